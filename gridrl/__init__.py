@@ -1,0 +1,54 @@
+"""Grid worlds, solved exactly and learned from experience. See docs/api.md."""
+
+from importlib import import_module
+from typing import Any
+
+from gridrl.comparing import compare, study
+from gridrl.editing import random_world
+from gridrl.errors import GridRLError
+from gridrl.flips import policy_flips
+from gridrl.declaring import learner
+from gridrl.maps import load, parse
+from gridrl.optimum import best_soft_value, solve
+from gridrl.planning import evaluate, evaluate_by_sweeps, policy_iteration, value_iteration
+from gridrl.presets import preset
+from gridrl.scoring import score
+from gridrl.training import train
+from gridrl.world import World
+
+__all__ = [
+    "GridRLError",
+    "World",
+    "best_soft_value",
+    "compare",
+    "evaluate",
+    "evaluate_by_sweeps",
+    "learner",
+    "load",
+    "parse",
+    "policy_flips",
+    "policy_iteration",
+    "preset",
+    "random_world",
+    "score",
+    "solve",
+    "study",
+    "to_gymnasium",
+    "train",
+    "value_iteration",
+]
+
+
+def to_gymnasium(world: World) -> Any:
+    """The world as a Gymnasium environment."""
+    try:
+        from gridrl.gymnasium_env import make
+    except ModuleNotFoundError as error:
+        raise GridRLError("to_gymnasium needs Gymnasium. Run: pip install gymnasium") from error
+    return make(world)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "charts":  # loaded on first use, as Altair is slow to import
+        return import_module("gridrl.charts")
+    raise AttributeError(f"module 'gridrl' has no attribute {name!r}")

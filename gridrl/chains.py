@@ -1,0 +1,98 @@
+"""What a fixed policy earns: the Markov chain that it makes of a model, solved exactly."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from gridrl.linear import solver
+from gridrl.model import Array, Model
+
+ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
+
+
+class Worth(NamedTuple):
+    """A value as gain / (1 − γ) + bias. Only at γ = 1 can the gain, a reward per step, be non-zero."""
+
+    gain: Array
+    bias: Array
+
+    @property
+    def values(self) -> Array:
+        return np.where(self.gain == 0, self.bias, np.copysign(np.inf, self.gain))
+
+
+class Chain:
+    def __init__(self, model: Model, policy: Array) -> None:
+        """`policy` holds probabilities, (state, action)."""
+        chance = policy @ model.mix
+        self.size = model.end
+        self.reward = (policy * model.rewards.T).sum(axis=1)
+        self.source, outcome = np.nonzero(chance)
+        self.target = model.lands[outcome, self.source]
+        self.chance = chance[self.source, outcome]
+
+    def matrix(self) -> sparse.csr_array:
+        """P(s′ | s), with the end as the last state."""
+        row_starts = np.searchsorted(self.source, np.arange(self.size + 2))
+        shape = self.size + 1, self.size + 1
+        matrix = sparse.csr_array((self.chance, self.target, row_starts), shape, copy=True)
+        matrix.sum_duplicates()
+        return matrix
+
+    def reachable(self, starts: list[int]) -> Array:
+        """Which states, the end last, can follow these."""
+        return _reached(self.matrix(), starts)
+
+    def trapped(self) -> Array:
+        """The states from which the episode may never end."""
+        backwards = self.matrix().T
+        hopeless = ~_reached(backwards, [self.size])
+        return _reached(backwards, np.flatnonzero(hopeless).tolist())[:-1]
+
+    def worth(self, gamma: float) -> Worth:
+        """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
+        anchors = self._anchors() if gamma == 1 else np.zeros(0, int)
+        # Stopping at one anchor of each endless loop makes every state leak, so one solve serves.
+        stops = np.zeros(self.size + 1, bool)
+        stops[anchors] = stops[-1] = True
+        leaks = stops[self.target]
+        goes_on = ~leaks & (self.source != self.target)
+        leak = 1 - gamma + gamma * np.bincount(self.source, self.chance * leaks, self.size)
+        total = solver(
+            self.source[goes_on], self.target[goes_on], gamma * self.chance[goes_on], leak
+        )
+        if not len(anchors):
+            return Worth(np.zeros(self.size), total(self.reward))
+        lap = total(np.ones(self.size))[anchors]
+
+        def long_run_mean(quantity: Array) -> Array:
+            at_anchor = np.zeros(self.size + 1)
+            at_anchor[anchors] = total(quantity)[anchors] / lap
+            return total(np.bincount(self.source, self.chance * at_anchor[self.target], self.size))
+
+        gain = without_rounding(long_run_mean(self.reward), long_run_mean(abs(self.reward)))
+        bias = total(self.reward - gain)
+        return Worth(gain, bias - long_run_mean(bias))
+
+    def _anchors(self) -> Array:
+        """One state from each closed class: a set of states that is never left."""
+        count, labels = csgraph.connected_components(self.matrix(), connection="strong")
+        closed = np.ones(count, bool)
+        closed[labels[self.source][labels[self.source] != labels[self.target]]] = False
+        closed[labels[-1]] = False
+        member = np.empty(count, int)
+        member[labels] = np.arange(self.size + 1)
+        return member[closed]
+
+
+def without_rounding(numbers: Array, sizes: Array) -> Array:
+    """Zero wherever terms of the given size have cancelled, up to rounding."""
+    return np.where(abs(numbers) <= ROUNDING * sizes, 0.0, numbers)
+
+
+def _reached(graph: sparse.sparray, starts: list[int]) -> Array:
+    if not starts:
+        return np.zeros(graph.shape[0], bool)
+    return np.isfinite(csgraph.dijkstra(graph, indices=starts, min_only=True, unweighted=True))

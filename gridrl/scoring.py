@@ -1,0 +1,78 @@
+"""Holding what a learner found against the exact answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gridrl.chains import Chain
+from gridrl.model import Array, model_of
+from gridrl.optimum import SOLVE_STEPS, solve
+from gridrl.planning import difference, evaluate
+from gridrl.progress import report
+from gridrl.results import Result, evenly
+from gridrl.training import Run, greedy_policy
+
+
+@dataclass(frozen=True)
+class Score:
+    """NaN stands for a measure that does not apply, as a policy's do not to a prediction."""
+
+    policy_value: float  # the exact start value of the greedy policy
+    gap: float  # how far that is below the optimum
+    optimal_share: float  # of the reachable cells with a choice, those with only optimal arrows
+    value_error: float  # root mean square, over reachable cells whose exact value is finite
+    arrives: bool  # whether the policy is certain to end the episode
+
+
+class Judge:
+    def __init__(self, run: Run) -> None:
+        self.run, self.model = run, model_of(run.world)
+        self.predicts = run.learner.predicts
+        self.exact: Result = evaluate(run.world, run.policy) if self.predicts else solve(run.world)
+        self._policy = self.model.from_grid(run.policy)
+        self._exact_values = self.model.from_grid(self.exact.values)
+        self._policy_values: dict[bytes, float] = {}
+
+    @cached_property
+    def reachable(self) -> Array:
+        walk = self._policy if self.predicts else evenly(np.ones(self._policy.shape))
+        return Chain(self.model, walk).reachable(self.model.starts)[:-1]
+
+    def policy_value(self, table: Array) -> float:
+        if self.predicts:
+            return np.nan
+        policy = greedy_policy(table)
+        if (key := policy.tobytes()) not in self._policy_values:
+            worth = Chain(self.model, policy).worth(self.model.world.gamma)
+            self._policy_values[key] = self.model.start_value(worth.values)
+            report(SOLVE_STEPS * self.model.end)
+        return self._policy_values[key]
+
+    def value_error(self, table: Array) -> float:
+        counted = self.reachable & np.isfinite(self._exact_values)
+        errors = (table.max(axis=1) - self._exact_values)[counted]
+        return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+
+    def score(self) -> Score:
+        table, model = self.run.snapshots[-1].table, self.model
+        value = self.policy_value(table)
+        right = model.from_grid(self.run.known & ~mistakes(self.run.arrows, self.exact))
+        right = right[self.reachable & model.has_choice]
+        return Score(
+            policy_value=value,
+            gap=float(np.maximum(difference(np.array(self.exact.start_value), np.array(value)), 0)),
+            optimal_share=np.nan if self.predicts else float(right.mean()),
+            value_error=self.value_error(table),
+            arrives=not Chain(model, self._policy).trapped()[model.starts].any(),
+        )
+
+
+def mistakes(arrows: Array, exact: Result) -> Array:
+    """The cells with an arrow that is not among the exact answer's, ties included."""
+    return (arrows & ~exact.arrows).any(axis=-1)
+
+
+def score(run: Run) -> Score:
+    """A run against the optimum or, for a prediction, against its policy's exact values."""
+    return Judge(run).score()
