@@ -69,7 +69,8 @@ def kind_text(board: Board, kind: Cell) -> str:
 def rules_sentence(world: World) -> str:
     way = {2: "left or right", 4: "in four directions", 8: "like a king", 9: "like a king or stays"}
     slip = "to either side" if world.slip == "sideways" else "any other way"
-    clauses = [f"The agent moves {way[world.moves]}"]
+    clauses = [] if world.find(START) else ["starts on any floor cell"]
+    clauses.append(f"moves {way[world.moves]}")
     if world.noise:
         clauses.append(f"slips {slip} {number(100 * world.noise, 3)}% of the time")
     if world.wind:
@@ -79,7 +80,7 @@ def rules_sentence(world: World) -> str:
         pay += f" and a bump {number(world.bump_reward, sign='+')}"
     timing = "entering" if world.reward_on == "enter" else "leaving"
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
-    return f"{listed(clauses)}. {pay}, cells pay on {timing}, and the future {discount}."
+    return f"The agent {listed(clauses)}. {pay}, cells pay on {timing}, and the future {discount}."
 
 
 def rules_caption(world: World) -> str:
@@ -135,8 +136,6 @@ def oddities(board: Board) -> list[str]:
         if (endless & reached).any():
             worth = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
             found.append(f"A reward here can be collected for ever, so {worth}.")
-    if not world.find(START):
-        found.append("There is no start, so an episode begins on any floor cell.")
     return found
 
 

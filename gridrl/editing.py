@@ -61,12 +61,17 @@ def resize(world: World, height: int, width: int) -> World:
             key=lambda p: (grid[p[0]][p[1]] != FLOOR, abs(p[0] - old_row) + abs(p[1] - old_column)),
         )
         grid[row][column] = START
-    wind = world.wind and (world.wind + (0,) * width)[:width]
     kinds = {symbol: kind for symbol, kind in world.cells.items() if symbol not in stranded}
-    return _redrawn(world, grid, kinds, wind=wind)
+    return _redrawn(world, grid, kinds)
 
 
-def _redrawn(world: World, grid: list[list[str]], kinds: dict[str, Cell], **rules: Any) -> World:
+def retype(world: World, text: str) -> World:
+    """The world with its map typed anew, in its own symbols and the usual letters."""
+    typed = {letter: kind for letter, kind in LETTERS.items() if letter in text}
+    return _redrawn(world, [list(row) for row in text.split()], typed | dict(world.cells))
+
+
+def _redrawn(world: World, grid: list[list[str]], kinds: dict[str, Cell]) -> World:
     """Kinds that left the map go too, but the lettered ones keep their rewards for next time."""
     rows = ["".join(row) for row in grid]
     used = set("".join(rows))
@@ -75,7 +80,9 @@ def _redrawn(world: World, grid: list[list[str]], kinds: dict[str, Cell], **rule
         for symbol, kind in kinds.items()
         if symbol in used or (symbol in LETTERS and not isinstance(kind.to, tuple))
     }
-    return world.replace(map=rows, cells=kept, **rules)
+    width = max(map(len, rows), default=0)
+    wind = world.wind and (world.wind + (0,) * width)[:width]
+    return world.replace(map=rows, cells=kept, wind=wind)
 
 
 def random_world(height: int, width: int, seed: int = 0, **rules: Any) -> World:

@@ -43,6 +43,10 @@ class Model:
     def end(self) -> int:
         return len(self.cells)
 
+    @property
+    def can_end(self) -> bool:
+        return bool((self.lands == self.end).any())
+
     @cached_property
     def rewards(self) -> Array:
         """The expected reward, (action, state)."""

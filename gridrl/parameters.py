@@ -84,10 +84,13 @@ class Flag(Parameter):
 @dataclass(frozen=True)
 class Text(Parameter):
     longest: int = 200
+    unset: str = ""  # what None means; empty if None is not allowed
 
-    def check(self, value: Any) -> str:
-        if not isinstance(value, str) or len(value) > self.longest:
-            raise self.refuse(value, f"text of at most {self.longest:,} characters")
+    def check(self, value: Any) -> str | None:
+        if value is None and self.unset:
+            return None
+        if not isinstance(value, str) or len(value) > self.longest or not value.isprintable():
+            raise self.refuse(value, f"one line of at most {self.longest:,} characters")
         return value
 
 

@@ -226,10 +226,10 @@ def _checked_cells(kinds: Any, rows: tuple[str, ...]) -> dict[str, Cell]:
         raise GridRLError(f"The world has too many kinds of cell. Use at most {MAX_KINDS}.")
     for symbol in kinds:
         is_character = isinstance(symbol, str) and len(symbol) == 1 and symbol.isprintable()
-        if not is_character or symbol in (FLOOR, WALL, START):
+        if not is_character or symbol in (FLOOR, WALL, START, " "):
             raise GridRLError(
                 f'{quote(symbol)} cannot be a key of "cells". Use one printable character other '
-                "than . # and S."
+                "than . # S and the space."
             )
     known = {FLOOR, WALL, START, *kinds}
     for number, row in enumerate(rows, 1):

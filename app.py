@@ -1,0 +1,3 @@
+from gridrl.ui import shell
+
+shell.run()

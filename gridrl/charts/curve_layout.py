@@ -1,0 +1,117 @@
+"""The one Altair layout behind every line chart: lines, bands, dots and reference levels."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from gridrl.charts import palette
+from gridrl.charts.figure import Figure, Spec, expression, layout, with_params
+
+DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3], [5, 8], [1, 6]]
+
+
+class Axes(NamedTuple):
+    title: str
+    x: str
+    y: str
+    log_y: bool = False
+    points: bool = False
+    height: int = 330
+    x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
+
+
+@lru_cache(maxsize=128)
+def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) -> Spec:
+    names, colours = [name for name, _ in styles], [colour for _, colour in styles]
+    sizes = {"labelFontSize": 13, "titleFontSize": 14}
+    x_axis = alt.Axis(**sizes, tickCount=6, grid=False, tickMinStep=expression("x_step"))
+    x_scale = alt.Scale(zero=False, nice=False, padding=8 if axes.points else 0)
+    if axes.x_names:
+        ticks = list(range(len(axes.x_names)))
+        x_axis = alt.Axis(**sizes, grid=False, values=ticks, labelExpr="x_names[datum.value]", labelLimit=400, labelOverlap=False)
+        x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
+    x = alt.X("x:Q", title=axes.x or None, axis=x_axis, scale=x_scale)
+    y_scale = alt.Scale(type="log" if axes.log_y else "linear", domain=expression("span"), nice=False)
+    y_axis = alt.Axis(**sizes, tickCount=5, format="~g" if axes.log_y else ",~g", labelOverlap=True)
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", title=axes.y, scale=y_scale, axis=y_axis)
+
+    legend = alt.Legend(orient="top", title=None, labelFontSize=14, labelLimit=400, symbolType="stroke", symbolSize=400, symbolStrokeWidth=3, symbolOpacity=1, columns=3)
+    legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
+    colour = alt.Color("entry:N", scale=alt.Scale(domain=names, range=colours), legend=legend)
+    # Entries of one algorithm share its colour, and differ in their dashes.
+    dashes = [DASHES[colours[:index].count(c) % len(DASHES)] for index, c in enumerate(colours)]
+    dash = alt.StrokeDash("entry:N", scale=alt.Scale(domain=names, range=dashes), legend=legend)
+    tip = [alt.Tooltip("entry:N", title="Line"), alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g"), alt.Tooltip("mean:Q", title=axes.y, format=",.4~g")]
+    series = alt.Chart(alt.NamedData("series")).encode(x=x, color=colour)
+    levels = alt.Chart(alt.NamedData("levels")).encode(y=y("mean"))
+    raw = alt.Chart(alt.NamedData("raw")).encode(x=x, y=y("mean"), color=colour)
+    bounded = series.transform_filter("isValid(datum.low)").encode(y=y("low"), y2="high:Q")
+    layers = [
+        raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
+        if axes.x_names
+        else raw.mark_line(strokeWidth=1, opacity=0.25, clip=True),
+        bounded.mark_rule(strokeWidth=4, clip=True) if axes.x_names else bounded.mark_area(opacity=0.16, clip=True),
+        series.mark_line(strokeWidth=2.5, clip=True).encode(y=y("mean"), strokeDash=dash),
+        series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(y=y("mean"), tooltip=tip),
+        levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
+        levels.mark_text(x=4, dy=-8, align="left", fontSize=13, color=palette.TEXT).encode(text="label:N"),
+    ]
+    subtitle = "Some values lie beyond the axis" if cut else alt.Undefined
+    title = alt.Title(axes.title, subtitle=subtitle, fontSize=16, subtitleColor=palette.MUTED)
+    settings = {"span": [0, 1], "x_step": 0, "show_points": False, "x_names": list(axes.x_names)}
+    params = [alt.param(name, value=value) for name, value in settings.items()]
+    chart = alt.layer(*layers).add_params(*params)
+    spec = layout(chart.properties(title=title, width=560, height=axes.height))
+    return spec | {"usermeta": {"embedOptions": {"renderer": "svg"}}}
+
+
+def curve(
+    axes: Axes,
+    series: pd.DataFrame,
+    colours: Mapping[str, str],
+    *,
+    raw: pd.DataFrame | None = None,
+    levels: Sequence[tuple[str, float]] = (),
+    settle: bool = False,
+) -> Figure:
+    """`series` and `raw` have entry, x and mean, and `series` may have low and high.
+
+    With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
+    """
+
+    def drawable(table: pd.DataFrame) -> pd.DataFrame:
+        numbers = table.reindex(columns=["x", "mean", "low", "high"]).to_numpy(float)
+        usable = np.isfinite(numbers) & ((numbers > 0) | (np.arange(4) == 0) | (not axes.log_y))
+        columns = dict(zip(["x", "mean", "low", "high"], np.where(usable, numbers, np.nan).T, strict=True))
+        return pd.DataFrame({"entry": table.entry.to_numpy(), **columns})[usable[:, 1]]
+
+    series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
+    levels = [(label, value) for label, value in levels if np.isfinite(value)]
+
+    def extent(table: pd.DataFrame) -> tuple[float, float]:
+        numbers = np.append(table[["mean", "low", "high"]].to_numpy(), [v for _, v in levels])
+        numbers = numbers[np.isfinite(numbers)]
+        return (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.1, 1.0)
+
+    low, high = full = extent(pd.concat([series, raw]) if len(raw) else series)
+    if settle and len(later := series[series.x >= series.x.max() / 10]):
+        bottom, top = extent(later)
+        room = 1.5 * max(top - bottom, abs(top) / 2)
+        if high - low > 3 * room > 0:
+            low, high = max(low, bottom - room), min(high, top + room)
+    margin = (high - low) * 0.08 or abs(high) * 0.1 or 1
+    span = [low / 2, high * 2] if axes.log_y else [low - margin, high + margin]
+    spec = with_params(
+        _curve_layout(axes, tuple(colours.items()), (low, high) != full),
+        span=span,
+        x_step=int((series.x % 1 == 0).all()),
+        show_points=axes.points or len(series) <= 12 * len(colours),
+    )
+    table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
+    return Figure(axes.title, spec, {"series": series, "raw": raw, "levels": table})

@@ -1,0 +1,161 @@
+"""Line charts of planning, of one run, and of comparisons."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from gridrl.charts import palette
+from gridrl.charts.curve_layout import Axes, curve
+from gridrl.charts.figure import Figure
+from gridrl.comparing import MEASURE, Comparison, Study, interval
+from gridrl.describing import number
+from gridrl.model import Array
+from gridrl.optimum import best_soft_value, solve
+from gridrl.planning import Plan
+from gridrl.training import Run, thinned
+from gridrl.trials import Entry, binned
+from gridrl.world import World
+
+PAIR = ["#2a86d6", "#e4572e"]
+Y_TITLES = {
+    "return": "Return per episode (not discounted)",
+    "steps": "Steps per episode",
+    "policy_value": "Exact start value (discounted by γ)",
+    "value_error": "RMS error of the values",
+}
+TITLES = {
+    "return": "Return earned while training",
+    "steps": "Length of an episode",
+    "policy_value": "What the greedy policy would earn",
+    "value_error": "Distance from the exact values",
+}
+
+
+def _lines(lines: Mapping[str, tuple[Sequence[float] | Array, Array]]) -> pd.DataFrame:
+    return pd.concat(pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items())
+
+
+def _thin(series: Array, first: int) -> tuple[Array, Array]:
+    kept = np.array(thinned(len(series) - 1, 150), int)
+    return kept + first, series[kept]
+
+
+def convergence(plan: Plan) -> Figure:
+    """How much each sweep or round changed, and how far from exact it still was."""
+    rounds = int(bool(plan.round_policies))
+    lines = {
+        "Largest change": _thin(plan.changes, 1 + rounds),
+        "True error": _thin(np.where(plan.errors > 1e-12, plan.errors, 0), rounds),
+    }
+    axes = Axes("Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400)
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+
+
+def race(sweeps: Plan, rounds: Plan) -> Figure:
+    """The true error of value iteration and of policy iteration. An exact 0 is drawn at the floor."""
+    lines = {
+        "Value iteration": _thin(np.maximum(sweeps.errors, 1e-9), 0),
+        "Policy iteration": _thin(np.maximum(rounds.errors, 1e-9), 1),
+    }
+    axes = Axes("Error on the way", "Sweeps or rounds", "Largest error (log scale, from 10⁻⁹)", True, height=390)
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+
+
+def effort(counts: pd.DataFrame) -> Figure:
+    """Iterations needed: a row for each γ, and a column for each method."""
+    lines = {str(name): (counts.index.to_numpy(), counts[name].to_numpy()) for name in counts}
+    axes = Axes("Work as γ rises", "Discount γ", "Sweeps or rounds (log scale)", True, True, 390)
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+
+
+def _return_levels(world: World, settings: Sequence[Mapping[str, object]]) -> list[tuple[str, float]]:
+    """Returns are not discounted, so exact values measure the same thing only at γ = 1."""
+    explorers = [entry["epsilon"] for entry in settings if "epsilon" in entry]
+    if world.gamma < 1 or not explorers:
+        return []
+    levels = [("Optimum", solve(world).start_value)]
+    if len(set(explorers)) == 1 and isinstance(epsilon := explorers[0], float) and epsilon > 0:
+        levels.append((f"Best ε-soft policy at ε {epsilon:g}", best_soft_value(world, epsilon)))
+    return [(f"{label}: {number(value)}", value) for label, value in levels]
+
+
+def returns(run: Run) -> Figure:
+    """Each episode's return, faint, and its mean over neighbouring episodes."""
+    name, count = run.learner.title, len(run.returns)
+    picked = np.unique(np.linspace(0, count - 1, 600).astype(int))
+    ends, means = binned(run.returns, int(np.clip(count // 10, min(count, 10), 50)))
+    return curve(
+        Axes("Return, raw and smoothed", "Episodes", Y_TITLES["return"]),
+        _lines({name: (ends, means)}),
+        {name: palette.learner_colour(run.learner.name)},
+        raw=_lines({name: (picked + 1, run.returns[picked])}),
+        levels=_return_levels(run.world, [run.settings]),
+        settle=True,
+    )
+
+
+def changes(run: Run) -> Figure:
+    """The largest single update of each episode, or of each group of episodes in a long run."""
+    ends, _ = binned(run.changes, 200)
+    largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
+    name = run.learner.title
+    axes = Axes("Largest change in an episode", "Episodes", "Size of the update")
+    return curve(axes, _lines({name: (ends, largest)}), {name: palette.learner_colour(run.learner.name)})
+
+
+def what_if(old: float, target: float, alpha: float) -> Figure:
+    """An estimate that is moved again and again toward one target."""
+    repeats = np.arange(11)
+    line = {"Estimate": (repeats, target + (old - target) * (1 - alpha) ** repeats)}
+    axes = Axes("The same update, repeated", "Updates", "Estimate", points=True)
+    levels = [(f"Target: {number(target)}", target)]
+    return curve(axes, _lines(line), {"Estimate": palette.ACCENT}, levels=levels)
+
+
+def _colours(entries: Sequence[Entry]) -> dict[str, str]:
+    return {entry.label: palette.learner_colour(entry.learner.name) for entry in entries}
+
+
+def _levels(comparison: Comparison, measure: str) -> list[tuple[str, float]]:
+    if measure == "return":
+        return _return_levels(comparison.world, [entry.settings for entry in comparison.entries])
+    best = solve(comparison.world).start_value
+    return [(f"Optimum: {number(best)}", best)] if measure == "policy_value" else []
+
+
+def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
+    """Means over the seeds, with 95% intervals."""
+    series = comparison.curves(measure, x).rename(columns={x: "x"})
+    axes = Axes(TITLES[measure], x.capitalize(), Y_TITLES[measure], height=390)
+    levels, settle = _levels(comparison, measure), measure != "value_error"
+    return curve(axes, series, _colours(comparison.entries), levels=levels, settle=settle)
+
+
+def endless_runs(comparison: Comparison, x: str = "episodes") -> Figure:
+    """How many runs the policy-value curve leaves out, as their value is infinite."""
+    series = comparison.curves("policy_value", x)[["entry", x, "left_out"]]
+    axes = Axes("Runs left out above: the greedy policy may never end", x.capitalize(), "Runs", height=240)
+    return curve(axes, series.rename(columns={x: "x", "left_out": "mean"}), _colours(comparison.entries))
+
+
+def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
+    """Each seed's final result as a dot, beside the mean and its 95% interval."""
+    column = {"return": "late_return"}.get(MEASURE.check(measure), measure)
+    labels = [entry.label for entry in comparison.entries]
+    samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)
+    spread = np.linspace(-0.3, 0.1, samples.shape[1])
+    dots = _lines({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
+    means = pd.DataFrame({"entry": labels, "x": np.arange(len(labels)) + 0.25, **interval(samples.T)})
+    y = {"return": "Return, last fifth (not discounted)", "steps": "Steps in all"}.get(measure, Y_TITLES[measure])
+    axes = Axes("Every seed, and the mean with its 95% interval", "", y, points=True, height=380, x_names=tuple(labels))
+    return curve(axes, means, _colours(comparison.entries), raw=dots, levels=_levels(comparison, measure))
+
+
+def parameter_study(study: Study, measure: str = "return") -> Figure:
+    """One measure against the studied setting, with 95% intervals."""
+    rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
+    when = "mean over all episodes" if measure in ("return", "steps") else "at the end"
+    x = f"{varied.label} {varied.symbol}".strip()
+    axes = Axes(f"{TITLES[measure]}, {when}", x, Y_TITLES[measure], points=True, height=370)
+    return curve(axes, rows.rename(columns={varied.name: "x"}), _colours(study.entries))

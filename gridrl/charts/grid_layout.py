@@ -1,0 +1,227 @@
+"""The one Altair layout behind every grid. Sizes are worked out in the browser from its width.
+
+Positions in the data are in cells, and a row is drawn while first ≤ frame < last.
+"""
+
+from functools import cache
+from typing import Any
+
+import altair as alt
+
+from gridrl.charts import palette
+from gridrl.charts.figure import Spec, expression, layout
+from gridrl.charts.player import PLAYER_HEIGHT, add_handlers, player_layers
+from gridrl.world import DIRECTIONS
+
+INFINITE = 1e300  # stands for ∞, which JSON cannot hold
+MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
+SMALLEST_TEXT = 9.5  # px
+NUMBER_CELL, ARROW_CELL = 31, 11  # the smallest cells that show each, in px
+
+_SETTINGS = {
+    "rows": 1, "columns": 1, "tallest": 400, "top": 0, "bottom": 0, "frame": 0, "last_frame": 0,
+    "domain": [-1, 0, 1], "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
+    "whole": False, "heading": "", "scale_title": "", "mark_colour": palette.MARKED,
+}  # fmt: skip
+_NOW = "datum.first <= frame && frame < datum.last"
+_VALUE_INK = f"contrast(datum.shade, '{palette.INK}') < 4.2 ? '{palette.PAPER}' : '{palette.INK}'"
+
+
+def _number(value: str, decimals: str) -> str:
+    size = f"abs({value})"
+    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - ({size} >= 100 ? 2 : {size} >= 10 ? 1 : 0))) + 'f'"
+    return (
+        f"!isValid({value}) ? '?' : {size} >= {INFINITE} ? ({value} > 0 ? '+∞' : '−∞') : "
+        f"format({value}, {size} >= 1e9 ? '.0e' : {size} >= 1e4 ? '.2~s' : {fixed})"
+    )
+
+
+def _at(x: str, y: str) -> dict[str, Any]:
+    return {"x": expression(f"left + ({x}) * cell"), "y": expression(f"top + ({y}) * cell")}
+
+
+def _source(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name))
+
+
+def _shaded(chart: alt.Chart, value: str) -> alt.Chart:
+    """Adds `value`, and its colour `shade`. Infinities take the scale's ends."""
+    side = "(datum.value < domain[1] ? 0 : 2)"
+    strength = f"clamp((datum.value - domain[1]) / (domain[{side}] - domain[1]), 0, 1)"
+    blend = ", ".join(
+        f"lerp([rgb(colours[1]).{c}, rgb(colours[{side}]).{c}], datum.strength)" for c in "rgb"
+    )
+    return (
+        chart.transform_calculate(value=value)
+        .transform_calculate(strength=strength)
+        .transform_calculate(
+            shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{palette.UNKNOWN}'"
+        )
+    )
+
+
+def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
+    def band(field: str, start: str, count: str) -> dict[str, Any]:
+        ends = [expression(start), expression(f"{start} + {count} * cell")]
+        return {"field": field, "type": "ordinal", "axis": None, "scale": {"range": ends, "padding": 0}}
+
+    selections = [alt.selection_point("pick", fields=["row", "column"], toggle=False)]
+    if brush:
+        outline = alt.BrushConfig(fill=palette.ACCENT, fillOpacity=0.25, stroke=palette.ACCENT)
+        selections.append(
+            alt.selection_interval("brush", encodings=["x", "y"], translate=False, zoom=False, mark=outline)
+        )
+    names = " + ".join(
+        f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
+    )
+    exact = f"abs(datum.value) < {INFINITE} ? format(datum.value, '.5~g') : datum.value > 0 ? '+∞' : '−∞'"
+    tip = (
+        "datum.name + (datum.fill ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
+        f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
+    )
+    tiles = cells.mark_rect(
+        fill=expression("datum.fill || datum.shade"),
+        stroke=palette.GRID_LINE,
+        strokeWidth=expression("cell > 20 ? 1 : 0.25"),
+        tooltip=expression(tip),
+        aria=False,
+    ).encode(x=band("column", "left", "columns"), y=band("row", "top", "rows"))
+    return tiles.add_params(*selections)
+
+
+def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
+    singles = {1 << bit: palette.arrow(name) for bit, name in enumerate(DIRECTIONS)}
+    single = "".join(f"datum.bits == {bit} ? '{path}' : " for bit, path in singles.items())
+    tied = " + ".join(
+        f"(datum.bits & {1 << bit} ? '{palette.arrow(name, tied=True)}' : '')"
+        for bit, name in enumerate(DIRECTIONS)
+    )
+    ink = expression(f"datum.fill ? '{palette.INK}' : {_VALUE_INK}")
+    numbered = f"(cell >= {NUMBER_CELL} && !datum.fill)"
+    arrows = (
+        cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
+        .transform_filter(f"datum.bits && cell >= {ARROW_CELL}")
+        .mark_point(
+            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
+            shape=expression(single + tied),
+            size=expression(f"pow(cell * ({numbered} ? 0.42 : cell < 31 ? 0.74 : 0.55), 2)"),
+            fill=ink, filled=True, opacity=1, strokeWidth=0, aria=False,
+        )
+    )  # fmt: skip
+    numbers = (
+        cells.transform_filter(numbered)
+        .transform_calculate(text=_number("datum.value", "(cell >= 84 ? 3 : 2)"))
+        .mark_text(
+            **_at("datum.column + 0.5", f"datum.row + (datum.mask % {MARK_BIT} ? 0.77 : 0.53)"),
+            text=expression("datum.text"),
+            fontSize=expression("min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"),
+            fontWeight=600, fill=ink, aria=False,
+        )
+    )  # fmt: skip
+    changes = (
+        cells.transform_calculate(change="datum['d' + frame]")
+        .transform_filter("cell >= 64 && abs(datum.change) >= 5e-4")
+        .mark_text(
+            **_at("datum.column + 0.96", "datum.row + 0.04"),
+            text=expression(f"abs(datum.change) >= {INFINITE} ? '' : format(datum.change, '+.2~g')"),
+            fontSize=expression("max(11, cell * 0.13)"),
+            align="right", baseline="top", fill=ink, aria=False,
+        )
+    )  # fmt: skip
+    outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
+        **_at("datum.column + 0.5", "datum.row + 0.5"),
+        shape="square", size=expression("pow(cell * 0.92, 2)"), stroke=expression("mark_colour"),
+        strokeWidth=expression("clamp(cell * 0.06, 1, 5)"), opacity=1, aria=False,
+    )  # fmt: skip
+    return [arrows, numbers, changes, outlines]
+
+
+def _wedge_layers() -> list[alt.Chart]:
+    wedges = _shaded(_source("wedges").transform_filter(_NOW), "datum.q")
+    shapes = wedges.mark_point(
+        **_at("datum.x", "datum.y"),
+        shape=expression("datum.shape"), size=expression("cell * cell"), filled=True, opacity=1,
+        fill=expression("datum.shade"), stroke=palette.GRID_LINE,
+        strokeWidth=expression("cell > 20 ? 0.6 : 0"), aria=False,
+    )  # fmt: skip
+    numbers = wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)").mark_text(
+        **_at("datum.x + datum.dx", "datum.y + datum.dy"),
+        text=expression(_number("datum.q", "2")), fontSize=expression("cell * datum.size"),
+        fontWeight=expression("datum.best ? 800 : 400"), fill=expression(_VALUE_INK), aria=False,
+    )  # fmt: skip
+    return [shapes, numbers]
+
+
+def _overlay_layers() -> list[alt.Chart]:
+    shown = f"{_NOW} && cell >= datum.least"
+    ends = _at("datum.x2", "datum.y2")
+    lines = _source("lines").transform_filter(_NOW).mark_rule(
+        **_at("datum.x", "datum.y"), x2=ends["x"], y2=ends["y"],
+        stroke=expression("datum.colour"), strokeWidth=expression("max(1.2, datum.width * cell)"),
+        opacity=expression("datum.opacity"), strokeCap="round", aria=False,
+    )  # fmt: skip
+    marks = _source("marks").transform_filter(shown).mark_point(
+        **_at("datum.x", "datum.y"),
+        shape=expression("datum.shape"), size=expression("pow(max(datum.size * cell, 4), 2)"),
+        angle=expression("datum.angle"), fill=expression("datum.fill"),
+        stroke=expression("datum.stroke"), strokeWidth=expression("clamp(cell * 0.045, 1, 4)"),
+        opacity=expression("datum.opacity"), aria=False,
+    )  # fmt: skip
+    labels = _source("labels").transform_filter(shown).mark_text(
+        **_at("datum.x", "datum.y"), dx=expression("datum.dx"), dy=expression("datum.dy"),
+        text=expression("datum.text"), fill=expression("datum.colour"),
+        fontSize=expression("datum.size ? datum.size * cell : 13"),
+        fontWeight=expression("datum.size ? 700 : 400"), aria=False,
+    )  # fmt: skip
+    return [lines, marks, labels]
+
+
+def _surround_layers() -> list[alt.Chart]:
+    """The title above the grid, and the colour scale below it."""
+    title = alt.Chart(alt.InlineData([{}])).mark_text(
+        x=expression("left + columns * cell / 2"), y=12, text=expression("heading"), fontWeight=600,
+        fontSize=expression("min(17, 1.8 * width / max(1, length(heading)))"), fill=palette.TEXT,
+    )  # fmt: skip
+    # Numbers in the cells make a scale needless, until the cells are too small for them.
+    steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(
+        f"scale_title && cell < {NUMBER_CELL}"
+    )
+    steps = _shaded(steps, "lerp([span_low, span_high], datum.i / 40)")
+    x, y = "left + columns * cell / 2 + (datum.i - 20) * 3", "top + rows * cell + bottom + 8"
+    bar = steps.mark_point(
+        x=expression(x), y=expression(y), shape="M-.4,-1H.4V1H-.4Z", size=100, filled=True,
+        fill=expression("datum.shade"), opacity=1, strokeWidth=0, aria=False,
+    )  # fmt: skip
+    ends = steps.transform_filter("datum.i % 40 == 0").mark_text(
+        x=expression(f"{x} + (datum.i ? 8 : -8)"), y=expression(y), fontSize=12, fill=palette.TEXT,
+        text=expression("(datum.i ? '' : scale_title + '  ') + format(datum.value, ',.3~r')"),
+        align=expression("datum.i ? 'left' : 'right'"), aria=False,
+    )  # fmt: skip
+    return [title, bar, ends]
+
+
+@cache
+def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
+    cells = _shaded(_source("cells"), "datum['v' + frame]")
+    cells = cells.transform_calculate(mask="datum['m' + frame] || 0")
+    layers = [
+        _tile_layer(cells, brush),
+        *(_wedge_layers() if wedges else _value_layers(cells)),
+        *_overlay_layers(),
+        *_surround_layers(),
+        *(player_layers() if played else ()),
+    ]
+    computed = {
+        "cell": "max(1, floor(min((width - 30) / columns, tallest / rows, 150) * 2) / 2)",
+        "left": "floor(max(28, (width - columns * cell) / 2))",
+        "floor_line": f"top + rows * cell + bottom + (scale_title && cell < {NUMBER_CELL} ? 20 : 0)",
+        "height": f"floor_line + {PLAYER_HEIGHT if played else 0}",
+    }
+    settings = _SETTINGS | {"span_low": 0, "span_high": 1}
+    params = [alt.param(name, value=v) for name, v in settings.items()]
+    params += [alt.param(name, expr=code) for name, code in computed.items()]
+    chart = alt.layer(*layers).add_params(*params).properties(
+        width=560, padding=0, autosize=alt.AutoSizeParams(type="none"), view=alt.ViewBackground(stroke=None)
+    )
+    spec = layout(chart) | {"usermeta": {"embedOptions": {"padding": 0}}}
+    return add_handlers(spec) if played else spec

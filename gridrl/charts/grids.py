@@ -1,0 +1,121 @@
+"""Still pictures of the grid."""
+
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+import pandas as pd
+
+from gridrl.charts import palette
+from gridrl.charts.figure import Figure
+from gridrl.charts.scene import Scene, Span, value_span
+from gridrl.describing import number
+from gridrl.model import Array, model_of
+from gridrl.naming import Board
+from gridrl.recording import Move
+from gridrl.results import Result
+from gridrl.scoring import mistakes
+from gridrl.training import Run
+from gridrl.trials import Trial
+from gridrl.world import Position, World
+
+
+def known_values(result: Result | Trial) -> Array:
+    """Values, with NaN where a learner has learned nothing."""
+    return np.where(getattr(result, "known", True), result.values, np.nan)
+
+
+def value_scene(
+    board: Board, result: Result | Trial, title: str, span: Span | None, exact: Result | None = None
+) -> Scene:
+    scene, shown = Scene(board, title), known_values(result)
+    scene.values([shown], span or value_span(board.world, shown))
+    scene.arrows([result.arrows], [mistakes(result.arrows, exact)] if exact else ())
+    return scene
+
+
+def world(world: World) -> Figure:
+    """The map."""
+    return Scene(world).figure()
+
+
+def values(
+    result: Result,
+    title: str = "",
+    *,
+    span: Span | None = None,
+    exact: Result | None = None,
+    board: Board | None = None,
+) -> Figure:
+    """Values and arrows. Cells whose arrows are not among those of `exact` are outlined."""
+    return value_scene(board or Board.of(result.world), result, title, span, exact).figure()
+
+
+def wedge_table(q: Array, known: Array) -> pd.DataFrame:
+    """A (state, action) table as the rows that a scene draws."""
+    state, action = np.indices(q.shape).reshape(2, -1)
+    best = q == q.max(axis=1, keepdims=True)
+    shown = np.where(known[:, None], q, np.nan)
+    return pd.DataFrame({"state": state, "action": action, "q": shown.ravel(), "best": best.ravel()})
+
+
+def action_values(
+    result: Result, title: str = "", *, span: Span | None = None, board: Board | None = None
+) -> Figure:
+    """Q, with a triangle for each action."""
+    scene, model = Scene(board or result.world, title), model_of(result.world)
+    shown = known_values(result)
+    scene.wedges(wedge_table(model.from_grid(result.q), ~np.isnan(model.from_grid(shown))))
+    scene.colour_scale(span or value_span(result.world, shown), "Q")
+    return scene.figure()
+
+
+def visits(run: Run, title: str = "", *, most: int = 0, board: Board | None = None) -> Figure:
+    """How many steps were taken from each cell. `most` sets the top of the colour scale."""
+    scene = Scene(board or run.world, title)
+    scene.values([np.where(run.visits, run.visits, np.nan)], (0, most or int(run.visits.max())), "Visits")
+    scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
+    return scene.figure()
+
+
+def add_landings(scene: Scene, cell: Position, action: int) -> None:
+    """Arrows to where an action can lead, as thick as they are likely."""
+    chances: dict[Position, float] = {}
+    for row in scene.model.transitions(scene.model.states[cell], action):
+        leaves_by_jump = row.arrival == cell and row.next_state != scene.model.end
+        target = scene.model.positions[row.next_state] if leaves_by_jump else row.arrival
+        chances[target] = chances.get(target, 0) + row.probability
+    for target, chance in chances.items():
+        down, right = target[0] - cell[0], target[1] - cell[1]
+        if length := hypot(down, right):
+            start, stop = (
+                (cell[0] + down * share, cell[1] + right * share)
+                for share in (0.3 / length, 1 - 0.3 / length)
+            )
+            scene.pointer(start, stop, 0.025 + 0.09 * chance)
+        scene.add("marks", target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
+        scene.add("labels", target, text=number(chance, 2), size=0.19, least=44.0)
+    scene.outline(cell)
+
+
+def add_route(scene: Scene, arrows: Array) -> None:
+    """Underline where the arrows lead from the start, if every move goes as meant."""
+    model, seen = scene.model, set()
+    state = model.starts[0]
+    while state != model.end and state not in seen and arrows[model.positions[state]].sum() == 1:
+        seen.add(state)
+        cell = model.positions[state]
+        likeliest = model.transitions(state, int(arrows[cell].argmax()))[0]
+        (row, column), state = likeliest.arrival, likeliest.next_state
+        scene.add("lines", cell, x2=column + 0.5, y2=row + 0.5, width=0.3, opacity=0.3)
+
+
+def path(board: Board, moves: Sequence[Move], at: Position | None, blind: bool = False) -> Figure:
+    """A walk so far. Blind, it shows only the cells that the agent has touched."""
+    touched = {cell for move in moves for cell in (move.cell, move.arrival)} | ({at} if at else set())
+    scene = Scene(board, seen=touched if blind else None)
+    for move in dict.fromkeys(moves):
+        scene.move(move, opacity=1.0 if move == moves[-1] else 0.45)
+    if at:
+        scene.agent(at)
+    return scene.figure()

@@ -1,0 +1,76 @@
+"""Colours and drawn shapes. Cells bring their own fill, so they read alike in light and dark."""
+
+from math import atan2, cos, sin
+from zlib import crc32
+
+from gridrl.world import DIRECTIONS
+
+INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
+TEXT = "currentColor"  # follows the page's theme without a rerun
+ACCENT, MARKED = "#6a4fe0", "#d1124a"
+FLOOR, UNKNOWN, WALL, GRID_LINE = "#f3f1ec", "#c9ced6", "#2b3342", "#98a1b0"
+LOW, MIDDLE, HIGH = "#e2823a", "#f7f5f0", "#2f74c0"  # orange to blue is safe for colour blindness
+VISITED = "#6a4fb8"
+ROLES = {
+    "goal": "#12805c",
+    "pit": "#a32947",
+    "cliff": "#6b4a3a",
+    "teleport": "#6a4fb8",
+    "mud": "#d9c49c",
+}
+
+_LEARNERS = {
+    "q_learning": "#e4572e", "sarsa": "#2a86d6", "mc_control": "#15a078",
+    "expected_sarsa": "#9b6ae0", "double_q": "#c79a12", "n_step_sarsa": "#d85aa4",
+    "sarsa_lambda": "#12a5b8", "dyna_q": "#7a9a1f", "mc_exploring_starts": "#a9744f",
+    "mc_off_policy": "#7886a3", "mc_prediction": "#e08a1e", "td_prediction": "#5b6ee1",
+}  # fmt: skip
+
+
+def learner_colour(name: str) -> str:
+    return _LEARNERS.get(name) or f"hsl({crc32(name.encode()) % 360}, 60%, 50%)"
+
+
+def _polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
+    c, s = cos(angle), sin(angle)
+    return "M" + "L".join(f"{x * c - y * s:.2f},{x * s + y * c:.2f}" for x, y in points) + "Z"
+
+
+def _heading(action: str) -> float:
+    return atan2(*DIRECTIONS[action])
+
+
+def arrow(action: str, tied: bool = False) -> str:
+    """A path within ±1. Tied arrows start at the centre, so that several fit."""
+    if action == "stay":
+        return _polygon([(0.36, 0), (0, 0.36), (-0.36, 0), (0, -0.36)])
+    tail, neck, shaft, head = (0, 0.6, 0.1, 0.33) if tied else (-0.85, 0.15, 0.18, 0.58)
+    side = [(tail, shaft), (neck, shaft), (neck, head)]
+    tip = (1.1 if tied else 0.9, 0)
+    return _polygon([*side, tip, *[(x, -y) for x, y in reversed(side)]], _heading(action))
+
+
+def wedge(action: str, moves: int) -> tuple[str, float, float]:
+    """An action's share of a cell, and where its number goes, in cells from the centre."""
+    down, right = DIRECTIONS[action]
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    if moves > 4:
+        ninth = [((2 * right + x) / 3, (2 * down + y) / 3) for x, y in corners]
+        return _polygon(ninth), right / 3, down / 3
+    points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
+    return _polygon(list(points), _heading(action)), right * 0.28, down * 0.35
+
+
+_STAR = [
+    ((1 - 0.56 * (i % 2)) * sin(i * 0.6283), -(1 - 0.56 * (i % 2)) * cos(i * 0.6283))
+    for i in range(10)
+]
+ICONS = {
+    "goal": _polygon(_STAR),
+    "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
+    "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
+    "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",
+    "mud": "M-1,-.2Q-.5,-.8 0,-.4T1,-.6V-.2Q.5,.4 0,0T-1,.2ZM-1,.5Q-.5,-.1 0,.3T1,.1V.5Q.5,1.1 0,.7T-1,.9Z",  # noqa: E501
+    "wind": "M-.9,.1L0,-.7L.9,.1L.9,.6L0,-.2L-.9,.6Z",
+    "head": "M.3,0L-1,.8L-1,-.8Z",
+}

@@ -1,0 +1,1 @@
+"""The Streamlit app: its shell, its state, and the panels that the pages are made of."""

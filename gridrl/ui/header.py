@@ -1,0 +1,65 @@
+"""The top of a page: one sentence that says what happened, and the ways to take it away."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+
+from gridrl import frames
+from gridrl.describing import oddities, rules_caption
+from gridrl.results import Result
+from gridrl.ui import links, show, state
+from gridrl.ui.cache import cached
+
+_FIGURE_BUTTONS = (Path(__file__).parent / "figures.html").read_text(encoding="utf-8")
+_oddities = cached(oddities)
+
+
+class Takeaway(NamedTuple):
+    snippet: str
+    tables: Mapping[str, Callable[[], pd.DataFrame]]  # made only when downloaded
+
+
+def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
+    return {
+        "Values": lambda: frames.values_frame(result),
+        "Q": lambda: frames.q_frame(result),
+        "Policy": lambda: frames.policy_frame(result),
+    }
+
+
+def headline(sentence: str, takeaway: Callable[[], Takeaway], settings: str = "") -> None:
+    board = state.board()
+    with st.container(horizontal=True, key="headline", wrap=False):
+        st.markdown(sentence, width="stretch")
+        share = st.popover("Share", icon=":material/ios_share:", key="share", on_change="rerun")
+    stated = [f"{settings} · {rules_caption(board.world)}."] if settings else []
+    if notes := stated + _oddities(board):
+        st.caption(show.plain(" ".join(notes)))
+    if share.open:
+        with share:
+            _share(takeaway())
+
+
+def _share(takeaway: Takeaway) -> None:
+    settings = state.settings()
+    st.markdown("**Link** to this page, with the world, every setting and the seed")
+    st.code(f"{st.context.url or ''}?{urlencode(links.to_query(settings))}", language=None, width=480)
+    st.markdown("**Files**")
+    with st.container(horizontal=True, gap="xsmall", width=480):
+        world = settings["world"].to_json()
+        st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
+        for name, make in takeaway.tables.items():
+            st.download_button(
+                f"{name} CSV",
+                lambda make=make: make().to_csv(index=False).encode("utf-8-sig"),  # type: ignore[misc]
+                f"{name.lower().replace(' ', '-')}.csv",
+                "text/csv",
+                on_click="ignore",
+            )
+    st.html(_FIGURE_BUTTONS, unsafe_allow_javascript=True)
+    st.markdown("**Reproduce in Python**")
+    st.code(takeaway.snippet, width=480)

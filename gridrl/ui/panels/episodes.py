@@ -1,0 +1,99 @@
+"""Monte Carlo and TD: one episode, update by update, and one update as a what-if."""
+
+from math import ceil
+from typing import Any
+
+import streamlit as st
+
+from gridrl.charts import curves, playback
+from gridrl.charts.scene import Span
+from gridrl.describing import counted, number
+from gridrl.model import model_of
+from gridrl.naming import Board
+from gridrl.recording import Move, Replay, Skip, Update
+from gridrl.ui import show
+from gridrl.ui.cache import cached
+from gridrl.ui.controls import View
+from gridrl.ui.panels.runs import Request, Summary
+
+MAX_EVENTS, PART_MOMENTS, PART_EVENTS = 60_000, 300, 3000
+
+
+@cached
+def _replay(request: Request, episode: int) -> Replay:
+    return request.run().replay(episode, MAX_EVENTS)
+
+
+@cached
+def _part(request: Request, episode: int, part: int, span: Span) -> tuple[show.Packed, list[dict[str, Any]], int, str]:
+    replay = _replay(request, episode)
+    moments = playback.moments(replay)
+    length = max(2, min(PART_MOMENTS, PART_EVENTS * len(moments) // len(replay.events)))
+    parts = ceil(len(moments) / length)
+    window = slice((min(part, parts) - 1) * length, min(part, parts) * length)
+    figure = playback.episode(request.run(), replay, window=window, span=span, board=request.board)
+    events = [event for moment in moments[window] for event in moment if not isinstance(event, Move)]
+    text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
+    text += "." if replay.complete else ": the recording stops there, before the episode does."
+    return show.pack(figure), [_row(request.board, replay, event) for event in events], parts, text
+
+
+def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
+    if isinstance(event, Skip):
+        move = replay.moves[event.step]
+        note = {"G": number(event.G)} if event.G is not None else {}
+        return {"Step": event.step + 1, "Of": f"{board.name(move.cell)} {move.action}", **note, "Note": event.reason}
+    numbers = {"G": event.G, "W": event.weight, "Old": event.old, "Target": event.target}
+    numbers |= {"Error": event.error, "α": event.step_size, "New": event.new}
+    note = {"Note": event.kind} if event.kind != "real" else {}
+    return (
+        {"Step": event.step + 1, "Of": f"{board.name(event.cell)} {event.action or ''}"}
+        | {name: number(value, 3) for name, value in numbers.items() if value is not None}
+        | ({"Note": event.table} if event.table not in ("Q", "V") else note)
+    )
+
+
+def episode(request: Request, found: Summary, view: View) -> None:
+    left, right = st.columns(2, gap="medium")
+    with right:
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        with row:
+            chosen = view.within("episode", 0, found.episodes - 1, width=150)
+        figure, rows, parts, text = _part(request, chosen, view["part"], found.span)
+        with row:
+            if parts > 1:
+                view.within("part", 1, parts, width=130)
+            st.markdown(text, width="stretch")
+        if rows:
+            show.table(rows, 9)
+    show.chart(figure, left)
+
+
+def what_if(request: Request, found: Summary, view: View) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        with st.container(horizontal=True):
+            replay = _replay(request, view.within("episode", 0, found.episodes - 1))
+            t = view.within("step", 1, len(replay.moves)) - 1
+        alpha, gamma = view.control("what_if_alpha", "slider"), view.control("what_if_gamma", "slider")
+        old, target, working = _one_update(request, replay, t, gamma, whole=view.page == "monte_carlo")
+        new = old + alpha * (target - old)
+        st.markdown(working)
+        st.markdown(f"New estimate = {number(old)} + {alpha:g} × ({number(target)} − ({number(old)})) = **{number(new)}**")
+    show.chart(show.pack(curves.what_if(old, target, alpha)), right)
+
+
+def _one_update(request: Request, replay: Replay, t: int, gamma: float, whole: bool) -> tuple[float, float, str]:
+    """The estimate for step t as the episode began, and its one-step or whole-return target."""
+    board, move = request.board, replay.moves[t]
+    states, table = model_of(board.world).states, replay.before
+    old = table[states[move.cell], min(board.world.actions.index(move.action), table.shape[1] - 1)]
+    moves = replay.moves[t:] if whole else [move]
+    ahead = table[states[moves[-1].next_cell]].max() if moves[-1].next_cell else 0.0
+    target = sum(gamma**k * m.reward for k, m in enumerate(moves)) + gamma ** len(moves) * ahead
+    sum_ = f"reward + γ × best next estimate = {number(move.reward)} + {gamma:g} × {number(ahead)}"
+    if whole:
+        sum_ = f"the return of the {counted(len(moves), 'step')} from here"
+    where = f"**{move.action.capitalize()}** from **{board.name(move.cell)}**"
+    text = f"{where} was estimated at {number(old)} as the episode began.\n\nTarget = {sum_} = **{number(target)}**"
+    return float(old), float(target), text

@@ -1,0 +1,61 @@
+"""Environment: bringing in a map or a world file, with a look at it first."""
+
+import streamlit as st
+
+from gridrl import maps
+from gridrl.describing import rules_sentence
+from gridrl.errors import GridRLError
+from gridrl.naming import Board
+from gridrl.presets import RULE_SETS
+from gridrl.ui import show, state
+from gridrl.ui.controls import View
+from gridrl.ui.panels.world import map_figure
+from gridrl.world import World
+
+_HELP = (
+    "Letters, a spreadsheet's cells, or a Python list. `.` `_` `F` or nothing is floor, `#` or `X` "
+    "a wall, and `S` the start. `G` ends with +1, `H` with 0, `P` with −1, and a number with "
+    "itself. `C` costs 100 and returns to the start."
+)
+
+
+def load(view: View) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        text = st.text_area(
+            "Paste a map or a world file",
+            height=200,
+            placeholder="SFFF\nFHFH\nFFFH\nHFFG",
+            key="map_text.pasted",
+            help=_HELP,
+            persist_state="session",
+        )
+        st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
+    with right:
+        if not text.strip():
+            st.markdown(_HELP)
+            return
+        try:
+            world = maps.parse(text)
+        except GridRLError as error:
+            show.error(error)
+            return
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if not maps.is_world_file(text):
+                world = world.replace(**RULE_SETS.get(view.control("rules", "buttons"), {}))
+            st.button("Use this world", type="primary", on_click=_use, args=(world, view))
+        st.markdown(rules_sentence(world))
+        show.chart(map_figure(Board(world), 300))
+
+
+def _uploaded() -> None:
+    if upload := st.session_state["upload"]:
+        try:
+            st.session_state["map_text.pasted"] = maps.decode(upload.getvalue())
+        except GridRLError as error:
+            state.refuse(error)
+
+
+def _use(world: World, view: View) -> None:
+    state.change(world=world, preset=None)
+    view.values.update(tab="world", driven="")

@@ -1,0 +1,159 @@
+"""Planning: the chosen method's answer, and its history."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from gridrl import planning
+from gridrl.charts import curves, grids, playback
+from gridrl.charts.figure import Figure
+from gridrl.describing import counted, number, trapped_sentence
+from gridrl.errors import GridRLError
+from gridrl.model import model_of
+from gridrl.naming import Board
+from gridrl.optimum import solve
+from gridrl.planning import Plan
+from gridrl.results import Result
+from gridrl.ui import show, snippets
+from gridrl.ui.cache import cached
+from gridrl.ui.controls import View
+from gridrl.ui.header import Takeaway, result_tables
+from gridrl.world import World
+
+MAX_KEPT_VALUES = 4_200_000  # states × sweeps: 34 MB of history
+GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+_METHODS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "value_iteration": (planning.value_iteration, ("tolerance", "max_sweeps")),
+    "policy_iteration": (planning.policy_iteration, ("policy", "seed")),
+    "evaluation": (planning.evaluate_by_sweeps, ("policy", "seed", "in_place", "tolerance", "max_sweeps")),
+}
+
+
+class Request(NamedTuple):
+    board: Board
+    method: str
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, board: Board, method: str, values: Mapping[str, Any]) -> "Request":
+        return cls(board, method, {name: values[name] for name in _METHODS[method][1]})
+
+    def plan(self, **changes: Any) -> Plan:
+        settings, states = self.settings | changes, model_of(self.board.world).end
+        if settings.get("max_sweeps", 0) * states > MAX_KEPT_VALUES:
+            raise GridRLError(
+                f"Every sweep is kept, so a world of {states:,} states allows at most "
+                f"{MAX_KEPT_VALUES // states:,} here. Ask for fewer sweeps."
+            )
+        return _METHODS[self.method][0](self.board.world, **settings)
+
+    def exact(self) -> Result:
+        if self.method != "evaluation":
+            return solve(self.board.world)
+        return planning.evaluate(self.board.world, self.settings["policy"], seed=self.settings["seed"])
+
+
+def controls(board: Board, view: View) -> Request:
+    request = Request.of(board, view.control("method"), view.values)
+    if "policy" in request.settings or view["tab"] == "race":
+        if view.control("policy") == "random":
+            view.control("seed")
+    if "in_place" in request.settings:
+        view.control("in_place")
+    sweeps = "tolerance" in request.settings or view["tab"] == "race"
+    if sweeps and (more := show.folded("When to stop", "planning.more")).open:
+        with more:
+            view.control("tolerance")
+            view.control("max_sweeps")
+    return request
+
+
+def caption(request: Request, view: View) -> str:
+    stated = {n: v for n, v in request.settings.items() if n != "seed" or view["policy"] == "random"}
+    return " · ".join(view.declared[name].describe(value) for name, value in stated.items())
+
+
+class Answer(NamedTuple):
+    sentence: str
+    grid: show.Packed
+    curve: show.Packed
+
+
+@cached
+def answer(request: Request) -> Answer:
+    """Only this much is cached, as a plan's whole history can be large."""
+    board, plan, exact = request.board, request.plan(), request.exact()
+    # Sweeps can stop short of the truth. A fixed policy's grid shows its linear solve.
+    shown = exact if request.method == "evaluation" else plan
+    titles = {"evaluation": "Exact values of the policy", "value_iteration": f"Values after sweep {plan.iterations:,}"}
+    grid = grids.values(shown, titles.get(request.method, "Values and policy"), board=board)
+    return Answer(_sentence(request, plan, exact), show.pack(grid), show.pack(curves.convergence(plan)))
+
+
+def _sentence(request: Request, plan: Plan, exact: Result) -> str:
+    unit = "round" if plan.round_policies else "sweep"
+    effort, error = f"**{counted(plan.iterations, unit)}**", number(plan.errors[-1], 2)
+    how = f"settled after {effort}" if plan.converged else f"was stopped by the cap after {effort}"
+    if plan.errors[-1] > 1e-12:
+        how += f", {'within' if plan.converged and plan.errors[-1] < 1e-3 else 'still off'}"
+        how += f" {error} of exact" if how.endswith("within") else f" by up to {error}"
+    worth = f"**{number(exact.start_value)}** from the start"
+    trapped = trapped_sentence(request.board, exact.policy) if request.board.world.gamma == 1 else ""
+    if request.method == "evaluation":
+        return f"This policy is worth {worth}. Sweeping {how}. {trapped}"
+    return f"The best policy is worth {worth}. {request.method.replace('_', ' ').capitalize()} {how}. {trapped}"
+
+
+def takeaway(request: Request) -> Takeaway:
+    function = _METHODS[request.method][0].__name__
+    lines = [f"plan = {snippets.call(function, 'world', **request.settings)}", "print(plan.iterations)"]
+    if request.method == "evaluation":
+        exact = snippets.call("evaluate", "world", **{n: request.settings[n] for n in ("policy", "seed")})
+        lines += [f"exact = {exact}", "print(exact.start_value, exact.values)"]
+    else:
+        lines += ["print(gridrl.solve(world).start_value, plan.values)"]
+    shown = request.exact() if request.method == "evaluation" else request.plan()
+    result = Result(shown.world, shown.values, shown.q, shown.policy, shown.arrows)  # no history
+    return Takeaway(snippets.snippet(request.board.world, *lines), result_tables(result))
+
+
+def values(found: Answer) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    show.chart(found.grid, left)
+    show.chart(found.curve, right)
+
+
+@show.cached_figure
+def _history(request: Request) -> Figure:
+    return playback.sweeps(request.plan(), board=request.board)
+
+
+def history(request: Request) -> None:
+    show.chart(_history(request))
+
+
+@cached
+def _race(sweeps: Request, rounds: Request) -> tuple[show.Packed, show.Packed, str]:
+    def at(request: Request, world: World) -> Plan:
+        return request._replace(board=Board(world)).plan()
+
+    counts, capped = {}, []
+    for gamma in GAMMAS:
+        world = sweeps.board.world.replace(gamma=gamma)
+        plans = {"Value iteration": at(sweeps, world), "Policy iteration": at(rounds, world)}
+        counts[gamma] = {name: plan.iterations for name, plan in plans.items()}
+        capped += [f"{gamma:g}"] * (not all(plan.converged for plan in plans.values()))
+    note = "A round solves a whole linear system, so it costs more than a sweep."
+    if capped:
+        note += f" The cap stopped the count at γ {', '.join(capped)}."
+    errors, effort = curves.race(sweeps.plan(), rounds.plan()), curves.effort(pd.DataFrame(counts).T)
+    return show.pack(errors), show.pack(effort), note
+
+
+def race(board: Board, view: View) -> None:
+    requests = (Request.of(board, method, view.values) for method in ("value_iteration", "policy_iteration"))
+    errors, effort, note = _race(*requests)
+    show.side_by_side(errors, effort)
+    st.caption(note)

@@ -1,0 +1,59 @@
+"""Compare: one setting tried at several values."""
+
+import streamlit as st
+
+from gridrl.charts import curves
+from gridrl.comparing import Study, study
+from gridrl.describing import counted
+from gridrl.errors import GridRLError
+from gridrl.parameters import Number
+from gridrl.ui import show
+from gridrl.ui.cache import cached
+from gridrl.ui.controls import View
+from gridrl.ui.panels import bench, comparisons
+from gridrl.ui.settings import learner_parameters
+
+MAX_VALUES = 12
+
+
+@cached
+def _study(request: bench.Request, name: str, values: list[float]) -> Study:
+    return study(request.board.world, request.entries, name, values, **request.arguments())
+
+
+def _values(parameter: Number, text: str) -> list[float]:
+    try:
+        numbers = [float(item) for item in text.replace(",", " ").split()]
+    except ValueError:
+        numbers = []
+    if not 1 <= len(numbers) <= MAX_VALUES:
+        raise GridRLError(f"Give 1 to {MAX_VALUES} values as numbers, such as 0.1, 0.5, 0.9.")
+    return sorted(set(map(parameter.check, numbers)))
+
+
+def panel(request: bench.Request, found: comparisons.Summary, view: View) -> None:
+    offered = {
+        name: parameter
+        for item in request.entries
+        for name, parameter in learner_parameters(item["algorithm"]).items()
+        if isinstance(parameter, Number) and parameter.study
+    }
+    if not offered:
+        st.info("These entries have no setting to vary.")
+        return
+    with st.container(horizontal=True):
+        labels = {name: f"{p.label} {p.symbol}" for name, p in offered.items()}
+        name = view.among("parameter", labels, width=170, resets=["values"])
+        text = view["values"] or ", ".join(f"{value:g}" for value in offered[name].study)
+        view.show(view.declared["values"], text)
+        measure = comparisons.measure_control(found, view)
+    values = _values(offered[name], text)
+    varied = [item | {name: value} for item in request.entries if name in item for value in values]
+    if not bench.cleared_to_run(request, varied, "study"):
+        return
+    with bench.stoppable("study"):
+        result = _study(request, name, values)
+    if not result.complete:
+        st.warning(f"Partial result: the step limit stopped this after {counted(result.seeds, 'seed')}.")
+    show.chart(show.pack(curves.parameter_study(result, measure)))
+    st.download_button("Study CSV", result.table.to_csv(index=False).encode("utf-8-sig"), "study.csv", "text/csv", on_click="ignore")

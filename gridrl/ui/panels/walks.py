@@ -1,0 +1,90 @@
+"""Environment: a sampled trajectory, and driving the agent by hand."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import streamlit as st
+
+from gridrl import walking
+from gridrl.charts import grids
+from gridrl.describing import counted, number
+from gridrl.naming import Board
+from gridrl.policies import ARROWS
+from gridrl.recording import Move
+from gridrl.ui import show
+from gridrl.ui.controls import View
+from gridrl.ui.settings import MAX_DRIVE
+from gridrl.world import DIRECTIONS
+
+LONGEST_TRAJECTORY = 200
+_KEYS = {"up": "Up", "right": "Right", "down": "Down", "left": "Left"}
+
+
+def _lands(board: Board, move: Move) -> str:
+    return board.name(move.next_cell) if move.next_cell else "end"
+
+
+def running_returns(moves: Sequence[Move], gamma: float) -> list[float]:
+    return list(accumulate(gamma**t * move.reward for t, move in enumerate(moves)))
+
+
+def trajectory(board: Board, view: View) -> None:
+    left, right = st.columns(2, gap="medium")
+    with right:
+        with st.container(horizontal=True):
+            policy, seed = view.control("policy"), view.control("seed")
+        moves = walking.trajectory(board.world, policy, seed, LONGEST_TRAJECTORY)
+        returns = running_returns(moves, board.world.gamma)
+        slips = counted(sum(move.action != move.direction for move in moves), "slip")
+        how = "is cut off" if moves[-1].next_cell else "ends"
+        st.markdown(
+            f"It {how} after **{counted(len(moves), 'step')}** and {slips}, with a discounted "
+            f"return of **{number(returns[-1])}**."
+        )
+        rows = [
+            {"t": t, "From": board.name(m.cell), "Meant": m.action, "Went": m.direction}
+            | {"To": _lands(board, m), "Reward": number(m.reward), "Return so far": number(G)}
+            for t, (m, G) in enumerate(zip(moves, returns, strict=True))
+        ]
+        show.table(rows, 7)
+    show.chart(show.pack(grids.path(board, moves, moves[-1].next_cell)), left)
+
+
+def drive(board: Board, view: View) -> None:
+    world = board.world
+    digits = [str(list(DIRECTIONS).index(action)) for action in world.actions]
+    actions = [digits.index(digit) for digit in view["driven"] if digit in digits]
+    moves, at = walking.drive(world, actions, view["seed"])
+    left, right = st.columns(2, gap="medium")
+    with right:
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            for action, digit in zip(world.actions, digits, strict=True):
+                st.button(
+                    action.capitalize() if action in _KEYS else ARROWS[action],
+                    key=f"drive.{action}",
+                    shortcut=_KEYS.get(action),
+                    on_click=lambda digit=digit: view.values.update(driven=(view["driven"] + digit)[:MAX_DRIVE]),  # type: ignore[misc]
+                    disabled=len(view["driven"]) >= MAX_DRIVE,
+                )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            blind = view.control("blindfold")
+            st.button("Start again", on_click=lambda: view.values.update(driven=""))
+        st.markdown(_drive_sentence(moves, world.gamma))
+        if moves:
+            rows = [
+                {"s": board.name(m.cell), "a": m.action, "r": number(m.reward), "s′": _lands(board, m)}
+                for m in reversed(moves)
+            ]
+            show.table(rows, 6)
+    show.chart(show.pack(grids.path(board, moves, at, blind)), left)
+
+
+def _drive_sentence(moves: list[Move], gamma: float) -> str:
+    if not moves:
+        return "Press an arrow key, or a button."
+    began = max((t + 1 for t, move in enumerate(moves[:-1]) if not move.next_cell), default=0)
+    so_far = f"**{counted(len(moves) - began, 'step')}**, return **{number(running_returns(moves[began:], gamma)[-1])}**"
+    full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
+    if moves[-1].next_cell:
+        return f"This episode so far: {so_far}. The newest step is on top.{full}"
+    return f"The episode ended: {so_far}. A new one begins.{full}"

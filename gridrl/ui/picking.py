@@ -1,0 +1,48 @@
+"""Choosing cells on a grid: one by a click or a select box, or many by dragging."""
+
+from collections.abc import Callable
+from itertools import product
+
+import streamlit as st
+
+from gridrl.model import model_of
+from gridrl.naming import Board
+from gridrl.ui import show, state
+from gridrl.ui.controls import View
+from gridrl.world import MAX_SIDE, Position
+
+
+def cell_box(view: View, board: Board) -> Position:
+    """The selected cell, with the keyboard's way to choose it. It begins on the start."""
+    model = model_of(board.world)
+    cells = [model.positions[model.starts[0]], *model.positions]
+    names = {row * MAX_SIDE + column: board.name((row, column)) for row, column in cells}
+    return divmod(view.among("cell", names, width=150), MAX_SIDE)
+
+
+def cell_grid(view: View, board: Board, figure: show.Packed) -> None:
+    def select(cells: list[Position]) -> None:
+        if cells[0] in model_of(board.world).states:
+            view.values["cell"] = cells[0][0] * MAX_SIDE + cells[0][1]
+
+    clickable(figure, select, board, ["pick"])
+
+
+def clickable(
+    figure: show.Packed, act: Callable[[list[Position]], None], board: Board, modes: list[str]
+) -> None:
+    """Call `act` with the cells clicked or dragged over."""
+    # A chart ignores a second click on its selected cell, so each use gets a new chart.
+    key = f"grid.{state.stamp()}"
+
+    def selected() -> None:
+        selection = st.session_state[key]["selection"]
+        cells = [(point["row"], point["column"]) for point in selection.get("pick") or ()]
+        if dragged := selection.get("brush"):
+            cells = list(product(dragged.get("row", ()), dragged.get("column", ())))
+        rows, columns = board.world.shape
+        if cells := [(int(r), int(c)) for r, c in cells if r < rows and c < columns]:
+            state.next_stamp()
+            act(cells)
+
+    show.chart(figure, key=key, on_select=selected, selection_mode=modes)

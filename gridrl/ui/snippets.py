@@ -1,0 +1,28 @@
+"""Python that gives a page's numbers. Values go in by `repr`, so text stays text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gridrl.presets import PRESETS
+from gridrl.world import World
+
+
+def call(function: str, *arguments: str, **settings: Any) -> str:
+    parts = [*arguments, *(f"{name}={value!r}" for name, value in settings.items())]
+    line = f"gridrl.{function}({', '.join(parts)})"
+    return line if len(line) < 70 else f"gridrl.{function}(\n    " + ",\n    ".join(parts) + ",\n)"
+
+
+def snippet(world: World, *lines: str) -> str:
+    return "\n".join(["import gridrl", "", f"world = {_world_source(world)}", *lines])
+
+
+def _world_source(world: World) -> str:
+    content: Mapping[str, Any] = world.to_dict()
+    alike = [(name, p.world) for name, p in PRESETS.items() if p.world.map == world.map]
+    if not alike:
+        return call("World", **{name: value for name, value in content.items() if name != "version"})
+    name, preset = min(alike, key=lambda pair: pair[1] != world)
+    usual = preset.to_dict()
+    changes = [f"{k}={content.get(k)!r}" for k in {**usual, **content} if content.get(k) != usual.get(k)]
+    return f"gridrl.preset({name!r})" + (f".replace({', '.join(changes)})" if changes else "")

@@ -1,0 +1,73 @@
+"""One visitor's settings, and the ways to change and restore them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.naming import Board
+from gridrl.presets import PRESETS
+from gridrl.ui.settings import Settings, training_for
+from gridrl.world import World
+
+UNDO_DEPTH = 50
+
+
+def start(settings: Settings) -> None:
+    st.session_state.update(settings=settings, undo=[], edits=0)
+
+
+def settings() -> Settings:
+    return st.session_state["settings"]
+
+
+def board() -> Board:
+    current = settings()
+    if current["preset"] is None:
+        return Board(current["world"])
+    return Board(current["world"], PRESETS[current["preset"]].naming)
+
+
+def change(**replacements: Any) -> None:
+    """Replace whole parts of the settings, in a way that can be undone."""
+    current = settings()
+    before = {name: current[name] for name in replacements}
+    if before != replacements:
+        st.session_state["undo"] = [*st.session_state["undo"], before][-UNDO_DEPTH:]
+        current.update(replacements)
+
+
+def undo() -> None:
+    if can_undo():
+        settings().update(st.session_state["undo"].pop())
+
+
+def can_undo() -> bool:
+    return bool(st.session_state["undo"])
+
+
+def choose_preset(name: str) -> None:
+    undriven = settings()["environment"] | {"driven": ""}
+    change(world=PRESETS[name].world, preset=name, training=training_for(name), environment=undriven)
+
+
+def edit_world(edit: Callable[[World], World]) -> None:
+    """An edit that is refused leaves the world as it was, and says why."""
+    try:
+        change(world=edit(settings()["world"]))
+    except GridRLError as error:
+        refuse(error)
+
+
+def refuse(error: GridRLError) -> None:
+    st.session_state["refusal"] = str(error)
+
+
+def stamp() -> int:
+    """Counts clicks on grids, so that a grid can tell a second click on a cell from the first."""
+    return st.session_state["edits"]
+
+
+def next_stamp() -> None:
+    st.session_state["edits"] += 1
