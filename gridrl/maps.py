@@ -109,6 +109,8 @@ def _symbol(text: str, kinds: dict[str, Cell], row: int, column: int) -> str:
     if len(kinds) == MAX_KINDS and kind and kind not in kinds.values():
         kind, problem = None, f"is one kind of cell too many. Use at most {MAX_KINDS}"
     if kind is None:
+        if row == 1 and problem == _LEGEND and text.isalpha():
+            problem += ". If row 1 is a title, put a blank line under it"
         raise GridRLError(f"Row {row}, column {column}: {quote(text)} {problem}.")
     kinds[symbol := symbol_for(kind, kinds)] = kind
     return symbol

@@ -14,7 +14,7 @@ with st.sidebar:
 
 if bench.cleared_to_run(request, request.entries, "comparison"):
     with bench.stoppable("comparison"):
-        found = comparisons.summary(request)
+        found = comparisons.summary(request, by_steps=view["measure"] == "steps")
     header.headline(found.sentence, lambda: comparisons.takeaway(request), found.caption)
     show.tabs(
         view,

@@ -1,6 +1,5 @@
 """Environment: what the world is, and how to make your own."""
 
-from gridrl.describing import rules_sentence
 from gridrl.ui import header, shell, show, state
 from gridrl.ui.controls import View
 from gridrl.ui.panels import editor, importer, walks, world
@@ -8,7 +7,7 @@ from gridrl.ui.panels import editor, importer, walks, world
 shell.enter()
 board, view = state.board(), View("environment")
 
-header.headline(rules_sentence(board.world), lambda: world.takeaway(board))
+header.headline(world.sentence(board, view), lambda: world.takeaway(board))
 show.tabs(
     view,
     {

@@ -36,7 +36,7 @@ TOWARD_RETURN = (
     r"G \leftarrow R + \gamma G, \qquad "
     r"Q(S,A) \leftarrow Q(S,A) + \alpha\,\big[\,G - Q(S,A)\,\big]"
 )
-REVISIT = "an earlier visit counts instead"
+REVISIT = "not the first visit"
 
 
 @learner(
@@ -71,7 +71,7 @@ def mc_prediction(
             elif W > 0:
                 update(s, G, weights.step_size(s, W))
             else:
-                skip(agent, t, "the policy would not act so, so the update stops here")
+                skip(agent, t, "weight 0, so updates stop here")
                 break
 
 
@@ -138,7 +138,7 @@ def mc_off_policy(agent: Agent, behaviour: Table, sampling: str) -> None:
             elif W > 0:
                 agent.update(s, a, G, weights.step_size((s, a), W))
             else:
-                skip(agent, t, "the next action is not greedy, so the update stops here")
+                skip(agent, t, "weight 0, so updates stop here")
                 break
             best = max(Q[s])  # the target policy is greedy, and shares ties evenly
             W *= (Q[s][a] == best) / Q[s].count(best) / behaviour[s][a]

@@ -29,25 +29,49 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
     names, colours = [name for name, _ in styles], [colour for _, colour in styles]
     sizes = {"labelFontSize": 13, "titleFontSize": 14}
     x_axis = alt.Axis(**sizes, tickCount=6, grid=False, tickMinStep=expression("x_step"))
-    x_scale = alt.Scale(zero=False, nice=False, padding=8 if axes.points else 0)
+    x_scale = alt.Scale(domain=expression("x_span"), zero=False, nice=False)
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
-        x_axis = alt.Axis(**sizes, grid=False, values=ticks, labelExpr="x_names[datum.value]", labelLimit=400, labelOverlap=False)
+        x_axis = alt.Axis(
+            **sizes,
+            grid=False,
+            values=ticks,
+            labelExpr="x_names[datum.value]",
+            labelLimit=400,
+            labelOverlap=False,
+        )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
     x = alt.X("x:Q", title=axes.x or None, axis=x_axis, scale=x_scale)
-    y_scale = alt.Scale(type="log" if axes.log_y else "linear", domain=expression("span"), nice=False)
-    y_axis = alt.Axis(**sizes, tickCount=5, format="~g" if axes.log_y else ",~g", labelOverlap=True)
+    y_kind: Spec = {"type": "log"} if axes.log_y else {"zero": False}
+    y_scale = alt.Scale(**y_kind, domain=expression("span"), nice=False)
+    y_axis = alt.Axis(**sizes, tickCount=5, format=",.6~g", labelOverlap=True)
 
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", title=axes.y, scale=y_scale, axis=y_axis)
 
-    legend = alt.Legend(orient="top", title=None, labelFontSize=14, labelLimit=400, symbolType="stroke", symbolSize=400, symbolStrokeWidth=3, symbolOpacity=1, columns=3)
+    legend = alt.Legend(
+        orient="top",
+        offset=0,
+        padding=0,
+        title=None,
+        labelFontSize=14,
+        labelLimit=400,
+        symbolType="stroke",
+        symbolSize=400,
+        symbolStrokeWidth=3,
+        symbolOpacity=1,
+        columns=3,
+    )
     legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
     colour = alt.Color("entry:N", scale=alt.Scale(domain=names, range=colours), legend=legend)
     # Entries of one algorithm share its colour, and differ in their dashes.
     dashes = [DASHES[colours[:index].count(c) % len(DASHES)] for index, c in enumerate(colours)]
     dash = alt.StrokeDash("entry:N", scale=alt.Scale(domain=names, range=dashes), legend=legend)
-    tip = [alt.Tooltip("entry:N", title="Line"), alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g"), alt.Tooltip("mean:Q", title=axes.y, format=",.4~g")]
+    tip = [
+        alt.Tooltip("entry:N", title="Line"),
+        alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g"),
+        alt.Tooltip("mean:Q", title=axes.y, format=",.4~g"),
+    ]
     series = alt.Chart(alt.NamedData("series")).encode(x=x, color=colour)
     levels = alt.Chart(alt.NamedData("levels")).encode(y=y("mean"))
     raw = alt.Chart(alt.NamedData("raw")).encode(x=x, y=y("mean"), color=colour)
@@ -56,15 +80,29 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
         raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
         if axes.x_names
         else raw.mark_line(strokeWidth=1, opacity=0.25, clip=True),
-        bounded.mark_rule(strokeWidth=4, clip=True) if axes.x_names else bounded.mark_area(opacity=0.16, clip=True),
+        bounded.mark_rule(strokeWidth=4, clip=True)
+        if axes.x_names
+        else bounded.mark_area(opacity=0.16, clip=True),
         series.mark_line(strokeWidth=2.5, clip=True).encode(y=y("mean"), strokeDash=dash),
-        series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(y=y("mean"), tooltip=tip),
+        series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(
+            y=y("mean"), tooltip=tip
+        ),
         levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
-        levels.mark_text(x=4, dy=-8, align="left", fontSize=13, color=palette.TEXT).encode(text="label:N"),
+        levels.mark_text(x=4, dy=-8, align="left", fontSize=13, color=palette.TEXT).encode(
+            text="label:N"
+        ),
     ]
     subtitle = "Some values lie beyond the axis" if cut else alt.Undefined
-    title = alt.Title(axes.title, subtitle=subtitle, fontSize=16, subtitleColor=palette.MUTED)
-    settings = {"span": [0, 1], "x_step": 0, "show_points": False, "x_names": list(axes.x_names)}
+    title = alt.Title(
+        axes.title, subtitle=subtitle, fontSize=16, offset=8, subtitleColor=palette.MUTED
+    )
+    settings = {
+        "span": [0, 1],
+        "x_span": [0, 1],
+        "x_step": 0,
+        "show_points": False,
+        "x_names": list(axes.x_names),
+    }
     params = [alt.param(name, value=value) for name, value in settings.items()]
     chart = alt.layer(*layers).add_params(*params)
     spec = layout(chart.properties(title=title, width=560, height=axes.height))
@@ -88,7 +126,9 @@ def curve(
     def drawable(table: pd.DataFrame) -> pd.DataFrame:
         numbers = table.reindex(columns=["x", "mean", "low", "high"]).to_numpy(float)
         usable = np.isfinite(numbers) & ((numbers > 0) | (np.arange(4) == 0) | (not axes.log_y))
-        columns = dict(zip(["x", "mean", "low", "high"], np.where(usable, numbers, np.nan).T, strict=True))
+        columns = dict(
+            zip(["x", "mean", "low", "high"], np.where(usable, numbers, np.nan).T, strict=True)
+        )
         return pd.DataFrame({"entry": table.entry.to_numpy(), **columns})[usable[:, 1]]
 
     series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
@@ -107,9 +147,14 @@ def curve(
             low, high = max(low, bottom - room), min(high, top + room)
     margin = (high - low) * 0.08 or abs(high) * 0.1 or 1
     span = [low / 2, high * 2] if axes.log_y else [low - margin, high + margin]
+    left, right = (
+        (float(xs.min()), float(xs.max())) if len(xs := np.append(series.x, raw.x)) else (0, 1)
+    )
+    edge = (right - left) * 0.02 if right > left else 1
     spec = with_params(
         _curve_layout(axes, tuple(colours.items()), (low, high) != full),
         span=span,
+        x_span=[left - edge, right + edge],
         x_step=int((series.x % 1 == 0).all()),
         show_points=axes.points or len(series) <= 12 * len(colours),
     )

@@ -33,7 +33,9 @@ TITLES = {
 
 
 def _lines(lines: Mapping[str, tuple[Sequence[float] | Array, Array]]) -> pd.DataFrame:
-    return pd.concat(pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items())
+    return pd.concat(
+        pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items()
+    )
 
 
 def _thin(series: Array, first: int) -> tuple[Array, Array]:
@@ -48,7 +50,9 @@ def convergence(plan: Plan) -> Figure:
         "Largest change": _thin(plan.changes, 1 + rounds),
         "True error": _thin(np.where(plan.errors > 1e-12, plan.errors, 0), rounds),
     }
-    axes = Axes("Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400)
+    axes = Axes(
+        "Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400
+    )
     return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
 
 
@@ -58,7 +62,13 @@ def race(sweeps: Plan, rounds: Plan) -> Figure:
         "Value iteration": _thin(np.maximum(sweeps.errors, 1e-9), 0),
         "Policy iteration": _thin(np.maximum(rounds.errors, 1e-9), 1),
     }
-    axes = Axes("Error on the way", "Sweeps or rounds", "Largest error (log scale, from 10⁻⁹)", True, height=390)
+    axes = Axes(
+        "Error on the way",
+        "Sweeps or rounds",
+        "Largest error (log scale, from 10⁻⁹)",
+        True,
+        height=390,
+    )
     return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
 
 
@@ -69,7 +79,9 @@ def effort(counts: pd.DataFrame) -> Figure:
     return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
 
 
-def _return_levels(world: World, settings: Sequence[Mapping[str, object]]) -> list[tuple[str, float]]:
+def _return_levels(
+    world: World, settings: Sequence[Mapping[str, object]]
+) -> list[tuple[str, float]]:
     """Returns are not discounted, so exact values measure the same thing only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if "epsilon" in entry]
     if world.gamma < 1 or not explorers:
@@ -101,7 +113,9 @@ def changes(run: Run) -> Figure:
     largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
     name = run.learner.title
     axes = Axes("Largest change in an episode", "Episodes", "Size of the update")
-    return curve(axes, _lines({name: (ends, largest)}), {name: palette.learner_colour(run.learner.name)})
+    return curve(
+        axes, _lines({name: (ends, largest)}), {name: palette.learner_colour(run.learner.name)}
+    )
 
 
 def what_if(old: float, target: float, alpha: float) -> Figure:
@@ -127,7 +141,7 @@ def _levels(comparison: Comparison, measure: str) -> list[tuple[str, float]]:
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
     """Means over the seeds, with 95% intervals."""
     series = comparison.curves(measure, x).rename(columns={x: "x"})
-    axes = Axes(TITLES[measure], x.capitalize(), Y_TITLES[measure], height=390)
+    axes = Axes(TITLES[measure], x.capitalize(), Y_TITLES[measure], height=370)
     levels, settle = _levels(comparison, measure), measure != "value_error"
     return curve(axes, series, _colours(comparison.entries), levels=levels, settle=settle)
 
@@ -135,8 +149,12 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
 def endless_runs(comparison: Comparison, x: str = "episodes") -> Figure:
     """How many runs the policy-value curve leaves out, as their value is infinite."""
     series = comparison.curves("policy_value", x)[["entry", x, "left_out"]]
-    axes = Axes("Runs left out above: the greedy policy may never end", x.capitalize(), "Runs", height=240)
-    return curve(axes, series.rename(columns={x: "x", "left_out": "mean"}), _colours(comparison.entries))
+    axes = Axes(
+        "Runs left out above: the greedy policy may never end", x.capitalize(), "Runs", height=240
+    )
+    return curve(
+        axes, series.rename(columns={x: "x", "left_out": "mean"}), _colours(comparison.entries)
+    )
 
 
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
@@ -146,10 +164,23 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)
     spread = np.linspace(-0.3, 0.1, samples.shape[1])
     dots = _lines({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
-    means = pd.DataFrame({"entry": labels, "x": np.arange(len(labels)) + 0.25, **interval(samples.T)})
-    y = {"return": "Return, last fifth (not discounted)", "steps": "Steps in all"}.get(measure, Y_TITLES[measure])
-    axes = Axes("Every seed, and the mean with its 95% interval", "", y, points=True, height=380, x_names=tuple(labels))
-    return curve(axes, means, _colours(comparison.entries), raw=dots, levels=_levels(comparison, measure))
+    means = pd.DataFrame(
+        {"entry": labels, "x": np.arange(len(labels)) + 0.25, **interval(samples.T)}
+    )
+    y = {"return": "Return, last fifth (not discounted)", "steps": "Steps in all"}.get(
+        measure, Y_TITLES[measure]
+    )
+    axes = Axes(
+        "Every seed, and the mean with its 95% interval",
+        "",
+        y,
+        points=True,
+        height=380,
+        x_names=tuple(labels),
+    )
+    return curve(
+        axes, means, _colours(comparison.entries), raw=dots, levels=_levels(comparison, measure)
+    )
 
 
 def parameter_study(study: Study, measure: str = "return") -> Figure:

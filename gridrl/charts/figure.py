@@ -34,7 +34,9 @@ def layout(chart: alt.LayerChart) -> Spec:
 
 
 def with_params(spec: Spec, **values: Any) -> Spec:
-    params = [p | {"value": values[p["name"]]} if p["name"] in values else p for p in spec["params"]]
+    params = [
+        p | {"value": values[p["name"]]} if p["name"] in values else p for p in spec["params"]
+    ]
     return spec | {"params": params}
 
 
@@ -43,10 +45,11 @@ def expression(code: str) -> Any:
 
 
 class _EventChart(alt.LayerChart):
-    """A player's `on` handlers lie outside Vega-Lite's schema, so it cannot be validated."""
+    """A player's `on` handlers lie outside Vega-Lite's schema, so they wait in `usermeta`."""
 
-    def to_dict(self, validate: bool = False, **options: Any) -> Spec:  # type: ignore[override]
-        return super().to_dict(validate=False, **options)
+    def to_dict(self, *args: Any, **options: Any) -> Spec:
+        spec = super().to_dict(*args, **options)
+        return spec | {"params": spec["usermeta"].pop("params")}
 
 
 def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
@@ -54,8 +57,11 @@ def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
     def chart(*args: P.args, **kwargs: P.kwargs) -> alt.LayerChart:
         figure = draw(*args, **kwargs)
         rows = {name: json.loads(t.to_json(orient="records")) for name, t in figure.data.items()}
-        played = any("on" in param for param in figure.spec["params"])
         spec = figure.spec | {"datasets": rows}
-        return (_EventChart if played else alt.LayerChart).from_dict(spec, validate=False)
+        if not any("on" in param for param in spec["params"]):
+            return alt.LayerChart.from_dict(spec, validate=False)
+        plain = [{k: v for k, v in param.items() if k != "on"} for param in spec["params"]]
+        hidden = {"params": plain, "usermeta": spec["usermeta"] | {"params": spec["params"]}}
+        return _EventChart.from_dict(spec | hidden, validate=False)
 
     return chart

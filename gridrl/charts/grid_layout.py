@@ -24,12 +24,11 @@ _SETTINGS = {
     "whole": False, "heading": "", "scale_title": "", "mark_colour": palette.MARKED,
 }  # fmt: skip
 _NOW = "datum.first <= frame && frame < datum.last"
-_VALUE_INK = f"contrast(datum.shade, '{palette.INK}') < 4.2 ? '{palette.PAPER}' : '{palette.INK}'"
 
 
 def _number(value: str, decimals: str) -> str:
     size = f"abs({value})"
-    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - ({size} >= 100 ? 2 : {size} >= 10 ? 1 : 0))) + 'f'"
+    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - ({size} >= 99.95 ? 2 : {size} >= 9.995 ? 1 : 0))) + 'f'"
     return (
         f"!isValid({value}) ? '?' : {size} >= {INFINITE} ? ({value} > 0 ? '+∞' : '−∞') : "
         f"format({value}, {size} >= 1e9 ? '.0e' : {size} >= 1e4 ? '.2~s' : {fixed})"
@@ -63,13 +62,26 @@ def _shaded(chart: alt.Chart, value: str) -> alt.Chart:
 def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
     def band(field: str, start: str, count: str) -> dict[str, Any]:
         ends = [expression(start), expression(f"{start} + {count} * cell")]
-        return {"field": field, "type": "ordinal", "axis": None, "scale": {"range": ends, "padding": 0}}
+        return {
+            "field": field,
+            "type": "ordinal",
+            "axis": None,
+            "scale": {"range": ends, "padding": 0},
+        }
 
-    selections = [alt.selection_point("pick", fields=["row", "column"], toggle=False)]
+    def point(name: str, event: str) -> alt.Parameter:
+        return alt.selection_point(
+            name, fields=["row", "column"], on=event, toggle=False, clear=False
+        )
+
+    selections = [point("release", "pointerup")]
     if brush:
+        selections.append(point("press", "pointerdown"))
         outline = alt.BrushConfig(fill=palette.ACCENT, fillOpacity=0.25, stroke=palette.ACCENT)
         selections.append(
-            alt.selection_interval("brush", encodings=["x", "y"], translate=False, zoom=False, mark=outline)
+            alt.selection_interval(
+                "brush", encodings=["x", "y"], translate=False, zoom=False, mark=outline
+            )
         )
     names = " + ".join(
         f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
@@ -96,7 +108,6 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         f"(datum.bits & {1 << bit} ? '{palette.arrow(name, tied=True)}' : '')"
         for bit, name in enumerate(DIRECTIONS)
     )
-    ink = expression(f"datum.fill ? '{palette.INK}' : {_VALUE_INK}")
     numbered = f"(cell >= {NUMBER_CELL} && !datum.fill)"
     arrows = (
         cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
@@ -105,17 +116,17 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
             **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
             shape=expression(single + tied),
             size=expression(f"pow(cell * ({numbered} ? 0.42 : cell < 31 ? 0.74 : 0.55), 2)"),
-            fill=ink, filled=True, opacity=1, strokeWidth=0, aria=False,
+            fill=palette.INK, filled=True, opacity=1, strokeWidth=0, aria=False,
         )
     )  # fmt: skip
     numbers = (
         cells.transform_filter(numbered)
-        .transform_calculate(text=_number("datum.value", "(cell >= 84 ? 3 : 2)"))
+        .transform_calculate(text=_number("datum.value", "(cell >= 72 ? 3 : 2)"))
         .mark_text(
             **_at("datum.column + 0.5", f"datum.row + (datum.mask % {MARK_BIT} ? 0.77 : 0.53)"),
             text=expression("datum.text"),
             fontSize=expression("min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"),
-            fontWeight=600, fill=ink, aria=False,
+            fontWeight=600, fill=palette.INK, aria=False,
         )
     )  # fmt: skip
     changes = (
@@ -125,7 +136,7 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
             **_at("datum.column + 0.96", "datum.row + 0.04"),
             text=expression(f"abs(datum.change) >= {INFINITE} ? '' : format(datum.change, '+.2~g')"),
             fontSize=expression("max(11, cell * 0.13)"),
-            align="right", baseline="top", fill=ink, aria=False,
+            align="right", baseline="top", fill=palette.INK, aria=False,
         )
     )  # fmt: skip
     outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
@@ -141,25 +152,24 @@ def _wedge_layers() -> list[alt.Chart]:
     shapes = wedges.mark_point(
         **_at("datum.x", "datum.y"),
         shape=expression("datum.shape"), size=expression("cell * cell"), filled=True, opacity=1,
-        fill=expression("datum.shade"), stroke=palette.GRID_LINE,
-        strokeWidth=expression("cell > 20 ? 0.6 : 0"), aria=False,
+        fill=expression("datum.shade"), stroke=palette.PAPER,
+        strokeWidth=expression("cell > 20 ? 0.8 : 0"), aria=False,
     )  # fmt: skip
     numbers = wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)").mark_text(
         **_at("datum.x + datum.dx", "datum.y + datum.dy"),
         text=expression(_number("datum.q", "2")), fontSize=expression("cell * datum.size"),
-        fontWeight=expression("datum.best ? 800 : 400"), fill=expression(_VALUE_INK), aria=False,
+        fontWeight=expression("datum.best ? 800 : 400"), fill=palette.INK, aria=False,
     )  # fmt: skip
     return [shapes, numbers]
 
 
 def _overlay_layers() -> list[alt.Chart]:
     shown = f"{_NOW} && cell >= datum.least"
-    ends = _at("datum.x2", "datum.y2")
+    ends = _at("datum.x", "datum.y") | {f"{k}2": v for k, v in _at("datum.x2", "datum.y2").items()}
     lines = _source("lines").transform_filter(_NOW).mark_rule(
-        **_at("datum.x", "datum.y"), x2=ends["x"], y2=ends["y"],
         stroke=expression("datum.colour"), strokeWidth=expression("max(1.2, datum.width * cell)"),
         opacity=expression("datum.opacity"), strokeCap="round", aria=False,
-    )  # fmt: skip
+    ).encode(**{channel: alt.value(place) for channel, place in ends.items()})  # fmt: skip
     marks = _source("marks").transform_filter(shown).mark_point(
         **_at("datum.x", "datum.y"),
         shape=expression("datum.shape"), size=expression("pow(max(datum.size * cell, 4), 2)"),
@@ -178,7 +188,7 @@ def _overlay_layers() -> list[alt.Chart]:
 
 def _surround_layers() -> list[alt.Chart]:
     """The title above the grid, and the colour scale below it."""
-    title = alt.Chart(alt.InlineData([{}])).mark_text(
+    title = alt.Chart(alt.sequence(0, 1)).mark_text(
         x=expression("left + columns * cell / 2"), y=12, text=expression("heading"), fontWeight=600,
         fontSize=expression("min(17, 1.8 * width / max(1, length(heading)))"), fill=palette.TEXT,
     )  # fmt: skip
@@ -204,10 +214,11 @@ def _surround_layers() -> list[alt.Chart]:
 def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
     cells = _shaded(_source("cells"), "datum['v' + frame]")
     cells = cells.transform_calculate(mask="datum['m' + frame] || 0")
+    lines, *overlays = _overlay_layers()
     layers = [
         _tile_layer(cells, brush),
-        *(_wedge_layers() if wedges else _value_layers(cells)),
-        *_overlay_layers(),
+        *([*_wedge_layers(), lines] if wedges else [lines, *_value_layers(cells)]),
+        *overlays,
         *_surround_layers(),
         *(player_layers() if played else ()),
     ]
@@ -220,8 +231,16 @@ def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
     settings = _SETTINGS | {"span_low": 0, "span_high": 1}
     params = [alt.param(name, value=v) for name, v in settings.items()]
     params += [alt.param(name, expr=code) for name, code in computed.items()]
-    chart = alt.layer(*layers).add_params(*params).properties(
-        width=560, padding=0, autosize=alt.AutoSizeParams(type="none"), view=alt.ViewBackground(stroke=None)
+    chart = (
+        alt.layer(*layers)
+        .add_params(*params)
+        .properties(
+            width=560,
+            height=400,
+            padding=0,
+            autosize=alt.AutoSizeParams(type="none"),
+            view=alt.ViewBackground(stroke=None),
+        )
     )
     spec = layout(chart) | {"usermeta": {"embedOptions": {"padding": 0}}}
     return add_handlers(spec) if played else spec

@@ -56,7 +56,16 @@ def wedge_table(q: Array, known: Array) -> pd.DataFrame:
     state, action = np.indices(q.shape).reshape(2, -1)
     best = q == q.max(axis=1, keepdims=True)
     shown = np.where(known[:, None], q, np.nan)
-    return pd.DataFrame({"state": state, "action": action, "q": shown.ravel(), "best": best.ravel()})
+    return pd.DataFrame(
+        {"state": state, "action": action, "q": shown.ravel(), "best": best.ravel()}
+    )
+
+
+def q_span(result: Result, span: Span | None = None) -> Span:
+    """The values' range, widened toward the worst action, but not as far as a fall off a cliff."""
+    low, high = span or value_span(result.world, known_values(result))
+    worst = value_span(result.world, result.q)[0]
+    return min(low, max(worst, low - abs(low) - abs(high))), high
 
 
 def action_values(
@@ -66,14 +75,19 @@ def action_values(
     scene, model = Scene(board or result.world, title), model_of(result.world)
     shown = known_values(result)
     scene.wedges(wedge_table(model.from_grid(result.q), ~np.isnan(model.from_grid(shown))))
-    scene.colour_scale(span or value_span(result.world, shown), "Q")
+    scene.colour_scale(span or q_span(result), "Q")
     return scene.figure()
 
 
-def visits(run: Run, title: str = "", *, most: int = 0, board: Board | None = None) -> Figure:
-    """How many steps were taken from each cell. `most` sets the top of the colour scale."""
-    scene = Scene(board or run.world, title)
-    scene.values([np.where(run.visits, run.visits, np.nan)], (0, most or int(run.visits.max())), "Visits")
+def visits(
+    run: Run, title: str = "", *, top_share: float = 0, board: Board | None = None
+) -> Figure:
+    """How many steps were taken from each cell.
+
+    Colour follows the cell's share of all steps, so that runs of unequal length can share a scale.
+    """
+    scene, top = Scene(board or run.world, title), top_share * run.visits.sum() or run.visits.max()
+    scene.values([np.where(run.visits, run.visits, np.nan)], (0, float(top)), "Visits")
     scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
     return scene.figure()
 
@@ -107,12 +121,14 @@ def add_route(scene: Scene, arrows: Array) -> None:
         cell = model.positions[state]
         likeliest = model.transitions(state, int(arrows[cell].argmax()))[0]
         (row, column), state = likeliest.arrival, likeliest.next_state
-        scene.add("lines", cell, x2=column + 0.5, y2=row + 0.5, width=0.3, opacity=0.3)
+        scene.add("lines", cell, x2=column + 0.5, y2=row + 0.5, width=0.22, opacity=0.4)
 
 
 def path(board: Board, moves: Sequence[Move], at: Position | None, blind: bool = False) -> Figure:
     """A walk so far. Blind, it shows only the cells that the agent has touched."""
-    touched = {cell for move in moves for cell in (move.cell, move.arrival)} | ({at} if at else set())
+    touched = {cell for move in moves for cell in (move.cell, move.arrival)} | (
+        {at} if at else set()
+    )
     scene = Scene(board, seen=touched if blind else None)
     for move in dict.fromkeys(moves):
         scene.move(move, opacity=1.0 if move == moves[-1] else 0.45)

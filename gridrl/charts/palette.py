@@ -7,10 +7,10 @@ from gridrl.world import DIRECTIONS
 
 INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
 TEXT = "currentColor"  # follows the page's theme without a rerun
-ACCENT, MARKED = "#6a4fe0", "#d1124a"
+ACCENT, MARKED, WIND = "#6a4fe0", "#d1124a", "#2f74c0"
 FLOOR, UNKNOWN, WALL, GRID_LINE = "#f3f1ec", "#c9ced6", "#2b3342", "#98a1b0"
-LOW, MIDDLE, HIGH = "#e2823a", "#f7f5f0", "#2f74c0"  # orange to blue is safe for colour blindness
-VISITED = "#6a4fb8"
+# Orange to blue is safe for colour blindness, and dark ink reads on all of it.
+LOW, MIDDLE, HIGH, VISITED = "#ec9247", "#f9f7f3", "#62a3e4", "#a78ee8"
 ROLES = {
     "goal": "#12805c",
     "pit": "#a32947",
@@ -22,7 +22,7 @@ ROLES = {
 _LEARNERS = {
     "q_learning": "#e4572e", "sarsa": "#2a86d6", "mc_control": "#15a078",
     "expected_sarsa": "#9b6ae0", "double_q": "#c79a12", "n_step_sarsa": "#d85aa4",
-    "sarsa_lambda": "#12a5b8", "dyna_q": "#7a9a1f", "mc_exploring_starts": "#a9744f",
+    "sarsa_lambda": "#7a9a1f", "dyna_q": "#12a5b8", "mc_exploring_starts": "#a9744f",
     "mc_off_policy": "#7886a3", "mc_prediction": "#e08a1e", "td_prediction": "#5b6ee1",
 }  # fmt: skip
 

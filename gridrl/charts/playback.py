@@ -7,7 +7,7 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
-from gridrl.charts.grids import known_values, wedge_table
+from gridrl.charts.grids import known_values, q_span, wedge_table
 from gridrl.charts.scene import Scene, Span, value_span
 from gridrl.describing import counted, number
 from gridrl.flips import RULE, Flips
@@ -31,7 +31,10 @@ def frame_count(world: World) -> int:
 
 
 def _flipped(arrows: list[Array]) -> list[Array]:
-    return [(now != before).any(axis=-1) for now, before in zip(arrows, arrows[:1] + arrows, strict=False)]
+    return [
+        (now != before).any(axis=-1)
+        for now, before in zip(arrows, arrows[:1] + arrows, strict=False)
+    ]
 
 
 def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
@@ -39,7 +42,9 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
     scene, model, history = Scene(board or plan.world), model_of(plan.world), plan.state_history
     last, grid = len(history) - 1, model.to_grid
     shown = thinned(last, frame_count(plan.world))
-    scene.values([grid(history[k]) for k in shown], value_span(plan.world, plan.values))
+    values = [grid(history[k]) for k in shown]
+    # A starting policy can be far worse than the rest, and would wash them out.
+    scene.values(values, value_span(plan.world, *values[-2 if plan.round_policies else 0 :]))
     scene.changes([grid(difference(history[k], history[max(k - 1, 0)])) for k in shown])
     moved = ["", *(f"Largest change {number(change, 3)}" for change in plan.changes)]
     if policies := plan.round_policies:
@@ -48,11 +53,15 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
         scene.params["mark_colour"] = palette.ACCENT
         notes = [f"{counted(int(flips[k].sum()), 'cell')} changed arrows, outlined" for k in shown]
         notes[0] = "The starting policy and its exact values"
-        scene.captions([(f"Round {k + 1} of {last + 1}", n) for k, n in zip(shown, notes, strict=True)])
+        scene.captions(
+            [(f"Round {k + 1} of {last + 1}", n) for k, n in zip(shown, notes, strict=True)]
+        )
     else:
         fixed = plan.fixed_policy
         scene.arrows([plan.arrows if fixed else grid(greedy_on(model, history[k])) for k in shown])
-        scene.captions([(f"Sweep {k:,} of {last:,}", moved[k] or "Every value starts at 0") for k in shown])
+        scene.captions(
+            [(f"Sweep {k:,} of {last:,}", moved[k] or "Every value starts at 0") for k in shown]
+        )
     return scene.figure(TALLEST)
 
 
@@ -118,7 +127,7 @@ def episode(
     shown, skipped = everything[window], everything[: window.start]
     moves_before = sum(isinstance(moment[0], Move) for moment in skipped)
     _draw_tables(scene, run, replay, skipped, shown)
-    scene.colour_scale(span or value_span(run.world, known_values(run)), "Value")
+    scene.colour_scale(q_span(run, span), "Value")
     for move in dict.fromkeys(replay.moves[:moves_before]):
         scene.move(move, opacity=0.25)
     captions, step = [], moves_before
@@ -136,7 +145,11 @@ def episode(
             for update in [item for item in moment if isinstance(item, Update)]:
                 look = {"shape": "diamond", "size": 0.6, "stroke": palette.ROLES["goal"]}
                 if update.trace is not None:
-                    look = {"size": 0.1 + 0.6 * update.trace**0.5, "fill": palette.MARKED, "opacity": 0.6}
+                    look = {
+                        "size": 0.1 + 0.6 * update.trace**0.5,
+                        "fill": palette.MARKED,
+                        "opacity": 0.6,
+                    }
                 scene.add("marks", update.cell, **look, **now)
         last_move = replay.moves[step - 1]
         scene.agent(last_move.next_cell or last_move.arrival, opacity=0.8, **now)
@@ -173,7 +186,7 @@ def _draw_tables(
             for a, q in enumerate(table[s].tolist()):
                 slot = s * table.shape[1] + a
                 rows[current[slot]][-1], current[slot] = frame, len(rows)
-                rows.append([s, a, q, q == table[s].max(), frame, 1e9])
+                rows.append([s, a, q, float(q == table[s].max()), frame, 1e9])
     drawn = pd.DataFrame(rows, columns=["state", "action", "q", "best", "first", "last"])
     scene.wedges(drawn.astype({"state": int, "action": int}), whole_cells=predicts)
 
@@ -191,7 +204,10 @@ def _caption(board: Board, replay: Replay, moment: list[Event], step: int) -> tu
         return f"Step {event.step + 1} is passed over", event.reason.capitalize()
     if event.kind != "real":
         drawn = "circles show the traces" if event.kind == "trace" else "diamonds show where"
-        return f"{counted(len(moment), event.kind + ' update')} after step {step}", drawn.capitalize()
+        return (
+            f"{counted(len(moment), event.kind + ' update')} after step {step}",
+            drawn.capitalize(),
+        )
     name = f"{event.table}({', '.join(filter(None, [board.name(event.cell), event.action]))})"
     notes = "".join(
         f", {symbol} = {number(value)}"

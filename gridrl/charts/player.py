@@ -21,7 +21,8 @@ def player_layers() -> list[alt.Chart]:
         fontSize=expression("min(16, 1.85 * width / length(datum.text))"), fill=palette.TEXT,
         description=expression("'Caption: ' + datum.text"),
     )  # fmt: skip
-    buttons = alt.Chart(alt.InlineData([{"button": b, "at": i} for i, b in enumerate(_BUTTONS)]))
+    buttons = alt.Chart(alt.sequence(0, len(_BUTTONS), as_="at"))
+    buttons = buttons.transform_calculate(button=f"{_BUTTONS}[datum.at]")
     place = {"x": expression("width / 2 + (datum.at - 1.5) * 52"), "y": expression("height - 18")}
     pads = buttons.mark_point(
         **place, shape="M-1.1,-.7H1.1V.7H-1.1Z", size=1200, filled=True, strokeWidth=7,
@@ -44,10 +45,16 @@ def add_handlers(spec: Spec) -> Spec:
     """Vega's `on` handlers pass through Vega-Lite, but Altair has no words for them."""
 
     def pressed(index: int, update: str) -> Spec:
-        event = {"type": "click", "filter": f"event.item && event.item.datum && event.item.datum.at === {index}"}
+        event = {
+            "type": "click",
+            "filter": f"event.item && event.item.datum && event.item.datum.at === {index}",
+        }
         return {"events": event, "update": update}
 
-    timer = {"events": {"type": "timer", "throttle": TICK_MS}, "update": "playing ? tick + 1 : tick"}
+    timer = {
+        "events": {"type": "timer", "throttle": TICK_MS},
+        "update": "playing ? tick + 1 : tick",
+    }
     due = f"tick % {STRIDES}[speed] == 0"
     frame = {
         "name": "frame",

@@ -54,7 +54,9 @@ class Scene:
         self._seen = seen
         self._fill = np.where(self.model.walls, palette.WALL, palette.FLOOR).astype(object)
         self._valued = self.model.to_grid(np.ones(self.model.end, bool))
-        self._names = np.array([self.board.name(cell) for cell in np.ndindex(self.world.shape)], object)  # type: ignore[arg-type]
+        self._names = np.array(
+            [self.board.name(cell) for cell in np.ndindex(self.world.shape)], object
+        )  # type: ignore[arg-type]
 
     def add(self, layer: str, at: Point, **fields: Any) -> None:
         self._rows[layer].append({"x": at[1] + 0.5, "y": at[0] + 0.5} | fields)
@@ -75,7 +77,12 @@ class Scene:
             room = max(abs(low), abs(high)) if high - low < 1e-9 * abs(high) else high - low
             room = room or 1.0
             near = max(0, low - room / 4) if low >= 0 else min(0, high + room / 4)
-            domain = [min(low, near - room), near, max(high, near + room)]
+            # The other colour is kept out of reach, so that orange always means a loss.
+            domain = (
+                [-1e30, near, max(high, near + room)]
+                if low >= 0
+                else [min(low, near - room), near, 1e30]
+            )
         self.params |= {"domain": domain, "span_low": low, "span_high": high, "scale_title": title}
 
     def changes(self, frames: Sequence[Array]) -> None:
@@ -175,7 +182,11 @@ class Scene:
         if frames:
             spec = with_scrubber(spec, frames)
             data["captions"] = pd.DataFrame(
-                [(f, n, text) for f, lines in enumerate(self._captions) for n, text in enumerate(lines)],
+                [
+                    (f, n, text)
+                    for f, lines in enumerate(self._captions)
+                    for n, text in enumerate(lines)
+                ],
                 columns=["frame", "line", "text"],
             ).astype({"frame": float, "line": float})
         # A large player is only fast enough on a canvas. All else stays SVG, which can be saved.
@@ -197,14 +208,35 @@ class Scene:
                 names[cell] += f" · {text}"
                 if valued and self._valued[cell] and kind.to != "end":
                     corner = (cell[0] - 0.33, cell[1] + 0.33)
-                    self.add("marks", corner, shape=palette.ICONS[what], size=0.22, fill=palette.INK)
+                    self.add(
+                        "marks", corner, shape=palette.ICONS[what], size=0.22, fill=palette.INK
+                    )
                     continue
                 self._valued[cell], self._fill[cell] = False, palette.ROLES[what]
                 ink = palette.INK if what == "mud" else palette.PAPER
-                self.add("marks", (cell[0] - 0.16, cell[1]), shape=palette.ICONS[what], size=0.38, fill=ink, least=11.0)
+                self.add(
+                    "marks",
+                    (cell[0] - 0.16, cell[1]),
+                    shape=palette.ICONS[what],
+                    size=0.38,
+                    fill=ink,
+                    least=11.0,
+                )
                 size = min(0.29, 1.5 / len(reward))
-                self.add("labels", (cell[0] + 0.27, cell[1]), text=reward, size=size, colour=ink, least=NUMBER_CELL - 6.0)
-                if isinstance(kind.to, tuple) and kind.to != cell and not valued and self._seen is None:
+                self.add(
+                    "labels",
+                    (cell[0] + 0.27, cell[1]),
+                    text=reward,
+                    size=size,
+                    colour=ink,
+                    least=NUMBER_CELL - 6.0,
+                )
+                if (
+                    isinstance(kind.to, tuple)
+                    and kind.to != cell
+                    and not valued
+                    and self._seen is None
+                ):
                     down, right = np.sign(np.subtract(kind.to, cell)).tolist()
                     start = (cell[0] + 0.5 * down, cell[1] + 0.5 * right)
                     self.pointer(start, kind.to, 0.025, colour=palette.ROLES[what], opacity=0.6)
@@ -225,9 +257,13 @@ class Scene:
         for column, push in enumerate(self.world.wind or ()):
             if not push:
                 continue
-            text = f"{'↑' if push > 0 else '↓'}{abs(push)}"
-            self.add("labels", (rows - 0.5, column), text=text, dy=31.0, colour=palette.TEXT, least=18.0)
-            chevron = {"shape": palette.ICONS["wind"], "fill": palette.HIGH, "angle": 180.0 * (push < 0)}
+            below, text = (rows - 0.5, column), f"{'▲' if push > 0 else '▼'}{abs(push)}"
+            self.add("labels", below, text=text, dy=31.0, colour=palette.TEXT, least=24.0)
+            chevron = {
+                "shape": palette.ICONS["wind"],
+                "fill": palette.WIND,
+                "angle": 180.0 * (push < 0),
+            }
             for row in range(0 if valued else rows):
                 for index in range(min(abs(push), 3) * (self._fill[row, column] == palette.FLOOR)):
                     self.add("marks", (row + 0.12 - 0.16 * index, column), **chevron, opacity=0.4)
@@ -237,7 +273,14 @@ class Scene:
         style = {"colour": palette.MUTED}
         for row in range(rows):
             least = 0.0 if row % 5 == 0 else 18.0
-            self.add("labels", (row, -0.5), text=self.board.row_label(row), dx=-13.0, least=least, **style)
+            self.add(
+                "labels",
+                (row, -0.5),
+                text=self.board.row_label(row),
+                dx=-13.0,
+                least=least,
+                **style,
+            )
         for column in range(columns):
             least, text = 0.0 if column % 5 == 0 else 20.0, self.board.column_label(column)
             self.add("labels", (rows - 0.5, column), text=text, dy=12.0, least=least, **style)

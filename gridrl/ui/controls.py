@@ -72,13 +72,22 @@ def _typed(parameter: Parameter, value: Any) -> Any:
     return value
 
 
-def bound(parameter: Parameter, values: dict[str, Any], scope: str, style: str = "", **options: Any) -> Any:
+def bound(
+    parameter: Parameter, values: dict[str, Any], scope: str, style: str = "", **options: Any
+) -> Any:
     """The widget for one of a dict of settings. Returns that setting."""
     name, value = parameter.name, values[parameter.name]
     if name == "policy" and isinstance(parameter, Choice):  # only the moves that this world has
         offered = policy_names(state.settings()["world"].actions)
         parameter = replace(parameter, options=offered | {value: parameter.options[value]})
-    widget(parameter, f"{scope}.{name}", value, lambda new: values.update({name: new}), style, **options)
+    widget(
+        parameter,
+        f"{scope}.{name}",
+        value,
+        lambda new: values.update({name: new}),
+        style,
+        **options,
+    )
     return value
 
 
@@ -95,10 +104,24 @@ class View:
     def control(self, name: str, style: str = "", **options: Any) -> Any:
         return bound(self.declared[name], self.values, self.page, style, **options)
 
-    def show(self, parameter: Parameter, value: Any, style: str = "", resets: Sequence[str] = (), **options: Any) -> Any:
+    def show(
+        self,
+        parameter: Parameter,
+        value: Any,
+        style: str = "",
+        resets: Sequence[str] = (),
+        **options: Any,
+    ) -> Any:
         """A setting's control, showing a value that stands in for it. A change empties `resets`."""
         name, emptied = parameter.name, dict.fromkeys(resets)
-        widget(parameter, f"{self.page}.{name}", value, lambda new: self.values.update(emptied | {name: new}), style, **options)
+        widget(
+            parameter,
+            f"{self.page}.{name}",
+            value,
+            lambda new: self.values.update(emptied | {name: new}),
+            style,
+            **options,
+        )
         return value
 
     def among(self, name: str, options: Mapping[Any, str], style: str = "", **more: Any) -> Any:
@@ -108,8 +131,11 @@ class View:
         choice = Choice(name, declared.label, value, declared.help, options)
         return self.show(choice, value, style, **more)
 
-    def within(self, name: str, low: int, high: int, **more: Any) -> int:
+    def within(self, name: str, low: int, high: int, unset: int = 0, **more: Any) -> int:
         """A whole number, brought into the range that exists just now."""
-        declared, value = self.declared[name], min(max(self[name], low), high)
+        declared, value = (
+            self.declared[name],
+            min(max(unset if self[name] is None else self[name], low), high),
+        )
         number = Number(name, declared.label, value, declared.help, low, high, 1, whole=True)
         return self.show(number, value, **more)

@@ -9,7 +9,9 @@ from gridrl.ui.controls import widget
 from gridrl.ui.lessons import LESSONS
 
 _NAMES = list(LESSONS)
-_TITLES = {name: f"{index}. {lesson.title}" for index, (name, lesson) in enumerate(LESSONS.items(), 1)}
+_TITLES = {
+    name: f"{index}. {lesson.title}" for index, (name, lesson) in enumerate(LESSONS.items(), 1)
+}
 _MENU = Choice(
     "lesson", "Lessons", "", "A guided course. Each lesson sets the page, the world and the settings.",
     {"": "Explore freely", **_TITLES},

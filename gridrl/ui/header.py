@@ -47,7 +47,9 @@ def headline(sentence: str, takeaway: Callable[[], Takeaway], settings: str = ""
 def _share(takeaway: Takeaway) -> None:
     settings = state.settings()
     st.markdown("**Link** to this page, with the world, every setting and the seed")
-    st.code(f"{st.context.url or ''}?{urlencode(links.to_query(settings))}", language=None, width=480)
+    st.code(
+        f"{st.context.url or ''}?{urlencode(links.to_query(settings))}", language=None, width=480
+    )
     st.markdown("**Files**")
     with st.container(horizontal=True, gap="xsmall", width=480):
         world = settings["world"].to_json()

@@ -37,5 +37,7 @@ def from_query(query: Mapping[str, str]) -> Settings:
         if not unpacker.eof:
             raise ValueError
     except (ValueError, zlib.error):
-        raise GridRLError("Its state was cut short or altered. Copy the whole link again.") from None
+        raise GridRLError(
+            "Its state was cut short or altered. Copy the whole link again."
+        ) from None
     return checked(read_json(content))

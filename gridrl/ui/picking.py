@@ -25,11 +25,11 @@ def cell_grid(view: View, board: Board, figure: show.Packed) -> None:
         if cells[0] in model_of(board.world).states:
             view.values["cell"] = cells[0][0] * MAX_SIDE + cells[0][1]
 
-    clickable(figure, select, board, ["pick"])
+    clickable(figure, select, board, drag=False)
 
 
 def clickable(
-    figure: show.Packed, act: Callable[[list[Position]], None], board: Board, modes: list[str]
+    figure: show.Packed, act: Callable[[list[Position]], None], board: Board, drag: bool = True
 ) -> None:
     """Call `act` with the cells clicked or dragged over."""
     # A chart ignores a second click on its selected cell, so each use gets a new chart.
@@ -37,12 +37,19 @@ def clickable(
 
     def selected() -> None:
         selection = st.session_state[key]["selection"]
-        cells = [(point["row"], point["column"]) for point in selection.get("pick") or ()]
-        if dragged := selection.get("brush"):
-            cells = list(product(dragged.get("row", ()), dragged.get("column", ())))
-        rows, columns = board.world.shape
-        if cells := [(int(r), int(c)) for r, c in cells if r < rows and c < columns]:
+        # The brush follows a drag past the grid's edge, but misses one that is exactly level.
+        extent = selection.get("brush") or {}
+        if not extent and selection.get("release"):
+            corners = [*(selection.get("press") or ()), *selection["release"]]
+            extent = {axis: [corner[axis] for corner in corners] for axis in ("row", "column")}
+        if extent:
+            rows, columns = (
+                range(int(min(extent[axis])), min(int(max(extent[axis])) + 1, size))
+                for axis, size in zip(("row", "column"), board.world.shape, strict=True)
+            )
             state.next_stamp()
-            act(cells)
+            if rows and columns:
+                act(list(product(rows, columns)))
 
+    modes = ["release", "press", "brush"] if drag else ["release"]
     show.chart(figure, key=key, on_select=selected, selection_mode=modes)

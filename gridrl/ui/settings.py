@@ -19,7 +19,13 @@ from gridrl.world import DIRECTIONS, MAX_SIDE, World, reward_parameter
 
 Settings = dict[str, Any]
 MAX_ENTRIES, MAX_DRIVE = 6, 500
-_CEILINGS = {"episodes": 100_000, "max_steps": 10_000, "max_sweeps": 10_000, "seeds": 100, "planning_steps": 100}
+_CEILINGS = {
+    "episodes": 100_000,
+    "max_steps": 10_000,
+    "max_sweeps": 10_000,
+    "seeds": 100,
+    "planning_steps": 100,
+}
 
 
 def for_app(parameter: Parameter) -> Parameter:
@@ -42,12 +48,16 @@ def _choice(name: str, label: str, help: str = "", **options: str) -> Choice:
     return Choice(name, label, next(iter(options)), help, options)
 
 
-def _count(name: str, label: str, default: int | None, help: str, low: int, unset: str = "") -> Number:
+def _count(
+    name: str, label: str, default: int | None, help: str, low: int, unset: str = ""
+) -> Number:
     return Number(name, label, default, help, low, 10**10, 1, whole=True, unset=unset)
 
 
 # A cell is held as row × MAX_SIDE + column.
-_CELL = Number("cell", "Cell", None, "Or click the grid.", 0, MAX_SIDE**2, whole=True, unset="start")
+_CELL = Number(
+    "cell", "Cell", None, "Or click the grid.", 0, MAX_SIDE**2, whole=True, unset="start"
+)
 _ACTION = _choice("action", "Action", **{name: name.capitalize() for name in DIRECTIONS})
 _LEARNING = _section(
     _choice(
@@ -119,7 +129,7 @@ SECTIONS = {
         SEEDS,
         MEASURE,
         AXIS,
-        _count("shown_seed", "Seed shown", 0, "Any one run's policy, beside the optimum.", 0),
+        _count("shown_seed", "Seed shown", None, "At first, the first seed whose policies all arrive.", 0, "first"),
         Text("parameter", "Vary", ALPHA.name, "The setting to try at several values."),
         Text("values", "Values", None, "Numbers, with commas between them.", unset="usual"),
     ),
@@ -208,5 +218,7 @@ def _checked_section(content: Any, parameters: Mapping[str, Parameter]) -> dict[
 def _checked_entry(content: Any, family: str | None = None) -> dict[str, Any]:
     choice = algorithm_choice(family)
     algorithm = choice.check(content.get("algorithm") if isinstance(content, dict) else content)
-    others = {n: p for other in LEARNERS for n, p in learner_parameters(other).items() if n in content}
+    others = {
+        n: p for other in LEARNERS for n, p in learner_parameters(other).items() if n in content
+    }
     return _checked_section(content, others | learner_parameters(algorithm) | {"algorithm": choice})

@@ -18,6 +18,7 @@ PAGES = {
 }
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
+_ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 _running = threading.local()
 
 
@@ -34,7 +35,7 @@ def run() -> None:
         for name, title in PAGES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
-    st.set_page_config(f"{page.title} · gridrl", ":material/grid_on:", layout="wide")
+    st.set_page_config(f"{page.title} · gridrl", _ICON, layout="wide")
     st.html(_STYLE)
     if "settings" not in st.session_state:
         _open_link()

@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.charts.figure import Figure, Spec
+from gridrl.naming import Board
 from gridrl.parameters import Choice
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
@@ -49,6 +50,12 @@ def side_by_side(*figures: Packed) -> None:
         chart(figure, column)
 
 
+def grid_and_panel(board: Board) -> list[Any]:
+    """Two columns. A wide world gets the larger share."""
+    rows, columns = board.world.shape
+    return list(st.columns([4, 3] if columns > 1.8 * rows else [1, 1], gap="medium"))
+
+
 def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
     """The page's tabs. Only the open one is computed."""
     declared, key = view.declared["tab"], f"{view.page}.tab"
@@ -76,7 +83,9 @@ def table(rows: pd.DataFrame | list[dict[str, Any]], most_rows: int = 10) -> Non
 
 def plain(text: str) -> str:
     """Markdown that shows this text as it is. An invisible joiner stops links and emoji codes."""
-    unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(text.split()), flags=re.I)
+    unlinked = re.sub(
+        r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(text.split()), flags=re.I
+    )
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 

@@ -18,12 +18,16 @@ from gridrl.world import RULES, World, reward_parameter
 _FOLDED = ("max_steps", "initial_value", "seed")
 
 
-def world_control(parameter: Parameter, key: str, value: Any, edit: Callable[[World, Any], World]) -> None:
+def world_control(
+    parameter: Parameter, key: str, value: Any, edit: Callable[[World, Any], World]
+) -> None:
     widget(parameter, key, value, lambda new: state.edit_world(lambda world: edit(world, new)))
 
 
 def rule_control(world: World, name: str) -> None:
-    world_control(RULES[name], f"world.{name}", getattr(world, name), lambda w, new: w.replace(**{name: new}))
+    world_control(
+        RULES[name], f"world.{name}", getattr(world, name), lambda w, new: w.replace(**{name: new})
+    )
 
 
 def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
@@ -31,7 +35,9 @@ def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
         kind = world.cells[symbol]._replace(reward=reward)
         return world.replace(cells={**world.cells, symbol: kind})
 
-    parameter = replace(reward_parameter("reward", label, "Replaces the step reward there."), step=1)
+    parameter = replace(
+        reward_parameter("reward", label, "Replaces the step reward there."), step=1
+    )
     world_control(parameter, f"{scope}.{ord(symbol)}", reward_of(world, world.cells[symbol]), edit)
 
 
@@ -50,9 +56,13 @@ def world() -> None:
         title = f"{PRESETS[preset].title}, edited" if preset else "Your own world"
         choice, shown = replace(PRESET, options={"own": title, **PRESET.options}), "own"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        widget(choice, "world.preset", shown, lambda name: name == "own" or state.choose_preset(name))
+        widget(
+            choice, "world.preset", shown, lambda name: name == "own" or state.choose_preset(name)
+        )
         if state.can_undo():
-            st.button("Undo", key="world.undo", on_click=state.undo, help="Undo the last change of world.")
+            st.button(
+                "Undo", key="world.undo", on_click=state.undo, help="Undo the last change of world."
+            )
     in_pairs([lambda: rule_control(current, "gamma"), lambda: rule_control(current, "noise")])
     rule_control(current, "step_reward")
     if (more := show.folded("Size and more rules", "world.more")).open:

@@ -21,8 +21,12 @@ def _world_source(world: World) -> str:
     content: Mapping[str, Any] = world.to_dict()
     alike = [(name, p.world) for name, p in PRESETS.items() if p.world.map == world.map]
     if not alike:
-        return call("World", **{name: value for name, value in content.items() if name != "version"})
+        return call(
+            "World", **{name: value for name, value in content.items() if name != "version"}
+        )
     name, preset = min(alike, key=lambda pair: pair[1] != world)
     usual = preset.to_dict()
-    changes = [f"{k}={content.get(k)!r}" for k in {**usual, **content} if content.get(k) != usual.get(k)]
+    changes = [
+        f"{k}={content.get(k)!r}" for k in {**usual, **content} if content.get(k) != usual.get(k)
+    ]
     return f"gridrl.preset({name!r})" + (f".replace({', '.join(changes)})" if changes else "")

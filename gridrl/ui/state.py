@@ -49,7 +49,9 @@ def can_undo() -> bool:
 
 def choose_preset(name: str) -> None:
     undriven = settings()["environment"] | {"driven": ""}
-    change(world=PRESETS[name].world, preset=name, training=training_for(name), environment=undriven)
+    change(
+        world=PRESETS[name].world, preset=name, training=training_for(name), environment=undriven
+    )
 
 
 def edit_world(edit: Callable[[World], World]) -> None:

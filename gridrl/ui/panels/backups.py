@@ -26,7 +26,9 @@ def panel(request: Request, view: View) -> None:
         with st.container(horizontal=True):
             cell = picking.cell_box(view, request.board)
             label = "Round" if request.method == "policy_iteration" else "Sweep"
-            sweep = bound(replace(view.declared["sweep"], label=label), view.values, view.page, width=170)
+            sweep = bound(
+                replace(view.declared["sweep"], label=label), view.values, view.page, width=170
+            )
         figure, working, system = _working(request, cell, sweep)
         st.markdown(working)
     with left:
@@ -48,7 +50,9 @@ def _inputs(request: Request, state: int, sweep: int | None) -> tuple[Result, st
     model, after = model_of(before.world), request.plan(max_sweeps=sweep, tolerance=0)
     V = np.where(np.arange(model.end) < state, after.state_history[-1], before.state_history[-1])
     q = backup(model, V, before.world.gamma).T
-    return replace(before, values=model.to_grid(V), q=model.to_grid(q)), f"Part way through sweep {sweep:,}"
+    return replace(
+        before, values=model.to_grid(V), q=model.to_grid(q)
+    ), f"Part way through sweep {sweep:,}"
 
 
 @cached
@@ -58,7 +62,11 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
     result, title = _inputs(request, state, sweep)
     V, q, policy = np.append(model.from_grid(result.values), 0), result.q[cell], result.policy[cell]
     leaving = board.world.reward_on == "leave" and board.world.bump_reward is None
-    rule = r"R(s) + \gamma \sum P(s' \mid s,a)\, V(s')" if leaving else r"\sum P(s' \mid s,a)\,[\,r + \gamma V(s')\,]"
+    rule = (
+        r"R(s) + \gamma \sum P(s' \mid s,a)\, V(s')"
+        if leaving
+        else r"\sum P(s' \mid s,a)\,[\,r + \gamma V(s')\,]"
+    )
     lines = [f"$Q(s,a) = {rule}$"]
     for a, action in enumerate(board.world.actions):
         total = tex(q[a])
@@ -68,7 +76,9 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
             lines.append(f"**{action}** &nbsp;${_terms(model, state, a, V, leaving)} = {total}$")
     name, system = _name(board, cell), ""
     if fixed:
-        mixed = " + ".join(rf"{tex(p)} \times {_bracketed(v)}" for p, v in zip(policy, q, strict=True) if p)
+        mixed = " + ".join(
+            rf"{tex(p)} \times {_bracketed(v)}" for p, v in zip(policy, q, strict=True) if p
+        )
         total = tex(result.values[cell] if sweep is None else policy @ q)
         lines.append(rf"${name} = {mixed} = \boxed{{\mathbf{{{total}}}}}$")
         chain = Chain(model, model.from_grid(result.policy))
@@ -85,7 +95,9 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
 def _terms(model: Model, state: int, action: int, V: Array, leaving: bool) -> str:
     rows, discount = model.transitions(state, action), _discount(model)
     if leaving:
-        future = " + ".join(rf"{tex(r.probability)} \times {_bracketed(V[r.next_state])}" for r in rows)
+        future = " + ".join(
+            rf"{tex(r.probability)} \times {_bracketed(V[r.next_state])}" for r in rows
+        )
         return rf"{tex(rows[0].reward)} + {discount}[\,{future}\,]"
     return " + ".join(
         rf"{tex(r.probability)}{{({tex(r.reward)} + {discount}{_bracketed(V[r.next_state])})}}"

@@ -19,7 +19,7 @@ from gridrl.ui.cache import cached
 from gridrl.ui.controls import View, bound
 from gridrl.ui.settings import MAX_ENTRIES, SHARED, own_settings
 
-HEAVY_STEPS = 2_500_000  # a few seconds; more waits for the Run button
+HEAVY_STEPS = 3_500_000  # a few seconds; more waits for the Run button
 
 # Each run is cached on its own, so that another entry or more seeds add only the new runs.
 cached_trial = cached(run_trial)
@@ -44,22 +44,31 @@ def comparison(request: Request) -> Comparison:
 def controls(view: View) -> Request:
     training = state.settings()["training"]
     entries, shared = training["entries"], training["shared"]
-    sidebar.in_pairs([lambda: bound(SHARED["episodes"], shared, "compare"), lambda: view.control("seeds")])
+    sidebar.in_pairs(
+        [lambda: bound(SHARED["episodes"], shared, "compare"), lambda: view.control("seeds")]
+    )
     for index, item in enumerate(entries):
-        section = show.folded(f"{index + 1}\\. {LEARNERS[item['algorithm']].title}", f"entry.{index}")
+        section = show.folded(
+            f"{index + 1}\\. {LEARNERS[item['algorithm']].title}", f"entry.{index}"
+        )
         if section.open:
             with section:
                 sidebar.learner(item, f"entry.{index}")
                 if len(entries) > 1:
-                    st.button("Remove", key=f"entry.{index}.remove", on_click=entries.pop, args=(index,))
+                    st.button(
+                        "Remove", key=f"entry.{index}.remove", on_click=entries.pop, args=(index,)
+                    )
     if len(entries) < MAX_ENTRIES:
-        st.button("Add an entry", icon=":material/add:", on_click=_add, args=(entries,), type="tertiary")
+        st.button(
+            "Add an entry", icon=":material/add:", on_click=_add, args=(entries,), type="tertiary"
+        )
     if (more := show.folded("Seed and step cap", "compare.more")).open:
         with more:
             bound(SHARED["seed"], shared, "compare")
             bound(SHARED["max_steps"], shared, "compare")
     own = [
-        {"algorithm": item["algorithm"]} | {n: v for n, v in own_settings(item).items() if n not in SHARED}
+        {"algorithm": item["algorithm"]}
+        | {n: v for n, v in own_settings(item).items() if n not in SHARED}
         for item in entries
     ]
     return Request(state.board(), own, dict(shared), view["seeds"], jobs.step_limit())
@@ -94,7 +103,13 @@ def cleared_to_run(request: Request, entries: list[dict[str, Any]], name: str) -
     if steps > request.budget:
         size += f" This server stops at {request.budget:,} steps, and shows the seeds done by then."
     st.info(f"This is {size}")
-    st.button("Run", key=f"{name}.run", type="primary", on_click=st.session_state.update, args=({name: job},))
+    st.button(
+        "Run",
+        key=f"{name}.run",
+        type="primary",
+        on_click=st.session_state.update,
+        args=({name: job},),
+    )
     return False
 
 

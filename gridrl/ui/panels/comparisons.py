@@ -8,7 +8,7 @@ import streamlit as st
 from gridrl.charts import curves, grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import value_span
-from gridrl.comparing import Comparison
+from gridrl.comparing import MEASURE, Comparison
 from gridrl.describing import UNDEFINED, counted, counts, listed, number, settings_caption
 from gridrl.optimum import solve
 from gridrl.planning import evaluate
@@ -25,45 +25,62 @@ class Summary(NamedTuple):
     caption: str
     table: str  # Markdown
     seeds: int
+    arriving_seed: int  # the first with the most policies that arrive
     measures: list[str]
     endless: bool  # whether some run's policy was ever worth ±∞
 
 
 @cached
-def summary(request: Request) -> Summary:
+def summary(request: Request, by_steps: bool) -> Summary:
     result = comparison(request)
     seeds, controls = len(result.trials[0]), any(not e.learner.predicts for e in result.entries)
-    sentence = f"Over {counted(seeds, 'seed')}, {verdict(result)}"
+    sentence = f"Over {counted(seeds, 'seed')}, {verdict(result, by_steps)}"
     if not result.complete:
         stopped = f"the limit of {request.budget:,} steps left out {request.seeds - seeds} seeds"
         sentence = f":red[**Partial result:** {stopped}.] {sentence}"
     caption = " · ".join(SHARED[name].describe(value) for name, value in request.shared.items())
     measures = ["return", "steps", "policy_value", "value_error"] if controls else ["value_error"]
     endless = bool(result.curves("policy_value").left_out.any())
-    return Summary(sentence, caption, _table(result), seeds, measures, endless)
+    arriving = int(result.runs.groupby("seed").arrives.sum().idxmax())
+    return Summary(sentence, caption, _table(result), seeds, arriving, measures, endless)
 
 
-def verdict(result: Comparison) -> str:
+def verdict(result: Comparison, by_steps: bool = False) -> str:
     """Names a winner only where its 95% interval lies clear of all the others."""
     table, predicts = result.summary, [entry.learner.predicts for entry in result.entries]
-    claims = [("value_error", True, "ends closest to the exact values")]
-    if not any(predicts):
-        claims = [("policy_value", False, "finds the best greedy policy")]
-        if all("epsilon" in entry.settings for entry in result.entries):
-            claims.insert(0, ("late_return", False, "earns most late in training"))
-            claims.append(("steps", True, "takes the fewest steps"))
-    wins = [
-        f"**{show.plain(leader)}** {claim} ({number(table[column].loc[leader], 3)})"
-        for column, lower, claim in claims
-        if (leader := result.leader(column, lower))
-    ][:2]
-    text = f"{listed(wins)}." if wins else "no entry is clearly ahead."
-    if len(table) == 1:
-        column, name = ("value_error", "RMS error") if predicts[0] else ("policy_value", "greedy policy's value")
-        text = f"the mean {name} is **{number(table[column].iloc[0])}**."
-    stuck = [f"{n} of {show.plain(str(label))}'s" for label, n in table.never_arrive[np.logical_not(predicts)].items() if n]
+
+    def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
+        leader = result.leader(column, lower_is_better)
+        return (
+            [f"**{show.plain(leader)}** {claim} ({number(table.at[leader, column], 3)})"]
+            if leader
+            else []
+        )
+
+    def spread(column: str) -> str:
+        ends = (number(table[column].min(), 3), number(table[column].max(), 3))
+        return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
+
+    if any(predicts):
+        wins = win("value_error", "ends closest to the exact values", True)
+        otherwise = f"the mean RMS error is {spread('value_error')}"
+    else:
+        # Returns earned from exploring starts, or by a behaviour policy, are not comparable.
+        explore = all("epsilon" in entry.settings for entry in result.entries)
+        wins = win("late_return", "earns most late in training") * explore
+        wins += win("policy_value", "finds the best greedy policy")
+        wins = win("steps", "takes the fewest steps in all", True) * by_steps or wins
+        best = number(solve(result.world).start_value, 3)
+        otherwise = f"the greedy policies' mean value is {spread('policy_value')}, against the optimum's {best}"
+    undecided = ": no clear winner." if len(table) > 1 else "."
+    text = f"{listed(wins)}." if wins else otherwise + undecided
+    stuck = [
+        f"{n} of {show.plain(str(label))}'s"
+        for label, n in table.never_arrive[np.logical_not(predicts)].items()
+        if n
+    ]
     if stuck and counts(result.world)["Endings"]:
-        text += f" {listed(stuck)} final policies may never arrive."
+        text += f" {listed(stuck)} greedy policies may never arrive."
     return text
 
 
@@ -93,8 +110,12 @@ def _table(result: Comparison) -> str:
 def takeaway(request: Request) -> Takeaway:
     result = comparison(request)
     entries = "".join(f"    {item!r},\n" for item in request.entries)
-    call = snippets.call("compare", "world", "entries", seeds=len(result.trials[0]), **request.shared)
-    code = snippets.snippet(result.world, f"entries = [\n{entries}]", f"result = {call}", "print(result.summary)")
+    call = snippets.call(
+        "compare", "world", "entries", seeds=len(result.trials[0]), **request.shared
+    )
+    code = snippets.snippet(
+        result.world, f"entries = [\n{entries}]", f"result = {call}", "print(result.summary)"
+    )
     return Takeaway(code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy})
 
 
@@ -122,9 +143,11 @@ def _policies(request: Request, offset: int) -> list[show.Packed]:
 def policies(request: Request, found: Summary, view: View) -> None:
     first, above = request.shared["seed"], st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = view.within("shown_seed", first, first + found.seeds - 1, width=150)
+        seed = view.within(
+            "shown_seed", first, first + found.seeds - 1, found.arriving_seed, width=150
+        )
         st.caption(
-            "The grids show this seed. A red outline marks an arrow that is not optimal, and a grey "
+            "The grids show this seed, with its route in purple. A red outline marks an arrow that is not optimal, and a grey "
             "cell is unknown. The table has means over all seeds.",
             width="stretch",
         )
@@ -138,8 +161,11 @@ def policies(request: Request, found: Summary, view: View) -> None:
 
 
 def measure_control(found: Summary, view: View) -> str:
-    labels = view.declared["measure"].options  # type: ignore[attr-defined]
-    return view.among("measure", {name: labels[name] for name in found.measures}, "buttons")
+    if len(found.measures) == 1:
+        return found.measures[0]
+    return view.among(
+        "measure", {name: MEASURE.options[name] for name in found.measures}, "buttons"
+    )
 
 
 @show.cached_figure

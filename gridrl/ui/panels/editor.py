@@ -37,7 +37,9 @@ def edit(board: Board, view: View) -> None:
         st.button("Undo", on_click=state.undo, disabled=not state.can_undo())
         if preset := state.settings()["preset"]:
             original = PRESETS[preset].world
-            st.button("Reset", on_click=lambda: state.change(world=original), disabled=world == original)
+            st.button(
+                "Reset", on_click=lambda: state.change(world=original), disabled=world == original
+            )
     # A teleport's cells wait for its destination, as long as the world and the brush stay the same.
     begun_on, waiting = st.session_state.get("teleport", (None, []))
     waiting = waiting if begun_on == world and brush == "teleport" else []
@@ -48,15 +50,23 @@ def edit(board: Board, view: View) -> None:
             kind = Cell(view["brush_reward"], cells[0])
             state.edit_world(lambda w: editing.paint(w, waiting, kind))
         elif brush != "teleport":
-            state.edit_world(lambda w: editing.paint(w, cells, _paint(w, brush, view["brush_reward"])))
+            state.edit_world(
+                lambda w: editing.paint(w, cells, _paint(w, brush, view["brush_reward"]))
+            )
 
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        st.markdown("**Now click its destination.**" if waiting else "Click a cell, or drag a rectangle.")
+        st.markdown(
+            "**Now click its destination.**" if waiting else "Click a cell, or drag a rectangle."
+        )
         if brush in ("mud", "teleport"):
             view.control("brush_reward")
         overlay = view.control("overlay")
-        for label, panel in (("Rewards", _rewards), ("Wind and moves", _movement), ("Map as text", _text)):
+        for label, panel in (
+            ("Rewards", _rewards),
+            ("Wind and moves", _movement),
+            ("Map as text", _text),
+        ):
             if (section := show.folded(label, f"edit.{panel.__name__}")).open:
                 with section:
                     panel(world)
@@ -64,7 +74,7 @@ def edit(board: Board, view: View) -> None:
             with section:
                 _random(view)
     with left:
-        picking.clickable(_canvas(board, overlay, waiting), stroke, board, ["pick", "brush"])
+        picking.clickable(_canvas(board, overlay, waiting), stroke, board)
 
 
 def _paint(world: World, brush: str, reward: float) -> str | Cell:
@@ -83,7 +93,9 @@ def _rewards(world: World) -> None:
 def _movement(world: World) -> None:
     def blow(world: World, text: str | None) -> World:
         try:
-            pushes = [int(push) for push in (text or "").replace("−", "-").replace(",", " ").split()]
+            pushes = [
+                int(push) for push in (text or "").replace("−", "-").replace(",", " ").split()
+            ]
         except ValueError:
             raise GridRLError("The wind must be whole numbers, one for each column.") from None
         return world.replace(wind=pushes or None)
@@ -109,7 +121,10 @@ def _text(world: World) -> None:
 
 def _random(view: View) -> None:
     def draw(world: World) -> World:
-        kept = {name: getattr(world, name) for name in ("step_reward", "gamma", "noise", "slip", "reward_on")}
+        kept = {
+            name: getattr(world, name)
+            for name in ("step_reward", "gamma", "noise", "slip", "reward_on")
+        }
         return editing.random_world(view["height"], view["width"], view["seed"], **kept)
 
     for name in ("width", "height", "seed"):

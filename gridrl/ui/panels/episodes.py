@@ -3,6 +3,7 @@
 from math import ceil
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from gridrl.charts import curves, playback
@@ -17,6 +18,7 @@ from gridrl.ui.controls import View
 from gridrl.ui.panels.runs import Request, Summary
 
 MAX_EVENTS, PART_MOMENTS, PART_EVENTS = 60_000, 300, 3000
+_COLUMNS = ("Step", "Of", "G", "W", "Old", "Target", "Error", "α", "New", "Note")
 
 
 @cached
@@ -25,24 +27,37 @@ def _replay(request: Request, episode: int) -> Replay:
 
 
 @cached
-def _part(request: Request, episode: int, part: int, span: Span) -> tuple[show.Packed, list[dict[str, Any]], int, str]:
+def _part(
+    request: Request, episode: int, part: int, span: Span
+) -> tuple[show.Packed, pd.DataFrame, int, str]:
     replay = _replay(request, episode)
     moments = playback.moments(replay)
     length = max(2, min(PART_MOMENTS, PART_EVENTS * len(moments) // len(replay.events)))
     parts = ceil(len(moments) / length)
     window = slice((min(part, parts) - 1) * length, min(part, parts) * length)
     figure = playback.episode(request.run(), replay, window=window, span=span, board=request.board)
-    events = [event for moment in moments[window] for event in moment if not isinstance(event, Move)]
+    events = [
+        event for moment in moments[window] for event in moment if not isinstance(event, Move)
+    ]
     text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
     text += "." if replay.complete else ": the recording stops there, before the episode does."
-    return show.pack(figure), [_row(request.board, replay, event) for event in events], parts, text
+    table = pd.DataFrame([_row(request.board, replay, event) for event in events])
+    table = table[[name for name in _COLUMNS if name in table]]
+    if "W" in table and table.W.dropna().eq("1").all():
+        del table["W"]
+    return show.pack(figure), table, parts, text
 
 
 def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
     if isinstance(event, Skip):
         move = replay.moves[event.step]
         note = {"G": number(event.G)} if event.G is not None else {}
-        return {"Step": event.step + 1, "Of": f"{board.name(move.cell)} {move.action}", **note, "Note": event.reason}
+        return {
+            "Step": event.step + 1,
+            "Of": f"{board.name(move.cell)} {move.action}",
+            **note,
+            "Note": event.reason,
+        }
     numbers = {"G": event.G, "W": event.weight, "Old": event.old, "Target": event.target}
     numbers |= {"Error": event.error, "α": event.step_size, "New": event.new}
     note = {"Note": event.kind} if event.kind != "real" else {}
@@ -54,7 +69,7 @@ def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
 
 
 def episode(request: Request, found: Summary, view: View) -> None:
-    left, right = st.columns(2, gap="medium")
+    left, right = show.grid_and_panel(request.board)
     with right:
         row = st.container(horizontal=True, vertical_alignment="bottom")
         with row:
@@ -64,7 +79,7 @@ def episode(request: Request, found: Summary, view: View) -> None:
             if parts > 1:
                 view.within("part", 1, parts, width=130)
             st.markdown(text, width="stretch")
-        if rows:
+        if len(rows):
             show.table(rows, 9)
     show.chart(figure, left)
 
@@ -75,15 +90,24 @@ def what_if(request: Request, found: Summary, view: View) -> None:
         with st.container(horizontal=True):
             replay = _replay(request, view.within("episode", 0, found.episodes - 1))
             t = view.within("step", 1, len(replay.moves)) - 1
-        alpha, gamma = view.control("what_if_alpha", "slider"), view.control("what_if_gamma", "slider")
-        old, target, working = _one_update(request, replay, t, gamma, whole=view.page == "monte_carlo")
+        alpha, gamma = (
+            view.control("what_if_alpha", "slider"),
+            view.control("what_if_gamma", "slider"),
+        )
+        old, target, working = _one_update(
+            request, replay, t, gamma, whole=view.page == "monte_carlo"
+        )
         new = old + alpha * (target - old)
         st.markdown(working)
-        st.markdown(f"New estimate = {number(old)} + {alpha:g} × ({number(target)} − ({number(old)})) = **{number(new)}**")
+        st.markdown(
+            f"New estimate = {number(old)} + {alpha:g} × ({number(target)} {'−' if old >= 0 else '+'} {number(abs(old))}) = **{number(new)}**"
+        )
     show.chart(show.pack(curves.what_if(old, target, alpha)), right)
 
 
-def _one_update(request: Request, replay: Replay, t: int, gamma: float, whole: bool) -> tuple[float, float, str]:
+def _one_update(
+    request: Request, replay: Replay, t: int, gamma: float, whole: bool
+) -> tuple[float, float, str]:
     """The estimate for step t as the episode began, and its one-step or whole-return target."""
     board, move = request.board, replay.moves[t]
     states, table = model_of(board.world).states, replay.before

@@ -27,7 +27,10 @@ GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 _METHODS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "value_iteration": (planning.value_iteration, ("tolerance", "max_sweeps")),
     "policy_iteration": (planning.policy_iteration, ("policy", "seed")),
-    "evaluation": (planning.evaluate_by_sweeps, ("policy", "seed", "in_place", "tolerance", "max_sweeps")),
+    "evaluation": (
+        planning.evaluate_by_sweeps,
+        ("policy", "seed", "in_place", "tolerance", "max_sweeps"),
+    ),
 }
 
 
@@ -52,7 +55,9 @@ class Request(NamedTuple):
     def exact(self) -> Result:
         if self.method != "evaluation":
             return solve(self.board.world)
-        return planning.evaluate(self.board.world, self.settings["policy"], seed=self.settings["seed"])
+        return planning.evaluate(
+            self.board.world, self.settings["policy"], seed=self.settings["seed"]
+        )
 
 
 def controls(board: Board, view: View) -> Request:
@@ -71,7 +76,9 @@ def controls(board: Board, view: View) -> Request:
 
 
 def caption(request: Request, view: View) -> str:
-    stated = {n: v for n, v in request.settings.items() if n != "seed" or view["policy"] == "random"}
+    stated = {
+        n: v for n, v in request.settings.items() if n != "seed" or view["policy"] == "random"
+    }
     return " · ".join(view.declared[name].describe(value) for name, value in stated.items())
 
 
@@ -87,9 +94,14 @@ def answer(request: Request) -> Answer:
     board, plan, exact = request.board, request.plan(), request.exact()
     # Sweeps can stop short of the truth. A fixed policy's grid shows its linear solve.
     shown = exact if request.method == "evaluation" else plan
-    titles = {"evaluation": "Exact values of the policy", "value_iteration": f"Values after sweep {plan.iterations:,}"}
+    titles = {
+        "evaluation": "Exact values of the policy",
+        "value_iteration": f"Values after sweep {plan.iterations:,}",
+    }
     grid = grids.values(shown, titles.get(request.method, "Values and policy"), board=board)
-    return Answer(_sentence(request, plan, exact), show.pack(grid), show.pack(curves.convergence(plan)))
+    return Answer(
+        _sentence(request, plan, exact), show.pack(grid), show.pack(curves.convergence(plan))
+    )
 
 
 def _sentence(request: Request, plan: Plan, exact: Result) -> str:
@@ -100,7 +112,9 @@ def _sentence(request: Request, plan: Plan, exact: Result) -> str:
         how += f", {'within' if plan.converged and plan.errors[-1] < 1e-3 else 'still off'}"
         how += f" {error} of exact" if how.endswith("within") else f" by up to {error}"
     worth = f"**{number(exact.start_value)}** from the start"
-    trapped = trapped_sentence(request.board, exact.policy) if request.board.world.gamma == 1 else ""
+    trapped = (
+        trapped_sentence(request.board, exact.policy) if request.board.world.gamma == 1 else ""
+    )
     if request.method == "evaluation":
         return f"This policy is worth {worth}. Sweeping {how}. {trapped}"
     return f"The best policy is worth {worth}. {request.method.replace('_', ' ').capitalize()} {how}. {trapped}"
@@ -108,9 +122,14 @@ def _sentence(request: Request, plan: Plan, exact: Result) -> str:
 
 def takeaway(request: Request) -> Takeaway:
     function = _METHODS[request.method][0].__name__
-    lines = [f"plan = {snippets.call(function, 'world', **request.settings)}", "print(plan.iterations)"]
+    lines = [
+        f"plan = {snippets.call(function, 'world', **request.settings)}",
+        "print(plan.iterations)",
+    ]
     if request.method == "evaluation":
-        exact = snippets.call("evaluate", "world", **{n: request.settings[n] for n in ("policy", "seed")})
+        exact = snippets.call(
+            "evaluate", "world", **{n: request.settings[n] for n in ("policy", "seed")}
+        )
         lines += [f"exact = {exact}", "print(exact.start_value, exact.values)"]
     else:
         lines += ["print(gridrl.solve(world).start_value, plan.values)"]
@@ -148,12 +167,17 @@ def _race(sweeps: Request, rounds: Request) -> tuple[show.Packed, show.Packed, s
     note = "A round solves a whole linear system, so it costs more than a sweep."
     if capped:
         note += f" The cap stopped the count at γ {', '.join(capped)}."
-    errors, effort = curves.race(sweeps.plan(), rounds.plan()), curves.effort(pd.DataFrame(counts).T)
+    errors, effort = (
+        curves.race(sweeps.plan(), rounds.plan()),
+        curves.effort(pd.DataFrame(counts).T),
+    )
     return show.pack(errors), show.pack(effort), note
 
 
 def race(board: Board, view: View) -> None:
-    requests = (Request.of(board, method, view.values) for method in ("value_iteration", "policy_iteration"))
+    requests = (
+        Request.of(board, method, view.values) for method in ("value_iteration", "policy_iteration")
+    )
     errors, effort, note = _race(*requests)
     show.side_by_side(errors, effort)
     st.caption(note)

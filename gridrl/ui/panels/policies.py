@@ -29,7 +29,9 @@ def _flips(board: Board, rule: str, low: float, high: float) -> tuple[show.Packe
     if not found.points:
         text = "One policy is best over this whole range."
     if not found.complete:
-        text += f" The search stopped at {number(found.stretches[-1].high)}. Raise **From** to go on."
+        text += (
+            f" The search stopped at {number(found.stretches[-1].high)}. Raise **From** to go on."
+        )
     return show.pack(playback.flips(found, rule, board=board)), text
 
 
@@ -50,7 +52,10 @@ def _fitted(painted: str, world: World) -> list[str]:
     """The painted arrows, made to fit a world that may have changed. The rest is its first move."""
     (rows, columns), arrows = world.shape, [ARROWS[action] for action in world.actions]
     lines = (painted.split() + [""] * rows)[:rows]
-    return ["".join(a if a in arrows else arrows[0] for a in line[:columns].ljust(columns)) for line in lines]
+    return [
+        "".join(a if a in arrows else arrows[0] for a in line[:columns].ljust(columns))
+        for line in lines
+    ]
 
 
 @cached
@@ -79,4 +84,4 @@ def paint(board: Board, view: View) -> None:
         view.values["painted"] = " ".join(map("".join, grid))
 
     with left:
-        picking.clickable(figure, stroke, board, ["pick", "brush"])
+        picking.clickable(figure, stroke, board)

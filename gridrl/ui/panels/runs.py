@@ -68,8 +68,8 @@ def summary(request: Request) -> Summary:
     else:
         loops = "" if score.arrives or not judge.model.can_end else " It may never end."
         found = (
-            f"the greedy policy is worth **{number(score.policy_value)}** against the optimum's {exact}, "
-            f"and is right in **{score.optimal_share:.0%}** of cells.{loops}"
+            f"the greedy policy is worth **{number(score.policy_value)}** (optimum {exact}), "
+            f"with **{score.optimal_share:.0%}** of arrows right.{loops}"
         )
     cut = f"{int(run.cut.sum()):,} cut by the cap"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {cut}"
@@ -84,7 +84,9 @@ def takeaway(request: Request) -> Takeaway:
     tables = result_tables(run) | {"Episodes": partial(frames.episodes_frame, run)}
     if run.learner.predicts:
         del tables["Q"]
-    return Takeaway(snippets.snippet(run.world, line, "print(run.values, gridrl.score(run))"), tables)
+    return Takeaway(
+        snippets.snippet(run.world, line, "print(run.values, gridrl.score(run))"), tables
+    )
 
 
 @show.cached_figure
@@ -93,6 +95,7 @@ def _learned(request: Request, grid: str, span: Span) -> Figure:
     if grid == "visits":
         return grids.visits(run, "Steps taken from each cell", board=board)
     if grid == "q":
+        span = grids.q_span(Judge(run).exact, span)
         return grids.action_values(run, f"{run.learner.title}: Q", span=span, board=board)
     exact = None if run.learner.predicts else Judge(run).exact
     return grids.values(run, run.learner.title, span=span, exact=exact, board=board)
@@ -103,6 +106,7 @@ def _exact(request: Request, grid: str, span: Span, tallest: int = 400) -> Figur
     judge = Judge(request.run())
     title = "Exact values of the policy" if judge.predicts else "The optimum"
     if grid == "q":
+        span = grids.q_span(judge.exact, span)
         return grids.action_values(judge.exact, f"{title}: Q", span=span, board=request.board)
     return grids.value_scene(request.board, judge.exact, title, span).figure(tallest)
 
@@ -120,8 +124,14 @@ def result(request: Request, found: Summary, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         offered = {name: label for name, label in options.items() if not (predicts and name == "q")}
         grid = view.among("grid", offered, "buttons", label_visibility="collapsed")
-        outline = "" if predicts or grid != "values" else "A red outline marks an arrow that is not optimal. "
-        st.caption(f"{outline}A grey cell is one that the agent knows nothing about.", width="stretch")
+        outline = (
+            ""
+            if predicts or grid != "values"
+            else "A red outline marks an arrow that is not optimal. "
+        )
+        st.caption(
+            f"{outline}A grey cell is one that the agent knows nothing about.", width="stretch"
+        )
     with above:
         show.side_by_side(_learned(request, grid, found.span), _exact(request, grid, found.span))
     show.side_by_side(*_curves(request))
@@ -142,23 +152,28 @@ def training(request: Request, found: Summary) -> None:
 def _exploration(request: Request, epsilons: list[float]) -> list[show.Packed]:
     shared = request._replace(budget=request.budget // 2)
     runs = [shared._replace(settings=request.settings | {"epsilon": e}).run() for e in epsilons]
-    most, figures = max(int(run.visits.max()) for run in runs), []
+    top, figures = max(run.visits.max() / run.visits.sum() for run in runs), []
     for epsilon, run in zip(epsilons, runs, strict=True):
         title = f"Visits at ε {epsilon:g}: mean return {number(run.returns.mean(), 3)}"
         title += "" if run.complete else " (partial: step limit)"
-        figures.append(show.pack(grids.visits(run, title, most=most, board=request.board)))
+        figures.append(show.pack(grids.visits(run, title, top_share=top, board=request.board)))
     return figures
 
 
 def exploration(request: Request, view: View) -> None:
     if "epsilon" not in request.settings:
-        st.info("This algorithm does not explore by ε. Choose one that does, to compare two values.")
+        st.info(
+            "This algorithm does not explore by ε. Choose one that does, to compare two values."
+        )
         return
     above = st.container()
     with st.container(horizontal=True, gap="large"):
         epsilons = [view.control(name, "slider") for name in ("low_epsilon", "high_epsilon")]
     with above:
         show.side_by_side(*_exploration(request, epsilons))
+        st.caption(
+            "Numbers count steps. Colour is a cell's share of its run's steps, on one scale."
+        )
 
 
 def algorithm(request: Request) -> None:
@@ -176,5 +191,7 @@ def source(function: Any) -> str:
     """A function's real source without its declaration, and then the helpers that it calls."""
     text = inspect.getsource(function)
     named = (function.__globals__.get(name) for name in function.__code__.co_names)
-    helpers = [h for h in named if getattr(h, "__module__", "") == function.__module__ and callable(h)]
+    helpers = [
+        h for h in named if getattr(h, "__module__", "") == function.__module__ and callable(h)
+    ]
     return "\n\n".join([text[text.index("def ") :], *map(inspect.getsource, helpers)])

@@ -54,6 +54,14 @@ def panel(request: bench.Request, found: comparisons.Summary, view: View) -> Non
     with bench.stoppable("study"):
         result = _study(request, name, values)
     if not result.complete:
-        st.warning(f"Partial result: the step limit stopped this after {counted(result.seeds, 'seed')}.")
+        st.warning(
+            f"Partial result: the step limit stopped this after {counted(result.seeds, 'seed')}."
+        )
     show.chart(show.pack(curves.parameter_study(result, measure)))
-    st.download_button("Study CSV", result.table.to_csv(index=False).encode("utf-8-sig"), "study.csv", "text/csv", on_click="ignore")
+    st.download_button(
+        "Study CSV",
+        result.table.to_csv(index=False).encode("utf-8-sig"),
+        "study.csv",
+        "text/csv",
+        on_click="ignore",
+    )

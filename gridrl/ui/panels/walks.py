@@ -29,7 +29,7 @@ def running_returns(moves: Sequence[Move], gamma: float) -> list[float]:
 
 
 def trajectory(board: Board, view: View) -> None:
-    left, right = st.columns(2, gap="medium")
+    left, right = show.grid_and_panel(board)
     with right:
         with st.container(horizontal=True):
             policy, seed = view.control("policy"), view.control("seed")
@@ -55,7 +55,7 @@ def drive(board: Board, view: View) -> None:
     digits = [str(list(DIRECTIONS).index(action)) for action in world.actions]
     actions = [digits.index(digit) for digit in view["driven"] if digit in digits]
     moves, at = walking.drive(world, actions, view["seed"])
-    left, right = st.columns(2, gap="medium")
+    left, right = show.grid_and_panel(board)
     with right:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             for action, digit in zip(world.actions, digits, strict=True):
@@ -63,7 +63,9 @@ def drive(board: Board, view: View) -> None:
                     action.capitalize() if action in _KEYS else ARROWS[action],
                     key=f"drive.{action}",
                     shortcut=_KEYS.get(action),
-                    on_click=lambda digit=digit: view.values.update(driven=(view["driven"] + digit)[:MAX_DRIVE]),  # type: ignore[misc]
+                    on_click=lambda digit=digit: view.values.update(
+                        driven=(view["driven"] + digit)[:MAX_DRIVE]
+                    ),  # type: ignore[misc]
                     disabled=len(view["driven"]) >= MAX_DRIVE,
                 )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -72,7 +74,12 @@ def drive(board: Board, view: View) -> None:
         st.markdown(_drive_sentence(moves, world.gamma))
         if moves:
             rows = [
-                {"s": board.name(m.cell), "a": m.action, "r": number(m.reward), "s′": _lands(board, m)}
+                {
+                    "s": board.name(m.cell),
+                    "a": m.action,
+                    "r": number(m.reward),
+                    "s′": _lands(board, m),
+                }
                 for m in reversed(moves)
             ]
             show.table(rows, 6)

@@ -9,7 +9,7 @@ from gridrl import frames
 from gridrl.charts import grids, palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene
-from gridrl.describing import counts, kind_text, kinds_in_use, number, role
+from gridrl.describing import counts, kind_text, kinds_in_use, number, role, rules_sentence
 from gridrl.model import model_of
 from gridrl.naming import Board
 from gridrl.presets import PRESETS
@@ -25,6 +25,12 @@ MOST_KINDS = 8  # in the legend; tooltips name the rest
 @show.cached_figure
 def map_figure(board: Board, tallest: int = 470) -> Figure:
     return Scene(board).figure(tallest)
+
+
+def sentence(board: Board, view: View) -> str:
+    if view["tab"] == "drive" and view["blindfold"]:
+        return "Blindfolded, you know only what a learner does: where you are, and what each step paid."
+    return rules_sentence(board.world)
 
 
 def takeaway(board: Board) -> Takeaway:
@@ -54,7 +60,9 @@ def _legend(board: Board) -> str:
     world, tally, lines = board.world, counts(board.world), []
     if world.find(START):
         letter = "<text y='.5' font-size='1.5' text-anchor='middle' fill='white' font-family='sans-serif'>S</text>"
-        lines.append(line(palette.FLOOR, f"<circle r='1.1' fill='{palette.INK}'/>{letter}", "Start"))
+        lines.append(
+            line(palette.FLOOR, f"<circle r='1.1' fill='{palette.INK}'/>{letter}", "Start")
+        )
     for kind in list(dict.fromkeys(kinds_in_use(world).values()))[:MOST_KINDS]:
         what = role(world, kind)
         ink = palette.INK if what == "mud" else palette.PAPER
@@ -62,8 +70,13 @@ def _legend(board: Board) -> str:
     if tally["Walls"]:
         lines.append(line(palette.WALL, "", "Wall: a move into it stays put"))
     if world.wind:
-        lines.append(line(palette.FLOOR, icon("wind", palette.HIGH), "Wind: pushes a move from here"))
-    figures = " · ".join(f"<b>{count:,}</b>&nbsp;{name[: -1 if count == 1 else None].lower()}" for name, count in tally.items())
+        lines.append(
+            line(palette.FLOOR, icon("wind", palette.WIND), "Wind: pushes a move from here")
+        )
+    figures = " · ".join(
+        f"<b>{count:,}</b>&nbsp;{name[: -1 if count == 1 else None].lower()}"
+        for name, count in tally.items()
+    )
     return f'<p>{figures}</p><div class="legend">{"".join(lines)}</div>'
 
 
@@ -75,7 +88,7 @@ def _landings(board: Board, cell: Position, action: int) -> Figure:
 
 
 def moves(board: Board, view: View) -> None:
-    left, right = st.columns([6, 5], gap="medium")
+    left, right = show.grid_and_panel(board)
     world, model = board.world, model_of(board.world)
     names = [*map(board.name, model.positions), "the end"]
     with right:
@@ -89,7 +102,9 @@ def moves(board: Board, view: View) -> None:
             lands = names[row.next_state]
             if lands != board.name(row.arrival) and row.arrival != cell:
                 lands = f"{board.name(row.arrival)}, then {lands}"
-            lines.append(f"| {lands} | {number(row.probability)} | {number(row.reward, sign='+')} |")
+            lines.append(
+                f"| {lands} | {number(row.probability)} | {number(row.reward, sign='+')} |"
+            )
         total = f"| **Sum** | **{number(sum(row.probability for row in rows))}** | |"
         st.markdown("\n".join(["| Lands in | Probability | Reward |", "|:-|-:|-:|", *lines, total]))
     with left:
@@ -97,6 +112,8 @@ def moves(board: Board, view: View) -> None:
     if (whole := show.folded("The whole model", "environment.model")).open:
         table = frames.model_frame(world)
         for column, labels in (("state", names), ("action", world.actions), ("next_state", names)):
-            table[column] = table[column].astype("category").cat.rename_categories(labels.__getitem__)
+            table[column] = (
+                table[column].astype("category").cat.rename_categories(labels.__getitem__)
+            )
         with whole:
             show.table(table.rename(columns=lambda name: name.replace("_", " ").capitalize()))

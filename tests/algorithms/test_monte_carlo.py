@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.recording import Skip
+from tests.helpers import fed, world_of
+
+UP, RIGHT, DOWN, LEFT = range(4)
+UNIFORM = [[0.25] * 4] * 2
+
+
+@pytest.mark.parametrize(("first_visit", "value"), [(True, -3), (False, -2)])
+def test_first_and_every_visit(first_visit, value):
+    episode = [(0, UP, -1, 0), (0, UP, -1, 0), (0, UP, -1, 1)]
+    options = {
+        "policy": UNIFORM,
+        "first_visit": first_visit,
+        "behaviour": None,
+        "sampling": "weighted",
+    }
+    assert fed(world_of("SG", gamma=1), "mc_prediction", [episode], options).Q[0] == [value]
+    assert (
+        fed(world_of("SG", gamma=1), "mc_control", [episode], {"first_visit": first_visit}).Q[0][UP]
+        == value
+    )
+
+
+def test_a_first_visit_is_to_a_state_and_an_action():
+    episode = [(0, LEFT, -1, 0), (0, RIGHT, -1, 1)]
+    q = fed(world_of("SG", gamma=1), "mc_control", [episode], {"first_visit": True}).Q[0]
+    assert (q[LEFT], q[RIGHT]) == (-2, -1)
+
+
+STRAIGHT = [(0, RIGHT, 0, 1), (1, RIGHT, 1, 2)]
+DETOUR = [(0, RIGHT, 0, 1), (1, UP, 0, 1), (1, RIGHT, 1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("sampling", "episodes", "value"),
+    [("ordinary", [STRAIGHT], 4), ("weighted", [STRAIGHT], 1)],
+)
+def test_ordinary_and_weighted_sampling(sampling, episodes, value):
+    options = {"behaviour": UNIFORM, "sampling": sampling}
+    assert fed(world_of("S.G", gamma=1), "mc_off_policy", episodes, options).Q[0][RIGHT] == value
+
+
+def test_ordinary_sampling_counts_visits_of_weight_zero():
+    options = {"behaviour": UNIFORM, "sampling": "ordinary"}
+    agent = fed(world_of("S.G", gamma=0.1), "mc_off_policy", [STRAIGHT, DETOUR], options)
+    assert agent.Q[0][RIGHT] == approx((4 * 0.1 + 0) / 2)
+
+
+def test_the_behaviour_policy_is_followed_and_the_stop_is_recorded():
+    behaviour = {"up": 0.4, "right": 0.4, "down": 0.1, "left": 0.1}
+    run = gridrl.train(gridrl.preset("fire"), "mc_off_policy", episodes=60, behaviour=behaviour)
+    replays = [run.replay(episode) for episode in range(60)]
+    actions = [move.action for replay in replays for move in replay.moves]
+    assert actions.count("up") / len(actions) == approx(0.4, abs=0.06)
+    assert any(isinstance(replay.events[-1], Skip) for replay in replays)
+
+
+def test_both_samplings_find_the_fire_worlds_value():
+    def estimates(sampling):
+        settings = {
+            "policy": "optimal",
+            "behaviour": "uniform",
+            "sampling": sampling,
+            "episodes": 3000,
+        }
+        fire = gridrl.preset("fire")
+        return [
+            gridrl.train(fire, "mc_prediction", seed=s, **settings).start_value for s in range(24)
+        ]
+
+    ordinary, weighted = estimates("ordinary"), estimates("weighted")
+    assert np.mean(ordinary) == approx(0.4435, abs=0.06) and np.mean(weighted) == approx(
+        0.4435, abs=1e-3
+    )
+    assert np.std(ordinary) > 0.05 > np.std(weighted)
+
+
+def test_exploring_starts_reach_cells_that_the_start_cannot():
+    assert gridrl.train(world_of("SG."), "mc_exploring_starts", episodes=50).known[0, 2]

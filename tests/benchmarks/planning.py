@@ -1,0 +1,58 @@
+"""Planning: beside QuantEcon's sparse DiscreteDP, both warm"""
+
+import numpy as np
+from quantecon.markov import DiscreteDP
+from scipy import sparse
+
+import gridrl
+from gridrl.frames import model_frame
+from gridrl.model import model_of
+from tests.benchmarks.timing import interleaved, lake, lake_rows, timed
+
+TOLERANCE = 1e-8
+
+
+def discrete_dp(world):
+    """The same states as ours, and one more for the end."""
+    table, size, moves = model_frame(world), model_of(world).end, world.moves
+    pair = np.append(table.state * moves + table.action, size * moves)
+    chance = np.append(table.probability, 1)
+    P = sparse.csr_matrix((chance, (pair, np.append(table.next_state, size))))
+    R = np.bincount(pair, chance * np.append(table.reward, 0))
+    return DiscreteDP(R, P, world.gamma, *np.divmod(np.arange(size * moves + 1), moves))
+
+
+def measure(label, world, ours, theirs):
+    plan, answer = ours(), theirs()
+    assert np.allclose(model_of(world).from_grid(plan.values), answer.v[:-1], atol=1e-5)
+    mine, other, ratio = interleaved(lambda: timed(ours)[0], lambda: timed(theirs)[0])
+    print(
+        f"{label:42} {1e3 * mine:6.1f} ms ({plan.iterations} iterations) against "
+        f"{1e3 * other:6.1f} ms ({answer.num_iter})  {ratio:4.1f}x"
+    )
+
+
+def measure_lake(side):
+    world = lake(lake_rows(side))
+    dp, zeros = discrete_dp(world), np.zeros(model_of(world).end + 1)
+    epsilon = (
+        TOLERANCE * 2 * world.gamma / (1 - world.gamma)
+    )  # its rule for the same largest change
+    measure(
+        f"{side}x{side} value iteration",
+        world,
+        lambda: gridrl.value_iteration(world, tolerance=TOLERANCE, max_sweeps=10**5),
+        lambda: dp.value_iteration(zeros, epsilon, max_iter=10**5),
+    )
+    for start, policy in (("each one's default", "uniform"), ("ours from always up", "up")):
+        measure(
+            f"{side}x{side} policy iteration, {start}",
+            world,
+            lambda policy=policy: gridrl.policy_iteration(world, policy),
+            lambda: dp.policy_iteration(max_iter=250),
+        )
+
+
+def main():
+    for side in (30, 64):
+        measure_lake(side)

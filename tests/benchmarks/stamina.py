@@ -1,0 +1,34 @@
+"""Stamina: the server's memory over 2,000 reruns with varied settings"""
+
+from random import Random
+
+from gridrl.presets import PRESETS
+from tests.benchmarks.tabs import on_fresh_world
+from tests.benchmarks.visitors import crowd, memory_mb
+from tests.serving import server
+from tests.ui.test_pages import TABS
+
+
+def varied(draw):
+    page, tab = draw.choice(TABS)
+    settings = on_fresh_world(
+        page, tab, 64 if draw.random() < 0.02 else draw.choice([4, 6, 12, 20])
+    )
+    if draw.random() < 0.5:
+        settings["world"] = draw.choice(list(PRESETS.values())).world.replace(
+            noise=draw.random() / 2
+        )
+    for family in ("monte_carlo", "td"):
+        settings["training"][family] |= {"episodes": 200, "max_steps": 200}
+    return page, settings
+
+
+def main():
+    draw, readings = Random(), []
+    with server() as (address, process):
+        for done in range(20, 2001, 20):
+            crowd(address, [varied(draw) for _ in range(20)])
+            readings.append(memory_mb(process))
+            if done % 250 < 20:
+                print(f"after {done:5} reruns {readings[-1]:4.0f} MB", flush=True)
+    print(f"the most seen: {max(readings):.0f} MB")

@@ -1,0 +1,7 @@
+def pytest_addoption(parser):
+    parser.addoption("--fuzz", type=int, default=112, help="how many random settings to try")
+
+
+def pytest_generate_tests(metafunc):
+    if "fuzz_seed" in metafunc.fixturenames:
+        metafunc.parametrize("fuzz_seed", range(metafunc.config.getoption("fuzz")))

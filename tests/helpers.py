@@ -1,0 +1,58 @@
+"""Small worlds, seeded random ones, and a way to feed an algorithm chosen experience."""
+
+from random import Random
+
+import gridrl
+from gridrl.agent import Agent
+from gridrl.algorithms import LEARNERS
+from gridrl.model import model_of
+
+GOAL = {"reward": 1, "to": "end"}
+PIT = {"reward": -1, "to": "end"}
+
+
+def world_of(rows, **rules):
+    return gridrl.World(rows.split(), **{"cells": {"G": GOAL, "P": PIT}} | rules)
+
+
+def any_world(seed, side=4):
+    """Every rule and every kind of cell, extremes included."""
+    draw = Random(seed)
+    rows, columns = draw.randint(1, side), draw.randint(1, side)
+    grid = [draw.choices(".#SGPCmt", [10, 3, 1, 1, 1, 1, 1, 1], k=columns) for _ in range(rows)]
+    row, column = draw.randrange(rows), draw.randrange(columns)
+    grid[row][column] = draw.choice("S" if any("C" in line for line in grid) else "S.")
+    open_cells = [(r, c) for r in range(rows) for c in range(columns) if grid[r][c] != "#"]
+
+    def reward():
+        return draw.choice([-2, -1, -0.25, 0, 0, 0.5, 1])
+
+    return gridrl.World(
+        ["".join(line) for line in grid],
+        {
+            "G": GOAL,
+            "P": {"reward": reward(), "to": "end"},
+            "C": {"reward": reward(), "to": "start"},
+            "m": {"reward": reward()},
+            "t": {"reward": draw.choice([None, reward()]), "to": draw.choice(open_cells)},
+        },
+        step_reward=draw.choice([-1, -0.25, 0, 0, 0.25]),
+        gamma=draw.choice([0, 0.5, 0.875, 1, 1, 1]),
+        reward_on=draw.choice(["enter", "leave"]),
+        noise=draw.choice([0, 0, 0.25, 1]),
+        slip=draw.choice(["sideways", "any"]),
+        moves=draw.choice([2, 4, 4, 8, 9]),
+        wind=draw.choice([None, None, [draw.randint(-1, 2) for _ in range(columns)]]),
+        gusts=draw.random() < 0.3,
+        bump_reward=draw.choice([None, None, reward()]),
+    )
+
+
+def fed(world, name, episodes, arguments, **settings):
+    """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next)."""
+    learner = LEARNERS[name]
+    settings = learner.settings(settings) | {"budget": None}
+    agent = Agent(model_of(world), settings, learner.schedule, lambda agent: None)
+    agent.episodes = lambda *policy, **options: map(iter, episodes)
+    learner.learn(agent, **arguments)
+    return agent

@@ -1,0 +1,68 @@
+"""A real server on this machine, and Chromium to visit it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+from gridrl.ui import links
+
+ROOT = Path(__file__).parents[1]
+CHART = "[data-testid=stVegaLiteChart]"
+APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+
+
+@contextmanager
+def server(command=APP, cwd=ROOT, env=None):
+    """Yields the address and the process."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    flags.append("--browser.gatherUsageStats=false")
+    process = subprocess.Popen(
+        [*command, *flags], cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL
+    )
+    try:
+        for _ in range(600):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            assert process.poll() is None, "the server stopped"
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}", process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def chromium_path():
+    return next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu"])
+
+
+def link(address, page, settings):
+    return (
+        f"{address}/{'' if page == 'environment' else page}?{urlencode(links.to_query(settings))}"
+    )
+
+
+def press(page, button):
+    """One of a player's drawn buttons. They are found by place, which works on a canvas too."""
+    box = page.locator(f"{CHART} .marks").first.bounding_box()
+    index = ["back", "play", "forward", "speed"].index(button)
+    page.mouse.click(
+        box["x"] + box["width"] / 2 + (index - 1.5) * 52, box["y"] + box["height"] - 18
+    )

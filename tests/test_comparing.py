@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+import gridrl
+from gridrl.comparing import interval
+from tests.helpers import world_of
+
+AIMA = gridrl.preset("aima")
+
+
+def test_the_random_walk():
+    entries = [
+        {"algorithm": "td_prediction", "alpha": 0.1},
+        {"algorithm": "mc_prediction", "alpha": 0.03},
+    ]
+    result = gridrl.compare(
+        gridrl.preset("random-walk"), entries, seeds=100, episodes=100, initial_value=0.5
+    )
+    assert result.summary.value_error.tolist() == approx([0.054, 0.091], rel=0.1)
+    assert result.leader("value_error", lower_is_better=True) == "TD(0) prediction"
+
+
+def test_looping_policies_are_counted_and_never_hidden_in_a_mean():
+    result = gridrl.compare(
+        gridrl.preset("cliff"), ["sarsa", "q_learning"], episodes=500, alpha=0.5, epsilon=0.1
+    )
+    sarsa, q_learning = (row for _, row in result.summary.iterrows())
+    assert (
+        0 < sarsa.never_arrive < 10
+        and sarsa.policy_value == -np.inf
+        and sarsa.value_if_arriving < -14
+    )
+    assert (q_learning.policy_value, q_learning.gap, q_learning.never_arrive) == (
+        approx(-13),
+        approx(0),
+        0,
+    )
+    assert result.leader("late_return") == "SARSA" and result.leader("policy_value") is None
+    curve = result.curves("policy_value").query("entry == 'SARSA'")
+    assert curve.left_out.iloc[-1] == sarsa.never_arrive
+
+
+def test_a_trial_is_the_run_that_train_makes():
+    result = gridrl.compare(AIMA, ["sarsa"], seeds=2, seed=5, episodes=50)
+    run = gridrl.train(AIMA, "sarsa", seed=6, episodes=50)
+    assert result.runs.iloc[1].policy_value == approx(gridrl.evaluate(AIMA, run.policy).start_value)
+    assert result.trials[0][1].curves["return"][2] == approx(run.returns)
+    assert result.curves("return", "steps").steps.max() == result.runs.steps.min()
+
+
+def test_entries_of_one_algorithm_are_told_apart_and_twins_tie():
+    entries = [{"algorithm": "sarsa", "alpha": alpha} for alpha in (0.1, 0.5, 0.5)]
+    result = gridrl.compare(AIMA, entries, seeds=3, episodes=20)
+    assert list(result.summary.index) == ["SARSA, α 0.1", "SARSA, α 0.5", "SARSA, α 0.5 (2)"]
+    assert gridrl.compare(AIMA, ["sarsa", "sarsa"], seeds=5, episodes=20).leader("steps") is None
+
+
+def test_a_tie_is_no_mistake_and_an_unvisited_cell_is_no_answer():
+    world = world_of("S. .G", gamma=0.9)
+    assert (
+        gridrl.score(gridrl.train(world, "q_learning", episodes=300, epsilon=0.3)).optimal_share
+        == 1
+    )
+    assert (
+        gridrl.score(gridrl.train(world, "q_learning", episodes=1, max_steps=1)).optimal_share == 0
+    )
+
+
+def test_the_interval_is_students():
+    samples = np.array([1.0, 4, 2, 8, 5])
+    bounds = interval(np.append(samples, -np.inf)[:, None])
+    expected = stats.t.interval(0.95, 4, samples.mean(), stats.sem(samples))
+    assert (bounds["low"][0], bounds["high"][0], bounds["left_out"][0]) == approx((*expected, 1))
+
+
+def test_a_budget_keeps_whole_seeds():
+    result = gridrl.compare(AIMA, ["sarsa", "q_learning"], seeds=50, episodes=200, budget=40_000)
+    assert not result.complete and 1 < len(result.trials[0]) == len(result.trials[1]) < 50
+    with pytest.raises(gridrl.GridRLError, match="limit of 100 steps"):
+        gridrl.compare(AIMA, ["sarsa"], budget=100)
+
+
+def test_a_study_gives_what_separate_comparisons_do():
+    found = gridrl.study(AIMA, ["sarsa", "n_step_sarsa"], "n", [4, 1], seeds=3, episodes=40)
+    errors = found.table.query("measure == 'value_error'")
+    alone = gridrl.compare(AIMA, ["sarsa", "n_step_sarsa"], seeds=3, episodes=40).summary
+    assert errors.n.tolist() == [1, 4] and errors["mean"].tolist() == approx(
+        alone.value_error.tolist()
+    )
+
+
+def test_a_setting_that_no_entry_takes_is_refused():
+    with pytest.raises(gridrl.GridRLError, match="'alhpa'"):
+        gridrl.compare(AIMA, ["sarsa"], alhpa=0.1)
