@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import Any
 
 from gridrl.comparing import compare, study
+from gridrl.declaring import learner
 from gridrl.editing import random_world
 from gridrl.errors import GridRLError
 from gridrl.flips import policy_flips
-from gridrl.declaring import learner
 from gridrl.maps import load, parse
 from gridrl.optimum import best_soft_value, solve
 from gridrl.planning import evaluate, evaluate_by_sweeps, policy_iteration, value_iteration

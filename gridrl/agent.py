@@ -5,8 +5,8 @@ inner loop of all learning, so it keeps to plain lists, tuples and local names.
 """
 
 from bisect import bisect
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from math import floor, inf
 from random import Random
 from typing import Any, NamedTuple
 
@@ -44,10 +44,13 @@ class Agent:
         model: Model,
         settings: dict[str, Any],
         schedule: Schedule,
-        between_episodes: Callable[["Agent"], None],
+        pauses: Container[int],
+        pause: Callable[["Agent"], None],
     ) -> None:
+        """`pause` is called before each episode whose number is in `pauses`."""
         self._model, self._settings, self._schedule = model, settings, schedule
-        self._between_episodes = between_episodes
+        self._pauses, self._pause = pauses, pause
+        self._budget = settings["budget"] or inf
         self._cap = settings["max_steps"]
         self._unreported = 0
         self.gamma, self.end = model.world.gamma, model.end
@@ -96,14 +99,15 @@ class Agent:
             if alpha is None:
                 counts[s][a] = n = counts[s][a] + 1.0
                 alpha = n**decay
-            old = Q[s][a]
+            q = Q[s]
+            old = q[a]
             change = alpha * (target - old)
-            Q[s][a] = old + change
+            q[a] = old + change
             known[s] = True
             if change > self.largest_change or -change > self.largest_change:
                 self._saw_change(abs(change))
-            if self.recorder:
-                self.recorder.update(name, s, a, old, target, alpha, Q[s][a])
+            if self.recorder is not None:
+                self.recorder.update(name, s, a, old, target, alpha, q[a])
             return alpha
 
         return update
@@ -119,7 +123,7 @@ class Agent:
         """The index of the greatest value. Ties are broken at random."""
         best = max(q)
         ties = [a for a, value in enumerate(q) if value == best]
-        return ties[int(self.random() * len(ties))]
+        return ties[floor(self.random() * len(ties))]
 
     def draw(self, counts: Mapping[Any, int]) -> Any:
         """One of the keys, in proportion to its count."""
@@ -141,79 +145,79 @@ class Agent:
         With `look_ahead`, a step ends with the action that is really taken next.
         With `exploring`, an episode starts from a random state and action.
         """
-        total, constant = self._settings["episodes"], self._settings.get("epsilon", 0.0)
-        self.epsilon = constant
-        starts = range(self.end) if exploring else self._model.starts
+        total, epsilon = self._settings["episodes"], self._settings.get("epsilon", 0.0)
+        starts, random = range(self.end) if exploring else self._model.starts, self.random
         play = self._player(policy and [thresholds(row) for row in policy], look_ahead)
+        self.epsilon = epsilon
         for number in range(total):
-            self._between_episodes(self)
-            if self.out_of_budget:
-                return
-            if constant is None:
+            if number in self._pauses:
+                self._pause(self)
+            if epsilon is None:
                 left = (1 - number / max(total - 1, 1)) ** self._schedule.epsilon_power
                 self.epsilon = FINAL_EPSILON + (1 - FINAL_EPSILON) * left
-            s = starts[int(self.random() * len(starts))]
             self.largest_change = 0.0
-            episode = play(s, int(self.random() * len(self.actions)) if exploring else None)
+            s = starts[floor(random() * len(starts))]
+            episode = play(s, floor(random() * len(self.actions)) if exploring else None)
             yield episode
-            deque(episode, 0)  # an algorithm that stops reading still lives the episode out
+            for _ in episode:  # an algorithm that stops reading still lives the episode out
+                pass
             self.changes.append(self.largest_change)
             self._spend(self.steps[-1])
+            if self.work >= self._budget:
+                return
 
     def _player(self, policy: Table | None, look_ahead: bool) -> Callable[..., Iterator[Step]]:
-        outcomes, end, Q, visits = self._model.outcomes, self.end, self.Q, self.visits
-        random, greedy, action_count = self.random, self.greedy, len(self.actions)
-        slips = self._model.slips
-        certain = self._model.mix.diagonal().min() == 1
+        outcomes, slips, end = self._model.outcomes, self._model.slips, self.end
+        Q, visits, random, choices = self.Q, self.visits, self.random, float(len(self.actions))
+        certain = bool(self._model.mix.diagonal().min() == 1)
 
-        def play(s: int, a: Any) -> Iterator[Step]:
-            earned, epsilon, recorder = 0.0, self.epsilon, self.recorder
-            s_next, a_next, t, r = s, a, 0, 0.0
-            while True:
+        def play(s_next: int, given: int | None) -> Iterator[Step]:
+            epsilon, recorder = self.epsilon, self.recorder
+            s, a, r, t, earned = s_next, 0, 0.0, 0, 0.0
+            while s_next != end:
                 # Choosing is written in line, as a call here would cost a tenth of all learning.
-                if s_next == end:
-                    a_next = 0
-                elif a_next is not None:
-                    pass
-                elif policy:
+                if policy is not None:
                     a_next = bisect(policy[s_next], random())
                 elif random() < epsilon:
-                    a_next = int(random() * action_count)
+                    a_next = floor(random() * choices)
                 else:
                     q = Q[s_next]
                     best = max(q)
-                    a_next = q.index(best) if q.count(best) == 1 else greedy(q)
-                if look_ahead and t:
+                    if q.count(best) == 1:
+                        a_next = q.index(best)
+                    else:  # a tie: draw until one of the best comes up
+                        while q[a_next := floor(random() * choices)] < best:
+                            pass
+                if not t:
+                    a_next = a_next if given is None else given
+                elif look_ahead:
                     yield s, a, r, s_next, a_next
-                if s_next == end or t >= self._cap:
+                if t >= self._cap:
                     break
-                s, a, a_next = s_next, a_next, None
+                s, a = s_next, a_next
                 outcome = a if certain else bisect(slips[a], random())
                 r, s_next = outcomes[s][outcome]
                 t += 1
                 earned += r
                 visits[s] += 1
-                if recorder:
+                if recorder is not None:
                     recorder.move(s, a, outcome)
                 if not look_ahead:
                     yield s, a, r, s_next
+            if look_ahead and s_next == end:
+                yield s, a, r, s_next, 0
             self.returns.append(earned)
             self.steps.append(t)
             self.cut.append(s_next != end)
 
         return play
 
-    @property
-    def out_of_budget(self) -> bool:
-        budget = self._settings["budget"]
-        return budget is not None and self.work >= budget
-
     def _spend(self, steps: int) -> None:
         self.work += steps
         self._unreported += steps
         if self._unreported >= REPORT_STEPS:
             self.report()
-            if self.out_of_budget:
+            if self.work >= self._budget:
                 self._cap = 0  # cuts the episode at its next step
 
     def report(self) -> None:

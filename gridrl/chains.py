@@ -1,5 +1,6 @@
 """What a fixed policy earns: the Markov chain that it makes of a model, solved exactly."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
 
 
 class Worth(NamedTuple):
-    """A value as gain / (1 − γ) + bias. Only at γ = 1 can the gain, a reward per step, be non-zero."""
+    """A value as gain / (1 − γ) + bias. The gain, a reward per step, is 0 unless γ = 1."""
 
     gain: Array
     bias: Array
@@ -42,8 +43,8 @@ class Chain:
         return matrix
 
     def reachable(self, starts: list[int]) -> Array:
-        """Which states, the end last, can follow these."""
-        return _reached(self.matrix(), starts)
+        """Which states can follow these."""
+        return _reached(self.matrix(), starts)[:-1]
 
     def trapped(self) -> Array:
         """The states from which the episode may never end."""
@@ -85,6 +86,13 @@ class Chain:
         member = np.empty(count, int)
         member[labels] = np.arange(self.size + 1)
         return member[closed]
+
+
+@lru_cache(maxsize=8)
+def reachable(model: Model) -> Array:
+    """The states that some policy can lead to from a start."""
+    any_action = np.full(model.rewards.T.shape, 1 / len(model.mix))
+    return Chain(model, any_action).reachable(model.starts)
 
 
 def without_rounding(numbers: Array, sizes: Array) -> Array:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from gridrl.chains import Chain
+from gridrl.chains import Chain, reachable
 from gridrl.declaring import Learner
 from gridrl.model import Array, model_of
 from gridrl.naming import Board
 from gridrl.optimum import solve
-from gridrl.policies import policy_table
 from gridrl.world import RULES, START, WALL, Cell, Position, World
 
 UNDEFINED = "—"
@@ -110,7 +109,7 @@ def counts(world: World) -> dict[str, int]:
 def oddities(board: Board) -> list[str]:
     """A sentence for each thing about the world that would otherwise look like a fault."""
     world, model, found = board.world, model_of(board.world), []
-    reached = Chain(model, policy_table(world, "uniform")).reachable(model.starts)[:-1]
+    reached = reachable(model)
     touched = np.zeros(world.shape, bool)
     touched.flat[model.arrives[model.mix.any(axis=0)][:, reached]] = True
     for kind in world.cells.values():

@@ -86,7 +86,7 @@ def _redrawn(world: World, grid: list[list[str]], kinds: dict[str, Cell]) -> Wor
 
 
 def random_world(height: int, width: int, seed: int = 0, **rules: Any) -> World:
-    """Walls and pits at random, with a clear way from the bottom left to a goal at the top right."""
+    """Random walls and pits, with a clear way from the bottom left to a goal at the top right."""
     height, width, draw = HEIGHT.check(height), WIDTH.check(width), Random(SEED.check(seed))
     if height * width < 2:
         raise GridRLError("One cell cannot hold both a start and a goal. Make the world larger.")

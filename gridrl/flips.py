@@ -60,7 +60,8 @@ def policy_flips(
 
     # The ends are left out: at γ = 0 or noise 0, ties come and go that say nothing of the range.
     probes = np.linspace(low + margin, high - margin, PROBES).tolist()
-    edges, policies, good = [low], [], probes[0]
+    edges, good = [low], probes[0]
+    policies: list[Array] = []
     policy = None
     while edges[-1] < high and len(policies) <= max_flips:
         policy = optimise(model_of(at(good)), policy)[0]

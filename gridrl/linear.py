@@ -51,7 +51,10 @@ def _factor(source: Array, target: Array, chance: Array, diagonal: Array) -> Sol
     each = np.arange(size)
     entries = np.append(-chance, diagonal), (np.append(target, each), np.append(source, each))
     matrix = sparse.csc_array(entries, shape=(size, size))
-    factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
+    options = {"SymmetricMode": True, "Equil": False}
+    factors = splu(
+        matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1, options=options
+    )
     return partial(factors.solve, trans="T")
 
 

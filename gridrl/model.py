@@ -17,6 +17,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.world import DIRECTIONS, FLOOR, START, WALL, Position, World
 
 Array = NDArray[Any]
+_END_VALUE = np.zeros(1)
 
 
 class Transition(NamedTuple):
@@ -54,7 +55,7 @@ class Model:
 
     @cached_property
     def outcomes(self) -> list[list[tuple[float, int]]]:
-        """(reward, next state) by state and outcome, as plain lists: sampling reads them fastest."""
+        """(reward, next state) by state and outcome, as lists, which sampling reads fastest."""
         pairs = zip(self.pay.T.tolist(), self.lands.T.tolist(), strict=True)
         return [list(zip(rewards, states, strict=True)) for rewards, states in pairs]
 
@@ -86,9 +87,9 @@ class Model:
     def position(self, cell: int) -> Position:
         return divmod(int(cell), self.world.shape[1])
 
-    def expect(self, values: Array) -> Array:
-        """Σ P(s′ | s, a) values(s′), as (action, state). The end is worth 0."""
-        return self.mix @ np.append(values, 0.0)[self.lands]
+    def expect(self, values: Array, discount: float = 1.0) -> Array:
+        """discount × Σ P(s′ | s, a) values(s′), as (action, state). The end is worth 0."""
+        return (discount * self.mix) @ np.concatenate((values, _END_VALUE)).take(self.lands)
 
     def transitions(self, state: int, action: int) -> list[Transition]:
         """One row of P(s′ | s, a), with outcomes that come to the same thing merged."""
@@ -101,7 +102,7 @@ class Model:
         return sorted(rows, key=lambda row: -row.probability)
 
     def to_grid(self, by_state: Array) -> Array:
-        """(state, ...) laid out as (row, column, ...). Other cells hold 0, or NaN on float walls."""
+        """(state, ...) laid out as (row, column, ...). Other cells get 0, and float walls NaN."""
         grid = np.zeros((self.walls.size, *by_state.shape[1:]), by_state.dtype)
         grid[self.cells] = by_state
         if grid.dtype.kind == "f":

@@ -19,7 +19,9 @@ SOLVE_STEPS = 8  # an exact evaluation takes about as long as this many learning
 
 def backup(model: Model, V: Array, gamma: float) -> Array:
     """Q(s, a) = Σ P(s′ | s, a) [r + γ V(s′)], as (action, state)."""
-    return model.rewards + gamma * model.expect(V)
+    Q = model.expect(V, gamma)
+    Q += model.rewards
+    return Q
 
 
 def action_worth(model: Model, worth: Worth, gamma: float) -> Worth:
@@ -39,7 +41,7 @@ def greedy(model: Model, worth: Worth, gamma: float) -> Array:
     if worth.gain.any():
         gain = model.expect(worth.gain)
         scores = np.where(near_best(gain, model.expect(abs(worth.gain))), scores, -np.inf)
-    return near_best(scores, abs(model.rewards) + gamma * model.expect(abs(worth.bias))).T
+    return near_best(scores, abs(model.rewards) + model.expect(abs(worth.bias), gamma)).T
 
 
 def improvements(model: Model, policy: Array) -> Iterator[tuple[Array, Worth | None]]:

@@ -26,6 +26,7 @@ TOLERANCE = Number(
 MAX_SWEEPS = Number(
     "max_sweeps", "Sweep cap", 2000, "Stop here even if values still move.", 0, 1e9, 100, whole=True
 )
+BLOCK = 1024  # sweeps
 MAX_ROUNDS = Number("max_rounds", "Round cap", 1000, "", 1, 1e9, whole=True)
 IN_PLACE = Flag(
     "in_place", "In place", False, "Use each new value at once, in reading order.", "two arrays"
@@ -143,10 +144,18 @@ def _sweep(
 ) -> tuple[list[Array], bool]:
     """Sweep from zero until nothing moves by more than the tolerance, or until the cap."""
     tolerance, history = TOLERANCE.check(tolerance), [np.zeros(model.end)]
+    restless: Any = 0
     for count in range(1, MAX_SWEEPS.check(max_sweeps) + 1):
-        history.append(sweep(history[-1]))
-        if abs(history[-1] - history[-2]).max() <= tolerance:
-            return history, True
-        if count % 500 == 0:
+        if count % BLOCK == 1:  # fresh memory comes far cheaper in one piece than a row at a time
+            block = np.empty((BLOCK, model.end))
+        before, V = history[-1], block[(count - 1) % BLOCK]
+        V[:] = sweep(before)
+        history.append(V)
+        # While the state that moved most last time still moves, no other needs a look.
+        if abs(V[restless] - before[restless]) <= tolerance:
+            restless = abs(V - before).argmax()
+            if abs(V[restless] - before[restless]) <= tolerance:
+                return history, True
+        if count % BLOCK == 0:
             report(10 * model.end, count / max_sweeps)
     return history, False

@@ -89,7 +89,7 @@ class Recorder:
 
     def update(self, table: str, s: int, a: int, *numbers: float) -> None:
         action = None if table == "V" else self._model.world.actions[a]
-        notes = {"table": table, "step": len(self._replay.moves) - 1} | self._notes
+        notes: dict[str, Any] = {"table": table, "step": len(self._replay.moves) - 1} | self._notes
         old, target, step_size, new = numbers
         update = Update(self._model.positions[s], action, old, target, step_size, new, **notes)
         self._notes = {}

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from gridrl.chains import Chain
+from gridrl.chains import Chain, reachable
 from gridrl.model import Array, model_of
 from gridrl.optimum import SOLVE_STEPS, solve
 from gridrl.planning import difference, evaluate
 from gridrl.progress import report
-from gridrl.results import Result, evenly
+from gridrl.results import Result
 from gridrl.training import Run, greedy_policy
 
 
@@ -36,8 +36,9 @@ class Judge:
 
     @cached_property
     def reachable(self) -> Array:
-        walk = self._policy if self.predicts else evenly(np.ones(self._policy.shape))
-        return Chain(self.model, walk).reachable(self.model.starts)[:-1]
+        if self.predicts:
+            return Chain(self.model, self._policy).reachable(self.model.starts)
+        return reachable(self.model)
 
     def policy_value(self, table: Array) -> float:
         if self.predicts:
@@ -70,7 +71,7 @@ class Judge:
 
 def mistakes(arrows: Array, exact: Result) -> Array:
     """The cells with an arrow that is not among the exact answer's, ties included."""
-    return (arrows & ~exact.arrows).any(axis=-1)
+    return np.logical_or.reduce(arrows & ~exact.arrows, axis=-1)
 
 
 def score(run: Run) -> Score:

@@ -1,6 +1,6 @@
 """Running a learner on a world, and replaying any episode of that run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -55,18 +55,19 @@ class Run(Result):
     def replay(self, episode: int, max_events: int | None = None) -> Replay:
         """That episode's updates, found by running the seed again with recording on."""
         episode = Number("episode", "", 0, high=len(self.steps) - 1, whole=True).check(episode)
-        replays = []
+        replays: list[Replay] = []
 
         def record(agent: Agent) -> None:
             if replays:
                 raise RecordingOver
-            if len(agent.steps) == episode:
-                _, table, known = _snapshot(agent)
-                replays.append(Replay(table, known))
-                agent.recorder = Recorder(model_of(self.world), replays[0], max_events)
+            _, table, known = _snapshot(agent)
+            replays.append(Replay(table, known))
+            agent.recorder = Recorder(model_of(self.world), replays[0], max_events)
 
         with suppress(RecordingOver):
-            _learn(self.world, self.learner, self.settings, self.budget, record)
+            _learn(
+                self.world, self.learner, self.settings, self.budget, (episode, episode + 1), record
+            )
         return replays[0]
 
 
@@ -86,13 +87,8 @@ def train(
     model, learner = model_of(world), find_learner(algorithm)
     settings, budget = learner.settings(settings), BUDGET.check(budget)
     due = set(thinned(settings["episodes"], SNAPSHOTS.check(snapshots)))
-    kept = []
-
-    def keep(agent: Agent) -> None:
-        if len(agent.steps) in due:
-            kept.append(_snapshot(agent))
-
-    agent = _learn(world, learner, settings, budget, keep)
+    kept: list[Snapshot] = []
+    agent = _learn(world, learner, settings, budget, due, lambda now: kept.append(_snapshot(now)))
     last = _snapshot(agent)
     if learner.predicts:
         policy = policy_table(world, settings["policy"])
@@ -109,7 +105,7 @@ def train(
         steps=np.array(agent.steps),
         changes=np.array(agent.changes),
         cut=np.array(agent.cut),
-        snapshots=[shot for shot in kept if shot.episodes < last.episodes] + [last],
+        snapshots=[*kept, last],
         work=agent.work,
         budget=budget,
     )
@@ -132,7 +128,8 @@ def _learn(
     learner: Learner,
     settings: dict[str, Any],
     budget: int | None,
-    between_episodes: Callable[[Agent], None],
+    pauses: Container[int],
+    pause: Callable[[Agent], None],
 ) -> Agent:
     shared = {parameter.name for parameter in AGENT_SETTINGS}
     arguments = {name: value for name, value in settings.items() if name not in shared}
@@ -140,9 +137,7 @@ def _learn(
         if isinstance(parameter := learner.parameters[name], Policy):
             table = parameter.table(world, value)
             arguments[name] = None if table is None else table.tolist()
-    agent = Agent(
-        model_of(world), settings | {"budget": budget}, learner.schedule, between_episodes
-    )
+    agent = Agent(model_of(world), settings | {"budget": budget}, learner.schedule, pauses, pause)
     learner.learn(agent, **arguments)
     agent.report()
     return agent

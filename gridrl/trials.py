@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from gridrl.algorithms import find_learner
-from gridrl.errors import GridRLError, quote
 from gridrl.declaring import Learner
+from gridrl.errors import GridRLError, quote
 from gridrl.linear import DENSE_STATES
 from gridrl.model import Array, model_of
 from gridrl.scoring import Judge, Score
 from gridrl.training import train
 from gridrl.world import World
 
-CURVE_POINTS = 100
+CURVE_POINTS = 50
 
 
 @dataclass(frozen=True)

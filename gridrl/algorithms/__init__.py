@@ -3,8 +3,8 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from gridrl.errors import GridRLError, quote
 from gridrl.declaring import Learner
+from gridrl.errors import GridRLError, quote
 
 
 def _discover() -> dict[str, Learner]:

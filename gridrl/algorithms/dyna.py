@@ -1,6 +1,7 @@
 """Planning with a learned model (Sutton & Barto, chapter 8)."""
 
 from collections import Counter
+from math import floor
 
 from gridrl.agent import OFF_POLICY, Agent
 from gridrl.algorithms.td import toward
@@ -33,6 +34,6 @@ def dyna_q(agent: Agent, planning_steps: int) -> None:
                 tried.append((s, a))
             model[s, a][r, s_next] += 1
             for _ in range(planning_steps):
-                s, a = tried[int(random() * len(tried))]
+                s, a = tried[floor(random() * len(tried))]
                 r, s_next = agent.draw(model[s, a])
                 agent.side_update("planned", s, a, r + gamma * max(Q[s_next]))

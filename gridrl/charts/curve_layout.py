@@ -27,7 +27,10 @@ class Axes(NamedTuple):
 @lru_cache(maxsize=128)
 def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) -> Spec:
     names, colours = [name for name, _ in styles], [colour for _, colour in styles]
-    sizes = {"labelFontSize": 13, "titleFontSize": 14}
+    # Entries of one algorithm share its hue, and differ in shade and dashes.
+    twins = [colours[:index].count(colour) for index, colour in enumerate(colours)]
+    colours = list(map(palette.shade, colours, twins))
+    sizes: Spec = {"labelFontSize": 13, "titleFontSize": 14}
     x_axis = alt.Axis(**sizes, tickCount=6, grid=False, tickMinStep=expression("x_step"))
     x_scale = alt.Scale(domain=expression("x_span"), zero=False, nice=False)
     if axes.x_names:
@@ -37,7 +40,7 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
             grid=False,
             values=ticks,
             labelExpr="x_names[datum.value]",
-            labelLimit=400,
+            labelLimit=expression("max(60, width / length(x_names) - 10)"),
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
@@ -60,12 +63,11 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
         symbolSize=400,
         symbolStrokeWidth=3,
         symbolOpacity=1,
-        columns=3,
+        columns=expression("width < 500 ? 1 : 3") if len("".join(names)) > 30 else 3,
     )
     legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
     colour = alt.Color("entry:N", scale=alt.Scale(domain=names, range=colours), legend=legend)
-    # Entries of one algorithm share its colour, and differ in their dashes.
-    dashes = [DASHES[colours[:index].count(c) % len(DASHES)] for index, c in enumerate(colours)]
+    dashes = [DASHES[twin % len(DASHES)] for twin in twins]
     dash = alt.StrokeDash("entry:N", scale=alt.Scale(domain=names, range=dashes), legend=legend)
     tip = [
         alt.Tooltip("entry:N", title="Line"),
@@ -88,9 +90,13 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
             y=y("mean"), tooltip=tip
         ),
         levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
-        levels.mark_text(x=4, dy=-8, align="left", fontSize=13, color=palette.TEXT).encode(
-            text="label:N"
-        ),
+        levels.mark_text(
+            x=expression("datum.right ? width - 4 : 4"),
+            align=expression("datum.right ? 'right' : 'left'"),
+            dy=-8,
+            fontSize=13,
+            color=palette.TEXT,
+        ).encode(text="label:N"),
     ]
     subtitle = "Some values lie beyond the axis" if cut else alt.Undefined
     title = alt.Title(
@@ -142,8 +148,8 @@ def curve(
     low, high = full = extent(pd.concat([series, raw]) if len(raw) else series)
     if settle and len(later := series[series.x >= series.x.max() / 10]):
         bottom, top = extent(later)
-        room = 1.5 * max(top - bottom, abs(top) / 2)
-        if high - low > 3 * room > 0:
+        room = max(top - bottom, abs(top) / 2) / 2
+        if high - low > 5 * room > 0:
             low, high = max(low, bottom - room), min(high, top + room)
     margin = (high - low) * 0.08 or abs(high) * 0.1 or 1
     span = [low / 2, high * 2] if axes.log_y else [low - margin, high + margin]
@@ -159,4 +165,5 @@ def curve(
         show_points=axes.points or len(series) <= 12 * len(colours),
     )
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
+    table["right"] = table.index % 2 == 1  # two close levels keep their labels apart
     return Figure(axes.title, spec, {"series": series, "raw": raw, "levels": table})

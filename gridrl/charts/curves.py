@@ -57,7 +57,7 @@ def convergence(plan: Plan) -> Figure:
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
-    """The true error of value iteration and of policy iteration. An exact 0 is drawn at the floor."""
+    """The true error of value and of policy iteration. An exact 0 is drawn at the floor."""
     lines = {
         "Value iteration": _thin(np.maximum(sweeps.errors, 1e-9), 0),
         "Policy iteration": _thin(np.maximum(rounds.errors, 1e-9), 1),
@@ -171,7 +171,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
         measure, Y_TITLES[measure]
     )
     axes = Axes(
-        "Every seed, and the mean with its 95% interval",
+        "Each seed, and the mean's 95% interval",
         "",
         y,
         points=True,

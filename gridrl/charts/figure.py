@@ -24,7 +24,7 @@ class Figure:
     data: dict[str, pd.DataFrame]
 
 
-def layout(chart: alt.LayerChart) -> Spec:
+def layout(chart: Any) -> Spec:
     """The chart's specification, without the default size of Altair's theme."""
     spec = chart.to_dict(validate=False)
     spec.pop("config", None)
@@ -57,7 +57,7 @@ def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
     def chart(*args: P.args, **kwargs: P.kwargs) -> alt.LayerChart:
         figure = draw(*args, **kwargs)
         rows = {name: json.loads(t.to_json(orient="records")) for name, t in figure.data.items()}
-        spec = figure.spec | {"datasets": rows}
+        spec: Spec = figure.spec | {"datasets": rows}
         if not any("on" in param for param in spec["params"]):
             return alt.LayerChart.from_dict(spec, validate=False)
         plain = [{k: v for k, v in param.items() if k != "on"} for param in spec["params"]]

@@ -16,19 +16,35 @@ from gridrl.world import DIRECTIONS
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
 SMALLEST_TEXT = 9.5  # px
-NUMBER_CELL, ARROW_CELL = 31, 11  # the smallest cells that show each, in px
+NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
 
 _SETTINGS = {
-    "rows": 1, "columns": 1, "tallest": 400, "top": 0, "bottom": 0, "frame": 0, "last_frame": 0,
-    "domain": [-1, 0, 1], "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
-    "whole": False, "heading": "", "scale_title": "", "mark_colour": palette.MARKED,
-}  # fmt: skip
+    "rows": 1,
+    "columns": 1,
+    "tallest": 400,
+    "top": 0,
+    "bottom": 0,
+    "frame": 0,
+    "last_frame": 0,
+    "domain": [-1, 0, 1],
+    "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
+    "whole": False,
+    "heading": "",
+    "scale_title": "",
+    "mark_colour": palette.MARKED,
+    "text_colour": palette.TEXT,
+    "span_low": 0,
+    "span_high": 1,
+}
+# Numbers in the cells make a colour scale needless, until the cells are too small for them.
+_SCALED = f"scale_title && cell < {NUMBER_CELL}"
 _NOW = "datum.first <= frame && frame < datum.last"
 
 
 def _number(value: str, decimals: str) -> str:
     size = f"abs({value})"
-    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - ({size} >= 99.95 ? 2 : {size} >= 9.995 ? 1 : 0))) + 'f'"
+    spent = f"({size} >= 99.95 ? 2 : {size} >= 9.995 ? 1 : 0)"  # digits before the point
+    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - {spent})) + 'f'"
     return (
         f"!isValid({value}) ? '?' : {size} >= {INFINITE} ? ({value} > 0 ? '+∞' : '−∞') : "
         f"format({value}, {size} >= 1e9 ? '.0e' : {size} >= 1e4 ? '.2~s' : {fixed})"
@@ -86,7 +102,8 @@ def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
     names = " + ".join(
         f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
     )
-    exact = f"abs(datum.value) < {INFINITE} ? format(datum.value, '.5~g') : datum.value > 0 ? '+∞' : '−∞'"
+    infinite = "datum.value > 0 ? '+∞' : '−∞'"
+    exact = f"abs(datum.value) < {INFINITE} ? format(datum.value, '.5~g') : {infinite}"
     tip = (
         "datum.name + (datum.fill ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
         f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
@@ -111,39 +128,58 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
     numbered = f"(cell >= {NUMBER_CELL} && !datum.fill)"
     arrows = (
         cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
-        .transform_filter(f"datum.bits && cell >= {ARROW_CELL}")
+        .transform_filter(
+            f"datum.bits && cell >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
+        )
         .mark_point(
             **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
             shape=expression(single + tied),
             size=expression(f"pow(cell * ({numbered} ? 0.42 : cell < 31 ? 0.74 : 0.55), 2)"),
-            fill=palette.INK, filled=True, opacity=1, strokeWidth=0, aria=False,
+            fill=palette.INK,
+            filled=True,
+            opacity=1,
+            strokeWidth=0,
+            aria=False,
         )
-    )  # fmt: skip
+    )
     numbers = (
         cells.transform_filter(numbered)
         .transform_calculate(text=_number("datum.value", "(cell >= 72 ? 3 : 2)"))
         .mark_text(
             **_at("datum.column + 0.5", f"datum.row + (datum.mask % {MARK_BIT} ? 0.77 : 0.53)"),
             text=expression("datum.text"),
-            fontSize=expression("min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"),
-            fontWeight=600, fill=palette.INK, aria=False,
+            fontSize=expression(
+                "min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"
+            ),
+            fontWeight=600,
+            fill=palette.INK,
+            aria=False,
         )
-    )  # fmt: skip
+    )
     changes = (
         cells.transform_calculate(change="datum['d' + frame]")
         .transform_filter("cell >= 64 && abs(datum.change) >= 5e-4")
         .mark_text(
             **_at("datum.column + 0.96", "datum.row + 0.04"),
-            text=expression(f"abs(datum.change) >= {INFINITE} ? '' : format(datum.change, '+.2~g')"),
+            text=expression(
+                f"abs(datum.change) >= {INFINITE} ? '' : format(datum.change, '+.2~g')"
+            ),
             fontSize=expression("max(11, cell * 0.13)"),
-            align="right", baseline="top", fill=palette.INK, aria=False,
+            align="right",
+            baseline="top",
+            fill=palette.INK,
+            aria=False,
         )
-    )  # fmt: skip
+    )
     outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
         **_at("datum.column + 0.5", "datum.row + 0.5"),
-        shape="square", size=expression("pow(cell * 0.92, 2)"), stroke=expression("mark_colour"),
-        strokeWidth=expression("clamp(cell * 0.06, 1, 5)"), opacity=1, aria=False,
-    )  # fmt: skip
+        shape="square",
+        size=expression("pow(cell * 0.92, 2)"),
+        stroke=expression("mark_colour"),
+        strokeWidth=expression("clamp(cell * 0.06, 0.6, 5)"),
+        opacity=expression("cell < 20 ? 0.55 : 1"),
+        aria=False,
+    )
     return [arrows, numbers, changes, outlines]
 
 
@@ -151,62 +187,108 @@ def _wedge_layers() -> list[alt.Chart]:
     wedges = _shaded(_source("wedges").transform_filter(_NOW), "datum.q")
     shapes = wedges.mark_point(
         **_at("datum.x", "datum.y"),
-        shape=expression("datum.shape"), size=expression("cell * cell"), filled=True, opacity=1,
-        fill=expression("datum.shade"), stroke=palette.PAPER,
-        strokeWidth=expression("cell > 20 ? 0.8 : 0"), aria=False,
-    )  # fmt: skip
-    numbers = wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)").mark_text(
+        shape=expression("datum.shape"),
+        size=expression("cell * cell"),
+        filled=True,
+        opacity=1,
+        fill=expression("datum.shade"),
+        stroke=palette.PAPER,
+        strokeWidth=expression("cell > 20 ? 0.8 : 0"),
+        aria=False,
+    )
+    numbers = wedges.transform_filter(
+        f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)"
+    ).mark_text(
         **_at("datum.x + datum.dx", "datum.y + datum.dy"),
-        text=expression(_number("datum.q", "2")), fontSize=expression("cell * datum.size"),
-        fontWeight=expression("datum.best ? 800 : 400"), fill=palette.INK, aria=False,
-    )  # fmt: skip
+        text=expression(_number("datum.q", "2")),
+        fontSize=expression("cell * datum.size"),
+        fontWeight=expression("datum.best ? 800 : 400"),
+        fill=palette.INK,
+        aria=False,
+    )
     return [shapes, numbers]
 
 
 def _overlay_layers() -> list[alt.Chart]:
     shown = f"{_NOW} && cell >= datum.least"
     ends = _at("datum.x", "datum.y") | {f"{k}2": v for k, v in _at("datum.x2", "datum.y2").items()}
-    lines = _source("lines").transform_filter(_NOW).mark_rule(
-        stroke=expression("datum.colour"), strokeWidth=expression("max(1.2, datum.width * cell)"),
-        opacity=expression("datum.opacity"), strokeCap="round", aria=False,
-    ).encode(**{channel: alt.value(place) for channel, place in ends.items()})  # fmt: skip
-    marks = _source("marks").transform_filter(shown).mark_point(
-        **_at("datum.x", "datum.y"),
-        shape=expression("datum.shape"), size=expression("pow(max(datum.size * cell, 4), 2)"),
-        angle=expression("datum.angle"), fill=expression("datum.fill"),
-        stroke=expression("datum.stroke"), strokeWidth=expression("clamp(cell * 0.045, 1, 4)"),
-        opacity=expression("datum.opacity"), aria=False,
-    )  # fmt: skip
-    labels = _source("labels").transform_filter(shown).mark_text(
-        **_at("datum.x", "datum.y"), dx=expression("datum.dx"), dy=expression("datum.dy"),
-        text=expression("datum.text"), fill=expression("datum.colour"),
-        fontSize=expression("datum.size ? datum.size * cell : 13"),
-        fontWeight=expression("datum.size ? 700 : 400"), aria=False,
-    )  # fmt: skip
+    lines = (
+        _source("lines")
+        .transform_filter(_NOW)
+        .mark_rule(
+            stroke=expression("datum.colour"),
+            strokeWidth=expression("max(1.2, datum.width * cell)"),
+            opacity=expression("datum.opacity"),
+            strokeCap="round",
+            aria=False,
+        )
+        .encode(**{channel: alt.value(place) for channel, place in ends.items()})
+    )
+    marks = (
+        _source("marks")
+        .transform_filter(shown)
+        .mark_point(
+            **_at("datum.x", "datum.y"),
+            shape=expression("datum.shape"),
+            size=expression("pow(max(datum.size * cell, 4), 2)"),
+            angle=expression("datum.angle"),
+            fill=expression("datum.fill"),
+            stroke=expression("datum.stroke"),
+            strokeWidth=expression("clamp(cell * 0.045, 1, 4)"),
+            opacity=expression("datum.opacity"),
+            aria=False,
+        )
+    )
+    labels = (
+        _source("labels")
+        .transform_filter(shown)
+        .mark_text(
+            **_at("datum.x", "datum.y"),
+            dx=expression("datum.dx"),
+            dy=expression("datum.dy"),
+            text=expression("datum.text"),
+            fill=expression("datum.colour"),
+            fontSize=expression("datum.size ? datum.size * cell : 13"),
+            fontWeight=expression("datum.size ? 700 : 400"),
+            aria=False,
+        )
+    )
     return [lines, marks, labels]
 
 
 def _surround_layers() -> list[alt.Chart]:
     """The title above the grid, and the colour scale below it."""
     title = alt.Chart(alt.sequence(0, 1)).mark_text(
-        x=expression("left + columns * cell / 2"), y=12, text=expression("heading"), fontWeight=600,
-        fontSize=expression("min(17, 1.8 * width / max(1, length(heading)))"), fill=palette.TEXT,
-    )  # fmt: skip
-    # Numbers in the cells make a scale needless, until the cells are too small for them.
-    steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(
-        f"scale_title && cell < {NUMBER_CELL}"
+        x=expression("left + columns * cell / 2"),
+        y=12,
+        text=expression("heading"),
+        fontWeight=600,
+        fontSize=expression("min(17, 1.8 * width / max(1, length(heading)))"),
+        fill=expression("text_colour"),
     )
+    steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(_SCALED)
     steps = _shaded(steps, "lerp([span_low, span_high], datum.i / 40)")
     x, y = "left + columns * cell / 2 + (datum.i - 20) * 3", "top + rows * cell + bottom + 8"
     bar = steps.mark_point(
-        x=expression(x), y=expression(y), shape="M-.4,-1H.4V1H-.4Z", size=100, filled=True,
-        fill=expression("datum.shade"), opacity=1, strokeWidth=0, aria=False,
-    )  # fmt: skip
+        x=expression(x),
+        y=expression(y),
+        shape="M-.4,-1H.4V1H-.4Z",
+        size=100,
+        filled=True,
+        fill=expression("datum.shade"),
+        opacity=1,
+        strokeWidth=0,
+        aria=False,
+    )
     ends = steps.transform_filter("datum.i % 40 == 0").mark_text(
-        x=expression(f"{x} + (datum.i ? 8 : -8)"), y=expression(y), fontSize=12, fill=palette.TEXT,
+        x=expression(f"{x} + (datum.i ? 8 : -8)"),
+        y=expression(y),
+        fontSize=12,
+        fill=expression("text_colour"),
         text=expression("(datum.i ? '' : scale_title + '  ') + format(datum.value, ',.3~r')"),
-        align=expression("datum.i ? 'left' : 'right'"), aria=False,
-    )  # fmt: skip
+        align=expression("datum.i ? 'left' : 'right'"),
+        aria=False,
+    )
     return [title, bar, ends]
 
 
@@ -225,11 +307,10 @@ def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
     computed = {
         "cell": "max(1, floor(min((width - 30) / columns, tallest / rows, 150) * 2) / 2)",
         "left": "floor(max(28, (width - columns * cell) / 2))",
-        "floor_line": f"top + rows * cell + bottom + (scale_title && cell < {NUMBER_CELL} ? 20 : 0)",
+        "floor_line": f"top + rows * cell + bottom + ({_SCALED} ? 20 : 0)",
         "height": f"floor_line + {PLAYER_HEIGHT if played else 0}",
     }
-    settings = _SETTINGS | {"span_low": 0, "span_high": 1}
-    params = [alt.param(name, value=v) for name, v in settings.items()]
+    params = [alt.param(name, value=v) for name, v in _SETTINGS.items()]
     params += [alt.param(name, expr=code) for name, code in computed.items()]
     chart = (
         alt.layer(*layers)
@@ -242,5 +323,5 @@ def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
             view=alt.ViewBackground(stroke=None),
         )
     )
-    spec = layout(chart) | {"usermeta": {"embedOptions": {"padding": 0}}}
+    spec = layout(chart)
     return add_handlers(spec) if played else spec

@@ -1,7 +1,6 @@
 """Still pictures of the grid."""
 
 from collections.abc import Sequence
-from math import hypot
 
 import numpy as np
 import pandas as pd
@@ -100,15 +99,10 @@ def add_landings(scene: Scene, cell: Position, action: int) -> None:
         target = scene.model.positions[row.next_state] if leaves_by_jump else row.arrival
         chances[target] = chances.get(target, 0) + row.probability
     for target, chance in chances.items():
-        down, right = target[0] - cell[0], target[1] - cell[1]
-        if length := hypot(down, right):
-            start, stop = (
-                (cell[0] + down * share, cell[1] + right * share)
-                for share in (0.3 / length, 1 - 0.3 / length)
-            )
-            scene.pointer(start, stop, 0.025 + 0.09 * chance)
-        scene.add("marks", target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
-        scene.add("labels", target, text=number(chance, 2), size=0.19, least=44.0)
+        if target != cell:
+            scene.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
+        scene.mark(target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
+        scene.label(target, number(chance, 2), size=0.19, least=44)
     scene.outline(cell)
 
 
@@ -120,8 +114,8 @@ def add_route(scene: Scene, arrows: Array) -> None:
         seen.add(state)
         cell = model.positions[state]
         likeliest = model.transitions(state, int(arrows[cell].argmax()))[0]
-        (row, column), state = likeliest.arrival, likeliest.next_state
-        scene.add("lines", cell, x2=column + 0.5, y2=row + 0.5, width=0.22, opacity=0.4)
+        scene.line(cell, likeliest.arrival, width=0.14, opacity=0.45)
+        state = likeliest.next_state
 
 
 def path(board: Board, moves: Sequence[Move], at: Position | None, blind: bool = False) -> Figure:

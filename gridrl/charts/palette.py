@@ -28,7 +28,13 @@ _LEARNERS = {
 
 
 def learner_colour(name: str) -> str:
-    return _LEARNERS.get(name) or f"hsl({crc32(name.encode()) % 360}, 60%, 50%)"
+    return _LEARNERS.get(name) or list(_LEARNERS.values())[crc32(name.encode()) % len(_LEARNERS)]
+
+
+def shade(colour: str, index: int) -> str:
+    """The colour itself at index 0, and then lighter and darker forms of it."""
+    toward, share = ((0, 0), (255, 0.45), (0, 0.35))[index % 3]
+    return "#" + bytes(round(c + (toward - c) * share) for c in bytes.fromhex(colour[1:])).hex()
 
 
 def _polygon(points: list[tuple[float, float]], angle: float = 0) -> str:

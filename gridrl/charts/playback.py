@@ -77,10 +77,15 @@ def training(
         arrows = [grid((greedy_policy(shot.table) > 0) & shot.known[:, None]) for shot in shots]
         scene.arrows(arrows, [mistakes(frame, exact) for frame in arrows] if exact else ())
     steps, total = np.append(0, run.steps.cumsum()), len(run.steps)
-    scene.captions([
-        (f"After {shot.episodes:,} of {counted(total, 'episode')}", counted(steps[shot.episodes], "step"))
-        for shot in shots
-    ])  # fmt: skip
+    scene.captions(
+        [
+            (
+                f"After {shot.episodes:,} of {counted(total, 'episode')}",
+                counted(steps[shot.episodes], "step"),
+            )
+            for shot in shots
+        ]
+    )
     return scene.figure(TRAINING_TALLEST)
 
 
@@ -92,13 +97,15 @@ def flips(found: Flips, rule: str, *, board: Board | None = None) -> Figure:
     scene.values(values, value_span(scene.world, *values))
     scene.arrows(arrows, _flipped(arrows))
     scene.params["mark_colour"] = palette.ACCENT
-    scene.captions([
-        (
-            f"{RULE.options[rule]} from {number(s.low, 5)} to {number(s.high, 5)}",
-            f"Policy {index} of {len(optima)}, with its values at {number((s.low + s.high) / 2)}",
-        )
-        for index, s in enumerate(found.stretches, 1)
-    ])  # fmt: skip
+    scene.captions(
+        [
+            (
+                f"{RULE.options[rule]} from {number(s.low, 5)} to {number(s.high, 5)}",
+                f"Policy {index} of {len(optima)}, valued at {number((s.low + s.high) / 2)}",
+            )
+            for index, s in enumerate(found.stretches, 1)
+        ]
+    )
     return scene.figure(TALLEST - 40)
 
 
@@ -150,7 +157,7 @@ def episode(
                         "fill": palette.MARKED,
                         "opacity": 0.6,
                     }
-                scene.add("marks", update.cell, **look, **now)
+                scene.mark(update.cell, **look, **now)
         last_move = replay.moves[step - 1]
         scene.agent(last_move.next_cell or last_move.arrival, opacity=0.8, **now)
         captions.append(_caption(scene.board, replay, moment, step))

@@ -15,29 +15,55 @@ _BUTTONS = ["Step back", "Play or pause", "Step forward", "Speed"]
 
 
 def player_layers() -> list[alt.Chart]:
-    captions = alt.Chart(alt.NamedData("captions")).transform_filter("datum.frame == frame").mark_text(
-        x=expression("width / 2"), y=expression("floor_line + 12 + 21 * datum.line"),
-        text=expression("datum.text"), fontWeight=expression("datum.line ? 400 : 600"),
-        fontSize=expression("min(16, 1.85 * width / length(datum.text))"), fill=palette.TEXT,
-        description=expression("'Caption: ' + datum.text"),
-    )  # fmt: skip
+    captions = (
+        alt.Chart(alt.NamedData("captions"))
+        .transform_filter("datum.frame == frame")
+        .mark_text(
+            x=expression("width / 2"),
+            y=expression("floor_line + 12 + 21 * datum.line"),
+            text=expression("datum.text"),
+            fontWeight=expression("datum.line ? 400 : 600"),
+            fontSize=expression("min(16, 1.85 * width / length(datum.text))"),
+            fill=expression("text_colour"),
+            description=expression("'Caption: ' + datum.text"),
+        )
+    )
     buttons = alt.Chart(alt.sequence(0, len(_BUTTONS), as_="at"))
     buttons = buttons.transform_calculate(button=f"{_BUTTONS}[datum.at]")
     place = {"x": expression("width / 2 + (datum.at - 1.5) * 52"), "y": expression("height - 18")}
     pads = buttons.mark_point(
-        **place, shape="M-1.1,-.7H1.1V.7H-1.1Z", size=1200, filled=True, strokeWidth=7,
-        fill=palette.ACCENT, stroke=palette.ACCENT, strokeJoin="round", opacity=1, cursor="pointer",
-        tooltip=expression("datum.button"), description=expression("datum.button"),
-    )  # fmt: skip
+        **place,
+        shape="M-1.1,-.7H1.1V.7H-1.1Z",
+        size=1200,
+        filled=True,
+        strokeWidth=7,
+        fill=palette.ACCENT,
+        stroke=palette.ACCENT,
+        strokeJoin="round",
+        opacity=1,
+        cursor="pointer",
+        tooltip=expression("datum.button"),
+        description=expression("datum.button"),
+    )
     shape = f"['{_BACK}', playing ? '{_PAUSE}' : '{_PLAY}', '{_FORWARD}'][datum.at]"
     icons = buttons.transform_filter("datum.at < 3").mark_point(
-        **place, shape=expression(shape), size=280, filled=True, fill=palette.PAPER, opacity=1,
-        strokeWidth=0, aria=False,
-    )  # fmt: skip
+        **place,
+        shape=expression(shape),
+        size=280,
+        filled=True,
+        fill=palette.PAPER,
+        opacity=1,
+        strokeWidth=0,
+        aria=False,
+    )
     speed = buttons.transform_filter("datum.at == 3").mark_text(
-        **place, text=expression("['1×', '4×', '⅓×'][speed]"), fill=palette.PAPER, fontSize=15,
-        fontWeight=700, aria=False,
-    )  # fmt: skip
+        **place,
+        text=expression("['1×', '4×', '⅓×'][speed]"),
+        fill=palette.PAPER,
+        fontSize=15,
+        fontWeight=700,
+        aria=False,
+    )
     return [captions, pads, icons, speed]
 
 

@@ -17,7 +17,7 @@ _SOURCE = sha256(
 ).hexdigest()
 
 
-@st.cache_data(max_size="80MiB", max_entries=4000, show_spinner=False)
+@st.cache_data(max_size="64MiB", max_entries=4000, show_spinner=False)
 def _remembered(key: str, _work: Callable[[], Any]) -> Any:
     return _work()
 

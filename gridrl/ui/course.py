@@ -13,9 +13,12 @@ _TITLES = {
     name: f"{index}. {lesson.title}" for index, (name, lesson) in enumerate(LESSONS.items(), 1)
 }
 _MENU = Choice(
-    "lesson", "Lessons", "", "A guided course. Each lesson sets the page, the world and the settings.",
+    "lesson",
+    "Lessons",
+    "",
+    "A guided course. Each lesson sets the page, the world and the settings.",
     {"": "Explore freely", **_TITLES},
-)  # fmt: skip
+)
 
 
 def begin_with(name: str) -> None:

@@ -23,7 +23,8 @@ class Lesson:
     entries: list[dict[str, Any]] = field(default_factory=list)
 
     def settings(self) -> Settings:
-        settings = fresh(self.preset) | {"lesson": self.name}
+        settings = fresh(self.preset)
+        settings["lesson"] = self.name
         settings["world"] = settings["world"].replace(**self.rules)
         settings[self.page] |= self.view
         if self.entries:

@@ -61,55 +61,108 @@ _CELL = Number(
 _ACTION = _choice("action", "Action", **{name: name.capitalize() for name in DIRECTIONS})
 _LEARNING = _section(
     _choice(
-        "tab", "", result="Result", playback="Playback", episode="One episode", what_if="What if",
-        exploration="Exploration", algorithm="Algorithm",
+        "tab",
+        "",
+        result="Result",
+        playback="Playback",
+        episode="One episode",
+        what_if="What if",
+        exploration="Exploration",
+        algorithm="Algorithm",
     ),
     _choice(
-        "grid", "Show", "Q has a triangle for each action. Visits are steps taken from a cell.",
-        values="Values", q="Q", visits="Visits",
+        "grid",
+        "Show",
+        "Q has a triangle for each action. Visits are steps taken from a cell.",
+        values="Values",
+        q="Q",
+        visits="Visits",
     ),
     _count("episode", "Episode", 0, "Episodes count from 0.", 0),
     _count("part", "Part", 1, "A long episode is played a part at a time.", 1),
     _count("step", "Step", 1, "A step of the episode.", 1),
     Number("what_if_alpha", "Step size", 0.5, "How far the estimate moves.", symbol="α"),
     Number("what_if_gamma", "Discount", 0.9, "How much the future counts.", symbol="γ"),
-    replace(EPSILON, name="low_epsilon", label="Low", default=0.05, unset="", help="Mostly greedy."),
-    replace(EPSILON, name="high_epsilon", label="High", default=0.8, unset="", help="Mostly random."),
-)  # fmt: skip
+    replace(
+        EPSILON, name="low_epsilon", label="Low", default=0.05, unset="", help="Mostly greedy."
+    ),
+    replace(
+        EPSILON, name="high_epsilon", label="High", default=0.8, unset="", help="Mostly random."
+    ),
+)
 
 SECTIONS = {
     "environment": _section(
         _choice(
-            "tab", "", world="World", moves="Moves", trajectory="Trajectory", drive="Drive",
-            edit="Edit", load="Import",
+            "tab",
+            "",
+            world="World",
+            moves="Moves",
+            trajectory="Trajectory",
+            drive="Drive",
+            edit="Edit",
+            load="Import",
         ),
         _CELL,
         _ACTION,
         replace(POLICY, default="optimal", help="The policy that the agent follows."),
         SEED,
         Text("driven", "", "", longest=MAX_DRIVE),  # the actions so far, a digit each
-        Flag("blindfold", "Blindfold", False, "See only what has been experienced, as a learner does."),
-        _choice(
-            "brush", "Brush", wall="Wall", floor="Floor", start="Start", goal="Goal", pit="Pit",
-            cliff="Cliff", mud="Mud", teleport="Teleport",
+        Flag(
+            "blindfold",
+            "Blindfold",
+            False,
+            "See only what has been experienced, as a learner does.",
         ),
-        replace(reward_parameter("brush_reward", "Its reward", "What the painted cells pay."), default=-1.0),
+        _choice(
+            "brush",
+            "Brush",
+            wall="Wall",
+            floor="Floor",
+            start="Start",
+            goal="Goal",
+            pit="Pit",
+            cliff="Cliff",
+            mud="Mud",
+            teleport="Teleport",
+        ),
+        replace(
+            reward_parameter("brush_reward", "Its reward", "What the painted cells pay."),
+            default=-1.0,
+        ),
         Flag("overlay", "Show the optimum", False, "Solve the world again after each stroke."),
         replace(HEIGHT, default=8, help=""),
         replace(WIDTH, default=10, help=""),
-        _choice("rules", "Rules", "A bare map carries no rules.", plain="Plain", **{n: n for n in RULE_SETS}),
+        _choice(
+            "rules",
+            "Rules",
+            "A bare map carries no rules.",
+            plain="Plain",
+            **{n: n for n in RULE_SETS},
+        ),
     ),
     "planning": _section(
         _choice(
-            "tab", "", values="Values", playback="Playback", backup="Backup", race="Value vs policy iteration",
-            flips="Policy flips", paint="Paint a policy",
+            "tab",
+            "",
+            values="Values",
+            playback="Playback",
+            backup="Backup",
+            race="Value vs policy iteration",
+            flips="Policy flips",
+            paint="Paint a policy",
         ),
         _choice(
-            "method", "Method", "Find the best policy, or find what a fixed one is worth.",
-            value_iteration="Value iteration", policy_iteration="Policy iteration",
+            "method",
+            "Method",
+            "Find the best policy, or find what a fixed one is worth.",
+            value_iteration="Value iteration",
+            policy_iteration="Policy iteration",
             evaluation="Evaluate a policy",
         ),
-        replace(POLICY, help="The policy to evaluate, or the one that policy iteration starts from."),
+        replace(
+            POLICY, help="The policy to evaluate, or the one that policy iteration starts from."
+        ),
         IN_PLACE,
         TOLERANCE,
         replace(MAX_SWEEPS, default=1000, low=1),
@@ -125,15 +178,29 @@ SECTIONS = {
     "monte_carlo": _LEARNING,
     "td": _LEARNING,
     "compare": _section(
-        _choice("tab", "", policies="Policies", curves="Curves", seeds="Every seed", study="Parameter study"),
+        _choice(
+            "tab",
+            "",
+            policies="Policies",
+            curves="Curves",
+            seeds="Every seed",
+            study="Parameter study",
+        ),
         SEEDS,
         MEASURE,
         AXIS,
-        _count("shown_seed", "Seed shown", None, "At first, the first seed whose policies all arrive.", 0, "first"),
+        _count(
+            "shown_seed",
+            "Seed shown",
+            None,
+            "At first, the first seed whose policies all arrive.",
+            0,
+            "first",
+        ),
         Text("parameter", "Vary", ALPHA.name, "The setting to try at several values."),
         Text("values", "Values", None, "Numbers, with commas between them.", unset="usual"),
     ),
-}  # fmt: skip
+}
 SHARED = _section(replace(EPISODES, default=500), MAX_STEPS, replace(SEED, label="First seed"))
 ORIGIN = replace(PRESET, options={**PRESET.options, None: "Your own world"})
 LESSON = Text("lesson", "", None, unset="none")

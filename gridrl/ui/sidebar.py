@@ -56,9 +56,7 @@ def world() -> None:
         title = f"{PRESETS[preset].title}, edited" if preset else "Your own world"
         choice, shown = replace(PRESET, options={"own": title, **PRESET.options}), "own"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        widget(
-            choice, "world.preset", shown, lambda name: name == "own" or state.choose_preset(name)
-        )
+        widget(choice, "world.preset", shown, state.choose_preset)
         if state.can_undo():
             st.button(
                 "Undo", key="world.undo", on_click=state.undo, help="Undo the last change of world."
@@ -99,7 +97,7 @@ def learner(item: dict[str, Any], scope: str, family: str | None = None) -> None
     if family:
         bound(episodes, item, scope)
     rates = [declared.pop(name) for name in ("alpha", "epsilon") if name in declared]
-    in_pairs(lambda rate=rate: bound(rate, item, scope) for rate in rates)  # type: ignore[misc]
+    in_pairs(lambda rate=rate: bound(rate, item, scope) for rate in rates)
     for parameter in declared.values():
         bound(parameter, item, scope)
     if not family:

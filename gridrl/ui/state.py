@@ -48,10 +48,10 @@ def can_undo() -> bool:
 
 
 def choose_preset(name: str) -> None:
-    undriven = settings()["environment"] | {"driven": ""}
-    change(
-        world=PRESETS[name].world, preset=name, training=training_for(name), environment=undriven
-    )
+    if name not in PRESETS:  # the menu's line for an edited world
+        return
+    settings()["environment"]["driven"] = ""
+    change(world=PRESETS[name].world, preset=name, training=training_for(name))
 
 
 def edit_world(edit: Callable[[World], World]) -> None:

@@ -52,7 +52,8 @@ def main():
             )
             peak = max(peak, memory_mb(process))
             print(
-                f"{label:22} {mine:5.2f} s against {theirs:5.2f} s  {ratio:5.1f}x  (uncached {first:.2f} s)",
+                f"{label:22} {mine:5.2f} s against {theirs:5.2f} s  {ratio:5.1f}x  "
+                f"(uncached {first:.2f} s)",
                 flush=True,
             )
         asyncio.run(beside_the_largest_job(ours))

@@ -10,7 +10,8 @@ from tests.ui.apps import settings_for
 
 # Frames that reach the screen: the scrubber's distinct positions, read at each repaint.
 COUNT_FRAMES = """() => new Promise(done => {
-  const scrubber = document.querySelector('.vega-bind input'), seen = new Set(), start = performance.now();
+  const scrubber = document.querySelector('.vega-bind input');
+  const seen = new Set(), start = performance.now();
   const look = now => {
     seen.add(scrubber.value);
     if (now - start < 3000 && scrubber.value != scrubber.max) return requestAnimationFrame(look);
@@ -51,6 +52,5 @@ def main():
             print(f"playback on {side}x{side}: {page.evaluate(COUNT_FRAMES):.1f} frames a second")
         for name in ("planning", "monte_carlo", "td", "compare"):
             show(name, settings_for(name))
-            print(
-                f"{name}: a new noise is drawn in {median(redraw_seconds(page) for _ in range(5)):.2f} s"
-            )
+            seconds = median(redraw_seconds(page) for _ in range(5))
+            print(f"{name}: a new noise is drawn in {seconds:.2f} s")

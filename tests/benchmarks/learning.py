@@ -9,12 +9,14 @@ from tests.benchmarks.timing import interleaved, lake, lake_rows, timed
 ALPHA, EPSILON, CAP = 0.5, 0.1, 200
 
 
-def usual_loop(environment, name, gamma, steps_wanted):
+def usual_loop(environment, name, gamma, steps_wanted, fair_ties):
     Q = np.zeros((environment.observation_space.n, environment.action_space.n))
     random, steps = np.random.default_rng(0), 0
 
     def choose(s):
-        return environment.action_space.sample() if random.random() < EPSILON else np.argmax(Q[s])
+        if random.random() < EPSILON:
+            return environment.action_space.sample()
+        return random.choice(np.flatnonzero(Q[s] == Q[s].max())) if fair_ties else np.argmax(Q[s])
 
     while steps < steps_wanted:
         s, _ = environment.reset()
@@ -41,12 +43,18 @@ def measure(label, world, environment, name):
         seconds, run = timed(lambda: gridrl.train(world, name, budget=300_000, **settings))
         return seconds / run.work
 
-    def theirs():
-        seconds, steps = timed(lambda: usual_loop(environment, name, world.gamma, 20_000))
+    def theirs(fair_ties):
+        seconds, steps = timed(
+            lambda: usual_loop(environment, name, world.gamma, 20_000, fair_ties)
+        )
         return seconds / steps
 
-    mine, usual, ratio = interleaved(ours, theirs)
-    print(f"{label:11} {name:11} {1e-6 / mine:5.2f} M against {1e-6 / usual:.3f} M  {ratio:5.1f}x")
+    mine, usual, ratio = interleaved(ours, lambda: theirs(False))
+    _, fair, fair_ratio = interleaved(ours, lambda: theirs(True), repeats=3)
+    print(
+        f"{label:11} {name:11} {1e-6 / mine:5.2f} M;  argmax {1e-6 / usual:.3f} M {ratio:5.1f}x;  "
+        f"random ties {1e-6 / fair:.3f} M {fair_ratio:5.1f}x"
+    )
 
 
 def main():

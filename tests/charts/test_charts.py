@@ -26,7 +26,7 @@ def test_every_public_chart_is_valid_altair_with_its_data():
         "flips": [gridrl.policy_flips(AIMA, "noise", 0, 1), "noise"], "convergence": [rounds],
         "race": [plan, rounds], "returns": [run], "changes": [run], "learning_curves": [result],
         "seed_dots": [result],
-        "parameter_study": [gridrl.study(AIMA, ["sarsa"], "alpha", [0.1, 0.5], seeds=2, episodes=5)],
+        "parameter_study": [gridrl.study(AIMA, ["sarsa"], "alpha", [0.1, 1], seeds=2, episodes=5)],
     }  # fmt: skip
     for name, given in arguments.items():
         chart = getattr(charts, name)(*given)

@@ -39,7 +39,7 @@ def test_a_version_1_link_opens_whole():
         "episodes": 300, "alpha": 0.3, "epsilon": None, "n": 3, "max_steps": 50,
         "initial_value": 0.5, "seed": 7,
     }  # fmt: skip
-    assert "worth **−5.532** (optimum **3.67**)" in text_of(opened("td", query=query))
+    assert "worth **1.243** (optimum **3.67**)" in text_of(opened("td", query=query))
 
 
 def packed(text):

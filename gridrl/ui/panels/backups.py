@@ -14,7 +14,7 @@ from gridrl.results import Result
 from gridrl.ui import picking, show
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View, bound
-from gridrl.ui.panels.plans import Request
+from gridrl.ui.panels.plans import Request, in_turn
 from gridrl.world import Position
 
 SMALL_SYSTEM = 25  # states
@@ -56,6 +56,7 @@ def _inputs(request: Request, state: int, sweep: int | None) -> tuple[Result, st
 
 
 @cached
+@in_turn
 def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.Packed, str, str]:
     board, model = request.board, model_of(request.board.world)
     state, fixed = model.states[cell], request.method == "evaluation"
@@ -112,7 +113,8 @@ def _linear_equation(board: Board, chain: Chain, state: int) -> str:
         for target, chance in zip(row.indices, row.data, strict=True)
         if target != model.end
     ]
-    return f"${_name(board, model.positions[state])} = {' + '.join([tex(chain.reward[state]), *terms])}$"
+    right = " + ".join([tex(chain.reward[state]), *terms])
+    return f"${_name(board, model.positions[state])} = {right}$"
 
 
 def _discount(model: Model) -> str:

@@ -99,7 +99,8 @@ def cleared_to_run(request: Request, entries: list[dict[str, Any]], name: str) -
     steps, job = estimated_steps(request, entries), repr((request, entries))
     if steps <= HEAVY_STEPS or st.session_state.get(name) == job:
         return True
-    size = f"{counted(runs, 'run')} of {counted(episodes, 'episode')}: roughly {steps / 1e6:,.0f} million steps."
+    size = f"{counted(runs, 'run')} of {counted(episodes, 'episode')}: "
+    size += f"roughly {steps / 1e6:,.0f} million steps."
     if steps > request.budget:
         size += f" This server stops at {request.budget:,} steps, and shows the seeds done by then."
     st.info(f"This is {size}")

@@ -9,7 +9,7 @@ from gridrl.charts import curves, grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import value_span
 from gridrl.comparing import MEASURE, Comparison
-from gridrl.describing import UNDEFINED, counted, counts, listed, number, settings_caption
+from gridrl.describing import UNDEFINED, counted, number, settings_caption
 from gridrl.optimum import solve
 from gridrl.planning import evaluate
 from gridrl.ui import show, snippets
@@ -17,6 +17,7 @@ from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway
 from gridrl.ui.panels.bench import Request, comparison
+from gridrl.ui.panels.verdict import verdict
 from gridrl.ui.settings import SHARED
 
 
@@ -41,47 +42,8 @@ def summary(request: Request, by_steps: bool) -> Summary:
     caption = " · ".join(SHARED[name].describe(value) for name, value in request.shared.items())
     measures = ["return", "steps", "policy_value", "value_error"] if controls else ["value_error"]
     endless = bool(result.curves("policy_value").left_out.any())
-    arriving = int(result.runs.groupby("seed").arrives.sum().idxmax())
+    arriving = request.shared["seed"] + int(result.runs.groupby("seed").arrives.sum().argmax())
     return Summary(sentence, caption, _table(result), seeds, arriving, measures, endless)
-
-
-def verdict(result: Comparison, by_steps: bool = False) -> str:
-    """Names a winner only where its 95% interval lies clear of all the others."""
-    table, predicts = result.summary, [entry.learner.predicts for entry in result.entries]
-
-    def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
-        leader = result.leader(column, lower_is_better)
-        return (
-            [f"**{show.plain(leader)}** {claim} ({number(table.at[leader, column], 3)})"]
-            if leader
-            else []
-        )
-
-    def spread(column: str) -> str:
-        ends = (number(table[column].min(), 3), number(table[column].max(), 3))
-        return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
-
-    if any(predicts):
-        wins = win("value_error", "ends closest to the exact values", True)
-        otherwise = f"the mean RMS error is {spread('value_error')}"
-    else:
-        # Returns earned from exploring starts, or by a behaviour policy, are not comparable.
-        explore = all("epsilon" in entry.settings for entry in result.entries)
-        wins = win("late_return", "earns most late in training") * explore
-        wins += win("policy_value", "finds the best greedy policy")
-        wins = win("steps", "takes the fewest steps in all", True) * by_steps or wins
-        best = number(solve(result.world).start_value, 3)
-        otherwise = f"the greedy policies' mean value is {spread('policy_value')}, against the optimum's {best}"
-    undecided = ": no clear winner." if len(table) > 1 else "."
-    text = f"{listed(wins)}." if wins else otherwise + undecided
-    stuck = [
-        f"{n} of {show.plain(str(label))}'s"
-        for label, n in table.never_arrive[np.logical_not(predicts)].items()
-        if n
-    ]
-    if stuck and counts(result.world)["Endings"]:
-        text += f" {listed(stuck)} greedy policies may never arrive."
-    return text
 
 
 def _table(result: Comparison) -> str:
@@ -129,7 +91,7 @@ def _policies(request: Request, offset: int) -> list[show.Packed]:
         if entry.learner.predicts:
             policy = entry.settings["policy"]
             exact[f"Exact values, policy {policy}"] = evaluate(world, policy)
-    span = value_span(world, *map(grids.known_values, [*trials, *exact.values()]))
+    span = value_span(world, *map(grids.known_values, trials), *(e.values for e in exact.values()))
     scenes = [
         grids.value_scene(board, trial, entry.label, span, None if entry.learner.predicts else best)
         for entry, trial in zip(result.entries, trials, strict=True)
@@ -147,8 +109,8 @@ def policies(request: Request, found: Summary, view: View) -> None:
             "shown_seed", first, first + found.seeds - 1, found.arriving_seed, width=150
         )
         st.caption(
-            "The grids show this seed, with its route in purple. A red outline marks an arrow that is not optimal, and a grey "
-            "cell is unknown. The table has means over all seeds.",
+            "The grids show this seed, with its route in purple. A red outline marks an arrow "
+            "that is not optimal, and a grey cell is unknown. The table has means over all seeds.",
             width="stretch",
         )
     st.markdown(found.table)

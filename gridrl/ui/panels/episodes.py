@@ -99,9 +99,8 @@ def what_if(request: Request, found: Summary, view: View) -> None:
         )
         new = old + alpha * (target - old)
         st.markdown(working)
-        st.markdown(
-            f"New estimate = {number(old)} + {alpha:g} × ({number(target)} {'−' if old >= 0 else '+'} {number(abs(old))}) = **{number(new)}**"
-        )
+        error = f"{number(target)} {'−' if old >= 0 else '+'} {number(abs(old))}"
+        st.markdown(f"New estimate = {number(old)} + {alpha:g} × ({error}) = **{number(new)}**")
     show.chart(show.pack(curves.what_if(old, target, alpha)), right)
 
 
@@ -119,5 +118,6 @@ def _one_update(
     if whole:
         sum_ = f"the return of the {counted(len(moves), 'step')} from here"
     where = f"**{move.action.capitalize()}** from **{board.name(move.cell)}**"
-    text = f"{where} was estimated at {number(old)} as the episode began.\n\nTarget = {sum_} = **{number(target)}**"
+    text = f"{where} was estimated at {number(old)} as the episode began."
+    text += f"\n\nTarget = {sum_} = **{number(target)}**"
     return float(old), float(target), text

@@ -1,7 +1,9 @@
 """Planning: the chosen method's answer, and its history."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from functools import wraps
+from math import isinf
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -16,11 +18,14 @@ from gridrl.naming import Board
 from gridrl.optimum import solve
 from gridrl.planning import Plan
 from gridrl.results import Result
-from gridrl.ui import show, snippets
+from gridrl.ui import jobs, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway, result_tables
 from gridrl.world import World
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 MAX_KEPT_VALUES = 4_200_000  # states × sweeps: 34 MB of history
 GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -60,14 +65,23 @@ class Request(NamedTuple):
         )
 
 
+def in_turn(work: Callable[Concatenate[Request, P], T]) -> Callable[Concatenate[Request, P], T]:
+    @wraps(work)
+    def waiting(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with jobs.turn_to_plan(request.board.world):
+            return work(request, *args, **kwargs)
+
+    return waiting
+
+
 def controls(board: Board, view: View) -> Request:
     request = Request.of(board, view.control("method"), view.values)
-    if "policy" in request.settings or view["tab"] == "race":
-        if view.control("policy") == "random":
-            view.control("seed")
+    racing = view["tab"] == "race"  # that tab runs both iterations
+    if ("policy" in request.settings or racing) and view.control("policy") == "random":
+        view.control("seed")
     if "in_place" in request.settings:
         view.control("in_place")
-    sweeps = "tolerance" in request.settings or view["tab"] == "race"
+    sweeps = "tolerance" in request.settings or racing
     if sweeps and (more := show.folded("When to stop", "planning.more")).open:
         with more:
             view.control("tolerance")
@@ -89,6 +103,7 @@ class Answer(NamedTuple):
 
 
 @cached
+@in_turn
 def answer(request: Request) -> Answer:
     """Only this much is cached, as a plan's whole history can be large."""
     board, plan, exact = request.board, request.plan(), request.exact()
@@ -105,21 +120,21 @@ def answer(request: Request) -> Answer:
 
 
 def _sentence(request: Request, plan: Plan, exact: Result) -> str:
-    unit = "round" if plan.round_policies else "sweep"
-    effort, error = f"**{counted(plan.iterations, unit)}**", number(plan.errors[-1], 2)
-    how = f"settled after {effort}" if plan.converged else f"was stopped by the cap after {effort}"
-    if plan.errors[-1] > 1e-12:
-        how += f", {'within' if plan.converged and plan.errors[-1] < 1e-3 else 'still off'}"
-        how += f" {error} of exact" if how.endswith("within") else f" by up to {error}"
-    worth = f"**{number(exact.start_value)}** from the start"
-    trapped = (
-        trapped_sentence(request.board, exact.policy) if request.board.world.gamma == 1 else ""
-    )
+    effort = counted(plan.iterations, "round" if plan.round_policies else "sweep")
+    how = f"{'settled' if plan.converged else 'was stopped by the cap'} after **{effort}**"
+    if isinf(error := plan.errors[-1]):
+        how += ", and can never get there"
+    elif error > 1e-12:
+        how += f", up to {number(error, 2)} from exact"
+    policy, method = "The best policy", request.method.replace("_", " ").capitalize()
     if request.method == "evaluation":
-        return f"This policy is worth {worth}. Sweeping {how}. {trapped}"
-    return f"The best policy is worth {worth}. {request.method.replace('_', ' ').capitalize()} {how}. {trapped}"
+        policy, method = "This policy", "Sweeping"
+    trapped = trapped_sentence(request.board, exact.policy) if plan.world.gamma == 1 else ""
+    worth = f"is worth **{number(exact.start_value)}** from the start"
+    return f"{policy} {worth}. {method} {how}. {trapped}"
 
 
+@in_turn
 def takeaway(request: Request) -> Takeaway:
     function = _METHODS[request.method][0].__name__
     lines = [
@@ -145,6 +160,7 @@ def values(found: Answer) -> None:
 
 
 @show.cached_figure
+@in_turn
 def _history(request: Request) -> Figure:
     return playback.sweeps(request.plan(), board=request.board)
 
@@ -154,6 +170,7 @@ def history(request: Request) -> None:
 
 
 @cached
+@in_turn
 def _race(sweeps: Request, rounds: Request) -> tuple[show.Packed, show.Packed, str]:
     def at(request: Request, world: World) -> Plan:
         return request._replace(board=Board(world)).plan()

@@ -64,7 +64,8 @@ def summary(request: Request) -> Summary:
         )
     if judge.predicts:
         estimate = number(run.start_value)
-        found = f"the start is estimated at **{estimate}**, against an exact {exact}. The RMS error is {number(score.value_error, 3)}."
+        found = f"the start is estimated at **{estimate}**, against an exact {exact}. "
+        found += f"The RMS error is {number(score.value_error, 3)}."
     else:
         loops = "" if score.arrives or not judge.model.can_end else " It may never end."
         found = (

@@ -55,6 +55,10 @@ def drive(board: Board, view: View) -> None:
     digits = [str(list(DIRECTIONS).index(action)) for action in world.actions]
     actions = [digits.index(digit) for digit in view["driven"] if digit in digits]
     moves, at = walking.drive(world, actions, view["seed"])
+
+    def append(digit: str) -> None:
+        view.values["driven"] = (view["driven"] + digit)[:MAX_DRIVE]
+
     left, right = show.grid_and_panel(board)
     with right:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
@@ -63,9 +67,8 @@ def drive(board: Board, view: View) -> None:
                     action.capitalize() if action in _KEYS else ARROWS[action],
                     key=f"drive.{action}",
                     shortcut=_KEYS.get(action),
-                    on_click=lambda digit=digit: view.values.update(
-                        driven=(view["driven"] + digit)[:MAX_DRIVE]
-                    ),  # type: ignore[misc]
+                    on_click=append,
+                    args=(digit,),
                     disabled=len(view["driven"]) >= MAX_DRIVE,
                 )
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -90,7 +93,8 @@ def _drive_sentence(moves: list[Move], gamma: float) -> str:
     if not moves:
         return "Press an arrow key, or a button."
     began = max((t + 1 for t, move in enumerate(moves[:-1]) if not move.next_cell), default=0)
-    so_far = f"**{counted(len(moves) - began, 'step')}**, return **{number(running_returns(moves[began:], gamma)[-1])}**"
+    earned = running_returns(moves[began:], gamma)
+    so_far = f"**{counted(len(earned), 'step')}**, return **{number(earned[-1])}**"
     full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
     if moves[-1].next_cell:
         return f"This episode so far: {so_far}. The newest step is on top.{full}"

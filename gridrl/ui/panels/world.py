@@ -29,7 +29,7 @@ def map_figure(board: Board, tallest: int = 470) -> Figure:
 
 def sentence(board: Board, view: View) -> str:
     if view["tab"] == "drive" and view["blindfold"]:
-        return "Blindfolded, you know only what a learner does: where you are, and what each step paid."
+        return "Blindfolded, you know what a learner does: where you are, and what each step paid."
     return rules_sentence(board.world)
 
 
@@ -59,7 +59,7 @@ def _legend(board: Board) -> str:
 
     world, tally, lines = board.world, counts(board.world), []
     if world.find(START):
-        letter = "<text y='.5' font-size='1.5' text-anchor='middle' fill='white' font-family='sans-serif'>S</text>"
+        letter = "<text x='-.5' y='.5' style='font: 1.5px sans-serif' fill='white'>S</text>"
         lines.append(
             line(palette.FLOOR, f"<circle r='1.1' fill='{palette.INK}'/>{letter}", "Start")
         )

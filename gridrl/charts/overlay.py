@@ -1,0 +1,98 @@
+"""Lines, marks and labels to draw over a grid, gathered into the layout's three tables."""
+
+from itertools import pairwise
+from math import atan2, degrees, hypot
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gridrl.charts import palette
+from gridrl.recording import Move
+from gridrl.world import DIRECTIONS
+
+Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
+
+ALWAYS = {"first": 0.0, "last": 1e9}  # the frames in which a row is drawn
+# Sizes and widths are in cells. `least` is the smallest cell, in pixels, on which a row is drawn.
+_FIELDS: dict[str, dict[str, Any]] = {
+    "lines": {"x2": 0.0, "y2": 0.0, "colour": palette.ACCENT, "width": 0.05, "opacity": 1.0},
+    "marks": {
+        "shape": "circle", "size": 0.3, "angle": 0.0, "fill": "transparent",
+        "stroke": "transparent", "opacity": 1.0, "least": 0.0,
+    },
+    "labels": {"text": "", "size": 0.0, "colour": palette.INK, "dx": 0.0, "dy": 0.0, "least": 0.0},
+}  # fmt: skip
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self.rows: dict[str, list[dict[str, Any]]] = {name: [] for name in _FIELDS}
+
+    def _add(self, table: str, at: Point, fields: dict[str, Any]) -> None:
+        self.rows[table].append({"x": at[1] + 0.5, "y": at[0] + 0.5} | fields)
+
+    def line(self, start: Point, stop: Point, **fields: Any) -> None:
+        self._add("lines", start, {"x2": stop[1] + 0.5, "y2": stop[0] + 0.5} | fields)
+
+    def mark(self, at: Point, **fields: Any) -> None:
+        self._add("marks", at, fields)
+
+    def label(self, at: Point, text: str, **fields: Any) -> None:
+        self._add("labels", at, {"text": text} | fields)
+
+    def outline(self, cell: Point, colour: str = palette.ACCENT, **fields: Any) -> None:
+        self.mark(cell, shape="square", size=0.95, stroke=colour, **fields)
+
+    def agent(self, cell: Point, **fields: Any) -> None:
+        self.mark(cell, size=0.34, fill=palette.ACCENT, stroke=palette.PAPER, **fields)
+
+    def pointer(
+        self,
+        start: Point,
+        stop: Point,
+        inset: tuple[float, float],
+        width: float = 0.04,
+        colour: str = palette.ACCENT,
+        aside: float = 0.0,
+        **fields: Any,
+    ) -> None:
+        """An arrow that leaves `inset` free at its two ends, and keeps `aside` to its right."""
+        length = hypot(stop[0] - start[0], stop[1] - start[1])
+        down, right = (stop[0] - start[0]) / length, (stop[1] - start[1]) / length
+
+        def along(distance: float) -> Point:
+            return start[0] + down * distance + right * aside, start[
+                1
+            ] + right * distance - down * aside
+
+        size, tip = 0.14 + 2 * width, length - inset[1]
+        self.line(along(inset[0]), along(tip - size / 2), width=width, colour=colour, **fields)
+        angle = degrees(atan2(down, right))
+        self.mark(
+            along(tip), shape=palette.ICONS["head"], angle=angle, size=size, fill=colour, **fields
+        )
+
+    def move(self, move: Move, **fields: Any) -> None:
+        """A step of a path, and any jump after it. It keeps right, so that a way back shows too."""
+        stops = [move.cell, move.arrival, move.next_cell or move.arrival]
+        for start, stop in pairwise(stops):
+            if start != stop:
+                self.pointer(start, stop, (0.2, 0.25), aside=0.08, **fields)
+        down, right = DIRECTIONS[move.direction]
+        if move.cell == move.arrival == move.next_cell and (down or right):  # a bump
+            self.pointer(
+                move.cell, (move.cell[0] + down, move.cell[1] + right), (0.1, 0.58), **fields
+            )
+
+    def tables(self, under: "Overlay") -> dict[str, pd.DataFrame]:
+        """This overlay, drawn on top of another."""
+        tables = {}
+        for name, fields in _FIELDS.items():
+            rows = under.rows[name] + self.rows[name]
+            columns = {
+                key: np.array([row.get(key, default) for row in rows], type(default))
+                for key, default in ({"x": 0.0, "y": 0.0} | fields | ALWAYS).items()
+            }
+            tables[name] = pd.DataFrame(columns)
+        return tables

@@ -1,0 +1,91 @@
+"""How a world itself looks: its fills, its icons, its axes and each cell's tooltip."""
+
+from itertools import product
+
+import numpy as np
+
+from gridrl.charts import palette
+from gridrl.charts.grid_layout import ARROW_CELL, NUMBER_CELL
+from gridrl.charts.overlay import Overlay
+from gridrl.describing import kind_text, kinds_in_use, number, reward_of, role
+from gridrl.model import model_of
+from gridrl.naming import Board
+from gridrl.world import START, Cell, Position
+
+SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
+
+
+class Terrain(Overlay):
+    def __init__(self, board: Board, valued: bool, busy: bool, seen: set[Position] | None) -> None:
+        """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
+        super().__init__()
+        self._board, self._valued, self._seen = board, valued, seen
+        world, model = board.world, model_of(board.world)
+        self.fills = np.where(model.walls, palette.WALL, palette.FLOOR).astype(object)
+        self.stands = model.to_grid(np.ones(model.end, bool))  # the cells that have a value
+        names = [board.name(cell) for cell in product(range(world.shape[0]), range(world.shape[1]))]
+        self.tooltips = np.array(names, object).reshape(world.shape)
+        self.tooltips[model.walls] += " · wall"
+
+        for symbol, kind in kinds_in_use(world).items():
+            self._draw_kind(kind, self._visible(symbol))
+        self._draw_starts(in_corner=(valued or busy) and max(world.shape) <= SMALL_CELLS)
+        self._draw_axes()
+        if seen is None:
+            self._draw_wind()
+        else:
+            hidden = np.ones(world.shape, bool)
+            hidden[tuple(zip(*seen, strict=True))] = False
+            self.fills[hidden], self.tooltips[hidden] = palette.UNKNOWN, "unknown"
+
+    def _visible(self, symbol: str) -> list[Position]:
+        cells = self._board.world.find(symbol)
+        return cells if self._seen is None else [cell for cell in cells if cell in self._seen]
+
+    def _draw_kind(self, kind: Cell, cells: list[Position]) -> None:
+        what, text = role(self._board.world, kind), kind_text(self._board, kind)
+        reward, icon = number(reward_of(self._board.world, kind), 3, "+"), palette.ICONS[what]
+        ink, size = palette.INK if what == "mud" else palette.PAPER, min(0.29, 1.5 / len(reward))
+        for row, column in cells:
+            self.tooltips[row, column] += f" · {text}"
+            if self._valued and self.stands[row, column] and kind.to != "end":
+                self.mark((row - 0.33, column + 0.33), shape=icon, size=0.22, fill=palette.INK)
+                continue
+            self.stands[row, column], self.fills[row, column] = False, palette.ROLES[what]
+            self.mark((row - 0.16, column), shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
+            self.label((row + 0.27, column), reward, size=size, colour=ink, least=NUMBER_CELL - 6)
+            leads_away = isinstance(kind.to, tuple) and kind.to != (row, column)
+            if leads_away and not self._valued and self._seen is None:
+                assert isinstance(kind.to, tuple)
+                self.pointer(
+                    (row, column), kind.to, (0.5, 0), 0.025, palette.ROLES[what], opacity=0.6
+                )
+
+    def _draw_starts(self, in_corner: bool) -> None:
+        offset, size = (0.33, 0.26) if in_corner else (0, 0.7 if self._valued else 0.56)
+        for row, column in self._visible(START):
+            at = row - offset, column - offset
+            self.mark(at, size=size, fill=palette.INK)
+            self.label(at, "S", size=size * 0.7, colour=palette.PAPER, least=9 / size)
+            self.tooltips[row, column] += " · start"
+
+    def _draw_wind(self) -> None:
+        rows = self._board.world.shape[0]
+        for column, push in enumerate(self._board.world.wind or ()):
+            if push:
+                text = f"{'▲' if push > 0 else '▼'}{abs(push)}"
+                self.label((rows - 0.5, column), text, dy=31, colour=palette.MUTED, least=24)
+            look = {"shape": palette.ICONS["wind"], "angle": 180 * (push < 0), "opacity": 0.4}
+            for row, index in product(range(rows), range(min(abs(push), 3))):
+                if not self._valued and self.fills[row, column] == palette.FLOOR:
+                    self.mark((row + 0.12 - 0.16 * index, column), fill=palette.WIND, **look)
+
+    def _draw_axes(self) -> None:
+        """On small cells, only every fifth row and column keeps its label."""
+        board, (rows, columns) = self._board, self._board.world.shape
+        for row in range(rows):
+            least = 18 if row % 5 else 0
+            self.label((row, -0.5), board.row_label(row), dx=-13, colour=palette.MUTED, least=least)
+        for column in range(columns):
+            least, text = 20 if column % 5 else 0, board.column_label(column)
+            self.label((rows - 0.5, column), text, dy=12, colour=palette.MUTED, least=least)

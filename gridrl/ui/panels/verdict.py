@@ -1,0 +1,48 @@
+"""Compare's one sentence. It names a winner only where the 95% intervals support one."""
+
+from gridrl.comparing import Comparison
+from gridrl.describing import listed, number
+from gridrl.model import model_of
+from gridrl.optimum import solve
+from gridrl.ui.show import plain
+
+
+def verdict(result: Comparison, by_steps: bool) -> str:
+    table, entries = result.summary, result.entries
+
+    def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
+        if leader := result.leader(column, lower_is_better):
+            return [f"**{plain(leader)}** {claim} ({number(table[column][leader], 3)})"]
+        return []
+
+    def spread(column: str) -> str:
+        ends = (number(table[column].min(), 3), number(table[column].max(), 3))
+        return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
+
+    if any(entry.learner.predicts for entry in entries):
+        wins = win("value_error", "ends closest to the exact values", True)
+        otherwise = f"the mean RMS error is {spread('value_error')}"
+    elif by_steps:
+        wins = win("steps", "takes the fewest steps in all", True)
+        otherwise = f"learning takes {spread('steps')} steps in all"
+    else:
+        wins = win("policy_value", "finds the best greedy policy")
+        # Returns earned from exploring starts, or by a behaviour policy, are not comparable.
+        if all("epsilon" in entry.settings for entry in entries):
+            wins += win("late_return", "earns most late in training")
+        best = number(solve(result.world).start_value, 3)
+        otherwise = f"the greedy policies are worth {spread('policy_value')} (optimum {best})"
+    if len(entries) > 1:
+        otherwise += ", with no one clear winner"
+    return f"{listed(wins) or otherwise}.{_never_arriving(result)}"
+
+
+def _never_arriving(result: Comparison) -> str:
+    stuck = [
+        f"{count} of {plain(entry.label)}'s"
+        for entry, count in zip(result.entries, result.summary.never_arrive, strict=True)
+        if count and not entry.learner.predicts
+    ]
+    if not stuck or not model_of(result.world).can_end:
+        return ""
+    return f" {listed(stuck)} greedy policies may never arrive."
