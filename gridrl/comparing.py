@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gridrl.errors import GridRLError, quote
-from gridrl.model import Array, model_of
+from gridrl.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.progress import part, report, watching
 from gridrl.training import BUDGET
@@ -151,7 +151,7 @@ def study(
     declared = takers[0].learner.parameters[parameter] if takers else None
     if not isinstance(declared, Number):
         raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
-    if not np.iterable(values) or not len(values):
+    if not np.iterable(values) or not (values := list(values)):
         raise GridRLError(f"Give a list of values of {parameter} to try.")
     varied = [
         replace(entry, settings=entry.settings | {parameter: value})
@@ -180,7 +180,6 @@ def _run_all(
     world: World, entries: list[Entry], seeds: int, budget: int | None, run: Callable[..., Trial]
 ) -> Comparison:
     """Seed by seed, so that work stopped early still treats all entries alike."""
-    model_of(world)
     seeds, allowed = SEEDS.check(seeds), BUDGET.check(budget) or np.inf
     by_seed: list[list[Trial]] = []
     spent = running = 0

@@ -45,6 +45,7 @@ def policy_flips(
     world: World, rule: str, low: float, high: float, *, max_flips: int = MAX_FLIPS.default
 ) -> Flips:
     """Each distinct optimal policy from `low` to `high`, found by bisection."""
+    model_of(world)  # refuses anything but a world
     check = RULES[RULE.check(rule)].check
     if not check(low) < check(high):
         raise GridRLError(f"The range from {low:g} to {high:g} is empty. Put the lower end first.")

@@ -14,11 +14,10 @@ class GridEnv(gymnasium.Env):
     """An observation is row × columns + column. An action is an index into `world.actions`."""
 
     def __init__(self, world: World) -> None:
-        self.world = world
+        self.world, self._walker = world, Walker(world, self._random)
+        self._walker.cell = None  # until the first reset
         self.observation_space = Discrete(world.shape[0] * world.shape[1])
         self.action_space = Discrete(world.moves)
-        self._walker = Walker(world, self._random)
-        self._walker.cell = None
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)

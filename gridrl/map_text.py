@@ -21,7 +21,7 @@ Splitter = Callable[[str], list[str]]
 
 
 def cell_texts(text: str) -> Rows:
-    lines = [line.strip(" ") for line in text.splitlines()]
+    lines = [line.strip(" ") for line in text.splitlines() if "```" not in line[:8]]
     listed = _LIST_START.search(text := "\n".join(lines))
     if listed and not any(_is_row(_letters(line)) for line in text[: listed.start()].split("\n")):
         rows = _from_list(text[listed.end() :])
@@ -76,33 +76,26 @@ def _from_lines(lines: list[str]) -> Rows:
 
 
 def _without_margins(rows: Rows, titled: bool, tabbed: bool) -> Rows:
-    """Empty cells are floor, but at the edge they may be indentation, or a spreadsheet's margin."""
-    spelled = any(cell and PLAIN.get(cell.upper()) == FLOOR for row in rows for cell in row)
-    while titled and rows and not any(rows[0]):
-        if not spelled:
-            raise GridRLError("Row 1 is empty: a gap under the title, or floor? Write . for floor.")
-        rows = rows[1:]
-    used = [column for row in rows for column, cell in enumerate(row) if cell]
+    """An empty cell is floor. But where a map writes its floor out, an empty edge is a margin."""
+    used = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell]
     if not used:
         return rows
-    first, last = min(used), max(used)
-    if tabbed and spelled:
-        return [row[first : last + 1] for row in rows]
-    if tabbed and first:
+    top, left = map(min, zip(*used, strict=True))
+    bottom, right = map(max, zip(*used, strict=True))
+    if any(PLAIN.get(rows[r][c].upper()) == FLOOR for r, c in used):
+        return [row[left : right + 1] for row in rows[top : bottom + 1]]
+    if titled and top:
+        raise GridRLError("Row 1 is empty: a gap under the title, or floor? Write . for floor.")
+    if tabbed and left:
         raise GridRLError(
             "Row 1, column 1: every row starts with a tab, which could be indentation or a column "
             "of floor. Write . for floor."
-        )
-    if spelled and last + 1 < min(map(len, rows)):
-        raise GridRLError(
-            f"Row 1, column {last + 2}: every row ends with a separator, which could be a column "
-            "of floor. Remove it, or write . for floor."
         )
     return rows
 
 
 def _best_splitter(lines: list[str], spaces_count: bool = False) -> Splitter:
-    """The way of splitting under which the most rows, and then the most cells, make sense."""
+    """The way of splitting under which the most rows, and then the largest share of cells, make sense."""
     longest = max(map(len, lines), default=0)
     if len(lines) > 2 * MAX_SIDE or longest > LONGEST_LINE:
         check_size(len(lines), longest)
@@ -111,9 +104,9 @@ def _best_splitter(lines: list[str], spaces_count: bool = False) -> Splitter:
     if spaces_count and any(re.search(r"^ | $|  ", line) for line in lines) and not splitters:
         return list
 
-    def sense(split: Splitter) -> tuple[int, int]:
+    def sense(split: Splitter) -> tuple[int, float]:
         rows = list(map(split, lines))
-        return sum(map(_is_row, rows)), sum(_is_cell(cell) for row in rows for cell in row)
+        return sum(map(_is_row, rows)), _sensible([cell for row in rows for cell in row])
 
     return max([*splitters, str.split, _letters], key=sense)
 
@@ -138,24 +131,24 @@ def _is_cell(text: str) -> bool:
     return text.upper() in PLAIN or text.upper() in LETTERS or bool(NUMBER.fullmatch(text))
 
 
+def _sensible(cells: list[str]) -> float:
+    return sum(map(_is_cell, cells)) / len(cells) if cells else 0
+
+
 def _is_row(cells: list[str]) -> bool:
-    return bool(cells) and all(map(_is_cell, cells))
+    return _sensible(cells) == 1
 
 
 def _is_title(line: str, split: Splitter, width: int, set_apart: bool) -> bool:
     """Whether a line is words, and too unlike a row to be one with a slip in it."""
-
-    def sensible(cells: list[str]) -> float:
-        return sum(map(_is_cell, cells)) / len(cells) if cells else 0
-
     cells = split(line)
     written = [cell for cell in cells if cell]
     if not re.search(r"[^\W\d_]" + ("" if set_apart else "{3}"), line):
         return False
-    if max(sensible(written), sensible(re.findall(r"[^\s,;]", line))) > 0.6:
+    if max(_sensible(written), _sensible(re.findall(r"[^\s,;]", line))) > 0.6:
         return False
     if len(cells) != width:
         return True
-    if not cells[0] or cells[0].lower() in _CELL_WORDS or sensible(written) >= 0.5:
+    if not cells[0] or cells[0].lower() in _CELL_WORDS or _sensible(written) >= 0.5:
         return False
-    return set_apart or " " in line or not sensible(written)
+    return set_apart or " " in line or not _sensible(written)

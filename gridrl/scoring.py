@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gridrl.chains import Chain, reachable
+from gridrl.errors import GridRLError, quote
 from gridrl.model import Array, model_of
 from gridrl.optimum import SOLVE_STEPS, solve
 from gridrl.planning import difference, evaluate
@@ -76,4 +77,6 @@ def mistakes(arrows: Array, exact: Result) -> Array:
 
 def score(run: Run) -> Score:
     """A run against the optimum or, for a prediction, against its policy's exact values."""
+    if not isinstance(run, Run):
+        raise GridRLError(f"{quote(run)} is not a run. Give score what train returns.")
     return Judge(run).score()

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Flag, Number, Parameter
 
@@ -154,8 +156,8 @@ class World:
     def save(self, path: str | PathLike[str]) -> None:
         try:
             Path(path).write_text(self.to_json(), encoding="utf-8")
-        except OSError as error:
-            raise GridRLError(f"Cannot write {path}: {error.strerror}.") from error
+        except (OSError, TypeError, ValueError) as error:
+            raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
 
     @cached_property
     def _source(self) -> str:
@@ -185,8 +187,8 @@ _FIELDS = [item.name for item in dataclasses.fields(World)]
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_SIDE or columns > MAX_SIDE:
         raise GridRLError(
-            f"The map has {rows:,} rows and {columns:,} columns. "
-            f"Cut it to the limit of {MAX_SIDE}×{MAX_SIDE}."
+            f"The map is {rows:,} high and {columns:,} wide. "
+            f"Cut it to the limit of {MAX_SIDE}×{MAX_SIDE} cells."
         )
 
 
@@ -272,6 +274,7 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
 def _checked_wind(wind: Any, columns: int) -> tuple[int, ...] | None:
     if wind is None:
         return None
+    wind = wind.tolist() if isinstance(wind, np.ndarray) else wind
     if not isinstance(wind, list | tuple) or len(wind) != columns:
         raise GridRLError(
             f"The wind is {quote(wind)}. Give {columns} numbers, one for each column."

@@ -16,6 +16,7 @@ LAKES = [
     "\tSFFH\n\tFHFF\n\tFFFG\t",
     "S F F H\nF H F F\nF F F G",
     "Our lake, part 2\nS F F H\nF H F F\nF F F G",
+    "```\nS,.,.,H,\n.,H,.,.,\n.,.,.,G,\n,,,,\n```",
     "S,,,0\n,0,,\n,,,1",
     "Pond,,,\n,,,\nS,.,.,H\n.,H,.,.\n.,.,.,G",
     "\tS\t_\t_\tH\t\n\t_\tH\t_\t_\n\t_\t_\t_\t+1",

@@ -38,6 +38,7 @@ _SETTINGS = {
 }
 # Numbers in the cells make a colour scale needless, until the cells are too small for them.
 _SCALED = f"scale_title && cell < {NUMBER_CELL}"
+_CHANGE = "format(datum.change, '+.2~g')"
 _NOW = "datum.first <= frame && frame < datum.last"
 
 
@@ -107,6 +108,7 @@ def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
     tip = (
         "datum.name + (datum.fill ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
         f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
+        f" + (datum.change && abs(datum.change) < {INFINITE} ? ' · change ' + {_CHANGE} : '')"
     )
     tiles = cells.mark_rect(
         fill=expression("datum.fill || datum.shade"),
@@ -156,20 +158,14 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
             aria=False,
         )
     )
-    changes = (
-        cells.transform_calculate(change="datum['d' + frame]")
-        .transform_filter("cell >= 64 && abs(datum.change) >= 5e-4")
-        .mark_text(
-            **_at("datum.column + 0.96", "datum.row + 0.04"),
-            text=expression(
-                f"abs(datum.change) >= {INFINITE} ? '' : format(datum.change, '+.2~g')"
-            ),
-            fontSize=expression("max(11, cell * 0.13)"),
-            align="right",
-            baseline="top",
-            fill=palette.INK,
-            aria=False,
-        )
+    changes = cells.transform_filter("cell >= 50 && abs(datum.change) >= 5e-4").mark_text(
+        **_at("datum.column + 0.96", "datum.row + 0.04"),
+        text=expression(f"abs(datum.change) >= {INFINITE} ? '' : {_CHANGE}"),
+        fontSize=expression("max(10, cell * 0.13)"),
+        align="right",
+        baseline="top",
+        fill=palette.INK,
+        aria=False,
     )
     outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
         **_at("datum.column + 0.5", "datum.row + 0.5"),
@@ -295,7 +291,7 @@ def _surround_layers() -> list[alt.Chart]:
 @cache
 def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
     cells = _shaded(_source("cells"), "datum['v' + frame]")
-    cells = cells.transform_calculate(mask="datum['m' + frame] || 0")
+    cells = cells.transform_calculate(mask="datum['m' + frame] || 0", change="datum['d' + frame]")
     lines, *overlays = _overlay_layers()
     layers = [
         _tile_layer(cells, brush),

@@ -15,7 +15,7 @@ UNDO_DEPTH = 50
 
 
 def start(settings: Settings) -> None:
-    st.session_state.update(settings=settings, undo=[], edits=0)
+    st.session_state.update(settings=settings, undo=[], edits=0, brought=settings["world"])
 
 
 def settings() -> Settings:
@@ -52,6 +52,19 @@ def choose_preset(name: str) -> None:
         return
     settings()["environment"]["driven"] = ""
     change(world=PRESETS[name].world, preset=name, training=training_for(name))
+
+
+def bring(world: World) -> None:
+    """Use a world that comes from no preset."""
+    settings()["environment"]["driven"] = ""
+    st.session_state["brought"] = world
+    change(world=world, preset=None)
+
+
+def original() -> World:
+    """The world as it was before any edits."""
+    preset = settings()["preset"]
+    return PRESETS[preset].world if preset else st.session_state["brought"]
 
 
 def edit_world(edit: Callable[[World], World]) -> None:

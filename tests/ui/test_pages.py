@@ -193,3 +193,14 @@ def test_random_settings(fuzz_seed):
         json.dumps(json.loads(chart.proto.spec), allow_nan=False)
     # Only a setting that does not fit the world may be refused.
     assert all(re.search("has no policy|is empty|gamma is|noise is", e.value) for e in app.error)
+
+
+def test_a_random_world_can_be_edited_and_reset():
+    app = opened("environment", settings_for("environment", tab="edit"))
+    app.session_state["edit.random"] = True
+    next(button for button in app.run().button if button.label == "Draw a world").click().run()
+    drawn = app.session_state["settings"]["world"]
+    assert drawn.shape == (8, 10) and app.session_state["settings"]["preset"] is None
+    app.number_input(key="world.noise").set_value(0.5).run()
+    next(button for button in app.button if button.label == "Reset").click().run()
+    assert app.session_state["settings"]["world"] == drawn

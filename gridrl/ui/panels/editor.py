@@ -11,7 +11,6 @@ from gridrl.errors import GridRLError
 from gridrl.naming import Board
 from gridrl.optimum import solve
 from gridrl.parameters import Text
-from gridrl.presets import PRESETS
 from gridrl.ui import picking, show, sidebar, state
 from gridrl.ui.controls import View
 from gridrl.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
@@ -35,11 +34,10 @@ def edit(board: Board, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         brush = view.control("brush", "buttons", label_visibility="collapsed")
         st.button("Undo", on_click=state.undo, disabled=not state.can_undo())
-        if preset := state.settings()["preset"]:
-            original = PRESETS[preset].world
-            st.button(
-                "Reset", on_click=lambda: state.change(world=original), disabled=world == original
-            )
+        original = state.original()
+        st.button(
+            "Reset", on_click=lambda: state.change(world=original), disabled=world == original
+        )
     # A teleport's cells wait for its destination, as long as the world and the brush stay the same.
     begun_on, waiting = st.session_state.get("teleport", (None, []))
     waiting = waiting if begun_on == world and brush == "teleport" else []
@@ -72,7 +70,7 @@ def edit(board: Board, view: View) -> None:
                     panel(world)
         if (section := show.folded("Random world", "edit.random")).open:
             with section:
-                _random(view)
+                _random(world, view)
     with left:
         picking.clickable(_canvas(board, overlay, waiting), stroke, board)
 
@@ -119,14 +117,15 @@ def _text(world: World) -> None:
     )
 
 
-def _random(view: View) -> None:
-    def draw(world: World) -> World:
-        kept = {
-            name: getattr(world, name)
-            for name in ("step_reward", "gamma", "noise", "slip", "reward_on")
-        }
-        return editing.random_world(view["height"], view["width"], view["seed"], **kept)
+def _random(world: World, view: View) -> None:
+    def draw() -> None:
+        kept = ("step_reward", "gamma", "noise", "slip", "reward_on")
+        rules = {name: getattr(world, name) for name in kept}
+        try:
+            state.bring(editing.random_world(view["height"], view["width"], view["seed"], **rules))
+        except GridRLError as error:
+            state.refuse(error)
 
     for name in ("width", "height", "seed"):
         view.control(name)
-    st.button("Draw a world", on_click=state.edit_world, args=(draw,), type="primary")
+    st.button("Draw a world", on_click=draw, type="primary")

@@ -57,5 +57,5 @@ def _uploaded() -> None:
 
 
 def _use(world: World, view: View) -> None:
-    state.change(world=world, preset=None)
-    view.values.update(tab="world", driven="")
+    state.bring(world)
+    view.values["tab"] = "world"
