@@ -76,15 +76,21 @@ class Comparison:
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
 
-    def leader(self, column: str, lower_is_better: bool = False) -> str | None:
-        """The entry whose interval for a column of `runs` lies clear of all others', if any."""
+    def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
+        """The entries whose interval for a column of `runs` lies wholly short of the best one's."""
         samples = self.runs[column].to_numpy().reshape(len(self.entries), -1).T
-        if min(samples.shape) < 2 or not np.isfinite(samples).all():
-            return None
+        if len(samples) < 2 or not np.isfinite(samples).all():
+            return []
         bounds = interval(-samples if lower_is_better else samples)
-        best = int(bounds["mean"].argmax())
-        clear = bounds["low"][best] - np.delete(bounds["high"], best).max()
-        return self.entries[best].label if clear > 1e-9 * abs(bounds["mean"][best]) else None
+        best = bounds["mean"].argmax()
+        clear = bounds["low"][best] - bounds["high"] > 1e-9 * abs(bounds["mean"][best])
+        return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]
+
+    def leader(self, column: str, lower_is_better: bool = False) -> str | None:
+        """The entry that all the others are clearly behind, if there is one."""
+        behind = self.behind(column, lower_is_better)
+        ahead = [entry.label for entry in self.entries if entry.label not in behind]
+        return ahead[0] if behind and len(ahead) == 1 else None
 
     def __repr__(self) -> str:
         return repr(self.summary)

@@ -67,6 +67,9 @@ def resize(world: World, height: int, width: int) -> World:
 
 def retype(world: World, text: str) -> World:
     """The world with its map typed anew, in its own symbols and the usual letters."""
+    usual = {letter.lower(): letter for letter in (*LETTERS, START)}
+    usual |= dict.fromkeys("fF_", FLOOR) | dict.fromkeys("xX", WALL)
+    text = "".join(s if s in world.cells else usual.get(s, s) for s in text)
     typed = {letter: kind for letter, kind in LETTERS.items() if letter in text}
     return _redrawn(world, [list(row) for row in text.split()], typed | dict(world.cells))
 

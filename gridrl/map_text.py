@@ -95,7 +95,7 @@ def _without_margins(rows: Rows, titled: bool, tabbed: bool) -> Rows:
 
 
 def _best_splitter(lines: list[str], spaces_count: bool = False) -> Splitter:
-    """The way of splitting under which the most rows, and then the largest share of cells, make sense."""
+    """The way of splitting under which most rows, and then most of the cells, make sense."""
     longest = max(map(len, lines), default=0)
     if len(lines) > 2 * MAX_SIDE or longest > LONGEST_LINE:
         check_size(len(lines), longest)

@@ -1,5 +1,6 @@
 """The ways to write down a fixed policy, and their one meaning as probabilities."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
@@ -60,14 +61,23 @@ def behaviour_table(world: World, behaviour: Any) -> Array:
     if isinstance(behaviour, str):
         if behaviour.strip().lower() == "uniform":
             return policy_table(world, "uniform")
-        behaviour = behaviour.replace(",", " ").split()
-    elif isinstance(behaviour, Mapping) and set(behaviour) == set(actions):
+        words = re.findall(r"[^\s,;:=]+", behaviour.lower())
+        names, behaviour = (
+            [w for w in words if w in actions],
+            [w for w in words if w not in actions],
+        )
+        if names:  # as in "0.4 up, 0.4 right, ..."
+            behaviour = (
+                dict(zip(names, behaviour, strict=True)) if len(names) == len(behaviour) else []
+            )
+    if isinstance(behaviour, Mapping) and set(behaviour) == set(actions):
         behaviour = [behaviour[action] for action in actions]
     row = _numbers(behaviour)
     if row.shape != (len(actions),) or not _sums_to_one(row) or row.min() <= 0:
         raise GridRLError(
             f'The behaviour must be "uniform", or {len(actions)} probabilities that sum to 1, for '
-            f"{', '.join(actions)}. Each must be above 0, so that every action gets tried."
+            f"{', '.join(actions)}. Each must be above 0, so that every action gets tried. "
+            f"For example: {', '.join([f'{1 / len(actions):.7g}'] * len(actions))}."
         )
     return np.tile(row / row.sum(), (model_of(world).end, 1))
 

@@ -239,7 +239,7 @@ def _checked_cells(kinds: Any, rows: tuple[str, ...]) -> dict[str, Cell]:
             column = min(map(row.index, unknown))
             raise GridRLError(
                 f"Row {number}, column {column + 1}: {quote(row[column])} has no meaning here. "
-                f'Use one of {" ".join(sorted(known))}, or describe it under "cells".'
+                f'Use one of {" ".join(sorted(known))}, or add it to a world file\'s "cells".'
             )
     return {symbol: _checked_cell(symbol, kinds[symbol], rows) for symbol in sorted(kinds)}
 
@@ -259,7 +259,10 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
             for axis, size, i in zip(("row", "column"), (len(rows), len(rows[0])), to, strict=True)
         )
         if rows[row][column] == WALL:
-            raise GridRLError(f"{symbol!r} leads into the wall at {list(to)}. Move one of them.")
+            raise GridRLError(
+                f"The teleport {symbol!r} would lead into the wall at row {row + 1} from the top, "
+                f"column {column + 1} from the left. Move one of them."
+            )
     elif not isinstance(to, str | None) or to not in (None, "end", "start"):
         raise GridRLError(f'{symbol!r} leads to {quote(to)}. Use "end", "start" or [row, column].')
     elif to == "start" and symbol in (text := "".join(rows)) and START not in text:

@@ -35,7 +35,7 @@ def test_resizing_keeps_what_fits():
 
 
 def test_typing_a_map_keeps_the_worlds_own_cells():
-    world = retype(gridrl.preset("berkeley-bridge"), " SgG\r\n..C \n")
+    world = retype(gridrl.preset("berkeley-bridge"), " SgG\r\nf.c \n")
     assert world.cells["G"].reward == 10 and world.cells["C"].to == "start"
 
 

@@ -36,7 +36,6 @@ TOWARD_RETURN = (
     r"G \leftarrow R + \gamma G, \qquad "
     r"Q(S,A) \leftarrow Q(S,A) + \alpha\,\big[\,G - Q(S,A)\,\big]"
 )
-REVISIT = "not the first visit"
 
 
 @learner(
@@ -65,13 +64,13 @@ def mc_prediction(
             if agent.recorder:
                 agent.recorder.note(step=t, G=G, weight=W)
             if first_visit and first[s,] != t:
-                skip(agent, t, REVISIT, G)
+                skip(agent, t, "revisit", G)
             elif sampling == "ordinary":
                 update(s, W * G)
             elif W > 0:
                 update(s, G, weights.step_size(s, W))
             else:
-                skip(agent, t, "weight 0, so updates stop here")
+                skip(agent, t, "stop")  # every earlier weight is 0 too
                 break
 
 
@@ -109,7 +108,7 @@ def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> No
         if recorder:
             recorder.note(step=t, G=G)
         if first and first[s, a] != t:
-            skip(agent, t, REVISIT, G)
+            skip(agent, t, "revisit", G)
         else:
             update(s, a, G)  # Q(s, a) ← Q(s, a) + α [G − Q(s, a)]
 
@@ -138,7 +137,7 @@ def mc_off_policy(agent: Agent, behaviour: Table, sampling: str) -> None:
             elif W > 0:
                 agent.update(s, a, G, weights.step_size((s, a), W))
             else:
-                skip(agent, t, "weight 0, so updates stop here")
+                skip(agent, t, "stop")  # every earlier weight is 0 too
                 break
             best = max(Q[s])  # the target policy is greedy, and shares ties evenly
             W *= (Q[s][a] == best) / Q[s].count(best) / behaviour[s][a]

@@ -11,6 +11,7 @@ import pandas as pd
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout, with_params
 
+_PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
 DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3], [5, 8], [1, 6]]
 
 
@@ -25,7 +26,7 @@ class Axes(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) -> Spec:
+def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) -> Spec:
     names, colours = [name for name, _ in styles], [colour for _, colour in styles]
     # Entries of one algorithm share its hue, and differ in shade and dashes.
     twins = [colours[:index].count(colour) for index, colour in enumerate(colours)]
@@ -89,18 +90,24 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
         series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(
             y=y("mean"), tooltip=tip
         ),
+        series.transform_filter(f"{str(axes.points).lower()} && datum.left_out")
+        .mark_text(text=expression("datum.left_out + ' left out'"), dy=16, fontSize=13, clip=True)
+        .encode(y=y("mean")),
         levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
         levels.mark_text(
             x=expression("datum.right ? width - 4 : 4"),
             align=expression("datum.right ? 'right' : 'left'"),
-            dy=-8,
+            dy=expression("datum.right ? 10 : -8"),
             fontSize=13,
             color=palette.TEXT,
         ).encode(text="label:N"),
     ]
-    subtitle = "Some values lie beyond the axis" if cut else alt.Undefined
     title = alt.Title(
-        axes.title, subtitle=subtitle, fontSize=16, offset=8, subtitleColor=palette.MUTED
+        axes.title,
+        subtitle=note or alt.Undefined,
+        fontSize=16,
+        offset=8,
+        subtitleColor=palette.MUTED,
     )
     settings = {
         "span": [0, 1],
@@ -112,7 +119,7 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], cut: bool) ->
     params = [alt.param(name, value=value) for name, value in settings.items()]
     chart = alt.layer(*layers).add_params(*params)
     spec = layout(chart.properties(title=title, width=560, height=axes.height))
-    return spec | {"usermeta": {"embedOptions": {"renderer": "svg"}}}
+    return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": _PADDING}}}
 
 
 def curve(
@@ -124,7 +131,7 @@ def curve(
     levels: Sequence[tuple[str, float]] = (),
     settle: bool = False,
 ) -> Figure:
-    """`series` and `raw` have entry, x and mean, and `series` may have low and high.
+    """`series` and `raw` have entry, x and mean, and `series` may have low, high and left_out.
 
     With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
     """
@@ -135,8 +142,13 @@ def curve(
         columns = dict(
             zip(["x", "mean", "low", "high"], np.where(usable, numbers, np.nan).T, strict=True)
         )
-        return pd.DataFrame({"entry": table.entry.to_numpy(), **columns})[usable[:, 1]]
+        left_out = np.asarray(table.get("left_out", 0), float)
+        return pd.DataFrame({"entry": table.entry.to_numpy(), "left_out": left_out, **columns})[
+            usable[:, 1]
+        ]
 
+    endless = "left_out" in series and series.left_out.any()
+    notes = ["Means leave out the runs that are worth ±∞"] if endless else []
     series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
     levels = [(label, value) for label, value in levels if np.isfinite(value)]
 
@@ -156,9 +168,10 @@ def curve(
     left, right = (
         (float(xs.min()), float(xs.max())) if len(xs := np.append(series.x, raw.x)) else (0, 1)
     )
-    edge = (right - left) * 0.02 if right > left else 1
+    edge = (right - left) * (0.05 if axes.points else 0.02) if right > left else 1
+    notes += ["Some values lie beyond the axis"] * ((low, high) != full)
     spec = with_params(
-        _curve_layout(axes, tuple(colours.items()), (low, high) != full),
+        _curve_layout(axes, tuple(colours.items()), ". ".join(notes)),
         span=span,
         x_span=[left - edge, right + edge],
         x_step=int((series.x % 1 == 0).all()),

@@ -50,10 +50,12 @@ def convergence(plan: Plan) -> Figure:
         "Largest change": _thin(plan.changes, 1 + rounds),
         "True error": _thin(np.where(plan.errors > 1e-12, plan.errors, 0), rounds),
     }
+    if np.isinf(plan.errors).all():
+        del lines["True error"]
     axes = Axes(
         "Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400
     )
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
@@ -69,14 +71,14 @@ def race(sweeps: Plan, rounds: Plan) -> Figure:
         True,
         height=390,
     )
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
 
 
 def effort(counts: pd.DataFrame) -> Figure:
     """Iterations needed: a row for each γ, and a column for each method."""
     lines = {str(name): (counts.index.to_numpy(), counts[name].to_numpy()) for name in counts}
     axes = Axes("Work as γ rises", "Discount γ", "Sweeps or rounds (log scale)", True, True, 390)
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=True)))
+    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
 
 
 def _return_levels(

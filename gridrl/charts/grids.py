@@ -88,7 +88,7 @@ def visits(
     scene, top = Scene(board or run.world, title), top_share * run.visits.sum() or run.visits.max()
     scene.values([np.where(run.visits, run.visits, np.nan)], (0, float(top)), "Visits")
     scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
-    return scene.figure()
+    return scene.figure(300 if top_share else 400)
 
 
 def add_landings(scene: Scene, cell: Position, action: int) -> None:

@@ -44,8 +44,8 @@ class Overlay:
     def outline(self, cell: Point, colour: str = palette.ACCENT, **fields: Any) -> None:
         self.mark(cell, shape="square", size=0.95, stroke=colour, **fields)
 
-    def agent(self, cell: Point, **fields: Any) -> None:
-        self.mark(cell, size=0.34, fill=palette.ACCENT, stroke=palette.PAPER, **fields)
+    def agent(self, cell: Point, size: float = 0.34, **fields: Any) -> None:
+        self.mark(cell, size=size, fill=palette.ACCENT, stroke=palette.PAPER, **fields)
 
     def pointer(
         self,

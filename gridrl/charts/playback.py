@@ -1,6 +1,7 @@
 """Grids that play: sweeps, rounds, training, one episode, and the policy as a rule changes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,12 @@ from gridrl.scoring import mistakes
 from gridrl.training import Run, greedy_policy, thinned
 from gridrl.world import World
 
-TALLEST = 330  # leaves room for the controls on a projector
+TALLEST = 312  # leaves room for the controls on a projector
 TRAINING_TALLEST = TALLEST - 25  # it has a title too
+_REASONS = {
+    "revisit": "Only the first visit counts",
+    "stop": "The weight is now 0, so no earlier step is updated",
+}
 Event = Move | Update | Skip
 
 
@@ -106,7 +111,7 @@ def flips(found: Flips, rule: str, *, board: Board | None = None) -> Figure:
             for index, s in enumerate(found.stretches, 1)
         ]
     )
-    return scene.figure(TALLEST - 40)
+    return scene.figure(TALLEST - 10)
 
 
 def moments(replay: Replay) -> list[list[Event]]:
@@ -136,21 +141,22 @@ def episode(
     _draw_tables(scene, run, replay, skipped, shown)
     scene.colour_scale(q_span(run, span), "Value")
     for move in dict.fromkeys(replay.moves[:moves_before]):
-        scene.move(move, opacity=0.25)
+        scene.move(move, opacity=0.2)
     captions, step = [], moves_before
     for frame, moment in enumerate(shown):
-        event, now = moment[0], {"first": float(frame), "last": frame + 1.0}
+        event = moment[0]
+        now: dict[str, Any] = {"first": frame, "last": frame + 1}
         if isinstance(event, Move):
             step += 1
-            scene.move(event, opacity=0.25, first=float(frame))
-            scene.move(event, **now)
+            scene.move(event, opacity=0.2, first=float(frame))
+            scene.move(event, opacity=0.5, **now)
         elif isinstance(event, Skip):
             scene.outline(replay.moves[event.step].cell, palette.MUTED, **now)
         elif event.kind == "real":
-            scene.outline(event.cell, palette.MARKED, **now)
+            scene.outline(event.cell, **now)
         else:
             for update in [item for item in moment if isinstance(item, Update)]:
-                look = {"shape": "diamond", "size": 0.6, "stroke": palette.ROLES["goal"]}
+                look = {"shape": "diamond", "size": 0.3, "fill": palette.ROLES["goal"]}
                 if update.trace is not None:
                     look = {
                         "size": 0.1 + 0.6 * update.trace**0.5,
@@ -159,10 +165,10 @@ def episode(
                     }
                 scene.mark(update.cell, **look, **now)
         last_move = replay.moves[step - 1]
-        scene.agent(last_move.next_cell or last_move.arrival, opacity=0.8, **now)
+        scene.agent(last_move.next_cell or last_move.arrival, 0.18, **now)
         captions.append(_caption(scene.board, replay, moment, step))
     scene.captions(captions)
-    return scene.figure(TALLEST - 30)
+    return scene.figure(TALLEST - 10)
 
 
 def _draw_tables(
@@ -208,7 +214,7 @@ def _caption(board: Board, replay: Replay, moment: list[Event], step: int) -> tu
             f"{slip}The reward is {number(event.reward, sign='+')}.",
         )
     if isinstance(event, Skip):
-        return f"Step {event.step + 1} is passed over", event.reason.capitalize()
+        return f"Step {event.step + 1} is passed over", _REASONS.get(event.reason, event.reason)
     if event.kind != "real":
         drawn = "circles show the traces" if event.kind == "trace" else "diamonds show where"
         return (

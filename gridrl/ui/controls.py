@@ -28,6 +28,8 @@ def widget(
         st.session_state[key] = value
 
     def changed() -> None:
+        if st.session_state[key] is None and not getattr(parameter, "unset", ""):
+            return  # an emptied box gets its value back
         try:
             store(parameter.check(_typed(parameter, st.session_state[key])))
         except GridRLError as error:
@@ -58,9 +60,8 @@ def _number(parameter: Number, label: str, value: Any, style: str, options: dict
     elif style == "slider":
         st.slider(label, low, high, step=0.01, **options)
     else:
-        options |= {"value": None, "placeholder": parameter.unset} if parameter.unset else {}
         shown = None if parameter.whole else "%.6g"
-        st.number_input(label, low, high, step=step, format=shown, **options)
+        st.number_input(label, low, high, None, step, shown, placeholder=parameter.unset, **options)
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:

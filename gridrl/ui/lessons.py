@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gridrl.algorithms import LEARNERS
 from gridrl.ui.settings import Settings, entry, fresh
 
 
@@ -30,6 +31,11 @@ class Lesson:
         if self.entries:
             settings["training"]["shared"] |= self.training
             settings["training"]["entries"] = [entry(e["algorithm"], **e) for e in self.entries]
+            last = settings["training"]["shared"] | self.entries[-1]
+            # Its own page opens on the last entry, for a closer look.
+            settings["training"][LEARNERS[last["algorithm"]].family] = entry(
+                last["algorithm"], **last
+            )
         elif self.training:
             settings["training"][self.page] = entry(self.training["algorithm"], **self.training)
         return settings

@@ -17,7 +17,8 @@ VERSION = "1"
 
 
 def to_query(settings: Settings) -> dict[str, str]:
-    content = json.dumps(settings | {"world": settings["world"].to_dict()}, separators=(",", ":"))
+    plain = settings | {"world": settings["world"].to_dict()}
+    content = json.dumps(plain, separators=(",", ":"), sort_keys=True)  # one state, one link
     # Chat and mail programs drop a trailing "=" or "-" from a link, so the version goes last.
     packed = urlsafe_b64encode(zlib.compress(content.encode())).decode().rstrip("=")
     return {"state": packed, "v": VERSION}

@@ -1,13 +1,14 @@
 """Everything that a visitor can set, declared once. A link holds exactly this."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from gridrl.algorithms import LEARNERS
 from gridrl.comparing import AXIS, MEASURE, SEEDS
-from gridrl.declaring import ALPHA, EPISODES, EPSILON, MAX_STEPS, POLICY
+from gridrl.declaring import AGENT_SETTINGS, ALPHA, EPISODES, EPSILON, MAX_STEPS, POLICY
 from gridrl.editing import HEIGHT, WIDTH
 from gridrl.errors import GridRLError, quote
 from gridrl.flips import RULE
@@ -81,8 +82,12 @@ _LEARNING = _section(
     _count("episode", "Episode", 0, "Episodes count from 0.", 0),
     _count("part", "Part", 1, "A long episode is played a part at a time.", 1),
     _count("step", "Step", 1, "A step of the episode.", 1),
-    Number("what_if_alpha", "Step size", 0.5, "How far the estimate moves.", symbol="α"),
-    Number("what_if_gamma", "Discount", 0.9, "How much the future counts.", symbol="γ"),
+    Number(
+        "what_if_alpha", "Step size", None, "How far the estimate moves.", symbol="α", unset="own"
+    ),
+    Number(
+        "what_if_gamma", "Discount", None, "How much the future counts.", symbol="γ", unset="own"
+    ),
     replace(
         EPSILON, name="low_epsilon", label="Low", default=0.05, unset="", help="Mostly greedy."
     ),
@@ -240,6 +245,21 @@ def training_for(preset: str) -> dict[str, Any]:
         "shared": {name: suited.get(name, p.default) for name, p in SHARED.items()},
         "entries": [entry(name, **suited) for name in learners],
     }
+
+
+def carried_over(training: Mapping[str, Any], old: str | None, new: str) -> dict[str, Any]:
+    """The new preset's settings, keeping the algorithms and entries that the visitor chose."""
+    usual, suited = training_for(old or PRESET.default), training_for(new)
+    for page in ("monte_carlo", "td"):
+        if (algorithm := training[page]["algorithm"]) != usual[page]["algorithm"]:
+            shared = {parameter.name for parameter in AGENT_SETTINGS}
+            own = {
+                name: v for name, v in own_settings(training[page]).items() if name not in shared
+            }
+            suited[page] = entry(algorithm, **own, **PRESETS[new].training)
+    if training["entries"] != usual["entries"]:
+        suited["entries"] = deepcopy(training["entries"])
+    return suited
 
 
 def fresh(preset: str = PRESET.default) -> Settings:

@@ -19,6 +19,12 @@ PAGES = {
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
 _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+# Back opens the earlier link afresh. Addresses with no state are steps on the way, and are skipped.
+_BACK_BUTTON = """window.onBack ??= event => {
+  event.stopImmediatePropagation();
+  location.search.includes("state=") ? location.reload() : history.back();
+};
+addEventListener("popstate", window.onBack, true);"""
 _running = threading.local()
 
 
@@ -37,6 +43,7 @@ def run() -> None:
     page = st.navigation(list(pages.values()), position="top")
     st.set_page_config(f"{page.title} · gridrl", _ICON, layout="wide")
     st.html(_STYLE)
+    show.script(_BACK_BUTTON)
     if "settings" not in st.session_state:
         _open_link()
     if (wanted := pages.get(st.session_state.pop("go_to", ""), page)) is not page:

@@ -71,9 +71,11 @@ def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
         panels[view["tab"]]()
 
 
-def folded(label: str, key: str, where: Any = st) -> Any:
+def folded(label: str, key: str) -> Any:
     """An expander whose content is only worth making while its `open` is true."""
-    return where.expander(label, key=key, on_change="rerun")
+    # A new label makes a new expander, which stays open only if it is told so.
+    st.session_state[key] = st.session_state.get(key, False)
+    return st.expander(label, key=key, on_change="rerun")
 
 
 def table(rows: pd.DataFrame | list[dict[str, Any]], most_rows: int = 10) -> None:
@@ -87,6 +89,11 @@ def plain(text: str) -> str:
         r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(text.split()), flags=re.I
     )
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+
+
+def script(code: str) -> None:
+    """Run our own JavaScript in the browser, when this element first appears."""
+    st.html(f'<i class="unseen"></i><script>{code}</script>', unsafe_allow_javascript=True)
 
 
 def error(message: object) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from gridrl.errors import GridRLError
 from gridrl.naming import Board
 from gridrl.presets import PRESETS
-from gridrl.ui.settings import Settings, training_for
+from gridrl.ui.settings import Settings, carried_over
 from gridrl.world import World
 
 UNDO_DEPTH = 50
@@ -51,14 +51,15 @@ def choose_preset(name: str) -> None:
     if name not in PRESETS:  # the menu's line for an edited world
         return
     settings()["environment"]["driven"] = ""
-    change(world=PRESETS[name].world, preset=name, training=training_for(name))
+    training = carried_over(settings()["training"], settings()["preset"], name)
+    change(world=PRESETS[name].world, preset=name, training=training, lesson=None)
 
 
 def bring(world: World) -> None:
     """Use a world that comes from no preset."""
     settings()["environment"]["driven"] = ""
     st.session_state["brought"] = world
-    change(world=world, preset=None)
+    change(world=world, preset=None, lesson=None)
 
 
 def original() -> World:

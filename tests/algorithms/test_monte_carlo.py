@@ -51,8 +51,15 @@ def test_ordinary_sampling_counts_visits_of_weight_zero():
     assert agent.Q[0][RIGHT] == approx((4 * 0.1 + 0) / 2)
 
 
-def test_the_behaviour_policy_is_followed_and_the_stop_is_recorded():
-    behaviour = {"up": 0.4, "right": 0.4, "down": 0.1, "left": 0.1}
+@pytest.mark.parametrize(
+    "behaviour",
+    [
+        {"up": 0.4, "right": 0.4, "down": 0.1, "left": 0.1},
+        "0.4 0.4 .1 .1",
+        "0.1 left, 0.4 up, 0.4 right, 0.1 down",
+    ],
+)
+def test_the_behaviour_policy_is_followed_and_the_stop_is_recorded(behaviour):
     run = gridrl.train(gridrl.preset("fire"), "mc_off_policy", episodes=60, behaviour=behaviour)
     replays = [run.replay(episode) for episode in range(60)]
     actions = [move.action for replay in replays for move in replay.moves]

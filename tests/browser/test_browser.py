@@ -101,7 +101,9 @@ def test_playback_runs_without_the_server(address, visit):
 
 
 def test_driving_by_keys_and_buttons(address, visit):
-    page = visit(link(address, "environment", settings_for("environment", "cliff", tab="drive")))
+    page = visit(link(address, "environment", settings_for("environment", "cliff")))
+    page.get_by_role("tab", name="Drive").click()
+    expect(page.get_by_text("Press an arrow key")).to_be_visible()
     settle(page)
     page.keyboard.press("ArrowRight")
     expect(page.get_by_text("This episode so far")).to_contain_text("1 step, return −100")
@@ -203,3 +205,37 @@ def test_a_long_job_shows_progress_and_can_be_stopped(address, visit):
     page.locator(".st-key-comparison-stop button").click()
     expect(page.get_by_role("button", name="Run", exact=True)).to_be_visible()
     expect(page.get_by_text("steps so far")).to_have_count(0)
+
+
+def test_back_returns_to_earlier_settings_and_an_emptied_box_loses_nothing(address, visit):
+    page = visit(address)
+    noise, headline = page.get_by_role("spinbutton", name="Noise"), page.locator(".st-key-headline")
+    for typed in ("0.3", "0.4", ""):
+        noise.fill(typed)
+        page.keyboard.press("Enter")
+        settle(page)
+        expect(noise).to_have_value(typed or "0.4")
+    page.get_by_test_id("stTopNavLink").filter(has_text="TD").click()
+    expect(headline).to_contain_text("greedy policy")
+    page.evaluate("history.back()")
+    expect(headline).to_contain_text("40%")
+    settle(page)
+    page.evaluate("history.back()")
+    expect(headline).to_contain_text("30%")
+
+
+def test_an_entry_stays_open_while_it_is_edited(address, visit):
+    page = visit(f"{address}/compare")
+    sidebar = page.get_by_test_id("stSidebar")
+    settle(page)
+    sidebar.get_by_text("SARSA").click()
+    page.get_by_role("combobox", name="Algorithm").wait_for()
+    settle(page)
+    page.get_by_role("combobox", name="Algorithm").click()
+    page.get_by_role("option", name="Q-learning", exact=True).click()
+    expect(sidebar).to_contain_text("Q-learning (2)")
+    settle(page)
+    page.get_by_role("spinbutton", name="Step size α").fill("0.25")
+    page.keyboard.press("Enter")
+    expect(sidebar).to_contain_text("Q-learning, α 0.25")
+    expect(page.get_by_role("spinbutton", name="Step size α")).to_be_visible()

@@ -82,3 +82,12 @@ def test_reference_lines_lie_only_over_the_same_measure():
     assert levels(CLIFF, "return", epsilon=0.1) == pytest.approx([-13, -20.71], abs=0.005)
     assert levels(CLIFF, "return") == levels(CLIFF, "policy_value", epsilon=0.1) == [-13]
     assert levels(CLIFF.replace(gamma=0.9), "return", epsilon=0.1) == levels(CLIFF, "steps") == []
+
+
+def test_a_mean_that_leaves_runs_out_says_so():
+    found = gridrl.study(CLIFF, ["sarsa"], "alpha", [1], seeds=10, episodes=200, epsilon=0.1)
+    figure = curves.parameter_study(found, "policy_value")
+    assert (
+        figure.data["series"].left_out.iloc[0] > 0
+        and "leave out" in figure.spec["title"]["subtitle"]
+    )

@@ -116,8 +116,7 @@ def _(settings, world):
 @claim("sampling")
 def _(settings, world):
     ordinary, weighted = compared(settings).runs.groupby("entry", sort=False).value_error
-    assert ordinary[1].mean() > 5 * weighted[1].mean() and ordinary[1].std() > 5 * weighted[1].std()
-    assert len(walking.trajectory(world, "optimal", 0, 99)) == 5
+    assert ordinary[1].std() > 0.04 and weighted[1].max() == approx(0)
 
 
 @claim("random-walk")

@@ -23,7 +23,9 @@ DATA = Path(__file__).parents[1] / "data"
 def test_a_link_loses_nothing():
     for seed in range(100):
         _, settings = scrambled_settings(seed)
-        assert links.from_query(dict(parse_qsl(urlencode(links.to_query(settings))))) == settings
+        query = dict(parse_qsl(urlencode(links.to_query(settings))))
+        assert links.from_query(query) == settings
+        assert links.to_query(links.from_query(query)) == query
 
 
 def test_the_largest_world_fits():

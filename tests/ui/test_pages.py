@@ -6,6 +6,7 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.describing import number
 from gridrl.parameters import Choice, Flag, Number
 from gridrl.ui import show
 from gridrl.ui.panels import bench
@@ -204,3 +205,28 @@ def test_a_random_world_can_be_edited_and_reset():
     app.number_input(key="world.noise").set_value(0.5).run()
     next(button for button in app.button if button.label == "Reset").click().run()
     assert app.session_state["settings"]["world"] == drawn
+
+
+def test_another_preset_keeps_the_chosen_algorithm_and_entries():
+    settings = settings_for("td")
+    settings["training"] |= {
+        "td": entry("dyna_q", planning_steps=2),
+        "entries": [entry("double_q")],
+    }
+    app = opened("td", settings)
+    app.selectbox(key="world.preset").set_value("cliff").run()
+    assert "Dyna-Q · episodes 500 · α 0.5 · ε 0.1 · planning steps 2" in text_of(app)
+    assert app.session_state["settings"]["training"]["entries"] == [entry("double_q")]
+
+
+def test_what_if_begins_as_the_runs_own_update():
+    settings = settings_for("td", "fire", tab="what_if", episode=10)
+    settings["training"]["td"] |= {"alpha": 0.3, "episodes": 20}
+    update = gridrl.train(settings["world"], "q_learning", alpha=0.3, episodes=20).replay(10)[0]
+    assert f"= **{number(update.new)}**" in text_of(opened("td", settings))
+
+
+def test_prediction_and_control_are_not_ranked_together():
+    settings = settings_for("compare")
+    settings["training"]["entries"] = [entry("td_prediction"), entry("sarsa")]
+    assert "not ranked" in text_of(opened("compare", settings))

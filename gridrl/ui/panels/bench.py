@@ -13,7 +13,7 @@ from gridrl.errors import GridRLError
 from gridrl.model import model_of
 from gridrl.naming import Board
 from gridrl.optimum import SOLVE_STEPS
-from gridrl.trials import checkpoints, run_trial
+from gridrl.trials import checkpoints, make_entries, run_trial
 from gridrl.ui import jobs, show, sidebar, state
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View, bound
@@ -47,10 +47,13 @@ def controls(view: View) -> Request:
     sidebar.in_pairs(
         [lambda: bound(SHARED["episodes"], shared, "compare"), lambda: view.control("seeds")]
     )
-    for index, item in enumerate(entries):
-        section = show.folded(
-            f"{index + 1}\\. {LEARNERS[item['algorithm']].title}", f"entry.{index}"
-        )
+    own = [
+        {"algorithm": item["algorithm"]}
+        | {n: v for n, v in own_settings(item).items() if n not in SHARED}
+        for item in entries
+    ]
+    for index, (item, labelled) in enumerate(zip(entries, make_entries(own, {}), strict=True)):
+        section = show.folded(show.plain(labelled.label), f"entry.{index}")
         if section.open:
             with section:
                 sidebar.learner(item, f"entry.{index}")
@@ -66,11 +69,6 @@ def controls(view: View) -> Request:
         with more:
             bound(SHARED["seed"], shared, "compare")
             bound(SHARED["max_steps"], shared, "compare")
-    own = [
-        {"algorithm": item["algorithm"]}
-        | {n: v for n, v in own_settings(item).items() if n not in SHARED}
-        for item in entries
-    ]
     return Request(state.board(), own, dict(shared), view["seeds"], jobs.step_limit())
 
 

@@ -39,7 +39,13 @@ def summary(request: Request, by_steps: bool) -> Summary:
     if not result.complete:
         stopped = f"the limit of {request.budget:,} steps left out {request.seeds - seeds} seeds"
         sentence = f":red[**Partial result:** {stopped}.] {sentence}"
-    caption = " · ".join(SHARED[name].describe(value) for name, value in request.shared.items())
+    first = result.entries[0]
+    common = {
+        name: value
+        for name, value in first.settings.items()
+        if all(entry.settings.get(name, ...) == value for entry in result.entries)
+    }
+    caption = settings_caption(first.learner, common).replace("seed ", "first seed ")
     measures = ["return", "steps", "policy_value", "value_error"] if controls else ["value_error"]
     endless = bool(result.curves("policy_value").left_out.any())
     arriving = request.shared["seed"] + int(result.runs.groupby("seed").arrives.sum().argmax())

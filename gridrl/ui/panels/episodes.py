@@ -43,15 +43,17 @@ def _part(
     text += "." if replay.complete else ": the recording stops there, before the episode does."
     table = pd.DataFrame([_row(request.board, replay, event) for event in events])
     table = table[[name for name in _COLUMNS if name in table]]
-    if "W" in table and table.W.dropna().eq("1").all():
-        del table["W"]
+    if request.settings.get("behaviour") is None and request.algorithm != "mc_off_policy":
+        table = table.drop(columns="W", errors="ignore")  # on-policy, it is always 1
+    if all(event.target == event.G for event in events if isinstance(event, Update)):
+        table = table.drop(columns="Target", errors="ignore")
     return show.pack(figure), table, parts, text
 
 
 def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
     if isinstance(event, Skip):
         move = replay.moves[event.step]
-        note = {"G": number(event.G)} if event.G is not None else {}
+        note = {"G": number(event.G, 3)} if event.G is not None else {}
         return {
             "Step": event.step + 1,
             "Of": f"{board.name(move.cell)} {move.action}",
@@ -90,10 +92,8 @@ def what_if(request: Request, found: Summary, view: View) -> None:
         with st.container(horizontal=True):
             replay = _replay(request, view.within("episode", 0, found.episodes - 1))
             t = view.within("step", 1, len(replay.moves)) - 1
-        alpha, gamma = (
-            view.control("what_if_alpha", "slider"),
-            view.control("what_if_gamma", "slider"),
-        )
+        alpha = _slider(view, "what_if_alpha", request.settings.get("alpha"))
+        gamma = _slider(view, "what_if_gamma", request.board.world.gamma)
         old, target, working = _one_update(
             request, replay, t, gamma, whole=view.page == "monte_carlo"
         )
@@ -102,6 +102,12 @@ def what_if(request: Request, found: Summary, view: View) -> None:
         error = f"{number(target)} {'−' if old >= 0 else '+'} {number(abs(old))}"
         st.markdown(f"New estimate = {number(old)} + {alpha:g} × ({error}) = **{number(new)}**")
     show.chart(show.pack(curves.what_if(old, target, alpha)), right)
+
+
+def _slider(view: View, name: str, of_run: float | None) -> float:
+    """It begins at the run's own value, if that is constant."""
+    value = next(value for value in (view[name], of_run, 0.5) if value is not None)
+    return view.show(view.declared[name], value, "slider")
 
 
 def _one_update(

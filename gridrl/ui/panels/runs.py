@@ -167,14 +167,13 @@ def exploration(request: Request, view: View) -> None:
             "This algorithm does not explore by ε. Choose one that does, to compare two values."
         )
         return
-    above = st.container()
     with st.container(horizontal=True, gap="large"):
         epsilons = [view.control(name, "slider") for name in ("low_epsilon", "high_epsilon")]
-    with above:
-        show.side_by_side(*_exploration(request, epsilons))
-        st.caption(
-            "Numbers count steps. Colour is a cell's share of its run's steps, on one scale."
-        )
+    show.side_by_side(*_exploration(request, epsilons))
+    st.caption(
+        "Numbers count steps. Colour is a cell's share of its run's steps, on one scale. Returns "
+        "are not discounted."
+    )
 
 
 def algorithm(request: Request) -> None:

@@ -19,12 +19,21 @@ def verdict(result: Comparison, by_steps: bool) -> str:
         ends = (number(table[column].min(), 3), number(table[column].max(), 3))
         return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
 
-    if any(entry.learner.predicts for entry in entries):
-        wins = win("value_error", "ends closest to the exact values", True)
-        otherwise = f"the mean RMS error is {spread('value_error')}"
+    def last(column: str, lower_is_better: bool = False) -> str:
+        behind = [f"**{plain(label)}**" for label in result.behind(column, lower_is_better)]
+        if behind:
+            return f". {listed(behind)} {'is' if len(behind) == 1 else 'are'} clearly behind"
+        return ", with no clear winner" if len(entries) > 1 else ""
+
+    wins: list[str] = []
+    if len({entry.settings.get("policy") for entry in entries}) > 1:
+        otherwise = "these entries estimate different values, so they are not ranked"
+    elif entries[0].learner.predicts:
+        wins = win("value_error", "ends with the lowest RMS error", True)
+        otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
     elif by_steps:
         wins = win("steps", "takes the fewest steps in all", True)
-        otherwise = f"learning takes {spread('steps')} steps in all"
+        otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"
     else:
         wins = win("policy_value", "finds the best greedy policy")
         # Returns earned from exploring starts, or by a behaviour policy, are not comparable.
@@ -32,8 +41,7 @@ def verdict(result: Comparison, by_steps: bool) -> str:
             wins += win("late_return", "earns most late in training")
         best = number(solve(result.world).start_value, 3)
         otherwise = f"the greedy policies are worth {spread('policy_value')} (optimum {best})"
-    if len(entries) > 1:
-        otherwise += ", with no one clear winner"
+        otherwise += last("policy_value")
     return f"{listed(wins) or otherwise}.{_never_arriving(result)}"
 
 

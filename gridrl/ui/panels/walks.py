@@ -56,6 +56,9 @@ def drive(board: Board, view: View) -> None:
     actions = [digits.index(digit) for digit in view["driven"] if digit in digits]
     moves, at = walking.drive(world, actions, view["seed"])
 
+    # The tab or the menu that led here would otherwise keep the arrow keys for itself.
+    show.script("setTimeout(() => document.activeElement.blur(), 100)")
+
     def append(digit: str) -> None:
         view.values["driven"] = (view["driven"] + digit)[:MAX_DRIVE]
 
@@ -64,7 +67,7 @@ def drive(board: Board, view: View) -> None:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             for action, digit in zip(world.actions, digits, strict=True):
                 st.button(
-                    action.capitalize() if action in _KEYS else ARROWS[action],
+                    ARROWS[action] if "-" in action else action.capitalize(),
                     key=f"drive.{action}",
                     shortcut=_KEYS.get(action),
                     on_click=append,
