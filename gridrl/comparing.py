@@ -76,6 +76,16 @@ class Comparison:
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
 
+    @property
+    def explore_alike(self) -> bool:
+        """Whether training returns compare fairly: all entries use ε, and any decay is the same."""
+        decays = {
+            entry.learner.schedule.epsilon_power if entry.settings["epsilon"] is None else None
+            for entry in self.entries
+            if "epsilon" in entry.settings
+        }
+        return len(decays) == 1 and all("epsilon" in entry.settings for entry in self.entries)
+
     def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
         """The entries whose interval for a column of `runs` lies wholly short of the best one's."""
         samples = self.runs[column].to_numpy().reshape(len(self.entries), -1).T

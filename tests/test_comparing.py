@@ -37,6 +37,8 @@ def test_looping_policies_are_counted_and_never_hidden_in_a_mean():
         approx(0),
         0,
     )
+    assert result.explore_alike
+    assert not gridrl.compare(AIMA, ["sarsa", "q_learning"], seeds=1, episodes=1).explore_alike
     assert result.leader("late_return") == "SARSA" and result.leader("policy_value") is None
     curve = result.curves("policy_value").query("entry == 'SARSA'")
     assert curve.left_out.iloc[-1] == sarsa.never_arrive

@@ -97,10 +97,10 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
         levels.mark_text(
             x=expression("datum.right ? width - 4 : 4"),
             align=expression("datum.right ? 'right' : 'left'"),
-            dy=expression("datum.right ? 10 : -8"),
+            dy=-8,
             fontSize=13,
             color=palette.TEXT,
-        ).encode(text="label:N"),
+        ).encode(text="label:N", y=y("top")),
     ]
     title = alt.Title(
         axes.title,
@@ -178,5 +178,6 @@ def curve(
         show_points=axes.points or len(series) <= 12 * len(colours),
     )
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
-    table["right"] = table.index % 2 == 1  # two close levels keep their labels apart
+    # Both labels stand above the higher level, one at each end, so that no line crosses them.
+    table = table.assign(right=table.index % 2 == 1, top=table["mean"].max())
     return Figure(axes.title, spec, {"series": series, "raw": raw, "levels": table})

@@ -90,7 +90,7 @@ def _return_levels(
         return []
     levels = [("Optimum", solve(world).start_value)]
     if len(set(explorers)) == 1 and isinstance(epsilon := explorers[0], float) and epsilon > 0:
-        levels.append((f"Best ε-soft policy at ε {epsilon:g}", best_soft_value(world, epsilon)))
+        levels.append(("Lower line, the best ε-soft policy", best_soft_value(world, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
 

@@ -67,7 +67,7 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
         scene.captions(
             [(f"Sweep {k:,} of {last:,}", moved[k] or "Every value starts at 0") for k in shown]
         )
-    return scene.figure(TALLEST)
+    return scene.figure(TALLEST if plan.world.shape[0] <= 12 else TALLEST + 50)
 
 
 def training(

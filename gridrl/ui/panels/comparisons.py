@@ -28,6 +28,7 @@ class Summary(NamedTuple):
     seeds: int
     arriving_seed: int  # the first with the most policies that arrive
     measures: list[str]
+    explore_alike: bool
     endless: bool  # whether some run's policy was ever worth ±∞
 
 
@@ -49,7 +50,9 @@ def summary(request: Request, by_steps: bool) -> Summary:
     measures = ["return", "steps", "policy_value", "value_error"] if controls else ["value_error"]
     endless = bool(result.curves("policy_value").left_out.any())
     arriving = request.shared["seed"] + int(result.runs.groupby("seed").arrives.sum().argmax())
-    return Summary(sentence, caption, _table(result), seeds, arriving, measures, endless)
+    return Summary(
+        sentence, caption, _table(result), seeds, arriving, measures, result.explore_alike, endless
+    )
 
 
 def _table(result: Comparison) -> str:
@@ -136,6 +139,14 @@ def measure_control(found: Summary, view: View) -> str:
     )
 
 
+def fairness_note(found: Summary, measure: str) -> None:
+    if measure in ("return", "steps") and not found.explore_alike:
+        st.caption(
+            "These entries explore on different schedules, which shows here. For a like-for-like "
+            "race, give each the same constant ε."
+        )
+
+
 @show.cached_figure
 def _figure(request: Request, name: str, *options: str) -> Figure:
     return getattr(curves, name)(comparison(request), *options)
@@ -148,8 +159,10 @@ def learning_curves(request: Request, found: Summary, view: View) -> None:
     if measure == "policy_value" and found.endless:
         show.chart(_figure(request, "endless_runs", x))
     st.caption("Lines are means over the seeds, and bands are their 95% intervals.")
+    fairness_note(found, measure)
 
 
 def every_seed(request: Request, found: Summary, view: View) -> None:
     measure = measure_control(found, view)
     show.chart(_figure(request, "seed_dots", measure))
+    fairness_note(found, measure)

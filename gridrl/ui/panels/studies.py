@@ -58,6 +58,8 @@ def panel(request: bench.Request, found: comparisons.Summary, view: View) -> Non
             f"Partial result: the step limit stopped this after {counted(result.seeds, 'seed')}."
         )
     show.chart(show.pack(curves.parameter_study(result, measure)))
+    if name != "epsilon":
+        comparisons.fairness_note(found, measure)
     st.download_button(
         "Study CSV",
         result.table.to_csv(index=False).encode("utf-8-sig"),

@@ -36,8 +36,7 @@ def verdict(result: Comparison, by_steps: bool) -> str:
         otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"
     else:
         wins = win("policy_value", "finds the best greedy policy")
-        # Returns earned from exploring starts, or by a behaviour policy, are not comparable.
-        if all("epsilon" in entry.settings for entry in entries):
+        if result.explore_alike:
             wins += win("late_return", "earns most late in training")
         best = number(solve(result.world).start_value, 3)
         otherwise = f"the greedy policies are worth {spread('policy_value')} (optimum {best})"
