@@ -1,6 +1,7 @@
 """Keeping one visitor's long job from becoming everybody's wait."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
@@ -19,6 +20,9 @@ DEFAULT_STEP_LIMIT = 30_000_000
 _LIMIT = Number("GRIDRL_STEP_LIMIT", "", DEFAULT_STEP_LIMIT, low=1000, high=1e15, whole=True)
 LARGE_STATES = 400
 _large_plans = Semaphore(2)
+
+# A light rerun needs the interpreter many times, and waits this long each time for a heavy one.
+sys.setswitchinterval(0.001)
 
 
 def turn_to_plan(world: World) -> AbstractContextManager[object]:
