@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.ui import course, jobs, links, show, sidebar, state
+from gridrl.ui import course, jobs, links, memory, show, sidebar, state
 from gridrl.ui.settings import fresh
 
 PAGES = {
@@ -65,6 +65,7 @@ def run() -> None:
         show.error(error)
     finally:
         _running.shell = False
+        memory.release_now_and_then()
 
 
 def _open_link() -> None:

@@ -1,4 +1,4 @@
-"""Stamina: the server's memory over 2,000 reruns with varied settings"""
+"""Stamina: the server's memory over 4,000 reruns with varied settings"""
 
 from random import Random
 
@@ -26,9 +26,9 @@ def varied(draw):
 def main():
     draw, readings = Random(), []
     with server() as (address, process):
-        for done in range(20, 2001, 20):
+        for done in range(20, 4001, 20):
             crowd(address, [varied(draw) for _ in range(20)])
             readings.append(memory_mb(process))
-            if done % 250 < 20:
+            if done % 500 == 0:
                 print(f"after {done:5} reruns {readings[-1]:4.0f} MB", flush=True)
     print(f"the most seen: {max(readings):.0f} MB")
