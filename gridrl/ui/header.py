@@ -44,6 +44,16 @@ def headline(sentence: str, takeaway: Callable[[], Takeaway], settings: str = ""
             _share(takeaway())
 
 
+def csv_button(name: str, make: Callable[[], pd.DataFrame]) -> None:
+    st.download_button(
+        f"{name} CSV",
+        lambda: make().to_csv(index=False).encode("utf-8-sig"),
+        f"{name.lower().replace(' ', '-')}.csv",
+        "text/csv",
+        on_click="ignore",
+    )
+
+
 def _share(takeaway: Takeaway) -> None:
     settings = state.settings()
     st.markdown("**Link** to this page, with the world, every setting and the seed")
@@ -55,13 +65,7 @@ def _share(takeaway: Takeaway) -> None:
         world = settings["world"].to_json()
         st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
         for name, make in takeaway.tables.items():
-            st.download_button(
-                f"{name} CSV",
-                lambda make=make: make().to_csv(index=False).encode("utf-8-sig"),  # type: ignore[misc]
-                f"{name.lower().replace(' ', '-')}.csv",
-                "text/csv",
-                on_click="ignore",
-            )
+            csv_button(name, make)
     st.html(_FIGURE_BUTTONS, unsafe_allow_javascript=True)
     st.markdown("**Reproduce in Python**")
     st.code(takeaway.snippet, width=480)

@@ -21,7 +21,6 @@ from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway, result_tables
 from gridrl.ui.settings import own_settings
-from gridrl.world import World
 
 _train = cached(train)
 
@@ -33,7 +32,7 @@ class Request(NamedTuple):
     budget: int
 
     def run(self) -> Run:
-        world: World = self.board.world
+        world = self.board.world
         kept = playback.frame_count(world) * 3 // 4
         return _train(world, self.algorithm, snapshots=kept, budget=self.budget, **self.settings)
 

@@ -7,7 +7,7 @@ from gridrl.comparing import Study, study
 from gridrl.describing import counted
 from gridrl.errors import GridRLError
 from gridrl.parameters import Number
-from gridrl.ui import show
+from gridrl.ui import header, show
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.panels import bench, comparisons
@@ -60,10 +60,4 @@ def panel(request: bench.Request, found: comparisons.Summary, view: View) -> Non
     show.chart(show.pack(curves.parameter_study(result, measure)))
     if name != "epsilon":
         comparisons.fairness_note(found, measure)
-    st.download_button(
-        "Study CSV",
-        result.table.to_csv(index=False).encode("utf-8-sig"),
-        "study.csv",
-        "text/csv",
-        on_click="ignore",
-    )
+    header.csv_button("Study", result.table.copy)
