@@ -102,7 +102,7 @@ def add_landings(scene: Scene, cell: Position, action: int) -> None:
         if target != cell:
             scene.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
         scene.mark(target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
-        scene.label(target, number(chance, 2), size=0.19, least=44)
+        scene.label(target, number(chance, 2), size=0.22, least=36)
     scene.outline(cell)
 
 

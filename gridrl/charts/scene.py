@@ -30,6 +30,13 @@ def value_span(world: World, *grids: Array) -> Span:
     return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
 
 
+def shared_span(world: World, exact: Sequence[Array], learned: Sequence[Array]) -> Span:
+    """One range for both. A wild estimate stretches it only so far, or all else would be blank."""
+    (low, high), (lowest, highest) = value_span(world, *exact), value_span(world, *exact, *learned)
+    reach = abs(low) + abs(high) or np.inf
+    return max(lowest, low - reach), min(highest, high + reach)
+
+
 class Scene(Overlay):
     def __init__(
         self, subject: World | Board, title: str = "", seen: set[Position] | None = None

@@ -7,6 +7,7 @@ import gridrl
 from gridrl import charts
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
+from gridrl.charts.scene import shared_span
 from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")
@@ -91,3 +92,9 @@ def test_a_mean_that_leaves_runs_out_says_so():
         figure.data["series"].left_out.iloc[0] > 0
         and "leave out" in figure.spec["title"]["subtitle"]
     )
+
+
+def test_a_wild_estimate_does_not_wash_out_the_optimum():
+    exact = gridrl.solve(CLIFF).values
+    assert shared_span(CLIFF, [exact], [exact * 1000]) == (-29, -1)
+    assert shared_span(CLIFF, [exact], [exact * 1.5]) == (-21, -1)

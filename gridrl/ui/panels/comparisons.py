@@ -7,7 +7,7 @@ import streamlit as st
 
 from gridrl.charts import curves, grids
 from gridrl.charts.figure import Figure
-from gridrl.charts.scene import value_span
+from gridrl.charts.scene import shared_span
 from gridrl.comparing import MEASURE, Comparison
 from gridrl.describing import UNDEFINED, counted, number, settings_caption
 from gridrl.optimum import solve
@@ -100,7 +100,9 @@ def _policies(request: Request, offset: int) -> list[show.Packed]:
         if entry.learner.predicts:
             policy = entry.settings["policy"]
             exact[f"Exact values, policy {policy}"] = evaluate(world, policy)
-    span = value_span(world, *map(grids.known_values, trials), *(e.values for e in exact.values()))
+    span = shared_span(
+        world, [e.values for e in exact.values()], [*map(grids.known_values, trials)]
+    )
     scenes = [
         grids.value_scene(board, trial, entry.label, span, None if entry.learner.predicts else best)
         for entry, trial in zip(result.entries, trials, strict=True)

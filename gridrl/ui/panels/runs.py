@@ -11,7 +11,7 @@ from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.figure import Figure
-from gridrl.charts.scene import Span, value_span
+from gridrl.charts.scene import Span, shared_span
 from gridrl.describing import counted, number, settings_caption
 from gridrl.naming import Board
 from gridrl.scoring import Judge
@@ -73,7 +73,7 @@ def summary(request: Request) -> Summary:
         )
     cut = f"{int(run.cut.sum()):,} cut by the cap"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {cut}"
-    span = value_span(run.world, grids.known_values(run), judge.exact.values)
+    span = shared_span(run.world, [judge.exact.values], [grids.known_values(run)])
     return Summary(f"{opening}, {found}", caption, episodes, span)
 
 
