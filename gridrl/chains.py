@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from gridrl.linear import solver
+from gridrl.linear import Solver, solver
 from gridrl.model import Array, Model
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
@@ -28,11 +28,12 @@ class Chain:
     def __init__(self, model: Model, policy: Array) -> None:
         """`policy` holds probabilities, (state, action)."""
         chance = policy @ model.mix
-        self.size = model.end
+        self.policy, self.size = policy, model.end
         self.reward = (policy * model.rewards.T).sum(axis=1)
         self.source, outcome = np.nonzero(chance)
         self.target = model.lands[outcome, self.source]
         self.chance = chance[self.source, outcome]
+        self._solvers: dict[float, Solver] = {}
 
     def matrix(self) -> sparse.csr_array:
         """P(s′ | s), with the end as the last state."""
@@ -52,20 +53,34 @@ class Chain:
         hopeless = ~_reached(backwards, [self.size])
         return _reached(backwards, np.flatnonzero(hopeless).tolist())[:-1]
 
+    def discounted_sum(self, gamma: float, states: Array) -> Solver:
+        """From a reward for each of these states to its expected total until they are left."""
+        if len(states) < self.size:
+            return self._solver(gamma, states, states)
+        if gamma not in self._solvers:
+            self._solvers[gamma] = self._solver(gamma, states, states)
+        return self._solvers[gamma]
+
+    def _solver(self, gamma: float, states: Array, continuing: Array) -> Solver:
+        """Sums over `states`, which stop on arriving anywhere but in a continuing state."""
+        index = np.full(self.size + 1, -1)
+        index[states] = np.arange(len(states))
+        continues = np.zeros(self.size + 1, bool)
+        continues[continuing] = True
+        source, target = index[self.source], index[self.target]
+        stops = (source >= 0) & ~continues[self.target]
+        moves = (source >= 0) & continues[self.target] & (source != target)
+        leak = 1 - gamma + gamma * np.bincount(source[stops], self.chance[stops], len(states))
+        return solver(source[moves], target[moves], gamma * self.chance[moves], leak)
+
     def worth(self, gamma: float) -> Worth:
         """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
+        states = np.arange(self.size)
         anchors = self._anchors() if gamma == 1 else np.zeros(0, int)
-        # Stopping at one anchor of each endless loop makes every state leak, so one solve serves.
-        stops = np.zeros(self.size + 1, bool)
-        stops[anchors] = stops[-1] = True
-        leaks = stops[self.target]
-        goes_on = ~leaks & (self.source != self.target)
-        leak = 1 - gamma + gamma * np.bincount(self.source, self.chance * leaks, self.size)
-        total = solver(
-            self.source[goes_on], self.target[goes_on], gamma * self.chance[goes_on], leak
-        )
         if not len(anchors):
-            return Worth(np.zeros(self.size), total(self.reward))
+            return Worth(np.zeros(self.size), self.discounted_sum(gamma, states)(self.reward))
+        # Stopping at one anchor of each endless loop makes every state leak, so one solve serves.
+        total = self._solver(gamma, states, np.delete(states, anchors))
         lap = total(np.ones(self.size))[anchors]
 
         def long_run_mean(quantity: Array) -> Array:

@@ -10,7 +10,7 @@ from gridrl.chains import Chain, reachable
 from gridrl.declaring import Learner
 from gridrl.model import Array, model_of
 from gridrl.naming import Board
-from gridrl.optimum import solve
+from gridrl.optimum import pays_for_ever
 from gridrl.world import RULES, START, WALL, Cell, Position, World
 
 UNDEFINED = "—"
@@ -130,11 +130,9 @@ def oddities(board: Board) -> list[str]:
         found.append(
             f"{cell_list(board, apart, 4)} {verb} cut off: no way leads there from the start."
         )
-    if (model.pay[model.lands != model.end] > 0).any():
-        endless = np.isposinf(model.from_grid(solve(world.replace(gamma=1)).values))
-        if (endless & reached).any():
-            worth = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
-            found.append(f"A reward here can be collected for ever, so {worth}.")
+    if pays_for_ever(world):
+        worth = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
+        found.append(f"A reward here can be collected for ever, so {worth}.")
     return found
 
 

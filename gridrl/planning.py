@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from gridrl.chains import Chain, Worth
+from gridrl.chains import ROUNDING, Chain
 from gridrl.model import Array, Model, model_of
-from gridrl.optimum import backup, exact_result, greedy, improvements, solve
+from gridrl.optimum import backup, check_precision, exact_result, improvements, solve
 from gridrl.parameters import Flag, Number
 from gridrl.policies import policy_table
 from gridrl.progress import report
@@ -26,6 +26,7 @@ TOLERANCE = Number(
 MAX_SWEEPS = Number(
     "max_sweeps", "Sweep cap", 2000, "Stop here even if values still move.", 0, 1e9, 100, whole=True
 )
+SWEEP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
 BLOCK = 1024  # sweeps
 MAX_ROUNDS = Number("max_rounds", "Round cap", 1000, "", 1, 1e9, whole=True)
 IN_PLACE = Flag(
@@ -124,19 +125,26 @@ def policy_iteration(
     model = model_of(world)
     rounds = improvements(model, policy_table(world, policy, seed))
     history, policies = [], []
-    for table, known in islice(rounds, MAX_ROUNDS.check(max_rounds)):
-        worth = known or Chain(model, table).worth(world.gamma)
+    for latest in islice(rounds, MAX_ROUNDS.check(max_rounds)):
+        table = latest.policy
+        worth = latest.worth or Chain(model, table).worth(world.gamma)
         history.append(worth.values)
         policies.append(table > 0)
     converged = next(rounds, None) is None
-    ties = greedy(model, worth, world.gamma) | policies[-1] if converged else None
+    if converged:
+        check_precision(model, worth.values)
+    ties = latest.best | policies[-1] if converged else None
     last = vars(exact_result(model, table, worth, ties))
     return Plan(**last, state_history=history, converged=converged, round_policies=tuple(policies))
 
 
 def greedy_on(model: Model, V: Array) -> Array:
     """Every best action by one backup of finite values, (state, action)."""
-    return greedy(model, Worth(np.zeros(model.end), V), model.world.gamma)
+    gamma = model.world.gamma
+    Q, sizes = backup(model, V, gamma), abs(model.rewards) + model.expect(abs(V), gamma)
+    # Each sweep's rounding fades by γ a sweep, so a small γ leaves nearly every digit good.
+    rounding = min(SWEEP_ROUNDING / (1 - gamma), ROUNDING) if gamma < 1 else ROUNDING
+    return (Q + rounding * sizes >= (Q - rounding * sizes).max(axis=0)).T
 
 
 def _sweep(

@@ -1,5 +1,7 @@
 """Random worlds against policy iteration in rational arithmetic, a hair below γ = 1."""
 
+from collections import defaultdict
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 import numpy as np
@@ -7,7 +9,8 @@ import pytest
 
 import gridrl
 from gridrl.model import model_of
-from tests.helpers import any_world
+from gridrl.optimum import pays_for_ever
+from tests.helpers import any_world, world_of
 
 
 def rational_values(model, choices, gamma):
@@ -72,3 +75,93 @@ def test_exact_answers_on_random_worlds(first):
 def test_the_sparse_solve_agrees_with_sweeps():
     world = gridrl.random_world(20, 17, seed=1, noise=0.3, gamma=0.9, step_reward=-0.1)
     assert gridrl.value_iteration(world, tolerance=1e-12).errors[-1] < 1e-10
+
+
+def winding_maze(side, **rules):
+    """One corridor that snakes from the top left to the goal."""
+    gaps = "#" * (side - 1) + ".", "." + "#" * (side - 1)
+    rows = [gaps[row // 2 % 2] if row % 2 else "." * side for row in range(side)]
+    rows[0] = "S" + rows[0][1:]
+    rows[-1] = rows[-1][:-1] + "G" if side % 4 == 1 else "G" + rows[-1][1:]
+    return world_of(" ".join(rows), **rules)
+
+
+def precise_arrows(world, policy, digits):
+    """The actions that are greedy on a policy's values, by elimination in long decimals."""
+    model = model_of(world)
+    with localcontext(prec=digits):
+
+        def exact(number):
+            fraction = Fraction(number).limit_denominator(10**6)
+            return Decimal(fraction.numerator) / fraction.denominator
+
+        def transitions(s, a):
+            rows = model.transitions(s, a)
+            return [(exact(t.probability), exact(t.reward), t.next_state) for t in rows]
+
+        gamma, rows, constants = exact(world.gamma), [], []
+        for s, action in enumerate(model.from_grid(policy).argmax(axis=1)):
+            row, constant = defaultdict(Decimal), Decimal(0)
+            for p, r, t in transitions(s, action):
+                row[t] += gamma * p
+                constant += p * r
+            while (first := min(row, default=s)) < s:
+                weight = row.pop(first)
+                constant += weight * constants[first]
+                for t, p in rows[first].items():
+                    row[t] += weight * p
+            leaving = 1 - row.pop(s, Decimal(0))
+            rows.append({t: p / leaving for t, p in row.items()})
+            constants.append(constant / leaving)
+        V = [Decimal(0)] * (model.end + 1)
+        for s in reversed(range(model.end)):
+            V[s] = constants[s] + sum(p * V[t] for t, p in rows[s].items())
+        arrows, tie = [], Decimal(10) ** (20 - digits)
+        for s in range(model.end):
+            q = [
+                sum(p * (r + gamma * V[t]) for p, r, t in transitions(s, a))
+                for a in range(world.moves)
+            ]
+            arrows.append([max(q) - value < tie for value in q])
+    return model.to_grid(np.array(arrows))
+
+
+def assert_exact_arrows(world, digits=200):
+    for result in gridrl.solve(world), gridrl.policy_iteration(world):
+        assert np.array_equal(result.arrows, precise_arrows(world, result.policy, digits))
+
+
+@pytest.mark.parametrize("gamma", [0.01, 0.1, 0.5])
+@pytest.mark.parametrize("name", ["cliff", "windy", "corners", "aima", "dyna-maze"])
+def test_arrows_at_a_small_gamma(name, gamma):
+    assert_exact_arrows(gridrl.preset(name).replace(gamma=gamma))
+
+
+@pytest.mark.parametrize(
+    ("side", "gamma", "step", "noise"),
+    [(33, 0.95, -0.04, 0), (33, 0.1, 0, 0.2), (33, 0.1, -0.04, 0.2), (63, 0.5, -0.04, 0)],
+)
+def test_arrows_in_a_winding_maze(side, gamma, step, noise):
+    world = winding_maze(side, gamma=gamma, step_reward=step, noise=noise)
+    assert_exact_arrows(world, digits=800)
+    assert gridrl.policy_iteration(world).iterations < 10
+
+
+def test_a_distant_penalty_is_put_off():
+    world = world_of("S" + "." * 62 + "P", gamma=0.001, step_reward=-0.04, noise=0.2, slip="any")
+    assert_exact_arrows(world, digits=400)
+
+
+def test_sweeps_leave_the_cliffs_start_at_a_small_gamma():
+    plan = gridrl.value_iteration(gridrl.preset("cliff").replace(gamma=0.1), tolerance=0)
+    assert plan.arrows[3, 0].tolist() == [True, False, False, False]
+
+
+def test_a_reward_that_lasts_for_an_age_is_refused_at_gamma_one():
+    world = world_of("S" + "." * 39 + "G", moves=2, noise=0.1, slip="any", step_reward=1)
+    for method in gridrl.solve, gridrl.policy_iteration:
+        with pytest.raises(gridrl.GridRLError, match="γ below 1"):
+            method(world.replace(gamma=1))
+    assert gridrl.solve(world).start_value == pytest.approx(20)
+    assert not pays_for_ever(world)
+    assert pays_for_ever(world.replace(noise=0))

@@ -107,3 +107,35 @@ def test_a_flip_in_gamma_is_where_the_two_routes_are_equal():
         "GS.B", cells={"G": {"reward": 1, "to": "end"}, "B": {"reward": 4, "to": "end"}}
     )
     assert gridrl.policy_flips(world, "gamma", 0, 0.9).points == approx([0.25], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("cliff", []), ("windy", []), ("corners", []), ("aima", [0.163, 0.642, 0.941, 0.994])],
+)
+def test_the_flips_in_gamma(name, expected):
+    found = gridrl.policy_flips(gridrl.preset(name), "gamma", 0, 1)
+    assert found.complete and found.points == approx(expected, abs=1e-3)
+
+
+def test_a_policy_that_is_best_only_briefly_is_found():
+    # Going right gains −(γ − 0.51)(γ − 0.515) over going left.
+    cells = {
+        "G": {"reward": 0.51 * 0.515, "to": "end"},
+        "a": {"reward": 0},
+        "b": {"reward": 0.51 + 0.515, "to": (0, 6)},
+        "P": {"reward": -1, "to": "end"},
+    }
+    world = world_of("GSab#P.P", cells=cells, moves=2)
+    assert gridrl.policy_flips(world, "gamma", 0.4, 0.9).points[:2] == approx([0.51, 0.515], 1e-4)
+
+
+@pytest.mark.parametrize("name", ["aima", "berkeley-bridge", "frozen-lake"])
+@pytest.mark.parametrize(("rule", "low"), [("gamma", 0), ("noise", 0), ("step_reward", -2)])
+def test_flips_agree_with_a_scan(name, rule, low):
+    world, high = gridrl.preset(name), 0 if low else 1
+    found = gridrl.policy_flips(world, rule, low, high, max_flips=1000)
+    for value in np.random.default_rng(0).uniform(low, high, 40):
+        stretch = found.stretches[np.searchsorted(found.points, value)]
+        arrows = gridrl.solve(world.replace(**{rule: value})).arrows
+        assert np.array_equal(stretch.optimum.arrows, arrows), value

@@ -9,7 +9,8 @@ from gridrl.chains import Chain
 from gridrl.charts.grids import value_scene
 from gridrl.model import Array, Model, model_of
 from gridrl.naming import Board
-from gridrl.optimum import backup
+from gridrl.optimum import backup, evaluate_round
+from gridrl.planning import Plan
 from gridrl.results import Result
 from gridrl.ui import picking, show
 from gridrl.ui.cache import cached
@@ -55,6 +56,15 @@ def _inputs(request: Request, state: int, sweep: int | None) -> tuple[Result, st
     ), f"Part way through sweep {sweep:,}"
 
 
+def _best_actions(result: Result) -> Array:
+    """The actions to box, (state, action)."""
+    model = model_of(result.world)
+    # The arrows of an unfinished round are the policy that was evaluated, not the greedy one.
+    if isinstance(result, Plan) and result.round_policies and not result.converged:
+        return evaluate_round(model, model.from_grid(result.policy), result.world.gamma)[1]
+    return model.from_grid(result.arrows)
+
+
 @cached
 @in_turn
 def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.Packed, str, str]:
@@ -62,6 +72,7 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
     state, fixed = model.states[cell], request.method == "evaluation"
     result, title = _inputs(request, state, sweep)
     V, q, policy = np.append(model.from_grid(result.values), 0), result.q[cell], result.policy[cell]
+    best = _best_actions(result)[state]
     leaving = board.world.reward_on == "leave" and board.world.bump_reward is None
     rule = (
         r"R(s) + \gamma \sum P(s' \mid s,a)\, V(s')"
@@ -71,7 +82,7 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
     lines = [f"$Q(s,a) = {rule}$"]
     for a, action in enumerate(board.world.actions):
         total = tex(q[a])
-        if not fixed and np.isclose(q[a], q.max(), rtol=1e-9, atol=0):
+        if not fixed and best[a]:
             total = rf"\boxed{{\mathbf{{{total}}}}}"
         if policy[a] or not fixed:
             lines.append(f"**{action}** &nbsp;${_terms(model, state, a, V, leaving)} = {total}$")
