@@ -15,6 +15,7 @@ Solver = Callable[[Array], Array]
 DENSE_STATES = 100  # below this, a dense solve beats the sparse one's overhead
 # An LU solve loses about a digit for each digit of the expected number of steps before the leak.
 ACCURATE_STEPS, REFINABLE_STEPS = 1e3, 1e11
+LARGEST = 1e150  # totals are capped here, so that overflow is never taken for a true ∞
 
 
 def solver(source: Array, target: Array, chance: Array, leak: Array) -> Solver:
@@ -88,7 +89,9 @@ def _eliminate(source: Array, target: Array, chance: Array, leak: Array) -> Solv
         x = b
         for kept, from_gone, _, leaving in reversed(stages):
             whole = np.empty(len(kept))
-            whole[kept], whole[~kept] = x, (removed.pop() + from_gone @ x) / leaving
+            whole[kept] = x
+            limit = LARGEST * leaving
+            whole[~kept] = np.clip(removed.pop() + from_gone @ x, -limit, limit) / leaving
             x = whole
         return x
 

@@ -141,7 +141,8 @@ def policy_iteration(
 def greedy_on(model: Model, V: Array) -> Array:
     """Every best action by one backup of finite values, (state, action)."""
     gamma = model.world.gamma
-    Q, sizes = backup(model, V, gamma), abs(model.rewards) + model.expect(abs(V), gamma)
+    Q = backup(model, V, gamma)
+    sizes = model.mix @ abs(model.pay) + model.expect(abs(V), gamma)
     # Each sweep's rounding fades by γ a sweep, so a small γ leaves nearly every digit good.
     rounding = min(SWEEP_ROUNDING / (1 - gamma), ROUNDING) if gamma < 1 else ROUNDING
     return (Q + rounding * sizes >= (Q - rounding * sizes).max(axis=0)).T

@@ -94,11 +94,13 @@ class Advantages:
         mix, next_states = self.model.mix, self.model.lands[:, states]
         weights = without_rounding(mix[actions] - mix[others], mix[actions]).T
         # Outcomes that lead to the same state are merged, so that they cancel exactly.
-        merged = np.zeros(weights.shape)
+        merged, sizes = np.zeros((2, *weights.shape))
+        columns = np.arange(len(states))
         for weight, next_state in zip(weights, next_states, strict=True):
             first = (next_states == next_state).argmax(axis=0)
-            merged[first, np.arange(len(states))] += weight
-        merged = without_rounding(merged, abs(weights))
+            merged[first, columns] += weight
+            sizes[first, columns] += abs(weight)
+        merged = without_rounding(merged, sizes)
         difference = self._backup(self.values, states, weights, next_states, merged)
         return difference.value / np.where(difference.size == 0, 1, difference.size)
 

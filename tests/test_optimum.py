@@ -147,6 +147,12 @@ def test_arrows_in_a_winding_maze(side, gamma, step, noise):
     assert gridrl.policy_iteration(world).iterations < 10
 
 
+@pytest.mark.parametrize("gamma", [0.01, 0.1, 0.5])
+def test_arrows_on_random_worlds(gamma):
+    for seed in range(200, 260):
+        assert_exact_arrows(any_world(seed).replace(gamma=gamma))
+
+
 def test_a_distant_penalty_is_put_off():
     world = world_of("S" + "." * 62 + "P", gamma=0.001, step_reward=-0.04, noise=0.2, slip="any")
     assert_exact_arrows(world, digits=400)
