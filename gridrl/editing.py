@@ -1,26 +1,16 @@
 """Changing a map: painting, resizing, and drawing a random one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from random import Random
 from typing import Any
 
 from gridrl.errors import GridRLError
+from gridrl.maps import LETTERS, UnclearMapError, read_map, symbol_for
 from gridrl.parameters import SEED, Number
 from gridrl.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
 
-LETTERS = {"G": Cell(1, "end"), "P": Cell(-1, "end"), "H": Cell(0, "end"), "C": Cell(-100, "start")}
 HEIGHT = Number("height", "Height", 3, "Rows. New ones go at the bottom.", 1, MAX_SIDE, 1, True)
 WIDTH = Number("width", "Width", 4, "Columns. New ones go on the right.", 1, MAX_SIDE, 1, True)
-
-
-def symbol_for(kind: Cell, kinds: Mapping[str, Cell]) -> str:
-    """The symbol that this kind has already, or else a free one."""
-    for symbol, existing in (*kinds.items(), *LETTERS.items()):
-        if existing == kind and kinds.get(symbol, kind) == kind:
-            return symbol
-    # Letters that a bare map gives no meaning come first, and then the rest of Latin.
-    spare = (*"ABDEIJKLMNOQRTUVWYZabdeijklmnoqrtuvwyz", *map(chr, range(0x100, 0x250)))
-    return next(symbol for symbol in spare if symbol not in kinds)
 
 
 def named_kind(world: World, letters: str) -> Cell:
@@ -67,11 +57,11 @@ def resize(world: World, height: int, width: int) -> World:
 
 def retype(world: World, text: str) -> World:
     """The world with its map typed anew, in its own symbols and the usual letters."""
-    usual = {letter.lower(): letter for letter in (*LETTERS, START)}
-    usual |= dict.fromkeys("fF_", FLOOR) | dict.fromkeys("xX", WALL)
-    text = "".join(s if s in world.cells else usual.get(s, s) for s in text)
-    typed = {letter: kind for letter, kind in LETTERS.items() if letter in text}
-    return _redrawn(world, [list(row) for row in text.split()], typed | dict(world.cells))
+    try:
+        grid, kinds = read_map(text, {symbol: symbol for symbol in world.cells}, world.cells)
+    except UnclearMapError as error:
+        raise GridRLError(f"{error.cause} Import can take a legend for it.") from None
+    return _redrawn(world, grid, kinds)
 
 
 def _redrawn(world: World, grid: list[list[str]], kinds: dict[str, Cell]) -> World:

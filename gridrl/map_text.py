@@ -1,114 +1,105 @@
 """Cutting a bare map into the texts of its cells, whatever separates them."""
 
-import ast
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from itertools import dropwhile
 
-from gridrl.editing import LETTERS
-from gridrl.errors import GridRLError
-from gridrl.world import FLOOR, MAX_SIDE, START, WALL, check_size
+from gridrl.errors import GridRLError, quote
+from gridrl.world import MAX_SIDE, check_size
 
-PLAIN = {"": FLOOR, ".": FLOOR, "_": FLOOR, "F": FLOOR, "#": WALL, "X": WALL, "S": START}
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+FLOORS = frozenset("._Ff")
+USUAL = FLOORS | frozenset("#XxSsGgHhPpCc")
 LONGEST_LINE = 4000
-_LIST_START = re.compile(r"^[ \t]*(?:\w{1,80}[ \t]*=[ \t]*)?(?=\[)", re.MULTILINE)
-_CELL_WORDS = {"start", "goal", "wall", "pit", "hole", "floor", "exit"}
+
+_LIST_START = re.compile(r"(?:\s*# .*\n)*\s*(?:\w{1,80} *= *)?([\[{])")
+_LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
+_TABLE_RULE = re.compile(r"\s*(\| *:?-+:? *)+\|\s*")
+_SIZE_LINE = re.compile(r"\s*([0-9]{1,2})[ ,;x×\t]+([0-9]{1,2})\s*")
 
 Rows = list[list[str]]
 Splitter = Callable[[str], list[str]]
 
 
-def cell_texts(text: str) -> Rows:
-    lines = [line.strip(" ") for line in text.splitlines() if "```" not in line[:8]]
-    listed = _LIST_START.search(text := "\n".join(lines))
-    if listed and not any(_is_row(_letters(line)) for line in text[: listed.start()].split("\n")):
-        rows = _from_list(text[listed.end() :])
-    else:
-        rows = _from_lines(lines)
-    if not any(rows):
+def cell_texts(text: str, named: Collection[str]) -> Rows:
+    """The map's rows. `named` holds the symbols that a legend explains."""
+    lines = list(dropwhile(lambda line: not line, text.splitlines()))
+    lines = _without_heading(lines, named)
+    rows = _rows(lines, named)
+    if not any(cell.strip() for row in rows for cell in row):
         raise GridRLError("There is no map here. Write rows of cells, such as S..G")
     check_size(len(rows), max(map(len, rows)))
     return rows
 
 
-def _from_list(source: str) -> Rows:
-    if source.count(",") > 2 * (MAX_SIDE + 1) ** 2 or len(source) > MAX_SIDE * LONGEST_LINE:
-        raise GridRLError(f"The list is too long. Cut it to the limit of {MAX_SIDE}×{MAX_SIDE}.")
-    mend = "Use only quoted text and numbers, with commas between them."
-    try:
-        listed = ast.literal_eval(source.strip())
-    except SyntaxError as error:
-        where = f"Line {error.lineno or 1}, column {error.offset or 1}"
-        raise GridRLError(f"{where} of the list: {error.msg}. {mend}") from None
-    except (ValueError, TypeError, OverflowError, MemoryError, RecursionError):
-        raise GridRLError(f"The list holds a name or a formula. {mend}") from None
-    if isinstance(listed, tuple) and len(listed) == 1:  # a comma after the closing bracket
-        listed = listed[0]
-    # Python joins neighbouring strings, so a forgotten comma shows as a row of the wrong length.
-    if all(isinstance(row, str) for row in listed):
-        split = _best_splitter([row for row in listed if row.strip()], spaces_count=True)
-        return [split(row) for row in listed]
-    for number, row in enumerate(listed, 1):
-        if not isinstance(row, list | tuple):
-            raise GridRLError(f"Row {number} is not a list. Write every row as a list, or as text.")
-    try:
-        return [[str(cell).strip() for cell in row] for row in listed]
-    except ValueError:
-        raise GridRLError("A number in the list is too long. Use a smaller reward.") from None
+def title_advice(rows: Rows, named: Collection[str]) -> str:
+    """A sentence to add to a refusal, if the first row holds words."""
+    if not _has_word("".join(rows[0]), named):
+        return ""
+    return " If row 1 is a title, delete it or put a blank line under it."
 
 
-def _from_lines(lines: list[str]) -> Rows:
+def _rows(lines: list[str], named: Collection[str]) -> Rows:
+    text = "\n".join(lines)
+    if (listed := _LIST_START.match(text)) and listed[1] not in named:
+        return _from_list(text[listed.start(1) :], named)
     filled = [line for line in lines if line.strip()]
-    split = _best_splitter(filled)
+    if len(filled) > 1 and _TABLE_RULE.fullmatch(filled[1]) and "|" not in named:
+        del filled[1]
+        return [
+            _delimited("|", line.strip().removeprefix("|").removesuffix("|")) for line in filled
+        ]
+
+    split = _splitter(filled, named)
+    if split is list and not _spaces_may_be_cells(lines, named):
+        return [list(line.strip()) for line in filled]
+    # A line of tabs or spaces alone is a row if it is as wide as the map, and blank if not.
     width = len(split(filled[-1])) if filled else 0
-    top = 0
-    for index in [index for index, line in enumerate(lines) if line.strip()][:-1]:
-        if not _is_title(lines[index], split, width, set_apart=not lines[index + 1].strip()):
-            break
-        top = index + 1
-    # A line of tabs alone is a row of floor if it is as wide as the map, and blank if not.
-    rows = [
-        split(line) for line in lines[top:] if line.strip() or line.count("\t") + 1 == width > 1
-    ]
-    return _without_margins([row for row in rows if row], top > 0, split is _DELIMITED["\t"])
+    return [split(line) for line in lines if line.strip() or len(split(line)) == width > 0]
 
 
-def _without_margins(rows: Rows, titled: bool, tabbed: bool) -> Rows:
-    """An empty cell is floor. But where a map writes its floor out, an empty edge is a margin."""
-    used = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell]
-    if not used:
-        return rows
-    top, left = map(min, zip(*used, strict=True))
-    bottom, right = map(max, zip(*used, strict=True))
-    if any(PLAIN.get(rows[r][c].upper()) == FLOOR for r, c in used):
-        return [row[left : right + 1] for row in rows[top : bottom + 1]]
-    if titled and top:
-        raise GridRLError("Row 1 is empty: a gap under the title, or floor? Write . for floor.")
-    if tabbed and left:
-        raise GridRLError(
-            "Row 1, column 1: every row starts with a tab, which could be indentation or a column "
-            "of floor. Write . for floor."
-        )
-    return rows
-
-
-def _best_splitter(lines: list[str], spaces_count: bool = False) -> Splitter:
-    """The way of splitting under which most rows, and then most of the cells, make sense."""
+def _splitter(lines: list[str], named: Collection[str]) -> Splitter:
+    """What separates the cells: semicolons, tabs, commas, spaces, or nothing."""
     longest = max(map(len, lines), default=0)
     if len(lines) > 2 * MAX_SIDE or longest > LONGEST_LINE:
         check_size(len(lines), longest)
-    splitters = [split for mark, split in _DELIMITED.items() if mark in "".join(lines)]
-    # Inside quotes, a space at the edge or a second space is no accident: it may stand for floor.
-    if spaces_count and any(re.search(r"^ | $|  ", line) for line in lines) and not splitters:
-        return list
+    words = [word for line in lines for word in line.split()]
+    cells = [word for word in words if len(word) == 1 or _is_cell(word, named)]
+    only_cells = len(cells) == len(words)
 
-    def sense(split: Splitter) -> tuple[int, float]:
-        rows = list(map(split, lines))
-        return sum(map(_is_row, rows)), _sensible([cell for row in rows for cell in row])
+    def in_most_lines(mark: str) -> bool:
+        return mark not in named and 2 * sum(mark in line.strip() for line in lines) >= len(lines)
 
-    return max([*splitters, str.split, _letters], key=sense)
+    if in_most_lines(";"):
+        return partial(_delimited, ";")
+    tab_inside = any("\t" in line.strip() for line in lines)
+    if tab_inside or (only_cells and any("\t" in line for line in lines)):
+        return partial(_delimited, "\t")
+    # Between spaces, the comma in "S . -0,5" is a decimal comma.
+    if in_most_lines(",") and not (only_cells and in_most_lines(" ") and "," not in words):
+        return partial(_delimited, ",")
+    if in_most_lines(" ") and 2 * len(cells) > len(words) and not _is_drawing(lines):
+        return str.split
+    one_column = only_cells and len(words) == len(lines) and len(set(map(len, words))) > 1
+    return str.split if one_column else list
+
+
+def _is_drawing(lines: list[str]) -> bool:
+    """Whether the spaces may be floor, as in "#  S  #", and not what separates the cells."""
+    text = "\n".join(lines)
+    is_ragged = len({len(line.split()) for line in lines}) > 1
+    if is_ragged and len(set(map(len, lines))) == 1:
+        return True
+    if FLOORS & set(text) or re.search(r"\d", text):
+        return False
+    return is_ragged or bool(re.search(r"\S  +\S", text))
+
+
+def _spaces_may_be_cells(lines: list[str], named: Collection[str]) -> bool:
+    inside = any(" " in line.strip() for line in lines)
+    return inside or " " in named or not FLOORS & set("".join(lines))
 
 
 def _delimited(separator: str, line: str) -> list[str]:
@@ -119,36 +110,90 @@ def _delimited(separator: str, line: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-_DELIMITED: dict[str, Splitter] = {mark: partial(_delimited, mark) for mark in ";\t,"}
+def _from_list(source: str, named: Collection[str]) -> Rows:
+    """Rows in brackets, as code writes them or NumPy prints them, with commas or without."""
+    items = _nested(source)
+    if len(items) == 1:
+        items = items[0]
+    if all(isinstance(row, str) and row[-1] in "'\"" for row in items):
+        lines = [_unquoted(row) for row in items]
+        split = _splitter(lines, named)
+        return [split(line) for line in lines]
+    for number, row in enumerate(items, 1):
+        if not isinstance(row, list) or not all(isinstance(cell, str) for cell in row):
+            raise GridRLError(
+                f"Row {number} of the list is not a row of cells. Write every row as a list, or "
+                "every row as quoted text, with no name or formula."
+            )
+    rows = [[_unquoted(cell) for cell in row] for row in items]
+    # A quoted blank is floor that was written on purpose, unlike a spreadsheet's empty cell.
+    return [[cell if cell in named else cell.strip() or "_" for cell in row] for row in rows]
 
 
-def _letters(line: str) -> list[str]:
-    """A character a cell. Digits that touch could be one number or several, so they are spaced."""
-    return [" ".join(run) for run in re.findall(r"\d+|.", line.strip())]
+def _nested(source: str) -> list:
+    """The words and quoted texts in the source, nested as its brackets are."""
+    open_lists: list[list] = [[]]
+    for token in _LIST_TOKEN.findall(source):
+        if token in ("[", "{", "("):
+            open_lists.append([])
+        elif token in ("]", "}", ")") and len(open_lists) > 1:
+            closed = open_lists.pop()
+            open_lists[-1].append(closed)
+        elif token in ("]", "}", ")", "'", '"') or token.startswith(","):
+            raise GridRLError(f"The list has a stray {quote(token)}. Check its quotes and commas.")
+        elif not token.startswith("#"):
+            open_lists[-1].append(token)
+    if len(open_lists) > 1:
+        raise GridRLError("A bracket of the list is never closed. Close it, and quote any '#'.")
+    return open_lists[0]
 
 
-def _is_cell(text: str) -> bool:
-    return text.upper() in PLAIN or text.upper() in LETTERS or bool(NUMBER.fullmatch(text))
+def _unquoted(token: str) -> str:
+    return token.removeprefix("b")[1:-1] if token[-1] in "'\"" else token
 
 
-def _sensible(cells: list[str]) -> float:
-    return sum(map(_is_cell, cells)) / len(cells) if cells else 0
+def _without_heading(lines: list[str], named: Collection[str]) -> list[str]:
+    """Drop a title above a blank line, and a line that gives the map's own size."""
+    gap = next((i for i, line in enumerate(lines[:MAX_SIDE]) if not line.strip(" \t,;")), 0)
+    title, below = lines[:gap], lines[gap + 1 :]
+    # A row of separators alone is a gap only where empty cells are not the floor.
+    set_apart = title and (not lines[gap].strip(" ") or FLOORS & set("".join(below)))
+    if set_apart and all(_is_title(line, below, named) for line in title):
+        lines = list(dropwhile(lambda line: not line, below))
+
+    if len(lines) > 1 and (size := _SIZE_LINE.fullmatch(lines[0])):
+        rows = _rows(lines[1:], named)
+        height, width = len(rows), max(map(len, rows), default=0)
+        could_be_row = width == 2
+        if not could_be_row and {height, width} == set(map(int, size.groups())):
+            return lines[1:]
+    return lines
 
 
-def _is_row(cells: list[str]) -> bool:
-    return _sensible(cells) == 1
-
-
-def _is_title(line: str, split: Splitter, width: int, set_apart: bool) -> bool:
-    """Whether a line is words, and too unlike a row to be one with a slip in it."""
-    cells = split(line)
-    written = [cell for cell in cells if cell]
-    if not re.search(r"[^\W\d_]" + ("" if set_apart else "{3}"), line):
+def _is_title(line: str, below: list[str], named: Collection[str]) -> bool:
+    """Whether a line is words, and cannot be a row with a note or with unknown symbols."""
+    filled = [row for row in below if row.strip()]
+    if not filled or not _has_word(line, named) or _LIST_START.match(line):
         return False
-    if max(_sensible(written), _sensible(re.findall(r"[^\s,;]", line))) > 0.6:
-        return False
-    if len(cells) != width:
+    if _LIST_START.match("\n".join(filled)):
         return True
-    if not cells[0] or cells[0].lower() in _CELL_WORDS or _sensible(written) >= 0.5:
+    split = _splitter(filled, named)
+    width = len(split(filled[-1].strip(" ")))
+    cells = split(line.strip(" "))
+    if all(not cell or _is_cell(cell, named) for cell in cells[:width]):
         return False
-    return set_apart or " " in line or not _sensible(written)
+    if split is list:
+        first_word = line.split()[0].rstrip(",:!")
+        return len(first_word) != width or first_word.isalpha()
+    is_padded = bool(FLOORS & set("".join(filled))) and not any(cells[1:])
+    return len(cells) != width or is_padded
+
+
+def _has_word(line: str, named: Collection[str]) -> bool:
+    """A word has two different letters that mean nothing in a map, so WWWW is not one."""
+    words = re.findall(r"[^\W\d_]+", line)
+    return any(len(set(word) - USUAL - set(named)) > 1 for word in words if word not in named)
+
+
+def _is_cell(text: str, named: Collection[str]) -> bool:
+    return text in USUAL or text in named or bool(NUMBER.fullmatch(text))

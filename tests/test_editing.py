@@ -4,6 +4,7 @@ import gridrl
 from gridrl.describing import oddities
 from gridrl.editing import named_kind, paint, resize, retype
 from gridrl.naming import Board
+from gridrl.presets import PRESETS
 from gridrl.world import Cell
 from tests.helpers import any_world, world_of
 
@@ -37,6 +38,17 @@ def test_resizing_keeps_what_fits():
 def test_typing_a_map_keeps_the_worlds_own_cells():
     world = retype(gridrl.preset("berkeley-bridge"), " SgG\r\nf.c \n")
     assert world.cells["G"].reward == 10 and world.cells["C"].to == "start"
+
+
+@pytest.mark.parametrize("text", [". . . G\n. # . P\nS . . .", ",,,1\n,X,,-1\nS,,,"])
+def test_typing_a_map_reads_it_as_import_does(text):
+    assert retype(gridrl.preset("aima"), text) == gridrl.preset("aima")
+
+
+def test_typing_a_worlds_own_map_changes_nothing():
+    odd = gridrl.World(["[1,1", "S;2X"], {symbol: Cell(-2) for symbol in "[1,;2X"})
+    for world in (odd, *map(gridrl.preset, PRESETS)):
+        assert retype(world, "\n".join(world.map)) == world
 
 
 def test_a_random_world_can_always_be_solved():

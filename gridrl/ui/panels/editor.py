@@ -112,7 +112,7 @@ def _text(world: World) -> None:
         "content",
         2 * MAX_SIDE**2,
         key,
-        "A character a cell: . floor, # wall, S start, G goal, P pit, H hole, C cliff.",
+        ". floor, # wall, S start, G goal, P pit, H hole, C cliff, or a number for an ending.",
         on_change=lambda: state.edit_world(lambda w: editing.retype(w, st.session_state[key])),
     )
 

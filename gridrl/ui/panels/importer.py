@@ -4,7 +4,7 @@ import streamlit as st
 
 from gridrl import maps
 from gridrl.describing import rules_sentence
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, quote
 from gridrl.naming import Board
 from gridrl.presets import RULE_SETS
 from gridrl.ui import show, state
@@ -12,6 +12,8 @@ from gridrl.ui.controls import View
 from gridrl.ui.panels.world import map_figure
 from gridrl.world import World
 
+MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
+_BLANKS = {" ": "A space", "": "An empty cell"}
 _HELP = (
     "Letters, a spreadsheet's cells, or a Python list. `.` `_` `F` or nothing is floor, `#` or `X` "
     "a wall, and `S` the start. `G` ends with +1, `H` with 0, `P` with −1, and a number with "
@@ -36,9 +38,11 @@ def load(view: View) -> None:
             st.markdown(_HELP)
             return
         try:
-            world = maps.parse(text)
+            world = _read(text)
         except GridRLError as error:
             show.error(error)
+            return
+        if world is None:
             return
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if not maps.is_world_file(text):
@@ -46,6 +50,43 @@ def load(view: View) -> None:
             st.button("Use this world", type="primary", on_click=_use, args=(world, view))
         st.markdown(rules_sentence(world))
         show.chart(map_figure(Board(world), 300))
+
+
+def _read(text: str) -> World | None:
+    """The world in the text, or None while its legend has blanks."""
+    legend: dict[str, str] = {}
+    while True:  # an answer can raise a further question
+        try:
+            return maps.parse(text, legend)
+        except maps.UnclearMapError as error:
+            if len(error.symbols) > MOST_QUESTIONS:
+                raise GridRLError(error.cause) from None
+            st.info(show.plain(f"{error.cause} Or say here what each symbol means."))
+            answers = _ask(error.symbols, text, "Choose")
+            if not legend and error.others and st.toggle("Change the other symbols too"):
+                answers |= _ask(error.others[:MOST_QUESTIONS], text, "As usual")
+            if not answers.keys() >= set(error.symbols):
+                return None
+            legend |= answers
+
+
+def _ask(symbols: list[str], text: str, placeholder: str) -> dict[str, str]:
+    answers = {}
+    with st.container(horizontal=True):
+        for symbol in symbols:
+            is_number = maps.number_in(symbol) is not None
+            meaning = st.selectbox(
+                _BLANKS.get(symbol) or show.plain(quote(symbol)),
+                [*maps.MEANINGS, "terminal"] if is_number else list(maps.MEANINGS),
+                index=None,
+                # Another map is asked anew, since 1 is a wall in one and a goal in the next.
+                key=f"legend.{hash(text)}.{placeholder}.{symbol}",
+                placeholder=placeholder,
+                width=130,
+            )
+            if meaning:
+                answers[symbol] = meaning
+    return answers
 
 
 def _uploaded() -> None:
