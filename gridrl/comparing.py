@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from gridrl.describing import in_ascii, in_effect
 from gridrl.errors import GridRLError, quote
 from gridrl.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.progress import part, report, watching
 from gridrl.training import BUDGET
-from gridrl.trials import CURVE_POINTS, Entry, Trial, make_entries, run_trial
+from gridrl.trials import CURVE_POINTS, Entry, Trial, apart_from, make_entries, run_trial
 from gridrl.world import World
 
 SEEDS = Number("seeds", "Seeds", 10, "How many times each entry is run.", 1, 1e6, 1, whole=True)
@@ -78,22 +79,26 @@ class Comparison:
 
     @property
     def explore_alike(self) -> bool:
-        """Whether training returns compare fairly: all entries use ε, and any decay is the same."""
-        decays = {
-            entry.learner.schedule.epsilon_power if entry.settings["epsilon"] is None else None
-            for entry in self.entries
-            if "epsilon" in entry.settings
-        }
-        return len(decays) == 1 and all("epsilon" in entry.settings for entry in self.entries)
+        """Whether training returns compare fairly: all entries explore on Q by the same rule."""
+        rules = {in_effect(e.learner, e.settings).get("epsilon") for e in self.entries}
+        return len(rules) == 1 and None not in rules
 
     def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
-        """The entries whose interval for a column of `runs` lies wholly short of the best one's."""
-        samples = self.runs[column].to_numpy().reshape(len(self.entries), -1).T
-        if len(samples) < 2 or not np.isfinite(samples).all():
+        """The entries whose interval for a column of `runs` lies wholly short of the best one's.
+
+        One run at −∞ puts an entry's mean there, behind any entry that has no such run.
+        """
+        samples = self.runs[column].to_numpy(float).reshape(len(self.entries), -1).T
+        samples = -samples if lower_is_better else samples
+        if len(samples) < 2 or np.isnan(samples).any():
             return []
-        bounds = interval(-samples if lower_is_better else samples)
+        bounds = interval(samples)
+        for infinity in (np.inf, -np.inf):
+            reached = (samples == infinity).any(axis=0)
+            bounds = {name: np.where(reached, infinity, row) for name, row in bounds.items()}
         best = bounds["mean"].argmax()
-        clear = bounds["low"][best] - bounds["high"] > 1e-9 * abs(bounds["mean"][best])
+        rounding = 1e-9 * abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
+        clear = bounds["high"] < bounds["low"][best] - rounding
         return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]
 
     def leader(self, column: str, lower_is_better: bool = False) -> str | None:
@@ -103,7 +108,9 @@ class Comparison:
         return ahead[0] if behind and len(ahead) == 1 else None
 
     def __repr__(self) -> str:
-        return repr(self.summary)
+        """Every number, in plain ASCII and within 80 columns."""
+        blocks = [f"{label}\n{row.to_string()}" for label, row in self.summary.iterrows()]
+        return in_ascii("\n\n".join(blocks))
 
     def _repr_html_(self) -> str:
         return self.summary.to_html()
@@ -139,13 +146,22 @@ def compare(
     return _run_all(world, make_entries(entries, settings), seeds, budget, run)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     parameter: Number
     entries: list[Entry]
     table: pd.DataFrame  # a row for each entry, value and measure
     seeds: int
     complete: bool
+
+    def __repr__(self) -> str:
+        """Every number, in plain ASCII and within 80 columns."""
+        columns = [self.parameter.name, "measure", "mean", "low", "high", "left_out"]
+        blocks = [
+            f"{label}, {self.seeds} seeds\n{rows[columns].to_string(index=False)}"
+            for label, rows in self.table.groupby("entry", sort=False)
+        ]
+        return in_ascii("\n\n".join(blocks))
 
 
 def study(
@@ -169,10 +185,11 @@ def study(
         raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
     if not np.iterable(values) or not (values := list(values)):
         raise GridRLError(f"Give a list of values of {parameter} to try.")
+    takers = apart_from(takers, parameter)
     varied = [
         replace(entry, settings=entry.settings | {parameter: value})
         for entry in takers
-        for value in sorted(set(map(replace(declared, unset="").check, values)))
+        for value in sorted({Number.check(replace(declared, unset=""), v) for v in values})
     ]
     result, rows = _run_all(world, varied, seeds, budget, run), []
     for entry, trials in zip(varied, result.trials, strict=True):
@@ -184,8 +201,9 @@ def study(
         where = {"entry": entry.label, parameter: entry.settings[parameter]}
         columns = where | {"measure": list(MEASURE.options)} | interval(np.array(samples))
         rows.append(pd.DataFrame(columns))
-    table = pd.concat(rows, ignore_index=True)
-    return Study(declared, takers, table, len(result.trials[0]), result.complete)
+    seeds = len(result.trials[0])
+    table = pd.concat(rows, ignore_index=True).assign(seeds=seeds, complete=result.complete)
+    return Study(declared, takers, table, seeds, result.complete)
 
 
 class _OverBudget(Exception):

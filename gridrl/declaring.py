@@ -1,47 +1,65 @@
 """How an algorithm is declared, and the settings that algorithms share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from gridrl.agent import FINAL_EPSILON, ON_POLICY, SAMPLE_AVERAGE, Schedule
 from gridrl.errors import GridRLError, quote
+from gridrl.learning.schedules import Rate
 from gridrl.parameters import SEED, Choice, Number, Parameter
 from gridrl.policies import Policy
 from gridrl.world import reward_parameter
 
-EPISODES = Number("episodes", "Episodes", 2000, "How many episodes to learn from.", 1, 1e9, 1, True)
-ALPHA = Number(
+EPISODES = Number(
+    "episodes",
+    label="Episodes",
+    default=2000,
+    help="How many episodes to learn from.",
+    low=1,
+    high=1e9,
+    step=1,
+    whole=True,
+)
+ALPHA = Rate(
     "alpha",
-    "Step size",
-    None,
-    "How far an estimate moves toward its target. Left empty, it shrinks as the estimate gathers "
-    "updates. For Monte Carlo that is the sample average.",
+    label="Step size",
+    default="n^-0.7",
+    help="How far an estimate moves toward its target. n counts that estimate's updates.",
     symbol="α",
-    unset="decaying",
     study=(0.1, 0.2, 0.4, 0.6, 0.8, 1.0),
 )
-EPSILON = Number(
+EPSILON = Rate(
     "epsilon",
-    "Exploration",
-    None,
-    f"The probability of a random action. Left empty, it falls from 1 to {FINAL_EPSILON} over the "
-    "run.",
+    label="Exploration",
+    default="1 to 0.05, power 3",
+    help="The probability of a random action.",
     symbol="ε",
-    unset="decaying",
     study=(0, 0.05, 0.1, 0.2, 0.4),
 )
 MAX_STEPS = Number(
-    "max_steps", "Step cap", 1000, "An episode is cut off after this many steps.", 1, 1e9, 100, True
+    "max_steps",
+    label="Step cap",
+    default=1000,
+    help="An episode is truncated after this many steps.",
+    low=1,
+    high=1e9,
+    step=100,
+    whole=True,
 )
 INITIAL_VALUE = reward_parameter(
     "initial_value", "Initial value", "Every estimate starts here. A high one invites exploration."
 )
-POLICY = Policy("policy", "Policy", "uniform", "The fixed policy whose values are estimated.")
-FAMILY = Choice("family", "Family", "td", options={"monte_carlo": "Monte Carlo", "td": "TD"})
+POLICY = Policy(
+    "policy", label="Policy", default="uniform", help="The fixed policy whose values are estimated."
+)
+FAMILY = Choice(
+    "family", label="Family", default="td", options={"monte_carlo": "Monte Carlo", "td": "TD"}
+)
 
-# Given to the agent. An algorithm's other parameters are passed to its function by name.
+# The agent reads these. An algorithm's function is passed the settings that it names.
 AGENT_SETTINGS = (EPISODES, ALPHA, EPSILON, MAX_STEPS, INITIAL_VALUE, SEED)
+
+Equation = str | Callable[[Mapping[str, Any]], str]  # LaTeX, which may depend on the settings
 
 
 @dataclass(frozen=True)
@@ -51,10 +69,14 @@ class Learner:
     title: str
     family: str  # the page that offers it
     section: str  # of Sutton & Barto
-    equation: str  # LaTeX
+    equation: Equation
     parameters: Mapping[str, Parameter]
-    schedule: Schedule
-    predicts: bool  # True if it learns V for a given policy, False if it learns Q for control
+    variants: dict[str, "Learner"] = field(default_factory=dict)
+
+    @property
+    def predicts(self) -> bool:
+        """True if it learns V for a given policy, and False if it seeks the best policy."""
+        return POLICY.name in self.parameters
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, checked, with defaults filled in."""
@@ -70,23 +92,40 @@ class Learner:
         """Those of the offered settings that this algorithm takes."""
         return {name: value for name, value in offered.items() if name in self.parameters}
 
+    def variant(self, when: str, *, section: str, equation: Equation) -> Callable[..., Any]:
+        """Declare the function that runs instead of this one when a setting is given."""
+
+        def declare(learn: Callable[..., None]) -> Callable[..., None]:
+            self.variants[when] = Learner(
+                learn, self.name, self.title, self.family, section, equation, self.parameters
+            )
+            return learn
+
+        return declare
+
+    def running(self, settings: Mapping[str, Any]) -> "Learner":
+        """The variant that these settings call for."""
+        given = (variant for name, variant in self.variants.items() if settings[name] is not None)
+        return next(given, self)
+
+    def latex(self, settings: Mapping[str, Any]) -> str:
+        equation = self.running(settings).equation
+        return equation if isinstance(equation, str) else equation(settings)
+
 
 def learner(
     title: str,
     *,
     family: str = "td",
     section: str = "",
-    equation: str = "",
+    equation: Equation = "",
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
-    schedule: Schedule | None = None,
 ) -> Callable[[Callable[..., None]], Learner]:
     """Declare an algorithm. Its name is its function's. With POLICY, it predicts."""
 
     def declare(learn: Callable[..., None]) -> Learner:
         declared = {p.name: p for p in (EPISODES, *parameters, MAX_STEPS, INITIAL_VALUE, SEED)}
-        predicts = POLICY.name in declared
-        name, page = learn.__name__, FAMILY.check(family)
-        decay = schedule or (SAMPLE_AVERAGE if page == "monte_carlo" else ON_POLICY)
-        return Learner(learn, name, title, page, section, equation, declared, decay, predicts)
+        page = FAMILY.check(family)
+        return Learner(learn, learn.__name__, title, page, section, equation, declared)
 
     return declare

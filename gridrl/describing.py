@@ -41,11 +41,17 @@ def cell_list(board: Board, cells: Sequence[Position], most: int = 9) -> str:
 
 def role(world: World, kind: Cell) -> str:
     """What a kind of cell is to the eye: goal, pit, cliff, teleport or mud."""
-    if kind.to == "end":
-        # A goal may cost as much as any step does, as it does on the cliff.
-        reward = reward_of(world, kind)
-        return "goal" if reward > 0 or reward == world.step_reward < 0 else "pit"
-    return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
+    if kind.to != "end":
+        return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
+    # The step reward has no say. A goal may cost something, as it does on the cliff.
+    letters = {symbol.upper() for symbol, other in world.cells.items() if other == kind}
+    if kind.reward is None:
+        return "pit" if letters & {"P", "H"} else "goal"
+    return "goal" if kind.reward > 0 or "G" in letters else "pit"
+
+
+def goals(world: World) -> list[Position]:
+    return world.find("".join(s for s, kind in world.cells.items() if role(world, kind) == "goal"))
 
 
 def reward_of(world: World, kind: Cell) -> float:
@@ -87,13 +93,28 @@ def rules_caption(world: World) -> str:
     return " · ".join(RULES[name].describe(getattr(world, name)) for name in shown)
 
 
+def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings less those that another one makes idle."""
+    idle = set()
+    if "behaviour" in settings and settings["behaviour"] is not None:
+        idle.add("epsilon")
+    elif "behaviour" in settings and learner.predicts:
+        idle.add("sampling")
+    return {name: value for name, value in settings.items() if name not in idle}
+
+
 def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
-    on_policy = settings.get("behaviour", "") is None
     return " · ".join(
         learner.parameters[name].describe(value)
-        for name, value in settings.items()
-        if not (name == "sampling" and on_policy) and not (name == "initial_value" and not value)
+        for name, value in in_effect(learner, settings).items()
+        if not (name == "initial_value" and not value)
     )
+
+
+def in_ascii(text: str) -> str:
+    """For a terminal that cannot print Greek."""
+    spelled = {"α": "alpha", "ε": "epsilon", "γ": "gamma", "λ": "lambda", "−": "-", "∞": "inf"}
+    return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()
 
 
 def counts(world: World) -> dict[str, int]:
@@ -115,17 +136,12 @@ def oddities(board: Board) -> list[str]:
     for kind in world.cells.values():
         if isinstance(kind.to, tuple):
             touched[kind.to] |= any(touched[cell] for cell in _cells_of(world, kind))
-    goals = [
-        cell
-        for kind in set(world.cells.values())
-        if role(world, kind) == "goal"
-        for cell in _cells_of(world, kind)
-    ]
+    targets = goals(world)
     if not counts(world)["Endings"]:
         found.append("This world has no ending, so an episode runs until its step cap.")
-    if missed := sorted(cell for cell in goals if not touched[cell]):
+    if missed := sorted(cell for cell in targets if not touched[cell]):
         found.append(f"The goal at {cell_list(board, missed)} cannot be reached from the start.")
-    if apart := [cell for cell in _where(world, ~reached) if cell not in goals]:
+    if apart := [cell for cell in _where(world, ~reached) if cell not in targets]:
         verb = "is" if len(apart) == 1 else "are"
         found.append(
             f"{cell_list(board, apart, 4)} {verb} cut off: no way leads there from the start."

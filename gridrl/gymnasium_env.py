@@ -15,22 +15,22 @@ class GridEnv(gymnasium.Env):
 
     def __init__(self, world: World) -> None:
         self.world, self._walker = world, Walker(world, self._random)
-        self._walker.cell = None  # until the first reset
+        self._cell: Position | None = None  # None outside an episode
         self.observation_space = Discrete(world.shape[0] * world.shape[1])
         self.action_space = Discrete(world.moves)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self._walker.start_episode()
-        assert self._walker.cell is not None
-        return self._observe(self._walker.cell), {}
+        self._cell = self._walker.start()
+        return self._observe(self._cell), {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        if self._walker.cell is None:
+        if self._cell is None:
             raise GridRLError("No episode is running. Call reset() first.")
         if not self.action_space.contains(action):
             raise GridRLError(f"{quote(action)} is not an action. Use 0 to {self.world.moves - 1}.")
-        move = self._walker.step(int(action))
+        move = self._walker.step(self._cell, int(action))
+        self._cell = move.next_cell
         seen = self._observe(move.next_cell or move.arrival)
         return seen, move.reward, move.next_cell is None, False, {}
 

@@ -65,6 +65,10 @@ class Model:
         return [thresholds(row) for row in self.mix.tolist()]
 
     @cached_property
+    def noisy(self) -> bool:
+        return bool(self.mix.diagonal().min() < 1)
+
+    @cached_property
     def positions(self) -> list[Position]:
         return [self.position(cell) for cell in self.cells.tolist()]
 
@@ -86,6 +90,12 @@ class Model:
 
     def position(self, cell: int) -> Position:
         return divmod(int(cell), self.world.shape[1])
+
+    def exit_cell(self, state: int, outcome: int) -> Position:
+        """The terminal cell in which this outcome ends the episode."""
+        row, column = cell = self.position(self.arrives[outcome, state])
+        to = self.world.cells[self.world.map[row][column]].to
+        return to if isinstance(to, tuple) else cell
 
     def expect(self, values: Array, discount: float = 1.0) -> Array:
         """discount × Σ P(s′ | s, a) values(s′), as (action, state). The end is worth 0."""

@@ -27,6 +27,7 @@ MAX_SWEEPS = Number(
     "max_sweeps", "Sweep cap", 2000, "Stop here even if values still move.", 0, 1e9, 100, whole=True
 )
 SWEEP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
+LONGEST_HORIZON = 10_000  # steps
 BLOCK = 1024  # sweeps
 MAX_ROUNDS = Number("max_rounds", "Round cap", 1000, "", 1, 1e9, whole=True)
 IN_PLACE = Flag(
@@ -168,3 +169,18 @@ def _sweep(
         if count % BLOCK == 0:
             report(10 * model.end, count / max_sweeps)
     return history, False
+
+
+def best_return(world: World, max_steps: int, epsilon: float = 0.0) -> float:
+    """The most that an episode of at most `max_steps` can expect to earn, not discounted.
+
+    With ε, that share of actions is random. NaN if the answer would take too long to find.
+    """
+    model = model_of(world)
+    V = np.zeros(model.end)
+    for _ in range(min(max_steps, LONGEST_HORIZON)):
+        Q = backup(model, V, 1.0)
+        V, before = (1 - epsilon) * Q.max(axis=0) + epsilon * Q.mean(axis=0), V
+        if abs(V - before).max() <= 1e-13 * abs(V).max():
+            return model.start_value(V)
+    return model.start_value(V) if max_steps <= LONGEST_HORIZON else np.nan

@@ -97,7 +97,7 @@ def _sums_to_one(table: Array) -> Array:
 class Policy(Parameter):
     """A learner's setting that reaches the algorithm as probabilities, `policy[s][a]`."""
 
-    def table(self, world: World, value: Any) -> Array | None:
+    def table(self, world: World, value: Any) -> Array:
         return policy_table(world, value)
 
     def describe(self, value: Any) -> str:
@@ -106,14 +106,12 @@ class Policy(Parameter):
 
 @dataclass(frozen=True)
 class Behaviour(Policy):
-    """The policy that gathers experience. Where its default is None, None means on-policy."""
+    """The policy that gathers experience."""
 
-    def table(self, world: World, value: Any) -> Array | None:
-        if value is None and self.default is None:
-            return None
-        return behaviour_table(world, "uniform" if value is None else value)
+    unset: str = ""  # what None means
+
+    def table(self, world: World, value: Any) -> Array:
+        return behaviour_table(world, value)
 
     def describe(self, value: Any) -> str:
-        if value is None and self.default is None:
-            return "on-policy"
-        return f"behaviour {'uniform' if value is None else value}"
+        return self.unset if value is None else f"behaviour {value}"

@@ -1,6 +1,6 @@
-"""One episode as the algorithm lived it: each move and each update, written down as it happens."""
+"""One episode as the algorithm lived it: each move, and each update with its working."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gridrl.model import Array, Model
 from gridrl.world import Position
@@ -14,32 +14,46 @@ class Move(NamedTuple):
     reward: float
     next_cell: Position | None  # None when the episode ends
 
+    @classmethod
+    def of(cls, model: Model, s: int, a: int, outcome: int) -> "Move":
+        reward, s_next = model.outcomes[s][outcome]
+        return cls(
+            model.positions[s],
+            model.world.actions[a],
+            model.directions[outcome],
+            model.position(model.arrives[outcome, s]),
+            reward,
+            None if s_next == model.end else model.positions[s_next],
+        )
+
 
 class Update(NamedTuple):
+    """new = old + step_size × error, times the trace if there is one."""
+
     cell: Position
     action: str | None  # None when a state's value is updated
     old: float
-    target: float
+    target: float | None  # None for a trace update, which shares the error of the real one
+    error: float
     step_size: float
     new: float
     table: str  # "Q", "V", or one that the algorithm added
     step: int  # the move that it learns from, counted from 0
     kind: str = "real"  # or "planned" or "trace"
-    G: float | None = None  # Monte Carlo's return
-    weight: float | None = None  # the importance weight
-    trace: float | None = None
-
-    @property
-    def error(self) -> float:
-        return self.target - self.old
+    G: float | None = None  # the discounted rewards and next estimate, before any weight
+    weight: float | None = None  # the importance weight W
+    trace: float | None = None  # z
+    horizon: int = 1  # how many rewards G holds
+    reward: float = 0.0  # the first of them
+    next_cell: Position | None = None  # where they lead; None for a terminal state
+    next_estimate: float | None = None  # what stands for the rest; None if G has another form
 
 
 class Skip(NamedTuple):
-    """A step that Monte Carlo passed over."""
+    """A step that Monte Carlo passed over: a "revisit", or the "stop" at a weight of 0."""
 
     step: int
     reason: str
-    G: float | None = None
 
 
 class Replay(list[Update]):
@@ -52,52 +66,22 @@ class Replay(list[Update]):
         self.moves: list[Move] = []
         self.complete = True  # False if the limit on events cut the recording short
 
+    def rewards(self, update: Update) -> list[float]:
+        """The rewards in an update's target."""
+        later = self.moves[update.step + 1 : update.step + update.horizon]
+        return [update.reward, *(move.reward for move in later)]
 
-class RecordingOver(Exception):
-    """Raised through the algorithm to stop it."""
-
-
-def describe_move(model: Model, s: int, a: int, outcome: int) -> Move:
-    reward, s_next = model.outcomes[s][outcome]
-    return Move(
-        model.positions[s],
-        model.world.actions[a],
-        model.directions[outcome],
-        model.position(model.arrives[outcome, s]),
-        reward,
-        None if s_next == model.end else model.positions[s_next],
-    )
-
-
-class Recorder:
-    def __init__(self, model: Model, replay: Replay, max_events: int | None) -> None:
-        self._model, self._replay, self._max_events = model, replay, max_events
-        self._notes: dict[str, Any] = {}
-
-    def note(self, **notes: Any) -> None:
-        """Fields of the next update, such as `G` or `weight`."""
-        self._notes |= notes
-
-    def skip(self, step: int, reason: str, G: float | None = None) -> None:
-        self._notes = {}
-        self._add(Skip(step, reason, G))
-
-    def move(self, s: int, a: int, outcome: int) -> None:
-        move = describe_move(self._model, s, a, outcome)
-        self._add(move)
-        self._replay.moves.append(move)
-
-    def update(self, table: str, s: int, a: int, *numbers: float) -> None:
-        action = None if table == "V" else self._model.world.actions[a]
-        notes: dict[str, Any] = {"table": table, "step": len(self._replay.moves) - 1} | self._notes
-        old, target, step_size, new = numbers
-        update = Update(self._model.positions[s], action, old, target, step_size, new, **notes)
-        self._notes = {}
-        self._add(update)
-        self._replay.append(update)
-
-    def _add(self, event: Move | Update | Skip) -> None:
-        if len(self._replay.events) == self._max_events:
-            self._replay.complete = False
-            raise RecordingOver
-        self._replay.events.append(event)
+    def what_if(
+        self, update: Update, alpha: float | None = None, gamma: float | None = None
+    ) -> Update:
+        """The same update with another step size or discount."""
+        if gamma is not None and update.next_estimate is not None:
+            G = update.next_estimate
+            for reward in reversed(self.rewards(update)):
+                G = reward + gamma * G
+            # Ordinary importance sampling weights the target. Weighted sampling weights the step.
+            target = G if update.target == update.G else (update.weight or 0.0) * G
+            update = update._replace(G=G, target=target, error=target - update.old)
+        step_size = update.step_size if alpha is None else alpha
+        change = step_size * (update.trace or 1.0) * update.error
+        return update._replace(step_size=step_size, new=update.old + change)

@@ -12,7 +12,7 @@ from gridrl.optimum import SOLVE_STEPS, solve
 from gridrl.planning import difference, evaluate
 from gridrl.progress import report
 from gridrl.results import Result
-from gridrl.training import Run, greedy_policy
+from gridrl.training import Run, Snapshot
 
 
 @dataclass(frozen=True)
@@ -41,31 +41,31 @@ class Judge:
             return Chain(self.model, self._policy).reachable(self.model.starts)
         return reachable(self.model)
 
-    def policy_value(self, table: Array) -> float:
+    def policy_value(self, snapshot: Snapshot) -> float:
         if self.predicts:
             return np.nan
-        policy = greedy_policy(table)
+        policy = snapshot.policy
         if (key := policy.tobytes()) not in self._policy_values:
             worth = Chain(self.model, policy).worth(self.model.world.gamma)
             self._policy_values[key] = self.model.start_value(worth.values)
             report(SOLVE_STEPS * self.model.end)
         return self._policy_values[key]
 
-    def value_error(self, table: Array) -> float:
+    def value_error(self, snapshot: Snapshot) -> float:
         counted = self.reachable & np.isfinite(self._exact_values)
-        errors = (table.max(axis=1) - self._exact_values)[counted]
+        errors = (snapshot.values - self._exact_values)[counted]
         return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
 
     def score(self) -> Score:
-        table, model = self.run.snapshots[-1].table, self.model
-        value = self.policy_value(table)
+        last, model = self.run.snapshots[-1], self.model
+        value = self.policy_value(last)
         right = model.from_grid(self.run.known & ~mistakes(self.run.arrows, self.exact))
         right = right[self.reachable & model.has_choice]
         return Score(
             policy_value=value,
             gap=float(np.maximum(difference(np.array(self.exact.start_value), np.array(value)), 0)),
             optimal_share=np.nan if self.predicts else float(right.mean()),
-            value_error=self.value_error(table),
+            value_error=self.value_error(last),
             arrives=not Chain(model, self._policy).trapped()[model.starts].any(),
         )
 

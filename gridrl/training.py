@@ -1,30 +1,55 @@
 """Running a learner on a world, and replaying any episode of that run."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridrl.agent import Agent
 from gridrl.algorithms import find_learner
-from gridrl.declaring import AGENT_SETTINGS, Learner
+from gridrl.declaring import Learner
+from gridrl.errors import GridRLError
+from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.model import Array, model_of
 from gridrl.parameters import Number
 from gridrl.policies import Policy, policy_table
-from gridrl.recording import Recorder, RecordingOver, Replay
+from gridrl.recording import Replay
 from gridrl.results import Result, evenly, tables
 from gridrl.world import World
 
-SNAPSHOTS = Number("snapshots", "", 0, high=1e6, whole=True)
-BUDGET = Number("budget", "", None, low=1, high=1e18, whole=True, unset="none")
+SNAPSHOTS = Number("snapshots", label="", default=0, high=1e6, whole=True)
+BUDGET = Number("budget", label="", default=None, low=1, high=1e18, whole=True, unset="none")
 
 
 class Snapshot(NamedTuple):
+    """What an agent held between two episodes."""
+
     episodes: int  # how many were over
     table: Array  # (state, action), or (state, 1) for a prediction
     known: Array  # (state,) True once updated
+    own_policy: Array | None  # (state, action), if the learner reports one
+
+    @classmethod
+    def of(cls, agent: Agent) -> "Snapshot":
+        table = agent.estimates.array() if agent.V is None else np.array(agent.V[:-1])[:, None]
+        known = np.any([estimates.updated for estimates in agent.tables], axis=0)
+        known |= (table != agent.estimates.initial).any(axis=1)
+        policy = agent.policy
+        own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])
+        return cls(len(agent.experience.steps), table, known, own)
+
+    @property
+    def policy(self) -> Array:
+        return greedy_policy(self.table) if self.own_policy is None else self.own_policy
+
+    @property
+    def values(self) -> Array:
+        if self.own_policy is None:
+            return self.table.max(axis=1)
+        return (self.own_policy * self.table).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,40 +60,71 @@ class Run(Result):
     settings: dict[str, Any]
     known: Array  # (rows, columns) False where nothing was learned
     visits: Array  # (rows, columns) real steps taken from the cell
+    endings: Array  # (rows, columns) episodes that ended in the cell
     returns: Array  # an episode's undiscounted sum of rewards
     steps: Array
     changes: Array  # an episode's largest single update
-    cut: Array  # True where the step cap stopped the episode
+    cut: Array  # True where the step cap truncated the episode
     snapshots: list[Snapshot]
     work: int  # real steps, planned updates and trace updates
     budget: int | None
+    complete: bool  # False if the budget ran out
 
     @property
     def learner(self) -> Learner:
         return find_learner(self.algorithm)
 
-    @property
-    def complete(self) -> bool:
-        """False if the budget ran out before the last episode."""
-        return len(self.steps) == self.settings["episodes"]
-
     def replay(self, episode: int, max_events: int | None = None) -> Replay:
         """That episode's updates, found by running the seed again with recording on."""
-        episode = Number("episode", "", 0, high=len(self.steps) - 1, whole=True).check(episode)
-        replays: list[Replay] = []
+        last = len(self.steps) - 1
+        episode = Number("episode", label="", default=0, high=last, whole=True).check(episode)
+        recorder = Recorder(model_of(self.world), max_events)
 
         def record(agent: Agent) -> None:
-            if replays:
+            if recorder.on:
                 raise RecordingOver
-            _, table, known = _snapshot(agent)
-            replays.append(Replay(table, known))
-            agent.recorder = Recorder(model_of(self.world), replays[0], max_events)
+            if len(agent.experience.steps) == episode:
+                before = Snapshot.of(agent)
+                recorder.start(Replay(before.table, before.known))
+                agent.experience.on_move = recorder.move
 
         with suppress(RecordingOver):
-            _learn(
-                self.world, self.learner, self.settings, self.budget, (episode, episode + 1), record
+            _learn(self.world, self.learner, self.settings, self.budget, record, recorder)
+        replay = recorder.finish()
+        if replay.complete and not replay and self.changes[episode]:
+            raise GridRLError(
+                f"{self.learner.name} writes to its table itself, so a replay cannot see its "
+                "targets. Call agent.update(s, a, target), which does "
+                "Q[s][a] += alpha * (target - Q[s][a]) and is recorded."
             )
-        return replays[0]
+        return replay
+
+
+class _History:
+    """Looks at the agent between episodes, for snapshots and each episode's largest change."""
+
+    def __init__(self, due: list[int]) -> None:
+        self.due = set(due)
+        self.snapshots: list[Snapshot] = []
+        self.changes: list[float] = []
+        self._unwatched: Array | None = None  # the table, until the algorithm first calls update
+
+    def __call__(self, agent: Agent) -> None:
+        episodes = len(agent.experience.steps)
+        change = max([estimates.largest_change for estimates in agent.tables])
+        if not episodes or self._unwatched is not None:
+            change = change or self._written_directly(agent)
+        if episodes:
+            self.changes.append(change)
+        if episodes in self.due:
+            self.snapshots.append(Snapshot.of(agent))
+
+    def _written_directly(self, agent: Agent) -> float:
+        if any(any(estimates.updated) for estimates in agent.tables):
+            self._unwatched = None
+            return 0.0
+        before, self._unwatched = self._unwatched, Snapshot.of(agent).table
+        return 0.0 if before is None else float(abs(self._unwatched - before).max())
 
 
 def train(
@@ -86,28 +142,32 @@ def train(
     """
     model, learner = model_of(world), find_learner(algorithm)
     settings, budget = learner.settings(settings), BUDGET.check(budget)
-    due = set(thinned(settings["episodes"], SNAPSHOTS.check(snapshots)))
-    kept: list[Snapshot] = []
-    agent = _learn(world, learner, settings, budget, due, lambda now: kept.append(_snapshot(now)))
-    last = _snapshot(agent)
+    history = _History(thinned(settings["episodes"], SNAPSHOTS.check(snapshots)))
+    agent = _learn(world, learner, settings, budget, history)
+    last, experience = Snapshot.of(agent), agent.experience
     if learner.predicts:
         policy = policy_table(world, settings["policy"])
         q = np.full(policy.shape, np.nan)
     else:
-        q, policy = last.table, greedy_policy(last.table)
+        q, policy = last.table, last.policy
+    endings = np.zeros(world.shape, int)
+    for (s, outcome), count in experience.exits.items():
+        endings[model.exit_cell(s, outcome)] += count
     return Run(
-        *tables(world, last.table.max(axis=1), q, policy, (policy > 0) & last.known[:, None]),
+        *tables(world, last.values, q, policy, (policy > 0) & last.known[:, None]),
         algorithm=algorithm,
         settings=settings,
         known=model.to_grid(last.known),
-        visits=model.to_grid(np.array(agent.visits)),
-        returns=np.array(agent.returns),
-        steps=np.array(agent.steps),
-        changes=np.array(agent.changes),
-        cut=np.array(agent.cut),
-        snapshots=[*kept, last],
-        work=agent.work,
+        visits=model.to_grid(np.array(experience.visits)),
+        endings=endings,
+        returns=np.array(experience.returns),
+        steps=np.array(experience.steps),
+        changes=np.array(history.changes),
+        cut=np.array(experience.truncated),
+        snapshots=[*(shot for shot in history.snapshots if shot.episodes < last.episodes), last],
+        work=agent.budget.work,
         budget=budget,
+        complete=agent.budget.complete,
     )
 
 
@@ -128,20 +188,21 @@ def _learn(
     learner: Learner,
     settings: dict[str, Any],
     budget: int | None,
-    pauses: Container[int],
-    pause: Callable[[Agent], None],
+    between_episodes: Callable[[Agent], None],
+    recorder: Recorder | None = None,
 ) -> Agent:
-    shared = {parameter.name for parameter in AGENT_SETTINGS}
-    arguments = {name: value for name, value in settings.items() if name not in shared}
+    learn = learner.running(settings).learn
+    arguments = {name: settings[name] for name in signature(learn).parameters if name in settings}
     for name, value in arguments.items():
-        if isinstance(parameter := learner.parameters[name], Policy):
-            table = parameter.table(world, value)
-            arguments[name] = None if table is None else table.tolist()
-    agent = Agent(model_of(world), settings | {"budget": budget}, learner.schedule, pauses, pause)
-    learner.learn(agent, **arguments)
-    agent.report()
+        if isinstance(parameter := learner.parameters[name], Policy) and value is not None:
+            arguments[name] = parameter.table(world, value).tolist()
+    agent = Agent(
+        model_of(world),
+        settings,
+        budget=budget,
+        recorder=recorder,
+        between_episodes=between_episodes,
+    )
+    learn(agent, **arguments)
+    agent.budget.report()
     return agent
-
-
-def _snapshot(agent: Agent) -> Snapshot:
-    return Snapshot(len(agent.steps), np.array(agent.Q[:-1]), np.array(agent.known))

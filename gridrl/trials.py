@@ -1,5 +1,6 @@
 """One seed of one entry, boiled down to what a comparison needs."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,16 @@ def make_entries(given: Sequence[Any], shared: Mapping[str, Any]) -> list[Entry]
     return _labelled(entries)
 
 
+def apart_from(entries: list[Entry], name: str) -> list[Entry]:
+    """The entries that still differ once one setting is made the same in all, labelled anew."""
+    distinct: dict[tuple[int, str], Entry] = {}
+    for entry in entries:
+        settings = entry.settings | {name: entries[0].settings[name]}
+        key = id(entry.learner), json.dumps(settings, default=np.ndarray.tolist)
+        distinct.setdefault(key, Entry(entry.algorithm, settings, ""))
+    return _labelled(list(distinct.values()))
+
+
 def _labelled(entries: list[Entry]) -> list[Entry]:
     """Entries of one algorithm are told apart by the settings in which they differ."""
     labelled, used = [], Counter[str]()
@@ -90,7 +101,7 @@ def run_trial(world: World, algorithm: str | Learner, settings: dict[str, Any]) 
     judge, steps_by = Judge(run), np.append(0, run.steps.cumsum())
     checked = np.array([snapshot.episodes for snapshot in run.snapshots])
     curves = {
-        name: np.array([checked, steps_by[checked], [measure(s.table) for s in run.snapshots]])
+        name: np.array([checked, steps_by[checked], list(map(measure, run.snapshots))])
         for name, measure in (
             ("policy_value", judge.policy_value),
             ("value_error", judge.value_error),

@@ -1,44 +1,75 @@
-"""One walk through a world, a chosen action at a time."""
+"""Walks through a world: a chosen action at a time, or one episode under a policy."""
 
-from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from random import Random
 
+from gridrl.learning.experience import Sampler
+from gridrl.learning.exploration import following
 from gridrl.model import model_of
-from gridrl.recording import Move, describe_move
-from gridrl.training import train
+from gridrl.policies import policy_table
+from gridrl.recording import Move
 from gridrl.world import Position, World
 
 
 class Walker:
+    """Takes one random number for each start and each step."""
+
     def __init__(self, world: World, random: Callable[[], float]) -> None:
         self._model, self._random = model_of(world), random
-        self.start_episode()
+        self._sampler = Sampler(self._model, random)
+        self._sampler.on_move = self._moved
 
-    def start_episode(self) -> None:
-        start = self._model.starts[int(self._random() * len(self._model.starts))]
-        self.cell: Position | None = self._model.positions[start]  # None once the episode ends
+    def start(self) -> Position:
+        return self._model.positions[self._sampler.start()]
 
-    def step(self, action: int) -> Move:
-        assert self.cell is not None
-        outcome = bisect(self._model.slips[action], self._random())
-        move = describe_move(self._model, self._model.states[self.cell], action, outcome)
-        self.cell = move.next_cell
-        return move
+    def step(self, cell: Position, action: int) -> Move:
+        if not self._model.noisy:
+            self._random()
+        next(self._sampler.episode(self._model.states[cell], action, lambda s: action))
+        return self._move
+
+    def _moved(self, s: int, a: int, outcome: int) -> None:
+        self._move = Move.of(self._model, s, a, outcome)
 
 
-def drive(world: World, actions: list[int], seed: int) -> tuple[list[Move], Position]:
-    """The moves that these actions make, and where they lead. An ending starts a new episode."""
-    walker, moves = Walker(world, Random(seed).random), []
+def drive(
+    world: World, actions: Sequence[int], seed: int, earlier: Sequence[Move] = ()
+) -> tuple[list[Move], Position]:
+    """The earlier moves as they were, then those that the actions make, and where they lead."""
+    random, moves = Random(seed).random, list(earlier)
+    walker = Walker(world, random)
+    cell = walker.start()
+    for move in earlier:
+        random()
+        cell = move.next_cell or walker.start()
     for action in actions:
-        moves.append(walker.step(action))
-        if walker.cell is None:
-            walker.start_episode()
-    assert walker.cell is not None
-    return moves, walker.cell
+        moves.append(walker.step(cell, action))
+        cell = moves[-1].next_cell or walker.start()
+    return moves, cell
 
 
 def trajectory(world: World, policy: str, seed: int, max_steps: int) -> list[Move]:
     """One episode under a named policy."""
-    run = train(world, "td_prediction", policy=policy, seed=seed, episodes=1, max_steps=max_steps)
-    return run.replay(0).moves
+    model, random, moves = model_of(world), Random(seed).random, []
+    sampler = Sampler(model, random, max_steps)
+    sampler.on_move = lambda *move: moves.append(Move.of(model, *move))
+    choose, s = following(policy_table(world, policy).tolist(), random), sampler.start()
+    for _ in sampler.episode(s, choose(s), choose):
+        pass
+    return moves
+
+
+def running_returns(moves: Sequence[Move], gamma: float) -> list[float]:
+    return list(accumulate(gamma**t * move.reward for t, move in enumerate(moves)))
+
+
+def walk_on(world: World, moves: Sequence[Move]) -> list[Move]:
+    """A walk made earlier, or none if the map has changed under it."""
+    model = model_of(world)
+    stood = {cell for move in moves for cell in (move.cell, move.next_cell) if cell}
+    fits = all(
+        row < world.shape[0] and column < world.shape[1]
+        for row, column in (m.arrival for m in moves)
+    )
+    return list(moves) if fits and stood <= model.states.keys() else []

@@ -15,7 +15,12 @@ with st.sidebar:
 if bench.cleared_to_run(request, request.entries, "comparison"):
     with bench.stoppable("comparison"):
         found = comparisons.summary(request, by_steps=view["measure"] == "steps")
-    header.headline(found.sentence, lambda: comparisons.takeaway(request), found.caption)
+    studying = view["tab"] == "study"
+    header.headline(
+        found.sentence,
+        lambda: studies.takeaway(request, view) if studying else comparisons.takeaway(request),
+        found.caption,
+    )
     show.tabs(
         view,
         {

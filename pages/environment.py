@@ -7,7 +7,9 @@ from gridrl.ui.panels import editor, importer, walks, world
 shell.enter()
 board, view = state.board(), View("environment")
 
-header.headline(world.sentence(board, view), lambda: world.takeaway(board))
+header.headline(
+    world.sentence(board, view), lambda: world.takeaway(board), blind=world.blindfolded(view)
+)
 show.tabs(
     view,
     {

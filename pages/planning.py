@@ -13,7 +13,10 @@ with st.sidebar:
     request = plans.controls(board, view)
 answer = plans.answer(request)
 
-header.headline(answer.sentence, lambda: plans.takeaway(request), plans.caption(request, view))
+if view["tab"] == "paint":
+    policies.painted_headline(board, view)
+else:
+    header.headline(answer.sentence, lambda: plans.takeaway(request), plans.caption(request, view))
 show.tabs(
     view,
     {

@@ -51,8 +51,7 @@ def any_world(seed, side=4):
 def fed(world, name, episodes, arguments, **settings):
     """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next)."""
     learner = LEARNERS[name]
-    settings = learner.settings(settings) | {"budget": None}
-    agent = Agent(model_of(world), settings, learner.schedule, (), lambda agent: None)
+    agent = Agent(model_of(world), learner.settings(settings))
     agent.episodes = lambda *policy, **options: map(iter, episodes)
     learner.learn(agent, **arguments)
     return agent

@@ -4,7 +4,9 @@ from pytest import approx
 from scipy import stats
 
 import gridrl
+from gridrl.charts import curves
 from gridrl.comparing import interval
+from gridrl.ui.panels.verdict import shorter_is_better, verdict
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
@@ -38,8 +40,8 @@ def test_looping_policies_are_counted_and_never_hidden_in_a_mean():
         0,
     )
     assert result.explore_alike
-    assert not gridrl.compare(AIMA, ["sarsa", "q_learning"], seeds=1, episodes=1).explore_alike
-    assert result.leader("late_return") == "SARSA" and result.leader("policy_value") is None
+    assert gridrl.compare(AIMA, ["sarsa", "q_learning"], seeds=1, episodes=1).explore_alike
+    assert result.leader("late_return") == "SARSA" and result.leader("policy_value") == "Q-learning"
     curve = result.curves("policy_value").query("entry == 'SARSA'")
     assert curve.left_out.iloc[-1] == sarsa.never_arrive
 
@@ -96,3 +98,37 @@ def test_a_study_gives_what_separate_comparisons_do():
 def test_a_setting_that_no_entry_takes_is_refused():
     with pytest.raises(gridrl.GridRLError, match="'alhpa'"):
         gridrl.compare(AIMA, ["sarsa"], alhpa=0.1)
+
+
+def test_a_study_of_the_setting_in_which_entries_differ_has_one_line():
+    entries = [{"algorithm": "sarsa", "alpha": alpha} for alpha in (0.1, 0.5)]
+    found = gridrl.study(AIMA, entries, "alpha", [0.2, 0.4], seeds=2, episodes=5)
+    assert set(found.table.entry) == {"SARSA"} and len(found.table) == 2 * 4
+
+
+def test_a_partial_study_says_so():
+    found = gridrl.study(AIMA, ["sarsa"], "alpha", [0.2], seeds=50, episodes=200, budget=30_000)
+    assert not found.table.complete.any() and set(found.table.seeds) == {found.seeds}
+    assert "partial" in curves.parameter_study(found).title
+
+
+def test_results_print_whole_in_a_narrow_old_terminal():
+    entries = [{"algorithm": "sarsa_lambda", "alpha": alpha} for alpha in (0.1, "1/n")]
+    result = gridrl.compare(AIMA, entries, seeds=2, episodes=5)
+    found = gridrl.study(AIMA, entries, "epsilon", [0.1], seeds=2, episodes=5)
+    for text, number in (
+        (str(result), result.summary.value_error.iloc[1]),
+        (str(found), found.table["mean"][3]),
+    ):
+        assert text.isascii() and max(map(len, text.splitlines())) <= 80
+        assert f"{number:.6f}" in text
+
+
+def test_fewer_steps_count_only_where_every_episode_ends_well():
+    assert shorter_is_better(gridrl.preset("windy")) and shorter_is_better(gridrl.preset("cliff"))
+    result = gridrl.compare(
+        gridrl.preset("frozen-lake"),
+        [{"algorithm": "sarsa", "epsilon": e} for e in (1, 0.1)],
+        episodes=1000,
+    )
+    assert result.leader("steps", lower_is_better=True) and "fewest" not in verdict(result, True)

@@ -50,7 +50,8 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
             table = tables.setdefault(update.table, np.full(run.snapshots[-1].table.shape, 0.5))
             at = model.states[update.cell], 0 if predicts else world.actions.index(update.action)
             assert table[at] == update.old
-            assert update.new == update.old + update.step_size * update.error
+            change = update.step_size * update.error * (update.trace or 1)
+            assert update.new == approx(update.old + change, abs=1e-12)
             table[at] = update.new
     final = model.from_grid(run.values)[:, None] if predicts else model.from_grid(run.q)
     np.testing.assert_array_equal(np.mean(list(tables.values()), axis=0), final)
@@ -126,3 +127,26 @@ def test_thinning_keeps_the_early_frames_and_the_last():
 def test_a_bad_setting_is_named(name, settings, message):
     with pytest.raises(gridrl.GridRLError, match=message):
         gridrl.train(AIMA, name, **settings)
+
+
+@every_learner
+@pytest.mark.parametrize("gamma", [0, 0.9])
+@pytest.mark.parametrize("sampling", ["weighted", "ordinary"])
+def test_what_if_at_the_runs_own_settings_is_the_replay(name, gamma, sampling):
+    settings = LEARNERS[name].accepted(
+        {"sampling": sampling, "behaviour": "uniform", "policy": "optimal"}
+    )
+    run = gridrl.train(AIMA.replace(gamma=gamma), name, episodes=30, max_steps=9, **settings)
+    for replay in map(run.replay, range(20, 30)):
+        for update in replay:
+            assert update.kind == "trace" or update.next_estimate is not None
+            assert replay.what_if(update, update.step_size, gamma).new == approx(update.new)
+
+
+def test_what_if_uses_the_learners_own_target():
+    settings = {"episodes": 101, "alpha": 0.5, "epsilon": 0.1}
+    replay = gridrl.train(gridrl.preset("cliff"), "n_step_sarsa", **settings).replay(100)
+    rewards, first = [move.reward for move in replay.moves[:4]], replay[0]
+    assert first.target == approx(sum(rewards) + first.next_estimate)
+    halved = sum(r / 2**k for k, r in enumerate(rewards)) + first.next_estimate / 16
+    assert replay.what_if(first, alpha=1, gamma=0.5).new == approx(halved)

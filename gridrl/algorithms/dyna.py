@@ -1,17 +1,21 @@
 """Planning with a learned model (Sutton & Barto, chapter 8)."""
 
-from collections import Counter
-from math import floor
-
-from gridrl.agent import OFF_POLICY, Agent
+from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
 from gridrl.declaring import ALPHA, EPSILON, learner
+from gridrl.learning.learned_model import LearnedModel
 from gridrl.parameters import Number
 
 PLANNING_STEPS = Number(
-    "planning_steps", "Planning steps", 5, "Remembered steps replayed after each real one.",
-    0, 1000, 1, True, study=(0, 1, 5, 20, 50),
-)  # fmt: skip
+    "planning_steps",
+    label="Planning steps",
+    default=5,
+    help="Remembered steps replayed after each real one.",
+    high=1000,
+    step=1,
+    whole=True,
+    study=(0, 1, 5, 20, 50),
+)
 
 
 @learner(
@@ -19,21 +23,18 @@ PLANNING_STEPS = Number(
     section="8.2",
     equation=toward(r"R + \gamma \max_a Q(S',a)") + r", \quad Model(S,A) \leftarrow R, S'",
     parameters=(ALPHA, EPSILON, PLANNING_STEPS),
-    schedule=OFF_POLICY,
 )
 def dyna_q(agent: Agent, planning_steps: int) -> None:
-    Q, gamma, random = agent.Q, agent.gamma, agent.random
-    # The book keeps a pair's last outcome, which is wrong under noise. This counts them all.
-    model: dict[tuple[int, int], Counter[tuple[float, int]]] = {}
-    tried: list[tuple[int, int]] = []
+    """Q-learning that also replays remembered steps after each real one.
+
+    Section 8.2. The book's model keeps a pair's last outcome, which is wrong under noise, and this
+    one counts them all. Only real steps wear down a decaying α.
+    """
+    Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
+    model = LearnedModel(agent)
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
-            agent.update(s, a, r + gamma * max(Q[s_next]))
-            if (s, a) not in model:
-                model[s, a] = Counter()
-                tried.append((s, a))
-            model[s, a][r, s_next] += 1
-            for _ in range(planning_steps):
-                s, a = tried[floor(random() * len(tried))]
-                r, s_next = agent.draw(model[s, a])
-                agent.side_update("planned", s, a, r + gamma * max(Q[s_next]))
+            update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
+            model.add(s, a, r, s_next)
+            for s, a, r, s_next in model.sample(planning_steps):
+                update(s, a, r + gamma * max(Q[s_next]), alpha(s, a))

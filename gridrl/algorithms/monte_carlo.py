@@ -1,88 +1,121 @@
 """Monte Carlo learning from whole returns (Sutton & Barto, chapter 5).
 
-Each walks its episode backwards, so that G ← r + γG. G starts from the estimate of the last
-state: that is 0 after a real ending, and it completes the return of an episode that was cut off.
+Each walks its episode backwards, so that G ← r + γG. The book starts G at 0, as its episodes always
+end. Here G starts at the estimate of the last state. That is 0 for a terminal state, and it
+completes the return of an episode that the step cap truncated.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from gridrl.agent import Agent, Step, Table
+from gridrl.algorithms.td import toward
 from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.learning.importance import GreedyAmongTried, ImportanceSampling
 from gridrl.parameters import Choice, Flag
 from gridrl.policies import Behaviour
 
 FIRST_VISIT = Flag(
     "first_visit",
-    "First visit only",
-    False,
-    "Count only the first time that an episode passes through, and not every time.",
+    label="First visit only",
+    default=False,
+    help="Count only the first time that an episode passes through, and not every time.",
     off="every visit",
 )
 SAMPLING = Choice(
     "sampling",
-    "Importance sampling",
-    "weighted",
-    "Off-policy, ordinary sampling averages W·G, and weighted sampling divides by the sum of W.",
-    {"weighted": "Weighted", "ordinary": "Ordinary"},
+    label="Importance sampling",
+    default="weighted",
+    help="Ordinary sampling averages W·G, and weighted sampling divides by the sum of W.",
+    options={"weighted": "Weighted", "ordinary": "Ordinary"},
 )
 BEHAVIOUR = Behaviour(
     "behaviour",
-    "Behaviour policy",
-    "uniform",
-    "The policy that walks: uniform, or a probability for each action, such as 0.4, 0.4, 0.1, 0.1 "
-    "for up, right, down and left.",
+    label="Behaviour policy",
+    default=None,
+    help="The policy that walks: uniform, or a probability for each action, such as "
+    "0.4, 0.4, 0.1, 0.1 for up, right, down and left.",
+    unset="on-policy",
 )
-TOWARD_RETURN = (
-    r"G \leftarrow R + \gamma G, \qquad "
-    r"Q(S,A) \leftarrow Q(S,A) + \alpha\,\big[\,G - Q(S,A)\,\big]"
-)
+RETURN = r"G \leftarrow R + \gamma G, \quad "
+WEIGHT = r"W \leftarrow W\,\frac{\pi(A \mid S)}{b(A \mid S)}"
+
+
+def weighted_update(settings: Mapping[str, Any], estimate: str) -> str:
+    if settings["sampling"] == "ordinary":
+        return toward("W G", estimate)
+    return toward("G", estimate).replace(r"\alpha", r"\alpha\,\frac{W}{\bar W}")
 
 
 @learner(
     "Monte Carlo prediction",
     family="monte_carlo",
     section="5.1",
-    equation=r"G \leftarrow R + \gamma G, \quad W \leftarrow W\,\frac{\pi(A \mid S)}{b(A \mid S)}, "
-    r"\quad V(S) \leftarrow V(S) + \begin{cases} \frac{W}{C(S)}\,[\,G - V(S)\,] & \text{weighted}"
-    r"\\ \alpha\,[\,W G - V(S)\,] & \text{ordinary} \end{cases}",
-    parameters=(ALPHA, POLICY, FIRST_VISIT, replace(BEHAVIOUR, default=None), SAMPLING),
+    equation=RETURN + toward("G", "V(S)"),
+    parameters=(replace(ALPHA, default="1/n"), POLICY, FIRST_VISIT, BEHAVIOUR, SAMPLING),
 )
-def mc_prediction(
-    agent: Agent, policy: Table, first_visit: bool, behaviour: Table | None, sampling: str
-) -> None:
+def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
+    """Estimate a state's value as the average of the returns that followed it.
+
+    Section 5.1. With α = 1/n the update is the book's average. Every visit counts, unless
+    `first_visit` is set.
+    """
     V, update = agent.state_values()
-    behaviour = behaviour or policy  # on-policy, every weight is 1
-    weights = Weights(agent.alpha)
+    gamma = agent.gamma
+    for episode in agent.episodes(policy):
+        steps = list(episode)
+        states = [s for s, _, _, _ in steps]
+        first = first_times(states) if first_visit else None
+        G = V[last_state(steps)]
+        for t in reversed(range(len(steps))):
+            s, _, r, _ = steps[t]
+            G = r + gamma * G
+            if first is None or first[s] == t:
+                update(s, G)  # V[s] += alpha * (G - V[s])
+
+
+@mc_prediction.variant(
+    when="behaviour",
+    section="5.5",
+    equation=lambda settings: rf"{RETURN}{WEIGHT}, \quad {weighted_update(settings, 'V(S)')}",
+)
+def off_policy_prediction(
+    agent: Agent, policy: Table, behaviour: Table, first_visit: bool, sampling: str
+) -> None:
+    """Estimate one policy's values from another's episodes, by weighting each return.
+
+    Section 5.5, for state values. Ordinary sampling counts the returns of weight 0 too.
+    """
+    V, _ = agent.state_values()
+    gamma, estimator = agent.gamma, ImportanceSampling(agent, sampling)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
-        first = first_visits(steps, by=1)
-        G, W = V[steps[-1][3]], 1.0
+        first = first_times([s for s, _, _, _ in steps]) if first_visit else None
+        G, W = V[last_state(steps)], 1.0
         for t in reversed(range(len(steps))):
             s, a, r, _ = steps[t]
-            G = r + agent.gamma * G
+            G = r + gamma * G
             W *= policy[s][a] / behaviour[s][a]
-            if agent.recorder:
-                agent.recorder.note(step=t, G=G, weight=W)
-            if first_visit and first[s,] != t:
-                skip(agent, t, "revisit", G)
-            elif sampling == "ordinary":
-                update(s, W * G)
-            elif W > 0:
-                update(s, G, weights.step_size(s, W))
-            else:
-                skip(agent, t, "stop")  # every earlier weight is 0 too
-                break
+            if W == 0 and estimator.weighted:
+                break  # every earlier weight is 0 too
+            if first is None or first[s] == t:
+                estimator.update(s, 0, G, W)
 
 
 @learner(
     "Monte Carlo, exploring starts",
     family="monte_carlo",
     section="5.3",
-    equation=TOWARD_RETURN,
+    equation=RETURN + toward("G"),
     parameters=(ALPHA, replace(FIRST_VISIT, default=True)),
 )
 def mc_exploring_starts(agent: Agent, first_visit: bool) -> None:
-    for episode in agent.episodes(exploring=True):  # a random first step, and then greedy
+    """Start from a random state and action, and then act greedily.
+
+    Section 5.3. The default α forgets early returns, where the book averages them all.
+    """
+    for episode in agent.episodes(exploring=True):
         learn_from_returns(agent, list(episode), first_visit)
 
 
@@ -90,80 +123,68 @@ def mc_exploring_starts(agent: Agent, first_visit: bool) -> None:
     "Monte Carlo control",
     family="monte_carlo",
     section="5.4",
-    equation=TOWARD_RETURN,
+    equation=RETURN + toward("G"),
     parameters=(ALPHA, EPSILON, FIRST_VISIT),
 )
 def mc_control(agent: Agent, first_visit: bool) -> None:
-    for episode in agent.episodes():  # ε-greedy
+    """Explore on Q, and move each action's value toward the return that followed it.
+
+    Section 5.4. The default α forgets early returns, where the book averages them all. Every visit
+    counts, unless `first_visit` is set.
+    """
+    for episode in agent.episodes():
         learn_from_returns(agent, list(episode), first_visit)
 
 
 def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> None:
-    update, gamma, recorder = agent.update, agent.gamma, agent.recorder
-    first = first_visits(steps, by=2) if first_visit else None
-    G = agent.expected(agent.Q[steps[-1][3]])
+    update, gamma, last = agent.update, agent.gamma, last_state(steps)
+    first = first_times([(s, a) for s, a, _, _ in steps]) if first_visit else None
+    G = agent.expected(agent.Q[last], last)
     for t in reversed(range(len(steps))):
         s, a, r, _ = steps[t]
         G = r + gamma * G
-        if recorder:
-            recorder.note(step=t, G=G)
-        if first and first[s, a] != t:
-            skip(agent, t, "revisit", G)
-        else:
-            update(s, a, G)  # Q(s, a) ← Q(s, a) + α [G − Q(s, a)]
+        if first is None or first[s, a] == t:
+            update(s, a, G)  # Q[s][a] += alpha * (G - Q[s][a])
 
 
 @learner(
     "Off-policy Monte Carlo",
     family="monte_carlo",
     section="5.7",
-    equation=r"G \leftarrow R + \gamma G, \quad Q(S,A) \leftarrow Q(S,A) + \begin{cases} "
-    r"\frac{W}{C(S,A)}\,[\,G - Q(S,A)\,] & \text{weighted} \\ \alpha\,[\,W G - Q(S,A)\,] & "
-    r"\text{ordinary} \end{cases} \quad W \leftarrow W\,\frac{\pi(A \mid S)}{b(A \mid S)}",
-    parameters=(ALPHA, BEHAVIOUR, SAMPLING),
+    equation=lambda settings: rf"{RETURN}{weighted_update(settings, 'Q(S,A)')}, \quad {WEIGHT}",
+    parameters=(ALPHA, EPSILON, replace(BEHAVIOUR, unset="exploring on Q"), SAMPLING),
 )
-def mc_off_policy(agent: Agent, behaviour: Table, sampling: str) -> None:
-    Q, weights = agent.Q, Weights(agent.alpha)
+def mc_off_policy(agent: Agent, behaviour: Table | None, sampling: str) -> None:
+    """Learn the greedy policy's values from an exploring policy's episodes.
+
+    Section 5.7. The target policy π is greedy among the actions tried so far, or an untried
+    action's initial value would stop every backward pass. It stays fixed during an episode, so that
+    no weight depends on the return that it multiplies.
+    """
+    Q, gamma, estimator = agent.Q, agent.gamma, ImportanceSampling(agent, sampling)
+    agent.policy = pi = GreedyAmongTried(agent)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
-        G, W = max(Q[steps[-1][3]]), 1.0
-        for t in reversed(range(len(steps))):
-            s, a, r, _ = steps[t]
-            G = r + agent.gamma * G
-            if agent.recorder:
-                agent.recorder.note(step=t, G=G, weight=W)
-            if sampling == "ordinary":
-                agent.update(s, a, W * G)  # a weight of 0 counts too
-            elif W > 0:
-                agent.update(s, a, G, weights.step_size((s, a), W))
-            else:
-                skip(agent, t, "stop")  # every earlier weight is 0 too
-                break
-            best = max(Q[s])  # the target policy is greedy, and shares ties evenly
-            W *= (Q[s][a] == best) / Q[s].count(best) / behaviour[s][a]
+        G = pi.value(last_state(steps))
+        weights = [1.0]  # from the last step backwards
+        for s, a, _, _ in reversed(steps):
+            b = behaviour[s] if behaviour else agent.exploration.probabilities(Q[s], s)
+            W = weights[-1] * pi[s][a] / b[a]
+            if W == 0:
+                break  # every earlier weight is 0 too
+            weights.append(W)
+        if not estimator.weighted:
+            weights += [0.0] * len(steps)
+        for (s, a, r, _), W in zip(reversed(steps), weights, strict=False):
+            G = r + gamma * G
+            estimator.update(s, a, G, W)
+            pi.tried(s, a)
 
 
-class Weights:
-    """The step size of weighted importance sampling."""
-
-    def __init__(self, alpha: float | None) -> None:
-        self.alpha = alpha
-        self.C: dict[object, float] = {}
-
-    def step_size(self, key: object, W: float) -> float:
-        if self.alpha is None:  # the book's W / C
-            self.C[key] = self.C.get(key, 0) + W
-            return W / self.C[key]
-        # At a constant α, C is a running mean of the weights, so that W = 1 steps by α.
-        self.C[key] = (1 - self.alpha) * self.C.get(key, 1) + self.alpha * W
-        return self.alpha * W / self.C[key] if self.C[key] else 0.0
+def last_state(steps: list[Step]) -> int:
+    return steps[-1][3]
 
 
-def first_visits(steps: list[Step], by: int) -> dict[Step, int]:
-    """When each (s,) or (s, a) first occurs: `by` is how many of a step's fields count."""
-    return {steps[t][:by]: t for t in reversed(range(len(steps)))}
-
-
-def skip(agent: Agent, t: int, reason: str, G: float | None = None) -> None:
-    if agent.recorder:
-        agent.recorder.skip(t, reason, G)
+def first_times(visits: list[Any]) -> dict[Any, int]:
+    """The step at which each state, or each state and action, first occurs."""
+    return {visits[t]: t for t in reversed(range(len(visits)))}

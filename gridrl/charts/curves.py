@@ -1,6 +1,7 @@
 """Line charts of planning, of one run, and of comparisons."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,10 @@ from gridrl.charts import palette
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.comparing import MEASURE, Comparison, Study, interval
-from gridrl.describing import number
+from gridrl.describing import counted, number
 from gridrl.model import Array
-from gridrl.optimum import best_soft_value, solve
-from gridrl.planning import Plan
+from gridrl.optimum import solve
+from gridrl.planning import Plan, best_return
 from gridrl.training import Run, thinned
 from gridrl.trials import Entry, binned
 from gridrl.world import World
@@ -81,16 +82,16 @@ def effort(counts: pd.DataFrame) -> Figure:
     return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
 
 
-def _return_levels(
-    world: World, settings: Sequence[Mapping[str, object]]
-) -> list[tuple[str, float]]:
-    """Returns are not discounted, so exact values measure the same thing only at γ = 1."""
+def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
+    """Returns are not discounted, so a learner aims at them only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if "epsilon" in entry]
-    if world.gamma < 1 or not explorers:
+    caps = {entry["max_steps"] for entry in settings}
+    if world.gamma < 1 or not explorers or len(caps) > 1:
         return []
-    levels = [("Optimum", solve(world).start_value)]
+    [cap] = caps
+    levels = [("Best within the step cap", best_return(world, cap))]
     if len(set(explorers)) == 1 and isinstance(epsilon := explorers[0], float) and epsilon > 0:
-        levels.append(("Lower line, the best ε-soft policy", best_soft_value(world, epsilon)))
+        levels.append(("Lower line, the best at this ε", best_return(world, cap, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
 
@@ -189,6 +190,7 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
     when = "mean over all episodes" if measure in ("return", "steps") else "at the end"
+    when += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
     x = f"{varied.label} {varied.symbol}".strip()
     axes = Axes(f"{TITLES[measure]}, {when}", x, Y_TITLES[measure], points=True, height=370)
     return curve(axes, rows.rename(columns={varied.name: "x"}), _colours(study.entries))

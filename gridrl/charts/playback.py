@@ -18,7 +18,7 @@ from gridrl.planning import Plan, difference, greedy_on
 from gridrl.recording import Move, Replay, Skip, Update
 from gridrl.results import Result
 from gridrl.scoring import mistakes
-from gridrl.training import Run, greedy_policy, thinned
+from gridrl.training import Run, thinned
 from gridrl.world import World
 
 TALLEST = 312  # leaves room for the controls on a projector
@@ -76,10 +76,10 @@ def training(
     """A run's snapshots. Train with `snapshots=60` to have some."""
     scene, grid = Scene(board or run.world, run.learner.title), model_of(run.world).to_grid
     shots = run.snapshots
-    values = [grid(np.where(shot.known, shot.table.max(axis=1), np.nan)) for shot in shots]
+    values = [grid(np.where(shot.known, shot.values, np.nan)) for shot in shots]
     scene.values(values, span or value_span(run.world, known_values(run)))
     if not run.learner.predicts:
-        arrows = [grid((greedy_policy(shot.table) > 0) & shot.known[:, None]) for shot in shots]
+        arrows = [grid((shot.policy > 0) & shot.known[:, None]) for shot in shots]
         scene.arrows(arrows, [mistakes(frame, exact) for frame in arrows] if exact else ())
     steps, total = np.append(0, run.steps.cumsum()), len(run.steps)
     scene.captions(
@@ -224,9 +224,10 @@ def _caption(board: Board, replay: Replay, moment: list[Event], step: int) -> tu
     name = f"{event.table}({', '.join(filter(None, [board.name(event.cell), event.action]))})"
     notes = "".join(
         f", {symbol} = {number(value)}"
-        for symbol, value in (("G", event.G), ("W", event.weight))
+        for symbol, value in (("W", event.weight),)
         if value is not None
     )
+    assert event.target is not None
     old, target = (f"({number(x)})" if x < 0 else number(x) for x in (event.old, event.target))
     sum_ = f"{number(event.old)} + {number(event.step_size, 3)} × [{target} − {old}]"
     return f"Update {name} from step {event.step + 1}{notes}", f"{sum_} = {number(event.new)}"

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gridrl.errors import GridRLError
+from gridrl.learning.schedules import Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.policies import policy_names
 from gridrl.ui import state
@@ -24,6 +25,9 @@ def widget(
     **options: Any,
 ) -> None:
     """Show `value`, and pass a new one to `store` once it is checked."""
+    if isinstance(parameter, Rate):
+        _schedule(parameter, key, Schedule.of(value), store)
+        return
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
 
@@ -49,6 +53,37 @@ def widget(
             st.selectbox(label, **options)
     elif isinstance(parameter, Number):
         _number(parameter, label, value, style, options)
+
+
+def _schedule(rate: Rate, key: str, schedule: Schedule, store: Callable[[Any], object]) -> None:
+    """The kind of schedule, and then its numbers."""
+    usual = {
+        "constant": ("Constant", Schedule("constant", 0.1)),
+        "average": ("Sample average, 1/n", Schedule.of("1/n")),
+        "count": ("Decay with the count n", Schedule.of("n^-0.7")),
+        "power": ("Decay over the run", Schedule.of("1 to 0.05, power 3")),
+        "rate": ("Exponential decay", Schedule.of("1 to 0.05, rate 0.99")),
+    }
+    kind = "average" if schedule.setting == "1/n" else schedule.kind
+    labels = {name: label for name, (label, _) in usual.items()}
+    choice = Choice("kind", f"{rate.label} {rate.symbol}", kind, rate.help, labels)
+    widget(choice, f"{key}.kind", kind, lambda new: store(usual[new][1].setting))
+    ends = {"start": "From", "end": "To"}
+    fields = {
+        "constant": {"start": rate.symbol},
+        "count": {"speed": "Power"},
+        "power": ends | {"speed": "Power"},
+        "rate": ends | {"speed": "Rate"},
+    }.get(kind, {})
+    for name, label in fields.items():
+        number = Number(name, label, 0, high=100 if (kind, name) == ("power", "speed") else 1)
+
+        def change(new: float, name: str = name) -> None:
+            store(schedule._replace(**{name: new}).setting)  # type: ignore[arg-type]
+
+        widget(
+            number, key if kind == "constant" else f"{key}.{name}", getattr(schedule, name), change
+        )
 
 
 def _number(parameter: Number, label: str, value: Any, style: str, options: dict[str, Any]) -> None:

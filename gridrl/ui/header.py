@@ -31,13 +31,15 @@ def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
     }
 
 
-def headline(sentence: str, takeaway: Callable[[], Takeaway], settings: str = "") -> None:
+def headline(
+    sentence: str, takeaway: Callable[[], Takeaway], settings: str = "", blind: bool = False
+) -> None:
     board = state.board()
     with st.container(horizontal=True, key="headline", wrap=False):
         st.markdown(sentence, width="stretch")
         share = st.popover("Share", icon=":material/ios_share:", key="share", on_change="rerun")
     stated = [f"{settings} · {rules_caption(board.world)}."] if settings else []
-    if notes := stated + _oddities(board):
+    if not blind and (notes := stated + _oddities(board)):
         st.caption(show.plain(" ".join(notes)))
     if share.open:
         with share:

@@ -11,9 +11,10 @@ from collections.abc import Mapping
 
 from gridrl.errors import GridRLError, quote
 from gridrl.maps import MAX_BYTES, read_json
+from gridrl.ui.migration import from_version_1
 from gridrl.ui.settings import Settings, checked
 
-VERSION = "1"
+VERSION = "2"
 
 
 def to_query(settings: Settings) -> dict[str, str]:
@@ -27,9 +28,9 @@ def to_query(settings: Settings) -> dict[str, str]:
 def from_query(query: Mapping[str, str]) -> Settings:
     if "v" not in query or "state" not in query:
         raise GridRLError("Part of it is missing: it was cut short. Copy the whole link again.")
-    if query["v"] != VERSION:
+    if query["v"] not in ("1", VERSION):
         raise GridRLError(
-            f"It has version {quote(query['v'])}, and this gridrl reads version {VERSION}."
+            f"It has version {quote(query['v'])}, and this gridrl reads up to version {VERSION}."
         )
     try:
         unpacker = zlib.decompressobj()
@@ -41,4 +42,5 @@ def from_query(query: Mapping[str, str]) -> Settings:
         raise GridRLError(
             "Its state was cut short or altered. Copy the whole link again."
         ) from None
-    return checked(read_json(content))
+    settings = read_json(content)
+    return checked(from_version_1(settings) if query["v"] == "1" else settings)

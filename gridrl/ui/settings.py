@@ -8,7 +8,7 @@ from typing import Any
 
 from gridrl.algorithms import LEARNERS
 from gridrl.comparing import AXIS, MEASURE, SEEDS
-from gridrl.declaring import AGENT_SETTINGS, ALPHA, EPISODES, EPSILON, MAX_STEPS, POLICY
+from gridrl.declaring import AGENT_SETTINGS, ALPHA, EPISODES, MAX_STEPS, POLICY
 from gridrl.editing import HEIGHT, WIDTH
 from gridrl.errors import GridRLError, quote
 from gridrl.flips import RULE
@@ -16,7 +16,8 @@ from gridrl.parameters import SEED, Choice, Flag, Number, Parameter, Text
 from gridrl.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
 from gridrl.policies import Behaviour, Policy, policy_names
 from gridrl.presets import PRESET, PRESETS, RULE_SETS
-from gridrl.world import DIRECTIONS, MAX_SIDE, World, reward_parameter
+from gridrl.recording import Move
+from gridrl.world import DIRECTIONS, MAX_SIDE, Position, World, reward_parameter
 
 Settings = dict[str, Any]
 MAX_ENTRIES, MAX_DRIVE = 6, 500
@@ -29,11 +30,29 @@ _CEILINGS = {
 }
 
 
+class Walk(Parameter):
+    """The moves driven so far. They are kept whole, so that a change of rules cannot alter them."""
+
+    def check(self, value: Any) -> list[Move]:
+        def cell(pair: Any) -> Position:
+            row, column = map(Number("cell", "", 0, high=MAX_SIDE - 1, whole=True).check, pair)
+            return row, column
+
+        way, reward = _ACTION.check, Number("reward", "", 0, low=-2e6, high=2e6).check
+        try:
+            return [
+                Move(cell(s), way(a), way(went), cell(onto), reward(r), to and cell(to))
+                for s, a, went, onto, r, to in value[:MAX_DRIVE]
+            ]
+        except (TypeError, ValueError, KeyError):
+            raise self.refuse(value, "a list of moves") from None
+
+
 def for_app(parameter: Parameter) -> Parameter:
     """A parameter of the Python API, narrowed to what a control can hold and a class can share."""
     plain = parameter.name, parameter.label, parameter.default, parameter.help
     if isinstance(parameter, Behaviour):
-        return Text(*plain, unset="on-policy" if parameter.default is None else "uniform")
+        return Text(*plain, unset=parameter.unset)
     if isinstance(parameter, Policy):
         return Choice(*plain, policy_names(tuple(DIRECTIONS)))
     if isinstance(parameter, Number) and parameter.name in _CEILINGS:
@@ -88,12 +107,8 @@ _LEARNING = _section(
     Number(
         "what_if_gamma", "Discount", None, "How much the future counts.", symbol="γ", unset="own"
     ),
-    replace(
-        EPSILON, name="low_epsilon", label="Low", default=0.05, unset="", help="Mostly greedy."
-    ),
-    replace(
-        EPSILON, name="high_epsilon", label="High", default=0.8, unset="", help="Mostly random."
-    ),
+    Number("low_epsilon", "Low", 0.05, "Mostly greedy.", symbol="ε"),
+    Number("high_epsilon", "High", 0.8, "Mostly random.", symbol="ε"),
 )
 
 SECTIONS = {
@@ -112,7 +127,7 @@ SECTIONS = {
         _ACTION,
         replace(POLICY, default="optimal", help="The policy that the agent follows."),
         SEED,
-        Text("driven", "", "", longest=MAX_DRIVE),  # the actions so far, a digit each
+        Walk("walk", "", []),
         Flag(
             "blindfold",
             "Blindfold",

@@ -6,13 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.describing import kinds_in_use, reward_of
+from gridrl.algorithms import LEARNERS
+from gridrl.describing import in_effect, kinds_in_use, reward_of
 from gridrl.editing import HEIGHT, WIDTH, resize
 from gridrl.parameters import Parameter
 from gridrl.presets import PRESET, PRESETS
 from gridrl.ui import show, state
 from gridrl.ui.controls import bound, widget
-from gridrl.ui.settings import algorithm_choice, defaults, entry, learner_parameters
+from gridrl.ui.settings import algorithm_choice, defaults, entry, learner_parameters, own_settings
 from gridrl.world import RULES, World, reward_parameter
 
 _FOLDED = ("max_steps", "initial_value", "seed")
@@ -89,9 +90,8 @@ def learner(item: dict[str, Any], scope: str, family: str | None = None) -> None
         item.update(entry(algorithm, **chosen))
 
     widget(algorithm_choice(family), f"{scope}.algorithm", item["algorithm"], switch)
-    declared = dict(learner_parameters(item["algorithm"]))
-    if "behaviour" in declared and item["behaviour"] is None is declared["behaviour"].default:
-        del declared["sampling"]  # on-policy, it would do nothing
+    active = in_effect(LEARNERS[item["algorithm"]], own_settings(item))
+    declared = {name: learner_parameters(item["algorithm"])[name] for name in active}
     last = {name: declared.pop(name) for name in _FOLDED}
     episodes = declared.pop("episodes")
     if family:

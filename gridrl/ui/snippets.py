@@ -1,6 +1,6 @@
 """Python that gives a page's numbers. Values go in by `repr`, so text stays text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gridrl.presets import PRESETS
@@ -11,6 +11,15 @@ def call(function: str, *arguments: str, **settings: Any) -> str:
     parts = [*arguments, *(f"{name}={value!r}" for name, value in settings.items())]
     line = f"gridrl.{function}({', '.join(parts)})"
     return line if len(line) < 70 else f"gridrl.{function}(\n    " + ",\n    ".join(parts) + ",\n)"
+
+
+def entries(items: Sequence[Mapping[str, Any]]) -> str:
+    return "entries = [\n" + "".join(f"    {item!r},\n" for item in items) + "]"
+
+
+def printed(result: str) -> str:
+    """A row at a time, as NumPy would leave out the middle of a large grid."""
+    return f"for row in {result}.values.round(4):\n    print(*row)"
 
 
 def snippet(world: World, *lines: str) -> str:

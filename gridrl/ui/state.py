@@ -50,14 +50,14 @@ def can_undo() -> bool:
 def choose_preset(name: str) -> None:
     if name not in PRESETS:  # the menu's line for an edited world
         return
-    settings()["environment"]["driven"] = ""
+    settings()["environment"]["walk"] = []
     training = carried_over(settings()["training"], settings()["preset"], name)
     change(world=PRESETS[name].world, preset=name, training=training, lesson=None)
 
 
 def bring(world: World) -> None:
     """Use a world that comes from no preset."""
-    settings()["environment"]["driven"] = ""
+    settings()["environment"]["walk"] = []
     st.session_state["brought"] = world
     change(world=world, preset=None, lesson=None)
 

@@ -13,15 +13,16 @@ UNIFORM = [[0.25] * 4] * 2
 @pytest.mark.parametrize(("first_visit", "value"), [(True, -3), (False, -2)])
 def test_first_and_every_visit(first_visit, value):
     episode = [(0, UP, -1, 0), (0, UP, -1, 0), (0, UP, -1, 1)]
-    options = {
-        "policy": UNIFORM,
-        "first_visit": first_visit,
-        "behaviour": None,
-        "sampling": "weighted",
-    }
+    options = {"policy": UNIFORM, "first_visit": first_visit}
     assert fed(world_of("SG", gamma=1), "mc_prediction", [episode], options).Q[0] == [value]
     assert (
-        fed(world_of("SG", gamma=1), "mc_control", [episode], {"first_visit": first_visit}).Q[0][UP]
+        fed(
+            world_of("SG", gamma=1),
+            "mc_control",
+            [episode],
+            {"first_visit": first_visit},
+            alpha="1/n",
+        ).Q[0][UP]
         == value
     )
 
@@ -36,19 +37,33 @@ STRAIGHT = [(0, RIGHT, 0, 1), (1, RIGHT, 1, 2)]
 DETOUR = [(0, RIGHT, 0, 1), (1, UP, 0, 1), (1, RIGHT, 1, 2)]
 
 
-@pytest.mark.parametrize(
-    ("sampling", "episodes", "value"),
-    [("ordinary", [STRAIGHT], 4), ("weighted", [STRAIGHT], 1)],
-)
-def test_ordinary_and_weighted_sampling(sampling, episodes, value):
+def off_policy(episodes, sampling, gamma=1):
+    """The first episode tries right in the middle cell, which makes that the target policy."""
     options = {"behaviour": UNIFORM, "sampling": sampling}
-    assert fed(world_of("S.G", gamma=1), "mc_off_policy", episodes, options).Q[0][RIGHT] == value
+    return fed(
+        world_of("S.G", gamma=gamma),
+        "mc_off_policy",
+        [STRAIGHT[1:], *episodes],
+        options,
+        alpha="1/n",
+    )
+
+
+@pytest.mark.parametrize(("sampling", "value"), [("ordinary", 4), ("weighted", 1)])
+def test_ordinary_and_weighted_sampling(sampling, value):
+    assert off_policy([STRAIGHT], sampling).Q[0][RIGHT] == value
 
 
 def test_ordinary_sampling_counts_visits_of_weight_zero():
-    options = {"behaviour": UNIFORM, "sampling": "ordinary"}
-    agent = fed(world_of("S.G", gamma=0.1), "mc_off_policy", [STRAIGHT, DETOUR], options)
-    assert agent.Q[0][RIGHT] == approx((4 * 0.1 + 0) / 2)
+    assert off_policy([STRAIGHT, DETOUR], "ordinary", 0.1).Q[0][RIGHT] == approx((4 * 0.1 + 0) / 2)
+
+
+def test_ordinary_sampling_stays_near_the_returns():
+    runs = [
+        gridrl.train(gridrl.preset("aima"), "mc_off_policy", sampling="ordinary", seed=s)
+        for s in range(5)
+    ]
+    assert 0.9 < max(np.nanmax(run.q) for run in runs) < 2
 
 
 @pytest.mark.parametrize(

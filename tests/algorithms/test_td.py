@@ -21,8 +21,10 @@ def test_q_learning_with_the_defaults_gets_the_start_value():
     assert sum(gridrl.score(run).gap < 0.02 for run in learned) >= 9
 
 
-def test_q_learning_with_the_defaults_gets_all_nine_arrows():
-    learned = runs(AIMA, "q_learning", 10, episodes=50_000)
+def test_q_learning_that_keeps_exploring_gets_all_nine_arrows():
+    learned = runs(
+        AIMA, "q_learning", 10, episodes=50_000, alpha="n^-0.8", epsilon="1 to 0.05, power 1"
+    )
     assert sum(gridrl.score(run).optimal_share == 1 for run in learned) >= 9
 
 

@@ -8,6 +8,7 @@ from gridrl import charts
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
 from gridrl.charts.scene import shared_span
+from gridrl.describing import role
 from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")
@@ -81,7 +82,11 @@ def test_reference_lines_lie_only_over_the_same_measure():
         return curves.learning_curves(result, measure).data["levels"]["mean"].tolist()
 
     assert levels(CLIFF, "return", epsilon=0.1) == pytest.approx([-13, -20.71], abs=0.005)
-    assert levels(CLIFF, "return") == levels(CLIFF, "policy_value", epsilon=0.1) == [-13]
+    assert (
+        levels(CLIFF, "return")
+        == levels(CLIFF, "policy_value", epsilon=0.1)
+        == pytest.approx([-13])
+    )
     assert levels(CLIFF.replace(gamma=0.9), "return", epsilon=0.1) == levels(CLIFF, "steps") == []
 
 
@@ -98,3 +103,15 @@ def test_a_wild_estimate_does_not_wash_out_the_optimum():
     exact = gridrl.solve(CLIFF).values
     assert shared_span(CLIFF, [exact], [exact * 1000]) == (-29, -1)
     assert shared_span(CLIFF, [exact], [exact * 1.5]) == (-21, -1)
+
+
+def test_the_line_over_returns_respects_the_step_cap():
+    lake = gridrl.preset("frozen-lake").replace(gamma=1)
+    figure = curves.returns(gridrl.train(lake, "sarsa", episodes=5, max_steps=100))
+    assert figure.data["levels"]["mean"].tolist() == pytest.approx([0.7442], abs=5e-5)
+
+
+@pytest.mark.parametrize("step_reward", [-2, -1, 0, 1])
+def test_a_cell_keeps_its_role_as_the_step_reward_varies(step_reward):
+    aima, cliff = (world.replace(step_reward=step_reward) for world in (AIMA, CLIFF))
+    assert (role(aima, aima.cells["P"]), role(cliff, cliff.cells["G"])) == ("pit", "goal")

@@ -9,8 +9,8 @@ from gridrl import walking
 from gridrl.recording import Skip
 from gridrl.ui.lessons import LESSONS
 from gridrl.ui.panels.plans import GAMMAS
-from gridrl.ui.panels.walks import running_returns
 from gridrl.ui.settings import SHARED, own_settings
+from gridrl.walking import running_returns
 from tests.test_model import outcomes
 from tests.ui.apps import opened, text_of
 

@@ -38,14 +38,14 @@ def test_a_version_1_link_opens_whole():
     settings = links.from_query(query)
     assert settings["world"] == gridrl.load(DATA / "world_v1.json")
     assert own_settings(settings["training"]["td"]) == {
-        "episodes": 300, "alpha": 0.3, "epsilon": None, "n": 3, "max_steps": 50,
+        "episodes": 300, "alpha": 0.3, "epsilon": "1 to 0.05, power 8", "n": 3, "max_steps": 50,
         "initial_value": 0.5, "seed": 7,
     }  # fmt: skip
     assert "worth **1.243** (optimum **3.67**)" in text_of(opened("td", query=query))
 
 
 def packed(text):
-    return {"v": "1", "state": urlsafe_b64encode(zlib.compress(text.encode())).decode()}
+    return {"v": "2", "state": urlsafe_b64encode(zlib.compress(text.encode())).decode()}
 
 
 WHOLE = links.to_query(fresh())

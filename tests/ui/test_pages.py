@@ -11,6 +11,7 @@ from gridrl.parameters import Choice, Flag, Number
 from gridrl.ui import show
 from gridrl.ui.panels import bench
 from gridrl.ui.settings import SECTIONS, entry, learner_parameters
+from gridrl.walking import drive
 from tests.helpers import any_world, world_of
 from tests.ui.apps import PAGES, opened, settings_for, text_of
 
@@ -32,7 +33,7 @@ def test_every_learner_is_on_its_page(name):
     app = opened(page, settings)
     assert (
         app.code[0].value.startswith(f"def {name}(")
-        and LEARNERS[name].equation in app.latex[0].value
+        and LEARNERS[name].latex(settings["training"][page]) in app.latex[0].value
     )
     settings[page]["tab"] = "episode"
     assert "New" in opened(page, settings).dataframe[0].value
@@ -41,6 +42,7 @@ def test_every_learner_is_on_its_page(name):
 def test_settings_survive_a_change_of_page():
     app = opened("td")
     app.number_input(key="world.noise").set_value(0.35).run()
+    app.selectbox(key="td.alpha.kind").set_value("constant").run()
     app.number_input(key="td.alpha").set_value(0.25).run()
     app.switch_page("pages/planning.py").run()
     assert "noise 0.35" in text_of(app)
@@ -50,8 +52,8 @@ def test_settings_survive_a_change_of_page():
 
 def test_visitors_do_not_share_settings():
     first = opened("td")
-    first.number_input(key="td.alpha").set_value(0.25).run()
-    assert opened("td").number_input(key="td.alpha").value is None
+    first.selectbox(key="td.alpha.kind").set_value("constant").run()
+    assert opened("td").selectbox(key="td.alpha.kind").value == "count"
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
@@ -61,7 +63,7 @@ def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     assert app.number_input(key="td.alpha").value == 0.5
     app.button(key="world.undo").click().run()
     assert app.session_state["settings"]["world"] == gridrl.preset("aima").replace(gamma=0.5)
-    assert app.number_input(key="td.alpha").value is None
+    assert app.selectbox(key="td.alpha.kind").value == "count"
 
 
 def test_the_backup_shows_the_books_numbers():
@@ -172,7 +174,9 @@ def scrambled_settings(seed):
         )
     settings |= {"world": world, "preset": draw.choice(["aima", "random-walk", None])}
     settings[page] = scrambled(SECTIONS[page], draw) | {"tab": tab}
-    settings["environment"]["driven"] = "".join(draw.choices("012345678x", k=20))
+    settings["environment"]["walk"] = drive(
+        any_world(seed // 2 * 2), draw.choices([0, 1], k=20), 0
+    )[0]
 
     def learner(family=None):
         name = draw.choice(
@@ -230,3 +234,33 @@ def test_prediction_and_control_are_not_ranked_together():
     settings = settings_for("compare")
     settings["training"]["entries"] = [entry("td_prediction"), entry("sarsa")]
     assert "not ranked" in text_of(opened("compare", settings))
+
+
+def test_a_painted_policy_is_the_one_described():
+    text = text_of(opened("planning", settings_for("planning", tab="paint")))
+    assert "Your policy is worth" in text and "Value iteration" not in text
+
+
+def test_the_blindfold_gives_nothing_away():
+    settings = settings_for("environment", tab="drive", blindfold=True) | {
+        "world": world_of("S.#G")
+    }
+    assert "(0, 3)" not in text_of(opened("environment", settings))
+
+
+def test_changing_the_noise_leaves_the_walk_as_it_was():
+    app = opened("environment", settings_for("environment", tab="drive"))
+    for _ in range(4):
+        app.button(key="drive.up").click().run()
+    before = app.dataframe[0].value
+    assert len(before) == 4
+    assert app.number_input(key="world.noise").set_value(1).run().dataframe[0].value.equals(before)
+
+
+def test_a_failed_run_offers_the_setting_that_helps():
+    settings = settings_for("td", "dyna-maze")
+    settings["training"]["td"]["max_steps"] = 25
+    app = opened("td", settings)
+    assert "The goal was never found" in text_of(app)
+    app.button(key="advice").click().run()
+    assert "never found" not in text_of(app)

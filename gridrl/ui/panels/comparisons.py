@@ -80,12 +80,11 @@ def _table(result: Comparison) -> str:
 
 def takeaway(request: Request) -> Takeaway:
     result = comparison(request)
-    entries = "".join(f"    {item!r},\n" for item in request.entries)
     call = snippets.call(
         "compare", "world", "entries", seeds=len(result.trials[0]), **request.shared
     )
     code = snippets.snippet(
-        result.world, f"entries = [\n{entries}]", f"result = {call}", "print(result.summary)"
+        result.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
     )
     return Takeaway(code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy})
 

@@ -9,7 +9,6 @@ import streamlit as st
 from gridrl.charts import curves, playback
 from gridrl.charts.scene import Span
 from gridrl.describing import counted, number
-from gridrl.model import model_of
 from gridrl.naming import Board
 from gridrl.recording import Move, Replay, Skip, Update
 from gridrl.ui import show
@@ -53,11 +52,9 @@ def _part(
 def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
     if isinstance(event, Skip):
         move = replay.moves[event.step]
-        note = {"G": number(event.G, 3)} if event.G is not None else {}
         return {
             "Step": event.step + 1,
             "Of": f"{board.name(move.cell)} {move.action}",
-            **note,
             "Note": event.reason,
         }
     numbers = {"G": event.G, "W": event.weight, "Old": event.old, "Target": event.target}
@@ -92,38 +89,21 @@ def what_if(request: Request, found: Summary, view: View) -> None:
         with st.container(horizontal=True):
             replay = _replay(request, view.within("episode", 0, found.episodes - 1))
             t = view.within("step", 1, len(replay.moves)) - 1
-        alpha = _slider(view, "what_if_alpha", request.settings.get("alpha"))
+        update = next((u for u in replay if u.step == t and u.kind == "real"), None)
+        if update is None:
+            st.markdown("No update is made from this step.")
+            return
+        alpha = _slider(view, "what_if_alpha", update.step_size)
         gamma = _slider(view, "what_if_gamma", request.board.world.gamma)
-        old, target, working = _one_update(
-            request, replay, t, gamma, whole=view.page == "monte_carlo"
-        )
-        new = old + alpha * (target - old)
-        st.markdown(working)
+        changed = replay.what_if(update, alpha, gamma)
+        old, target = update.old, update.old + changed.error
+        st.markdown(f"Target = **{number(target)}**, from {counted(update.horizon, 'reward')}")
         error = f"{number(target)} {'−' if old >= 0 else '+'} {number(abs(old))}"
-        st.markdown(f"New estimate = {number(old)} + {alpha:g} × ({error}) = **{number(new)}**")
+        st.markdown(
+            f"New estimate = {number(old)} + {alpha:g} × ({error}) = **{number(changed.new)}**"
+        )
     show.chart(show.pack(curves.what_if(old, target, alpha)), right)
 
 
-def _slider(view: View, name: str, of_run: float | None) -> float:
-    """It begins at the run's own value, if that is constant."""
-    value = next(value for value in (view[name], of_run, 0.5) if value is not None)
-    return view.show(view.declared[name], value, "slider")
-
-
-def _one_update(
-    request: Request, replay: Replay, t: int, gamma: float, whole: bool
-) -> tuple[float, float, str]:
-    """The estimate for step t as the episode began, and its one-step or whole-return target."""
-    board, move = request.board, replay.moves[t]
-    states, table = model_of(board.world).states, replay.before
-    old = table[states[move.cell], min(board.world.actions.index(move.action), table.shape[1] - 1)]
-    moves = replay.moves[t:] if whole else [move]
-    ahead = table[states[moves[-1].next_cell]].max() if moves[-1].next_cell else 0.0
-    target = sum(gamma**k * m.reward for k, m in enumerate(moves)) + gamma ** len(moves) * ahead
-    sum_ = f"reward + γ × best next estimate = {number(move.reward)} + {gamma:g} × {number(ahead)}"
-    if whole:
-        sum_ = f"the return of the {counted(len(moves), 'step')} from here"
-    where = f"**{move.action.capitalize()}** from **{board.name(move.cell)}**"
-    text = f"{where} was estimated at {number(old)} as the episode began."
-    text += f"\n\nTarget = {sum_} = **{number(target)}**"
-    return float(old), float(target), text
+def _slider(view: View, name: str, of_run: float) -> float:
+    return view.show(view.declared[name], of_run if view[name] is None else view[name], "slider")

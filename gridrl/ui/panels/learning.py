@@ -13,6 +13,7 @@ def page(family: str) -> None:
         request = runs.controls(family)
     found = runs.summary(request)
     header.headline(found.sentence, lambda: runs.takeaway(request), found.caption)
+    runs.advice(found, family)
     show.tabs(
         view,
         {

@@ -145,9 +145,9 @@ def takeaway(request: Request) -> Takeaway:
         exact = snippets.call(
             "evaluate", "world", **{n: request.settings[n] for n in ("policy", "seed")}
         )
-        lines += [f"exact = {exact}", "print(exact.start_value, exact.values)"]
+        lines += [f"exact = {exact}", "print(exact.start_value)", snippets.printed("exact")]
     else:
-        lines += ["print(gridrl.solve(world).start_value, plan.values)"]
+        lines += ["print(gridrl.solve(world).start_value)", snippets.printed("plan")]
     shown = request.exact() if request.method == "evaluation" else request.plan()
     result = Result(shown.world, shown.values, shown.q, shown.policy, shown.arrows)  # no history
     return Takeaway(snippets.snippet(request.board.world, *lines), result_tables(result))

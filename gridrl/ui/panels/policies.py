@@ -12,7 +12,7 @@ from gridrl.naming import Board
 from gridrl.optimum import solve
 from gridrl.planning import evaluate
 from gridrl.policies import ARROWS
-from gridrl.ui import picking, show
+from gridrl.ui import header, picking, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.world import Position, World
@@ -68,14 +68,25 @@ def _painted(board: Board, rows: list[str]) -> tuple[show.Packed, str]:
     return show.pack(value_scene(board, result, "", None).figure(brush=True)), text
 
 
+def painted_headline(board: Board, view: View) -> None:
+    rows = _fitted(view["painted"], board.world)
+
+    def takeaway() -> header.Takeaway:
+        call = snippets.call("evaluate", "world", repr(rows))
+        lines = [f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")]
+        tables = header.result_tables(evaluate(board.world, rows))
+        return header.Takeaway(snippets.snippet(board.world, *lines), tables)
+
+    header.headline(_painted(board, rows)[1], takeaway)
+
+
 def paint(board: Board, view: View) -> None:
     world, rows = board.world, _fitted(view["painted"], board.world)
     left, right = st.columns([3, 2], gap="medium")
     with right:
         action = view.among("action", {a: a.capitalize() for a in world.actions}, "buttons")
         st.caption("Click a cell, or drag a rectangle, to give it this arrow.")
-        figure, text = _painted(board, rows)
-        st.markdown(text)
+        figure, _ = _painted(board, rows)
 
     def stroke(cells: list[Position]) -> None:
         grid = [list(row) for row in rows]

@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from gridrl import frames
-from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Span, shared_span
 from gridrl.describing import counted, number, settings_caption
+from gridrl.diagnosis import Advice, diagnose
+from gridrl.learning.estimates import Estimates
 from gridrl.naming import Board
+from gridrl.parameters import Number
 from gridrl.scoring import Judge
 from gridrl.training import Run, train
 from gridrl.ui import jobs, show, sidebar, snippets, state
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway, result_tables
-from gridrl.ui.settings import own_settings
+from gridrl.ui.settings import learner_parameters, own_settings
 
 _train = cached(train)
 
@@ -48,6 +50,7 @@ class Summary(NamedTuple):
     caption: str
     episodes: int
     span: Span  # one colour scale for the learned and the exact grid
+    advice: Advice | None
 
 
 @cached
@@ -74,7 +77,23 @@ def summary(request: Request) -> Summary:
     cut = f"{int(run.cut.sum()):,} cut by the cap"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {cut}"
     span = shared_span(run.world, [judge.exact.values], [grids.known_values(run)])
-    return Summary(f"{opening}, {found}", caption, episodes, span)
+    return Summary(f"{opening}, {found}", caption, episodes, span, diagnose(run))
+
+
+def advice(found: Summary, family: str) -> None:
+    if not found.advice:
+        return
+    if not found.advice.settings:
+        st.markdown(found.advice.cause)
+        return
+    item = state.settings()["training"][family]
+    [(name, value)] = found.advice.settings.items()
+    declared = learner_parameters(item["algorithm"])[name]
+    value = min(value, declared.high) if isinstance(declared, Number) and declared.whole else value
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(found.advice.cause)
+        label = f"Try {LEARNERS[item['algorithm']].parameters[name].describe(value)}"
+        st.button(show.plain(label), key="advice", on_click=item.update, args=({name: value},))
 
 
 def takeaway(request: Request) -> Takeaway:
@@ -85,7 +104,8 @@ def takeaway(request: Request) -> Takeaway:
     if run.learner.predicts:
         del tables["Q"]
     return Takeaway(
-        snippets.snippet(run.world, line, "print(run.values, gridrl.score(run))"), tables
+        snippets.snippet(run.world, line, "print(gridrl.score(run))", snippets.printed("run")),
+        tables,
     )
 
 
@@ -176,14 +196,14 @@ def exploration(request: Request, view: View) -> None:
 
 
 def algorithm(request: Request) -> None:
-    learner = LEARNERS[request.algorithm]
+    learner = LEARNERS[request.algorithm].running(request.settings)
     section = f", in Sutton & Barto (2nd ed.), §{learner.section}" if learner.section else ""
     st.markdown(f"**{learner.title}**{section}")
     if learner.equation:
-        st.latex(learner.equation)
+        st.latex(learner.latex(request.settings))
     st.code(source(learner.learn))
     if (shared := show.folded("The update that every algorithm shares", "algorithm.update")).open:
-        shared.code(inspect.getsource(Agent._updater))
+        shared.code(inspect.getsource(Estimates._updater))
 
 
 def source(function: Any) -> str:

@@ -7,7 +7,7 @@ from gridrl.comparing import Study, study
 from gridrl.describing import counted
 from gridrl.errors import GridRLError
 from gridrl.parameters import Number
-from gridrl.ui import header, show
+from gridrl.ui import header, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.panels import bench, comparisons
@@ -31,20 +31,33 @@ def _values(parameter: Number, text: str) -> list[float]:
     return sorted(set(map(parameter.check, numbers)))
 
 
-def panel(request: bench.Request, found: comparisons.Summary, view: View) -> None:
-    offered = {
+def _offered(request: bench.Request) -> dict[str, Number]:
+    return {
         name: parameter
         for item in request.entries
         for name, parameter in learner_parameters(item["algorithm"]).items()
         if isinstance(parameter, Number) and parameter.study
     }
-    if not offered:
+
+
+def _varied(request: bench.Request, view: View) -> tuple[str, Number]:
+    offered = _offered(request)
+    name = view["parameter"] if view["parameter"] in offered else next(iter(offered))
+    return name, offered[name]
+
+
+def _text(parameter: Number, view: View) -> str:
+    return view["values"] or ", ".join(f"{value:g}" for value in parameter.study)
+
+
+def panel(request: bench.Request, found: comparisons.Summary, view: View) -> None:
+    if not (offered := _offered(request)):
         st.info("These entries have no setting to vary.")
         return
     with st.container(horizontal=True):
         labels = {name: f"{p.label} {p.symbol}" for name, p in offered.items()}
         name = view.among("parameter", labels, width=170, resets=["values"])
-        text = view["values"] or ", ".join(f"{value:g}" for value in offered[name].study)
+        text = _text(offered[name], view)
         view.show(view.declared["values"], text)
         measure = comparisons.measure_control(found, view)
     values = _values(offered[name], text)
@@ -60,4 +73,16 @@ def panel(request: bench.Request, found: comparisons.Summary, view: View) -> Non
     show.chart(show.pack(curves.parameter_study(result, measure)))
     if name != "epsilon":
         comparisons.fairness_note(found, measure)
-    header.csv_button("Study", result.table.copy)
+
+
+def takeaway(request: bench.Request, view: View) -> header.Takeaway:
+    name, parameter = _varied(request, view)
+    values = _values(parameter, _text(parameter, view))
+    result = _study(request, name, values)
+    call = snippets.call(
+        "study", "world", "entries", repr(name), repr(values), seeds=result.seeds, **request.shared
+    )
+    lines = [snippets.entries(request.entries), f"print({call})"]
+    return header.Takeaway(
+        snippets.snippet(request.board.world, *lines), {"Study": result.table.copy}
+    )

@@ -1,10 +1,11 @@
 """Compare's one sentence. It names a winner only where the 95% intervals support one."""
 
 from gridrl.comparing import Comparison
-from gridrl.describing import listed, number
+from gridrl.describing import kinds_in_use, listed, number, reward_of, role
 from gridrl.model import model_of
 from gridrl.optimum import solve
 from gridrl.ui.show import plain
+from gridrl.world import World
 
 
 def verdict(result: Comparison, by_steps: bool) -> str:
@@ -31,6 +32,8 @@ def verdict(result: Comparison, by_steps: bool) -> str:
     elif entries[0].learner.predicts:
         wins = win("value_error", "ends with the lowest RMS error", True)
         otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
+    elif by_steps and not shorter_is_better(result.world):
+        otherwise = f"learning takes {spread('steps')} steps in all, but fewer may be worse here"
     elif by_steps:
         wins = win("steps", "takes the fewest steps in all", True)
         otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"
@@ -42,6 +45,14 @@ def verdict(result: Comparison, by_steps: bool) -> str:
         otherwise = f"the greedy policies are worth {spread('policy_value')} (optimum {best})"
         otherwise += last("policy_value")
     return f"{listed(wins) or otherwise}.{_never_arriving(result)}"
+
+
+def shorter_is_better(world: World) -> bool:
+    """False if an episode can be short because it ends badly, or can pay by lasting."""
+    kinds = kinds_in_use(world).values()
+    terminals = {kind for kind in kinds if kind.to == "end"}
+    others = [world.step_reward, *(reward_of(world, kind) for kind in kinds if kind.to != "end")]
+    return [role(world, kind) for kind in terminals] == ["goal"] and max(others) <= 0
 
 
 def _never_arriving(result: Comparison) -> str:

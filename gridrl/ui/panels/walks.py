@@ -1,8 +1,5 @@
 """Environment: a sampled trajectory, and driving the agent by hand."""
 
-from collections.abc import Sequence
-from itertools import accumulate
-
 import streamlit as st
 
 from gridrl import walking
@@ -14,7 +11,7 @@ from gridrl.recording import Move
 from gridrl.ui import show
 from gridrl.ui.controls import View
 from gridrl.ui.settings import MAX_DRIVE
-from gridrl.world import DIRECTIONS
+from gridrl.walking import running_returns, walk_on
 
 LONGEST_TRAJECTORY = 200
 _KEYS = {"up": "Up", "right": "Right", "down": "Down", "left": "Left"}
@@ -22,10 +19,6 @@ _KEYS = {"up": "Up", "right": "Right", "down": "Down", "left": "Left"}
 
 def _lands(board: Board, move: Move) -> str:
     return board.name(move.next_cell) if move.next_cell else "end"
-
-
-def running_returns(moves: Sequence[Move], gamma: float) -> list[float]:
-    return list(accumulate(gamma**t * move.reward for t, move in enumerate(moves)))
 
 
 def trajectory(board: Board, view: View) -> None:
@@ -52,31 +45,30 @@ def trajectory(board: Board, view: View) -> None:
 
 def drive(board: Board, view: View) -> None:
     world = board.world
-    digits = [str(list(DIRECTIONS).index(action)) for action in world.actions]
-    actions = [digits.index(digit) for digit in view["driven"] if digit in digits]
-    moves, at = walking.drive(world, actions, view["seed"])
+    moves, at = walking.drive(world, [], view["seed"], walk_on(world, view["walk"]))
 
     # The tab or the menu that led here would otherwise keep the arrow keys for itself.
     show.script("setTimeout(() => document.activeElement.blur(), 100)")
 
-    def append(digit: str) -> None:
-        view.values["driven"] = (view["driven"] + digit)[:MAX_DRIVE]
+    def append(action: int) -> None:
+        earlier = walk_on(world, view["walk"])
+        view.values["walk"] = walking.drive(world, [action], view["seed"], earlier)[0][:MAX_DRIVE]
 
     left, right = show.grid_and_panel(board)
     with right:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-            for action, digit in zip(world.actions, digits, strict=True):
+            for index, action in enumerate(world.actions):
                 st.button(
                     ARROWS[action] if "-" in action else action.capitalize(),
                     key=f"drive.{action}",
                     shortcut=_KEYS.get(action),
                     on_click=append,
-                    args=(digit,),
-                    disabled=len(view["driven"]) >= MAX_DRIVE,
+                    args=(index,),
+                    disabled=len(moves) >= MAX_DRIVE,
                 )
         with st.container(horizontal=True, vertical_alignment="center"):
             blind = view.control("blindfold")
-            st.button("Start again", on_click=lambda: view.values.update(driven=""))
+            st.button("Start again", on_click=lambda: view.values.update(walk=[]))
         st.markdown(_drive_sentence(moves, world.gamma))
         if moves:
             rows = [

@@ -27,14 +27,18 @@ def map_figure(board: Board, tallest: int = 470) -> Figure:
     return Scene(board).figure(tallest)
 
 
+def blindfolded(view: View) -> bool:
+    return view["tab"] == "drive" and view["blindfold"]
+
+
 def sentence(board: Board, view: View) -> str:
-    if view["tab"] == "drive" and view["blindfold"]:
+    if blindfolded(view):
         return "Blindfolded, you know what a learner does: where you are, and what each step paid."
     return rules_sentence(board.world)
 
 
 def takeaway(board: Board) -> Takeaway:
-    code = snippets.snippet(board.world, "print(gridrl.solve(world).values)")
+    code = snippets.snippet(board.world, snippets.printed("gridrl.solve(world)"))
     return Takeaway(code, {"Model": lambda: frames.model_frame(board.world)})
 
 

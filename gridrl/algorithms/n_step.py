@@ -1,0 +1,52 @@
+"""Between TD and Monte Carlo: n-step returns (Sutton & Barto, chapter 7)."""
+
+from collections import deque
+
+from gridrl.agent import Agent, Step
+from gridrl.algorithms.td import toward
+from gridrl.declaring import ALPHA, EPSILON, learner
+from gridrl.parameters import Number
+
+N = Number(
+    "n",
+    label="Steps ahead",
+    default=4,
+    help="How many real rewards a target holds.",
+    low=1,
+    high=64,
+    step=1,
+    whole=True,
+    symbol="n",
+    study=(1, 2, 4, 8, 16),
+)
+N_REWARDS = r"R_1 + \gamma R_2 + \dots + \gamma^{n-1} R_n"
+
+
+@learner(
+    "n-step SARSA",
+    section="7.2",
+    equation=toward(N_REWARDS + r" + \gamma^n Q(S_n,A_n)"),
+    parameters=(ALPHA, EPSILON, N),
+)
+def n_step_sarsa(agent: Agent, n: int) -> None:
+    """SARSA that waits for n real rewards before it trusts an estimate.
+
+    Section 7.2. A queue of the last n steps stands for the book's indices τ to τ + n.
+    """
+    Q, update, gamma = agent.Q, agent.update, agent.gamma
+    waiting: deque[Step] = deque()  # the newest step first
+
+    def update_oldest(G: float) -> None:
+        for step in waiting:
+            G = step[2] + gamma * G  # G = r + gamma * G
+        s, a, _, _, _ = waiting.pop()
+        update(s, a, G)  # Q[s][a] += alpha * (G - Q[s][a])
+
+    for episode in agent.episodes(look_ahead=True):
+        for step in episode:
+            _, _, _, s_next, a_next = step
+            waiting.appendleft(step)
+            if len(waiting) == n:
+                update_oldest(Q[s_next][a_next])
+        while waiting:  # the last steps have fewer than n rewards ahead
+            update_oldest(Q[s_next][a_next])

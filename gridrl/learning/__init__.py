@@ -1,0 +1,1 @@
+"""What an agent is made of: experience, exploration, estimates, schedules and replay."""

@@ -1,0 +1,40 @@
+"""How long a run goes on: its episodes, and the work that it may do."""
+
+from collections.abc import Iterator
+from math import inf
+
+from gridrl.learning.experience import Sampler
+from gridrl.progress import report
+
+REPORT_STEPS = 20_000
+
+
+class Budget:
+    """Work is counted in real steps, planned updates and trace updates."""
+
+    def __init__(self, experience: Sampler, episodes: int, limit: int | None) -> None:
+        self.experience, self.total, self.limit = experience, episodes, limit or inf
+        self.work = 0
+        self.complete = False  # True once every episode has run within the limit
+        self._reported = 0
+
+    def episodes(self) -> Iterator[tuple[int, float]]:
+        """Each episode's number, and the progress of the run from 0 to 1."""
+        steps, last = self.experience.steps, max(self.total - 1, 1)
+        for number in range(self.total):
+            if self.work >= self.limit:
+                return
+            yield number, number / last
+            self.spend(steps[-1])
+        self.complete = self.experience.cap > 0
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work - self._reported >= REPORT_STEPS:
+            self.report()
+            if self.work >= self.limit:
+                self.experience.cap = 0  # truncates the episode at its next step
+
+    def report(self) -> None:
+        work, self._reported = self.work - self._reported, self.work
+        report(work, len(self.experience.steps) / self.total)

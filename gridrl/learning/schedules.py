@@ -1,0 +1,85 @@
+"""How α and ε change during a run. A schedule is a number, or a few words that a link can hold."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import Number
+
+_NUMBER = r"(\d*\.?\d+(?:e-?\d+)?)"
+_BY_COUNT = re.compile(rf"n\^-{_NUMBER}")
+_BY_EPISODE = re.compile(rf"{_NUMBER}to{_NUMBER},(power|rate){_NUMBER}")
+MAX_POWER = 100
+
+
+class Schedule(NamedTuple):
+    """One of these kinds, where x is the share of the run still to come:
+
+    constant   start
+    count      n^−speed, where n counts one estimate's updates for α, and episodes for ε
+    power      end + (start − end) x^speed
+    rate       start × speed^episode, but never below end
+    """
+
+    kind: str
+    start: float = 1.0
+    end: float = 0.0
+    speed: float = 0.0
+
+    @classmethod
+    def of(cls, value: float | str) -> "Schedule":
+        if not isinstance(value, str):
+            return cls("constant", value)
+        text = "".join(value.lower().split()).replace("−", "-").replace("**", "^")
+        if found := _BY_COUNT.fullmatch("n^-1" if text == "1/n" else text):
+            return cls("count", speed=float(found[1]))
+        if found := _BY_EPISODE.fullmatch(text):
+            return cls(found[3], float(found[1]), float(found[2]), float(found[4]))
+        raise GridRLError(f"{value!r} is not a schedule.")
+
+    @property
+    def setting(self) -> float | str:
+        """The schedule as it is written in a call or a link."""
+        if self.kind == "constant":
+            return self.start
+        if self.kind == "count":
+            return "1/n" if self.speed == 1 else f"n^-{self.speed:.12g}"
+        return f"{self.start:.12g} to {self.end:.12g}, {self.kind} {self.speed:.12g}"
+
+    def at(self, episode: int, progress: float) -> float:
+        """The value in an episode, counted from 0. Progress goes from 0 to 1 over the run."""
+        if self.kind == "count":
+            return (episode + 1) ** -self.speed
+        if self.kind == "power":
+            return self.end + (self.start - self.end) * (1 - progress) ** self.speed
+        if self.kind == "rate":
+            return max(self.end, self.start * self.speed**episode)
+        return self.start
+
+
+@dataclass(frozen=True)
+class Rate(Number):
+    """A setting from 0 to 1 that may follow a schedule. None stands for its default."""
+
+    def check(self, value: Any) -> Any:
+        if value is None:
+            return self.default
+        try:
+            schedule = Schedule.of(value if isinstance(value, str) else super().check(value))
+        except GridRLError:
+            schedule = None
+        fastest = MAX_POWER if schedule and schedule.kind == "power" else 1
+        if schedule is None or max(schedule.start, schedule.end) > 1 or schedule.speed > fastest:
+            raise self.refuse(
+                value,
+                'a number from 0 to 1, or a schedule such as "1/n", "n^-0.7", '
+                '"1 to 0.05, power 3" or "1 to 0.05, rate 0.99"',
+            )
+        return schedule.setting
+
+    def describe(self, value: Any) -> str:
+        if not isinstance(value, str):
+            return super().describe(value)
+        text = re.sub(", (.*)", r" (\1)", value).replace("-", "−")
+        return f"{self.symbol} {text}"

@@ -1,0 +1,37 @@
+"""Eligibility traces: how much of each TD error goes to the pairs that came before."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gridrl.agent import Agent
+
+FAINT = 1e-3  # fainter traces are dropped, so that a step need not touch every cell
+
+
+class Traces:
+    """The vector z of one episode. Only its entries above 0 are kept."""
+
+    def __init__(self, agent: "Agent") -> None:
+        self.agent = agent
+        self.z: dict[tuple[int, int], float] = {}
+        self.alpha: dict[tuple[int, int], float] = {}
+
+    def update(self, s: int, a: int, target: float) -> None:
+        """δ ← target − Q(s, a);  z(s, a) ← 1;  Q ← Q + α δ z."""
+        agent, z, alpha = self.agent, self.z, self.alpha
+        Q, update, recorder = agent.Q, agent.update, agent.recorder
+        delta = target - Q[s][a]
+        alpha[s, a] = update(s, a, target)
+        z.pop((s, a), None)
+        for pair, trace in z.items():
+            s_past, a_past = pair
+            if recorder.on:
+                recorder.note(kind="trace", target=None, error=delta, trace=trace)
+                recorder.note(step_size=alpha[pair])
+            update(s_past, a_past, Q[s_past][a_past] + delta, alpha[pair] * trace)
+        agent.spend(len(z))
+        z[s, a] = 1.0
+
+    def decay(self, factor: float) -> None:
+        """z ← factor × z."""
+        self.z = {pair: z * factor for pair, z in self.z.items() if z * factor >= FAINT}
