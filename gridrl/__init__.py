@@ -3,18 +3,19 @@
 from importlib import import_module
 from typing import Any
 
-from gridrl.comparing import compare, study
 from gridrl.declaring import learner
-from gridrl.editing import random_world
 from gridrl.errors import GridRLError
-from gridrl.flips import policy_flips
-from gridrl.maps import load, parse
-from gridrl.optimum import best_soft_value, solve
-from gridrl.planning import evaluate, evaluate_by_sweeps, policy_iteration, value_iteration
-from gridrl.presets import preset
-from gridrl.scoring import score
-from gridrl.training import train
-from gridrl.world import World
+from gridrl.exact.evaluation import evaluate
+from gridrl.exact.flips import policy_flips
+from gridrl.exact.optimum import best_soft_value, solve
+from gridrl.experiments.comparing import compare, study
+from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
+from gridrl.experiments.scoring import score
+from gridrl.experiments.training import train
+from gridrl.worlds.editing import random_world
+from gridrl.worlds.maps import load, parse
+from gridrl.worlds.presets import preset
+from gridrl.worlds.world import World
 
 __all__ = [
     "GridRLError",
@@ -42,7 +43,7 @@ __all__ = [
 def to_gymnasium(world: World) -> Any:
     """The world as a Gymnasium environment."""
     try:
-        from gridrl.gymnasium_env import make
+        from gridrl.worlds.gymnasium_env import make
     except ModuleNotFoundError as error:
         raise GridRLError("to_gymnasium needs Gymnasium. Run: pip install gymnasium") from error
     return make(world)

@@ -4,21 +4,25 @@ Each of the three is a part in `gridrl/learning/`. The agent picks them once, fr
 and hands them to the algorithm under the book's names.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from math import floor
 from random import Random
 from typing import Any
 
 import numpy as np
 
+from gridrl.errors import GridRLError
 from gridrl.learning.budget import Budget
-from gridrl.learning.estimates import Estimates, Table, Update
-from gridrl.learning.experience import Sampler, Step
+from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule
 from gridrl.learning.exploration import ByState, EpsilonGreedy, following
+from gridrl.learning.importance import ImportanceSampling
+from gridrl.learning.learned_model import LearnedModel
 from gridrl.learning.recorder import Recorder
-from gridrl.model import Model
+from gridrl.learning.traces import Traces
+from gridrl.worlds.model import Array, Model
+from gridrl.worlds.sampling import Sampler, Step
 
-__all__ = ["Agent", "Step", "Table"]
+DIVERGED = 1e60
 
 
 class Agent:
@@ -31,20 +35,23 @@ class Agent:
         *,
         budget: int | None = None,
         recorder: Recorder | None = None,
-        between_episodes: Callable[["Agent"], None] = lambda agent: None,
+        pauses: Container[int] = (),
+        pause: Callable[["Agent"], None] = lambda agent: None,
     ) -> None:
-        self._settings, self._between_episodes = settings, between_episodes
+        """`pause` is called before each episode whose number is in `pauses`."""
+        self._settings, self._pauses, self._pause = settings, pauses, pause
         self._watched = recorder is not None
         self.recorder = recorder or Recorder(model)
         self.gamma = recorder.gamma() if recorder else model.world.gamma
-        self.terminal, self.actions = model.end, range(model.world.moves)
+        self.terminal, self.actions = model.terminal, range(model.world.moves)
         self.random = Random(settings["seed"]).random
         alpha = settings.get("alpha")
         self.alpha = None if isinstance(alpha, str) else alpha  # None while it decays
 
         self.experience = Sampler(model, self.random, settings["max_steps"])
         self.budget = Budget(self.experience, settings["episodes"], budget)
-        self.spend = self.budget.spend
+        self.changes: list[float] = []  # each episode's largest
+        self._largest = LargestChange()
         self.tables: list[Estimates] = []
         self.Q, self.update = self.new_table("Q")
         self.estimates = self.tables[0]
@@ -58,34 +65,45 @@ class Agent:
     def epsilon(self) -> float:
         return self.exploration.epsilon
 
-    def new_table(self, name: str) -> tuple[Table, Update]:
+    def new_table(self, name: str) -> tuple[Table, UpdateRule]:
         """Action values, and `update(s, a, target)` for them."""
         return self._table(name, len(self.actions))
 
-    def state_values(self) -> tuple[list[float], Update]:
+    def state_values(self) -> tuple[list[float], UpdateRule]:
         """For a prediction: V, and `update(s, target)`."""
         column, update = self.Q, self.update = self._table("V", 1)
         self.estimates = self.tables[-1]
         self.V = V = [row[0] for row in column]
 
-        def update_action(s: int, a: int, target: float, *alpha: float) -> float:
-            step_size = update(s, 0, target, *alpha)
-            V[s] = column[s][0]
-            return step_size
+        constant = self.alpha
 
-        def update_value(s: int, target: float, *alpha: float) -> float:
-            return update_action(s, 0, target, *alpha)
+        def update_value(s: int, target: float, alpha: float | None = constant) -> float:
+            alpha = update(s, 0, target, alpha)
+            V[s] = column[s][0]
+            return alpha
+
+        def update_action(s: int, a: int, target: float, *alpha: float) -> float:
+            return update_value(s, target, *alpha)
 
         self.update = update_action
         return V, update_value
 
-    def _table(self, name: str, width: int) -> tuple[Table, Update]:
+    def _table(self, name: str, width: int) -> tuple[Table, UpdateRule]:
         initial = np.full((self.terminal, width), self._settings["initial_value"])
-        estimates = Estimates(initial, self._settings.get("alpha", "1/n"))
+        estimates = Estimates(initial, self._settings.get("alpha", "1/n"), self._largest)
         self.tables.append(estimates)
         if self._watched:
             return estimates.values, self.recorder.watched(name, estimates.values, estimates.update)
         return estimates.values, estimates.update
+
+    def new_traces(self) -> Traces:
+        return Traces(self.Q, self.update, self.recorder, self.budget)
+
+    def new_model(self) -> LearnedModel:
+        return LearnedModel(self.random, self.recorder, self.budget)
+
+    def importance_sampling(self, sampling: str) -> ImportanceSampling:
+        return ImportanceSampling(sampling, self.estimates, self.update, self.recorder)
 
     def greedy(self, q: Sequence[float]) -> int:
         """The action with the greatest value. Ties are broken at random."""
@@ -103,18 +121,42 @@ class Agent:
         With `look_ahead`, a step ends with a_next, the action that is really taken next.
         With `exploring`, an episode starts from a random state and action.
         """
-        experience, recorder = self.experience, self.recorder
-        follow = None if policy is None else following(policy, self.random)
-        for number, progress in self.budget.episodes():
-            self._between_episodes(self)
-            for table in self.tables:
-                table.start_episode(number, progress)
-            choose = follow or self.exploration.chooser(number, progress)
-            s = experience.start(anywhere=exploring)
+        experience, recorder, largest = self.experience, self.recorder, self._largest
+        choose = (
+            self.exploration.chooser()
+            if policy is None
+            else following(policy, self.terminal, self.random)
+        )
+        scheduled: list[Any] = [table for table in self.tables if table.schedule.by_episode]
+        scheduled += [self.exploration] * (self.exploration.schedule.kind != "constant")
+        unwatched: Array | None = self.table()  # until the algorithm first calls update
+        for number in self.budget.episodes():
+            if number in self._pauses:
+                self._pause(self)
+            for part in scheduled:
+                part.start_episode(number, self.budget.progress(number))
+            s = experience.start(exploring)
             first = floor(self.random() * len(self.actions)) if exploring else None
             a = choose(s)
             episode = experience.episode(s, a if first is None else first, choose, look_ahead)
             yield recorder.steps(episode) if recorder.on else episode
             for _ in episode:  # an algorithm that stops reading still lives the episode out
                 pass
-        self._between_episodes(self)
+            if unwatched is not None:
+                unwatched = self._see_direct_writes(unwatched)
+            if not largest.size < DIVERGED:
+                raise GridRLError("The estimates grew without bound, so the run was stopped.")
+            self.changes.append(largest.size)
+            largest.size = 0.0
+
+    def table(self) -> Array:
+        """The estimates as they stand: (state, action), or (state, 1) for V."""
+        return self.estimates.array() if self.V is None else np.array(self.V[:-1], float)[:, None]
+
+    def _see_direct_writes(self, before: Array) -> Array | None:
+        """An algorithm may write Q[s][a] += ... itself, and then only the table shows a change."""
+        if any(any(table.updated) for table in self.tables):
+            return None
+        now = self.table()
+        self._largest.size = float(abs(now - before).max())
+        return now

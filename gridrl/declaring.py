@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
+from gridrl.exact.policies import Policy
 from gridrl.learning.schedules import Rate
 from gridrl.parameters import SEED, Choice, Number, Parameter
-from gridrl.policies import Policy
-from gridrl.world import reward_parameter
+from gridrl.worlds.world import reward_parameter
 
 EPISODES = Number(
     "episodes",
@@ -129,3 +129,21 @@ def learner(
         return Learner(learn, learn.__name__, title, page, section, equation, declared)
 
     return declare
+
+
+def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings less those that another one makes idle."""
+    idle = set()
+    if "behaviour" in settings and settings["behaviour"] is not None:
+        idle.add("epsilon")
+    elif "behaviour" in settings and learner.predicts:
+        idle.add("sampling")
+    return {name: value for name, value in settings.items() if name not in idle}
+
+
+def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
+    return " · ".join(
+        learner.parameters[name].describe(value)
+        for name, value in in_effect(learner, settings).items()
+        if not (name == "initial_value" and not value)
+    )

@@ -13,8 +13,8 @@ from gridrl.errors import GridRLError, quote
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    label: str
-    default: Any
+    label: str = ""
+    default: Any = None
     help: str = ""
 
     def check(self, value: Any) -> Any:
@@ -95,5 +95,12 @@ class Text(Parameter):
 
 
 SEED = Number(
-    "seed", "Seed", 0, "The same seed gives the same random draws.", 0, 2**32 - 1, 1, whole=True
+    "seed",
+    label="Seed",
+    default=0,
+    help="The same seed gives the same random draws.",
+    low=0,
+    high=2**32 - 1,
+    step=1,
+    whole=True,
 )

@@ -5,7 +5,7 @@ from random import Random
 import gridrl
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.model import model_of
+from gridrl.worlds.model import model_of
 
 GOAL = {"reward": 1, "to": "end"}
 PIT = {"reward": -1, "to": "end"}
@@ -52,6 +52,8 @@ def fed(world, name, episodes, arguments, **settings):
     """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next)."""
     learner = LEARNERS[name]
     agent = Agent(model_of(world), learner.settings(settings))
-    agent.episodes = lambda *policy, **options: map(iter, episodes)
+    agent.episodes = lambda *policy, **options: (
+        ((*step,) for step in map(list, steps)) for steps in episodes
+    )
     learner.learn(agent, **arguments)
     return agent

@@ -10,7 +10,7 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.presets import PRESETS
+from gridrl.worlds.presets import PRESETS
 
 ROOT = Path(__file__).parents[1]
 DOCS = {

@@ -3,7 +3,6 @@
 from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
 from gridrl.declaring import ALPHA, EPSILON, learner
-from gridrl.learning.learned_model import LearnedModel
 from gridrl.parameters import Number
 
 PLANNING_STEPS = Number(
@@ -31,7 +30,7 @@ def dyna_q(agent: Agent, planning_steps: int) -> None:
     one counts them all. Only real steps wear down a decaying α.
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
-    model = LearnedModel(agent)
+    model = agent.new_model()
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])

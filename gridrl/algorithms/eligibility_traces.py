@@ -2,7 +2,6 @@
 
 from gridrl.agent import Agent
 from gridrl.declaring import ALPHA, EPSILON, learner
-from gridrl.learning.traces import Traces
 from gridrl.parameters import Number
 
 TRACE_DECAY = Number(
@@ -29,7 +28,7 @@ def sarsa_lambda(agent: Agent, trace_decay: float) -> None:
     """
     Q, gamma = agent.Q, agent.gamma
     for episode in agent.episodes(look_ahead=True):
-        z = Traces(agent)
+        z = agent.new_traces()
         for s, a, r, s_next, a_next in episode:
             target = r + gamma * Q[s_next][a_next]
             z.update(

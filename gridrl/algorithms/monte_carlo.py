@@ -9,12 +9,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from gridrl.agent import Agent, Step, Table
+from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
 from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
-from gridrl.learning.importance import GreedyAmongTried, ImportanceSampling
+from gridrl.exact.policies import Behaviour
+from gridrl.learning.estimates import Table
+from gridrl.learning.importance import GreedyAmongTried
 from gridrl.parameters import Choice, Flag
-from gridrl.policies import Behaviour
+from gridrl.worlds.sampling import Step
 
 FIRST_VISIT = Flag(
     "first_visit",
@@ -65,13 +67,12 @@ def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
     gamma = agent.gamma
     for episode in agent.episodes(policy):
         steps = list(episode)
-        states = [s for s, _, _, _ in steps]
-        first = first_times(states) if first_visit else None
+        first = {step[0]: step for step in reversed(steps)} if first_visit else None
         G = V[last_state(steps)]
-        for t in reversed(range(len(steps))):
-            s, _, r, _ = steps[t]
+        for step in reversed(steps):
+            s, _, r, _ = step
             G = r + gamma * G
-            if first is None or first[s] == t:
+            if first is None or first[s] is step:
                 update(s, G)  # V[s] += alpha * (G - V[s])
 
 
@@ -88,18 +89,18 @@ def off_policy_prediction(
     Section 5.5, for state values. Ordinary sampling counts the returns of weight 0 too.
     """
     V, _ = agent.state_values()
-    gamma, estimator = agent.gamma, ImportanceSampling(agent, sampling)
+    gamma, estimator = agent.gamma, agent.importance_sampling(sampling)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
-        first = first_times([s for s, _, _, _ in steps]) if first_visit else None
+        first = {step[0]: step for step in reversed(steps)} if first_visit else None
         G, W = V[last_state(steps)], 1.0
-        for t in reversed(range(len(steps))):
-            s, a, r, _ = steps[t]
+        for step in reversed(steps):
+            s, a, r, _ = step
             G = r + gamma * G
             W *= policy[s][a] / behaviour[s][a]
             if W == 0 and estimator.weighted:
                 break  # every earlier weight is 0 too
-            if first is None or first[s] == t:
+            if first is None or first[s] is step:
                 estimator.update(s, 0, G, W)
 
 
@@ -138,12 +139,12 @@ def mc_control(agent: Agent, first_visit: bool) -> None:
 
 def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> None:
     update, gamma, last = agent.update, agent.gamma, last_state(steps)
-    first = first_times([(s, a) for s, a, _, _ in steps]) if first_visit else None
+    first = {step[:2]: step for step in reversed(steps)} if first_visit else None
     G = agent.expected(agent.Q[last], last)
-    for t in reversed(range(len(steps))):
-        s, a, r, _ = steps[t]
+    for step in reversed(steps):
+        s, a, r, _ = step
         G = r + gamma * G
-        if first is None or first[s, a] == t:
+        if first is None or first[s, a] is step:
             update(s, a, G)  # Q[s][a] += alpha * (G - Q[s][a])
 
 
@@ -161,15 +162,15 @@ def mc_off_policy(agent: Agent, behaviour: Table | None, sampling: str) -> None:
     action's initial value would stop every backward pass. It stays fixed during an episode, so that
     no weight depends on the return that it multiplies.
     """
-    Q, gamma, estimator = agent.Q, agent.gamma, ImportanceSampling(agent, sampling)
-    agent.policy = pi = GreedyAmongTried(agent)
+    Q, gamma, estimator = agent.Q, agent.gamma, agent.importance_sampling(sampling)
+    agent.policy = pi = GreedyAmongTried(Q)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         G = pi.value(last_state(steps))
         weights = [1.0]  # from the last step backwards
         for s, a, _, _ in reversed(steps):
-            b = behaviour[s] if behaviour else agent.exploration.probabilities(Q[s], s)
-            W = weights[-1] * pi[s][a] / b[a]
+            b = behaviour[s][a] if behaviour else agent.exploration.probability(s, a)
+            W = weights[-1] * pi.probability(s, a) / b
             if W == 0:
                 break  # every earlier weight is 0 too
             weights.append(W)
@@ -183,8 +184,3 @@ def mc_off_policy(agent: Agent, behaviour: Table | None, sampling: str) -> None:
 
 def last_state(steps: list[Step]) -> int:
     return steps[-1][3]
-
-
-def first_times(visits: list[Any]) -> dict[Any, int]:
-    """The step at which each state, or each state and action, first occurs."""
-    return {visits[t]: t for t in reversed(range(len(visits)))}

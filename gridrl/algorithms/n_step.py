@@ -2,10 +2,11 @@
 
 from collections import deque
 
-from gridrl.agent import Agent, Step
+from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
 from gridrl.declaring import ALPHA, EPSILON, learner
 from gridrl.parameters import Number
+from gridrl.worlds.sampling import Step
 
 N = Number(
     "n",

@@ -5,8 +5,9 @@ They differ only in their target. Every estimate of a terminal state is 0.
 
 from dataclasses import replace
 
-from gridrl.agent import Agent, Table
+from gridrl.agent import Agent
 from gridrl.declaring import ALPHA, POLICY, learner
+from gridrl.learning.estimates import Table
 
 
 def toward(target: str, estimate: str = "Q(S,A)") -> str:

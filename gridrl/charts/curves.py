@@ -9,14 +9,15 @@ import pandas as pd
 from gridrl.charts import palette
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
-from gridrl.comparing import MEASURE, Comparison, Study, interval
-from gridrl.describing import counted, number
-from gridrl.model import Array
-from gridrl.optimum import solve
-from gridrl.planning import Plan, best_return
-from gridrl.training import Run, thinned
-from gridrl.trials import Entry, binned
-from gridrl.world import World
+from gridrl.exact.evaluation import best_return
+from gridrl.exact.optimum import solve
+from gridrl.experiments.comparing import MEASURE, Comparison, Study, interval
+from gridrl.experiments.planning import Plan
+from gridrl.experiments.training import Run, thinned
+from gridrl.experiments.trials import Entry, binned
+from gridrl.wording import counted, number
+from gridrl.worlds.model import Array
+from gridrl.worlds.world import World
 
 PAIR = ["#2a86d6", "#e4572e"]
 Y_TITLES = {

@@ -11,7 +11,7 @@ import altair as alt
 from gridrl.charts import palette
 from gridrl.charts.figure import Spec, expression, layout
 from gridrl.charts.player import PLAYER_HEIGHT, add_handlers, player_layers
-from gridrl.world import DIRECTIONS
+from gridrl.worlds.world import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined

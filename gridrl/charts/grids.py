@@ -8,15 +8,15 @@ import pandas as pd
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene, Span, value_span
-from gridrl.describing import number
-from gridrl.model import Array, model_of
-from gridrl.naming import Board
-from gridrl.recording import Move
-from gridrl.results import Result
-from gridrl.scoring import mistakes
-from gridrl.training import Run
-from gridrl.trials import Trial
-from gridrl.world import Position, World
+from gridrl.exact.results import Result
+from gridrl.experiments.scoring import mistakes
+from gridrl.experiments.training import Run
+from gridrl.experiments.trials import Trial
+from gridrl.wording import number
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import Position, World
 
 
 def known_values(result: Result | Trial) -> Array:
@@ -95,7 +95,7 @@ def add_landings(scene: Scene, cell: Position, action: int) -> None:
     """Arrows to where an action can lead, as thick as they are likely."""
     chances: dict[Position, float] = {}
     for row in scene.model.transitions(scene.model.states[cell], action):
-        leaves_by_jump = row.arrival == cell and row.next_state != scene.model.end
+        leaves_by_jump = row.arrival == cell and row.next_state != scene.model.terminal
         target = scene.model.positions[row.next_state] if leaves_by_jump else row.arrival
         chances[target] = chances.get(target, 0) + row.probability
     for target, chance in chances.items():
@@ -110,7 +110,9 @@ def add_route(scene: Scene, arrows: Array) -> None:
     """Underline where the arrows lead from the start, if every move goes as meant."""
     model, seen = scene.model, set()
     state = model.starts[0]
-    while state != model.end and state not in seen and arrows[model.positions[state]].sum() == 1:
+    while (
+        state != model.terminal and state not in seen and arrows[model.positions[state]].sum() == 1
+    ):
         seen.add(state)
         cell = model.positions[state]
         likeliest = model.transitions(state, int(arrows[cell].argmax()))[0]

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.recording import Move
-from gridrl.world import DIRECTIONS
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import DIRECTIONS
 
 Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
 

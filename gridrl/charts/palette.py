@@ -3,7 +3,7 @@
 from math import atan2, cos, sin
 from zlib import crc32
 
-from gridrl.world import DIRECTIONS
+from gridrl.worlds.world import DIRECTIONS
 
 INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
 TEXT = "currentColor"  # follows the page's theme without a rerun

@@ -10,16 +10,18 @@ from gridrl.charts import palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.grids import known_values, q_span, wedge_table
 from gridrl.charts.scene import Scene, Span, value_span
-from gridrl.describing import counted, number
-from gridrl.flips import RULE, Flips
-from gridrl.model import Array, model_of
-from gridrl.naming import Board
-from gridrl.planning import Plan, difference, greedy_on
-from gridrl.recording import Move, Replay, Skip, Update
-from gridrl.results import Result
-from gridrl.scoring import mistakes
-from gridrl.training import Run, thinned
-from gridrl.world import World
+from gridrl.exact.flips import RULE, Flips
+from gridrl.exact.operators import greedy_on
+from gridrl.exact.results import Result, difference
+from gridrl.experiments.planning import Plan
+from gridrl.experiments.scoring import mistakes
+from gridrl.experiments.training import Run, thinned
+from gridrl.learning.replay import Replay, Skip, Update
+from gridrl.wording import counted, number
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import World
 
 TALLEST = 312  # leaves room for the controls on a projector
 TRAINING_TALLEST = TALLEST - 25  # it has a title too

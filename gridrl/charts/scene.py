@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gridrl.chains import reachable
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, with_params
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT, grid_layout
 from gridrl.charts.overlay import ALWAYS, Overlay
 from gridrl.charts.player import with_scrubber
 from gridrl.charts.terrain import Terrain
-from gridrl.model import Array, model_of
-from gridrl.naming import Board
-from gridrl.world import DIRECTIONS, Position, World
+from gridrl.exact.chains import reachable
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import DIRECTIONS, Position, World
 
 Span = tuple[float, float]
 CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
@@ -88,7 +88,10 @@ class Scene(Overlay):
 
     def wedges(self, table: pd.DataFrame, whole_cells: bool = False) -> None:
         """Action values. Columns: state, action, q and best, and perhaps first and last."""
-        moves, endings = self.world.moves, (self.model.lands == self.model.end).all(axis=0)
+        moves, endings = (
+            self.world.moves,
+            (self.model.next_states == self.model.terminal).all(axis=0),
+        )
         table = table[(self.model.has_choice | ~endings)[table.state]]
         shapes = [palette.wedge(action, moves) for action in self.world.actions]
         parts = pd.DataFrame(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from math import inf
 
-from gridrl.learning.experience import Sampler
 from gridrl.progress import report
+from gridrl.worlds.sampling import Sampler
 
 REPORT_STEPS = 20_000
 
@@ -18,15 +18,18 @@ class Budget:
         self.complete = False  # True once every episode has run within the limit
         self._reported = 0
 
-    def episodes(self) -> Iterator[tuple[int, float]]:
-        """Each episode's number, and the progress of the run from 0 to 1."""
-        steps, last = self.experience.steps, max(self.total - 1, 1)
+    def episodes(self) -> Iterator[int]:
+        steps = self.experience.steps
         for number in range(self.total):
             if self.work >= self.limit:
                 return
-            yield number, number / last
+            yield number
             self.spend(steps[-1])
         self.complete = self.experience.cap > 0
+
+    def progress(self, episode: int) -> float:
+        """From 0 in the first episode to 1 in the last."""
+        return episode / (self.total - 1 or 1)
 
     def spend(self, work: int) -> None:
         self.work += work

@@ -8,44 +8,53 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridrl.errors import GridRLError
 from gridrl.learning.schedules import Schedule
-from gridrl.model import Array
+from gridrl.worlds.model import Array
 
 Table = list[list[float]]
-Update = Callable[..., float]
-DIVERGED = 1e60
+UpdateRule = Callable[..., float]
+
+
+class LargestChange:
+    """The largest single update of this episode, in any table."""
+
+    def __init__(self) -> None:
+        self.size = 0.0
 
 
 class Estimates:
     """Q(s, a) for every state and action. V(s) is held as a table with one action."""
 
-    def __init__(self, initial: Array, alpha: float | str) -> None:
-        self.initial, self.schedule = initial, Schedule.of(alpha)
+    def __init__(self, initial: Array, alpha: float | str, largest: LargestChange) -> None:
+        self.initial, self.schedule, self.largest = initial, Schedule.of(alpha), largest
         self.values: Table = [*initial.tolist(), [0.0] * initial.shape[1]]
         self.updated = [False] * len(initial)
-        self.largest_change = 0.0  # in this episode
-        self.scale = self.schedule.start  # α is scale × n^power, after n updates of the estimate
+        # α is scale × n^power, at an estimate's n-th real update.
+        self.scale = self.schedule.start
         self.power = -self.schedule.speed if self.schedule.kind == "count" else 0.0
         self.counts = [[0.0] * initial.shape[1] for _ in self.values]
         self.update = self._updater()
 
     def start_episode(self, episode: int, progress: float) -> None:
-        self.largest_change = 0.0
-        if self.schedule.kind in ("power", "rate"):
-            self.scale = self.schedule.at(episode, progress)
+        self.scale = self.schedule.at(episode, progress)
 
     def next_step_size(self, s: int, a: int) -> float:
-        """α for a new update of this estimate, which is counted."""
-        self.counts[s][a] += 1.0
-        return self.step_size(s, a)
+        """α for a real update of this estimate, which is counted."""
+        counts = self.counts[s]
+        counts[a] = n = counts[a] + 1.0
+        return self.scale * n**self.power
 
     def step_size(self, s: int, a: int) -> float:
-        """α as it stands. Planned and trace updates use it, and do not wear it down."""
-        return self.scale * (self.counts[s][a] or 1.0) ** self.power
+        """α as it stands. Planned updates use it, and do not wear it down."""
+        return self.scale * (self.counts[s][a] or 1.0) ** self.power if self.power else self.scale
 
-    def _updater(self) -> Update:
-        Q, updated, next_step_size = self.values, self.updated, self.next_step_size
+    def _updater(self) -> UpdateRule:
+        Q, updated, largest, next_step_size = (
+            self.values,
+            self.updated,
+            self.largest,
+            self.next_step_size,
+        )
         constant = self.scale if self.schedule.kind == "constant" else None
 
         def update(s: int, a: int, target: float, alpha: float | None = constant) -> float:
@@ -53,19 +62,16 @@ class Estimates:
             if alpha is None:
                 alpha = next_step_size(s, a)
             q = Q[s]
-            change = alpha * (target - q[a])
-            q[a] += change
+            old = q[a]
+            change = alpha * (target - old)
+            q[a] = old + change
             updated[s] = True
-            if change > self.largest_change or -change > self.largest_change:
-                self.saw_change(abs(change))
+            size = change if change > 0.0 else -change
+            if size > largest.size:
+                largest.size = size
             return alpha
 
         return update
-
-    def saw_change(self, size: float) -> None:
-        self.largest_change = size
-        if size > DIVERGED:
-            raise GridRLError("The estimates grew without bound, so the run was stopped.")
 
     def array(self) -> Array:
         return np.array(self.values[:-1], float)

@@ -2,13 +2,12 @@
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from math import floor, fsum
+from math import floor, fsum, inf
 from typing import Protocol
 
 from gridrl.learning.schedules import Schedule
-from gridrl.model import thresholds
+from gridrl.worlds.model import thresholds
 
-Random = Callable[[], float]
 Choose = Callable[[int], int]
 
 
@@ -21,45 +20,54 @@ class ByState(Protocol):
 class EpsilonGreedy:
     """A random action with probability ε, and otherwise a greedy one. Ties are broken at random."""
 
-    def __init__(self, Q: ByState, epsilon: float | str, random: Random) -> None:
+    def __init__(self, Q: ByState, epsilon: float | str, random: Callable[[], float]) -> None:
         self.Q, self.schedule, self.random = Q, Schedule.of(epsilon), random
         self.epsilon = self.schedule.start
 
-    def chooser(self, episode: int, progress: float) -> Choose:
+    def start_episode(self, episode: int, progress: float) -> None:
+        self.epsilon = self.schedule.at(episode, progress)
+
+    def chooser(self) -> Choose:
         Q, random, actions = self.Q, self.random, float(len(self.Q[0]))
-        self.epsilon = epsilon = self.schedule.at(episode, progress)
 
         def choose(s: int) -> int:
-            if random() < epsilon:
+            if random() < self.epsilon:
                 return floor(random() * actions)
             q = Q[s]
-            best = max(q)
-            if q.count(best) == 1:
+            best, tied = -inf, False
+            for value in q:  # one pass is faster than max and count
+                if value >= best:
+                    best, tied = value, value == best
+            if not tied:
                 return q.index(best)
-            while q[a := floor(random() * actions)] < best:  # a tie: draw until a best one comes up
+            while q[a := floor(random() * actions)] < best:  # draw until one of the best comes up
                 pass
             return a
 
         return choose
 
-    def probabilities(self, q: Sequence[float], s: int | None = None) -> list[float]:
+    def probability(self, s: int, a: int) -> float:
+        q = self.Q[s]
         best, explore = max(q), self.epsilon / len(q)
-        exploit = (1 - self.epsilon) / q.count(best)
-        return [explore + exploit * (value == best) for value in q]
+        return explore + (1 - self.epsilon) / q.count(best) if q[a] == best else explore
 
     def expected(self, q: Sequence[float], s: int | None = None) -> float:
         """Σ π(a | s) q(a). Unlike sum, fsum gives the same digits on every version of Python."""
         return (1 - self.epsilon) * max(q) + self.epsilon * fsum(q) / len(q)
 
 
-def following(policy: ByState, random: Random) -> Choose:
+def following(policy: ByState, states: int, random: Callable[[], float]) -> Choose:
     """Draws from policy[s] as it is at that moment, so an algorithm may change it as it goes."""
-    seen: dict[int, tuple[list[float], list[float]]] = {}
+    if isinstance(policy, tuple):  # it cannot change
+        fixed = list(map(thresholds, policy))
+        return lambda s: bisect(fixed[s], random())
+    seen: list[list[float]] = [[]] * states
+    cuts = seen.copy()
 
     def choose(s: int) -> int:
-        probabilities = policy[s]
-        if s not in seen or seen[s][0] != probabilities:
-            seen[s] = list(probabilities), thresholds(probabilities)
-        return bisect(seen[s][1], random())
+        if (probabilities := policy[s]) != seen[s]:
+            seen[s] = list(probabilities)
+            cuts[s] = thresholds(seen[s])
+        return bisect(cuts[s], random())
 
     return choose

@@ -1,13 +1,12 @@
 """What an agent remembers of the world's transitions, to plan with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import floor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gridrl.learning.experience import Step
-
-if TYPE_CHECKING:
-    from gridrl.agent import Agent
+from gridrl.learning.budget import Budget
+from gridrl.learning.recorder import Recorder
+from gridrl.worlds.sampling import Step
 
 
 class _Outcomes:
@@ -19,8 +18,8 @@ class _Outcomes:
 
 
 class LearnedModel:
-    def __init__(self, agent: "Agent") -> None:
-        self.agent = agent
+    def __init__(self, random: Callable[[], float], recorder: Recorder, budget: Budget) -> None:
+        self.random, self.recorder, self.budget = random, recorder, budget
         self.outcomes: dict[tuple[int, int], _Outcomes] = {}
         self.tried: list[_Outcomes] = []
 
@@ -38,7 +37,7 @@ class LearnedModel:
 
     def sample(self, count: int) -> Iterator[Step]:
         """Steps from random pairs that were tried, with outcomes as often as they were seen."""
-        tried, random, recorder = self.tried, self.agent.random, self.agent.recorder
+        tried, random, recorder = self.tried, self.random, self.recorder
         pairs, recording = float(len(tried)), recorder.on
         for _ in range(count):
             seen = tried[floor(random() * pairs)]
@@ -50,4 +49,4 @@ class LearnedModel:
             if recording:
                 recorder.plan(*step)
             yield step
-        self.agent.spend(count)
+        self.budget.spend(count)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from math import isclose
 from typing import Any
 
-from gridrl.learning.experience import Step
-from gridrl.model import Model
-from gridrl.recording import Move, Replay, Skip, Update
+from gridrl.learning.replay import Replay, Skip, Update
+from gridrl.worlds.model import Model
+from gridrl.worlds.sampling import Move, Step
 
 
 class RecordingOver(Exception):
@@ -57,7 +57,7 @@ class Recorder:
             yield visit, *rest
 
     def watched(self, name: str, values: Any, update: Callable[..., float]) -> Callable[..., float]:
-        def recorded(s: int, a: int, target: float, *alpha: float) -> float:
+        def recorded(s: int, a: int, target: float, *alpha: float | None) -> float:
             if not self.on:
                 return update(s, a, target, *alpha)
             old = values[s][a]
@@ -76,7 +76,7 @@ class Recorder:
 
     def plan(self, s: int, a: int, r: float, s_next: int) -> None:
         """The next update is planned, from this remembered step."""
-        next_cell = None if s_next == self.model.end else self.model.positions[s_next]
+        next_cell = None if s_next == self.model.terminal else self.model.positions[s_next]
         self.note(kind="planned", step=len(self.replay.moves) - 1, reward=r, next_cell=next_cell)
 
     def move(self, s: int, a: int, outcome: int) -> None:

@@ -47,6 +47,10 @@ class Schedule(NamedTuple):
             return "1/n" if self.speed == 1 else f"n^-{self.speed:.12g}"
         return f"{self.start:.12g} to {self.end:.12g}, {self.kind} {self.speed:.12g}"
 
+    @property
+    def by_episode(self) -> bool:
+        return self.kind in ("power", "rate")
+
     def at(self, episode: int, progress: float) -> float:
         """The value in an episode, counted from 0. Progress goes from 0 to 1 over the run."""
         if self.kind == "count":

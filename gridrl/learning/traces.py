@@ -1,9 +1,8 @@
 """Eligibility traces: how much of each TD error goes to the pairs that came before."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from gridrl.agent import Agent
+from gridrl.learning.budget import Budget
+from gridrl.learning.estimates import Table, UpdateRule
+from gridrl.learning.recorder import Recorder
 
 FAINT = 1e-3  # fainter traces are dropped, so that a step need not touch every cell
 
@@ -11,15 +10,14 @@ FAINT = 1e-3  # fainter traces are dropped, so that a step need not touch every 
 class Traces:
     """The vector z of one episode. Only its entries above 0 are kept."""
 
-    def __init__(self, agent: "Agent") -> None:
-        self.agent = agent
+    def __init__(self, Q: Table, update: UpdateRule, recorder: Recorder, budget: Budget) -> None:
+        self.Q, self._update, self.recorder, self.budget = Q, update, recorder, budget
         self.z: dict[tuple[int, int], float] = {}
         self.alpha: dict[tuple[int, int], float] = {}
 
     def update(self, s: int, a: int, target: float) -> None:
         """δ ← target − Q(s, a);  z(s, a) ← 1;  Q ← Q + α δ z."""
-        agent, z, alpha = self.agent, self.z, self.alpha
-        Q, update, recorder = agent.Q, agent.update, agent.recorder
+        Q, update, recorder, z, alpha = self.Q, self._update, self.recorder, self.z, self.alpha
         delta = target - Q[s][a]
         alpha[s, a] = update(s, a, target)
         z.pop((s, a), None)
@@ -29,7 +27,7 @@ class Traces:
                 recorder.note(kind="trace", target=None, error=delta, trace=trace)
                 recorder.note(step_size=alpha[pair])
             update(s_past, a_past, Q[s_past][a_past] + delta, alpha[pair] * trace)
-        agent.spend(len(z))
+        self.budget.spend(len(z))
         z[s, a] = 1.0
 
     def decay(self, factor: float) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from gridrl.errors import GridRLError
+from gridrl.exact.policies import policy_names
 from gridrl.learning.schedules import Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
-from gridrl.policies import policy_names
 from gridrl.ui import state
 from gridrl.ui.settings import SECTIONS
 

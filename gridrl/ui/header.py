@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from gridrl import frames
-from gridrl.describing import oddities, rules_caption
-from gridrl.results import Result
+from gridrl.exact.remarks import oddities
+from gridrl.exact.results import Result
+from gridrl.experiments import tables
 from gridrl.ui import links, show, state
 from gridrl.ui.cache import cached
+from gridrl.worlds.describing import rules_caption
 
 _FIGURE_BUTTONS = (Path(__file__).parent / "figures.html").read_text(encoding="utf-8")
 _oddities = cached(oddities)
@@ -25,9 +26,9 @@ class Takeaway(NamedTuple):
 
 def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
     return {
-        "Values": lambda: frames.values_frame(result),
-        "Q": lambda: frames.q_frame(result),
-        "Policy": lambda: frames.policy_frame(result),
+        "Values": lambda: tables.values_frame(result),
+        "Q": lambda: tables.q_frame(result),
+        "Policy": lambda: tables.policy_frame(result),
     }
 
 

@@ -11,10 +11,10 @@ from time import monotonic
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.model import model_of
 from gridrl.parameters import Number
 from gridrl.progress import watching
-from gridrl.world import World
+from gridrl.worlds.model import model_of
+from gridrl.worlds.world import World
 
 DEFAULT_STEP_LIMIT = 30_000_000
 _LIMIT = Number("GRIDRL_STEP_LIMIT", "", DEFAULT_STEP_LIMIT, low=1000, high=1e15, whole=True)
@@ -27,7 +27,7 @@ sys.setswitchinterval(0.001)
 
 def turn_to_plan(world: World) -> AbstractContextManager[object]:
     """Every sweep of a large world takes tens of megabytes, so a crowd takes turns at that."""
-    return _large_plans if model_of(world).end > LARGE_STATES else nullcontext()
+    return _large_plans if model_of(world).n_states > LARGE_STATES else nullcontext()
 
 
 def step_limit() -> int:

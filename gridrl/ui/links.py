@@ -10,9 +10,9 @@ from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Mapping
 
 from gridrl.errors import GridRLError, quote
-from gridrl.maps import MAX_BYTES, read_json
 from gridrl.ui.migration import from_version_1
 from gridrl.ui.settings import Settings, checked
+from gridrl.worlds.maps import MAX_BYTES, read_json
 
 VERSION = "2"
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from gridrl.errors import GridRLError
-from gridrl.walking import drive
-from gridrl.world import DIRECTIONS, World
+from gridrl.experiments.walking import drive
+from gridrl.worlds.world import DIRECTIONS, World
 
 _OFF_POLICY_TD = ("q_learning", "double_q", "dyna_q")
 

@@ -5,11 +5,11 @@ from itertools import product
 
 import streamlit as st
 
-from gridrl.model import model_of
-from gridrl.naming import Board
 from gridrl.ui import show, state
 from gridrl.ui.controls import View
-from gridrl.world import MAX_SIDE, Position
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import MAX_SIDE, Position
 
 
 def cell_box(view: View, board: Board) -> Position:

@@ -7,17 +7,17 @@ from functools import cache
 from typing import Any
 
 from gridrl.algorithms import LEARNERS
-from gridrl.comparing import AXIS, MEASURE, SEEDS
 from gridrl.declaring import AGENT_SETTINGS, ALPHA, EPISODES, MAX_STEPS, POLICY
-from gridrl.editing import HEIGHT, WIDTH
 from gridrl.errors import GridRLError, quote
-from gridrl.flips import RULE
+from gridrl.exact.flips import RULE
+from gridrl.exact.policies import Behaviour, Policy, policy_names
+from gridrl.experiments.comparing import AXIS, MEASURE, SEEDS
+from gridrl.experiments.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
 from gridrl.parameters import SEED, Choice, Flag, Number, Parameter, Text
-from gridrl.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
-from gridrl.policies import Behaviour, Policy, policy_names
-from gridrl.presets import PRESET, PRESETS, RULE_SETS
-from gridrl.recording import Move
-from gridrl.world import DIRECTIONS, MAX_SIDE, Position, World, reward_parameter
+from gridrl.worlds.editing import HEIGHT, WIDTH
+from gridrl.worlds.presets import PRESET, PRESETS, RULE_SETS
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import DIRECTIONS, MAX_SIDE, Position, World, reward_parameter
 
 Settings = dict[str, Any]
 MAX_ENTRIES, MAX_DRIVE = 6, 500

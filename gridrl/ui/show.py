@@ -10,10 +10,10 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.charts.figure import Figure, Spec
-from gridrl.naming import Board
 from gridrl.parameters import Choice
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
+from gridrl.worlds.naming import Board
 
 P = ParamSpec("P")
 

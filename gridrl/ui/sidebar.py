@@ -7,14 +7,15 @@ from typing import Any
 import streamlit as st
 
 from gridrl.algorithms import LEARNERS
-from gridrl.describing import in_effect, kinds_in_use, reward_of
-from gridrl.editing import HEIGHT, WIDTH, resize
+from gridrl.declaring import in_effect
 from gridrl.parameters import Parameter
-from gridrl.presets import PRESET, PRESETS
 from gridrl.ui import show, state
 from gridrl.ui.controls import bound, widget
 from gridrl.ui.settings import algorithm_choice, defaults, entry, learner_parameters, own_settings
-from gridrl.world import RULES, World, reward_parameter
+from gridrl.worlds.describing import kinds_in_use, reward_of
+from gridrl.worlds.editing import HEIGHT, WIDTH, resize
+from gridrl.worlds.presets import PRESET, PRESETS
+from gridrl.worlds.world import RULES, World, reward_parameter
 
 _FOLDED = ("max_steps", "initial_value", "seed")
 

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.naming import Board
-from gridrl.presets import PRESETS
 from gridrl.ui.settings import Settings, carried_over
-from gridrl.world import World
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.world import World
 
 UNDO_DEPTH = 50
 

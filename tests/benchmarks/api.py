@@ -5,9 +5,9 @@ from statistics import median
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
-from gridrl.editing import paint
-from gridrl.model import model_of
 from gridrl.ui.show import pack
+from gridrl.worlds.editing import paint
+from gridrl.worlds.model import model_of
 from tests.benchmarks.timing import fresh_world, timed
 
 STEPS = {"episodes": 10**6, "budget": 100_000}

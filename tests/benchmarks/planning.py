@@ -5,8 +5,8 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 
 import gridrl
-from gridrl.frames import model_frame
-from gridrl.model import model_of
+from gridrl.experiments.tables import model_frame
+from gridrl.worlds.model import model_of
 from tests.benchmarks.timing import interleaved, lake, lake_rows, timed
 
 TOLERANCE = 1e-8
@@ -14,7 +14,7 @@ TOLERANCE = 1e-8
 
 def discrete_dp(world):
     """The same states as ours, and one more for the end."""
-    table, size, moves = model_frame(world), model_of(world).end, world.moves
+    table, size, moves = model_frame(world), model_of(world).n_states, world.moves
     pair = np.append(table.state * moves + table.action, size * moves)
     chance = np.append(table.probability, 1)
     P = sparse.csr_matrix((chance, (pair, np.append(table.next_state, size))))
@@ -34,7 +34,7 @@ def measure(label, world, ours, theirs):
 
 def measure_lake(side):
     world = lake(lake_rows(side))
-    dp, zeros = discrete_dp(world), np.zeros(model_of(world).end + 1)
+    dp, zeros = discrete_dp(world), np.zeros(model_of(world).n_states + 1)
     epsilon = (
         TOLERANCE * 2 * world.gamma / (1 - world.gamma)
     )  # its rule for the same largest change

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from gridrl.presets import PRESETS
+from gridrl.worlds.presets import PRESETS
 from tests.benchmarks.tabs import on_fresh_world
 from tests.benchmarks.visitors import crowd, memory_mb
 from tests.serving import server

@@ -8,7 +8,7 @@ from gridrl import charts
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
 from gridrl.charts.scene import shared_span
-from gridrl.describing import role
+from gridrl.worlds.describing import role
 from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")

@@ -5,14 +5,14 @@ import pytest
 from pytest import approx
 
 import gridrl
-from gridrl import walking
-from gridrl.recording import Skip
+from gridrl.experiments import walking
+from gridrl.experiments.walking import running_returns
+from gridrl.learning.replay import Skip
 from gridrl.ui.lessons import LESSONS
 from gridrl.ui.panels.plans import GAMMAS
 from gridrl.ui.settings import SHARED, own_settings
-from gridrl.walking import running_returns
-from tests.test_model import outcomes
 from tests.ui.apps import opened, text_of
+from tests.worlds.test_model import outcomes
 
 CLAIMS = {}
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import gridrl
-from gridrl.describing import number
-from gridrl.naming import Board
 from gridrl.ui import links, snippets
 from gridrl.ui.panels import bench, comparisons, plans, runs
 from gridrl.ui.settings import SECTIONS, defaults, entry, fresh, own_settings
+from gridrl.wording import number
+from gridrl.worlds.naming import Board
 from tests.helpers import any_world
 from tests.ui.apps import opened, text_of
 from tests.ui.test_pages import scrambled_settings

@@ -6,12 +6,13 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.describing import number
+from gridrl.experiments.walking import drive
 from gridrl.parameters import Choice, Flag, Number
 from gridrl.ui import show
 from gridrl.ui.panels import bench
 from gridrl.ui.settings import SECTIONS, entry, learner_parameters
-from gridrl.walking import drive
+from gridrl.wording import number
+from gridrl.worlds.naming import Board
 from tests.helpers import any_world, world_of
 from tests.ui.apps import PAGES, opened, settings_for, text_of
 
@@ -131,12 +132,14 @@ def test_work_that_cannot_fit_is_refused_at_once(monkeypatch):
 
 
 def test_more_seeds_reuse_the_runs_already_made(monkeypatch):
-    seeds, train = [], gridrl.trials.train
+    seeds, train = [], gridrl.experiments.trials.train
     monkeypatch.setattr(
-        gridrl.trials, "train", lambda *a, **k: seeds.append(k["seed"]) or train(*a, **k)
+        gridrl.experiments.trials,
+        "train",
+        lambda *a, **k: seeds.append(k["seed"]) or train(*a, **k),
     )
     request = bench.Request(
-        gridrl.naming.Board(world_of("S...G.")), [{"algorithm": "sarsa"}], {"episodes": 7}, 2, 10**6
+        Board(world_of("S...G.")), [{"algorithm": "sarsa"}], {"episodes": 7}, 2, 10**6
     )
     bench.comparison(request)
     bench.comparison(request._replace(seeds=3))

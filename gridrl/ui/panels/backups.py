@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from gridrl.chains import Chain
 from gridrl.charts.grids import value_scene
-from gridrl.model import Array, Model, model_of
-from gridrl.naming import Board
-from gridrl.optimum import backup, evaluate_round
-from gridrl.planning import Plan
-from gridrl.results import Result
+from gridrl.exact.chains import Chain
+from gridrl.exact.operators import backup
+from gridrl.exact.optimum import PolicyImprovement
+from gridrl.exact.results import Result
+from gridrl.experiments.planning import Plan
 from gridrl.ui import picking, show
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View, bound
 from gridrl.ui.panels.plans import Request, in_turn
-from gridrl.world import Position
+from gridrl.worlds.model import Array, Model, model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import Position
 
 SMALL_SYSTEM = 25  # states
 
@@ -49,7 +50,9 @@ def _inputs(request: Request, state: int, sweep: int | None) -> tuple[Result, st
     if not request.settings.get("in_place"):
         return before, f"Values after sweep {sweep - 1:,}"
     model, after = model_of(before.world), request.plan(max_sweeps=sweep, tolerance=0)
-    V = np.where(np.arange(model.end) < state, after.state_history[-1], before.state_history[-1])
+    V = np.where(
+        np.arange(model.n_states) < state, after.state_history[-1], before.state_history[-1]
+    )
     q = backup(model, V, before.world.gamma).T
     return replace(
         before, values=model.to_grid(V), q=model.to_grid(q)
@@ -61,7 +64,7 @@ def _best_actions(result: Result) -> Array:
     model = model_of(result.world)
     # The arrows of an unfinished round are the policy that was evaluated, not the greedy one.
     if isinstance(result, Plan) and result.round_policies and not result.converged:
-        return evaluate_round(model, model.from_grid(result.policy), result.world.gamma)[1]
+        return PolicyImprovement(model).evaluate(model.from_grid(result.policy))[1]
     return model.from_grid(result.arrows)
 
 
@@ -95,8 +98,8 @@ def _working(request: Request, cell: Position, sweep: int | None) -> tuple[show.
         lines.append(rf"${name} = {mixed} = \boxed{{\mathbf{{{total}}}}}$")
         chain = Chain(model, model.from_grid(result.policy))
         lines.append(f"As a linear equation: {_linear_equation(board, chain, state)}")
-        if model.end <= SMALL_SYSTEM:
-            system = "  \n".join(_linear_equation(board, chain, s) for s in range(model.end))
+        if model.n_states <= SMALL_SYSTEM:
+            system = "  \n".join(_linear_equation(board, chain, s) for s in range(model.n_states))
     else:
         lines.append(f"The maximum is boxed: $\\max_a Q = {tex(q.max())}$ at {board.name(cell)}.")
     scene = value_scene(board, result, title, None)
@@ -122,7 +125,7 @@ def _linear_equation(board: Board, chain: Chain, state: int) -> str:
     terms = [
         rf"{_discount(model)}{tex(chance)}\,{_name(board, model.positions[target])}"
         for target, chance in zip(row.indices, row.data, strict=True)
-        if target != model.end
+        if target != model.terminal
     ]
     right = " + ".join([tex(chain.reward[state]), *terms])
     return f"${_name(board, model.positions[state])} = {right}$"

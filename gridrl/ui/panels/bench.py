@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from gridrl.algorithms import LEARNERS
-from gridrl.comparing import Comparison, compare
-from gridrl.describing import counted
 from gridrl.errors import GridRLError
-from gridrl.model import model_of
-from gridrl.naming import Board
-from gridrl.optimum import SOLVE_STEPS
-from gridrl.trials import checkpoints, make_entries, run_trial
+from gridrl.exact.optimum import SOLVE_STEPS
+from gridrl.experiments.comparing import Comparison, compare
+from gridrl.experiments.trials import checkpoints, make_entries, run_trial
 from gridrl.ui import jobs, show, sidebar, state
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View, bound
 from gridrl.ui.settings import MAX_ENTRIES, SHARED, own_settings
+from gridrl.wording import counted
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
 
 HEAVY_STEPS = 3_500_000  # a few seconds; more waits for the Run button
 
@@ -82,11 +82,11 @@ def estimated_steps(request: Request, entries: list[dict[str, Any]]) -> int:
     """A rough size. Monte Carlo runs to its cap on all but small worlds, and so does endless TD."""
     model, cap, total = model_of(request.board.world), request.shared["max_steps"], 0
     for item in entries:
-        wanders = LEARNERS[item["algorithm"]].family == "monte_carlo" and model.end > 20
-        length = min(cap, 2 * model.end) if model.can_end and not wanders else cap
+        wanders = LEARNERS[item["algorithm"]].family == "monte_carlo" and model.n_states > 20
+        length = min(cap, 2 * model.n_states) if model.can_end and not wanders else cap
         updates = 1 + item.get("planning_steps", 0) + 10 * item.get("trace_decay", 0)
         total += request.shared["episodes"] * length * updates
-        total += checkpoints(request.board.world) * SOLVE_STEPS * model.end
+        total += checkpoints(request.board.world) * SOLVE_STEPS * model.n_states
     return int(total * request.seeds)
 
 

@@ -8,10 +8,10 @@ import streamlit as st
 from gridrl.charts import curves, grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import shared_span
-from gridrl.comparing import MEASURE, Comparison
-from gridrl.describing import UNDEFINED, counted, number, settings_caption
-from gridrl.optimum import solve
-from gridrl.planning import evaluate
+from gridrl.declaring import settings_caption
+from gridrl.exact.evaluation import evaluate
+from gridrl.exact.optimum import solve
+from gridrl.experiments.comparing import MEASURE, Comparison
 from gridrl.ui import show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
@@ -19,6 +19,7 @@ from gridrl.ui.header import Takeaway
 from gridrl.ui.panels.bench import Request, comparison
 from gridrl.ui.panels.verdict import verdict
 from gridrl.ui.settings import SHARED
+from gridrl.wording import UNDEFINED, counted, number
 
 
 class Summary(NamedTuple):

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from gridrl import editing
 from gridrl.charts.figure import Figure
 from gridrl.charts.grids import value_scene
 from gridrl.charts.scene import Scene
-from gridrl.describing import kinds_in_use, role
 from gridrl.errors import GridRLError
-from gridrl.naming import Board
-from gridrl.optimum import solve
+from gridrl.exact.optimum import solve
 from gridrl.parameters import Text
 from gridrl.ui import picking, show, sidebar, state
 from gridrl.ui.controls import View
-from gridrl.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
+from gridrl.worlds import editing
+from gridrl.worlds.describing import kinds_in_use, role
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
 
 MOST_REWARDS = 24  # beyond these, edit the world file
 _PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}

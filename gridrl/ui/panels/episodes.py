@@ -8,13 +8,14 @@ import streamlit as st
 
 from gridrl.charts import curves, playback
 from gridrl.charts.scene import Span
-from gridrl.describing import counted, number
-from gridrl.naming import Board
-from gridrl.recording import Move, Replay, Skip, Update
+from gridrl.learning.replay import Replay, Skip, Update
 from gridrl.ui import show
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.panels.runs import Request, Summary
+from gridrl.wording import counted, number
+from gridrl.worlds.naming import Board
+from gridrl.worlds.sampling import Move
 
 MAX_EVENTS, PART_MOMENTS, PART_EVENTS = 60_000, 300, 3000
 _COLUMNS = ("Step", "Of", "G", "W", "Old", "Target", "Error", "α", "New", "Note")

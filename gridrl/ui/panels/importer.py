@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from gridrl import maps
-from gridrl.describing import rules_sentence
 from gridrl.errors import GridRLError, quote
-from gridrl.naming import Board
-from gridrl.presets import RULE_SETS
 from gridrl.ui import show, state
 from gridrl.ui.controls import View
 from gridrl.ui.panels.world import map_figure
-from gridrl.world import World
+from gridrl.worlds import maps
+from gridrl.worlds.describing import rules_sentence
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import RULE_SETS
+from gridrl.worlds.world import World
 
 MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
 _BLANKS = {" ": "A space", "": "An empty cell"}

@@ -8,21 +8,22 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 import pandas as pd
 import streamlit as st
 
-from gridrl import planning
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.figure import Figure
-from gridrl.describing import counted, number, trapped_sentence
 from gridrl.errors import GridRLError
-from gridrl.model import model_of
-from gridrl.naming import Board
-from gridrl.optimum import solve
-from gridrl.planning import Plan
-from gridrl.results import Result
+from gridrl.exact.optimum import solve
+from gridrl.exact.remarks import trapped_sentence
+from gridrl.exact.results import Result
+from gridrl.experiments import planning
+from gridrl.experiments.planning import Plan
 from gridrl.ui import jobs, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway, result_tables
-from gridrl.world import World
+from gridrl.wording import counted, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import World
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,7 +50,7 @@ class Request(NamedTuple):
         return cls(board, method, {name: values[name] for name in _METHODS[method][1]})
 
     def plan(self, **changes: Any) -> Plan:
-        settings, states = self.settings | changes, model_of(self.board.world).end
+        settings, states = self.settings | changes, model_of(self.board.world).n_states
         if settings.get("max_sweeps", 0) * states > MAX_KEPT_VALUES:
             raise GridRLError(
                 f"Every sweep is kept, so a world of {states:,} states allows at most "

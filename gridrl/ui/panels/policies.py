@@ -4,25 +4,26 @@ import streamlit as st
 
 from gridrl.charts import playback
 from gridrl.charts.grids import value_scene
-from gridrl.describing import counted, number, trapped_sentence
-from gridrl.flips import RULE, policy_flips
-from gridrl.linear import DENSE_STATES
-from gridrl.model import model_of
-from gridrl.naming import Board
-from gridrl.optimum import solve
-from gridrl.planning import evaluate
-from gridrl.policies import ARROWS
+from gridrl.exact.evaluation import evaluate
+from gridrl.exact.flips import RULE, policy_flips
+from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.exact.optimum import solve
+from gridrl.exact.policies import ARROWS
+from gridrl.exact.remarks import trapped_sentence
 from gridrl.ui import header, picking, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
-from gridrl.world import Position, World
+from gridrl.wording import counted, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import Position, World
 
 _RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
 
 
 @cached
 def _flips(board: Board, rule: str, low: float, high: float) -> tuple[show.Packed, str]:
-    most = 30 if model_of(board.world).end < DENSE_STATES else 8
+    most = 30 if model_of(board.world).n_states < DENSE_STATES else 8
     found = policy_flips(board.world, rule, low, high, max_flips=most)
     points = ", ".join(f"{point:.4f}".replace("-", "−") for point in found.points)
     text = f"The best policy flips **{counted(len(found.points), 'time')}**, at {points}."

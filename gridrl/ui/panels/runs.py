@@ -6,23 +6,24 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from gridrl import frames
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import curves, grids, playback
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Span, shared_span
-from gridrl.describing import counted, number, settings_caption
-from gridrl.diagnosis import Advice, diagnose
+from gridrl.declaring import settings_caption
+from gridrl.experiments import tables
+from gridrl.experiments.diagnosis import Advice, diagnose
+from gridrl.experiments.scoring import Judge
+from gridrl.experiments.training import Run, train
 from gridrl.learning.estimates import Estimates
-from gridrl.naming import Board
 from gridrl.parameters import Number
-from gridrl.scoring import Judge
-from gridrl.training import Run, train
 from gridrl.ui import jobs, show, sidebar, snippets, state
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway, result_tables
 from gridrl.ui.settings import learner_parameters, own_settings
+from gridrl.wording import counted, number
+from gridrl.worlds.naming import Board
 
 _train = cached(train)
 
@@ -100,12 +101,12 @@ def takeaway(request: Request) -> Takeaway:
     run = request.run()
     settings = request.settings | ({} if run.complete else {"budget": request.budget})
     line = f"run = {snippets.call('train', 'world', repr(request.algorithm), **settings)}"
-    tables = result_tables(run) | {"Episodes": partial(frames.episodes_frame, run)}
+    files = result_tables(run) | {"Episodes": partial(tables.episodes_frame, run)}
     if run.learner.predicts:
-        del tables["Q"]
+        del files["Q"]
     return Takeaway(
         snippets.snippet(run.world, line, "print(gridrl.score(run))", snippets.printed("run")),
-        tables,
+        files,
     )
 
 

@@ -3,15 +3,15 @@
 import streamlit as st
 
 from gridrl.charts import curves
-from gridrl.comparing import Study, study
-from gridrl.describing import counted
 from gridrl.errors import GridRLError
+from gridrl.experiments.comparing import Study, study
 from gridrl.parameters import Number
 from gridrl.ui import header, show, snippets
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.panels import bench, comparisons
 from gridrl.ui.settings import learner_parameters
+from gridrl.wording import counted
 
 MAX_VALUES = 12
 

@@ -1,11 +1,12 @@
 """Compare's one sentence. It names a winner only where the 95% intervals support one."""
 
-from gridrl.comparing import Comparison
-from gridrl.describing import kinds_in_use, listed, number, reward_of, role
-from gridrl.model import model_of
-from gridrl.optimum import solve
+from gridrl.exact.optimum import solve
+from gridrl.experiments.comparing import Comparison
 from gridrl.ui.show import plain
-from gridrl.world import World
+from gridrl.wording import listed, number
+from gridrl.worlds.describing import kinds_in_use, reward_of, role
+from gridrl.worlds.model import model_of
+from gridrl.worlds.world import World
 
 
 def verdict(result: Comparison, by_steps: bool) -> str:

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from gridrl import walking
 from gridrl.charts import grids
-from gridrl.describing import counted, number
-from gridrl.naming import Board
-from gridrl.policies import ARROWS
-from gridrl.recording import Move
+from gridrl.exact.policies import ARROWS
+from gridrl.experiments import walking
+from gridrl.experiments.walking import running_returns, walk_on
 from gridrl.ui import show
 from gridrl.ui.controls import View
 from gridrl.ui.settings import MAX_DRIVE
-from gridrl.walking import running_returns, walk_on
+from gridrl.wording import counted, number
+from gridrl.worlds.naming import Board
+from gridrl.worlds.sampling import Move
 
 LONGEST_TRAJECTORY = 200
 _KEYS = {"up": "Up", "right": "Right", "down": "Down", "left": "Left"}

@@ -5,19 +5,20 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from gridrl import frames
 from gridrl.charts import grids, palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene
-from gridrl.describing import counts, kind_text, kinds_in_use, number, role, rules_sentence
-from gridrl.model import model_of
-from gridrl.naming import Board
-from gridrl.presets import PRESETS
+from gridrl.experiments import tables
 from gridrl.ui import picking, show, snippets, state
 from gridrl.ui.cache import cached
 from gridrl.ui.controls import View
 from gridrl.ui.header import Takeaway
-from gridrl.world import START, Position
+from gridrl.wording import number
+from gridrl.worlds.describing import counts, kind_text, kinds_in_use, role, rules_sentence
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.world import START, Position
 
 MOST_KINDS = 8  # in the legend; tooltips name the rest
 
@@ -39,7 +40,7 @@ def sentence(board: Board, view: View) -> str:
 
 def takeaway(board: Board) -> Takeaway:
     code = snippets.snippet(board.world, snippets.printed("gridrl.solve(world)"))
-    return Takeaway(code, {"Model": lambda: frames.model_frame(board.world)})
+    return Takeaway(code, {"Model": lambda: tables.model_frame(board.world)})
 
 
 def overview(board: Board) -> None:
@@ -114,7 +115,7 @@ def moves(board: Board, view: View) -> None:
     with left:
         picking.cell_grid(view, board, _landings(board, cell, world.actions.index(action)))
     if (whole := show.folded("The whole model", "environment.model")).open:
-        table = frames.model_frame(world)
+        table = tables.model_frame(world)
         for column, labels in (("state", names), ("action", world.actions), ("next_state", names)):
             table[column] = (
                 table[column].astype("category").cat.rename_categories(labels.__getitem__)

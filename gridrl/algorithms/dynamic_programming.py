@@ -1,0 +1,54 @@
+"""Planning with the true model (Sutton & Barto, chapter 4).
+
+`s` stands for a group of states that are updated together: all of them with two arrays, and the
+next few in reading order when sweeping in place.
+"""
+
+from collections.abc import Iterator
+
+from gridrl.exact.optimum import Evaluation, PolicyImprovement
+from gridrl.exact.sweeps import Sweeps
+from gridrl.worlds.model import Array
+
+_BACKUP = r"\sum_{s',r} p(s',r \mid s,a)\,\big[\,r + \gamma V(s')\,\big]"
+EQUATIONS = {
+    "policy_evaluation": rf"V(s) \leftarrow \sum_a \pi(a \mid s) {_BACKUP}",
+    "value_iteration": rf"V(s) \leftarrow \max_a {_BACKUP}",
+    "policy_iteration": rf"V \leftarrow v_\pi, \qquad \pi(s) \leftarrow \arg\max_a {_BACKUP}",
+}
+
+
+def policy_evaluation(sweeps: Sweeps, pi: Array) -> None:
+    """Back each state up under a fixed policy, pi[a, s], until its values stop changing.
+
+    Section 4.1. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
+    """
+    V, action_values = sweeps.V, sweeps.action_values
+    for sweep in sweeps:  # until no value changes by more than theta
+        for s in sweep:
+            V[s] = (pi[:, s] * action_values(s)).sum(axis=0)
+
+
+def policy_iteration(steps: PolicyImprovement, pi: Array) -> Iterator[tuple[Array, Evaluation]]:
+    """Evaluate a policy, make it greedy on its values, and repeat until it stops changing.
+
+    Section 4.3. Evaluation is an exact linear solve, where the book sweeps. An action gives way
+    only to a strictly better one, or tied actions could swap for ever.
+    """
+    while True:
+        yield pi, steps.evaluate(pi)
+        improved = steps.improve(pi)
+        if improved is pi:
+            return
+        pi = improved
+
+
+def value_iteration(sweeps: Sweeps) -> None:
+    """Back each state up under its best action, until the values stop changing.
+
+    Section 4.4. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
+    """
+    V, action_values = sweeps.V, sweeps.action_values
+    for sweep in sweeps:  # until no value changes by more than theta
+        for s in sweep:
+            V[s] = action_values(s).max(axis=0)

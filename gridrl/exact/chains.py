@@ -1,0 +1,125 @@
+"""What a fixed policy earns: the Markov chain that it makes of a model, solved exactly."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from gridrl.exact.linear_system import Solver, solver
+from gridrl.worlds.model import Array, Model
+
+ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
+
+
+class ExactValues(NamedTuple):
+    """A value as gain / (1 − γ) + bias. The gain, a reward per step, is 0 unless γ = 1."""
+
+    gain: Array
+    bias: Array
+
+    @property
+    def values(self) -> Array:
+        return np.where(self.gain == 0, self.bias, np.copysign(np.inf, self.gain))
+
+
+class Chain:
+    def __init__(self, model: Model, policy: Array) -> None:
+        """`policy` holds probabilities, (state, action)."""
+        probability = policy @ model.probabilities
+        self.policy, self.size = policy, model.n_states
+        self.reward = (policy * model.rewards.T).sum(axis=1)
+        self.source, outcome = np.nonzero(probability)
+        self.target = model.next_states[outcome, self.source]
+        self.probability = probability[self.source, outcome]
+        self._solvers: dict[float, Solver] = {}
+
+    def matrix(self) -> sparse.csr_array:
+        """P(s′ | s), with the terminal state as the last state."""
+        row_starts = np.searchsorted(self.source, np.arange(self.size + 2))
+        shape = self.size + 1, self.size + 1
+        matrix = sparse.csr_array((self.probability, self.target, row_starts), shape, copy=True)
+        matrix.sum_duplicates()
+        return matrix
+
+    def reachable(self, starts: list[int]) -> Array:
+        """Which states can follow these."""
+        return _reached(self.matrix(), starts)[:-1]
+
+    def trapped(self) -> Array:
+        """The states from which the episode may never end."""
+        backwards = self.matrix().T
+        hopeless = ~_reached(backwards, [self.size])
+        return _reached(backwards, np.flatnonzero(hopeless).tolist())[:-1]
+
+    def discounted_sum(self, gamma: float, states: Array) -> Solver:
+        """From a reward for each of these states to its expected total until they are left."""
+        if len(states) < self.size:
+            return self._solver(gamma, states, states)
+        if gamma not in self._solvers:
+            self._solvers[gamma] = self._solver(gamma, states, states)
+        return self._solvers[gamma]
+
+    def _solver(self, gamma: float, states: Array, continuing: Array) -> Solver:
+        """Sums over `states`, which stop on arriving anywhere but in a continuing state."""
+        index = np.full(self.size + 1, -1)
+        index[states] = np.arange(len(states))
+        continues = np.zeros(self.size + 1, bool)
+        continues[continuing] = True
+        source, target = index[self.source], index[self.target]
+        stops = (source >= 0) & ~continues[self.target]
+        moves = (source >= 0) & continues[self.target] & (source != target)
+        leak = 1 - gamma + gamma * np.bincount(source[stops], self.probability[stops], len(states))
+        return solver(source[moves], target[moves], gamma * self.probability[moves], leak)
+
+    def exact_values(self, gamma: float) -> ExactValues:
+        """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
+        states = np.arange(self.size)
+        references = self._reference_states() if gamma == 1 else np.zeros(0, int)
+        if not len(references):
+            return ExactValues(np.zeros(self.size), self.discounted_sum(gamma, states)(self.reward))
+        # A closed class is never left, so its total reward has no finite sum. Cut each one at a
+        # reference state. Totals up to the next arrival there are finite, and the total of one
+        # such cycle, divided by its length, is the class's reward per step.
+        total = self._solver(gamma, states, np.delete(states, references))
+        cycle_length = total(np.ones(self.size))[references]
+
+        def long_run_mean(quantity: Array) -> Array:
+            at_reference = np.zeros(self.size + 1)
+            at_reference[references] = total(quantity)[references] / cycle_length
+            return total(
+                np.bincount(self.source, self.probability * at_reference[self.target], self.size)
+            )
+
+        gain = without_rounding(long_run_mean(self.reward), long_run_mean(abs(self.reward)))
+        bias = total(self.reward - gain)
+        return ExactValues(gain, bias - long_run_mean(bias))
+
+    def _reference_states(self) -> Array:
+        """One state from each closed class, which is a set of states that is never left."""
+        count, labels = csgraph.connected_components(self.matrix(), connection="strong")
+        closed = np.ones(count, bool)
+        closed[labels[self.source][labels[self.source] != labels[self.target]]] = False
+        closed[labels[-1]] = False
+        member = np.empty(count, int)
+        member[labels] = np.arange(self.size + 1)
+        return member[closed]
+
+
+@lru_cache(maxsize=8)
+def reachable(model: Model) -> Array:
+    """The states that some policy can lead to from a start."""
+    any_action = np.full(model.rewards.T.shape, 1 / len(model.probabilities))
+    return Chain(model, any_action).reachable(model.starts)
+
+
+def without_rounding(numbers: Array, sizes: Array) -> Array:
+    """Zero wherever terms of the given size have cancelled, up to rounding."""
+    return np.where(abs(numbers) <= ROUNDING * sizes, 0.0, numbers)
+
+
+def _reached(graph: sparse.sparray, starts: list[int]) -> Array:
+    if not starts:
+        return np.zeros(graph.shape[0], bool)
+    return np.isfinite(csgraph.dijkstra(graph, indices=starts, min_only=True, unweighted=True))

@@ -1,0 +1,185 @@
+"""Policy improvement, and the exact optimum that it leads to."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gridrl.errors import GridRLError
+from gridrl.exact.chains import Chain, ExactValues, reachable
+from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.exact.operators import backup, exact_action_values, greedy
+from gridrl.exact.results import Result, evenly, on_the_grid
+from gridrl.exact.ties import Advantages
+from gridrl.parameters import Number
+from gridrl.progress import report
+from gridrl.worlds.model import Array, Model, model_of
+from gridrl.worlds.world import World
+
+ALMOST_ONE = 1 - 1e-9
+SOLVE_STEPS = 8  # an exact evaluation takes about as long as this many learning steps a state
+LOOKAHEAD_SWEEPS = 100  # together they cost about as much as one exact evaluation
+# At γ = 1, a tie can hide ROUNDING × V on every step. Against a reward r a step, that is a share
+# ROUNDING × V / r of the value, so V / r must stay well below 1 / ROUNDING.
+MAX_VALUE_IN_REWARDS = 1e7
+
+
+class Evaluation(NamedTuple):
+    exact: ExactValues
+    greedy: Array  # (state, action), True for each action that is greedy on those values
+
+
+def _evaluate(model: Model, policy: Array, gamma: float) -> Evaluation:
+    chain = Chain(model, policy)
+    exact = chain.exact_values(gamma)
+    report(SOLVE_STEPS * model.n_states)
+    best = greedy(model, exact, gamma)
+    if model.world.gamma < 1 and best.sum() > model.n_states:
+        best = Advantages(model, chain).best_among(best)
+    return Evaluation(exact, best)
+
+
+class PolicyImprovement:
+    """The two steps of policy iteration, with the care that ties and γ = 1 need."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.gamma = model, model.world.gamma
+        # At γ = 1 a loop that pays nothing ties with a way out. A trace of discount tells them
+        # apart, so improvement runs at that discount until it is stable, and then at 1.
+        self._discount = ALMOST_ONE if self.gamma == 1 else self.gamma
+        self._seen: set[int] = set()
+        self._last: tuple[Array, Evaluation] | None = None
+
+    def evaluate(self, policy: Array) -> Evaluation:
+        """The policy's exact values, and the actions that are greedy on them."""
+        if self._last is None or self._last[0] is not policy:
+            self._last = policy, _evaluate(self.model, policy, self.gamma)
+        return self._last[1]
+
+    def improve(self, policy: Array) -> Array:
+        """A better policy, or this very one if it is optimal."""
+        final = self._discount == self.gamma
+        values, best = self.evaluate(policy) if final else _evaluate(self.model, policy, ALMOST_ONE)
+        # An action gives way only to a strictly better one, or ties would swap for ever.
+        kept = (policy * best).max(axis=1) == 1
+        improved = np.where(kept[:, None], policy, np.eye(best.shape[1])[best.argmax(axis=1)])
+        self._seen.add(hash(policy.tobytes()))
+        if hash(improved.tobytes()) not in self._seen:
+            return improved
+        if final:
+            return policy
+        self._discount, self._seen = self.gamma, set()
+        # Ending after 10¹⁰ steps looks like never ending under that discount, but earns less.
+        lasting = values.bias > 1e3 * abs(self.model.outcome_rewards).max()
+        endless = _never_ending(self.model, policy, lasting)
+        return self.improve(policy) if np.array_equal(endless, policy) else endless
+
+
+def _never_ending(model: Model, policy: Array, region: Array) -> Array:
+    """The policy, changed to stay in the region for ever wherever that can be made certain."""
+    while True:
+        safe = (model.probabilities @ ~np.append(region, False)[model.next_states] == 0).T & region[
+            :, None
+        ]
+        if np.array_equal(region, safe.any(axis=1)):
+            break
+        region = safe.any(axis=1)
+    risky = region & (policy * ~safe).any(axis=1)
+    return np.where(risky[:, None], np.eye(len(model.probabilities))[safe.argmax(axis=1)], policy)
+
+
+def _warm_start(model: Model, policy: Array) -> Array:
+    """A policy at or near the optimum, in far fewer exact evaluations than the book's rounds."""
+    gamma, seen = model.world.gamma, set()
+    while (key := hash(policy.tobytes())) not in seen:
+        seen.add(key)
+        exact, best = _evaluate(model, policy, gamma)
+        if not policy[~best].any():
+            break
+        # Each sweep carries an improvement one step further, for a fraction of a solve's cost.
+        V = exact.bias
+        for _ in range(LOOKAHEAD_SWEEPS):
+            V = backup(model, V, gamma).max(axis=0)
+        ahead = greedy(model, exact._replace(bias=V), gamma)
+        agreed = ahead & best
+        best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
+        # Trying all tied actions lets one evaluation find a reward however far away it is.
+        policy = evenly(best)
+    return np.eye(len(model.probabilities))[best.argmax(axis=1)]
+
+
+def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluation]:
+    if policy is None:
+        policy = evenly(np.ones(model.rewards.T.shape))
+        if model.n_states >= DENSE_STATES and model.world.gamma < 1:
+            policy = _warm_start(model, policy)
+    steps = PolicyImprovement(model)
+    while (improved := steps.improve(policy)) is not policy:
+        policy = improved
+    return policy, steps.evaluate(policy)
+
+
+def optimise(model: Model, policy: Array | None = None) -> tuple[Array, ExactValues, Array]:
+    """An optimal policy, its values, and every optimal action, (state, action)."""
+    policy, (exact, best) = _optimal(model, policy)
+    check_precision(model, exact.values)
+    return policy, exact, best | (policy > 0)
+
+
+def check_precision(model: Model, values: Array) -> None:
+    """Refuse values at γ = 1 that are too large to be sure that they are the greatest."""
+    rewards = _repeatable_rewards(model)
+    if model.world.gamma < 1 or not len(rewards):
+        return
+    largest = values[np.isfinite(values)].max(initial=0)
+    if largest > MAX_VALUE_IN_REWARDS * rewards.min():
+        raise GridRLError(
+            f"At γ = 1 this world's best policy cannot be found. A reward of {rewards.min():g} can "
+            f"be collected again and again, and values reach {largest:.2g} or more, so rounding "
+            "hides which action is best. Use a γ below 1, or make that reward 0 or less."
+        )
+
+
+def _repeatable_rewards(model: Model) -> Array:
+    """The positive rewards of moves that do not end the episode."""
+    return model.outcome_rewards[
+        (model.outcome_rewards > 0) & (model.next_states != model.terminal)
+    ]
+
+
+def pays_for_ever(world: World) -> bool:
+    """Whether some policy earns without bound from a start, were there no discount."""
+    model = model_of(world.replace(gamma=1))
+    if not len(_repeatable_rewards(model)):
+        return False
+    exact = _optimal(model)[1].exact
+    return bool((exact.gain[reachable(model)] > 0).any())
+
+
+def exact_result(
+    model: Model, policy: Array, exact: ExactValues, arrows: Array | None = None
+) -> Result:
+    q = exact_action_values(model, exact, model.world.gamma).values.T
+    return Result(*on_the_grid(model.world, exact.values, q, policy, arrows))
+
+
+def solve(world: World) -> Result:
+    """The exact optimum. `arrows` holds all tied actions, and `policy` really earns the values."""
+    model = model_of(world)
+    return exact_result(model, *_optimum(model))
+
+
+def best_soft_value(world: World, epsilon: float) -> float:
+    """The start value of the best policy that takes a random action with probability ε."""
+    model, epsilon = model_of(world), Number("epsilon", default=0).check(epsilon)
+    soft = replace(
+        model,
+        probabilities=(1 - epsilon) * model.probabilities
+        + epsilon * model.probabilities.mean(axis=0),
+    )
+    return model.start_value(optimise(soft)[1].values)
+
+
+# Every run of a comparison is scored against the same optimum.
+_optimum = lru_cache(maxsize=8)(optimise)

@@ -1,0 +1,64 @@
+"""What dynamic programming is given: V, one backup, and sweeps that stop when V has converged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gridrl.progress import report
+from gridrl.worlds.model import Array, Model
+
+States = Any  # an index into V: a slice, or an array of states
+KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than a row at a time
+
+
+class Sweeps:
+    """Each sweep is a list of groups of states. A group is updated at once, from V as it stands.
+
+    With two arrays, all states form one group. In place, the groups give the values that one state
+    at a time in reading order would, and are only faster.
+    """
+
+    def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
+        self.model, self.tolerance, self.max_sweeps = model, tolerance, max_sweeps
+        self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
+        self.history = [np.zeros(model.n_states)]
+        self.converged = False
+        self._groups = _in_reading_order(model) if in_place else [slice(model.n_states)]
+        self._discounted = model.world.gamma * model.probabilities
+
+    def action_values(self, s: States) -> Array:
+        """Σ p(s′, r | s, a) [r + γ V(s′)], with a row for each action."""
+        Q = self._discounted @ self.V.take(self.model.next_states[:, s])
+        Q += self.model.rewards[:, s]
+        return Q
+
+    def __iter__(self) -> Iterator[list[States]]:
+        """Until a sweep changes no value by more than the tolerance, or until the cap."""
+        V, moved_most = self.V[:-1], 0
+        for sweep in range(self.max_sweeps):
+            if sweep % KEPT_TOGETHER == 0:
+                kept = np.empty((min(KEPT_TOGETHER, self.max_sweeps), len(V)))
+                report(10 * len(V) * bool(sweep), sweep / self.max_sweeps)
+            yield self._groups
+            before, after = self.history[-1], kept[sweep % KEPT_TOGETHER]
+            after[:] = V
+            self.history.append(after)
+            # While the state that moved most last time still moves, no other needs a look.
+            if abs(V[moved_most] - before[moved_most]) <= self.tolerance:
+                moved_most = int(abs(V - before).argmax())
+                if abs(V[moved_most] - before[moved_most]) <= self.tolerance:
+                    self.converged = True
+                    return
+
+
+def _in_reading_order(model: Model) -> list[States]:
+    """Each state comes after the earlier states that it reads, and never after the later ones."""
+    group = [0] * (model.n_states + 1)
+    for s, next_states in enumerate(model.next_states.T.tolist()):
+        group[s] = max([group[s], *(group[other] + 1 for other in next_states if other < s)])
+        for other in next_states:
+            if other > s:
+                group[other] = max(group[other], group[s])
+    groups = np.array(group[:-1])
+    return [np.flatnonzero(groups == number) for number in np.unique(groups)]

@@ -1,0 +1,1 @@
+"""Running the algorithms: plans, runs, scores, comparisons and studies."""

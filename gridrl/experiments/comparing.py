@@ -1,0 +1,266 @@
+"""Learners side by side over many seeds, with 95% intervals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from gridrl.declaring import in_effect
+from gridrl.errors import GridRLError, quote
+from gridrl.experiments.training import BUDGET
+from gridrl.experiments.trials import (
+    CURVE_POINTS,
+    Entry,
+    Trial,
+    apart_from,
+    make_entries,
+    run_trial,
+)
+from gridrl.parameters import Choice, Number
+from gridrl.progress import part, report, watching
+from gridrl.wording import in_ascii
+from gridrl.worlds.model import Array
+from gridrl.worlds.world import World
+
+SEEDS = Number(
+    "seeds",
+    label="Seeds",
+    default=10,
+    help="How many times each entry is run.",
+    low=1,
+    high=1e6,
+    step=1,
+    whole=True,
+)
+MEASURE = Choice(
+    "measure",
+    label="Measure",
+    default="return",
+    help="Training return is earned while exploring. Policy value is what the greedy "
+    "policy would earn, computed exactly.",
+    options={
+        "return": "Training return",
+        "steps": "Steps",
+        "policy_value": "Policy value",
+        "value_error": "Value error",
+    },
+)
+AXIS = Choice(
+    "x",
+    label="Against",
+    default="episodes",
+    options={"episodes": "Episodes", "steps": "Steps taken"},
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    world: World
+    entries: list[Entry]
+    trials: list[list[Trial]]  # by entry, then by seed
+    complete: bool  # False if the budget ran out before the last seed
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each seed of each entry."""
+        return pd.DataFrame(
+            {"entry": entry.label, "seed": trial.seed, **asdict(trial.score)}
+            | {"late_return": trial.late_return, "steps": trial.steps}
+            for entry, trials in zip(self.entries, self.trials, strict=True)
+            for trial in trials
+        )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each entry, with means over all its seeds. One run at −∞ makes a mean −∞."""
+        rows = {}
+        for label, runs in self.runs.groupby("entry", sort=False):
+            with np.errstate(invalid="ignore"):
+                row = runs.drop(columns=["entry", "seed", "arrives"]).mean(skipna=False).to_dict()
+            row["never_arrive"] = int((~runs.arrives).sum())
+            row["value_if_arriving"] = runs.policy_value[runs.arrives].mean()
+            rows[label] = row | {"seeds": len(runs)}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("entry")
+
+    def curves(self, measure: str = "return", x: str = "episodes") -> pd.DataFrame:
+        """Means with 95% intervals. `left_out` counts the runs whose measure is infinite there."""
+        measure, x, frames = MEASURE.check(measure), AXIS.check(x), []
+        for entry, trials in zip(self.entries, self.trials, strict=True):
+            curves = np.array([trial.curves[measure] for trial in trials])
+            at, samples = curves[0, 0], curves[:, 2]
+            if x == "steps":
+                # Only as far as every run got. Each point takes the run's next measurement.
+                at = np.unique(np.linspace(0, curves[:, 1, -1].min(), CURVE_POINTS).round())
+                samples = np.array([curve[2, np.searchsorted(curve[1], at)] for curve in curves])
+            frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
+        return pd.concat(frames, ignore_index=True)
+
+    @property
+    def explore_alike(self) -> bool:
+        """Whether training returns compare fairly: all entries explore on Q by the same rule."""
+        rules = {in_effect(e.learner, e.settings).get("epsilon") for e in self.entries}
+        return len(rules) == 1 and None not in rules
+
+    def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
+        """The entries whose interval for a column of `runs` lies wholly short of the best one's.
+
+        One run at −∞ puts an entry's mean there, behind any entry that has no such run.
+        """
+        samples = self.runs[column].to_numpy(float).reshape(len(self.entries), -1).T
+        samples = -samples if lower_is_better else samples
+        if len(samples) < 2 or np.isnan(samples).any():
+            return []
+        bounds = interval(samples)
+        for infinity in (np.inf, -np.inf):
+            reached = (samples == infinity).any(axis=0)
+            bounds = {name: np.where(reached, infinity, row) for name, row in bounds.items()}
+        best = bounds["mean"].argmax()
+        rounding = 1e-9 * abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
+        clear = bounds["high"] < bounds["low"][best] - rounding
+        return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]
+
+    def leader(self, column: str, lower_is_better: bool = False) -> str | None:
+        """The entry that all the others are clearly behind, if there is one."""
+        behind = self.behind(column, lower_is_better)
+        ahead = [entry.label for entry in self.entries if entry.label not in behind]
+        return ahead[0] if behind and len(ahead) == 1 else None
+
+    def __repr__(self) -> str:
+        """Every number, in plain ASCII and within 80 columns."""
+        blocks = [f"{label}\n{row.to_string()}" for label, row in self.summary.iterrows()]
+        return in_ascii("\n\n".join(blocks))
+
+    def _repr_html_(self) -> str:
+        return self.summary.to_html()
+
+
+def interval(samples: Array) -> dict[str, Array]:
+    """Student's 95% interval of the mean of each column's finite entries."""
+    finite = np.isfinite(samples)
+    count = finite.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.where(finite, samples, 0).sum(axis=0) / count
+        variance = (np.where(finite, samples - mean, 0) ** 2).sum(axis=0) / (count - 1)
+        half = stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
+    left_out = np.isinf(samples).sum(axis=0)
+    return {"mean": mean, "low": mean - half, "high": mean + half, "left_out": left_out}
+
+
+def compare(
+    world: World,
+    entries: Sequence[Any],
+    *,
+    seeds: int = SEEDS.default,
+    budget: int | None = None,
+    run: Callable[..., Trial] = run_trial,
+    **settings: Any,
+) -> Comparison:
+    """Run each entry on `seeds` seeds, counting up from `seed`.
+
+    An entry is an algorithm, or a dict with "algorithm" and its own settings. Other settings go to
+    every entry that takes them. `budget` keeps only the seeds that fit in that many steps of work.
+    `run` makes one trial, and can be wrapped in a cache.
+    """
+    return _run_all(world, make_entries(entries, settings), seeds, budget, run)
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    parameter: Number
+    entries: list[Entry]
+    table: pd.DataFrame  # a row for each entry, value and measure
+    seeds: int
+    complete: bool
+
+    def __repr__(self) -> str:
+        """Every number, in plain ASCII and within 80 columns."""
+        columns = [self.parameter.name, "measure", "mean", "low", "high", "left_out"]
+        blocks = [
+            f"{label}, {self.seeds} seeds\n{rows[columns].to_string(index=False)}"
+            for label, rows in self.table.groupby("entry", sort=False)
+        ]
+        return in_ascii("\n\n".join(blocks))
+
+
+def study(
+    world: World,
+    entries: Sequence[Any],
+    parameter: str,
+    values: Sequence[float],
+    *,
+    seeds: int = SEEDS.default,
+    budget: int | None = None,
+    run: Callable[..., Trial] = run_trial,
+    **settings: Any,
+) -> Study:
+    """Compare the entries at each value of one setting. Entries that lack it are left out.
+
+    Return and steps are means over all episodes. Policy value and value error are the final ones.
+    """
+    takers = [entry for entry in make_entries(entries, settings) if parameter in entry.settings]
+    declared = takers[0].learner.parameters[parameter] if takers else None
+    if not isinstance(declared, Number):
+        raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
+    if not np.iterable(values) or not (values := list(values)):
+        raise GridRLError(f"Give a list of values of {parameter} to try.")
+    takers = apart_from(takers, parameter)
+    varied = [
+        replace(entry, settings=entry.settings | {parameter: value})
+        for entry in takers
+        for value in sorted({Number.check(replace(declared, unset=""), v) for v in values})
+    ]
+    result, rows = _run_all(world, varied, seeds, budget, run), []
+    for entry, trials in zip(varied, result.trials, strict=True):
+        episodes = entry.settings["episodes"]
+        samples = [
+            (t.mean_return, t.steps / episodes, t.score.policy_value, t.score.value_error)
+            for t in trials
+        ]
+        where = {"entry": entry.label, parameter: entry.settings[parameter]}
+        columns = where | {"measure": list(MEASURE.options)} | interval(np.array(samples))
+        rows.append(pd.DataFrame(columns))
+    seeds = len(result.trials[0])
+    table = pd.concat(rows, ignore_index=True).assign(seeds=seeds, complete=result.complete)
+    return Study(declared, takers, table, seeds, result.complete)
+
+
+class _OverBudget(Exception):
+    pass
+
+
+def _run_all(
+    world: World, entries: list[Entry], seeds: int, budget: int | None, run: Callable[..., Trial]
+) -> Comparison:
+    """Seed by seed, so that work stopped early still treats all entries alike."""
+    seeds, allowed = SEEDS.check(seeds), BUDGET.check(budget) or np.inf
+    by_seed: list[list[Trial]] = []
+    spent = running = 0
+
+    def count(steps: int, share: float | None) -> None:
+        nonlocal running
+        running += steps
+        if spent + running > allowed:
+            raise _OverBudget
+
+    try:
+        for offset in range(seeds):
+            trials = []
+            for index, entry in enumerate(entries):
+                settings = entry.settings | {"seed": entry.settings["seed"] + offset}
+                with part(offset * len(entries) + index, seeds * len(entries)), watching(count):
+                    trials.append(run(world, entry.algorithm, settings))
+                    spent, running = spent + trials[-1].work, 0
+                    report(0, 1)
+            by_seed.append(trials)
+    except _OverBudget:
+        if not by_seed:
+            raise GridRLError(
+                f"One seed of these entries takes more than the limit of {budget:,} steps. "
+                "Use fewer episodes, or a lower step cap."
+            ) from None
+    by_entry = [list(trials) for trials in zip(*by_seed, strict=True)]
+    return Comparison(world, entries, by_entry, len(by_seed) == seeds)

@@ -1,0 +1,181 @@
+"""Running a learner on a world, and replaying any episode of that run."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridrl.agent import Agent
+from gridrl.algorithms import find_learner
+from gridrl.declaring import Learner
+from gridrl.errors import GridRLError
+from gridrl.exact.policies import Policy, policy_table
+from gridrl.exact.results import Result, evenly, on_the_grid
+from gridrl.learning.recorder import Recorder, RecordingOver
+from gridrl.learning.replay import Replay
+from gridrl.parameters import Number
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.world import World
+
+SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
+BUDGET = Number("budget", default=None, low=1, high=1e18, whole=True, unset="none")
+
+
+class Snapshot(NamedTuple):
+    """What an agent held between two episodes."""
+
+    episodes: int  # how many were over
+    table: Array  # (state, action), or (state, 1) for a prediction
+    known: Array  # (state,) True once updated
+    own_policy: Array | None  # (state, action), if the learner reports one
+
+    @classmethod
+    def of(cls, agent: Agent) -> "Snapshot":
+        table = agent.table()
+        known = np.any([estimates.updated for estimates in agent.tables], axis=0)
+        known |= (table != agent.estimates.initial).any(axis=1)
+        policy = agent.policy
+        own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])
+        return cls(len(agent.experience.steps), table, known, own)
+
+    @property
+    def policy(self) -> Array:
+        return greedy_policy(self.table) if self.own_policy is None else self.own_policy
+
+    @property
+    def values(self) -> Array:
+        if self.own_policy is None:
+            return self.table.max(axis=1)
+        return (self.own_policy * self.table).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Result):
+    """What a learner ended with. A prediction's `policy` is the one given, and its `q` is NaN."""
+
+    algorithm: str | Learner
+    settings: dict[str, Any]
+    known: Array  # (rows, columns) False where nothing was learned
+    visits: Array  # (rows, columns) real steps taken from the cell
+    endings: Array  # (rows, columns) episodes that ended in the cell
+    returns: Array  # an episode's undiscounted sum of rewards
+    steps: Array
+    changes: Array  # an episode's largest single update
+    cut: Array  # True where the step cap truncated the episode
+    snapshots: list[Snapshot]
+    work: int  # real steps, planned updates and trace updates
+    budget: int | None
+    complete: bool  # False if the budget ran out
+
+    @property
+    def learner(self) -> Learner:
+        return find_learner(self.algorithm)
+
+    def replay(self, episode: int, max_events: int | None = None) -> Replay:
+        """That episode's updates, found by running the seed again with recording on."""
+        last = len(self.steps) - 1
+        episode = Number("episode", default=0, high=last, whole=True).check(episode)
+        recorder = Recorder(model_of(self.world), max_events)
+
+        def record(agent: Agent) -> None:
+            if recorder.on:
+                raise RecordingOver
+            before = Snapshot.of(agent)
+            recorder.start(Replay(before.table, before.known))
+            agent.experience.on_move = recorder.move
+
+        with suppress(RecordingOver):
+            _learn(
+                self.world,
+                self.learner,
+                self.settings,
+                budget=self.budget,
+                recorder=recorder,
+                pauses=(episode, episode + 1),
+                pause=record,
+            )
+        replay = recorder.finish()
+        if replay.complete and not replay and self.changes[episode]:
+            raise GridRLError(
+                f"{self.learner.name} writes to its table itself, so a replay cannot see its "
+                "targets. Call agent.update(s, a, target), which does "
+                "Q[s][a] += alpha * (target - Q[s][a]) and is recorded."
+            )
+        return replay
+
+
+def train(
+    world: World,
+    algorithm: str | Learner,
+    *,
+    snapshots: int = 0,
+    budget: int | None = None,
+    **settings: Any,
+) -> Run:
+    """Learn from experience. The settings are the algorithm's; see docs/algorithms.md.
+
+    `snapshots` keeps about that many tables along the way, the early ones closest together.
+    `budget` stops the run once it has done that many steps of work.
+    """
+    model, learner = model_of(world), find_learner(algorithm)
+    settings, budget = learner.settings(settings), BUDGET.check(budget)
+    due, kept = set(thinned(settings["episodes"], SNAPSHOTS.check(snapshots))), []
+    agent = _learn(
+        world,
+        learner,
+        settings,
+        budget=budget,
+        pauses=due,
+        pause=lambda agent: kept.append(Snapshot.of(agent)),
+    )
+    last, experience = Snapshot.of(agent), agent.experience
+    if learner.predicts:
+        policy = policy_table(world, settings["policy"])
+        q = np.full(policy.shape, np.nan)
+    else:
+        q, policy = last.table, last.policy
+    endings = np.zeros(world.shape, int)
+    for (s, outcome), count in experience.exits.items():
+        endings[model.exit_cell(s, outcome)] += count
+    return Run(
+        *on_the_grid(world, last.values, q, policy, (policy > 0) & last.known[:, None]),
+        algorithm=algorithm,
+        settings=settings,
+        known=model.to_grid(last.known),
+        visits=model.to_grid(np.array(experience.visits)),
+        endings=endings,
+        returns=np.array(experience.returns),
+        steps=np.array(experience.steps),
+        changes=np.array(agent.changes),
+        cut=np.array(experience.truncated),
+        snapshots=[*kept, last],
+        work=agent.budget.work,
+        budget=budget,
+        complete=agent.budget.complete,
+    )
+
+
+def greedy_policy(q: Array) -> Array:
+    return evenly(q == q.max(axis=1, keepdims=True))
+
+
+def thinned(last: int, most: int) -> list[int]:
+    """At most `most` numbers from 0 to `last`: each of the first, and then ever wider apart."""
+    if last < most:
+        return list(range(last + 1))
+    index = np.arange(most)
+    return (index + (last + 1 - most) * (index / max(most - 1, 1)) ** 3).astype(int).tolist()
+
+
+def _learn(world: World, learner: Learner, settings: dict[str, Any], **options: Any) -> Agent:
+    learn = learner.running(settings).learn
+    arguments = {name: settings[name] for name in signature(learn).parameters if name in settings}
+    for name, value in arguments.items():
+        if isinstance(parameter := learner.parameters[name], Policy) and value is not None:
+            arguments[name] = tuple(map(tuple, parameter.table(world, value).tolist()))
+    agent = Agent(model_of(world), settings, **options)
+    learn(agent, **arguments)
+    agent.budget.report()
+    return agent

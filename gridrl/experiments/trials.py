@@ -1,0 +1,130 @@
+"""One seed of one entry, boiled down to what a comparison needs."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gridrl.algorithms import find_learner
+from gridrl.declaring import Learner
+from gridrl.errors import GridRLError, quote
+from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.experiments.scoring import Judge, Score
+from gridrl.experiments.training import train
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.world import World
+
+CURVE_POINTS = 50
+
+
+@dataclass(frozen=True)
+class Entry:
+    algorithm: str | Learner
+    settings: dict[str, Any]  # all of them
+    label: str
+
+    @property
+    def learner(self) -> Learner:
+        return find_learner(self.algorithm)
+
+
+@dataclass(frozen=True)
+class Trial:
+    seed: int
+    score: Score
+    curves: dict[str, Array]  # by measure, three rows: episodes so far, steps so far, the measure
+    mean_return: float
+    late_return: float  # over the last fifth of the episodes
+    steps: int
+    work: int
+    values: Array  # (rows, columns)
+    arrows: Array
+    known: Array
+
+
+def make_entries(given: Sequence[Any], shared: Mapping[str, Any]) -> list[Entry]:
+    """Entries from names, learners, or dicts with "algorithm" and that entry's own settings."""
+    if not isinstance(given, list | tuple) or not given:
+        raise GridRLError(
+            'Give a list of entries: ["sarsa", {"algorithm": "sarsa", "alpha": 0.1}].'
+        )
+    entries = []
+    for item in given:
+        own = dict(item) if isinstance(item, Mapping) else {"algorithm": item}
+        learner = find_learner(algorithm := own.pop("algorithm", None))
+        entries.append(Entry(algorithm, learner.settings(learner.accepted(shared) | own), ""))
+    for name in shared:
+        if not any(name in entry.settings for entry in entries):
+            raise GridRLError(
+                f"None of these algorithms has a setting {quote(name)}. Leave it out."
+            )
+    return _labelled(entries)
+
+
+def apart_from(entries: list[Entry], name: str) -> list[Entry]:
+    """The entries that still differ once one setting is made the same in all, labelled anew."""
+    distinct: dict[tuple[int, str], Entry] = {}
+    for entry in entries:
+        settings = entry.settings | {name: entries[0].settings[name]}
+        key = id(entry.learner), json.dumps(settings, default=np.ndarray.tolist)
+        distinct.setdefault(key, Entry(entry.algorithm, settings, ""))
+    return _labelled(list(distinct.values()))
+
+
+def _labelled(entries: list[Entry]) -> list[Entry]:
+    """Entries of one algorithm are told apart by the settings in which they differ."""
+    labelled, used = [], Counter[str]()
+    for entry in entries:
+        twins = [other for other in entries if other.learner is entry.learner]
+        differences = [
+            parameter.describe(entry.settings[name])
+            for name, parameter in entry.learner.parameters.items()
+            if len({parameter.describe(twin.settings[name]) for twin in twins}) > 1
+        ]
+        label = ", ".join([entry.learner.title, *differences])
+        used[label] += 1
+        suffix = f" ({used[label]})" if used[label] > 1 else ""
+        labelled.append(Entry(entry.algorithm, entry.settings, label + suffix))
+    return labelled
+
+
+def checkpoints(world: World) -> int:
+    """How many times a run's greedy policy is evaluated exactly."""
+    return 30 if model_of(world).n_states < DENSE_STATES else 12
+
+
+def run_trial(world: World, algorithm: str | Learner, settings: dict[str, Any]) -> Trial:
+    run = train(world, algorithm, snapshots=checkpoints(world), **settings)
+    judge, steps_by = Judge(run), np.append(0, run.steps.cumsum())
+    checked = np.array([snapshot.episodes for snapshot in run.snapshots])
+    curves = {
+        name: np.array([checked, steps_by[checked], list(map(measure, run.snapshots))])
+        for name, measure in (
+            ("policy_value", judge.policy_value),
+            ("value_error", judge.value_error),
+        )
+    }
+    for name, series in (("return", run.returns), ("steps", run.steps)):
+        ends, means = binned(series, CURVE_POINTS)
+        curves[name] = np.array([ends, steps_by[ends], means])
+    return Trial(
+        seed=settings["seed"],
+        score=judge.score(),
+        curves=curves,
+        mean_return=float(run.returns.mean()),
+        late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
+        steps=int(steps_by[-1]),
+        work=run.work,
+        values=run.values,
+        arrows=run.arrows,
+        known=run.known,
+    )
+
+
+def binned(series: Array, most: int) -> tuple[Array, Array]:
+    """At most `most` runs of neighbours: where each ends, counted from 1, and its mean."""
+    edges = np.linspace(0, len(series), min(most, len(series)) + 1).round().astype(int)
+    return edges[1:], np.add.reduceat(series, edges[:-1]) / np.diff(edges)

@@ -1,0 +1,30 @@
+"""Numbers and lists as a sentence shows them."""
+
+from collections.abc import Sequence
+from math import isinf, isnan
+
+UNDEFINED = "—"
+
+
+def number(value: float, digits: int = 4, sign: str = "") -> str:
+    """Up to `digits` significant digits, with a true minus sign. Never "nan" or "inf"."""
+    if isnan(value):
+        return UNDEFINED
+    if isinf(value):
+        return "+∞" if value > 0 else "−∞"
+    style = ",.0f" if 10**digits <= abs(value) + 0.5 < 1e9 else f".{digits}g"
+    return (format(value, sign + style) if value else "0").replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def in_ascii(text: str) -> str:
+    """For a terminal that cannot print Greek."""
+    spelled = {"α": "alpha", "ε": "epsilon", "γ": "gamma", "λ": "lambda", "−": "-", "∞": "inf"}
+    return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()

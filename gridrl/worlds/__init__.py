@@ -1,0 +1,1 @@
+"""Grid worlds: their maps and rules, their MDP, and sampling it."""

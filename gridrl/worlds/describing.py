@@ -1,0 +1,77 @@
+"""Worlds in plain words."""
+
+from collections.abc import Sequence
+
+from gridrl.wording import listed, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import RULES, START, WALL, Cell, Position, World
+
+
+def cell_list(board: Board, cells: Sequence[Position], most: int = 9) -> str:
+    names = [board.name(cell) for cell in cells[:most]]
+    return listed(names + [f"{len(cells) - most:,} more"] * (len(cells) > most))
+
+
+def role(world: World, kind: Cell) -> str:
+    """What a kind of cell is to the eye: goal, pit, cliff, teleport or mud."""
+    if kind.to != "end":
+        return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
+    # The step reward has no say. A goal may cost something, as it does on the cliff.
+    letters = {symbol.upper() for symbol, other in world.cells.items() if other == kind}
+    if kind.reward is None:
+        return "pit" if letters & {"P", "H"} else "goal"
+    return "goal" if kind.reward > 0 or "G" in letters else "pit"
+
+
+def goals(world: World) -> list[Position]:
+    return world.find("".join(s for s, kind in world.cells.items() if role(world, kind) == "goal"))
+
+
+def reward_of(world: World, kind: Cell) -> float:
+    return world.step_reward if kind.reward is None else kind.reward
+
+
+def kinds_in_use(world: World) -> dict[str, Cell]:
+    used = set("".join(world.map))
+    return {symbol: kind for symbol, kind in world.cells.items() if symbol in used}
+
+
+def kind_text(board: Board, kind: Cell) -> str:
+    pays = f"pays {number(reward_of(board.world, kind), sign='+')}"
+    if isinstance(kind.to, tuple):
+        return f"Teleport: {pays} and leads to {board.name(kind.to)}"
+    then = {None: "", "end": " and ends the episode", "start": " and returns to the start"}[kind.to]
+    return f"{role(board.world, kind).capitalize()}: {pays}{then}"
+
+
+def rules_sentence(world: World) -> str:
+    way = {2: "left or right", 4: "in four directions", 8: "like a king", 9: "like a king or stays"}
+    slip = "to either side" if world.slip == "sideways" else "any other way"
+    clauses = [] if world.find(START) else ["starts on any floor cell"]
+    clauses.append(f"moves {way[world.moves]}")
+    if world.noise:
+        clauses.append(f"slips {slip} {number(100 * world.noise, 3)}% of the time")
+    if world.wind:
+        clauses.append(f"is pushed by {'a gusty' if world.gusts else 'the'} wind")
+    pay = f"A step pays {number(world.step_reward, sign='+')}"
+    if world.bump_reward is not None:
+        pay += f" and a bump {number(world.bump_reward, sign='+')}"
+    timing = "entering" if world.reward_on == "enter" else "leaving"
+    discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
+    return f"The agent {listed(clauses)}. {pay}, cells pay on {timing}, and the future {discount}."
+
+
+def rules_caption(world: World) -> str:
+    shown = ["gamma", "step_reward", "noise"]
+    return " · ".join(RULES[name].describe(getattr(world, name)) for name in shown)
+
+
+def counts(world: World) -> dict[str, int]:
+    endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
+    return {
+        "States": model_of(world).n_states,
+        "Actions": world.moves,
+        "Endings": len(world.find(endings)),
+        "Walls": len(world.find(WALL)),
+    }

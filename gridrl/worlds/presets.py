@@ -1,0 +1,173 @@
+"""The textbook worlds, each with its source and the settings that suit it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gridrl.parameters import Choice
+from gridrl.worlds.world import Cell, World
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    source: str
+    world: World
+    naming: str = "row-column"  # how the source names a cell; see naming.py
+    training: Mapping[str, Any] = field(default_factory=dict)
+    learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
+
+
+def _world(rows: str, endings: Mapping[str, float], **rules: Any) -> World:
+    cells = {symbol: Cell(reward, "end") for symbol, reward in endings.items()}
+    return World(tuple(rows.split()), cells | rules.pop("cells", {}), **rules)
+
+
+# The rules that a bare map can borrow.
+RULE_SETS: dict[str, dict[str, Any]] = {
+    "FrozenLake": {"step_reward": 0, "gamma": 0.99, "noise": 2 / 3, "reward_on": "enter"},
+    "Berkeley": {"step_reward": 0, "gamma": 0.9, "noise": 0.2, "reward_on": "leave"},
+    "AIMA": {"step_reward": -0.04, "gamma": 1, "noise": 0.2, "reward_on": "enter"},
+}
+_LAKE, _BERKELEY, _AIMA = RULE_SETS.values()
+_ROOM = "...G .#.P S...", {"G": 1, "P": -1}
+_BOOK = "Sutton & Barto, 2nd ed., "
+_TD = ("sarsa", "q_learning")
+_CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
+
+PRESETS = {
+    "aima": Preset(
+        "AIMA 4×3", "Russell & Norvig, 4th ed., the 4×3 world", _world(*_ROOM, **_AIMA), "xy-from-1"
+    ),
+    "aima-3e": Preset(
+        "AIMA 4×3, 3rd edition",
+        "Russell & Norvig, 3rd ed., Fig. 17.3",
+        _world(*_ROOM, **_AIMA).replace(reward_on="leave"),
+        "xy-from-1",
+    ),
+    "fire": Preset(
+        "Goal and fire",
+        "The 4×3 goal-and-fire world",
+        _world(*_ROOM, step_reward=-0.1, gamma=0.95, slip="any"),
+    ),
+    "teleport": Preset(
+        "Teleports",
+        _BOOK + "Figs. 3.2 and 3.5",
+        _world(
+            ".A.B." + " ....." * 4,
+            {},
+            cells={"A": Cell(10, (4, 1)), "B": Cell(5, (2, 3))},
+            gamma=0.9,
+            reward_on="leave",
+            bump_reward=-1,
+        ),
+        training={"episodes": 500, "max_steps": 50},
+    ),
+    "corners": Preset(
+        "Two corners",
+        _BOOK + "Fig. 4.1",
+        _world("G... .... .... ...G", {"G": -1}, step_reward=-1, gamma=1),
+    ),
+    "random-walk": Preset(
+        "Random walk",
+        _BOOK + "Example 6.2",
+        _world("H..S..G", {"H": 0, "G": 1}, gamma=1, moves=2),
+        "letters",
+        {"episodes": 100, "alpha": 0.1, "initial_value": 0.5},
+        ("mc_prediction", "td_prediction"),
+    ),
+    "windy": Preset(
+        "Windy grid",
+        _BOOK + "Example 6.5",
+        _world(
+            ".......... " * 3 + "S......G.." + " .........." * 3,
+            {"G": -1},
+            step_reward=-1,
+            gamma=1,
+            wind=(0, 0, 0, 1, 1, 1, 2, 2, 1, 0),
+        ),
+        training=_CONSTANT | {"episodes": 200},
+        learners=_TD,
+    ),
+    "cliff": Preset(
+        "Cliff walk",
+        _BOOK + "Example 6.6",
+        _world(
+            "............ " * 3 + "SCCCCCCCCCCG",
+            {"G": -1},
+            cells={"C": Cell(-100, "start")},
+            step_reward=-1,
+            gamma=1,
+        ),
+        training=_CONSTANT,
+        learners=_TD,
+    ),
+    "dyna-maze": Preset(
+        "Dyna maze",
+        _BOOK + "Fig. 8.2",
+        _world(".......#G ..#....#. S.#....#. ..#...... .....#... .........", {"G": 1}),
+        training={"episodes": 50, "alpha": 0.1, "epsilon": 0.1, "max_steps": 10_000},
+        learners=("q_learning", "dyna_q"),
+    ),
+    "berkeley-book": Preset(
+        "Berkeley book grid",
+        "UC Berkeley CS188, BookGrid",
+        _world(*_ROOM, **_BERKELEY),
+        "xy-from-0",
+    ),
+    "berkeley-bridge": Preset(
+        "Berkeley bridge",
+        "UC Berkeley CS188, BridgeGrid",
+        _world("#PPPPP# gS....G #PPPPP#", {"g": 1, "G": 10, "P": -100}, **_BERKELEY),
+        "xy-from-0",
+    ),
+    "berkeley-discount": Preset(
+        "Berkeley discount grid",
+        "UC Berkeley CS188, DiscountGrid",
+        _world("..... .#... .#g#G S.... PPPPP", {"g": 1, "G": 10, "P": -10}, **_BERKELEY),
+        "xy-from-0",
+    ),
+    "frozen-lake": Preset(
+        "Frozen lake",
+        "Gymnasium, FrozenLake-v1",
+        _world("S... .H.H ...H H..G", {"G": 1, "H": 0}, **_LAKE),
+        training={"episodes": 10_000, "max_steps": 100},
+    ),
+    "frozen-lake-8x8": Preset(
+        "Frozen lake 8×8",
+        "Gymnasium, FrozenLake8x8-v1",
+        _world(
+            "S....... ........ ...H.... .....H.. ...H.... .HH...H. .H..H.H. ...H...G",
+            {"G": 1, "H": 0},
+            **_LAKE,
+        ),
+        training={"episodes": 10_000, "max_steps": 200},
+    ),
+    "casino": Preset(
+        "Casino",
+        "Our own, for the maximisation bias of " + _BOOK + "§6.7",
+        _world(
+            "##W# #LLL #LLL #WWW #LLL HS.#",
+            {"W": 1.7, "L": -1, "H": 0},
+            gamma=1,
+            wind=(0, 0, 3, 0),
+            gusts=True,
+            bump_reward=-1,
+        ),
+        training={"episodes": 300, "alpha": 0.1, "epsilon": 0.1},
+        learners=("q_learning", "double_q"),
+    ),
+}
+
+PRESET = Choice(
+    "preset",
+    label="World",
+    default="aima",
+    help="A textbook world, with the settings that suit it.",
+    options={name: entry.title for name, entry in PRESETS.items()},
+)
+
+
+def preset(name: str = PRESET.default) -> World:
+    """The textbook world of this name."""
+    return PRESETS[PRESET.check(name)].world

@@ -1,0 +1,173 @@
+"""Random worlds against policy iteration in rational arithmetic, a hair below γ = 1."""
+
+from collections import defaultdict
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import gridrl
+from gridrl.exact.optimum import pays_for_ever
+from gridrl.worlds.model import model_of
+from tests.helpers import any_world, world_of
+
+
+def rational_values(model, choices, gamma):
+    size = model.n_states
+    rows = [[Fraction(s == t) for t in range(size)] + [Fraction(0)] for s in range(size)]
+    for s, action in enumerate(choices):
+        for chance, reward, target in rational_row(model, s, action):
+            rows[s][size] += chance * reward
+            if target < size:
+                rows[s][target] -= gamma * chance
+    for s in range(size):
+        rows[s] = [x / rows[s][s] for x in rows[s]]
+        for other in set(range(size)) - {s}:
+            rows[other] = [
+                x - rows[other][s] * y for x, y in zip(rows[other], rows[s], strict=True)
+            ]
+    return [row[size] for row in rows] + [0]
+
+
+def rational_row(model, state, action):
+    return [
+        (Fraction(row.probability).limit_denominator(1000), Fraction(row.reward), row.next_state)
+        for row in model.transitions(state, action)
+    ]
+
+
+def rational_optimum(model, gamma):
+    choices, actions = [0] * model.n_states, range(model.world.moves)
+    while True:
+        V = rational_values(model, choices, gamma)
+        q = [
+            [sum(p * (r + gamma * V[t]) for p, r, t in rational_row(model, s, a)) for a in actions]
+            for s in range(model.n_states)
+        ]
+        if all(max(row) == value for row, value in zip(q, V, strict=False)):
+            return V
+        choices = [row.index(max(row)) for row in q]
+
+
+def limit(values):
+    floats = np.array(values[:-1], float)
+    return np.where(abs(floats) > 1e15, np.copysign(np.inf, floats), floats)
+
+
+@pytest.mark.parametrize("first", range(0, 240, 60))
+def test_exact_answers_on_random_worlds(first):
+    for seed in range(first, first + 60):
+        world = any_world(seed, side=3)
+        model, gamma = model_of(world), min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
+        best, fixed = gridrl.solve(world), gridrl.evaluate(world, "random", seed=seed)
+        choices = model.from_grid(fixed.policy).argmax(axis=1)
+        optimum = limit(rational_optimum(model, gamma))
+        for result, expected in (
+            (fixed, limit(rational_values(model, choices, gamma))),
+            (best, optimum),
+            (gridrl.evaluate(world, best.policy), optimum),
+            (gridrl.policy_iteration(world, "random", seed=seed), optimum),
+        ):
+            assert model.from_grid(result.values) == pytest.approx(expected, 1e-7, 1e-7), seed
+
+
+def test_the_sparse_solve_agrees_with_sweeps():
+    world = gridrl.random_world(20, 17, seed=1, noise=0.3, gamma=0.9, step_reward=-0.1)
+    assert gridrl.value_iteration(world, tolerance=1e-12).errors[-1] < 1e-10
+
+
+def winding_maze(side, **rules):
+    """One corridor that snakes from the top left to the goal."""
+    gaps = "#" * (side - 1) + ".", "." + "#" * (side - 1)
+    rows = [gaps[row // 2 % 2] if row % 2 else "." * side for row in range(side)]
+    rows[0] = "S" + rows[0][1:]
+    rows[-1] = rows[-1][:-1] + "G" if side % 4 == 1 else "G" + rows[-1][1:]
+    return world_of(" ".join(rows), **rules)
+
+
+def precise_arrows(world, policy, digits):
+    """The actions that are greedy on a policy's values, by elimination in long decimals."""
+    model = model_of(world)
+    with localcontext(prec=digits):
+
+        def exact(number):
+            fraction = Fraction(number).limit_denominator(10**6)
+            return Decimal(fraction.numerator) / fraction.denominator
+
+        def transitions(s, a):
+            rows = model.transitions(s, a)
+            return [(exact(t.probability), exact(t.reward), t.next_state) for t in rows]
+
+        gamma, rows, constants = exact(world.gamma), [], []
+        for s, action in enumerate(model.from_grid(policy).argmax(axis=1)):
+            row, constant = defaultdict(Decimal), Decimal(0)
+            for p, r, t in transitions(s, action):
+                row[t] += gamma * p
+                constant += p * r
+            while (first := min(row, default=s)) < s:
+                weight = row.pop(first)
+                constant += weight * constants[first]
+                for t, p in rows[first].items():
+                    row[t] += weight * p
+            leaving = 1 - row.pop(s, Decimal(0))
+            rows.append({t: p / leaving for t, p in row.items()})
+            constants.append(constant / leaving)
+        V = [Decimal(0)] * (model.n_states + 1)
+        for s in reversed(range(model.n_states)):
+            V[s] = constants[s] + sum(p * V[t] for t, p in rows[s].items())
+        arrows, tie = [], Decimal(10) ** (20 - digits)
+        for s in range(model.n_states):
+            q = [
+                sum(p * (r + gamma * V[t]) for p, r, t in transitions(s, a))
+                for a in range(world.moves)
+            ]
+            arrows.append([max(q) - value < tie for value in q])
+    return model.to_grid(np.array(arrows))
+
+
+def assert_exact_arrows(world, digits=200):
+    for result in gridrl.solve(world), gridrl.policy_iteration(world):
+        assert np.array_equal(result.arrows, precise_arrows(world, result.policy, digits))
+
+
+@pytest.mark.parametrize("gamma", [0.01, 0.1, 0.5])
+@pytest.mark.parametrize("name", ["cliff", "windy", "corners", "aima", "dyna-maze"])
+def test_arrows_at_a_small_gamma(name, gamma):
+    assert_exact_arrows(gridrl.preset(name).replace(gamma=gamma))
+
+
+@pytest.mark.parametrize(
+    ("side", "gamma", "step", "noise"),
+    [(33, 0.95, -0.04, 0), (33, 0.1, 0, 0.2), (33, 0.1, -0.04, 0.2), (63, 0.5, -0.04, 0)],
+)
+def test_arrows_in_a_winding_maze(side, gamma, step, noise):
+    world = winding_maze(side, gamma=gamma, step_reward=step, noise=noise)
+    assert_exact_arrows(world, digits=800)
+    assert gridrl.policy_iteration(world).iterations < 10
+
+
+@pytest.mark.parametrize("gamma", [0.01, 0.1, 0.5])
+def test_arrows_on_random_worlds(gamma):
+    for seed in range(200, 260):
+        assert_exact_arrows(any_world(seed).replace(gamma=gamma))
+
+
+def test_a_distant_penalty_is_put_off():
+    world = world_of("S" + "." * 62 + "P", gamma=0.001, step_reward=-0.04, noise=0.2, slip="any")
+    assert_exact_arrows(world, digits=400)
+
+
+def test_sweeps_leave_the_cliffs_start_at_a_small_gamma():
+    plan = gridrl.value_iteration(gridrl.preset("cliff").replace(gamma=0.1), tolerance=0)
+    assert plan.arrows[3, 0].tolist() == [True, False, False, False]
+
+
+def test_a_reward_that_lasts_for_an_age_is_refused_at_gamma_one():
+    world = world_of("S" + "." * 39 + "G", moves=2, noise=0.1, slip="any", step_reward=1)
+    for method in gridrl.solve, gridrl.policy_iteration:
+        with pytest.raises(gridrl.GridRLError, match="γ below 1"):
+            method(world.replace(gamma=1))
+    assert gridrl.solve(world).start_value == pytest.approx(20)
+    assert not pays_for_ever(world)
+    assert pays_for_ever(world.replace(noise=0))

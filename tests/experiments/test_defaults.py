@@ -1,0 +1,113 @@
+"""With every setting left out, the learners succeed. Where one fails, the advice helps."""
+
+from statistics import median
+
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.algorithms import LEARNERS
+from gridrl.experiments.diagnosis import diagnose
+from gridrl.learning.schedules import Schedule
+
+CONTROL = [name for name, learner in LEARNERS.items() if not learner.predicts]
+
+
+def scores(preset, name, seeds=10, **settings):
+    world = gridrl.preset(preset)
+    return [gridrl.score(gridrl.train(world, name, seed=s, **settings)) for s in range(seeds)]
+
+
+def test_control_learners_share_their_schedules():
+    for setting in ("alpha", "epsilon"):
+        takers = [LEARNERS[name].parameters for name in CONTROL]
+        assert len({taker[setting].default for taker in takers if setting in taker}) == 1
+
+
+@pytest.mark.parametrize("preset", ["aima", "corners", "berkeley-book"])
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [("mc_control", 9), ("mc_exploring_starts", 5), ("sarsa", 9), ("double_q", 9)],
+)
+def test_runs_end_near_the_optimum(preset, name, least):
+    best = gridrl.solve(gridrl.preset(preset)).start_value
+    assert sum(score.gap <= 0.05 * abs(best) for score in scores(preset, name)) >= least
+
+
+def test_off_policy_monte_carlo_learns():
+    assert median(score.policy_value for score in scores("aima", "mc_off_policy", 30)) > 0.65
+    assert sum(score.gap < 1e-9 for score in scores("corners", "mc_off_policy")) >= 9
+
+
+def test_planning_does_not_use_up_the_step_size():
+    run = gridrl.train(gridrl.preset("dyna-maze"), "dyna_q", planning_steps=50, episodes=30)
+    assert run.start_value == approx(0.513, abs=0.005)
+
+
+def test_an_expectation_has_the_same_digits_on_every_python():
+    @gridrl.learner("Probe")
+    def probe(agent):
+        assert agent.expected([1e16, 1.0, -1e16, 1.0]) == 0.5
+        for _ in agent.episodes():
+            pass
+
+    gridrl.train(gridrl.preset("aima"), probe, episodes=1, epsilon=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (0.3, [0.3, 0.3, 0.3]),
+        ("1/n", [1, 1 / 2, 1 / 3]),
+        ("N^−0.5", [1, 2**-0.5, 3**-0.5]),
+        ("1 to 0.2, power 2", [1, 0.4, 0.2]),
+        ("0.8 to 0.3, rate 0.5", [0.8, 0.4, 0.3]),
+    ],
+)
+def test_schedules(text, values):
+    assert [Schedule.of(text).at(k, k / 2) for k in range(3)] == approx(values)
+    assert Schedule.of(Schedule.of(text).setting) == Schedule.of(text)
+
+
+def test_a_step_size_can_decay_by_episode():
+    run = gridrl.train(gridrl.preset("aima"), "sarsa", episodes=3, alpha="0.8 to 0.1, rate 0.5")
+    assert [{u.step_size for u in run.replay(k)} for k in range(3)] == [{0.8}, {0.4}, {0.2}]
+
+
+@pytest.mark.parametrize("text", ["fast", "2 to 0, power 1", "n^-3", "1 to 0, rate 2", -1])
+def test_a_bad_schedule_is_refused_with_examples(text):
+    with pytest.raises(gridrl.GridRLError, match="such as"):
+        gridrl.train(gridrl.preset("aima"), "sarsa", epsilon=text)
+
+
+@pytest.mark.parametrize(
+    ("preset", "name", "settings", "cause"),
+    [
+        ("dyna-maze", "q_learning", {"max_steps": 25, "episodes": 200}, "never found"),
+        ("cliff", "mc_control", {"epsilon": 0.0, "episodes": 300, "max_steps": 30}, "truncated"),
+        ("aima", "mc_off_policy", {"behaviour": "uniform", "episodes": 500}, "Weights of 0"),
+        ("corners", "mc_off_policy", {"sampling": "ordinary"}, "rdinary sampling"),
+        ("cliff", "sarsa", {"alpha": 0.9, "epsilon": 0.1, "episodes": 500}, "constant α"),
+        ("aima", "td_prediction", {"episodes": 20}, "not converged"),
+    ],
+)
+def test_advice_names_the_cause_and_helps(preset, name, settings, cause):
+    world = gridrl.preset(preset)
+    runs = (gridrl.train(world, name, seed=seed, **settings) for seed in range(10))
+    run, advice = next(
+        (run, advice) for run in runs if (advice := diagnose(run)) and advice.settings
+    )
+    assert cause in advice.cause
+    before = gridrl.score(run)
+    after = gridrl.score(gridrl.train(world, name, **run.settings | advice.settings))
+    assert (
+        after.value_error < before.value_error if run.learner.predicts else after.gap < before.gap
+    )
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_advice_names_only_the_learners_own_settings(name):
+    for preset in ("cliff", "frozen-lake", "teleport", "dyna-maze"):
+        advice = diagnose(gridrl.train(gridrl.preset(preset), name, episodes=3, max_steps=20))
+        assert advice is None or advice.settings.keys() <= LEARNERS[name].parameters.keys()
+    assert diagnose(gridrl.train(gridrl.preset("aima"), "q_learning")) is None

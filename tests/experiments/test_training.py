@@ -1,0 +1,152 @@
+"""What every learner must do."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.algorithms import LEARNERS
+from gridrl.experiments.training import thinned
+from gridrl.progress import watching
+from gridrl.worlds.model import model_of
+from tests.helpers import any_world, world_of
+
+every_learner = pytest.mark.parametrize("name", LEARNERS)
+AIMA = gridrl.preset("aima")
+
+
+@every_learner
+def test_it_learns(name):
+    world = world_of("..G S.P", step_reward=-0.1, gamma=0.9, noise=0.1)
+    score = gridrl.score(gridrl.train(world, name, episodes=4000))
+    untrained = gridrl.score(gridrl.train(world, name, episodes=1, alpha=0))
+    assert score.value_error < 0.15 < 0.3 < untrained.value_error
+    if not LEARNERS[name].predicts:
+        assert score.gap < 0.06 < 0.5 < untrained.gap
+
+
+@every_learner
+def test_the_seed_decides_the_run(name):
+    first, again, other = (gridrl.train(AIMA, name, episodes=30, seed=seed) for seed in (1, 1, 2))
+    np.testing.assert_array_equal(first.values, again.values)
+    assert first.returns.tolist() == again.returns.tolist() != other.returns.tolist()
+
+
+@every_learner
+@pytest.mark.parametrize("seed", range(6))
+def test_replayed_updates_chain_into_the_final_table(name, seed):
+    world, settings = any_world(seed) if seed else AIMA, {"alpha": 0.3} if seed % 2 else {}
+    run = gridrl.train(world, name, episodes=8, max_steps=15, initial_value=0.5, **settings)
+    model, predicts = model_of(world), LEARNERS[name].predicts
+    tables = {}
+    for episode in range(8):
+        replay = run.replay(episode)
+        assert sum(move.reward for move in replay.moves) == approx(run.returns[episode])
+        assert len(replay.moves) == run.steps[episode]
+        assert max((abs(u.new - u.old) for u in replay), default=0) == approx(run.changes[episode])
+        for update in replay:
+            table = tables.setdefault(update.table, np.full(run.snapshots[-1].table.shape, 0.5))
+            at = model.states[update.cell], 0 if predicts else world.actions.index(update.action)
+            assert table[at] == update.old
+            change = update.step_size * update.error * (update.trace or 1)
+            assert update.new == approx(update.old + change, abs=1e-12)
+            table[at] = update.new
+    final = model.from_grid(run.values)[:, None] if predicts else model.from_grid(run.q)
+    np.testing.assert_array_equal(np.mean(list(tables.values()), axis=0), final)
+
+
+def first_actions(epsilon, q):
+    @gridrl.learner("Fixed")
+    def fixed(agent):
+        agent.Q[0] = q
+        for episode in agent.episodes():
+            for _ in episode:
+                pass
+
+    run = gridrl.train(world_of("S"), fixed, episodes=1, max_steps=40_000, epsilon=epsilon)
+    counts = Counter(move.action for move in run.replay(0).moves)
+    return [counts[action] / 40_000 for action in AIMA.actions]
+
+
+def test_ties_are_broken_at_random():
+    assert first_actions(0, [0, 0, 0, 0]) == approx([0.25] * 4, abs=0.01)
+
+
+def test_epsilon_greedy():
+    assert first_actions(0.1, [1, 0, 0, 0]) == approx([0.925, 0.025, 0.025, 0.025], abs=0.004)
+    assert first_actions(0.1, [1, 0, 1, 0]) == approx([0.475, 0.025, 0.475, 0.025], abs=0.008)
+
+
+@every_learner
+def test_the_step_cap_is_not_an_ending(name):
+    world = world_of("S", step_reward=-1, gamma=0.9)
+    run = gridrl.train(world, name, episodes=2000, max_steps=10, alpha=0.2)
+    assert run.cut.all() and run.start_value == approx(-10, abs=0.05)
+
+
+def test_an_unvisited_cell_has_no_answer():
+    run = gridrl.train(world_of("SG."), "q_learning", episodes=20)
+    assert run.known.tolist() == [[True, False, False]] and not run.arrows[0, 2].any()
+
+
+@pytest.mark.parametrize("name", ["q_learning", "dyna_q", "sarsa_lambda"])
+def test_a_budget_stops_a_run_that_still_replays(name):
+    run = gridrl.train(world_of("S.."), name, episodes=1000, max_steps=30_000, budget=50_000)
+    assert not run.complete and 50_000 <= run.work <= 80_000
+    assert len(run.replay(len(run.steps) - 1).moves) == run.steps[-1]
+
+
+def test_a_watcher_hears_of_every_step():
+    heard = []
+    with watching(lambda steps, share: heard.append(steps)):
+        run = gridrl.train(AIMA, "dyna_q", episodes=1000)
+    assert len(heard) > 2 and sum(heard) == run.work == 6 * run.steps.sum()
+
+
+def test_thinning_keeps_the_early_frames_and_the_last():
+    for last in (0, 5, 59, 60, 61, 1000, 100_000):
+        kept = thinned(last, 60)
+        assert kept == sorted(set(kept)) and len(kept) == min(60, last + 1)
+        assert kept[:2] == [0, 1][: last + 1] and kept[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("sarsa2", {}, "no algorithm 'sarsa2'"),
+        ("sarsa", {"alpha": 2}, "alpha is 2"),
+        ("sarsa", {"episodes": 1.5}, "whole number"),
+        ("sarsa", {"n": 2}, "no setting 'n'"),
+        ("td_prediction", {"policy": "north"}, "no policy 'north'"),
+        ("mc_off_policy", {"behaviour": [0.5, 0.5, 0, 0]}, "above 0"),
+        ("mc_off_policy", {"behaviour": [0.4, 0.4, 0.4, 0.4]}, "sum to 1"),
+    ],
+)
+def test_a_bad_setting_is_named(name, settings, message):
+    with pytest.raises(gridrl.GridRLError, match=message):
+        gridrl.train(AIMA, name, **settings)
+
+
+@every_learner
+@pytest.mark.parametrize("gamma", [0, 0.9])
+@pytest.mark.parametrize("sampling", ["weighted", "ordinary"])
+def test_what_if_at_the_runs_own_settings_is_the_replay(name, gamma, sampling):
+    settings = LEARNERS[name].accepted(
+        {"sampling": sampling, "behaviour": "uniform", "policy": "optimal"}
+    )
+    run = gridrl.train(AIMA.replace(gamma=gamma), name, episodes=30, max_steps=9, **settings)
+    for replay in map(run.replay, range(20, 30)):
+        for update in replay:
+            assert update.kind == "trace" or update.next_estimate is not None
+            assert replay.what_if(update, update.step_size, gamma).new == approx(update.new)
+
+
+def test_what_if_uses_the_learners_own_target():
+    settings = {"episodes": 101, "alpha": 0.5, "epsilon": 0.1}
+    replay = gridrl.train(gridrl.preset("cliff"), "n_step_sarsa", **settings).replay(100)
+    rewards, first = [move.reward for move in replay.moves[:4]], replay[0]
+    assert first.target == approx(sum(rewards) + first.next_estimate)
+    halved = sum(r / 2**k for k, r in enumerate(rewards)) + first.next_estimate / 16
+    assert replay.what_if(first, alpha=1, gamma=0.5).new == approx(halved)

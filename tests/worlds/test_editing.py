@@ -1,0 +1,74 @@
+import pytest
+
+import gridrl
+from gridrl.exact.remarks import oddities
+from gridrl.worlds.editing import named_kind, paint, resize, retype
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.world import Cell
+from tests.helpers import any_world, world_of
+
+
+def test_painting():
+    world = paint(world_of("S.. ..G"), [(0, 1), (1, 1)], "#")
+    assert world.map == ("S#.", ".#G")
+    assert paint(world, [(1, 0)], "S").map == (".#.", "S#G")
+    muddy = paint(world, [(0, 2)], Cell(-3))
+    assert muddy.cells[muddy.map[0][2]] == (-3, None)
+    assert paint(muddy, [(0, 2)], ".") == world
+
+
+def test_the_pit_brush_uses_the_worlds_own_pits():
+    lake = gridrl.preset("frozen-lake")
+    assert paint(lake, [(0, 1)], named_kind(lake, "PH")).map[0] == "SH.."
+
+
+def test_resizing_keeps_what_fits():
+    assert resize(gridrl.preset("aima"), 4, 5).map == ("...G.", ".#.P.", "S....", ".....")
+    assert resize(gridrl.preset("aima"), 2, 4).map == ("...G", "S#.P")
+    assert resize(gridrl.preset("teleport"), 3, 5).map[0] == "...B."
+    assert resize(gridrl.preset("windy"), 7, 5).wind == (0, 0, 0, 1, 1)
+    for seed in range(300):
+        assert resize(any_world(seed), 1 + seed % 5, 1 + seed % 3).shape == (
+            1 + seed % 5,
+            1 + seed % 3,
+        )
+
+
+def test_typing_a_map_keeps_the_worlds_own_cells():
+    world = retype(gridrl.preset("berkeley-bridge"), " SgG\r\nf.c \n")
+    assert world.cells["G"].reward == 10 and world.cells["C"].to == "start"
+
+
+@pytest.mark.parametrize("text", [". . . G\n. # . P\nS . . .", ",,,1\n,X,,-1\nS,,,"])
+def test_typing_a_map_reads_it_as_import_does(text):
+    assert retype(gridrl.preset("aima"), text) == gridrl.preset("aima")
+
+
+def test_typing_a_worlds_own_map_changes_nothing():
+    odd = gridrl.World(["[1,1", "S;2X"], {symbol: Cell(-2) for symbol in "[1,;2X"})
+    for world in (odd, *map(gridrl.preset, PRESETS)):
+        assert retype(world, "\n".join(world.map)) == world
+
+
+def test_a_random_world_can_always_be_solved():
+    for seed in range(60):
+        world = gridrl.random_world(1 + seed % 11, 2 + seed % 17, seed)
+        assert gridrl.solve(world).start_value > 0
+    assert (
+        gridrl.random_world(9, 9, 1) == gridrl.random_world(9, 9, 1) != gridrl.random_world(9, 9, 2)
+    )
+
+
+@pytest.mark.parametrize(
+    ("world", "sentence"),
+    [
+        (world_of("S.#G"), "The goal at (0, 3) cannot be reached"),
+        (world_of("SG#."), "(0, 3) is cut off"),
+        (world_of("S.G", step_reward=0.1), "collected for ever"),
+        (world_of("S.."), "no ending"),
+    ],
+)
+def test_odd_worlds_are_explained(world, sentence):
+    assert sentence in " ".join(oddities(Board(world)))
+    assert not oddities(Board(world_of("S.G")))
