@@ -23,6 +23,7 @@ from gridrl.worlds.model import Array, Model
 from gridrl.worlds.sampling import Sampler, Step
 
 DIVERGED = 1e60
+DIVERGENCE = "The estimates grew without bound or became NaN, so the run was stopped."
 
 
 class Agent:
@@ -145,9 +146,11 @@ class Agent:
             if unwatched is not None:
                 unwatched = self._see_direct_writes(unwatched)
             if not largest.size < DIVERGED:
-                raise GridRLError("The estimates grew without bound, so the run was stopped.")
+                raise GridRLError(DIVERGENCE)
             self.changes.append(largest.size)
             largest.size = 0.0
+        if np.isnan(self.table()).any():  # a change of NaN never counts as the largest
+            raise GridRLError(DIVERGENCE)
 
     def table(self) -> Array:
         """The estimates as they stand: (state, action), or (state, 1) for V."""

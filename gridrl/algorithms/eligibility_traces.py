@@ -17,6 +17,7 @@ TRACE_DECAY = Number(
 @learner(
     "SARSA(λ)",
     section="12.7",
+    next_estimate="Q(S′, A′)",
     equation=r"\delta = R + \gamma\, Q(S',A') - Q(S,A), \quad z(S,A) \leftarrow 1, \quad "
     r"Q \leftarrow Q + \alpha\,\delta\, z, \quad z \leftarrow \gamma\lambda\, z",
     parameters=(ALPHA, EPSILON, TRACE_DECAY),
@@ -31,7 +32,6 @@ def sarsa_lambda(agent: Agent, trace_decay: float) -> None:
         z = agent.new_traces()
         for s, a, r, s_next, a_next in episode:
             target = r + gamma * Q[s_next][a_next]
-            z.update(
-                s, a, target
-            )  # delta = target - Q[s][a];  z[s][a] = 1;  Q += alpha * delta * z
+            # delta = target - Q[s][a];  z[s][a] = 1;  Q += alpha * delta * z
+            z.update(s, a, target)
             z.decay(gamma * trace_decay)

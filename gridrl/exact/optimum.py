@@ -45,7 +45,7 @@ class PolicyImprovement:
 
     def __init__(self, model: Model) -> None:
         self.model, self.gamma = model, model.world.gamma
-        # At γ = 1 a loop that pays nothing ties with a way out. A trace of discount tells them
+        # At γ = 1 a loop with no reward ties with a way out. A slight discount tells them
         # apart, so improvement runs at that discount until it is stable, and then at 1.
         self._discount = ALMOST_ONE if self.gamma == 1 else self.gamma
         self._seen: set[int] = set()

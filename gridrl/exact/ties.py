@@ -38,7 +38,7 @@ class Advantages:
     def __init__(self, model: Model, chain: Chain) -> None:
         self.model, self.gamma = model, model.world.gamma
         step = model.world.step_reward
-        # An ending gives up the step reward of every later step too.
+        # Reaching the terminal state gives up the step reward of every later step too.
         constant = np.where(model.next_states == model.terminal, step / (1 - self.gamma), step)
         self.rewards = without_rounding(model.outcome_rewards - constant, abs(constant))
         self.values = self._evaluate(chain)

@@ -98,10 +98,13 @@ class Run(Result):
             )
         replay = recorder.finish()
         if replay.complete and not replay and self.changes[episode]:
+            call, estimate = "agent.update(s, a, target)", "Q[s][a]"
+            if self.learner.predicts:
+                call, estimate = "update(s, target) from agent.state_values()", "V[s]"
             raise GridRLError(
                 f"{self.learner.name} writes to its table itself, so a replay cannot see its "
-                "targets. Call agent.update(s, a, target), which does "
-                "Q[s][a] += alpha * (target - Q[s][a]) and is recorded."
+                f"targets. Call {call}, which does {estimate} += alpha * (target - {estimate}) "
+                "and is recorded."
             )
         return replay
 

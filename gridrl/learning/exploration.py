@@ -58,16 +58,16 @@ class EpsilonGreedy:
 
 def following(policy: ByState, states: int, random: Callable[[], float]) -> Choose:
     """Draws from policy[s] as it is at that moment, so an algorithm may change it as it goes."""
-    if isinstance(policy, tuple):  # it cannot change
+    if isinstance(policy, tuple) and isinstance(policy[0], tuple):  # it cannot change
         fixed = list(map(thresholds, policy))
         return lambda s: bisect(fixed[s], random())
     seen: list[list[float]] = [[]] * states
     cuts = seen.copy()
 
     def choose(s: int) -> int:
-        if (probabilities := policy[s]) != seen[s]:
-            seen[s] = list(probabilities)
-            cuts[s] = thresholds(seen[s])
+        if (probabilities := list(policy[s])) != seen[s]:
+            seen[s] = probabilities
+            cuts[s] = thresholds(probabilities)
         return bisect(cuts[s], random())
 
     return choose

@@ -130,7 +130,7 @@ class Model:
         return grid.reshape(self.walls.size, *grid.shape[2:])[self.cells]
 
     def start_value(self, values: Array) -> float:
-        """The mean over the starts. Starts worth both +∞ and −∞ have no mean: NaN."""
+        """The mean over the starts. It is NaN if their values include both +∞ and −∞."""
         with np.errstate(invalid="ignore"):
             return float(values[self.starts].mean())
 
@@ -158,12 +158,12 @@ def _build(world: World) -> Model:
     stands = symbols != WALL
     if world.reward_on == "enter":
         outcome_rewards, next_states = reward[arrivals], jump[arrivals]
-        # A jump onto an ending collects it. A jump onto any other cell leaves the agent there.
-        onto_ending = (next_states != arrivals) & (np.append(jump, -1)[next_states] == end)
+        # A jump onto a terminal cell earns its reward too. Any other cell has no second effect.
+        onto_terminal = (next_states != arrivals) & (np.append(jump, -1)[next_states] == end)
         outcome_rewards = outcome_rewards + np.where(
-            onto_ending, np.append(reward, 0)[next_states], 0
+            onto_terminal, np.append(reward, 0)[next_states], 0
         )
-        next_states = np.where(onto_ending, end, next_states)
+        next_states = np.where(onto_terminal, end, next_states)
         stands &= (jump == here) | (np.isin(here, jump[jump != here]) & (jump != end))
         bumps = arrivals == here
     else:

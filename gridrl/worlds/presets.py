@@ -18,8 +18,8 @@ class Preset:
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
 
 
-def _world(rows: str, endings: Mapping[str, float], **rules: Any) -> World:
-    cells = {symbol: Cell(reward, "end") for symbol, reward in endings.items()}
+def _world(rows: str, terminals: Mapping[str, float], **rules: Any) -> World:
+    cells = {symbol: Cell(reward, "end") for symbol, reward in terminals.items()}
     return World(tuple(rows.split()), cells | rules.pop("cells", {}), **rules)
 
 
