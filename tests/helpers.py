@@ -48,12 +48,21 @@ def any_world(seed, side=4):
     )
 
 
-def fed(world, name, episodes, arguments, **settings):
-    """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next)."""
-    learner = LEARNERS[name]
-    agent = Agent(model_of(world), learner.settings(settings))
+def fed(world, name, episodes, arguments=None, *, Q=(), draws=None, **settings):
+    """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next).
+
+    `Q` is the table to start from, and `draws` are the random numbers that the algorithm gets.
+    """
+    learner, arguments = LEARNERS[name], arguments or {}
+    settings = learner.settings(settings)
+    agent = Agent(model_of(world), settings)
+    for s, row in enumerate(Q):
+        agent.Q[s][:] = row
+    if draws is not None:
+        agent.random = iter(draws).__next__
+    # Each step is a new tuple, as it is in a real episode.
     agent.episodes = lambda *policy, **options: (
         ((*step,) for step in map(list, steps)) for steps in episodes
     )
-    learner.learn(agent, **arguments)
+    learner.running(settings | arguments).learn(agent, **arguments)
     return agent

@@ -104,3 +104,12 @@ def test_both_samplings_find_the_fire_worlds_value():
 
 def test_exploring_starts_reach_cells_that_the_start_cannot():
     assert gridrl.train(world_of("SG."), "mc_exploring_starts", episodes=50).known[0, 2]
+
+
+def test_exploring_starts_begin_with_any_action_and_then_act_greedily():
+    # Right is the only action with a value above 0, and α = 1 keeps it the greedy one.
+    world = world_of("SG", gamma=0.5)
+    run = gridrl.train(world, "mc_exploring_starts", episodes=80, alpha=1)
+    episodes = [[move.action for move in run.replay(n).moves] for n in range(20, 80)]
+    assert {actions[0] for actions in episodes} == set(world.actions)
+    assert {action for actions in episodes for action in actions[1:]} == {"right"}

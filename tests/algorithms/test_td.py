@@ -115,3 +115,18 @@ def test_q_learning_overrates_the_casino_and_double_q_does_not():
 
     assert estimate("q_learning") > 0.1
     assert estimate("double_q") == approx(-0.1, abs=0.08)
+
+
+def test_a_trace_update_is_step_size_times_error_times_trace():
+    world = AIMA.replace(gamma=0.9)
+    replay = gridrl.train(world, "sarsa_lambda", episodes=6, alpha=0.5, trace_decay=0.8).replay(5)
+    real = {update.step: update for update in replay if update.kind == "real"}
+    traced = [update for update in replay if update.kind == "trace"]
+    assert len(traced) > 10 and any(update.error for update in traced)
+    for update in traced:
+        pairs = [(move.cell, move.action) for move in replay.moves[: update.step + 1]]
+        age = pairs[::-1].index((update.cell, update.action))
+        assert age > 0 and update.trace == approx((0.9 * 0.8) ** age)
+        assert (update.target, update.step_size) == (None, 0.5)
+        assert update.error == real[update.step].error
+        assert update.new - update.old == approx(0.5 * update.error * update.trace)
