@@ -1,7 +1,7 @@
 """How an algorithm is declared, and the settings that algorithms share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
@@ -71,12 +71,18 @@ class Learner:
     section: str  # of Sutton & Barto
     equation: Equation
     parameters: Mapping[str, Parameter]
+    next_estimate: str  # how a page names the estimate that ends its target
     variants: dict[str, "Learner"] = field(default_factory=dict)
 
     @property
     def predicts(self) -> bool:
         """True if it learns V for a given policy, and False if it seeks the best policy."""
         return POLICY.name in self.parameters
+
+    @property
+    def idea(self) -> str:
+        """The first line of its docstring."""
+        return (self.learn.__doc__ or "").strip().partition("\n")[0]
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, checked, with defaults filled in."""
@@ -96,8 +102,8 @@ class Learner:
         """Declare the function that runs instead of this one when a setting is given."""
 
         def declare(learn: Callable[..., None]) -> Callable[..., None]:
-            self.variants[when] = Learner(
-                learn, self.name, self.title, self.family, section, equation, self.parameters
+            self.variants[when] = replace(
+                self, learn=learn, section=section, equation=equation, variants={}
             )
             return learn
 
@@ -120,13 +126,16 @@ def learner(
     section: str = "",
     equation: Equation = "",
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
+    next_estimate: str = "V(S′)",
 ) -> Callable[[Callable[..., None]], Learner]:
     """Declare an algorithm. Its name is its function's. With POLICY, it predicts."""
 
     def declare(learn: Callable[..., None]) -> Learner:
         declared = {p.name: p for p in (EPISODES, *parameters, MAX_STEPS, INITIAL_VALUE, SEED)}
         page = FAMILY.check(family)
-        return Learner(learn, learn.__name__, title, page, section, equation, declared)
+        return Learner(
+            learn, learn.__name__, title, page, section, equation, declared, next_estimate
+        )
 
     return declare
 

@@ -28,3 +28,14 @@ def in_ascii(text: str) -> str:
     """For a terminal that cannot print Greek."""
     spelled = {"α": "alpha", "ε": "epsilon", "γ": "gamma", "λ": "lambda", "−": "-", "∞": "inf"}
     return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def fixed(value: float, decimals: int) -> str:
+    """A number with so many decimals, as a grid draws it."""
+    if not abs(value) < 1e4:
+        return number(value)
+    return f"{value:.{decimals}f}".replace("-", "−")

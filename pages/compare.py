@@ -1,32 +1,20 @@
 """Compare: learners side by side over many seeds, beside the optimum."""
 
-import streamlit as st
+from gridrl.ui import shell, show
+from gridrl.ui.panels.compare import entries, progress_curves, routes, studies
+from gridrl.ui.session import state
 
-from gridrl.ui import header, shell, show
-from gridrl.ui.controls import View
-from gridrl.ui.panels import bench, comparisons, studies
+sidebar_top = shell.enter()
+session = state.session()
+view = session.settings.compare
+with sidebar_top:
+    request = entries.controls(session, view)
 
-shell.enter()
-view = View("compare")
-
-with st.sidebar:
-    request = bench.controls(view)
-
-if bench.cleared_to_run(request, request.entries, "comparison"):
-    with bench.stoppable("comparison"):
-        found = comparisons.summary(request, by_steps=view["measure"] == "steps")
-    studying = view["tab"] == "study"
-    header.headline(
-        found.sentence,
-        lambda: studies.takeaway(request, view) if studying else comparisons.takeaway(request),
-        found.caption,
-    )
-    show.tabs(
-        view,
-        {
-            "policies": lambda: comparisons.policies(request, found, view),
-            "curves": lambda: comparisons.learning_curves(request, found, view),
-            "seeds": lambda: comparisons.every_seed(request, found, view),
-            "study": lambda: studies.panel(request, found, view),
-        },
-    )
+show.tabs(
+    view,
+    {
+        "policies": lambda: routes.panel(request, view),
+        "curves": lambda: progress_curves.panel(request, view),
+        "study": lambda: studies.panel(request, view),
+    },
+)

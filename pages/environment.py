@@ -1,23 +1,18 @@
 """Environment: what the world is, and how to make your own."""
 
-from gridrl.ui import header, shell, show, state
-from gridrl.ui.controls import View
-from gridrl.ui.panels import editor, importer, walks, world
+from gridrl.ui import shell, show
+from gridrl.ui.panels.environment import editor, play, transitions
+from gridrl.ui.session import state
 
 shell.enter()
-board, view = state.board(), View("environment")
+session = state.session()
+board, view = session.settings.board, session.settings.environment
 
-header.headline(
-    world.sentence(board, view), lambda: world.takeaway(board), blind=world.blindfolded(view)
-)
 show.tabs(
     view,
     {
-        "world": lambda: world.overview(board),
-        "moves": lambda: world.moves(board, view),
-        "trajectory": lambda: walks.trajectory(board, view),
-        "drive": lambda: walks.drive(board, view),
-        "edit": lambda: editor.edit(board, view),
-        "load": lambda: importer.load(view),
+        "play": lambda: play.panel(session, view),
+        "transitions": lambda: transitions.panel(board, view),
+        "edit": lambda: editor.panel(session, view),
     },
 )

@@ -1,7 +1,8 @@
 """Monte Carlo: learning from the returns of whole episodes."""
 
 from gridrl.ui import shell
-from gridrl.ui.panels import learning
+from gridrl.ui.panels.learning import outline
+from gridrl.ui.session import state
 
-shell.enter()
-learning.page("monte_carlo")
+sidebar_top = shell.enter()
+outline.page(state.settings().monte_carlo, sidebar_top)

@@ -1,30 +1,21 @@
 """Planning: solving the world exactly, with its model in hand."""
 
-import streamlit as st
+from gridrl.ui import shell, show
+from gridrl.ui.panels.planning import bellman, iterate, plans, trying, your_policy
+from gridrl.ui.session import state
 
-from gridrl.ui import header, shell, show, state
-from gridrl.ui.controls import View
-from gridrl.ui.panels import backups, plans, policies
-
-shell.enter()
-board, view = state.board(), View("planning")
-
-with st.sidebar:
+sidebar_top = shell.enter()
+session = state.session()
+board, view = session.settings.board, session.settings.planning
+with sidebar_top:
     request = plans.controls(board, view)
-answer = plans.answer(request)
 
-if view["tab"] == "paint":
-    policies.painted_headline(board, view)
-else:
-    header.headline(answer.sentence, lambda: plans.takeaway(request), plans.caption(request, view))
 show.tabs(
     view,
     {
-        "values": lambda: plans.values(answer),
-        "playback": lambda: plans.history(request),
-        "backup": lambda: backups.panel(request, view),
-        "race": lambda: plans.race(board, view),
-        "flips": lambda: policies.flips(board, view),
-        "paint": lambda: policies.paint(board, view),
+        "iterate": lambda: iterate.panel(request),
+        "backup": lambda: bellman.panel(request, view),
+        "paint": lambda: your_policy.panel(session, view),
+        "experiments": lambda: trying.panel(board, view),
     },
 )

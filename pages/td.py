@@ -1,7 +1,8 @@
 """TD: learning from each step, by trusting the next estimate."""
 
 from gridrl.ui import shell
-from gridrl.ui.panels import learning
+from gridrl.ui.panels.learning import outline
+from gridrl.ui.session import state
 
-shell.enter()
-learning.page("td")
+sidebar_top = shell.enter()
+outline.page(state.settings().td, sidebar_top)

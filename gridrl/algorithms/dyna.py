@@ -20,6 +20,7 @@ PLANNING_STEPS = Number(
 @learner(
     "Dyna-Q",
     section="8.2",
+    next_estimate="max Q(S′, a)",
     equation=toward(r"R + \gamma \max_a Q(S',a)") + r", \quad Model(S,A) \leftarrow R, S'",
     parameters=(ALPHA, EPSILON, PLANNING_STEPS),
 )

@@ -26,6 +26,7 @@ N_REWARDS = r"R_1 + \gamma R_2 + \dots + \gamma^{n-1} R_n"
 @learner(
     "n-step SARSA",
     section="7.2",
+    next_estimate="Q(S′, A′)",
     equation=toward(N_REWARDS + r" + \gamma^n Q(S_n,A_n)"),
     parameters=(ALPHA, EPSILON, N),
 )

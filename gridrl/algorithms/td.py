@@ -33,7 +33,9 @@ def td_prediction(agent: Agent, policy: Table) -> None:
             update(s, target)  # V[s] += alpha * (target - V[s])
 
 
-@learner("SARSA", section="6.4", equation=toward(r"R + \gamma\, Q(S',A')"))
+@learner(
+    "SARSA", section="6.4", next_estimate="Q(S′, A′)", equation=toward(r"R + \gamma\, Q(S',A')")
+)
 def sarsa(agent: Agent) -> None:
     """Learn the values of the exploring policy itself, from the action that it takes next.
 
@@ -46,7 +48,12 @@ def sarsa(agent: Agent) -> None:
             update(s, a, target)  # Q[s][a] += alpha * (target - Q[s][a])
 
 
-@learner("Q-learning", section="6.5", equation=toward(r"R + \gamma \max_a Q(S',a)"))
+@learner(
+    "Q-learning",
+    section="6.5",
+    next_estimate="max Q(S′, a)",
+    equation=toward(r"R + \gamma \max_a Q(S',a)"),
+)
 def q_learning(agent: Agent) -> None:
     """Learn the optimal values while exploring, from the best action in the next state.
 
@@ -60,7 +67,10 @@ def q_learning(agent: Agent) -> None:
 
 
 @learner(
-    "Expected SARSA", section="6.6", equation=toward(r"R + \gamma \sum_a \pi(a \mid S')\, Q(S',a)")
+    "Expected SARSA",
+    section="6.6",
+    next_estimate="Σ π(a | S′) Q(S′, a)",
+    equation=toward(r"R + \gamma \sum_a \pi(a \mid S')\, Q(S',a)"),
 )
 def expected_sarsa(agent: Agent) -> None:
     """SARSA without the luck of the next action: it averages over all that it might take.
@@ -77,6 +87,7 @@ def expected_sarsa(agent: Agent) -> None:
 @learner(
     "Double Q-learning",
     section="6.7",
+    next_estimate="the other table’s Q(S′, A*)",
     equation=toward(r"R + \gamma\, Q_2\big(S', \arg\max_a Q_1(S',a)\big)", "Q_1(S,A)"),
 )
 def double_q(agent: Agent) -> None:

@@ -1,7 +1,7 @@
 """What the pages draw, as Altair charts: results in, charts out. See docs/api.md."""
 
-from gridrl.charts import curves, grids, playback
-from gridrl.charts.figure import as_altair
+from gridrl.charts import curves, grids, playback, updates
+from gridrl.charts.standalone import as_altair
 
 world = as_altair(grids.world)
 values = as_altair(grids.values)
@@ -10,7 +10,7 @@ visits = as_altair(grids.visits)
 
 sweeps = as_altair(playback.sweeps)
 training = as_altair(playback.training)
-episode = as_altair(playback.episode)
+episode = as_altair(updates.episode)
 flips = as_altair(playback.flips)
 
 convergence = as_altair(curves.convergence)

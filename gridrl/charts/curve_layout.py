@@ -1,6 +1,6 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure, Spec, expression, layout, with_params
+from gridrl.charts.figure import Figure, Spec, expression, layout, scrubber, with_params
 
 _PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
-DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3], [5, 8], [1, 6]]
 
 
 class Axes(NamedTuple):
@@ -26,13 +25,20 @@ class Axes(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) -> Spec:
-    names, colours = [name for name, _ in styles], [colour for _, colour in styles]
-    # Entries of one algorithm share its hue, and differ in shade and dashes.
-    twins = [colours[:index].count(colour) for index, colour in enumerate(colours)]
-    colours = list(map(palette.shade, colours, twins))
-    sizes: Spec = {"labelFontSize": 13, "titleFontSize": 14}
-    x_axis = alt.Axis(**sizes, tickCount=6, grid=False, tickMinStep=expression("x_step"))
+def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
+    colours = [palette.line_colour(index) for index in range(len(names))]
+    sizes: Spec = {
+        "labelFontSize": 13,
+        "titleFontSize": 14,
+        "labelColor": palette.TEXT,
+        "titleColor": palette.TEXT,
+    }
+    x_axis = alt.Axis(
+        **sizes,
+        tickCount=expression("clamp(width / 80, 2, 6)"),
+        grid=False,
+        tickMinStep=expression("x_step"),
+    )
     x_scale = alt.Scale(domain=expression("x_span"), zero=False, nice=False)
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
@@ -59,6 +65,7 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
         padding=0,
         title=None,
         labelFontSize=14,
+        labelColor=palette.TEXT,
         labelLimit=400,
         symbolType="stroke",
         symbolSize=400,
@@ -67,9 +74,11 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
         columns=expression("width < 500 ? 1 : 3") if len("".join(names)) > 30 else 3,
     )
     legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
-    colour = alt.Color("entry:N", scale=alt.Scale(domain=names, range=colours), legend=legend)
-    dashes = [DASHES[twin % len(DASHES)] for twin in twins]
-    dash = alt.StrokeDash("entry:N", scale=alt.Scale(domain=names, range=dashes), legend=legend)
+    colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=legend)
+    dashes = [palette.DASHES[index % len(palette.DASHES)] for index in range(len(names))]
+    dash = alt.StrokeDash(
+        "entry:N", scale=alt.Scale(domain=list(names), range=dashes), legend=legend
+    )
     tip = [
         alt.Tooltip("entry:N", title="Line"),
         alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g"),
@@ -82,11 +91,18 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
     layers = [
         raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
         if axes.x_names
-        else raw.mark_line(strokeWidth=1, opacity=0.25, clip=True),
+        else raw.mark_line(strokeWidth=1, opacity=0.16, clip=True),
         bounded.mark_rule(strokeWidth=4, clip=True)
         if axes.x_names
         else bounded.mark_area(opacity=0.16, clip=True),
-        series.mark_line(strokeWidth=2.5, clip=True).encode(y=y("mean"), strokeDash=dash),
+        series.transform_filter("!length(cursor) || datum.x <= cursor[frame]")
+        .mark_line(strokeWidth=2.5, clip=True)
+        .encode(y=y("mean"), strokeDash=dash),
+        alt.Chart(alt.sequence(0, 1))
+        .transform_filter("length(cursor) > 0")
+        .transform_calculate(x="cursor[frame]")
+        .mark_rule(color=palette.ACCENT, strokeWidth=2, description="Cursor")
+        .encode(x=x),
         series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(
             y=y("mean"), tooltip=tip
         ),
@@ -95,24 +111,27 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
         .encode(y=y("mean")),
         levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
         levels.mark_text(
-            x=expression("datum.right ? width - 4 : 4"),
-            align=expression("datum.right ? 'right' : 'left'"),
+            x=4,
+            align="left",
             dy=-8,
             fontSize=13,
             color=palette.TEXT,
-        ).encode(text="label:N", y=y("top")),
+        ).encode(text="label:N"),
     ]
     title = alt.Title(
         axes.title,
-        subtitle=note or alt.Undefined,
+        subtitle=note.split(". ") if note else alt.Undefined,
         fontSize=16,
         offset=8,
-        subtitleColor=palette.MUTED,
+        subtitleColor=palette.TEXT,
+        color=palette.TEXT,
     )
     settings = {
         "span": [0, 1],
         "x_span": [0, 1],
         "x_step": 0,
+        "cursor": [],
+        "frame": 0,
         "show_points": False,
         "x_names": list(axes.x_names),
     }
@@ -125,15 +144,16 @@ def _curve_layout(axes: Axes, styles: tuple[tuple[str, str], ...], note: str) ->
 def curve(
     axes: Axes,
     series: pd.DataFrame,
-    colours: Mapping[str, str],
     *,
     raw: pd.DataFrame | None = None,
     levels: Sequence[tuple[str, float]] = (),
     settle: bool = False,
+    cursor: Sequence[int] = (),
 ) -> Figure:
     """`series` and `raw` have entry, x and mean, and `series` may have low, high and left_out.
 
     With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
+    `cursor` is the x of each frame of a grid that is played beside this chart.
     """
 
     def drawable(table: pd.DataFrame) -> pd.DataFrame:
@@ -147,6 +167,7 @@ def curve(
             usable[:, 1]
         ]
 
+    names = tuple(series.entry.unique())
     endless = "left_out" in series and series.left_out.any()
     notes = ["Means leave out the runs that are worth ±∞"] if endless else []
     series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
@@ -158,26 +179,30 @@ def curve(
         return (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.1, 1.0)
 
     low, high = full = extent(pd.concat([series, raw]) if len(raw) else series)
-    if settle and len(later := series[series.x >= series.x.max() / 10]):
+    if settle and not axes.log_y and len(later := series[series.x >= series.x.max() / 10]):
         bottom, top = extent(later)
         room = max(top - bottom, abs(top) / 2) / 2
         if high - low > 5 * room > 0:
             low, high = max(low, bottom - room), min(high, top + room)
-    margin = (high - low) * 0.08 or abs(high) * 0.1 or 1
-    span = [low / 2, high * 2] if axes.log_y else [low - margin, high + margin]
+    margin = (high - low) * 0.1 or abs(high) * 0.1 or 1
+    span = [low / 1.3, high * 1.3] if axes.log_y else [low - margin, high + margin]
     left, right = (
-        (float(xs.min()), float(xs.max())) if len(xs := np.append(series.x, raw.x)) else (0, 1)
+        (float(xs.min()), float(xs.max()))
+        if len(xs := np.concatenate([series.x, raw.x, cursor]))
+        else (0, 1)
     )
     edge = (right - left) * (0.05 if axes.points else 0.02) if right > left else 1
     notes += ["Some values lie beyond the axis"] * ((low, high) != full)
     spec = with_params(
-        _curve_layout(axes, tuple(colours.items()), ". ".join(notes)),
+        _curve_layout(axes, names, ". ".join(notes)),
         span=span,
         x_span=[left - edge, right + edge],
         x_step=int((series.x % 1 == 0).all()),
-        show_points=axes.points or len(series) <= 12 * len(colours),
+        show_points=axes.points or len(series) <= 12 * len(names),
+        cursor=list(cursor),
+        frame=scrubber(len(cursor), len(cursor) - 1) if cursor else 0,
     )
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
-    # Both labels stand above the higher level, one at each end, so that no line crosses them.
-    table = table.assign(right=table.index % 2 == 1, top=table["mean"].max())
+    # One label above the highest level names them all, so that no line runs through it.
+    table["label"] = [" · ".join(table.label), *[""] * len(table)][: len(table)]
     return Figure(axes.title, spec, {"series": series, "raw": raw, "levels": table})

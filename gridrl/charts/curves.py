@@ -6,30 +6,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gridrl.charts import palette
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.exact.evaluation import best_return
 from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import MEASURE, Comparison, Study, interval
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.scoring import Judge
 from gridrl.experiments.training import Run, thinned
-from gridrl.experiments.trials import Entry, binned
+from gridrl.experiments.trials import binned
 from gridrl.wording import counted, number
 from gridrl.worlds.model import Array
 from gridrl.worlds.world import World
 
-PAIR = ["#2a86d6", "#e4572e"]
+LOG_RANGE = 20  # a positive measure that spans more than this factor gets a log axis
 Y_TITLES = {
-    "return": "Return per episode (not discounted)",
+    "return": "Return (not discounted)",
     "steps": "Steps per episode",
-    "policy_value": "Exact start value (discounted by γ)",
+    "policy_value": "Expected return (discounted)",
     "value_error": "RMS error of the values",
 }
 TITLES = {
     "return": "Return earned while training",
     "steps": "Length of an episode",
-    "policy_value": "What the greedy policy would earn",
+    "policy_value": "What the greedy policy earns",
     "value_error": "Distance from the exact values",
 }
 
@@ -45,7 +45,7 @@ def _thin(series: Array, first: int) -> tuple[Array, Array]:
     return kept + first, series[kept]
 
 
-def convergence(plan: Plan) -> Figure:
+def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
     """How much each sweep or round changed, and how far from exact it still was."""
     rounds = int(bool(plan.round_policies))
     lines = {
@@ -57,7 +57,7 @@ def convergence(plan: Plan) -> Figure:
     axes = Axes(
         "Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400
     )
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
+    return curve(axes, _lines(lines), cursor=[k + rounds for k in shown])
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
@@ -73,14 +73,14 @@ def race(sweeps: Plan, rounds: Plan) -> Figure:
         True,
         height=390,
     )
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
+    return curve(axes, _lines(lines))
 
 
 def effort(counts: pd.DataFrame) -> Figure:
     """Iterations needed: a row for each γ, and a column for each method."""
     lines = {str(name): (counts.index.to_numpy(), counts[name].to_numpy()) for name in counts}
     axes = Axes("Work as γ rises", "Discount γ", "Sweeps or rounds (log scale)", True, True, 390)
-    return curve(axes, _lines(lines), dict(zip(lines, PAIR, strict=False)))
+    return curve(axes, _lines(lines))
 
 
 def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
@@ -90,49 +90,46 @@ def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[
     if world.gamma < 1 or not explorers or len(caps) > 1:
         return []
     [cap] = caps
-    levels = [("Best within the step cap", best_return(world, cap))]
+    levels = [("Optimum", best_return(world, cap))]
     if len(set(explorers)) == 1 and isinstance(epsilon := explorers[0], float) and epsilon > 0:
-        levels.append(("Lower line, the best at this ε", best_return(world, cap, epsilon)))
+        levels.append(("at this ε", best_return(world, cap, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
 
-def returns(run: Run) -> Figure:
+def _checkpoints(run: Run, played: bool) -> list[int]:
+    return [snapshot.episodes for snapshot in run.snapshots] if played else []
+
+
+def returns(run: Run, *, played: bool = False) -> Figure:
     """Each episode's return, faint, and its mean over neighbouring episodes."""
     name, count = run.learner.title, len(run.returns)
-    picked = np.unique(np.linspace(0, count - 1, 600).astype(int))
+    picked = np.unique(np.linspace(0, count - 1, 400).astype(int))
     ends, means = binned(run.returns, int(np.clip(count // 10, min(count, 10), 50)))
     return curve(
-        Axes("Return, raw and smoothed", "Episodes", Y_TITLES["return"]),
+        Axes("Return while training", "Episodes", Y_TITLES["return"]),
         _lines({name: (ends, means)}),
-        {name: palette.learner_colour(run.learner.name)},
         raw=_lines({name: (picked + 1, run.returns[picked])}),
         levels=_return_levels(run.world, [run.settings]),
         settle=True,
+        cursor=_checkpoints(run, played),
     )
 
 
-def changes(run: Run) -> Figure:
+def errors(run: Run, *, played: bool = False) -> Figure:
+    """The distance of each snapshot from the exact values."""
+    line = _checkpoints(run, True), np.array(list(map(Judge(run).value_error, run.snapshots)))
+    axes = Axes(TITLES["value_error"], "Episodes", Y_TITLES["value_error"])
+    return curve(axes, _lines({run.learner.title: line}), cursor=_checkpoints(run, played))
+
+
+def changes(run: Run, *, played: bool = False) -> Figure:
     """The largest single update of each episode, or of each group of episodes in a long run."""
     ends, _ = binned(run.changes, 200)
     largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
-    name = run.learner.title
     axes = Axes("Largest change in an episode", "Episodes", "Size of the update")
     return curve(
-        axes, _lines({name: (ends, largest)}), {name: palette.learner_colour(run.learner.name)}
+        axes, _lines({run.learner.title: (ends, largest)}), cursor=_checkpoints(run, played)
     )
-
-
-def what_if(old: float, target: float, alpha: float) -> Figure:
-    """An estimate that is moved again and again toward one target."""
-    repeats = np.arange(11)
-    line = {"Estimate": (repeats, target + (old - target) * (1 - alpha) ** repeats)}
-    axes = Axes("The same update, repeated", "Updates", "Estimate", points=True)
-    levels = [(f"Target: {number(target)}", target)]
-    return curve(axes, _lines(line), {"Estimate": palette.ACCENT}, levels=levels)
-
-
-def _colours(entries: Sequence[Entry]) -> dict[str, str]:
-    return {entry.label: palette.learner_colour(entry.learner.name) for entry in entries}
 
 
 def _levels(comparison: Comparison, measure: str) -> list[tuple[str, float]]:
@@ -145,20 +142,12 @@ def _levels(comparison: Comparison, measure: str) -> list[tuple[str, float]]:
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
     """Means over the seeds, with 95% intervals."""
     series = comparison.curves(measure, x).rename(columns={x: "x"})
-    axes = Axes(TITLES[measure], x.capitalize(), Y_TITLES[measure], height=370)
+    means = series["mean"].dropna()
+    log = measure in ("steps", "value_error") and means.max() > LOG_RANGE * means.min() > 0
+    y = Y_TITLES[measure] + " (log scale)" * int(log)
+    axes = Axes(TITLES[measure], x.capitalize(), y, log_y=bool(log), height=370)
     levels, settle = _levels(comparison, measure), measure != "value_error"
-    return curve(axes, series, _colours(comparison.entries), levels=levels, settle=settle)
-
-
-def endless_runs(comparison: Comparison, x: str = "episodes") -> Figure:
-    """How many runs the policy-value curve leaves out, as their value is infinite."""
-    series = comparison.curves("policy_value", x)[["entry", x, "left_out"]]
-    axes = Axes(
-        "Runs left out above: the greedy policy may never end", x.capitalize(), "Runs", height=240
-    )
-    return curve(
-        axes, series.rename(columns={x: "x", "left_out": "mean"}), _colours(comparison.entries)
-    )
+    return curve(axes, series, levels=levels, settle=settle)
 
 
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
@@ -175,16 +164,14 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
         measure, Y_TITLES[measure]
     )
     axes = Axes(
-        "Each seed, and the mean's 95% interval",
+        "Every seed, at the end",
         "",
         y,
         points=True,
         height=380,
         x_names=tuple(labels),
     )
-    return curve(
-        axes, means, _colours(comparison.entries), raw=dots, levels=_levels(comparison, measure)
-    )
+    return curve(axes, means, raw=dots, levels=_levels(comparison, measure))
 
 
 def parameter_study(study: Study, measure: str = "return") -> Figure:
@@ -194,4 +181,4 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     when += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
     x = f"{varied.label} {varied.symbol}".strip()
     axes = Axes(f"{TITLES[measure]}, {when}", x, Y_TITLES[measure], points=True, height=370)
-    return curve(axes, rows.rename(columns={varied.name: "x"}), _colours(study.entries))
+    return curve(axes, rows.rename(columns={varied.name: "x"}))

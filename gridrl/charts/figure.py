@@ -4,17 +4,16 @@ Building an Altair chart takes far longer than filling one. So each layout is bu
 data, and a figure only supplies the tables and a few parameters.
 """
 
-import json
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
 Spec = dict[str, Any]
-P = ParamSpec("P")
+Phrase = str | tuple[str, str]  # text, or text and the colour that marks it on the grid
+Caption = Sequence[Sequence[Phrase]]  # lines
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,8 @@ class Figure:
     title: str
     spec: Spec
     data: dict[str, pd.DataFrame]
+    captions: Sequence[Caption] = ()  # one for each frame, if the figure can be played
+    opening: int = 0  # the frame shown first
 
 
 def layout(chart: Any) -> Spec:
@@ -34,34 +35,26 @@ def layout(chart: Any) -> Spec:
 
 
 def with_params(spec: Spec, **values: Any) -> Spec:
-    params = [
-        p | {"value": values[p["name"]]} if p["name"] in values else p for p in spec["params"]
-    ]
-    return spec | {"params": params}
+    """Sets parameters. A dict gives a parameter's whole definition, and anything else its value."""
+
+    def changed(name: str) -> Spec:
+        value = values[name]
+        return {"name": name} | (value if isinstance(value, dict) else {"value": value})
+
+    return spec | {
+        "params": [changed(p["name"]) if p["name"] in values else p for p in spec["params"]]
+    }
+
+
+def scrubber(frames: int, opening: int) -> Spec:
+    """The definition of `frame`, bound to a slider. Moving that redraws without the server."""
+    slider = {"input": "range", "min": 0, "max": frames - 1, "step": 1, "name": "Frame"}
+    return {"value": opening, "bind": slider}
 
 
 def expression(code: str) -> Any:
     return alt.ExprRef(code)
 
 
-class _EventChart(alt.LayerChart):
-    """A player's `on` handlers lie outside Vega-Lite's schema, so they wait in `usermeta`."""
-
-    def to_dict(self, *args: Any, **options: Any) -> Spec:
-        spec = super().to_dict(*args, **options)
-        return spec | {"params": spec["usermeta"].pop("params")}
-
-
-def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
-    @wraps(draw)
-    def chart(*args: P.args, **kwargs: P.kwargs) -> alt.LayerChart:
-        figure = draw(*args, **kwargs)
-        rows = {name: json.loads(t.to_json(orient="records")) for name, t in figure.data.items()}
-        spec: Spec = figure.spec | {"datasets": rows}
-        if not any("on" in param for param in spec["params"]):
-            return alt.LayerChart.from_dict(spec, validate=False)
-        plain = [{k: v for k, v in param.items() if k != "on"} for param in spec["params"]]
-        hidden = {"params": plain, "usermeta": spec["usermeta"] | {"params": spec["params"]}}
-        return _EventChart.from_dict(spec | hidden, validate=False)
-
-    return chart
+def line_text(line: Sequence[Phrase]) -> str:
+    return "".join(phrase if isinstance(phrase, str) else phrase[0] for phrase in line)

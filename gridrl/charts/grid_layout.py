@@ -10,22 +10,24 @@ import altair as alt
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Spec, expression, layout
-from gridrl.charts.player import PLAYER_HEIGHT, add_handlers, player_layers
 from gridrl.worlds.world import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
-SMALLEST_TEXT = 9.5  # px
+SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
 
 _SETTINGS = {
     "rows": 1,
     "columns": 1,
-    "tallest": 400,
+    "tallest": 440,
     "top": 0,
     "bottom": 0,
     "frame": 0,
-    "last_frame": 0,
+    "captions": [],
+    "numbers": True,
+    "decimals": -1,  # as many as fit
+    "always_scaled": False,
     "domain": [-1, 0, 1],
     "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
     "whole": False,
@@ -37,7 +39,7 @@ _SETTINGS = {
     "span_high": 1,
 }
 # Numbers in the cells make a colour scale needless, until the cells are too small for them.
-_SCALED = f"scale_title && cell < {NUMBER_CELL}"
+_SCALED = f"scale_title && (always_scaled || cell < {NUMBER_CELL})"
 _CHANGE = "format(datum.change, '+.2~g')"
 _NOW = "datum.first <= frame && frame < datum.last"
 
@@ -45,7 +47,7 @@ _NOW = "datum.first <= frame && frame < datum.last"
 def _number(value: str, decimals: str) -> str:
     size = f"abs({value})"
     spent = f"({size} >= 99.95 ? 2 : {size} >= 9.995 ? 1 : 0)"  # digits before the point
-    fixed = f"'.' + (whole ? 0 : max(0, {decimals} - {spent})) + 'f'"
+    fixed = f"'.' + (decimals >= 0 ? decimals : whole ? 0 : max(0, {decimals} - {spent})) + 'f'"
     return (
         f"!isValid({value}) ? '?' : {size} >= {INFINITE} ? ({value} > 0 ? '+∞' : '−∞') : "
         f"format({value}, {size} >= 1e9 ? '.0e' : {size} >= 1e4 ? '.2~s' : {fixed})"
@@ -76,7 +78,7 @@ def _shaded(chart: alt.Chart, value: str) -> alt.Chart:
     )
 
 
-def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
+def _tile_layer(cells: alt.Chart) -> alt.Chart:
     def band(field: str, start: str, count: str) -> dict[str, Any]:
         ends = [expression(start), expression(f"{start} + {count} * cell")]
         return {
@@ -86,20 +88,6 @@ def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
             "scale": {"range": ends, "padding": 0},
         }
 
-    def point(name: str, event: str) -> alt.Parameter:
-        return alt.selection_point(
-            name, fields=["row", "column"], on=event, toggle=False, clear=False
-        )
-
-    selections = [point("release", "pointerup")]
-    if brush:
-        selections.append(point("press", "pointerdown"))
-        outline = alt.BrushConfig(fill=palette.ACCENT, fillOpacity=0.25, stroke=palette.ACCENT)
-        selections.append(
-            alt.selection_interval(
-                "brush", encodings=["x", "y"], translate=False, zoom=False, mark=outline
-            )
-        )
     names = " + ".join(
         f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
     )
@@ -110,14 +98,13 @@ def _tile_layer(cells: alt.Chart, brush: bool) -> alt.Chart:
         f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
         f" + (datum.change && abs(datum.change) < {INFINITE} ? ' · change ' + {_CHANGE} : '')"
     )
-    tiles = cells.mark_rect(
+    return cells.mark_rect(
         fill=expression("datum.fill || datum.shade"),
         stroke=palette.GRID_LINE,
         strokeWidth=expression("cell > 20 ? 1 : 0.25"),
         tooltip=expression(tip),
         aria=False,
     ).encode(x=band("column", "left", "columns"), y=band("row", "top", "rows"))
-    return tiles.add_params(*selections)
 
 
 def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
@@ -127,7 +114,7 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         f"(datum.bits & {1 << bit} ? '{palette.arrow(name, tied=True)}' : '')"
         for bit, name in enumerate(DIRECTIONS)
     )
-    numbered = f"(cell >= {NUMBER_CELL} && !datum.fill)"
+    numbered = f"(numbers && cell >= {NUMBER_CELL} && !datum.fill)"
     arrows = (
         cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
         .transform_filter(
@@ -136,10 +123,12 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         .mark_point(
             **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
             shape=expression(single + tied),
-            size=expression(f"pow(cell * ({numbered} ? 0.42 : cell < 31 ? 0.74 : 0.55), 2)"),
+            size=expression(
+                f"pow(cell * ({numbered} ? 0.42 : cell < 31 && numbers ? 0.74 : 0.55), 2)"
+            ),
             fill=palette.INK,
             filled=True,
-            opacity=1,
+            opacity=expression("numbers ? 1 : 0.45"),
             strokeWidth=0,
             aria=False,
         )
@@ -158,7 +147,7 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
             aria=False,
         )
     )
-    changes = cells.transform_filter("cell >= 50 && abs(datum.change) >= 5e-4").mark_text(
+    changes = cells.transform_filter("cell >= 64 && abs(datum.change) >= 5e-4").mark_text(
         **_at("datum.column + 0.96", "datum.row + 0.04"),
         text=expression(f"abs(datum.change) >= {INFINITE} ? '' : {_CHANGE}"),
         fontSize=expression("max(10, cell * 0.13)"),
@@ -181,26 +170,39 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
 
 def _wedge_layers() -> list[alt.Chart]:
     wedges = _shaded(_source("wedges").transform_filter(_NOW), "datum.q")
+    value = f"isValid(datum.q) ? {_number('datum.q', '5')} : 'unknown'"
     shapes = wedges.mark_point(
         **_at("datum.x", "datum.y"),
         shape=expression("datum.shape"),
         size=expression("cell * cell"),
         filled=True,
         opacity=1,
-        fill=expression("datum.shade"),
+        fill=expression("datum.colour || datum.shade"),
         stroke=palette.PAPER,
         strokeWidth=expression("cell > 20 ? 0.8 : 0"),
+        tooltip=expression(
+            f"datum.name + ' ' + datum.move + (datum.colour ? '' : ' · ' + ({value}))"
+        ),
         aria=False,
     )
-    numbers = wedges.transform_filter(
-        f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)"
-    ).mark_text(
-        **_at("datum.x + datum.dx", "datum.y + datum.dy"),
-        text=expression(_number("datum.q", "2")),
-        fontSize=expression("cell * datum.size"),
-        fontWeight=expression("datum.best ? 800 : 400"),
-        fill=palette.INK,
-        aria=False,
+    # On small cells a number keeps two digits, and loses the 0 before its point.
+    short = (
+        f"replace({_number('datum.q', '(abs(datum.q) < 1 ? 2 : 1)')}, regexp('^([−-]?)0[.]'), "
+        "'$1.')"
+    )
+    numbers = (
+        wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)")
+        .transform_calculate(
+            text=f"cell * datum.size >= 16 ? ({_number('datum.q', '2')}) : {short}"
+        )
+        .mark_text(
+            **_at("datum.x + datum.dx", "datum.y + datum.dy"),
+            text=expression("datum.text"),
+            fontSize=expression("cell * datum.size * min(0.9, 3.6 / length(datum.text))"),
+            fontWeight=expression("datum.best ? 800 : 400"),
+            fill=palette.INK,
+            aria=False,
+        )
     )
     return [shapes, numbers]
 
@@ -243,7 +245,7 @@ def _overlay_layers() -> list[alt.Chart]:
             dx=expression("datum.dx"),
             dy=expression("datum.dy"),
             text=expression("datum.text"),
-            fill=expression("datum.colour"),
+            fill=expression("datum.colour || text_colour"),
             fontSize=expression("datum.size ? datum.size * cell : 13"),
             fontWeight=expression("datum.size ? 700 : 400"),
             aria=False,
@@ -253,7 +255,7 @@ def _overlay_layers() -> list[alt.Chart]:
 
 
 def _surround_layers() -> list[alt.Chart]:
-    """The title above the grid, and the colour scale below it."""
+    """The title above the grid, and below it the colour scale and any caption."""
     title = alt.Chart(alt.sequence(0, 1)).mark_text(
         x=expression("left + columns * cell / 2"),
         y=12,
@@ -285,26 +287,37 @@ def _surround_layers() -> list[alt.Chart]:
         align=expression("datum.i ? 'left' : 'right'"),
         aria=False,
     )
-    return [title, bar, ends]
+    caption = alt.Chart(alt.sequence(0, 1)).mark_text(
+        x=expression("width / 2"),
+        y=expression("floor_line + 12"),
+        text=expression("captions[frame] || ''"),
+        fontSize=13,
+        lineHeight=18,
+        fill=expression("text_colour"),
+    )
+    return [title, bar, ends, caption]
 
 
 @cache
-def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
+def grid_layout(wedges: bool) -> Spec:
     cells = _shaded(_source("cells"), "datum['v' + frame]")
     cells = cells.transform_calculate(mask="datum['m' + frame] || 0", change="datum['d' + frame]")
     lines, *overlays = _overlay_layers()
     layers = [
-        _tile_layer(cells, brush),
-        *([*_wedge_layers(), lines] if wedges else [lines, *_value_layers(cells)]),
+        _tile_layer(cells),
+        *([*_wedge_layers(), lines] if wedges else [*_value_layers(cells), lines]),
         *overlays,
         *_surround_layers(),
-        *(player_layers() if played else ()),
     ]
     computed = {
-        "cell": "max(1, floor(min((width - 30) / columns, tallest / rows, 150) * 2) / 2)",
+        "cell": (
+            "max(1, floor(min((width - 30) / columns, (tallest - top - bottom - 20 * "
+            "always_scaled) / rows, 150) * 2) "
+            "/ 2)"
+        ),
         "left": "floor(max(28, (width - columns * cell) / 2))",
         "floor_line": f"top + rows * cell + bottom + ({_SCALED} ? 20 : 0)",
-        "height": f"floor_line + {PLAYER_HEIGHT if played else 0}",
+        "height": "floor_line + (length(captions) ? 62 : 0)",
     }
     params = [alt.param(name, value=v) for name, v in _SETTINGS.items()]
     params += [alt.param(name, expr=code) for name, code in computed.items()]
@@ -319,5 +332,4 @@ def grid_layout(wedges: bool, brush: bool, played: bool) -> Spec:
             view=alt.ViewBackground(stroke=None),
         )
     )
-    spec = layout(chart)
-    return add_handlers(spec) if played else spec
+    return layout(chart)

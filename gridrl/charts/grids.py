@@ -1,22 +1,28 @@
 """Still pictures of the grid."""
 
 from collections.abc import Sequence
+from functools import cache
+from math import hypot
 
+import altair as alt
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure
+from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.scene import Scene, Span, value_span
-from gridrl.exact.results import Result
+from gridrl.exact.evaluation import traffic
+from gridrl.exact.results import Result, evenly
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Trial
-from gridrl.wording import number
+from gridrl.wording import fixed, number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import Position, World
+
+FAINTEST_ROUTE = 0.12  # crossings in an episode
 
 
 def known_values(result: Result | Trial) -> Array:
@@ -88,7 +94,7 @@ def visits(
     scene, top = Scene(board or run.world, title), top_share * run.visits.sum() or run.visits.max()
     scene.values([np.where(run.visits, run.visits, np.nan)], (0, float(top)), "Visits")
     scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
-    return scene.figure(300 if top_share else 400)
+    return scene.figure()
 
 
 def add_landings(scene: Scene, cell: Position, action: int) -> None:
@@ -106,18 +112,82 @@ def add_landings(scene: Scene, cell: Position, action: int) -> None:
     scene.outline(cell)
 
 
-def add_route(scene: Scene, arrows: Array) -> None:
-    """Underline where the arrows lead from the start, if every move goes as meant."""
-    model, seen = scene.model, set()
-    state = model.starts[0]
-    while (
-        state != model.terminal and state not in seen and arrows[model.positions[state]].sum() == 1
-    ):
-        seen.add(state)
-        cell = model.positions[state]
-        likeliest = model.transitions(state, int(arrows[cell].argmax()))[0]
-        scene.line(cell, likeliest.arrival, width=0.14, opacity=0.45)
-        state = likeliest.next_state
+def add_branches(scene: Scene, cell: Position, action: int) -> None:
+    """As `add_landings`, but kept to the edges of cells, which have numbers in them."""
+    for row in scene.model.transitions(scene.model.states[cell], action):
+        if row.next_state != scene.model.terminal:
+            scene.outline(scene.model.positions[row.next_state], palette.ROLES["goal"])
+        if row.arrival != cell:
+            length = hypot(row.arrival[0] - cell[0], row.arrival[1] - cell[1])
+            scene.pointer(
+                cell,
+                row.arrival,
+                (length / 2 - 0.22, length / 2 - 0.08),
+                0.02 + 0.06 * row.probability,
+                aside=0.33 * (row.arrival[1] == cell[1]),
+            )
+    scene.outline(cell)
+
+
+def add_route(scene: Scene, arrows: Array, colour: str) -> None:
+    """Where the arrows lead from the start, as bold as each move is likely. Numbers make way."""
+    chosen = scene.model.from_grid(arrows)
+    policy = evenly(chosen | ~chosen.any(axis=1, keepdims=True))
+    off_route = arrows.copy()
+    for (cell, arrival), times in traffic(scene.world, policy).items():
+        if times >= FAINTEST_ROUTE and cell != arrival:
+            stands = (
+                arrival in scene.model.states
+                and scene.model.has_choice[scene.model.states[arrival]]
+            )
+            scene.pointer(
+                cell, arrival, (0, 0.1 if stands else 0.5), 0.04 + 0.13 * min(times, 1), colour
+            )
+            off_route[cell] = False
+    scene.arrows([off_route])
+    scene.params["numbers"] = False
+
+
+def action_bars(
+    result: Result, cell: Position, best: Array, expanded: int, decimals: int
+) -> Figure:
+    """One cell's action values. The best are named, and the expanded one stands out."""
+    q, actions = result.q[cell], result.world.actions
+    finite = q[np.isfinite(q)]
+    low, high = min(finite.min(initial=0), 0), max(finite.max(initial=0), 0)
+    texts = [fixed(value, decimals) + "  best" * int(b) for value, b in zip(q, best, strict=True)]
+    table = pd.DataFrame({
+        "action": actions,
+        "q": q.clip(low, high),
+        "text": texts,
+        "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in range(len(q))],
+    })  # fmt: skip
+    return Figure("Action values", _bar_layout(len(actions)), {"bars": table})
+
+
+@cache
+def _bar_layout(actions: int) -> Spec:
+    names = alt.Axis(
+        labelFontSize=15, labelColor=palette.TEXT, ticks=False, domain=False, labelPadding=8
+    )
+    bars = alt.Chart(alt.NamedData("bars")).encode(
+        y=alt.Y("action:N", sort=None, title=None, axis=names)
+    )
+    scale = alt.Scale(range=[0, expression("max(40, width - 125)")], nice=False)
+    chart = alt.layer(
+        bars.mark_bar(fill=expression("datum.colour"), cornerRadius=3).encode(
+            x=alt.X("q:Q", axis=None, scale=scale)
+        ),
+        bars.mark_text(
+            x=expression("width - 115"),
+            align="left",
+            fontSize=16,
+            fontWeight=600,
+            fill=palette.TEXT,
+        ).encode(text="text:N"),
+    )
+    spec = layout(chart.properties(height=min(30 * actions, 190) + 10))
+    return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": 2}}}
 
 
 def path(board: Board, moves: Sequence[Move], at: Position | None, blind: bool = False) -> Figure:

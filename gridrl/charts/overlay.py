@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
+from gridrl.wording import number
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import DIRECTIONS
 
@@ -62,9 +63,8 @@ class Overlay:
         down, right = (stop[0] - start[0]) / length, (stop[1] - start[1]) / length
 
         def along(distance: float) -> Point:
-            return start[0] + down * distance + right * aside, start[
-                1
-            ] + right * distance - down * aside
+            row = start[0] + down * distance + right * aside
+            return row, start[1] + right * distance - down * aside
 
         size, tip = 0.14 + 2 * width, length - inset[1]
         self.line(along(inset[0]), along(tip - size / 2), width=width, colour=colour, **fields)
@@ -84,6 +84,22 @@ class Overlay:
             self.pointer(
                 move.cell, (move.cell[0] + down, move.cell[1] + right), (0.1, 0.58), **fields
             )
+
+    def edge_arrow(self, move: Move, **fields: Any) -> None:
+        """A step as a short arrow over a cell's edge, clear of the numbers on both sides."""
+        row, column = move.cell
+        down, right = DIRECTIONS[move.direction]
+        if down or right:
+            self.pointer(
+                move.cell, (row + down, column + right), (0.33, 0.36), 0.03, aside=0.3, **fields
+            )
+
+    def reward_tag(self, move: Move, **fields: Any) -> None:
+        down, right = DIRECTIONS[move.direction]
+        at = move.cell[0] + down / 2 - right * 0.36, move.cell[1] + right / 2 + down * 0.42
+        text = number(move.reward, 3, "+")
+        self.mark(at, shape=palette.ICONS["tag"], size=0.42, fill=palette.REWARD, **fields)
+        self.label(at, text, size=min(0.18, 0.75 / len(text)), least=40, **fields)
 
     def tables(self, under: "Overlay") -> dict[str, pd.DataFrame]:
         """This overlay, drawn on top of another."""

@@ -1,7 +1,6 @@
 """Colours and drawn shapes. Cells bring their own fill, so they read alike in light and dark."""
 
 from math import atan2, cos, sin
-from zlib import crc32
 
 from gridrl.worlds.world import DIRECTIONS
 
@@ -19,22 +18,15 @@ ROLES = {
     "mud": "#d9c49c",
 }
 
-_LEARNERS = {
-    "q_learning": "#e4572e", "sarsa": "#2a86d6", "mc_control": "#15a078",
-    "expected_sarsa": "#9b6ae0", "double_q": "#c79a12", "n_step_sarsa": "#d85aa4",
-    "sarsa_lambda": "#7a9a1f", "dyna_q": "#12a5b8", "mc_exploring_starts": "#a9744f",
-    "mc_off_policy": "#7886a3", "mc_prediction": "#e08a1e", "td_prediction": "#5b6ee1",
-}  # fmt: skip
+# What an update reads and writes. Dark ink reads on each.
+REWARD, NEXT, UPDATED = "#ffd75e", "#7fe3c0", "#d3c4ff"
+# Lines and routes, by their order. Neighbours differ for the colour-blind too.
+LINES = ["#2a86d6", "#e4572e", "#12a37a", "#b65fd0", "#b98a00", "#7d8798"]
+DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [5, 6], [1, 6]]
 
 
-def learner_colour(name: str) -> str:
-    return _LEARNERS.get(name) or list(_LEARNERS.values())[crc32(name.encode()) % len(_LEARNERS)]
-
-
-def shade(colour: str, index: int) -> str:
-    """The colour itself at index 0, and then lighter and darker forms of it."""
-    toward, share = ((0, 0), (255, 0.45), (0, 0.35))[index % 3]
-    return "#" + bytes(round(c + (toward - c) * share) for c in bytes.fromhex(colour[1:])).hex()
+def line_colour(index: int) -> str:
+    return LINES[index % len(LINES)]
 
 
 def _polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
@@ -64,7 +56,7 @@ def wedge(action: str, moves: int) -> tuple[str, float, float]:
         ninth = [((2 * right + x) / 3, (2 * down + y) / 3) for x, y in corners]
         return _polygon(ninth), right / 3, down / 3
     points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
-    return _polygon(list(points), _heading(action)), right * 0.28, down * 0.35
+    return _polygon(list(points), _heading(action)), right * 0.275, down * 0.34
 
 
 _STAR = [
@@ -76,7 +68,11 @@ ICONS = {
     "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
     "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
     "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",
-    "mud": "M-1,-.2Q-.5,-.8 0,-.4T1,-.6V-.2Q.5,.4 0,0T-1,.2ZM-1,.5Q-.5,-.1 0,.3T1,.1V.5Q.5,1.1 0,.7T-1,.9Z",  # noqa: E501
+    "mud": (
+        "M-1,-.2Q-.5,-.8 0,-.4T1,-.6V-.2Q.5,.4 0,0T-1,.2ZM-1,.5Q-.5,-.1 0,.3T1,.1V.5Q.5,1.1 "
+        "0,.7T-1,.9Z"
+    ),
     "wind": "M-.9,.1L0,-.7L.9,.1L.9,.6L0,-.2L-.9,.6Z",
+    "tag": "M-.7,-.5H.7A.5,.5 0 0 1 .7,.5H-.7A.5,.5 0 0 1 -.7,-.5Z",
     "head": "M.3,0L-1,.8L-1,-.8Z",
 }

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure, with_params
+from gridrl.charts.figure import Caption, Figure, scrubber, with_params
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT, grid_layout
 from gridrl.charts.overlay import ALWAYS, Overlay
-from gridrl.charts.player import with_scrubber
 from gridrl.charts.terrain import Terrain
 from gridrl.exact.chains import reachable
 from gridrl.worlds.model import Array, model_of
@@ -48,7 +47,6 @@ class Scene(Overlay):
         self.params: dict[str, Any] = {"bottom": 42 if self.world.wind and seen is None else 22}
         self._columns: dict[str, Array] = {}
         self._wedges: pd.DataFrame | None = None
-        self._captions: list[Sequence[str]] = []
         self._seen = seen
 
     def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
@@ -97,22 +95,28 @@ class Scene(Overlay):
         parts = pd.DataFrame(
             [("square", 0.0, 0.27)] if whole_cells else shapes, columns=["shape", "dx", "dy"]
         ).astype({"shape": "category"})
+        self.params["always_scaled"] = True
         row, column = np.divmod(self.model.cells[table.state], self.world.shape[1])
         self._wedges = parts.iloc[table.action].assign(
             x=column + 0.5,
             y=row + 0.5,
             q=table.q.clip(-INFINITE, INFINITE).to_numpy(),
             best=table.best.to_numpy(),
-            size=0.26 if whole_cells else 0.145 if moves <= 4 else 0.11,
+            size=0.26 if whole_cells else 0.2 if moves <= 4 else 0.15,
+            colour=pd.Categorical(table.get("colour", [""] * len(table))),
+            name=pd.Categorical.from_codes(
+                table.state, pd.Index(map(self.board.name, self.model.positions))
+            ),
+            move=pd.Categorical.from_codes(
+                table.action, pd.Index([""] if whole_cells else self.world.actions)
+            ),
             **{key: np.asarray(table.get(key, ALWAYS[key]), float) for key in ALWAYS},
         )
 
-    def captions(self, frames: Sequence[Sequence[str]]) -> None:
-        """One or two lines for each frame. With these, the figure gets a player."""
-        self._captions = list(frames)
-
-    def figure(self, tallest: int = 400, brush: bool = False) -> Figure:
-        (rows, columns), frames = self.world.shape, len(self._captions)
+    def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
+        """With a caption for each frame, the figure can be played. It opens on the last."""
+        (rows, columns), frames = self.world.shape, len(captions)
+        opening %= frames or 1
         filled, wedged = "v0" in self._columns, self._wedges is not None
         terrain = Terrain(self.board, filled or wedged, bool(self.rows["marks"]), self._seen)
         row, column = np.indices(self.world.shape, np.int16).reshape(2, -1)
@@ -123,22 +127,17 @@ class Scene(Overlay):
             data["wedges"] = self._wedges.reset_index(drop=True)
         on_canvas = frames > 0 and rows * columns > CANVAS_CELLS
         spec = with_params(
-            grid_layout(wedged, brush, frames > 0),
+            grid_layout(wedged),
             **self.params,
             rows=rows,
             columns=columns,
-            tallest=tallest,
             heading=self.title,
-            top=28 if self.title else 3,
-            last_frame=frames - 1,
-            text_colour=palette.MUTED if on_canvas else palette.TEXT,  # a canvas has no theme
+            top=26 if self.title else 9,
+            frame=scrubber(frames, opening) if frames else 0,
+            text_colour=palette.INK if on_canvas else palette.TEXT,
         )
-        if frames:
-            spec = with_scrubber(spec, frames)
-            data["captions"] = pd.DataFrame(
-                {"frame": float(frame), "line": float(line), "text": text}
-                for frame, lines in enumerate(self._captions)
-                for line, text in enumerate(lines)
-            )
         drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
-        return Figure(self.title or "Grid", spec | {"usermeta": {"embedOptions": drawing}}, data)
+        spec["usermeta"] = {"embedOptions": drawing}
+        if on_canvas:  # a canvas cannot follow the theme, so it brings its own paper
+            spec["background"] = palette.PAPER
+        return Figure(self.title or "Grid", spec, data, captions, opening)

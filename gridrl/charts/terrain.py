@@ -46,7 +46,9 @@ class Terrain(Overlay):
     def _draw_kind(self, kind: Cell, cells: list[Position]) -> None:
         what, text = role(self._board.world, kind), kind_text(self._board, kind)
         reward, icon = number(reward_of(self._board.world, kind), 3, "+"), palette.ICONS[what]
-        ink, size = palette.INK if what == "mud" else palette.PAPER, min(0.29, 1.5 / len(reward))
+        # Among values, a reward is marked as one, so that it is not read as the cell's value.
+        reward = f"r {reward}" if self._valued else reward
+        ink, size = palette.INK if what == "mud" else palette.PAPER, min(0.27, 1.7 / len(reward))
         for row, column in cells:
             self.tooltips[row, column] += f" · {text}"
             if self._valued and self.stands[row, column] and kind.to != "end":
@@ -75,7 +77,7 @@ class Terrain(Overlay):
         for column, push in enumerate(self._board.world.wind or ()):
             if push:
                 text = f"{'▲' if push > 0 else '▼'}{abs(push)}"
-                self.label((rows - 0.5, column), text, dy=31, colour=palette.MUTED, least=24)
+                self.label((rows - 0.5, column), text, dy=31, colour="", least=24)
             look = {"shape": palette.ICONS["wind"], "angle": 180 * (push < 0), "opacity": 0.4}
             for row, index in product(range(rows), range(min(abs(push), 3))):
                 if not self._valued and self.fills[row, column] == palette.FLOOR:
@@ -84,9 +86,13 @@ class Terrain(Overlay):
     def _draw_axes(self) -> None:
         """On small cells, only every fifth row and column keeps its label."""
         board, (rows, columns) = self._board, self._board.world.shape
+        if not board.lettered:
+            down, across = ("y", "x") if "xy" in board.naming else ("row", "col")
+            self.label((-0.5, -0.5), down, dx=-14, dy=-1, colour="")
+            self.label((rows - 0.5, -0.5), across, dx=-8, dy=12, colour="")
         for row in range(rows):
-            least = 18 if row % 5 else 0
-            self.label((row, -0.5), board.row_label(row), dx=-13, colour=palette.MUTED, least=least)
+            least = 18 if row % 5 else 30 * (row == 0)
+            self.label((row, -0.5), board.row_label(row), dx=-13, colour="", least=least)
         for column in range(columns):
-            least, text = 20 if column % 5 else 0, board.column_label(column)
-            self.label((rows - 0.5, column), text, dy=12, colour=palette.MUTED, least=least)
+            least, text = 20 if column % 5 else 14 * (column == 0), board.column_label(column)
+            self.label((rows - 0.5, column), text, dy=12, colour="", least=least)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
+from scipy.sparse.linalg import spsolve
 
 from gridrl.exact.linear_system import Solver, solver
 from gridrl.worlds.model import Array, Model
@@ -46,6 +47,12 @@ class Chain:
     def reachable(self, starts: list[int]) -> Array:
         """Which states can follow these."""
         return _reached(self.matrix(), starts)[:-1]
+
+    def visits(self, starts: list[int], gamma: float) -> Array:
+        """The expected number of visits to each state from these starts, each discounted by γᵗ."""
+        first = np.bincount(starts, minlength=self.size) / len(starts)
+        system = sparse.eye_array(self.size) - gamma * self.matrix()[:-1, :-1].T
+        return np.atleast_1d(spsolve(system.tocsc(), first))
 
     def trapped(self) -> Array:
         """The states from which the episode may never end."""

@@ -1,5 +1,6 @@
 """What a given policy earns, and the most that any can earn in a capped episode."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from gridrl.exact.operators import backup
 from gridrl.exact.optimum import exact_result
 from gridrl.exact.policies import policy_table
 from gridrl.exact.results import Result
-from gridrl.worlds.model import model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.world import Position, World
 
 LONGEST_HORIZON = 10_000  # steps
 
@@ -34,3 +35,18 @@ def best_return(world: World, max_steps: int, epsilon: float = 0.0) -> float:
         if abs(V - before).max() <= 1e-13 * abs(V).max():
             return model.start_value(V)
     return model.start_value(V) if max_steps <= LONGEST_HORIZON else np.nan
+
+
+def traffic(world: World, policy: Array) -> dict[tuple[Position, Position], float]:
+    """How often an episode under this policy, (state, action), goes from one cell to another.
+
+    A trace of discount keeps the count finite where the policy loops.
+    """
+    model, crossings = model_of(world), defaultdict[tuple[Position, Position], float](float)
+    visits = Chain(model, policy).visits(model.starts, 1 - 1e-5)
+    counts = visits[:, None] * (policy @ model.probabilities)
+    for s, outcome in zip(*np.nonzero(counts > 1e-3), strict=True):
+        crossings[model.positions[s], model.position(model.arrivals[outcome, s])] += counts[
+            s, outcome
+        ]
+    return crossings

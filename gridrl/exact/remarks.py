@@ -20,8 +20,8 @@ def oddities(board: Board) -> list[str]:
         if isinstance(kind.to, tuple):
             touched[kind.to] |= any(touched[cell] for cell in _cells_of(world, kind))
     targets = goals(world)
-    if not counts(world)["Endings"]:
-        found.append("This world has no ending, so an episode runs until its step cap.")
+    if not counts(world)["Terminal states"]:
+        found.append("This world has no terminal state, so an episode runs until its step cap.")
     if missed := sorted(cell for cell in targets if not touched[cell]):
         found.append(f"The goal at {cell_list(board, missed)} cannot be reached from the start.")
     if apart := [cell for cell in _where(world, ~reached) if cell not in targets]:
@@ -39,7 +39,7 @@ def trapped_sentence(board: Board, policy: Array) -> str:
     """Names the cells from which a policy may never end, if there are any."""
     model = model_of(board.world)
     cells = _where(board.world, Chain(model, model.from_grid(policy)).trapped())
-    if not cells or not counts(board.world)["Endings"]:
+    if not cells or not counts(board.world)["Terminal states"]:
         return ""
     return f"The episode may never end from {cell_list(board, cells)}."
 

@@ -123,6 +123,16 @@ class Comparison:
         clear = bounds["high"] < bounds["low"][best] - rounding
         return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]
 
+    def clearest_measure(self, measures: Sequence[str]) -> str:
+        """The measure whose curves lie apart, beyond their intervals, for most of the run."""
+
+        def apart(measure: str) -> float:
+            points = self.curves(measure).groupby("episodes")
+            return float((points.low.max() > points.high.min()).mean())
+
+        shares = {measure: apart(measure) for measure in measures}
+        return next(measure for measure in measures if shares[measure] >= max(shares.values()) / 2)
+
     def leader(self, column: str, lower_is_better: bool = False) -> str | None:
         """The entry that all the others are clearly behind, if there is one."""
         behind = self.behind(column, lower_is_better)

@@ -6,6 +6,7 @@ import pandas as pd
 from gridrl.exact.results import Result
 from gridrl.experiments.training import Run
 from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
 from gridrl.worlds.world import World
 
 
@@ -38,6 +39,20 @@ def model_frame(world: World) -> pd.DataFrame:
         "probability": np.repeat(model.probabilities[action, outcome], model.n_states),
     })  # fmt: skip
     return frame.groupby(["state", "action", "next_state", "reward"]).sum().reset_index()
+
+
+def with_cell_names(table: pd.DataFrame, board: Board) -> pd.DataFrame:
+    """A table of cells or of states, with the names that a page gives them."""
+    if "row" in table:
+        return table.assign(cell=list(map(board.name, zip(table.row, table.column, strict=True))))
+    if "next_state" not in table:
+        return table
+    names = [*map(board.name, model_of(board.world).positions), "terminal"]
+    return table.assign(
+        cell=pd.Categorical.from_codes(table.state, pd.Index(names)),
+        move=pd.Categorical.from_codes(table.action, pd.Index(board.world.actions)),
+        next_cell=pd.Categorical.from_codes(table.next_state, pd.Index(names)),
+    )
 
 
 def _by_state(result: Result, grid: Array, names: list[str]) -> pd.DataFrame:

@@ -41,8 +41,8 @@ def trajectory(world: World, policy: str, seed: int, max_steps: int) -> list[Mov
     return moves
 
 
-def running_returns(moves: Sequence[Move], gamma: float) -> list[float]:
-    return list(accumulate(gamma**t * move.reward for t, move in enumerate(moves)))
+def running_returns(rewards: Sequence[float], gamma: float) -> list[float]:
+    return list(accumulate(gamma**t * reward for t, reward in enumerate(rewards)))
 
 
 def walk_on(world: World, moves: Sequence[Move]) -> list[Move]:

@@ -1,46 +1,118 @@
 """A declared parameter as a widget. The settings are the truth, and a widget only shows them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.exact.policies import policy_names
-from gridrl.learning.schedules import Rate, Schedule
+from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
-from gridrl.ui import state
-from gridrl.ui.settings import SECTIONS
+from gridrl.ui import show
+from gridrl.ui.session import state
+from gridrl.ui.session.section import Section, Setting
+from gridrl.worlds.world import World
+
+T = TypeVar("T")
+Store = Callable[[Any], object]
 
 EPISODE_COUNTS = [n * 10**power for power in range(5) for n in (1, 2, 5)] + [100_000]
+_SCHEDULES = {
+    "constant": ("Constant", 0.1),
+    "average": ("Sample average, 1/n", "1/n"),
+    "count": ("Decay with the count n", "n^-0.7"),
+    "power": ("Decay over the run", "1 to 0.05, power 3"),
+    "rate": ("Exponential decay", "1 to 0.05, rate 0.99"),
+}
+
+
+def control(
+    section: Section,
+    setting: Setting[T],
+    style: str = "",
+    *,
+    shown: Any = ...,
+    parameter: Parameter | None = None,
+    then: Callable[[], object] = lambda: None,
+    **options: Any,
+) -> Any:
+    """A setting's widget. It may show a value that stands in for it, which is then returned."""
+    value = setting.__get__(section) if shown is ... else shown
+
+    def store(new: T) -> None:
+        setting.__set__(section, new)
+        then()
+
+    widget(
+        parameter or setting.parameter,
+        f"{section.scope}.{setting.name}",
+        value,
+        store,
+        style,
+        **options,
+    )
+    return value
+
+
+def among(
+    section: Section,
+    setting: Setting[Any],
+    offered: Mapping[Any, str],
+    style: str = "",
+    *,
+    usual: Any = None,
+    **options: Any,
+) -> Any:
+    """A setting limited to the options that fit just now. Any other gives way to the usual one."""
+    declared = setting.parameter
+    value = next(v for v in (setting.__get__(section), usual, *offered) if v in offered)
+    fitting = Choice(declared.name, label=declared.label, help=declared.help, options=offered)
+    return control(section, setting, style, shown=value, parameter=fitting, **options)
+
+
+def within(
+    section: Section, setting: Setting[Any], low: int, high: int, usual: int, **options: Any
+) -> int:
+    """A whole number, brought into the range that exists just now."""
+    given, declared = setting.__get__(section), setting.parameter
+    value = min(max(usual if given is None else given, low), high)
+    fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
+    return control(section, setting, shown=value, parameter=fitting, **options)
+
+
+def fitting_policy(name: str, world: World) -> str:
+    """Always down has no meaning in a corridor, so uniform stands in for it there."""
+    return name if name in policy_names(world.actions) else "uniform"
 
 
 def widget(
-    parameter: Parameter,
-    key: str,
-    value: Any,
-    store: Callable[[Any], object],
-    style: str = "",
-    **options: Any,
+    parameter: Parameter, key: str, value: Any, store: Store, style: str = "", **options: Any
 ) -> None:
     """Show `value`, and pass a new one to `store` once it is checked."""
     if isinstance(parameter, Rate):
-        _schedule(parameter, key, Schedule.of(value), store)
+        _rate(parameter, key, value, store)
+        return
+    if style == "dragged":
+        _dragged(parameter, key, value, store, **options)
         return
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    session = state.session()
 
     def changed() -> None:
-        if st.session_state[key] is None and not getattr(parameter, "unset", ""):
+        new = st.session_state[key]
+        if new is None and not getattr(parameter, "unset", ""):
             return  # an emptied box gets its value back
+        if isinstance(parameter, Choice) and new not in parameter.options:
+            return  # the browser still showed the options of another world
         try:
-            store(parameter.check(_typed(parameter, st.session_state[key])))
+            store(parameter.check(_typed(parameter, new)))
         except GridRLError as error:
-            state.refuse(error)
+            session.refusal = str(error)
 
     label = f"{parameter.label} {getattr(parameter, 'symbol', '')}".strip()
-    options |= {"key": key, "on_change": changed, "help": parameter.help or None}
+    options = {"help": parameter.help or None} | options | {"key": key, "on_change": changed}
     if isinstance(parameter, Flag):
         st.toggle(label, **options)
     elif isinstance(parameter, Text):
@@ -48,42 +120,11 @@ def widget(
     elif isinstance(parameter, Choice):
         options |= {"options": list(parameter.options), "format_func": parameter.options.get}
         if style == "buttons":
-            st.segmented_control(label, required=True, **options)
+            st.segmented_control(label, required=True, label_visibility="collapsed", **options)
         else:
             st.selectbox(label, **options)
     elif isinstance(parameter, Number):
         _number(parameter, label, value, style, options)
-
-
-def _schedule(rate: Rate, key: str, schedule: Schedule, store: Callable[[Any], object]) -> None:
-    """The kind of schedule, and then its numbers."""
-    usual = {
-        "constant": ("Constant", Schedule("constant", 0.1)),
-        "average": ("Sample average, 1/n", Schedule.of("1/n")),
-        "count": ("Decay with the count n", Schedule.of("n^-0.7")),
-        "power": ("Decay over the run", Schedule.of("1 to 0.05, power 3")),
-        "rate": ("Exponential decay", Schedule.of("1 to 0.05, rate 0.99")),
-    }
-    kind = "average" if schedule.setting == "1/n" else schedule.kind
-    labels = {name: label for name, (label, _) in usual.items()}
-    choice = Choice("kind", f"{rate.label} {rate.symbol}", kind, rate.help, labels)
-    widget(choice, f"{key}.kind", kind, lambda new: store(usual[new][1].setting))
-    ends = {"start": "From", "end": "To"}
-    fields = {
-        "constant": {"start": rate.symbol},
-        "count": {"speed": "Power"},
-        "power": ends | {"speed": "Power"},
-        "rate": ends | {"speed": "Rate"},
-    }.get(kind, {})
-    for name, label in fields.items():
-        number = Number(name, label, 0, high=100 if (kind, name) == ("power", "speed") else 1)
-
-        def change(new: float, name: str = name) -> None:
-            store(schedule._replace(**{name: new}).setting)  # type: ignore[arg-type]
-
-        widget(
-            number, key if kind == "constant" else f"{key}.{name}", getattr(schedule, name), change
-        )
 
 
 def _number(parameter: Number, label: str, value: Any, style: str, options: dict[str, Any]) -> None:
@@ -96,7 +137,86 @@ def _number(parameter: Number, label: str, value: Any, style: str, options: dict
         st.slider(label, low, high, step=0.01, **options)
     else:
         shown = None if parameter.whole else "%.6g"
-        st.number_input(label, low, high, None, step, shown, placeholder=parameter.unset, **options)
+        options.setdefault("placeholder", parameter.unset)
+        st.number_input(label, low, high, None, step, shown, **options)
+
+
+def _dragged(
+    parameter: Parameter,
+    key: str,
+    value: float | None,
+    store: Store,
+    resting: float = 0.0,
+    placeholder: str = "",
+    **options: Any,
+) -> None:
+    """A slider with a box beside it. With no value, the slider rests and the box is empty."""
+    name = f"dragged-{key}" if value is not None else f"dragged-unset-{key}"
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key=name):
+        widget(
+            parameter,
+            f"{key}.slider",
+            resting if value is None else value,
+            store,
+            "slider",
+            **options,
+        )
+        widget(
+            parameter,
+            key,
+            value,
+            store,
+            width=84,
+            label_visibility="collapsed",
+            help=None,
+            placeholder=placeholder,
+        )
+
+
+def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
+    """Dragging or typing holds it constant. The other schedules are a click away."""
+    schedule = Schedule.of(value)
+    with st.container(
+        horizontal=True, vertical_alignment="center", wrap=False, key=f"schedule-{key}"
+    ):
+        stated = rate.describe(value).partition(" (")[0] if isinstance(value, str) else rate.symbol
+        st.markdown(show.plain(f"{rate.label} {stated}"), width="stretch")
+        menu = st.popover("Decay", type="tertiary", key=f"{key}.menu", on_change="rerun")
+    constant = Number(rate.name, label=rate.label, symbol=rate.symbol)
+    _dragged(
+        constant,
+        key,
+        None if isinstance(value, str) else value,
+        store,
+        schedule.start,
+        "decays",
+        label_visibility="collapsed",
+    )
+    if menu.open:
+        with menu:
+            _schedule(rate, key, schedule, store)
+
+
+def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
+    kind = "average" if schedule.setting == "1/n" else schedule.kind
+    labels = {name: label for name, (label, _) in _SCHEDULES.items()}
+    kinds = Choice("kind", label=f"Schedule of {rate.symbol}", help=rate.help, options=labels)
+    widget(kinds, f"{key}.kind", kind, lambda new: store(_SCHEDULES[new][1]), width=240)
+    ends = {"start": "From", "end": "To"}
+    fields = {
+        "count": {"speed": "Power"},
+        "power": ends | {"speed": "Power of the share of the run left"},
+        "rate": ends | {"speed": "Factor for each episode"},
+    }
+    for name, label in fields.get(kind, {}).items():
+        number = Number(
+            label, label=label, high=MAX_POWER if (kind, name) == ("power", "speed") else 1
+        )
+
+        def change(new: Any, name: str = name) -> None:
+            store(schedule._replace(**{name: new}).setting)
+
+        widget(number, f"{key}.{name}", getattr(schedule, name), change, width=240)
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:
@@ -106,72 +226,3 @@ def _typed(parameter: Parameter, value: Any) -> Any:
         digits = value.replace(",", "").replace(" ", "")
         return int(digits) if digits.isdecimal() and len(digits) < 20 else value
     return value
-
-
-def bound(
-    parameter: Parameter, values: dict[str, Any], scope: str, style: str = "", **options: Any
-) -> Any:
-    """The widget for one of a dict of settings. Returns that setting."""
-    name, value = parameter.name, values[parameter.name]
-    if name == "policy" and isinstance(parameter, Choice):  # only the moves that this world has
-        offered = policy_names(state.settings()["world"].actions)
-        parameter = replace(parameter, options=offered | {value: parameter.options[value]})
-    widget(
-        parameter,
-        f"{scope}.{name}",
-        value,
-        lambda new: values.update({name: new}),
-        style,
-        **options,
-    )
-    return value
-
-
-class View:
-    """One page's own settings, and their controls."""
-
-    def __init__(self, page: str) -> None:
-        self.page, self.declared = page, SECTIONS[page]
-        self.values: dict[str, Any] = state.settings()[page]
-
-    def __getitem__(self, name: str) -> Any:
-        return self.values[name]
-
-    def control(self, name: str, style: str = "", **options: Any) -> Any:
-        return bound(self.declared[name], self.values, self.page, style, **options)
-
-    def show(
-        self,
-        parameter: Parameter,
-        value: Any,
-        style: str = "",
-        resets: Sequence[str] = (),
-        **options: Any,
-    ) -> Any:
-        """A setting's control, showing a value that stands in for it. A change empties `resets`."""
-        name, emptied = parameter.name, dict.fromkeys(resets)
-        widget(
-            parameter,
-            f"{self.page}.{name}",
-            value,
-            lambda new: self.values.update(emptied | {name: new}),
-            style,
-            **options,
-        )
-        return value
-
-    def among(self, name: str, options: Mapping[Any, str], style: str = "", **more: Any) -> Any:
-        """A setting, limited to the options that fit just now. It falls back to the first."""
-        declared = self.declared[name]
-        value = self[name] if self[name] in options else next(iter(options))
-        choice = Choice(name, declared.label, value, declared.help, options)
-        return self.show(choice, value, style, **more)
-
-    def within(self, name: str, low: int, high: int, unset: int = 0, **more: Any) -> int:
-        """A whole number, brought into the range that exists just now."""
-        declared, value = (
-            self.declared[name],
-            min(max(unset if self[name] is None else self[name], low), high),
-        )
-        number = Number(name, declared.label, value, declared.help, low, high, 1, whole=True)
-        return self.show(number, value, **more)

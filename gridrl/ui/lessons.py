@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gridrl.algorithms import LEARNERS
-from gridrl.ui.settings import Settings, entry, fresh
+from gridrl.ui.session.learners import SHARED, Chosen
+from gridrl.ui.session.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,20 @@ class Lesson:
     entries: list[dict[str, Any]] = field(default_factory=list)
 
     def settings(self) -> Settings:
-        settings = fresh(self.preset)
-        settings["lesson"] = self.name
-        settings["world"] = settings["world"].replace(**self.rules)
-        settings[self.page] |= self.view
+        settings = Settings.fresh(self.preset)
+        settings.lesson, settings.world = self.name, settings.world.replace(**self.rules)
+        view = settings.view(self.page)
+        shared = self.training if self.entries else {}
+        settings.plain[self.page] = type(view)(**view.plain | self.view | shared)
         if self.entries:
-            settings["training"]["shared"] |= self.training
-            settings["training"]["entries"] = [entry(e["algorithm"], **e) for e in self.entries]
-            last = settings["training"]["shared"] | self.entries[-1]
+            settings.learners.entries = list(map(Chosen.read, self.entries))
             # Its own page opens on the last entry, for a closer look.
-            settings["training"][LEARNERS[last["algorithm"]].family] = entry(
-                last["algorithm"], **last
+            last = Chosen.read(
+                {name: settings.compare.plain[name] for name in SHARED} | self.entries[-1]
             )
+            settings.learners.plain[last.learner.family] = last
         elif self.training:
-            settings["training"][self.page] = entry(self.training["algorithm"], **self.training)
+            settings.learners.plain[self.page] = Chosen.read(self.training, self.page)
         return settings
 
 

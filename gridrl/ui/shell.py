@@ -1,90 +1,108 @@
 """What surrounds every page: navigation, the link in the address bar, lessons and the sidebar."""
 
 import threading
-from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.errors import GridRLError
-from gridrl.ui import course, jobs, links, memory, show, sidebar, state
-from gridrl.ui.settings import fresh
+from gridrl.ui import course, sharing, show, sidebar
+from gridrl.ui.browser import components
+from gridrl.ui.server import jobs
+from gridrl.ui.server.tuning import tune_process
+from gridrl.ui.session import links, state
+from gridrl.ui.session.settings import PAGES, Settings
+from gridrl.ui.session.state import Session
 
-PAGES = {
-    "environment": "Environment",
-    "planning": "Planning",
-    "monte_carlo": "Monte Carlo",
-    "td": "TD",
-    "compare": "Compare",
-}
-_HERE = Path(__file__).parent
-_STYLE = f"<style>{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
-_ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
-# Back opens the earlier link afresh. Addresses with no state are steps on the way, and are skipped.
-_BACK_BUTTON = """window.onBack ??= event => {
-  event.stopImmediatePropagation();
-  location.search.includes("state=") ? location.reload() : history.back();
-};
-addEventListener("popstate", window.onBack, true);"""
 _running = threading.local()
 
 
-def enter() -> None:
-    """Each page calls this first: on a fresh server, a deep link runs the page without app.py."""
-    if not getattr(_running, "shell", False):
+def enter() -> DeltaGenerator:
+    """Each page calls this first: on a fresh server, a deep link runs the page without app.py.
+
+    Returns the top of the sidebar, which is the page's own.
+    """
+    if getattr(_running, "sidebar", None) is None:
         run()
         st.stop()
+    return _running.sidebar
 
 
 def run() -> None:
+    tune_process()
     pages = {
         name: st.Page(f"pages/{name}.py", title=title, url_path=name, default=name == "environment")
         for name, title in PAGES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
-    st.set_page_config(f"{page.title} · gridrl", _ICON, layout="wide")
-    st.html(_STYLE)
-    show.script(_BACK_BUTTON)
-    if "settings" not in st.session_state:
+    icon = components.asset("icon.svg")
+    st.set_page_config(f"{page.title} · gridrl", icon, layout="wide")
+    st.logo(components.asset("logo.svg"), size="large", icon_image=icon)
+    components.page_setup()
+    if not state.started():
         _open_link()
-    if (wanted := pages.get(st.session_state.pop("go_to", ""), page)) is not page:
-        st.switch_page(wanted)
-    _write_link()
+    session = state.session()
+    session.page = next(name for name in pages if pages[name] is page)
+    wanted, session.go_to, session.takeaway = session.go_to or session.page, None, None
+    if wanted != session.page:
+        st.switch_page(pages[wanted], query_params=links.to_query(session.settings))
+    _write_link(session.settings)
 
-    with st.sidebar:
-        course.menu()
-        sidebar.world()
-    _running.shell = True
+    share = _toolbar(session)
+    _running.sidebar = st.sidebar.container()
     try:
+        with st.sidebar:
+            sidebar.world(session)
         with jobs.progress_shown():
             with st.container():  # always there, so that what follows keeps its place
-                course.card()
-                if refusal := st.session_state.pop("refusal", None):
-                    show.error(f"That change was not made. {refusal}")
+                course.card(session)
+                _messages(session)
             page.run()
+            if share is not None and share.open:
+                with share:
+                    sharing.menu(session)
     except GridRLError as error:
         show.error(error)
     finally:
-        _running.shell = False
-        memory.release_now_and_then()
+        _running.sidebar = None
+
+
+def _toolbar(session: Session) -> Any:
+    """Returns Share's popover, which is filled once the page has said what it offers."""
+    if st.context.is_embedded:
+        return None
+    with st.container(key="toolbar", horizontal=True, wrap=False, gap="xsmall", width="content"):
+        course.menu(session)
+        return st.popover("Share", icon=":material/ios_share:", key="share", on_change="rerun")
+
+
+def _messages(session: Session) -> None:
+    if session.refusal:
+        show.error(f"That change was not made. {session.refusal}")
+    if session.notice:
+        st.info(show.plain(session.notice))
+    session.refusal = session.notice = ""
 
 
 def _open_link() -> None:
-    query = st.query_params.to_dict()
+    # A link in a sentence often takes the full stop or the bracket after it along.
+    query = {name: value.rstrip(".,;:!?)]>\"'") for name, value in st.query_params.items()}
     try:
         if "state" in query or "v" in query:
             state.start(links.from_query(query))
         elif "lesson" in query:
             course.begin_with(query["lesson"])
         else:
-            state.start(fresh())
+            state.start(Settings.fresh())
     except GridRLError as error:
         show.error(f"This link cannot be opened. {error}")
-        st.button("Start afresh", on_click=state.start, args=(fresh(),), type="primary")
+        st.button("Start afresh", on_click=state.start, args=(Settings.fresh(),), type="primary")
         st.stop()
 
 
-def _write_link() -> None:
+def _write_link(settings: Settings) -> None:
     """The address always holds the whole state, so a reload loses nothing."""
-    query = links.to_query(state.settings())
+    query = links.to_query(settings)
     if any(st.query_params.get(name) != value for name, value in query.items()):
         st.query_params.from_dict(query)

@@ -1,7 +1,8 @@
-"""Putting figures, tabs, tables and messages on the page."""
+"""Putting sentences, figures, tabs and tables on the page."""
 
+import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from io import BytesIO
 from typing import Any, NamedTuple, ParamSpec
@@ -9,13 +10,19 @@ from typing import Any, NamedTuple, ParamSpec
 import pandas as pd
 import streamlit as st
 
-from gridrl.charts.figure import Figure, Spec
+from gridrl.charts.figure import Caption, Figure, Spec, with_params
+from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
-from gridrl.ui.cache import cached
-from gridrl.ui.controls import View
+from gridrl.ui.server.cache import cached
+from gridrl.ui.session import state
+from gridrl.ui.session.views import View
 from gridrl.worlds.naming import Board
 
 P = ParamSpec("P")
+
+# The pixels above a figure: the navigation, the tabs and the sentence, and a lesson's card.
+ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
+PLAYER = 50
 
 
 class Packed(NamedTuple):
@@ -23,6 +30,15 @@ class Packed(NamedTuple):
 
     title: str
     spec: Spec
+    captions: Sequence[Caption]
+    opening: int
+
+
+class Takeaway(NamedTuple):
+    """What Share offers for a tab."""
+
+    snippet: str
+    tables: Mapping[str, Callable[[], pd.DataFrame]]  # made only when downloaded
 
 
 def pack(figure: Figure) -> Packed:
@@ -30,7 +46,9 @@ def pack(figure: Figure) -> Packed:
     for name, table in figure.data.items():
         table.to_feather(buffer := BytesIO(), compression="uncompressed")
         datasets[name] = buffer.getvalue()
-    return Packed(figure.title, figure.spec | {"datasets": datasets})
+    return Packed(
+        figure.title, figure.spec | {"datasets": datasets}, figure.captions, figure.opening
+    )
 
 
 def cached_figure(draw: Callable[P, Figure]) -> Callable[P, Packed]:
@@ -41,46 +59,89 @@ def cached_figure(draw: Callable[P, Figure]) -> Callable[P, Packed]:
     return cached(packed)
 
 
-def chart(figure: Packed, where: Any = st, **options: Any) -> None:
-    where.vega_lite_chart(spec=figure.spec, width="stretch", alt=figure.title, **options)
+def headline(sentence: str, takeaway: Callable[[], Takeaway] | None = None) -> None:
+    """The sentence about the tab's figure. It is that figure's text description too."""
+    session = state.session()
+    session.takeaway, session.description = takeaway, re.sub(r"[*\\\u2060]", "", sentence)
+    if not st.context.is_embedded:
+        st.container(key="headline").markdown(sentence)
 
 
-def side_by_side(*figures: Packed) -> None:
-    for column, figure in zip(st.columns(len(figures)), figures, strict=True):
-        chart(figure, column)
+def footnote(text: str) -> None:
+    if not st.context.is_embedded:
+        st.caption(plain(text))
 
 
-def grid_and_panel(board: Board) -> list[Any]:
-    """Two columns. A wide world gets the larger share."""
+def chart(
+    figure: Packed, where: Any = st, *, spare: int = 0, rows: int = 1, played: bool = False
+) -> None:
+    """As tall as the window allows, less `spare` pixels, and shared among `rows` of figures."""
+    above = ABOVE + LESSON_CARD * bool(state.settings().lesson)
+    spare += (ABOVE_EMBEDDED if st.context.is_embedded else above) + PLAYER * played
+    room = f"clamp((windowSize()[1] - {spare}) / {rows}, {260 if rows == 1 else 150}, 760)"
+    spec = figure.spec
+    if any(param["name"] == "tallest" for param in spec.get("params", ())):
+        spec = with_params(spec, tallest={"expr": room})
+    elif "params" in spec:
+        spec = spec | {
+            "params": [
+                *spec["params"],
+                {"name": "height", "expr": f"min({room}, max(310, containerSize()[0]))"},
+            ]
+        }
+    description = f"{figure.title}. {state.session().description}"
+    where.vega_lite_chart(spec=spec, width="stretch", alt=description)
+
+
+def cells_are_wide(board: Board) -> bool:
     rows, columns = board.world.shape
-    return list(st.columns([4, 3] if columns > 1.8 * rows else [1, 1], gap="medium"))
+    return columns > 2 * rows
 
 
 def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
     """The page's tabs. Only the open one is computed."""
-    declared, key = view.declared["tab"], f"{view.page}.tab"
+    declared, key = view.declared()["tab"], f"{view.scope}.tab"
     assert isinstance(declared, Choice)
     names = {label: name for name, label in declared.options.items()}
-    if st.session_state.get(key) != (label := declared.options[view["tab"]]):
+    if st.session_state.get(key) != (label := declared.options[view.tab]):
         st.session_state[key] = label
 
     def switched() -> None:
-        view.values["tab"] = names[st.session_state[key]]
+        view.tab = names[st.session_state[key]]
 
     with st.tabs(list(names), key=key, on_change=switched)[list(names).index(label)]:
-        panels[view["tab"]]()
+        try:
+            panels[view.tab]()
+        except GridRLError as problem:
+            error(problem)
 
 
-def folded(label: str, key: str) -> Any:
-    """An expander whose content is only worth making while its `open` is true."""
-    # A new label makes a new expander, which stays open only if it is told so.
-    st.session_state[key] = st.session_state.get(key, False)
-    return st.expander(label, key=key, on_change="rerun")
+def folded(label: str, key: str) -> Iterator[None]:
+    """An expander. `for _ in folded(...)` runs its body inside it, and only while it is open."""
+    if st.context.is_embedded:
+        return
+    section = st.expander(label, key=key, on_change="rerun")
+    if section.open:
+        with section:
+            yield
 
 
 def table(rows: pd.DataFrame | list[dict[str, Any]], most_rows: int = 10) -> None:
     height: Any = "auto" if len(rows) <= most_rows else 38 + 35 * most_rows
     st.dataframe(rows, hide_index=True, height=height, placeholder="")
+
+
+def source(*functions: Any) -> None:
+    """Real source without its declaration, and then the helpers beside it that it calls."""
+    texts = []
+    for function in functions:
+        text = inspect.getsource(function)
+        named = (function.__globals__.get(name) for name in function.__code__.co_names)
+        helpers = [
+            h for h in named if inspect.isfunction(h) and h.__module__ == function.__module__
+        ]
+        texts += [text[text.index("def ") :], *map(inspect.getsource, helpers)]
+    st.code("\n\n".join(texts))
 
 
 def plain(text: str) -> str:
@@ -89,11 +150,6 @@ def plain(text: str) -> str:
         r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(text.split()), flags=re.I
     )
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
-
-
-def script(code: str) -> None:
-    """Run our own JavaScript in the browser, when this element first appears."""
-    st.html(f'<i class="unseen"></i><script>{code}</script>', unsafe_allow_javascript=True)
 
 
 def error(message: object) -> None:

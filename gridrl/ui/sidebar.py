@@ -1,35 +1,40 @@
 """The sidebar's world, which all pages share, and the controls of one learner."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from gridrl.algorithms import LEARNERS
 from gridrl.declaring import in_effect
-from gridrl.parameters import Parameter
-from gridrl.ui import show, state
-from gridrl.ui.controls import bound, widget
-from gridrl.ui.settings import algorithm_choice, defaults, entry, learner_parameters, own_settings
+from gridrl.errors import GridRLError
+from gridrl.exact.policies import behaviour_table, policy_names
+from gridrl.parameters import Choice, Parameter
+from gridrl.ui import show
+from gridrl.ui.controls import fitting_policy, widget
+from gridrl.ui.session import state
+from gridrl.ui.session.learners import SHARED, Chosen, algorithm_choice, learner_parameters
+from gridrl.ui.session.state import Session
 from gridrl.worlds.describing import kinds_in_use, reward_of
 from gridrl.worlds.editing import HEIGHT, WIDTH, resize
 from gridrl.worlds.presets import PRESET, PRESETS
 from gridrl.worlds.world import RULES, World, reward_parameter
 
-_FOLDED = ("max_steps", "initial_value", "seed")
+_FOLDED = ("seed", "initial_value", "max_steps")
 
 
 def world_control(
-    parameter: Parameter, key: str, value: Any, edit: Callable[[World, Any], World]
+    parameter: Parameter, key: str, value: Any, edit: Callable[[World, Any], World], style: str = ""
 ) -> None:
-    widget(parameter, key, value, lambda new: state.edit_world(lambda world: edit(world, new)))
+    session = state.session()
+    widget(parameter, key, value, lambda new: session.edit_world(lambda w: edit(w, new)), style)
 
 
-def rule_control(world: World, name: str) -> None:
-    world_control(
-        RULES[name], f"world.{name}", getattr(world, name), lambda w, new: w.replace(**{name: new})
-    )
+def rule_control(world: World, name: str, style: str = "") -> None:
+    def edit(world: World, new: Any) -> World:
+        return world.replace(**{name: new})
+
+    world_control(RULES[name], f"world.{name}", getattr(world, name), edit, style)
 
 
 def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
@@ -43,37 +48,60 @@ def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
     world_control(parameter, f"{scope}.{ord(symbol)}", reward_of(world, world.cells[symbol]), edit)
 
 
-def in_pairs(items: Iterable[Callable[[], object]]) -> None:
-    for index, draw in enumerate(items):
-        if index % 2 == 0:
-            columns = st.columns(2, gap="xsmall")
-        with columns[index % 2]:
-            draw()
+def undo_and_redo(session: Session, scope: str) -> None:
+    for label, act, versions in (
+        ("Undo", session.undo, session.earlier),
+        ("Redo", session.redo, session.undone),
+    ):
+        hint = f"{label} the last change to the world or to your policy."
+        st.button(
+            label,
+            key=f"{scope}.{label.lower()}",
+            help=hint,
+            on_click=act,
+            disabled=not versions,
+            type="tertiary",
+            icon=f":material/{label.lower()}:",
+        )
 
 
-def world() -> None:
-    current, preset = state.settings()["world"], state.settings()["preset"]
-    choice, shown = PRESET, preset
-    if preset is None or current != PRESETS[preset].world:
-        title = f"{PRESETS[preset].title}, edited" if preset else "Your own world"
-        choice, shown = replace(PRESET, options={"own": title, **PRESET.options}), "own"
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        widget(choice, "world.preset", shown, state.choose_preset)
-        if state.can_undo():
-            st.button(
-                "Undo", key="world.undo", on_click=state.undo, help="Undo the last change of world."
-            )
-    in_pairs([lambda: rule_control(current, "gamma"), lambda: rule_control(current, "noise")])
+def world(session: Session) -> None:
+    current, name = session.settings.world, session.settings.preset
+    if session.page != "environment":
+        st.divider()
+    # The options never change, so the browser cannot send one that no longer exists.
+    unchanged = name is not None and current == PRESETS[name].world
+    own = f"{PRESETS[name].title}, edited" if name else "Your own world"
+    widget(
+        PRESET,
+        "world.preset",
+        name if unchanged else None,
+        session.choose_preset,
+        index=None,
+        placeholder=own,
+    )
+    rule_control(current, "gamma", "dragged")
+    rule_control(current, "noise", "dragged")
     rule_control(current, "step_reward")
-    if (more := show.folded("Size and more rules", "world.more")).open:
-        with more:
-            _more_rules(current)
+    for _ in show.folded("Size and more rules", "world.more"):
+        _more_rules(session, current)
+    with st.container(horizontal=True):
+        undo_and_redo(session, "world")
 
 
-def _more_rules(world: World) -> None:
+def _more_rules(session: Session, world: World) -> None:
+    def resized(world: World, height: int, width: int) -> World:
+        smaller = resize(world, height, width)
+        kept = kinds_in_use(smaller)
+        if any(
+            isinstance(kind.to, tuple) and s not in kept for s, kind in kinds_in_use(world).items()
+        ):
+            session.notice = "A teleport no longer fits, and was removed. Undo brings it back."
+        return smaller
+
     rows, columns = world.shape
-    world_control(WIDTH, "world.width", columns, lambda w, new: resize(w, w.shape[0], new))
-    world_control(HEIGHT, "world.height", rows, lambda w, new: resize(w, new, w.shape[1]))
+    world_control(WIDTH, "world.width", columns, lambda w, new: resized(w, w.shape[0], new))
+    world_control(HEIGHT, "world.height", rows, lambda w, new: resized(w, new, w.shape[1]))
     for symbol, name in {"G": "Goal", "P": "Pit", "H": "Hole", "C": "Cliff"}.items():
         if symbol in kinds_in_use(world):
             reward_control(world, symbol, f"{name} reward", "world")
@@ -81,29 +109,40 @@ def _more_rules(world: World) -> None:
     rule_control(world, "reward_on")
 
 
-def learner(item: dict[str, Any], scope: str, family: str | None = None) -> None:
+def fitted(settings: dict[str, Any], world: World) -> dict[str, Any]:
+    """A learner's settings, with stand-ins for those that this world's actions do not allow."""
+    settings = dict(settings)
+    if "policy" in settings:
+        settings["policy"] = fitting_policy(settings["policy"], world)
+    if settings.get("behaviour") is not None:
+        try:
+            behaviour_table(world, settings["behaviour"])
+        except GridRLError:
+            settings["behaviour"] = "uniform"
+    return settings
+
+
+def learner(chosen: Chosen, scope: str, family: str | None = None) -> None:
     """An algorithm and its settings. Without a family it is an entry of a comparison."""
+    world = state.settings().world
+    settings = in_effect(chosen.learner, fitted(chosen.settings, world))
 
-    def switch(algorithm: str) -> None:
-        usual = defaults(learner_parameters(item["algorithm"]))
-        chosen = {name: value for name, value in item.items() if value != usual.get(name, ...)}
-        item.clear()
-        item.update(entry(algorithm, **chosen))
+    def setting(name: str) -> None:
+        def store(new: Any) -> None:
+            if name == "behaviour" and new is not None:
+                behaviour_table(world, new)
+            chosen.given[name] = new
 
-    widget(algorithm_choice(family), f"{scope}.algorithm", item["algorithm"], switch)
-    active = in_effect(LEARNERS[item["algorithm"]], own_settings(item))
-    declared = {name: learner_parameters(item["algorithm"])[name] for name in active}
-    last = {name: declared.pop(name) for name in _FOLDED}
-    episodes = declared.pop("episodes")
-    if family:
-        bound(episodes, item, scope)
-    rates = [declared.pop(name) for name in ("alpha", "epsilon") if name in declared]
-    in_pairs(lambda rate=rate: bound(rate, item, scope) for rate in rates)
-    for parameter in declared.values():
-        bound(parameter, item, scope)
-    if not family:
-        bound(last["initial_value"], item, scope)
-    elif (more := show.folded("Seed and more", f"{scope}.more")).open:
-        with more:
-            for parameter in reversed(last.values()):
-                bound(parameter, item, scope)
+        parameter = learner_parameters(chosen.algorithm)[name]
+        if name == "policy" and isinstance(parameter, Choice):
+            parameter = replace(parameter, options=policy_names(world.actions))
+        widget(parameter, f"{scope}.{name}", settings[name], store)
+
+    widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, chosen.switch)
+    st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
+    for name in settings:
+        if name not in (_FOLDED if family else SHARED):
+            setting(name)
+    for _ in show.folded("Seed and more", f"{scope}.more") if family else ():
+        for name in _FOLDED:
+            setting(name)

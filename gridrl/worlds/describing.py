@@ -38,10 +38,10 @@ def kinds_in_use(world: World) -> dict[str, Cell]:
 
 
 def kind_text(board: Board, kind: Cell) -> str:
-    pays = f"pays {number(reward_of(board.world, kind), sign='+')}"
+    pays = f"reward {number(reward_of(board.world, kind), sign='+')}"
     if isinstance(kind.to, tuple):
-        return f"Teleport: {pays} and leads to {board.name(kind.to)}"
-    then = {None: "", "end": " and ends the episode", "start": " and returns to the start"}[kind.to]
+        return f"Teleport: {pays}, and on to {board.name(kind.to)}"
+    then = {None: "", "end": ", and the episode ends", "start": ", and back to the start"}[kind.to]
     return f"{role(board.world, kind).capitalize()}: {pays}{then}"
 
 
@@ -54,12 +54,12 @@ def rules_sentence(world: World) -> str:
         clauses.append(f"slips {slip} {number(100 * world.noise, 3)}% of the time")
     if world.wind:
         clauses.append(f"is pushed by {'a gusty' if world.gusts else 'the'} wind")
-    pay = f"A step pays {number(world.step_reward, sign='+')}"
+    pay = f"The reward is {number(world.step_reward, sign='+')} a step"
     if world.bump_reward is not None:
-        pay += f" and a bump {number(world.bump_reward, sign='+')}"
-    timing = "entering" if world.reward_on == "enter" else "leaving"
+        pay += f" and {number(world.bump_reward, sign='+')} a bump"
+    timing = "" if world.reward_on == "enter" else ", paid on leaving a cell"
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
-    return f"The agent {listed(clauses)}. {pay}, cells pay on {timing}, and the future {discount}."
+    return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}."
 
 
 def rules_caption(world: World) -> str:
@@ -72,6 +72,6 @@ def counts(world: World) -> dict[str, int]:
     return {
         "States": model_of(world).n_states,
         "Actions": world.moves,
-        "Endings": len(world.find(endings)),
+        "Terminal states": len(world.find(endings)),
         "Walls": len(world.find(WALL)),
     }

@@ -9,7 +9,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from gridrl.ui import links
+from gridrl.ui.session import links
 
 
 async def visit(address, page="", settings=None):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gridrl
-from gridrl.ui import links
+from gridrl.ui.session import links
 from tests.serving import CHART, link, press, server
 from tests.ui.apps import PAGES, settings_for
 

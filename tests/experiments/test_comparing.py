@@ -131,4 +131,4 @@ def test_fewer_steps_count_only_where_every_episode_ends_well():
         [{"algorithm": "sarsa", "epsilon": e} for e in (1, 0.1)],
         episodes=1000,
     )
-    assert result.leader("steps", lower_is_better=True) and "fewest" not in verdict(result, True)
+    assert result.leader("steps", lower_is_better=True) and "fewest" not in verdict(result, "steps")

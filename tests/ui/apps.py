@@ -4,7 +4,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from gridrl.ui import links
+from gridrl.ui.session import links
 from gridrl.ui.settings import fresh
 
 ROOT = Path(__file__).parents[2]

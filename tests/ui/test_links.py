@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import gridrl
-from gridrl.ui import links, snippets
+from gridrl.ui.session import links, snippets
 from gridrl.ui.panels import bench, comparisons, plans, runs
 from gridrl.ui.settings import SECTIONS, defaults, entry, fresh, own_settings
 from gridrl.wording import number

@@ -1,1 +1,1 @@
-"""What the tabs hold. Each panel draws one tab, and caches whatever it computes."""
+"""What the tabs hold, a folder for each page."""

@@ -1,0 +1,1 @@
+"""Our own JavaScript and CSS, and all that leans on Streamlit's or Vega's insides."""

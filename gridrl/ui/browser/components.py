@@ -1,0 +1,94 @@
+"""Our own components, as Python calls."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gridrl.charts.figure import Caption
+from gridrl.exact.policies import ARROWS
+from gridrl.ui.server.cache import key_of
+from gridrl.ui.session import state
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import read_cell
+from gridrl.worlds.world import DIRECTIONS, Position
+
+Handler = Callable[[Session, Any], None]
+
+
+@cache
+def asset(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def _mount(name: str, key: str, **options: Any) -> Any:
+    script = asset("insides.js") + asset(f"{name}.js")
+    return st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))(
+        key=key, **options
+    )
+
+
+def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> None:
+    """Calls `handle` once for each event that the browser sends, in order."""
+    session = state.session()
+
+    def catch_up() -> bool:
+        queue = (st.session_state.get(key) or {}).get("events") or {"id": "", "waiting": []}
+        last_queue, seen = session.events_seen.get(key, ("", 0))
+        new = [(n, event) for n, event in queue["waiting"] if n > seen or queue["id"] != last_queue]
+        for number, event in new:
+            handle(session, event)
+            session.events_seen[key] = queue["id"], number
+        return bool(new)
+
+    _mount(name, key, data=data | {"seen": session.events_seen.get(key)}, on_events_change=catch_up)
+    if catch_up():  # a newer rerun can interrupt the callback
+        st.rerun()
+
+
+def page_setup() -> None:
+    with st.container(key="unseen"):
+        st.html(f"<style>{asset('style.css')}</style>")
+        _mount("history", "history")
+        if st.context.is_embedded:
+            st.container(key="embedded").write("")
+
+
+def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
+    """Plays the charts in the container named "played". A new identity resets the position."""
+    data = {
+        "charts": "played",
+        "captions": captions,
+        "opening": opening,
+        "identity": key_of(player, identity),
+    }
+    _mount("player", "player", data=data)
+
+
+def pad(actions: Sequence[str], handle: Handler) -> None:
+    buttons = [(action, ARROWS[action], *DIRECTIONS[action]) for action in actions]
+    _with_events("pad", "pad", {"actions": buttons}, handle)
+
+
+def picker(shape: Position, handle: Callable[[Session, list[Position]], None], drag: bool) -> None:
+    """Chooses cells of the grid in the container named "canvas"."""
+
+    def chosen(session: Session, corners: Any) -> None:
+        ends = zip(*map(read_cell, corners), session.settings.world.shape, strict=True)
+        rows, columns = (range(min(a, b), min(max(a, b) + 1, size)) for a, b, size in ends)
+        if rows and columns:
+            handle(session, list(product(rows, columns)))
+
+    _with_events("picker", "picker", {"grid": "canvas", "shape": shape, "drag": drag}, chosen)
+
+
+def figure_downloads() -> None:
+    _mount("downloads", "downloads")
+
+
+def public_address() -> str:
+    """The page's address with no query. Community Cloud serves it in a frame, under /~/+."""
+    return (st.context.url or "").replace("/~/+", "")

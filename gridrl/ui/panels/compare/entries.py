@@ -1,0 +1,64 @@
+"""Compare's sidebar: the entries, and what they share."""
+
+from functools import partial
+
+import streamlit as st
+
+from gridrl.experiments.trials import make_entries
+from gridrl.ui import show, sidebar
+from gridrl.ui.controls import control
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.server import jobs
+from gridrl.ui.session.learners import MAX_ENTRIES, Chosen
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import CompareView
+
+
+def controls(session: Session, view: CompareView) -> CompareRequest:
+    chosen, world = session.settings.learners.entries, session.settings.world
+    entries = [sidebar.fitted(item.entry, world) for item in chosen]
+    for item, entry in zip(chosen, make_entries(entries, {}), strict=True):
+        _entry(session, item, entry.label)
+    if len(chosen) < MAX_ENTRIES:
+        st.button(
+            "Add an entry",
+            icon=":material/add:",
+            on_click=_add,
+            args=(session, len(chosen)),
+            type="tertiary",
+        )
+    episodes, seeds = st.columns(2, gap="xsmall")
+    with episodes:
+        control(view, CompareView.episodes)
+    with seeds:
+        control(view, CompareView.seeds)
+    for _ in show.folded("Seed and step cap", "compare.more"):
+        control(view, CompareView.seed)
+        control(view, CompareView.max_steps)
+    shared = {"episodes": view.episodes, "max_steps": view.max_steps, "seed": view.seed}
+    return CompareRequest(session.settings.board, entries, shared, view.seeds, jobs.step_limit())
+
+
+def _entry(session: Session, item: Chosen, label: str) -> None:
+    """Keys follow the entry itself, so a new label or a removal disturbs no other widget."""
+    scope, is_open = f"entry.{item.serial}", session.open_entry == item.serial
+    icon = ":material/expand_more:" if is_open else ":material/chevron_right:"
+    toggle = partial(setattr, session, "open_entry", None if is_open else item.serial)
+    st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch")
+    if is_open:
+        with st.container(border=True):
+            sidebar.learner(item, scope)
+            if len(session.settings.learners.entries) > 1:
+                st.button("Remove", key=f"{scope}.remove", on_click=_remove, args=(session, item))
+
+
+def _add(session: Session, count: int) -> None:
+    entries = session.settings.learners.entries
+    if len(entries) == count:
+        entries.append(Chosen(entries[-1].algorithm, dict(entries[-1].given)))
+        session.open_entry = entries[-1].serial
+
+
+def _remove(session: Session, item: Chosen) -> None:
+    learners = session.settings.learners
+    learners.entries = [other for other in learners.entries if other is not item] or [item]

@@ -1,0 +1,73 @@
+"""Compare's one sentence. It names a winner only where the 95% intervals support one."""
+
+from gridrl.exact.optimum import solve
+from gridrl.experiments.comparing import Comparison
+from gridrl.ui.show import plain
+from gridrl.wording import listed, number
+from gridrl.worlds.describing import kinds_in_use, reward_of, role
+from gridrl.worlds.model import model_of
+from gridrl.worlds.world import World
+
+
+def verdict(result: Comparison, measure: str | None = None) -> str:
+    table, entries = result.summary, result.entries
+
+    def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
+        if leader := result.leader(column, lower_is_better):
+            return [f"**{plain(leader)}** {claim} ({number(table[column][leader], 3)})"]
+        return []
+
+    def spread(column: str) -> str:
+        ends = (number(table[column].min(), 3), number(table[column].max(), 3))
+        return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
+
+    def last(column: str, lower_is_better: bool = False) -> str:
+        behind = [f"**{plain(label)}**" for label in result.behind(column, lower_is_better)]
+        if behind:
+            return f". {listed(behind)} {'is' if len(behind) == 1 else 'are'} clearly behind"
+        return ", with no clear winner" if len(entries) > 1 else ""
+
+    wins: list[str] = []
+    if len({entry.settings.get("policy") for entry in entries}) > 1:
+        otherwise = "these entries estimate different values, so they are not ranked"
+    elif entries[0].learner.predicts or measure == "value_error":
+        wins = win("value_error", "ends with the lowest RMS error", True)
+        otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
+    elif measure == "steps" and not shorter_is_better(result.world):
+        otherwise = f"learning takes {spread('steps')} steps in all, but fewer may be worse here"
+    elif measure == "steps":
+        wins = win("steps", "takes the fewest steps in all", True)
+        otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"
+    elif measure == "return":
+        wins = win("late_return", "earns most late in training")
+        otherwise = f"the late training return is {spread('late_return')}{last('late_return')}"
+    else:
+        wins = win("policy_value", "finds the best greedy policy")
+        if result.explore_alike and measure is None:
+            wins += win("late_return", "earns most late in training")
+        best = number(solve(result.world).start_value, 3)
+        otherwise = (
+            f"the greedy policies' expected return is {spread('policy_value')} (optimum {best})"
+        )
+        otherwise += last("policy_value")
+    loops = _never_arriving(result) if measure in (None, "policy_value") else ""
+    return f"{listed(wins) or otherwise}.{loops}"
+
+
+def shorter_is_better(world: World) -> bool:
+    """False if an episode can be short because it ends badly, or can pay by lasting."""
+    kinds = kinds_in_use(world).values()
+    terminals = {kind for kind in kinds if kind.to == "end"}
+    others = [world.step_reward, *(reward_of(world, kind) for kind in kinds if kind.to != "end")]
+    return [role(world, kind) for kind in terminals] == ["goal"] and max(others) <= 0
+
+
+def _never_arriving(result: Comparison) -> str:
+    stuck = [
+        f"{count} of {plain(entry.label)}'s"
+        for entry, count in zip(result.entries, result.summary.never_arrive, strict=True)
+        if count and not entry.learner.predicts
+    ]
+    if not stuck or not model_of(result.world).can_end:
+        return ""
+    return f" {listed(stuck)} greedy policies may never arrive."

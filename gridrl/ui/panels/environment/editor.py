@@ -1,0 +1,164 @@
+"""Edit: painting or typing a world, and changing its rules."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from gridrl.charts.figure import Figure
+from gridrl.charts.grids import value_scene
+from gridrl.charts.scene import Scene
+from gridrl.errors import GridRLError
+from gridrl.exact.optimum import solve
+from gridrl.parameters import Text
+from gridrl.ui import show, sidebar
+from gridrl.ui.controls import control
+from gridrl.ui.panels import notes, picking
+from gridrl.ui.panels.environment import importer, legend
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import EnvironmentView
+from gridrl.worlds import editing
+from gridrl.worlds.describing import kinds_in_use, role
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
+
+MOST_REWARDS = 24  # beyond these, edit the world file
+TOOL_ROW = 48
+_PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}
+_LETTERED = {"goal": "G", "pit": "PH", "cliff": "C"}
+_WIND = Text(
+    "wind",
+    label="Wind",
+    help="The upward push of each column, such as 0 0 1 2.",
+    longest=400,
+    unset="none",
+)
+
+
+@show.cached_figure
+def canvas(board: Board, overlay: bool = False, waiting: Sequence[Position] = ()) -> Figure:
+    scene = value_scene(board, solve(board.world), "", None) if overlay else Scene(board)
+    for cell in waiting:
+        scene.outline(cell)
+    return scene.figure()
+
+
+def panel(session: Session, view: EnvironmentView) -> None:
+    top = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tool = control(view, EnvironmentView.tool, "buttons")
+        sidebar.undo_and_redo(session, "edit")
+        unedited = session.settings.world == session.original
+        st.button(
+            "Reset",
+            type="tertiary",
+            disabled=unedited,
+            on_click=session.edit_world,
+            args=(lambda _: session.original,),
+        )
+    board = session.settings.board
+    with top:
+        show.headline(_sentence(session, view), partial(legend.takeaway, board))
+    if tool == "load":
+        importer.load(session, view)
+        return
+    left, right = st.columns([5, 2], gap="medium")
+    with right:
+        if tool == "text":
+            _text(session)
+        else:
+            control(view, EnvironmentView.brush, "buttons", wrap=True)
+        if tool == "paint" and view.brush in ("mud", "teleport"):
+            control(view, EnvironmentView.brush_reward)
+        control(view, EnvironmentView.overlay)
+        for _ in show.folded("Rewards", "edit.rewards"):
+            _rewards(board.world)
+        for _ in show.folded("Wind and moves", "edit.movement"):
+            _movement(board.world)
+        for _ in show.folded("Random world", "edit.random"):
+            _random(session, view)
+    with left:
+        figure = canvas(board, view.overlay, _waiting(session, view))
+        if tool == "paint":
+            picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
+        else:
+            show.chart(figure, spare=TOOL_ROW)
+    notes.settings_footnote(board, "")
+
+
+def _sentence(session: Session, view: EnvironmentView) -> str:
+    if view.tool == "load":
+        return "Paste or upload a map, look at its preview, and use it."
+    if view.tool == "text":
+        return "Type the map, a character a cell. It changes when you leave the box."
+    if _waiting(session, view):
+        return "**Now click the teleport's destination.**"
+    return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**."
+
+
+def _waiting(session: Session, view: EnvironmentView) -> list[Position]:
+    """A teleport's cells wait for its destination, while the world and the brush stay the same."""
+    begun_on, cells = session.teleport
+    return cells if begun_on == session.settings.world and view.brush == "teleport" else []
+
+
+def _stroke(view: EnvironmentView, session: Session, cells: list[Position]) -> None:
+    world, waiting = session.settings.world, _waiting(session, view)
+    session.teleport = world, cells if view.brush == "teleport" and not waiting else []
+    if waiting:
+        session.edit_world(lambda w: editing.paint(w, waiting, Cell(view.brush_reward, cells[0])))
+    elif view.brush == "mud":
+        session.edit_world(lambda w: editing.paint(w, cells, Cell(view.brush_reward)))
+    elif view.brush != "teleport":
+        brush = _PLAIN.get(view.brush) or editing.named_kind(world, _LETTERED[view.brush])
+        session.edit_world(lambda w: editing.paint(w, cells, brush))
+
+
+def _rewards(world: World) -> None:
+    for symbol, kind in list(kinds_in_use(world).items())[:MOST_REWARDS]:
+        label = f"{role(world, kind).capitalize()} ({show.plain(symbol)})"
+        sidebar.reward_control(world, symbol, label, "edit")
+    sidebar.rule_control(world, "bump_reward")
+
+
+def _movement(world: World) -> None:
+    def blow(world: World, text: str | None) -> World:
+        try:
+            pushes = list(map(int, (text or "").replace("−", "-").replace(",", " ").split()))
+        except ValueError:
+            raise GridRLError("The wind must be whole numbers, one for each column.") from None
+        return world.replace(wind=pushes or None)
+
+    sidebar.rule_control(world, "moves")
+    sidebar.world_control(_WIND, "world.wind", world.wind and " ".join(map(str, world.wind)), blow)
+    if world.wind:
+        sidebar.rule_control(world, "gusts")
+
+
+def _text(session: Session) -> None:
+    rows = session.settings.world.map
+    key = f"map_text.{hash(rows)}"  # a refused edit stays in the box, to be mended
+    st.text_area(
+        "Map",
+        "\n".join(rows),
+        height=170,
+        max_chars=4 * MAX_SIDE**2,
+        key=key,
+        help=". floor, # wall, S start, G goal, P pit, H hole, C cliff.",
+        on_change=lambda: session.edit_world(lambda w: editing.retype(w, st.session_state[key])),
+        persist_state="session",
+    )
+
+
+def _random(session: Session, view: EnvironmentView) -> None:
+    def draw() -> None:
+        kept = ("step_reward", "gamma", "noise", "slip", "reward_on")
+        rules = {name: getattr(session.settings.world, name) for name in kept}
+        try:
+            session.bring(editing.random_world(view.height, view.width, view.seed, **rules))
+        except GridRLError as error:
+            session.refusal = str(error)
+
+    for setting in (EnvironmentView.width, EnvironmentView.height, EnvironmentView.seed):
+        control(view, setting)
+    st.button("Draw a world", on_click=draw, type="primary")

@@ -1,0 +1,124 @@
+"""Environment: bringing in a map or a world file, with a look at it first."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from gridrl.charts.figure import Figure
+from gridrl.charts.scene import Scene
+from gridrl.errors import GridRLError, quote
+from gridrl.ui import show
+from gridrl.ui.controls import control
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import EnvironmentView
+from gridrl.worlds import maps
+from gridrl.worlds.describing import rules_sentence
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import RULE_SETS
+from gridrl.worlds.world import World
+
+MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
+_BLANKS = {" ": "A space", "": "An empty cell"}
+_HELP = (
+    "Letters, a spreadsheet's cells, or a Python list. `.` `_` `F` or nothing is floor, `#` or `X` "
+    "a wall, and `S` the start. `G` ends with +1, `H` with 0, `P` with −1, and a number with "
+    "itself. `C` costs 100 and returns to the start."
+)
+
+
+def load(session: Session, view: EnvironmentView) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        text = st.text_area(
+            "Paste a map or a world file",
+            height=150,
+            placeholder="SFFF\nFHFH\nFFFH\nHFFG",
+            key="map_text.pasted",
+            on_change=lambda: st.session_state.pop("upload.refusal", None),
+            persist_state="session",
+        )
+        st.button("Use this world", type="primary", on_click=_use, args=(session, view))
+        st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
+    with right:
+        if refusal := st.session_state.get("upload.refusal"):
+            show.error(refusal)
+        elif not text.strip():
+            st.markdown(_HELP)
+        elif _ask_for_legend(text):
+            if not maps.is_world_file(text):
+                control(view, EnvironmentView.rules, "buttons")
+            world = _world(text, view)
+            show.chart(_preview(Board(world)), spare=130)
+            st.caption(rules_sentence(world))
+
+
+@show.cached_figure
+def _preview(board: Board) -> Figure:
+    return Scene(board).figure()
+
+
+def _world(text: str, view: EnvironmentView) -> World:
+    asked_of, legend = st.session_state.get("legend", ("", {}))
+    world = maps.parse(text, legend if asked_of == text else {})
+    return world if maps.is_world_file(text) else world.replace(**RULE_SETS.get(view.rules, {}))
+
+
+def _ask_for_legend(text: str) -> bool:
+    """Whether the text can be read, with the legend that is filled in so far."""
+    legend: dict[str, str] = {}
+    st.session_state["legend"] = text, legend
+    while True:  # an answer can raise a further question
+        try:
+            maps.parse(text, legend)
+            return True
+        except maps.UnclearMapError as error:
+            if len(error.symbols) > MOST_QUESTIONS:
+                show.error(error.cause)
+                return False
+            st.info(show.plain(f"{error.cause} Or say here what each symbol means."))
+            answers = _ask(error.symbols, text, "Choose")
+            if not legend and error.others and st.toggle("Change the other symbols too"):
+                answers |= _ask(error.others[:MOST_QUESTIONS], text, "As usual")
+            if not answers.keys() >= set(error.symbols):
+                return False
+            legend |= answers
+        except GridRLError as error:
+            show.error(error)
+            return False
+
+
+def _ask(symbols: list[str], text: str, placeholder: str) -> dict[str, str]:
+    answers = {}
+    with st.container(horizontal=True):
+        for symbol in symbols:
+            is_number = maps.number_in(symbol) is not None
+            meaning = st.selectbox(
+                _BLANKS.get(symbol) or show.plain(quote(symbol)),
+                [*maps.MEANINGS, "terminal"] if is_number else list(maps.MEANINGS),
+                index=None,
+                # Another map is asked anew, since 1 is a wall in one and a goal in the next.
+                key=f"legend.{hash(text)}.{placeholder}.{symbol}",
+                placeholder=placeholder,
+                width=130,
+            )
+            if meaning:
+                answers[symbol] = meaning
+    return answers
+
+
+def _uploaded() -> None:
+    st.session_state.pop("upload.refusal", None)
+    if upload := st.session_state["upload"]:
+        try:
+            st.session_state["map_text.pasted"] = maps.decode(upload.getvalue())
+        except GridRLError as error:
+            st.session_state["upload.refusal"] = str(error)
+
+
+def _use(session: Session, view: EnvironmentView) -> None:
+    """It reads the box as it is now, which may be newer than the preview."""
+    if "upload.refusal" in st.session_state:
+        return
+    with suppress(GridRLError):  # the panel then shows why
+        session.bring(_world(st.session_state["map_text.pasted"], view))
+        view.tool, view.tab = "paint", "play"

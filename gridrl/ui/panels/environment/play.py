@@ -1,0 +1,150 @@
+"""Play: the world, with an agent that you or a policy drive."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gridrl.charts import grids
+from gridrl.charts.figure import Figure
+from gridrl.exact.optimum import solve
+from gridrl.exact.policies import policy_names
+from gridrl.experiments.walking import drive, running_returns, trajectory, walk_on
+from gridrl.ui import course, show
+from gridrl.ui.browser import components
+from gridrl.ui.controls import among, control
+from gridrl.ui.lessons import LESSONS
+from gridrl.ui.panels import notes
+from gridrl.ui.panels.environment import legend
+from gridrl.ui.panels.environment.legend import legend_html
+from gridrl.ui.server.cache import cached
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import MAX_DRIVE, EnvironmentView
+from gridrl.wording import counted, number
+from gridrl.worlds.describing import counts, rules_sentence
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import Position, World
+
+LONGEST_TRAJECTORY = 200
+WELCOME = (
+    "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
+)
+WELCOME_HEIGHT = 46
+
+
+def panel(session: Session, view: EnvironmentView) -> None:
+    board, world = session.settings.board, session.settings.world
+    welcome = not (session.settings.lesson or st.context.is_embedded)
+    if welcome:
+        with st.container(horizontal=True, vertical_alignment="center", key="welcome", wrap=False):
+            st.markdown(WELCOME, width="stretch")
+            st.button(
+                "Start the course",
+                type="primary",
+                on_click=course.open_lesson,
+                args=(session, next(iter(LESSONS))),
+            )
+    top = st.container()
+    left, right = st.columns([5, 2], gap="medium")
+    with right:
+        by_hand = control(view, EnvironmentView.driver, "buttons") == "you"
+        moves, at = _by_hand(world, view) if by_hand else _by_policy(world, view)
+        blind = by_hand and view.blindfold
+        if not blind:
+            st.html(legend_html(board))
+    with top:
+        show.headline(_sentence(world, moves, by_hand, blind), partial(legend.takeaway, board))
+    episode = _last_episode(moves)
+    figure = _figure(board, moves if blind else episode, at, blind)
+    show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)
+    if not blind:
+        preset = session.settings.preset
+        sizes = ", ".join(counted(n, name.lower()[:-1]) for name, n in counts(world).items())
+        source = f" Source: {PRESETS[preset].source}." if preset else ""
+        notes.footnote(board, f"{sizes}. Cells are named by {board.key}.{source}")
+    for _ in show.folded("Each step of the episode", "environment.steps") if episode else ():
+        show.table(_rows(board, episode))
+
+
+@show.cached_figure
+def _figure(board: Board, moves: list[Move], at: Position | None, blind: bool) -> Figure:
+    return grids.path(board, moves, at, blind)
+
+
+def _by_hand(world: World, view: EnvironmentView) -> tuple[list[Move], Position]:
+    def step(session: Session, action: str) -> None:
+        world = session.settings.world
+        if action in world.actions:
+            moves, _ = drive(
+                world, [world.actions.index(action)], view.seed, walk_on(world, view.walk)
+            )
+            view.walk = moves[:MAX_DRIVE]
+
+    components.pad(world.actions, step)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        control(view, EnvironmentView.blindfold)
+        st.button("Start again", type="tertiary", on_click=setattr, args=(view, "walk", []))
+    return drive(world, [], view.seed, walk_on(world, view.walk))
+
+
+def _by_policy(world: World, view: EnvironmentView) -> tuple[list[Move], Position | None]:
+    policy = among(view, EnvironmentView.policy, policy_names(world.actions))
+    moves = trajectory(world, policy, control(view, EnvironmentView.seed), LONGEST_TRAJECTORY)
+    return moves, moves[-1].next_cell
+
+
+def _last_episode(moves: list[Move]) -> list[Move]:
+    began = max((t + 1 for t, move in enumerate(moves[:-1]) if not move.next_cell), default=0)
+    return moves[began:]
+
+
+def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> str:
+    if not moves:
+        known = (
+            "You know what a learner does: where you are, and each reward."
+            if blind
+            else rules_sentence(world)
+        )
+        return f"{known} **Press the arrow keys.**"
+    episode = _last_episode(moves)
+    earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
+    steps, last = counted(len(episode), "step"), episode[-1]
+    if last.next_cell and by_hand:
+        slip = (
+            f" and slipped {last.direction}" if last.direction != last.action and not blind else ""
+        )
+        full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
+        chose = f"You chose {last.action}{slip}, for a reward of {number(last.reward, sign='+')}."
+        return f"{chose} After **{steps}**, your return is **{earned}**.{full}"
+    how = "was truncated" if last.next_cell else "ended"
+    sentence = (
+        f"The episode {how} after **{steps}**. {'Your' if by_hand else 'Its'} return is "
+        f"**{earned}**"
+    )
+    if blind:
+        return f"{sentence}."
+    best = number(_best_return(world, episode[0].cell))
+    return f"{sentence}, and the optimal policy's expected return is **{best}**."
+
+
+@cached
+def _best_return(world: World, start: Position) -> float:
+    return float(solve(world).values[start])
+
+
+def _rows(board: Board, moves: list[Move]) -> list[dict[str, Any]]:
+    returns = running_returns([move.reward for move in moves], board.world.gamma)
+    return [
+        {
+            "t": t,
+            "State": board.name(move.cell),
+            "Action": move.action,
+            "Went": move.direction,
+            "Reward": number(move.reward),
+            "Next state": board.name(move.next_cell) if move.next_cell else "terminal",
+            "Return so far": number(G),
+        }
+        for t, (move, G) in enumerate(zip(moves, returns, strict=True))
+    ]

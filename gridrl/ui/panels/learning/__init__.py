@@ -1,0 +1,1 @@
+"""The tabs that the Monte Carlo and TD pages share."""

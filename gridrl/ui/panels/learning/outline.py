@@ -1,0 +1,42 @@
+"""The outline that the Monte Carlo and TD pages share."""
+
+import inspect
+from typing import Any
+
+import streamlit as st
+
+from gridrl.learning.estimates import Estimates
+from gridrl.learning.exploration import EpsilonGreedy
+from gridrl.ui import show
+from gridrl.ui.panels.learning import one_update, runs, watching
+from gridrl.ui.panels.learning.runs import RunRequest
+from gridrl.ui.session import state
+from gridrl.ui.session.views import LearningView
+
+
+def page(view: LearningView, sidebar_top: Any) -> None:
+    with sidebar_top:
+        request = runs.controls(state.settings(), view.scope)
+    show.tabs(
+        view,
+        {
+            "training": lambda: watching.panel(request, view),
+            "update": lambda: one_update.panel(request, view),
+            "algorithm": lambda: _algorithm(request),
+        },
+    )
+
+
+def _algorithm(request: RunRequest) -> None:
+    learner = request.learner.running(request.settings)
+    section = (
+        f" It is §{learner.section} of Sutton & Barto, 2nd edition." if learner.section else ""
+    )
+    show.headline(f"**{learner.title}.** {show.plain(learner.idea)}{section}", request.takeaway)
+    if equation := request.learner.latex(request.settings):
+        st.latex(equation)
+    show.source(learner.learn)
+    for _ in show.folded(
+        "The update and the exploration that algorithms share", "algorithm.shared"
+    ):
+        st.code(inspect.getsource(Estimates._updater) + "\n" + inspect.getsource(EpsilonGreedy))

@@ -1,0 +1,213 @@
+"""Training: the learned grid, the exact one and the learning curve, under one cursor."""
+
+from typing import Any
+
+import streamlit as st
+
+from gridrl.charts import curves, grids, playback
+from gridrl.charts.figure import Figure
+from gridrl.charts.scene import Span
+from gridrl.declaring import in_effect, settings_caption
+from gridrl.experiments.diagnosis import Advice
+from gridrl.experiments.scoring import Judge
+from gridrl.parameters import Number
+from gridrl.ui import show
+from gridrl.ui.browser import components
+from gridrl.ui.controls import among, control
+from gridrl.ui.panels import notes
+from gridrl.ui.panels.learning.runs import RunRequest, run_summary
+from gridrl.ui.server.cache import cached
+from gridrl.ui.session import state
+from gridrl.ui.session.learners import learner_parameters
+from gridrl.ui.session.views import LearningView
+from gridrl.wording import counted, listed, number
+from gridrl.worlds.model import model_of
+
+ADVICE_ROW = 34
+Q_SIDE_BY_SIDE = 6  # the most columns at which two grids of Q can be read in one row
+
+
+def panel(request: RunRequest, view: LearningView) -> None:
+    offered = {"values": "Values", "q": "Q", "visits": "Visits", "two_epsilons": "Two ε"}
+    if request.learner.predicts:
+        del offered["q"]
+    if "epsilon" not in in_effect(request.learner, request.settings):
+        del offered["two_epsilons"]
+    figure = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        beside = st.container()
+        shown = among(view, LearningView.grid, offered, "buttons")
+    draw = {
+        "values": _played,
+        "q": _action_values,
+        "visits": _visits,
+        "two_epsilons": _two_epsilons,
+    }
+    with figure:
+        caption = draw[shown](request, view, beside)
+    if shown == "values" and not st.context.is_embedded:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            usual = {} if request.learner.predicts else {"usual": "Return"}
+            among(
+                view,
+                LearningView.curve,
+                usual | {"errors": "RMS error", "changes": "Largest change"},
+                "buttons",
+            )
+            if not request.learner.predicts:
+                control(view, LearningView.mistakes)
+            st.caption(
+                "A red outline marks a wrong arrow, and a grey cell is unknown.", width="stretch"
+            )
+    notes.settings_footnote(request.board, caption)
+
+
+@cached
+def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Packed, show.Packed]:
+    run = request.run()
+    exact = Judge(run).exact
+    learned = playback.training(
+        run, span=span, exact=exact if outlined else None, board=request.board
+    )
+    title = "The policy's true values" if run.learner.predicts else "The optimum: true values"
+    return show.pack(learned), show.pack(grids.values(exact, title, span=span, board=request.board))
+
+
+@show.cached_figure
+def _curve(request: RunRequest, name: str) -> Figure:
+    usual = curves.errors if request.learner.predicts else curves.returns
+    draw = {"usual": usual, "errors": curves.errors, "changes": curves.changes}[name]
+    return draw(request.run(), played=True)
+
+
+def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
+    found = run_summary(request)
+    show.headline(found.sentence, request.takeaway)
+    spare = ADVICE_ROW * _advise(found.advice, view)
+    learned, exact = _playback(request, found.span, view.mistakes)
+    played = st.container(key="played")
+    if show.cells_are_wide(request.board):
+        left, right = played.columns([5, 3])
+        show.chart(learned, left, spare=spare + 8, rows=2, played=True)
+        show.chart(exact, left, spare=spare + 8, rows=2, played=True)
+    else:
+        left, middle, right = played.columns([9, 9, 7], gap="xsmall")
+        show.chart(learned, left, spare=spare, played=True)
+        show.chart(exact, middle, spare=spare, played=True)
+    show.chart(_curve(request, view.curve), right, spare=spare, played=True)
+    with beside:
+        components.player(learned.captions, learned.opening, request)
+    return found.caption
+
+
+def _advise(advice: Advice | None, view: LearningView) -> bool:
+    if advice is None or st.context.is_embedded:
+        return False
+    chosen = state.settings().learners.on(view.scope)
+    with st.container(horizontal=True, vertical_alignment="center", key="advice"):
+        st.markdown(f":material/lightbulb: {advice.cause}")
+        for name, value in advice.settings.items():
+            declared = learner_parameters(chosen.algorithm)[name]
+            if isinstance(declared, Number) and declared.whole:
+                value = min(value, int(declared.high))
+            if value != chosen.given[name]:
+                label = f"Try {chosen.learner.parameters[name].describe(value)}"
+                st.button(
+                    show.plain(label),
+                    key="advice.try",
+                    on_click=chosen.given.update,
+                    args=({name: value},),
+                )
+    return True
+
+
+@cached
+def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.Packed]:
+    run, board = request.run(), request.board
+    exact, model = Judge(run).exact, model_of(run.world)
+    span, start = grids.q_span(exact, span), model.positions[model.starts[0]]
+    a = int(run.policy[start].argmax())
+    sentence = (
+        "Each cell holds an estimate for each action, with the greatest in bold. At "
+        f"{board.name(start)}, "
+        f"{run.world.actions[a]} is estimated at **{number(run.q[start][a])}**, and its "
+        f"optimal value is **{number(exact.q[start][a])}**."
+    )
+    learned = grids.action_values(
+        run, f"{run.learner.title}: estimates of Q", span=span, board=board
+    )
+    best = grids.action_values(exact, "The optimum: true Q", span=span, board=board)
+    return sentence, show.pack(learned), show.pack(best)
+
+
+def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
+    found = run_summary(request)
+    sentence, learned, best = _q_figures(request, found.span)
+    show.headline(sentence, request.takeaway)
+    if request.board.world.shape[1] <= Q_SIDE_BY_SIDE:
+        for column, figure in zip(st.columns(2), (learned, best), strict=True):
+            show.chart(figure, column, played=True)
+    else:
+        show.chart(best if beside.toggle("Show the optimum instead") else learned, played=True)
+    return found.caption
+
+
+@cached
+def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
+    run, model = request.run(), model_of(request.board.world)
+    unseen = counted(int((model.from_grid(run.visits) == 0).sum()), "cell")
+    sentence = (
+        f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each cell shows how many "
+        f"began there, which leaves {unseen} unvisited."
+    )
+    return sentence, show.pack(grids.visits(run, board=request.board))
+
+
+def _visits(request: RunRequest, view: LearningView, beside: Any) -> str:
+    sentence, figure = _visit_figure(request)
+    show.headline(sentence, request.takeaway)
+    show.chart(figure, played=True)
+    return run_summary(request).caption
+
+
+def at_two_epsilons(request: RunRequest, view: LearningView) -> list[RunRequest]:
+    """They share one request's budget."""
+    return [
+        request._replace(
+            settings=request.settings | {"epsilon": epsilon}, budget=request.budget // 2
+        )
+        for epsilon in (view.low_epsilon, view.high_epsilon)
+    ]
+
+
+@cached
+def _visits_of_both(requests: list[RunRequest]) -> tuple[str, list[show.Packed]]:
+    runs = [request.run() for request in requests]
+    top, figures, means = max(run.visits.max() / run.visits.sum() for run in runs), [], []
+    for run in runs:
+        at = f"at ε {run.settings['epsilon']:g}" + ("" if run.complete else " (partial)")
+        means.append(f"**{number(run.returns.mean(), 3)}** {at}")
+        figures.append(
+            show.pack(grids.visits(run, f"Visits {at}", top_share=top, board=requests[0].board))
+        )
+    return (
+        (
+            f"The mean return is {listed(means)}. Numbers count steps, and colour is a cell's "
+            "share of its run."
+        ),
+        figures,
+    )
+
+
+def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:
+    with beside.container(horizontal=True, gap="medium"):
+        control(view, LearningView.low_epsilon, "dragged")
+        control(view, LearningView.high_epsilon, "dragged")
+    requests = at_two_epsilons(request, view)
+    sentence, figures = _visits_of_both(requests)
+    show.headline(sentence, requests[0].takeaway)
+    for column, figure in zip(st.columns(2), figures, strict=True):
+        show.chart(figure, column, spare=20, played=True)
+    return settings_caption(
+        request.learner, {n: v for n, v in request.settings.items() if n != "epsilon"}
+    )

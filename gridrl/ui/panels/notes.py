@@ -1,0 +1,18 @@
+"""The small print under a figure."""
+
+from gridrl.exact.remarks import oddities
+from gridrl.ui import show
+from gridrl.ui.server.cache import cached
+from gridrl.worlds.describing import rules_caption
+from gridrl.worlds.naming import Board
+
+_oddities = cached(oddities)
+
+
+def footnote(board: Board, settings: str = "") -> None:
+    """The settings in force, and anything about the world that would look like a fault."""
+    show.footnote(" ".join([*_oddities(board), settings]))
+
+
+def settings_footnote(board: Board, settings: str) -> None:
+    footnote(board, " · ".join(filter(None, [settings, rules_caption(board.world)])))

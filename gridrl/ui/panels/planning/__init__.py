@@ -1,0 +1,1 @@
+"""The Planning page's tabs."""

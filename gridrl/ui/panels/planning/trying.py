@@ -1,0 +1,133 @@
+"""Experiments: where the optimal policy flips, and value against policy iteration."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gridrl.charts import curves, playback
+from gridrl.charts.figure import Figure
+from gridrl.exact.flips import policy_flips
+from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.ui import show, snippets
+from gridrl.ui.browser import components
+from gridrl.ui.controls import control
+from gridrl.ui.panels import notes
+from gridrl.ui.panels.planning.plans import PlanRequest
+from gridrl.ui.server import jobs
+from gridrl.ui.session.views import PlanningView
+from gridrl.wording import counted, fixed, listed, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.world import World
+
+GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+_RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
+CHOICE_ROW = 48
+
+
+def panel(board: Board, view: PlanningView) -> None:
+    top = st.container()
+    if control(view, PlanningView.experiment, "buttons") == "flips":
+        _flips(board, view, top)
+    else:
+        _race(board, view, top)
+    notes.settings_footnote(board, "")
+
+
+def _most_flips(world: World) -> int:
+    return 30 if model_of(world).n_states < DENSE_STATES else 8
+
+
+@jobs.planning
+def _found_flips(board: Board, rule: str, low: float, high: float) -> tuple[str, show.Packed]:
+    found = policy_flips(board.world, rule, low, high, max_flips=_most_flips(board.world))
+    points = [fixed(point, 4) for point in found.points]
+    where = listed(points) if len(points) <= 8 else f"{', '.join(points[:7])} and so on"
+    sentence = f"The optimal policy flips **{counted(len(points), 'time')}**, at {where}."
+    if not points:
+        sentence = "One policy is optimal over this whole range."
+    if not found.complete:
+        sentence += (
+            f" The search stopped at {number(found.stretches[-1].high)}. Raise **From** to go on."
+        )
+    return sentence, show.pack(playback.flips(found, rule, board=board))
+
+
+def _flips(board: Board, view: PlanningView, top: Any) -> None:
+    def forget_range() -> None:
+        view.low = view.high = None
+
+    left, right = st.columns([3, 1], gap="medium")
+    with right:
+        rule = control(view, PlanningView.rule, then=forget_range)
+        usual_low, usual_high = _RANGES[rule]
+        low = control(view, PlanningView.low, shown=usual_low if view.low is None else view.low)
+        high = control(
+            view, PlanningView.high, shown=usual_high if view.high is None else view.high
+        )
+    sentence, figure = _found_flips(board, rule, low, high)
+    call = snippets.call(
+        "policy_flips",
+        "world",
+        repr(rule),
+        repr(low),
+        repr(high),
+        max_flips=_most_flips(board.world),
+    )
+    with top:
+        show.headline(
+            sentence,
+            lambda: show.Takeaway(snippets.snippet(board.world, f"print({call}.points)"), {}),
+        )
+    with left:
+        show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
+        components.player(figure.captions, figure.opening, (board, rule, low, high))
+
+
+@jobs.planning
+def _effort(request: PlanRequest, gamma: float) -> tuple[int, bool]:
+    plan = request._replace(board=Board(request.board.world.replace(gamma=gamma))).plan()
+    return plan.iterations, plan.converged
+
+
+@jobs.planning
+def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> show.Packed:
+    return show.pack(curves.race(sweeps.plan(), rounds.plan()))
+
+
+@show.cached_figure
+def _effort_figure(counts: dict[str, list[int]]) -> Figure:
+    return curves.effort(pd.DataFrame(counts, index=list(GAMMAS)))
+
+
+def _race(board: Board, view: PlanningView, top: Any) -> None:
+    sweeps, rounds = (
+        PlanRequest.of(board, view, method) for method in ("value_iteration", "policy_iteration")
+    )
+    found = {
+        name: [_effort(request, gamma) for gamma in GAMMAS]
+        for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
+    }
+    counts = {name: [count for count, _ in efforts] for name, efforts in found.items()}
+    (few, *_, many), (first, *_, last) = counts.values()
+    sentence = (
+        f"As γ rises from {GAMMAS[0]} to {GAMMAS[-1]}, value iteration goes from **{few:,} to "
+        f"{many:,} sweeps**, "
+        f"and policy iteration from **{first:,} to {last:,} rounds**. A round solves a linear "
+        "system, so it costs more."
+    )
+    if not all(converged for efforts in found.values() for _, converged in efforts):
+        sentence += " The cap stopped some of these counts."
+    lines = [
+        f"for gamma in {GAMMAS}:",
+        f"    sweeps = gridrl.value_iteration(world.replace(gamma=gamma), **{sweeps.settings})",
+        f"    rounds = gridrl.policy_iteration(world.replace(gamma=gamma), **{rounds.settings})",
+        "    print(gamma, sweeps.iterations, rounds.iterations)",
+    ]
+    with top:
+        show.headline(sentence, lambda: show.Takeaway(snippets.snippet(board.world, *lines), {}))
+    for column, figure in zip(
+        st.columns(2), (_errors(sweeps, rounds), _effort_figure(counts)), strict=True
+    ):
+        show.chart(figure, column, spare=CHOICE_ROW)

@@ -1,0 +1,1 @@
+"""What all visitors share: the cache, the jobs and the process."""

@@ -1,0 +1,47 @@
+"""The app's one cache, shared by all visitors and bounded in bytes."""
+
+import json
+from collections.abc import Callable
+from functools import cache, wraps
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import streamlit as st
+
+from gridrl.worlds.world import World
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@st.cache_data(max_size="64MiB", max_entries=4000, show_spinner=False)
+def remembered(key: str, _work: Callable[[], Any]) -> Any:
+    return _work()
+
+
+@cache
+def _source_digest() -> str:
+    """Streamlit's key covers only the cached function's own source, not the code that it calls."""
+    files = sorted(Path(__file__).parents[2].rglob("*.py"))
+    return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def key_of(function: Callable[..., Any], *arguments: Any) -> str:
+    """Only worlds and JSON's plain values can be in a key, so nothing is ever left out of one."""
+
+    def world_only(value: object) -> dict[str, Any]:
+        if not isinstance(value, World):
+            raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
+        return value.to_dict()
+
+    call = _source_digest(), function.__module__, function.__qualname__, arguments
+    return sha256(json.dumps(call, default=world_only).encode()).hexdigest()
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    @wraps(function)
+    def lookup(*args: P.args, **kwargs: P.kwargs) -> T:
+        return remembered(key_of(function, args, kwargs), lambda: function(*args, **kwargs))
+
+    return lookup

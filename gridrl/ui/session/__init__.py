@@ -1,0 +1,1 @@
+"""One visitor's settings: their types, their link, and their undo history."""

@@ -1,0 +1,75 @@
+"""Everything that a visitor can set. A link holds exactly this."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gridrl.parameters import Text
+from gridrl.ui.session.learners import Learners
+from gridrl.ui.session.section import Checked, Section, Setting, choice, group
+from gridrl.ui.session.views import (
+    CompareView,
+    EnvironmentView,
+    MonteCarloView,
+    PlanningView,
+    TDView,
+    View,
+)
+from gridrl.worlds.naming import Board
+from gridrl.worlds.presets import PRESET, PRESETS, preset
+from gridrl.worlds.world import MAX_SIDE, World
+
+PAGES = {
+    "environment": "Environment",
+    "planning": "Planning",
+    "monte_carlo": "Monte Carlo",
+    "td": "TD",
+    "compare": "Compare",
+}
+PAGE = choice(**PAGES)
+
+
+class Place(NamedTuple):
+    """Where a visitor was before they opened the course."""
+
+    page: str
+    settings: "Settings"
+
+
+def _read_place(content: Any) -> Place:
+    page, settings = content
+    return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
+
+
+class Settings(Section):
+    world = Setting[World](Checked("", default=preset().to_dict(), read=World.from_dict))
+    preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
+    painted = Setting[str](
+        Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1))
+    )  # rows of arrows
+    learners = Setting[Learners](group(Learners))
+    environment = Setting[EnvironmentView](group(EnvironmentView))
+    planning = Setting[PlanningView](group(PlanningView))
+    monte_carlo = Setting[MonteCarloView](group(MonteCarloView))
+    td = Setting[TDView](group(TDView))
+    compare = Setting[CompareView](group(CompareView))
+    lesson = Setting[str | None](Text("", unset="none"))
+    before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
+
+    @classmethod
+    def fresh(cls, preset: str = PRESET.default) -> "Settings":
+        settings = cls(preset=preset)
+        settings.world, settings.learners = PRESETS[preset].world, Learners.suited_to(preset)
+        settings.suit_compare_to(preset)
+        return settings
+
+    def suit_compare_to(self, preset: str) -> None:
+        suited, usual = PRESETS[preset].training, CompareView()
+        self.compare.episodes = suited.get("episodes", usual.episodes)
+        self.compare.max_steps = suited.get("max_steps", usual.max_steps)
+
+    def view(self, page: str) -> View:
+        return self.plain[page]
+
+    @property
+    def board(self) -> Board:
+        return Board(self.world, PRESETS[self.preset].naming) if self.preset else Board(self.world)

@@ -1,0 +1,113 @@
+"""One visitor's session: their settings, and the changes to the world that Undo takes back."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.ui.session.learners import Learners
+from gridrl.ui.session.settings import Settings
+from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.world import Position, World
+
+UNDO_DEPTH = 50
+
+
+class Version(NamedTuple):
+    """What Undo and Redo restore: the world, and the policy painted on it."""
+
+    world: World
+    preset: str | None
+    painted: str
+    original: World  # as it was before any edits
+    # Choosing a preset also sets the learners. This holds them from before and after that.
+    learners: tuple[Learners, Learners] | None = None
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        self.page = ""
+        self.go_to: str | None = None
+        self.refusal = self.notice = self.description = ""
+        self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
+        self.takeaway: Callable[[], Any] | None = None  # what Share offers for the open tab
+        self.events_seen: dict[str, tuple[str, int]] = {}  # by component: its queue, and how far
+        self.open_entry: int | None = None  # the serial of the Compare entry being edited
+        self.approved: set[str] = set()  # heavy jobs that Run has started
+        self.begin(settings)
+
+    def begin(self, settings: Settings) -> None:
+        self.settings = settings
+        self.original = PRESETS[settings.preset].world if settings.preset else settings.world
+        self.undone: list[Version] = []
+        self.earlier: list[Version] = []
+
+    def _version(self) -> Version:
+        settings = self.settings
+        return Version(settings.world, settings.preset, settings.painted, self.original)
+
+    def _restore(self, version: Version) -> None:
+        settings = self.settings
+        if version.world.map != settings.world.map:
+            settings.environment.walk = []
+        settings.world, settings.preset, settings.painted, self.original, _ = version
+
+    def _change(self, version: Version) -> None:
+        if version != self._version():
+            before = self._version()._replace(learners=version.learners)
+            self.earlier, self.undone = [*self.earlier, before][-UNDO_DEPTH:], []
+            self._restore(version)
+
+    def undo(self) -> None:
+        self._step(self.earlier, self.undone)
+
+    def redo(self) -> None:
+        self._step(self.undone, self.earlier)
+
+    def _step(self, source: list[Version], sink: list[Version]) -> None:
+        if not source:
+            return
+        version, swapped = source.pop(), None
+        if version.learners and self.settings.learners == version.learners[1]:  # not changed since
+            self.settings.learners, swapped = deepcopy(version.learners[0]), version.learners[::-1]
+        sink.append(self._version()._replace(learners=swapped))
+        self._restore(version)
+
+    def choose_preset(self, name: str) -> None:
+        settings, world = self.settings, PRESETS[name].world
+        learners = settings.learners, settings.learners.carried_over(settings.preset, name)
+        self._change(Version(world, name, "", world, learners))
+        settings.learners = deepcopy(learners[1])
+        settings.suit_compare_to(name)
+
+    def bring(self, world: World) -> None:
+        """Use a world that comes from no preset."""
+        self._change(Version(world, None, "", world))
+
+    def edit_world(self, edit: Callable[[World], World]) -> None:
+        """An edit that is refused leaves the world as it was, and says why."""
+        try:
+            self._change(self._version()._replace(world=edit(self.settings.world)))
+        except GridRLError as error:
+            self.refusal = str(error)
+
+    def paint_policy(self, rows: list[str]) -> None:
+        self._change(self._version()._replace(painted=" ".join(rows)))
+
+
+def start(settings: Settings) -> None:
+    st.session_state["session"] = Session(settings)
+
+
+def started() -> bool:
+    return "session" in st.session_state
+
+
+def session() -> Session:
+    return st.session_state["session"]
+
+
+def settings() -> Settings:
+    return session().settings

@@ -1,0 +1,60 @@
+"""Share: the link, the files, and Python that gives the same numbers."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+
+from gridrl.exact.results import Result
+from gridrl.experiments.tables import policy_frame, q_frame, values_frame, with_cell_names
+from gridrl.ui.browser import components
+from gridrl.ui.session import links
+from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.state import Session
+from gridrl.worlds.naming import Board
+
+WIDTH = 480
+
+
+def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
+    return {
+        "Values": partial(values_frame, result),
+        "Q": partial(q_frame, result),
+        "Policy": partial(policy_frame, result),
+    }
+
+
+def link(settings: Settings) -> str:
+    """The open page with these settings, less what the visitor had before the course."""
+    shared = deepcopy(settings)
+    shared.before_course = None
+    return f"{components.public_address()}?{urlencode(links.to_query(shared))}"
+
+
+def menu(session: Session) -> None:
+    address, board = link(session.settings), session.settings.board
+    st.markdown("**Link** to this page, with the world, every setting and the seed")
+    st.code(address, language=None, width=WIDTH)
+    st.markdown("**For a slide:** the figure and its controls alone")
+    st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
+    takeaway = session.takeaway() if session.takeaway else None
+    st.markdown("**Files**")
+    with st.container(horizontal=True, gap="xsmall", width=WIDTH):
+        world = board.world.to_json()
+        st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
+        for name, make in takeaway.tables.items() if takeaway else ():
+            file = f"{name.lower().replace(' ', '-')}.csv"
+            st.download_button(
+                f"{name} CSV", partial(_csv, make, board), file, "text/csv", on_click="ignore"
+            )
+    components.figure_downloads()
+    if takeaway:
+        st.markdown("**Reproduce in Python**")
+        st.code(takeaway.snippet, width=WIDTH)
+
+
+def _csv(make: Callable[[], pd.DataFrame], board: Board) -> bytes:
+    return with_cell_names(make(), board).to_csv(index=False).encode("utf-8-sig")
