@@ -5,15 +5,16 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from gridrl.ui.session import links
-from gridrl.ui.settings import fresh
+from gridrl.ui.session.settings import PAGES as TITLES
+from gridrl.ui.session.settings import Settings
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["environment", "planning", "monte_carlo", "td", "compare"]
+PAGES = list(TITLES)
 
 
 def settings_for(page, preset="aima", **view):
-    settings = fresh(preset)
-    settings[page] |= view
+    settings = Settings.fresh(preset)
+    settings.view(page).plain.update(view)
     return settings
 
 
@@ -23,6 +24,14 @@ def opened(page, settings=None, query=None):
     app.switch_page(f"pages/{page}.py").run()
     assert not app.exception
     return app
+
+
+def settings_of(app):
+    return app.session_state["session"].settings
+
+
+def button(app, label):
+    return next(button for button in app.button if button.label == label)
 
 
 def text_of(app):
