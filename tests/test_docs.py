@@ -98,6 +98,7 @@ from tests.ui.apps import opened, text_of
 app = opened("td")
 app.selectbox(key="td.algorithm").set_value("blended").run()
 app.number_input(key="td.boldness").set_value(0.75).run()
-assert not app.exception and "boldness 0.75" in text_of(app) and "worth **0.7" in text_of(app)
+assert not app.exception and "boldness 0.75" in text_of(app) and "expected return" in text_of(app)
+assert "**0.7" in text_of(app)
 """
     subprocess.run([sys.executable, "-c", visit], cwd=tmp_path, check=True)

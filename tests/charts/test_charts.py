@@ -5,7 +5,8 @@ import pytest
 
 import gridrl
 from gridrl import charts
-from gridrl.charts import curves, grids, playback
+from gridrl.charts import curves, grids, playback, updates
+from gridrl.charts.figure import line_text
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
 from gridrl.charts.scene import shared_span
 from gridrl.worlds.describing import role
@@ -60,18 +61,19 @@ def test_a_deep_pit_does_not_wash_out_the_scale():
 
 def test_a_long_history_is_thinned_and_says_which_sweep_is_shown():
     plan = gridrl.value_iteration(gridrl.preset("frozen-lake-8x8"))
-    captions = playback.sweeps(plan).data["captions"].query("line == 0").text.tolist()
+    captions = [line_text(lines[0]) for lines in playback.sweeps(plan).captions]
     assert (
         len(captions) == 80
-        and captions[3] == "Sweep 3 of 370"
-        and captions[-1] == "Sweep 370 of 370"
+        and captions[3].startswith("Sweep 3 of 370:")
+        and captions[-1].startswith("Sweep 370 of 370")
+        and "skipped" in captions[-1]
     )
 
 
 @pytest.mark.parametrize("name", ["dyna_q", "double_q", "mc_control", "td_prediction"])
 def test_an_episodes_last_frame_shows_the_runs_table(name):
     run = gridrl.train(AIMA, name, episodes=4)
-    wedges = playback.episode(run, run.replay(3)).data["wedges"].query("last >= 1e9").dropna()
+    wedges = updates.episode(run, run.replay(3)).data["wedges"].query("last >= 1e9").dropna()
     last = run.snapshots[-1]
     assert sorted(wedges.q) == pytest.approx(sorted(last.table[last.known].ravel()))
 
@@ -95,7 +97,7 @@ def test_a_mean_that_leaves_runs_out_says_so():
     figure = curves.parameter_study(found, "policy_value")
     assert (
         figure.data["series"].left_out.iloc[0] > 0
-        and "leave out" in figure.spec["title"]["subtitle"]
+        and "leave out" in figure.spec["title"]["subtitle"][0]
     )
 
 

@@ -9,8 +9,8 @@ from gridrl.experiments import walking
 from gridrl.experiments.walking import running_returns
 from gridrl.learning.replay import Skip
 from gridrl.ui.lessons import LESSONS
-from gridrl.ui.panels.plans import GAMMAS
-from gridrl.ui.settings import SHARED, own_settings
+from gridrl.ui.panels.planning.trying import GAMMAS
+from gridrl.ui.session.learners import SHARED
 from tests.ui.apps import opened, text_of
 from tests.worlds.test_model import outcomes
 
@@ -22,18 +22,14 @@ def claim(name):
 
 
 def trained(settings, page, **changes):
-    item = settings["training"][page]
-    return gridrl.train(settings["world"], item["algorithm"], **own_settings(item) | changes)
+    chosen = settings.learners.on(page)
+    return gridrl.train(settings.world, chosen.algorithm, **chosen.settings | changes)
 
 
 def compared(settings):
-    entries = [
-        {"algorithm": item["algorithm"]}
-        | {k: v for k, v in own_settings(item).items() if k not in SHARED}
-        for item in settings["training"]["entries"]
-    ]
-    shared = settings["training"]["shared"]
-    return gridrl.compare(settings["world"], entries, seeds=settings["compare"]["seeds"], **shared)
+    entries = [chosen.entry for chosen in settings.learners.entries]
+    shared = {name: settings.compare.plain[name] for name in SHARED}
+    return gridrl.compare(settings.world, entries, seeds=settings.compare.seeds, **shared)
 
 
 @claim("slips")
@@ -44,13 +40,14 @@ def _(settings, world):
 
 @claim("return")
 def _(settings, world):
-    view = settings["environment"]
+    view = settings.environment
     paths = [
-        walking.trajectory(world.replace(gamma=g), view["policy"], view["seed"], 99)
+        walking.trajectory(world.replace(gamma=g), view.policy, view.seed, 99)
         for g in (world.gamma, 1)
     ]
     assert paths[0] == paths[1]
-    assert [running_returns(paths[0], g)[-1] for g in (0.9, 1)] == approx([0.344, 0.76], abs=5e-4)
+    rewards = [move.reward for move in paths[0]]
+    assert [running_returns(rewards, g)[-1] for g in (0.9, 1)] == approx([0.344, 0.76], abs=5e-4)
 
 
 @claim("backup")
@@ -84,9 +81,7 @@ def _(settings, world):
 
 @claim("evaluation")
 def _(settings, world):
-    assert gridrl.evaluate(world, settings["planning"]["policy"]).start_value == approx(
-        -1.547, abs=5e-4
-    )
+    assert gridrl.evaluate(world, settings.planning.policy).start_value == approx(-1.547, abs=5e-4)
     assert gridrl.evaluate(world, "down").start_value == -np.inf
 
 
@@ -100,7 +95,7 @@ def _(settings, world):
 
 @claim("blindfold")
 def _(settings, world):
-    moves, _ = walking.drive(world, [1] * 30, settings["environment"]["seed"])
+    moves, _ = walking.drive(world, [1] * 30, settings.environment.seed)
     assert len({move.next_cell for move in moves if move.cell == (0, 0)}) > 1
 
 
@@ -126,7 +121,7 @@ def _(settings, world):
 
 @claim("q-update")
 def _(settings, world):
-    replay = trained(settings, "td").replay(settings["td"]["episode"])
+    replay = trained(settings, "td").replay(settings.td.episode)
     assert len(replay) == len(replay.moves) and abs(replay[0].error) > 0.02
     assert all(update.new == approx((update.old + update.target) / 2) for update in replay)
 
@@ -134,7 +129,8 @@ def _(settings, world):
 @claim("exploration")
 def _(settings, world):
     low, high = (
-        trained(settings, "td", epsilon=settings["td"][f"{n}_epsilon"]) for n in ("low", "high")
+        trained(settings, "td", epsilon=epsilon)
+        for epsilon in (settings.td.low_epsilon, settings.td.high_epsilon)
     )
     assert high.visits[2, 3] > 10 * low.visits[2, 3] and high.returns.mean() < low.returns.mean()
 
@@ -168,7 +164,7 @@ def _(settings, world):
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_claim_holds(name):
     settings = LESSONS[name].settings()
-    CLAIMS[name](settings, settings["world"])
+    CLAIMS[name](settings, settings.world)
 
 
 @pytest.mark.parametrize("name", LESSONS)

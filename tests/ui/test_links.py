@@ -1,6 +1,6 @@
 import zlib
 from base64 import urlsafe_b64encode
-from pathlib import Path
+from io import BytesIO
 from random import Random
 from urllib.parse import parse_qsl, urlencode
 
@@ -8,16 +8,17 @@ import pandas as pd
 import pytest
 
 import gridrl
-from gridrl.ui.session import links, snippets
-from gridrl.ui.panels import bench, comparisons, plans, runs
-from gridrl.ui.settings import SECTIONS, defaults, entry, fresh, own_settings
+from gridrl.ui import sharing, snippets
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.learning.runs import RunRequest, run_summary
+from gridrl.ui.session import links
+from gridrl.ui.session.learners import Chosen
+from gridrl.ui.session.settings import Settings
 from gridrl.wording import number
 from gridrl.worlds.naming import Board
 from tests.helpers import any_world
-from tests.ui.apps import opened, text_of
+from tests.ui.apps import opened, settings_for, text_of
 from tests.ui.test_pages import scrambled_settings
-
-DATA = Path(__file__).parents[1] / "data"
 
 
 def test_a_link_loses_nothing():
@@ -29,26 +30,15 @@ def test_a_link_loses_nothing():
 
 
 def test_the_largest_world_fits():
-    query = links.to_query(fresh() | {"world": gridrl.random_world(64, 64)})
+    query = links.to_query(Settings(world=gridrl.random_world(64, 64).to_dict()))
     assert len(urlencode(query)) < 3000
-
-
-def test_a_version_1_link_opens_whole():
-    query = dict(parse_qsl((DATA / "link_v1.txt").read_text().strip()))
-    settings = links.from_query(query)
-    assert settings["world"] == gridrl.load(DATA / "world_v1.json")
-    assert own_settings(settings["training"]["td"]) == {
-        "episodes": 300, "alpha": 0.3, "epsilon": "1 to 0.05, power 8", "n": 3, "max_steps": 50,
-        "initial_value": 0.5, "seed": 7,
-    }  # fmt: skip
-    assert "worth **1.243** (optimum **3.67**)" in text_of(opened("td", query=query))
 
 
 def packed(text):
     return {"v": "2", "state": urlsafe_b64encode(zlib.compress(text.encode())).decode()}
 
 
-WHOLE = links.to_query(fresh())
+WHOLE = links.to_query(Settings.fresh())
 
 
 @pytest.mark.parametrize(
@@ -90,22 +80,48 @@ def test_a_snippet_rebuilds_any_world():
         assert executed(snippets.snippet(world))["world"] == world
 
 
-def test_snippets_give_the_pages_numbers():
+def takeaway_of(app):
+    return app.session_state["session"].takeaway()
+
+
+def test_a_runs_snippet_gives_the_pages_numbers():
     board = Board(gridrl.preset("aima").replace(noise=0.3))
-    request = runs.Request(
-        board, "dyna_q", own_settings(entry("dyna_q", episodes=50, seed=3)), 10**7
-    )
-    run = executed(runs.takeaway(request).snippet)["run"]
-    assert number(gridrl.score(run).policy_value) in runs.summary(request).sentence
-    assert runs.takeaway(request).tables["Episodes"]()["return"].tolist() == run.returns.tolist()
+    request = RunRequest(board, "dyna_q", Chosen.of("dyna_q", episodes=50, seed=3).settings, 10**7)
+    run = executed(request.takeaway().snippet)["run"]
+    assert number(gridrl.score(run).policy_value) in run_summary(request).sentence
+    assert request.takeaway().tables["Episodes"]()["return"].tolist() == run.returns.tolist()
 
-    for method in ("value_iteration", "policy_iteration", "evaluation"):
-        request = plans.Request.of(board, method, defaults(SECTIONS["planning"]))
-        plan = executed(plans.takeaway(request).snippet)["plan"]
-        assert f"**{plan.iterations} " in plans.answer(request).sentence
 
-    request = bench.Request(
-        board, [{"algorithm": "sarsa", "alpha": 0.2}], {"episodes": 30}, 3, 10**7
-    )
-    result = executed(comparisons.takeaway(request).snippet)["result"]
-    pd.testing.assert_frame_equal(result.summary, bench.comparison(request).summary)
+@pytest.mark.parametrize("method", ["value_iteration", "policy_iteration", "evaluation"])
+def test_a_plans_snippet_gives_the_pages_numbers(method):
+    settings = settings_for("planning", method=method)
+    settings.world = settings.world.replace(noise=0.3)
+    app = opened("planning", settings)
+    plan = executed(takeaway_of(app).snippet)["plan"]
+    assert f"**{plan.iterations} " in text_of(app)
+
+
+def test_a_comparisons_snippet_gives_the_pages_numbers():
+    board = Board(gridrl.preset("aima").replace(noise=0.3))
+    entries = [{"algorithm": "sarsa", "alpha": 0.2}]
+    request = CompareRequest(board, entries, {"episodes": 30}, 3, 10**7)
+    result = executed(request.takeaway().snippet)["result"]
+    pd.testing.assert_frame_equal(result.summary, request.comparison().summary)
+
+
+@pytest.mark.parametrize("page", ["environment", "planning", "td"])
+def test_a_csv_names_cells_as_the_page_does(page):
+    settings = settings_for(page)
+    tables = takeaway_of(opened(page, settings)).tables
+    by_cell = [make for name, make in tables.items() if name != "Episodes"]
+    assert by_cell
+    for make in by_cell:
+        table = pd.read_csv(BytesIO(sharing._csv(make, settings.board)))
+        assert {"(1, 1)", "(3, 3)"} <= set(table.cell)
+
+
+@pytest.mark.parametrize("ending", [".", ")", ")."])
+def test_a_link_may_end_a_sentence(ending):
+    query = links.to_query(Settings.fresh("cliff"))
+    app = opened("environment", query=query | {"v": query["v"] + ending})
+    assert app.selectbox(key="world.preset").value == "cliff"

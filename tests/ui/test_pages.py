@@ -2,6 +2,7 @@ import json
 import re
 from random import Random
 
+import numpy as np
 import pytest
 
 import gridrl
@@ -9,41 +10,67 @@ from gridrl.algorithms import LEARNERS
 from gridrl.experiments.walking import drive
 from gridrl.parameters import Choice, Flag, Number
 from gridrl.ui import show
-from gridrl.ui.panels import bench
-from gridrl.ui.settings import SECTIONS, entry, learner_parameters
-from gridrl.wording import number
-from gridrl.worlds.naming import Board
+from gridrl.ui.server.cache import key_of
+from gridrl.ui.session.learners import Chosen, learner_parameters
 from tests.helpers import any_world, world_of
-from tests.ui.apps import PAGES, opened, settings_for, text_of
+from tests.ui.apps import PAGES, button, opened, settings_for, settings_of, text_of
 
-TABS = [(page, tab) for page in PAGES for tab in SECTIONS[page]["tab"].options]
+# The settings that choose what a tab shows.
+SUB_VIEWS = {
+    "play": "driver",
+    "edit": "tool",
+    "iterate": "method",
+    "backup": "method",
+    "experiments": "experiment",
+    "training": "grid",
+    "policies": "layer",
+    "curves": "x",
+}
 
 
-@pytest.mark.parametrize(("page", "tab"), TABS)
-def test_every_tab_draws(page, tab):
-    app = opened(page, settings_for(page, tab=tab))
+def views_of(page):
+    declared = settings_for(page).view(page).declared()
+    for tab in declared["tab"].options:
+        if name := SUB_VIEWS.get(tab):
+            yield from ({"tab": tab, name: option} for option in declared[name].options)
+        else:
+            yield {"tab": tab}
+
+
+VIEWS = [(page, view) for page in PAGES for view in views_of(page)]
+
+
+def light(page, preset="aima", **view):
+    settings = settings_for(page, preset, **view)
+    settings.compare.episodes, settings.compare.seeds = 20, 2
+    settings.learners.on(page).given["episodes"] = 50
+    return settings
+
+
+@pytest.mark.parametrize(("page", "view"), VIEWS, ids=str)
+def test_every_view_draws(page, view):
+    app = opened(page, light(page, **view))
     assert not app.error and app.sidebar.selectbox(key="world.preset").value == "aima"
-    assert app.get("vega_lite_chart") or tab in ("load", "algorithm", "study")
+    assert app.get("vega_lite_chart") or {"load", "algorithm"} & set(view.values())
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_every_learner_is_on_its_page(name):
-    page = LEARNERS[name].family
+    page, chosen = LEARNERS[name].family, Chosen.of(name, episodes=20)
     settings = settings_for(page, tab="algorithm")
-    settings["training"][page] = entry(name, episodes=20)
+    settings.learners.plain[page] = chosen
     app = opened(page, settings)
-    assert (
-        app.code[0].value.startswith(f"def {name}(")
-        and LEARNERS[name].latex(settings["training"][page]) in app.latex[0].value
-    )
-    settings[page]["tab"] = "episode"
-    assert "New" in opened(page, settings).dataframe[0].value
+    assert app.code[0].value.startswith(f"def {name}(")
+    assert LEARNERS[name].latex(chosen.settings) in app.latex[0].value
+    settings.view(page).tab = "update"
+    app = opened(page, settings)
+    app.session_state[f"{page}.updates"] = True
+    assert "New" in app.run().dataframe[0].value
 
 
 def test_settings_survive_a_change_of_page():
     app = opened("td")
     app.number_input(key="world.noise").set_value(0.35).run()
-    app.selectbox(key="td.alpha.kind").set_value("constant").run()
     app.number_input(key="td.alpha").set_value(0.25).run()
     app.switch_page("pages/planning.py").run()
     assert "noise 0.35" in text_of(app)
@@ -52,9 +79,8 @@ def test_settings_survive_a_change_of_page():
 
 
 def test_visitors_do_not_share_settings():
-    first = opened("td")
-    first.selectbox(key="td.alpha.kind").set_value("constant").run()
-    assert opened("td").selectbox(key="td.alpha.kind").value == "count"
+    opened("td").number_input(key="td.alpha").set_value(0.25).run()
+    assert opened("td").number_input(key="td.alpha").value is None
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
@@ -63,19 +89,76 @@ def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     app.selectbox(key="world.preset").set_value("cliff").run()
     assert app.number_input(key="td.alpha").value == 0.5
     app.button(key="world.undo").click().run()
-    assert app.session_state["settings"]["world"] == gridrl.preset("aima").replace(gamma=0.5)
-    assert app.selectbox(key="td.alpha.kind").value == "count"
+    assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
+    assert app.number_input(key="td.alpha").value is None
+
+
+def test_undo_and_redo_change_the_world_and_keep_a_setting_chosen_since():
+    app = opened("td", light("td"))
+    app.selectbox(key="world.preset").set_value("fire").run()
+    app.number_input(key="td.alpha").set_value(0.25).run()
+    for key, preset in (("world.undo", "aima"), ("world.redo", "fire")):
+        app.button(key=key).click().run()
+        assert settings_of(app).world == gridrl.preset(preset)
+        assert app.number_input(key="td.alpha").value == 0.25
+        assert app.button(key=key).disabled
+
+
+def test_a_painted_policy_belongs_to_its_world():
+    settings = settings_for("planning", tab="paint")
+    settings.painted = "→→→→ ↑↑↑↑ ↑←←←"
+    app = opened("planning", settings)
+    assert "start is **0.7453**" in text_of(app)
+    assert settings_of(app.selectbox(key="world.preset").set_value("fire").run()).painted == ""
+    assert "start is **0.7453**" in text_of(app.button(key="policy.undo").click().run())
+
+
+@pytest.mark.parametrize(
+    ("page", "view"),
+    [
+        ("environment", {"driver": "policy", "policy": "down"}),
+        ("environment", {"tab": "transitions", "cell": (9, 9), "action": "down"}),
+        ("planning", {"method": "evaluation", "policy": "down"}),
+        ("planning", {"tab": "backup", "cell": (9, 9), "expanded": "down"}),
+        ("td", {"tab": "update", "episode": 10**6, "step": 10**6}),
+        ("td", {"grid": "q"}),
+        ("compare", {"shown_seed": 99}),
+        ("compare", {"tab": "curves", "measure": "steps"}),
+        ("compare", {"tab": "study", "parameter": "n", "values": "2, 4"}),
+    ],
+    ids=str,
+)
+def test_a_setting_that_no_longer_fits_does_not_blank_the_page(page, view):
+    settings = light(page, "random-walk", **view)
+    for chosen in (settings.learners.td, *settings.learners.entries):
+        chosen.given["policy"] = "down"
+    app = opened(page, settings)
+    assert app.get("vega_lite_chart") and not app.error
+
+
+def test_a_cache_key_refuses_an_array():
+    aima = gridrl.preset("aima")
+    assert key_of(light, aima) != key_of(light, aima.replace(noise=0.3))
+    with pytest.raises(TypeError, match="ndarray"):
+        key_of(light, np.zeros(3))
 
 
 def test_the_backup_shows_the_books_numbers():
-    text = text_of(opened("planning", settings_for("planning", tab="backup")))
-    assert all(value in text for value in ("mathbf{0.7453}", "= 0.6709", "= 0.7003", "= 0.7109"))
+    for action, value in {"up": 0.7453, "right": 0.6709, "down": 0.7003, "left": 0.7109}.items():
+        text = text_of(opened("planning", settings_for("planning", tab="backup", expanded=action)))
+        assert "**0.7453**, for **up**" in text and f"Q({action}) = {value}" in text
 
 
-@pytest.mark.parametrize(("in_place", "value"), [(False, "-1"), (True, "-1.25")])
+@pytest.mark.parametrize(("in_place", "value"), [(False, "−1.00"), (True, "−1.25")])
 def test_the_backup_at_a_sweep_follows_the_kind_of_sweep(in_place, value):
-    view = {"tab": "backup", "method": "evaluation", "sweep": 1, "cell": 2, "in_place": in_place}
-    assert f"mathbf{{{value}}}" in text_of(
+    view = {
+        "tab": "backup",
+        "method": "evaluation",
+        "sweep": 1,
+        "cell": (0, 2),
+        "in_place": in_place,
+    }
+    assert f"= **{value}" in text_of(
         opened("planning", settings_for("planning", "corners", **view))
     )
 
@@ -92,58 +175,26 @@ def test_an_endless_policy_is_named_and_a_cap_is_admitted():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_an_odd_world_is_explained_on_every_page(page):
-    settings = settings_for(page) | {"world": world_of("SP#G")}
+    settings = light(page)
+    settings.world = world_of("SP#G")
     assert "cannot be reached" in text_of(opened(page, settings))
 
 
 def test_a_bad_paste_changes_nothing_and_a_good_one_takes_rules():
-    app = opened("environment", settings_for("environment", tab="load", rules="FrozenLake"))
+    app = opened(
+        "environment", settings_for("environment", tab="edit", tool="load", rules="FrozenLake")
+    )
     app.text_area[0].set_value("S.*").run()
     assert "Row 1, column 3" in text_of(app) and app.text_area[0].value == "S.*"
-    assert app.session_state["settings"]["world"] == gridrl.preset("aima")
+    assert settings_of(app).world == gridrl.preset("aima")
     app.text_area[0].set_value("SFFF\nFHFH\nFFFH\nHFFG").run()
-    next(button for button in app.button if button.label == "Use this world").click().run()
-    assert app.session_state["settings"]["world"] == gridrl.preset("frozen-lake")
+    button(app, "Use this world").click().run()
+    assert settings_of(app).world == gridrl.preset("frozen-lake")
 
 
 def test_users_text_stays_text():
     shown = show.plain("[a](http://x.y) **b** $c$ :red[d] :smile: <b> www.x.y a@b.c")
     assert not re.search(r"(?<!\\)[\[\]*$<:]|www\\\.|@b|:smile", shown)
-
-
-def heavy():
-    settings = settings_for("compare", seeds=100)
-    settings["training"]["shared"]["episodes"] = 1000
-    return settings
-
-
-def test_heavy_work_waits_for_run_and_stops_at_the_hosts_limit(monkeypatch):
-    monkeypatch.setenv("GRIDRL_STEP_LIMIT", "300000")
-    app = opened("compare", heavy())
-    assert "300 runs of 1,000 episodes" in text_of(app) and not app.get("vega_lite_chart")
-    app.button(key="comparison.run").click().run()
-    assert "Partial result" in text_of(app) and app.get("vega_lite_chart")
-
-
-def test_work_that_cannot_fit_is_refused_at_once(monkeypatch):
-    monkeypatch.setenv("GRIDRL_STEP_LIMIT", "5000")
-    assert "allows 5,000" in text_of(opened("compare", heavy()))
-    assert "Partial result" in text_of(opened("td"))
-
-
-def test_more_seeds_reuse_the_runs_already_made(monkeypatch):
-    seeds, train = [], gridrl.experiments.trials.train
-    monkeypatch.setattr(
-        gridrl.experiments.trials,
-        "train",
-        lambda *a, **k: seeds.append(k["seed"]) or train(*a, **k),
-    )
-    request = bench.Request(
-        Board(world_of("S...G.")), [{"algorithm": "sarsa"}], {"episodes": 7}, 2, 10**6
-    )
-    bench.comparison(request)
-    bench.comparison(request._replace(seeds=3))
-    assert seeds == [0, 1, 2]
 
 
 def scrambled(parameters, draw):
@@ -169,28 +220,26 @@ def scrambled(parameters, draw):
 
 
 def scrambled_settings(seed):
-    draw, (page, tab) = Random(seed), TABS[seed % len(TABS)]
+    draw, (page, view) = Random(seed), VIEWS[seed % len(VIEWS)]
     settings, world = settings_for(page), any_world(seed)
     if draw.random() < 0.3:
         world = world.replace(
             step_reward=draw.choice([-1e6, 1e6, 1e-300]), noise=draw.choice([1e-9, 0.5])
         )
-    settings |= {"world": world, "preset": draw.choice(["aima", "random-walk", None])}
-    settings[page] = scrambled(SECTIONS[page], draw) | {"tab": tab}
-    settings["environment"]["walk"] = drive(
-        any_world(seed // 2 * 2), draw.choices([0, 1], k=20), 0
-    )[0]
+    settings.world, settings.preset = world, draw.choice(["aima", "random-walk", None])
+    settings.view(page).plain |= scrambled(settings.view(page).declared(), draw) | view
+    if page in ("environment", "planning"):
+        settings.view(page).cell = draw.choice([None, (0, 0), (1, 2), (63, 63)])
+    settings.environment.walk = drive(any_world(seed // 2 * 2), draw.choices([0, 1], k=20), 0)[0]
 
     def learner(family=None):
         name = draw.choice(
             [name for name, item in LEARNERS.items() if family in (None, item.family)]
         )
-        return entry(name, **scrambled(learner_parameters(name), draw))
+        return Chosen.of(name, **scrambled(learner_parameters(name), draw))
 
-    settings["training"] = {family: learner(family) for family in ("monte_carlo", "td")} | {
-        "entries": [learner() for _ in range(draw.randint(1, 3))],
-        "shared": {"episodes": draw.choice([1, 30]), "max_steps": 20, "seed": draw.choice([0, 7])},
-    }
+    settings.learners.monte_carlo, settings.learners.td = learner("monte_carlo"), learner("td")
+    settings.learners.entries = [learner() for _ in range(draw.randint(1, 3))]
     return page, settings
 
 
@@ -199,71 +248,67 @@ def test_random_settings(fuzz_seed):
     assert not re.search(r"\b(nan|inf|None|null)\b", text_of(app), re.IGNORECASE)
     for chart in app.get("vega_lite_chart"):
         json.dumps(json.loads(chart.proto.spec), allow_nan=False)
-    # Only a setting that does not fit the world may be refused.
-    assert all(re.search("has no policy|is empty|gamma is|noise is", e.value) for e in app.error)
+    # Only an impossible range of flips or seeds, or a study of nothing, may be refused.
+    refusals = "is empty|gamma is|noise is|seed is|no setting to vary"
+    assert all(re.search(refusals, e.value) for e in app.error)
 
 
 def test_a_random_world_can_be_edited_and_reset():
     app = opened("environment", settings_for("environment", tab="edit"))
     app.session_state["edit.random"] = True
-    next(button for button in app.run().button if button.label == "Draw a world").click().run()
-    drawn = app.session_state["settings"]["world"]
-    assert drawn.shape == (8, 10) and app.session_state["settings"]["preset"] is None
+    button(app.run(), "Draw a world").click().run()
+    drawn = settings_of(app).world
+    assert drawn.shape == (8, 10) and settings_of(app).preset is None
     app.number_input(key="world.noise").set_value(0.5).run()
-    next(button for button in app.button if button.label == "Reset").click().run()
-    assert app.session_state["settings"]["world"] == drawn
+    button(app, "Reset").click().run()
+    assert settings_of(app).world == drawn
 
 
 def test_another_preset_keeps_the_chosen_algorithm_and_entries():
     settings = settings_for("td")
-    settings["training"] |= {
-        "td": entry("dyna_q", planning_steps=2),
-        "entries": [entry("double_q")],
-    }
+    settings.learners.td = Chosen.of("dyna_q", planning_steps=2)
+    settings.learners.entries = [Chosen.of("double_q")]
     app = opened("td", settings)
     app.selectbox(key="world.preset").set_value("cliff").run()
     assert "Dyna-Q · episodes 500 · α 0.5 · ε 0.1 · planning steps 2" in text_of(app)
-    assert app.session_state["settings"]["training"]["entries"] == [entry("double_q")]
-
-
-def test_what_if_begins_as_the_runs_own_update():
-    settings = settings_for("td", "fire", tab="what_if", episode=10)
-    settings["training"]["td"] |= {"alpha": 0.3, "episodes": 20}
-    update = gridrl.train(settings["world"], "q_learning", alpha=0.3, episodes=20).replay(10)[0]
-    assert f"= **{number(update.new)}**" in text_of(opened("td", settings))
+    assert settings_of(app).learners.entries == [Chosen.of("double_q")]
 
 
 def test_prediction_and_control_are_not_ranked_together():
     settings = settings_for("compare")
-    settings["training"]["entries"] = [entry("td_prediction"), entry("sarsa")]
+    settings.learners.entries = [Chosen.of("td_prediction"), Chosen.of("sarsa")]
     assert "not ranked" in text_of(opened("compare", settings))
 
 
 def test_a_painted_policy_is_the_one_described():
     text = text_of(opened("planning", settings_for("planning", tab="paint")))
-    assert "Your policy is worth" in text and "Value iteration" not in text
+    assert "Your policy's expected return" in text and "Value iteration" not in text
 
 
 def test_the_blindfold_gives_nothing_away():
-    settings = settings_for("environment", tab="drive", blindfold=True) | {
-        "world": world_of("S.#G")
-    }
+    settings = settings_for("environment", blindfold=True)
+    settings.world = world_of("S.#G")
     assert "(0, 3)" not in text_of(opened("environment", settings))
 
 
 def test_changing_the_noise_leaves_the_walk_as_it_was():
-    app = opened("environment", settings_for("environment", tab="drive"))
-    for _ in range(4):
-        app.button(key="drive.up").click().run()
-    before = app.dataframe[0].value
-    assert len(before) == 4
-    assert app.number_input(key="world.noise").set_value(1).run().dataframe[0].value.equals(before)
+    settings = settings_for("environment")
+    settings.environment.walk = drive(settings.world, [0] * 4, 0)[0]
+    app = opened("environment", settings)
+
+    def steps():
+        app.session_state["environment.steps"] = True
+        return app.run().dataframe[0].value
+
+    before = steps()
+    app.number_input(key="world.noise").set_value(1)
+    assert len(before) == 4 and steps().equals(before) and settings_of(app).world.noise == 1
 
 
 def test_a_failed_run_offers_the_setting_that_helps():
     settings = settings_for("td", "dyna-maze")
-    settings["training"]["td"]["max_steps"] = 25
+    settings.learners.td.given["max_steps"] = 25
     app = opened("td", settings)
     assert "The goal was never found" in text_of(app)
-    app.button(key="advice").click().run()
+    app.button(key="advice.try").click().run()
     assert "never found" not in text_of(app)

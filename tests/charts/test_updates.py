@@ -1,0 +1,60 @@
+"""One update's working is arithmetic that a student can check."""
+
+import re
+
+import pytest
+
+import gridrl
+from gridrl.algorithms import LEARNERS
+from gridrl.charts import updates
+from gridrl.charts.figure import line_text
+from gridrl.charts.updates import WhatIf
+
+WORLD = gridrl.preset("aima").replace(gamma=0.9)
+SAMPLED = [
+    ("mc_prediction", {"policy": "optimal", "behaviour": "uniform", "sampling": sampling})
+    for sampling in ("ordinary", "weighted")
+]
+
+
+def captions(name, what_if=None, **settings):
+    run = gridrl.train(WORLD, name, episodes=60, **settings)
+    episode = int(run.changes.nonzero()[0][-1])
+    figure = updates.episode(run, run.replay(episode), what_if=what_if)
+    return [list(map(line_text, lines)) for lines in figure.captions], figure.opening
+
+
+def both_sides(working):
+    python = working.removeprefix("What if: ").translate(str.maketrans("−×[]", "-*()"))
+    left, right = re.match(r"(.*) = ([^,]*)", python).groups()
+    return eval(left), float(right)
+
+
+@pytest.mark.parametrize(("name", "settings"), [(name, {}) for name in LEARNERS] + SAMPLED, ids=str)
+def test_every_learners_working_adds_up(name, settings):
+    frames, opening = captions(name, WhatIf(0.25, 0.5), **settings)
+    assert "←" in frames[opening][1] and len(frames[opening]) == 4
+    for lines in frames:
+        for working in lines[2:]:
+            worked, stated = both_sides(working)
+            assert worked == pytest.approx(stated, rel=0.01, abs=0.005), working
+
+
+def test_it_opens_on_an_update_that_changes_something():
+    run = gridrl.train(gridrl.preset("dyna-maze"), "q_learning", episodes=1, max_steps=10_000)
+    figure = updates.episode(run, run.replay(0))
+    assert "terminal state" in line_text(figure.captions[figure.opening][0])
+
+
+def test_what_if_at_the_runs_own_settings_is_its_own_update():
+    frames, _ = captions("q_learning", WhatIf(0.3, WORLD.gamma), alpha=0.3)
+    assert frames and all(what_if == f"What if: {own}" for _, _, own, what_if in frames)
+
+
+@pytest.mark.parametrize(
+    ("name", "word"),
+    [("sarsa_lambda", "α δ z"), ("mc_off_policy", "W = "), ("dyna_q", "planned update")],
+)
+def test_traces_weights_and_planning_are_named(name, word):
+    frames, _ = captions(name)
+    assert any(word in line for lines in frames for line in lines)

@@ -1,0 +1,100 @@
+"""Links that version 1 made open on the same numbers, in the views that replace theirs."""
+
+import json
+import zlib
+from base64 import urlsafe_b64decode
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+import gridrl
+from gridrl.ui.session import links
+from tests.ui.apps import opened, settings_of, text_of
+from tests.ui.test_links import packed
+
+DATA = Path(__file__).parents[1] / "data"
+LINKS = json.loads((DATA / "links_v1.json").read_text())
+LEARNING = {
+    "result": {"tab": "training"},
+    "playback": {"tab": "training", "grid": "values"},
+    "episode": {"tab": "update"},
+    "what_if": {"tab": "update"},
+    "exploration": {"tab": "training", "grid": "two_epsilons"},
+    "algorithm": {"tab": "algorithm"},
+}
+TABS = {
+    "environment": {
+        "world": {"tab": "play"},
+        "moves": {"tab": "transitions"},
+        "trajectory": {"tab": "play", "driver": "policy"},
+        "drive": {"tab": "play", "driver": "you"},
+        "edit": {"tab": "edit", "tool": "paint"},
+        "load": {"tab": "edit", "tool": "load"},
+    },
+    "planning": {
+        "values": {"tab": "iterate"},
+        "playback": {"tab": "iterate"},
+        "backup": {"tab": "backup"},
+        "race": {"tab": "experiments", "experiment": "race"},
+        "flips": {"tab": "experiments", "experiment": "flips"},
+        "paint": {"tab": "paint"},
+    },
+    "monte_carlo": LEARNING,
+    "td": LEARNING,
+    "compare": {
+        "policies": {"tab": "policies", "layer": "values"},
+        "curves": {"tab": "curves"},
+        "seeds": {"tab": "curves"},
+        "study": {"tab": "study"},
+    },
+}
+
+
+def stored(name):
+    return dict(parse_qsl(LINKS[name]))
+
+
+@pytest.mark.parametrize(("page", "tab"), [(page, tab) for page in TABS for tab in TABS[page]])
+def test_every_tab_has_a_new_view(page, tab):
+    content = json.loads(zlib.decompress(urlsafe_b64decode(stored("walk")["state"] + "==")))
+    content[page]["tab"] = tab
+    settings = links.from_query(packed(json.dumps(content)) | {"v": "1"})
+    assert TABS[page][tab].items() <= settings.view(page).plain.items()
+
+
+def test_a_link_opens_whole():
+    query = dict(parse_qsl((DATA / "link_v1.txt").read_text().strip()))
+    settings = links.from_query(query)
+    assert settings.world == gridrl.load(DATA / "world_v1.json")
+    assert settings.learners.td.settings == {
+        "episodes": 300, "alpha": 0.3, "epsilon": "1 to 0.05, power 8", "n": 3, "max_steps": 50,
+        "initial_value": 0.5, "seed": 7,
+    }  # fmt: skip
+    assert "**1.243**, against the optimum's **3.67**" in text_of(opened("td", query=query))
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "numbers"),
+    [
+        ("planning", "backup", ["**(3, 2)**", "**0.6071**", "0.8672", "0.4936"]),
+        ("monte_carlo", "monte_carlo", ["200 episodes", "**0.02862**"]),
+        ("compare", "compare", ["| −1.02 |", "| 0.5078 |", "| 1,224 |", "| 701 |", "| 985 |"]),
+    ],
+)
+def test_a_link_keeps_the_numbers_that_version_1_showed(page, name, numbers):
+    text = text_of(opened(page, query=stored(name)))
+    assert [number for number in numbers if number not in text] == []
+
+
+def test_a_link_keeps_its_walk():
+    app = opened("environment", query=stored("walk"))
+    settings = settings_of(app)
+    visited = [settings.board.name(move.cell) for move in settings.environment.walk]
+    assert visited == ["(1, 1)", "(1, 2)", "(1, 3)", "(2, 3)", "(3, 3)", "(3, 3)", "(3, 3)"]
+    assert "ended after **7 steps**. Your return is **0.76**" in text_of(app)
+
+
+def test_other_content_is_refused():
+    with pytest.raises(gridrl.GridRLError, match="version 1 link"):
+        links.from_query(packed('{"colour": 1}') | {"v": "1"})
