@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from textwrap import wrap
 from typing import NamedTuple
 
 import altair as alt
@@ -12,6 +13,7 @@ from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout, scrubber, with_params
 
 _PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
+_NAME_LETTERS = 42  # that fit side by side under a narrow chart
 
 
 class Axes(NamedTuple):
@@ -47,7 +49,7 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
             grid=False,
             values=ticks,
             labelExpr="x_names[datum.value]",
-            labelLimit=expression("max(60, width / length(x_names) - 10)"),
+            labelLimit=expression("max(40, width / length(x_names) - 2)"),
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
@@ -59,6 +61,7 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", title=axes.y, scale=y_scale, axis=y_axis)
 
+    entry_width = 36 + 6.6 * max(map(len, names), default=0)  # px: a sample of the line, and a name
     legend = alt.Legend(
         orient="top",
         offset=0,
@@ -71,7 +74,7 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         symbolSize=400,
         symbolStrokeWidth=3,
         symbolOpacity=1,
-        columns=expression("width < 500 ? 1 : 3") if len("".join(names)) > 30 else 3,
+        columns=expression(f"clamp(floor(width / {entry_width}), 1, 3)"),
     )
     legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
     colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=legend)
@@ -133,7 +136,10 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         "cursor": [],
         "frame": 0,
         "show_points": False,
-        "x_names": list(axes.x_names),
+        "x_names": [
+            wrap(name, _NAME_LETTERS // len(axes.x_names), break_long_words=False)
+            for name in axes.x_names
+        ],
     }
     params = [alt.param(name, value=value) for name, value in settings.items()]
     chart = alt.layer(*layers).add_params(*params)
@@ -169,12 +175,15 @@ def curve(
 
     names = tuple(series.entry.unique())
     endless = "left_out" in series and series.left_out.any()
-    notes = ["Means leave out the runs that are worth ±∞"] if endless else []
+    notes = ["Means leave out the runs whose value is ±∞"] if endless else []
     series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
     levels = [(label, value) for label, value in levels if np.isfinite(value)]
 
+    # A band can be very wide in the first episodes, which would flatten the lines.
+    fitted = ["mean", "low", "high"] if axes.points or settle else ["mean"]
+
     def extent(table: pd.DataFrame) -> tuple[float, float]:
-        numbers = np.append(table[["mean", "low", "high"]].to_numpy(), [v for _, v in levels])
+        numbers = np.append(table[fitted].to_numpy(), [v for _, v in levels])
         numbers = numbers[np.isfinite(numbers)]
         return (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.1, 1.0)
 

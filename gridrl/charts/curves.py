@@ -177,7 +177,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
 def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
-    when = "mean over all episodes" if measure in ("return", "steps") else "at the end"
+    when = "on average" if measure in ("return", "steps") else "at the end"
     when += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
     x = f"{varied.label} {varied.symbol}".strip()
     axes = Axes(f"{TITLES[measure]}, {when}", x, Y_TITLES[measure], points=True, height=370)

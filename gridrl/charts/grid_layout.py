@@ -39,7 +39,7 @@ _SETTINGS = {
     "span_high": 1,
 }
 # Numbers in the cells make a colour scale needless, until the cells are too small for them.
-_SCALED = f"scale_title && (always_scaled || cell < {NUMBER_CELL})"
+_SCALED = f"scale_title && numbers && (always_scaled || cell < {NUMBER_CELL})"
 _CHANGE = "format(datum.change, '+.2~g')"
 _NOW = "datum.first <= frame && frame < datum.last"
 
@@ -71,7 +71,7 @@ def _shaded(chart: alt.Chart, value: str) -> alt.Chart:
     )
     return (
         chart.transform_calculate(value=value)
-        .transform_calculate(strength=strength)
+        .transform_calculate(strength=f"{strength} * (numbers ? 1 : 0.4)")  # pale under a route
         .transform_calculate(
             shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{palette.UNKNOWN}'"
         )
@@ -190,6 +190,11 @@ def _wedge_layers() -> list[alt.Chart]:
         f"replace({_number('datum.q', '(abs(datum.q) < 1 ? 2 : 1)')}, regexp('^([−-]?)0[.]'), "
         "'$1.')"
     )
+    # There it also fills its triangle, with no margin.
+    fitting = (
+        "cell * datum.size >= 16 ? min(0.9, 3.6 / length(datum.text)) : "
+        "min(1.2, 4 / length(datum.text))"
+    )
     numbers = (
         wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)")
         .transform_calculate(
@@ -198,13 +203,24 @@ def _wedge_layers() -> list[alt.Chart]:
         .mark_text(
             **_at("datum.x + datum.dx", "datum.y + datum.dy"),
             text=expression("datum.text"),
-            fontSize=expression("cell * datum.size * min(0.9, 3.6 / length(datum.text))"),
+            fontSize=expression(f"cell * datum.size * ({fitting})"),
             fontWeight=expression("datum.best ? 800 : 400"),
             fill=palette.INK,
             aria=False,
         )
     )
-    return [shapes, numbers]
+    # Without these, one cell's numbers run into the next one's.
+    borders = _source("cells").mark_point(
+        **_at("datum.column + 0.5", "datum.row + 0.5"),
+        shape="square",
+        size=expression("cell * cell"),
+        fill=None,
+        stroke=palette.MUTED,
+        strokeWidth=expression("cell > 20 ? 1 : 0.25"),
+        opacity=1,
+        aria=False,
+    )
+    return [shapes, borders, numbers]
 
 
 def _overlay_layers() -> list[alt.Chart]:

@@ -134,16 +134,16 @@ def add_route(scene: Scene, arrows: Array, colour: str) -> None:
     chosen = scene.model.from_grid(arrows)
     policy = evenly(chosen | ~chosen.any(axis=1, keepdims=True))
     off_route = arrows.copy()
-    for (cell, arrival), times in traffic(scene.world, policy).items():
-        if times >= FAINTEST_ROUTE and cell != arrival:
-            stands = (
-                arrival in scene.model.states
-                and scene.model.has_choice[scene.model.states[arrival]]
-            )
-            scene.pointer(
-                cell, arrival, (0, 0.1 if stands else 0.5), 0.04 + 0.13 * min(times, 1), colour
-            )
-            off_route[cell] = False
+    bold = {
+        (cell, arrival): times
+        for (cell, arrival), times in traffic(scene.world, policy).items()
+        if times >= FAINTEST_ROUTE and cell != arrival
+    }
+    on_route = {cell for cell, _ in bold}
+    for (cell, arrival), times in bold.items():
+        short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
+        scene.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
+        off_route[cell] = False
     scene.arrows([off_route])
     scene.params["numbers"] = False
 

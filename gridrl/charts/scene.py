@@ -21,7 +21,7 @@ CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
 
 
 def value_span(world: World, *grids: Array) -> Span:
-    """The range to colour. Endings, cliffs and cut-off cells would wash out the rest."""
+    """The range to colour. Terminal states, cliffs and cut-off cells would wash out the rest."""
     model = model_of(world)
     counted = model.has_choice & reachable(model)
     values = np.concatenate([model.from_grid(grid)[counted].ravel() for grid in grids])

@@ -203,11 +203,11 @@ def _caption(board: Board, run: Run, replay: Replay, moment: Moment, what_if: Wh
     lines: list[Sequence[Phrase]] = [
         [title],
         _symbols(run, update),
-        _numbers(replay, update, run.world.gamma),
+        _numbers(run, replay, update, run.world.gamma),
     ]
     if what_if != WhatIf():
         gamma = run.world.gamma if what_if.gamma is None else what_if.gamma
-        lines.append(["What if: ", *_numbers(replay, replay.what_if(update, *what_if), gamma)])
+        lines.append(["What if: ", *_numbers(run, replay, replay.what_if(update, *what_if), gamma)])
     return lines
 
 
@@ -233,7 +233,7 @@ def _symbols(run: Run, update: Update) -> list[Phrase]:
     return [name, " ← ", old, f" + {rate} × [ ", *target, " − ", old, " ]", weight]
 
 
-def _numbers(replay: Replay, update: Update, gamma: float) -> list[Phrase]:
+def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phrase]:
     old, rate = (_term(update.old), palette.UPDATED), number(update.step_size, 3)
     if update.target is None:
         working = f" + {rate} × {_term(update.error)} × {number(update.trace or 0, 3)}"
@@ -249,7 +249,8 @@ def _numbers(replay: Replay, update: Update, gamma: float) -> list[Phrase]:
             ]
         if update.target != update.G:
             target = [f"{number(update.weight or 0)} × (", *target, ")"]
-    result = f" ] = {number(update.new)},  an error of {number(update.error)}"
+    error = "a TD error" if run.learner.family == "td" else "an error"
+    result = f" ] = {number(update.new)},  {error} of {number(update.error)}"
     return [old, f" + {rate} × [ ", *target, " − ", old, result]
 
 

@@ -34,7 +34,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
     if "epsilon" not in in_effect(request.learner, request.settings):
         del offered["two_epsilons"]
     figure = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="under"):
         beside = st.container()
         shown = among(view, LearningView.grid, offered, "buttons")
     draw = {
