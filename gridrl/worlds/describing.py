@@ -57,7 +57,7 @@ def rules_sentence(world: World) -> str:
     pay = f"The reward is {number(world.step_reward, sign='+')} a step"
     if world.bump_reward is not None:
         pay += f" and {number(world.bump_reward, sign='+')} a bump"
-    timing = "" if world.reward_on == "enter" else ", paid on leaving a cell"
+    timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
     return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}."
 

@@ -258,7 +258,7 @@ def _doubts(rows: Rows, text: str) -> dict[str | float, str]:
     counts = Counter(_key(cell) for row in rows for cell in row)
     numbers = [key for key in counts if isinstance(key, float)]
     if len(numbers) == len(counts):
-        doubt = "is in a grid of numbers alone, which does not say what is wall, floor or an ending"
+        doubt = "is in a grid of numbers alone, which does not say what is wall, floor or terminal"
         return dict.fromkeys(numbers, doubt)
 
     doubts: dict[str | float, str] = {}
@@ -288,7 +288,7 @@ def _doubts(rows: Rows, text: str) -> dict[str | float, str]:
     if 0 in unclear and 1 in counts and not counts.keys() & set("#Xx"):
         unclear.append(1)
     for number in unclear:
-        doubts.setdefault(number, "could be floor, a wall, or an ending that pays it")
+        doubts.setdefault(number, "could be floor, a wall, or a terminal state's reward")
 
     if not all(map(any, (top, bottom, left, right))):
         doubts[""] = (

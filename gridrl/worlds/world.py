@@ -47,7 +47,7 @@ def reward_parameter(name: str, label: str, help: str = "", unset: str = "") -> 
 RULES: dict[str, Parameter] = {
     rule.name: rule
     for rule in (
-        reward_parameter("step_reward", "Step reward", "Paid by every cell that names no reward."),
+        reward_parameter("step_reward", "Step reward", "The reward of every cell that names none."),
         Number(
             "gamma",
             label="Discount",
@@ -59,7 +59,7 @@ RULES: dict[str, Parameter] = {
             "reward_on",
             label="Reward timing",
             default="enter",
-            help="Whether a cell pays and jumps when the agent arrives, or on its next action.",
+            help="Whether a cell's reward and jump come on arrival, or on its next action.",
             options={"enter": "On entering", "leave": "On leaving"},
         ),
         Number(

@@ -248,8 +248,8 @@ def test_random_settings(fuzz_seed):
     assert not re.search(r"\b(nan|inf|None|null)\b", text_of(app), re.IGNORECASE)
     for chart in app.get("vega_lite_chart"):
         json.dumps(json.loads(chart.proto.spec), allow_nan=False)
-    # Only an impossible range of flips or seeds, or a study of nothing, may be refused.
-    refusals = "is empty|gamma is|noise is|seed is|no setting to vary"
+    # Only an impossible range, a study of nothing or a world beyond rounding may be refused.
+    refusals = "is empty|gamma is|noise is|seed is|no setting to vary|rounding hides"
     assert all(re.search(refusals, e.value) for e in app.error)
 
 

@@ -3,7 +3,7 @@
 from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import Comparison
 from gridrl.ui.show import plain
-from gridrl.wording import listed, number
+from gridrl.wording import counted, listed, number
 from gridrl.worlds.describing import kinds_in_use, reward_of, role
 from gridrl.worlds.model import model_of
 from gridrl.worlds.world import World
@@ -64,10 +64,10 @@ def shorter_is_better(world: World) -> bool:
 
 def _never_arriving(result: Comparison) -> str:
     stuck = [
-        f"{count} of {plain(entry.label)}'s"
+        f"{counted(count, 'seed')} of {plain(entry.label)}"
         for entry, count in zip(result.entries, result.summary.never_arrive, strict=True)
         if count and not entry.learner.predicts
     ]
     if not stuck or not model_of(result.world).can_end:
         return ""
-    return f" {listed(stuck)} greedy policies may never arrive."
+    return f" The greedy policy may never arrive for {listed(stuck)}."
