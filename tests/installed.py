@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.serving import CHART, ROOT, chromium, server
-from tests.ui.apps import PAGES
+from gridrl.ui.session.settings import PAGES
+from tests.serving import CHART, ROOT, chromium, page_address, server
 
 THEME_TEXT = "rgb(23, 32, 46)"
 
@@ -19,12 +19,13 @@ def check(folder, browser):
     with server([folder / "bin/gridrl"], cwd=folder) as (address, _):
         page = browser.new_page()
         for name in reversed(PAGES):
-            page.goto(f"{address}/{'' if name == 'environment' else name}")
+            page.goto(page_address(address, name))
             page.wait_for_selector(f"{CHART} .marks", timeout=90_000)
             assert (
                 page.evaluate("getComputedStyle(document.querySelector('.stApp')).color")
                 == THEME_TEXT
             )
+        page.get_by_role("button", name="Move up").wait_for()  # the scripts are packed too
         page.close()
 
 

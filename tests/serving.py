@@ -17,11 +17,15 @@ CHART = "[data-testid=stVegaLiteChart]"
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
 @contextmanager
 def server(command=APP, cwd=ROOT, env=None):
     """Yields the address and the process."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     flags.append("--browser.gatherUsageStats=false")
     process = subprocess.Popen(
@@ -53,16 +57,9 @@ def chromium():
         yield playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu"])
 
 
+def page_address(address, page):
+    return f"{address}/{'' if page == 'environment' else page}"
+
+
 def link(address, page, settings):
-    return (
-        f"{address}/{'' if page == 'environment' else page}?{urlencode(links.to_query(settings))}"
-    )
-
-
-def press(page, button):
-    """One of a player's drawn buttons. They are found by place, which works on a canvas too."""
-    box = page.locator(f"{CHART} .marks").first.bounding_box()
-    index = ["back", "play", "forward", "speed"].index(button)
-    page.mouse.click(
-        box["x"] + box["width"] / 2 + (index - 1.5) * 52, box["y"] + box["height"] - 18
-    )
+    return f"{page_address(address, page)}?{urlencode(links.to_query(settings))}"

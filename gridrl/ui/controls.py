@@ -1,6 +1,7 @@
 """A declared parameter as a widget. The settings are the truth, and a widget only shows them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -96,12 +97,16 @@ def widget(
     if style == "dragged":
         _dragged(parameter, key, value, store, **options)
         return
+    session = state.session()
+    session.echoes.shown(key, st.session_state.get(key, value), value)
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    session = state.session()
 
     def changed() -> None:
         new = st.session_state[key]
+        session.echoes.changed(key, new, partial(accept, new))
+
+    def accept(new: Any) -> None:
         if new is None and not getattr(parameter, "unset", ""):
             return  # an emptied box gets its value back
         if isinstance(parameter, Choice) and new not in parameter.options:

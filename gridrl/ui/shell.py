@@ -1,9 +1,11 @@
 """What surrounds every page: navigation, the link in the address bar, lessons and the sidebar."""
 
+import sys
 import threading
 from typing import Any
 
 import streamlit as st
+from streamlit import config
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.errors import GridRLError
@@ -31,6 +33,8 @@ def enter() -> DeltaGenerator:
 
 def run() -> None:
     tune_process()
+    # In quick reruns the browser forgets a cached figure that the server still refers to.
+    config.set_option("global.minCachedMessageSize", sys.maxsize)
     pages = {
         name: st.Page(f"pages/{name}.py", title=title, url_path=name, default=name == "environment")
         for name, title in PAGES.items()
@@ -39,14 +43,17 @@ def run() -> None:
     icon = components.asset("icon.svg")
     st.set_page_config(f"{page.title} · gridrl", icon, layout="wide")
     st.logo(components.asset("logo.svg"), size="large", icon_image=icon)
-    components.page_setup()
+    unseen = components.page_setup()
     if not state.started():
         _open_link()
     session = state.session()
+    with unseen:
+        components.count_presses({"undo": Session.undo, "redo": Session.redo})
+    session.echoes.settle(_in_address(links.to_query(session.settings)))
     session.page = next(name for name in pages if pages[name] is page)
     wanted, session.go_to, session.takeaway = session.go_to or session.page, None, None
     if wanted != session.page:
-        st.switch_page(pages[wanted], query_params=links.to_query(session.settings))
+        st.switch_page(pages[wanted])  # the link follows, so no address pairs it with the old page
     _write_link(session.settings)
 
     share = _toolbar(session)
@@ -104,5 +111,9 @@ def _open_link() -> None:
 def _write_link(settings: Settings) -> None:
     """The address always holds the whole state, so a reload loses nothing."""
     query = links.to_query(settings)
-    if any(st.query_params.get(name) != value for name, value in query.items()):
+    if not _in_address(query):
         st.query_params.from_dict(query)
+
+
+def _in_address(query: dict[str, str]) -> bool:
+    return all(st.query_params.get(name) == value for name, value in query.items())

@@ -4,9 +4,9 @@ from random import uniform
 from statistics import median
 from time import perf_counter
 
+from gridrl.ui.session.settings import Settings
 from tests.benchmarks.timing import lake, lake_rows
-from tests.serving import CHART, chromium, link, press, server
-from tests.ui.apps import settings_for
+from tests.serving import CHART, chromium, link, server
 
 # Frames that reach the screen: the scrubber's distinct positions, read at each repaint.
 COUNT_FRAMES = """() => new Promise(done => {
@@ -43,14 +43,13 @@ def main():
             page.wait_for_timeout(2000)
 
         for side in (8, 30, 64):
-            show(
-                "planning",
-                settings_for("planning", tab="playback") | {"world": lake(lake_rows(side))},
-            )
-            press(page, "speed")
-            press(page, "play")
+            settings = Settings.fresh()
+            settings.world, settings.preset = lake(lake_rows(side)), None
+            show("planning", settings)
+            page.get_by_role("button", name="Speed").click()
+            page.get_by_role("button", name="Play", exact=True).click()
             print(f"playback on {side}x{side}: {page.evaluate(COUNT_FRAMES):.1f} frames a second")
         for name in ("planning", "monte_carlo", "td", "compare"):
-            show(name, settings_for(name))
+            show(name, Settings.fresh())
             seconds = median(redraw_seconds(page) for _ in range(5))
             print(f"{name}: a new noise is drawn in {seconds:.2f} s")

@@ -1,46 +1,84 @@
 import os
+import shutil
 
 import pytest
+from playwright.sync_api import expect
 
+from gridrl.ui.session.settings import Settings
 from tests import serving
+from tests.browser.visitor import PATIENCE, Visitor
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def required(path, name):
+    if not path:
+        if os.environ.get("CI"):
+            pytest.fail(f"{name} is missing, and CI may not skip the browser tests")
+        pytest.skip(f"no {name} on the PATH")
+    return path
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if not serving.chromium_path():
-        if os.environ.get("CI"):
-            pytest.fail("Chromium is missing, and CI may not skip the browser tests")
-        pytest.skip("no Chromium on the PATH")
+    required(serving.chromium_path(), "Chromium")
     with serving.chromium() as launched:
         yield launched
 
 
 @pytest.fixture(scope="session")
-def address(browser):
+def firefox_path():
+    return required(shutil.which("firefox-esr"), "firefox-esr")
+
+
+@pytest.fixture(scope="session")
+def address():
     with serving.server() as (url, _):
         yield url
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """Tabs share the browser's cache, which makes them quick to open. Each is its own session."""
+    return browser.new_context()
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens a URL as a new visitor. The test fails if the console shows a problem."""
-    contexts, problems = [], []
+def visit(context):
+    """Opens a URL in a new tab. The test fails if the console or the page shows a problem."""
+    pages, problems = [], []
 
     def heard(message):
         # On a deep link, Streamlit probes for its own base path, and one probe is a 404.
         if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"]:
             problems.append(message.text)
 
-    def open_page(url):
-        contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}))
-        page = contexts[-1].new_page()
+    def open_url(url, width=1366, height=768):
+        pages.append(page := context.new_page())
+        page.set_default_timeout(PATIENCE * 1000)
+        page.set_viewport_size({"width": width, "height": height})
         page.on("console", heard)
         page.on("pageerror", lambda error: problems.append(str(error)))
+        visitor = Visitor(page)
         page.goto(url)
-        page.wait_for_selector("[role=tab]", timeout=60_000)
-        return page
+        page.wait_for_selector("[role=tabpanel]", state="attached", timeout=60_000)
+        visitor.settle()
+        return visitor
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    yield open_url
+    for page in pages:
+        problems += page.get_by_test_id("stException").all_inner_texts()
+        page.close()
     assert not problems
+
+
+@pytest.fixture
+def open_page(address, visit):
+    """Opens a page on a preset or on whole settings, with these settings of its view."""
+
+    def opened(page, start="aima", **view):
+        settings = Settings.fresh(start) if isinstance(start, str) else start
+        settings.view(page).plain.update(view)
+        return visit(serving.link(address, page, settings))
+
+    return opened

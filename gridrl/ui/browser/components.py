@@ -1,12 +1,13 @@
 """Our own components, as Python calls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts.figure import Caption
 from gridrl.exact.policies import ARROWS
@@ -37,11 +38,15 @@ def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> 
 
     def catch_up() -> bool:
         queue = (st.session_state.get(key) or {}).get("events") or {"id": "", "waiting": []}
-        last_queue, seen = session.events_seen.get(key, ("", 0))
-        new = [(n, event) for n, event in queue["waiting"] if n > seen or queue["id"] != last_queue]
-        for number, event in new:
-            handle(session, event)
-            session.events_seen[key] = queue["id"], number
+        with session.handling:
+            last_queue, seen = session.events_seen.get(key, ("", 0))
+            new = [
+                (n, event) for n, event in queue["waiting"] if n > seen or queue["id"] != last_queue
+            ]
+            for number, event in new:
+                handle(session, event)
+                session.events_seen[key] = queue["id"], number
+                session.echoes.other_news = True
         return bool(new)
 
     _mount(name, key, data=data | {"seen": session.events_seen.get(key)}, on_events_change=catch_up)
@@ -49,12 +54,23 @@ def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> 
         st.rerun()
 
 
-def page_setup() -> None:
-    with st.container(key="unseen"):
+def page_setup() -> DeltaGenerator:
+    """Returns the hidden container, for components that draw nothing."""
+    with (unseen := st.container(key="unseen")):
         st.html(f"<style>{asset('style.css')}</style>")
         _mount("history", "history")
         if st.context.is_embedded:
             st.container(key="embedded").write("")
+    return unseen
+
+
+def count_presses(actions: Mapping[str, Callable[[Session], None]]) -> None:
+    """Acts once for each press, however quick, of any button whose key ends in an action's name."""
+
+    def pressed(session: Session, name: str) -> None:
+        actions[name](session)
+
+    _with_events("presses", "presses", {"names": list(actions)}, pressed)
 
 
 def player(captions: Sequence[Caption], opening: int, identity: object) -> None:

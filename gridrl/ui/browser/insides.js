@@ -12,6 +12,10 @@ const frameInputs = key => container(key)?.querySelectorAll(".vega-bind input[ty
 // The grid's cells are a chart's first layer.
 const cellsBox = key => container(key)?.querySelector(".mark-rect.role-mark")?.getBoundingClientRect();
 
+// A button with the key "edit.undo" is named "undo".
+const isButtonNamed = (target, name) =>
+  target.closest("button:enabled")?.closest(".stElementContainer")?.className.match(/st-key-\S+-(\w+)/)?.[1] === name;
+
 const menuIsOpen = () => document.querySelector("[role=combobox][aria-expanded=true]");
 
 // Streamlit runs a component again whenever its data changes. This makes the element only once.

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from threading import Lock
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from gridrl.errors import GridRLError
+from gridrl.ui.session.echoes import Echoes
 from gridrl.ui.session.learners import Learners
 from gridrl.ui.session.settings import Settings
 from gridrl.worlds.presets import PRESETS
@@ -34,6 +36,8 @@ class Session:
         self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
         self.takeaway: Callable[[], Any] | None = None  # what Share offers for the open tab
         self.events_seen: dict[str, tuple[str, int]] = {}  # by component: its queue, and how far
+        self.handling = Lock()  # a rerun starts before the one that it replaces has stopped
+        self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
         self.approved: set[str] = set()  # heavy jobs that Run has started
         self.begin(settings)

@@ -1,0 +1,35 @@
+"""Telling a visitor's change to a widget from an echo of its old value.
+
+Each message from the browser holds every widget's value. If the app has just replaced one, a quick
+second click still carries the old value, and Streamlit reports that as a change. So a return to a
+replaced value counts only if the message brought no other news.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+
+class Echoes:
+    def __init__(self) -> None:
+        self.replaced: dict[str, list[Any]] = {}  # by widget: values the browser may still show
+        self.doubtful: list[Callable[[], None]] = []
+        self.other_news = False
+
+    def shown(self, key: str, in_browser: Any, value: Any) -> None:
+        if in_browser == value:
+            self.replaced.pop(key, None)
+        else:
+            self.replaced.setdefault(key, []).append(in_browser)
+
+    def changed(self, key: str, new: Any, apply: Callable[[], None]) -> None:
+        if new in self.replaced.get(key, ()):
+            self.doubtful.append(apply)
+        else:
+            apply()
+
+    def settle(self, link_is_current: bool) -> None:
+        """Call this once the message's callbacks have run."""
+        alone = link_is_current and not self.other_news
+        doubtful, self.doubtful, self.other_news = self.doubtful, [], False
+        if alone and len(doubtful) == 1:
+            doubtful[0]()
