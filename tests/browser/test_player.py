@@ -33,7 +33,7 @@ def test_one_cursor_moves_the_grid_and_the_curve_and_a_new_run_resets_it(open_pa
     you = open_page("td")
     expect(you.figures).to_have_count(3)
     grid, curve = you.figures.first, you.figures.last
-    cursor = curve.locator(".mark-rule.role-mark line").last
+    cursor = curve.locator(".mark-rule.role-mark line[x2='0']")
     values, place = grid.text_content(), cursor.get_attribute("transform")
     position(you).fill("1")
     expect(grid).not_to_have_text(values)
