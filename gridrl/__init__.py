@@ -1,14 +1,13 @@
 """Grid worlds, solved exactly and learned from experience. See docs/api.md."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridrl.declaring import learner
 from gridrl.errors import GridRLError
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.flips import policy_flips
 from gridrl.exact.optimum import best_soft_value, solve
-from gridrl.experiments.comparing import compare, study
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.scoring import score
 from gridrl.experiments.training import train
@@ -16,6 +15,13 @@ from gridrl.worlds.editing import random_world
 from gridrl.worlds.maps import load, parse
 from gridrl.worlds.presets import preset
 from gridrl.worlds.world import World
+
+if TYPE_CHECKING:
+    from gridrl.experiments.comparing import compare
+    from gridrl.experiments.studies import study
+
+# Loaded on first use. They need pandas, which a worker process can do without.
+_TABULATING = {"compare": "gridrl.experiments.comparing", "study": "gridrl.experiments.studies"}
 
 __all__ = [
     "GridRLError",
@@ -52,4 +58,6 @@ def to_gymnasium(world: World) -> Any:
 def __getattr__(name: str) -> Any:
     if name == "charts":  # loaded on first use, as Altair is slow to import
         return import_module("gridrl.charts")
+    if name in _TABULATING:
+        return getattr(import_module(_TABULATING[name]), name)
     raise AttributeError(f"module 'gridrl' has no attribute {name!r}")

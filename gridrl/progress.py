@@ -1,11 +1,15 @@
 """Long work reports its steps here, so that a caller can show progress or stop it by raising."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import monotonic
 
 # Called with the steps since the last report, and the share of the current task done, if known.
 Watcher = Callable[[int, float | None], None]
+
+QUIET_SECONDS = 2
 
 _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
 _portion: ContextVar[tuple[float, float]] = ContextVar("portion", default=(0, 1))
@@ -34,3 +38,25 @@ def part(index: int, count: int) -> Iterator[None]:
         yield
     finally:
         _portion.reset(token)
+
+
+@contextmanager
+def shown_when_long() -> Iterator[None]:
+    """A line in a terminal or a notebook, for work that goes on and that nobody else watches."""
+    if _watchers.get() or not ((sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules):
+        yield
+        return
+    first_due = due = monotonic() + QUIET_SECONDS
+
+    def show(steps: int, share: float | None) -> None:
+        nonlocal due
+        if share is not None and monotonic() > due:
+            due = monotonic() + 0.2
+            print(f"\rgridrl: {share:4.0%} done", end="", file=sys.stderr, flush=True)
+
+    try:
+        with watching(show):
+            yield
+    finally:
+        if due > first_due:
+            print("\r" + " " * 20 + "\r", end="", file=sys.stderr, flush=True)

@@ -10,9 +10,10 @@ from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.exact.evaluation import best_return
 from gridrl.exact.optimum import solve
-from gridrl.experiments.comparing import MEASURE, Comparison, Study, interval
+from gridrl.experiments.comparing import MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.scoring import Judge
+from gridrl.experiments.studies import Study
 from gridrl.experiments.training import Run, thinned
 from gridrl.experiments.trials import binned
 from gridrl.wording import counted, number

@@ -15,7 +15,7 @@ from gridrl.exact.evaluation import traffic
 from gridrl.exact.results import Result, evenly
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
-from gridrl.experiments.trials import Trial
+from gridrl.experiments.trials import Grids
 from gridrl.wording import fixed, number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
@@ -25,13 +25,13 @@ from gridrl.worlds.world import Position, World
 FAINTEST_ROUTE = 0.12  # crossings in an episode
 
 
-def known_values(result: Result | Trial) -> Array:
+def known_values(result: Result | Grids) -> Array:
     """Values, with NaN where a learner has learned nothing."""
     return np.where(getattr(result, "known", True), result.values, np.nan)
 
 
 def value_scene(
-    board: Board, result: Result | Trial, title: str, span: Span | None, exact: Result | None = None
+    board: Board, result: Result | Grids, title: str, span: Span | None, exact: Result | None = None
 ) -> Scene:
     scene, shown = Scene(board, title), known_values(result)
     scene.values([shown], span or value_span(board.world, shown))

@@ -18,11 +18,15 @@ from gridrl.worlds.model import Array, Model, model_of
 from gridrl.worlds.world import World
 
 ALMOST_ONE = 1 - 1e-9
-SOLVE_STEPS = 8  # an exact evaluation takes about as long as this many learning steps a state
 LOOKAHEAD_SWEEPS = 100  # together they cost about as much as one exact evaluation
 # At γ = 1, a tie can hide ROUNDING × V on every step. Against a reward r a step, that is a share
 # ROUNDING × V / r of the value, so V / r must stay well below 1 / ROUNDING.
 MAX_VALUE_IN_REWARDS = 1e7
+
+
+def solve_steps(model: Model) -> int:
+    """The steps of learning that take about as long as one exact evaluation."""
+    return 400 + model.n_states * (2 + len(model.directions) // 2)
 
 
 class Evaluation(NamedTuple):
@@ -33,7 +37,7 @@ class Evaluation(NamedTuple):
 def _evaluate(model: Model, policy: Array, gamma: float) -> Evaluation:
     chain = Chain(model, policy)
     exact = chain.exact_values(gamma)
-    report(SOLVE_STEPS * model.n_states)
+    report(solve_steps(model))
     best = greedy(model, exact, gamma)
     if model.world.gamma < 1 and best.sum() > model.n_states:
         best = Advantages(model, chain).best_among(best)

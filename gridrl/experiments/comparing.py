@@ -1,7 +1,7 @@
 """Learners side by side over many seeds, with 95% intervals."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,20 +10,17 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gridrl.declaring import in_effect
-from gridrl.errors import GridRLError, quote
+from gridrl.experiments.batches import GRID_SEEDS, Batch
 from gridrl.experiments.training import BUDGET
 from gridrl.experiments.trials import (
     CURVE_POINTS,
     Entry,
     Trial,
-    apart_from,
     make_entries,
-    run_trial,
 )
 from gridrl.parameters import Choice, Number
-from gridrl.progress import part, report, watching
 from gridrl.wording import in_ascii
-from gridrl.worlds.model import Array
+from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.world import World
 
 SEEDS = Number(
@@ -63,6 +60,10 @@ class Comparison:
     entries: list[Entry]
     trials: list[list[Trial]]  # by entry, then by seed
     complete: bool  # False if the budget ran out before the last seed
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Comparison":
+        return cls(batch.world, batch.entries, batch.by_entry(), batch.seeds_done == batch.seeds)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -160,117 +161,32 @@ def interval(samples: Array) -> dict[str, Array]:
     return {"mean": mean, "low": mean - half, "high": mean + half, "left_out": left_out}
 
 
+def planned_comparison(
+    world: World,
+    entries: Sequence[Any],
+    seeds: int,
+    budget: int | None,
+    settings: Mapping[str, Any],
+) -> Batch:
+    model_of(world)  # refuses anything but a world
+    return Batch(
+        world, make_entries(entries, settings), SEEDS.check(seeds), BUDGET.check(budget), GRID_SEEDS
+    )
+
+
 def compare(
     world: World,
     entries: Sequence[Any],
     *,
     seeds: int = SEEDS.default,
     budget: int | None = None,
-    run: Callable[..., Trial] = run_trial,
+    n_jobs: int | None = None,
     **settings: Any,
 ) -> Comparison:
     """Run each entry on `seeds` seeds, counting up from `seed`.
 
     An entry is an algorithm, or a dict with "algorithm" and its own settings. Other settings go to
     every entry that takes them. `budget` keeps only the seeds that fit in that many steps of work.
-    `run` makes one trial, and can be wrapped in a cache.
+    `n_jobs` has joblib's meaning. Left out, all cores are used when the work is worth it.
     """
-    return _run_all(world, make_entries(entries, settings), seeds, budget, run)
-
-
-@dataclass(frozen=True, repr=False)
-class Study:
-    parameter: Number
-    entries: list[Entry]
-    table: pd.DataFrame  # a row for each entry, value and measure
-    seeds: int
-    complete: bool
-
-    def __repr__(self) -> str:
-        """Every number, in plain ASCII and within 80 columns."""
-        columns = [self.parameter.name, "measure", "mean", "low", "high", "left_out"]
-        blocks = [
-            f"{label}, {self.seeds} seeds\n{rows[columns].to_string(index=False)}"
-            for label, rows in self.table.groupby("entry", sort=False)
-        ]
-        return in_ascii("\n\n".join(blocks))
-
-
-def study(
-    world: World,
-    entries: Sequence[Any],
-    parameter: str,
-    values: Sequence[float],
-    *,
-    seeds: int = SEEDS.default,
-    budget: int | None = None,
-    run: Callable[..., Trial] = run_trial,
-    **settings: Any,
-) -> Study:
-    """Compare the entries at each value of one setting. Entries that lack it are left out.
-
-    Return and steps are means over all episodes. Policy value and value error are the final ones.
-    """
-    takers = [entry for entry in make_entries(entries, settings) if parameter in entry.settings]
-    declared = takers[0].learner.parameters[parameter] if takers else None
-    if not isinstance(declared, Number):
-        raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
-    if not np.iterable(values) or not (values := list(values)):
-        raise GridRLError(f"Give a list of values of {parameter} to try.")
-    takers = apart_from(takers, parameter)
-    varied = [
-        replace(entry, settings=entry.settings | {parameter: value})
-        for entry in takers
-        for value in sorted({Number.check(replace(declared, unset=""), v) for v in values})
-    ]
-    result, rows = _run_all(world, varied, seeds, budget, run), []
-    for entry, trials in zip(varied, result.trials, strict=True):
-        episodes = entry.settings["episodes"]
-        samples = [
-            (t.mean_return, t.steps / episodes, t.score.policy_value, t.score.value_error)
-            for t in trials
-        ]
-        where = {"entry": entry.label, parameter: entry.settings[parameter]}
-        columns = where | {"measure": list(MEASURE.options)} | interval(np.array(samples))
-        rows.append(pd.DataFrame(columns))
-    seeds = len(result.trials[0])
-    table = pd.concat(rows, ignore_index=True).assign(seeds=seeds, complete=result.complete)
-    return Study(declared, takers, table, seeds, result.complete)
-
-
-class _OverBudget(Exception):
-    pass
-
-
-def _run_all(
-    world: World, entries: list[Entry], seeds: int, budget: int | None, run: Callable[..., Trial]
-) -> Comparison:
-    """Seed by seed, so that work stopped early still treats all entries alike."""
-    seeds, allowed = SEEDS.check(seeds), BUDGET.check(budget) or np.inf
-    by_seed: list[list[Trial]] = []
-    spent = running = 0
-
-    def count(steps: int, share: float | None) -> None:
-        nonlocal running
-        running += steps
-        if spent + running > allowed:
-            raise _OverBudget
-
-    try:
-        for offset in range(seeds):
-            trials = []
-            for index, entry in enumerate(entries):
-                settings = entry.settings | {"seed": entry.settings["seed"] + offset}
-                with part(offset * len(entries) + index, seeds * len(entries)), watching(count):
-                    trials.append(run(world, entry.algorithm, settings))
-                    spent, running = spent + trials[-1].work, 0
-                    report(0, 1)
-            by_seed.append(trials)
-    except _OverBudget:
-        if not by_seed:
-            raise GridRLError(
-                f"One seed of these entries takes more than the limit of {budget:,} steps. "
-                "Use fewer episodes, or a lower step cap."
-            ) from None
-    by_entry = [list(trials) for trials in zip(*by_seed, strict=True)]
-    return Comparison(world, entries, by_entry, len(by_seed) == seeds)
+    return Comparison.of(planned_comparison(world, entries, seeds, budget, settings).run(n_jobs))

@@ -1,14 +1,15 @@
 """Holding what a learner found against the exact answer."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from math import sqrt
 
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.chains import Chain, reachable
 from gridrl.exact.evaluation import evaluate
-from gridrl.exact.optimum import SOLVE_STEPS, solve
+from gridrl.exact.optimum import solve, solve_steps
 from gridrl.exact.results import Result, difference
 from gridrl.experiments.training import Run, Snapshot
 from gridrl.progress import report
@@ -26,20 +27,43 @@ class Score:
     arrives: bool  # whether the policy is certain to end the episode
 
 
+_evaluate_named = lru_cache(maxsize=4)(evaluate)  # every seed of a comparison needs the same
+
+
+def _exact_answer(run: Run) -> Result:
+    if not run.learner.predicts:
+        return solve(run.world)
+    name = run.settings["policy"]
+    return (
+        _evaluate_named(run.world, name)
+        if isinstance(name, str)
+        else evaluate(run.world, run.policy)
+    )
+
+
 class Judge:
     def __init__(self, run: Run) -> None:
         self.run, self.model = run, model_of(run.world)
         self.predicts = run.learner.predicts
-        self.exact: Result = evaluate(run.world, run.policy) if self.predicts else solve(run.world)
+        self.exact = _exact_answer(run)
         self._policy = self.model.from_grid(run.policy)
         self._exact_values = self.model.from_grid(self.exact.values)
         self._policy_values: dict[bytes, float] = {}
+
+    @property
+    def work(self) -> int:
+        """What its exact evaluations have cost, in steps of learning."""
+        return solve_steps(self.model) * (1 + len(self._policy_values))
 
     @cached_property
     def reachable(self) -> Array:
         if self.predicts:
             return Chain(self.model, self._policy).reachable(self.model.starts)
         return reachable(self.model)
+
+    @cached_property
+    def _counted(self) -> Array:
+        return self.reachable & np.isfinite(self._exact_values)
 
     def policy_value(self, snapshot: Snapshot) -> float:
         if self.predicts:
@@ -48,13 +72,12 @@ class Judge:
         if (key := policy.tobytes()) not in self._policy_values:
             exact = Chain(self.model, policy).exact_values(self.model.world.gamma)
             self._policy_values[key] = self.model.start_value(exact.values)
-            report(SOLVE_STEPS * self.model.n_states)
+            report(solve_steps(self.model))
         return self._policy_values[key]
 
     def value_error(self, snapshot: Snapshot) -> float:
-        counted = self.reachable & np.isfinite(self._exact_values)
-        errors = (snapshot.values - self._exact_values)[counted]
-        return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+        errors = (snapshot.values - self._exact_values)[self._counted]
+        return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
 
     def score(self) -> Score:
         last, model = self.run.snapshots[-1], self.model

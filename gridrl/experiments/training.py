@@ -16,6 +16,7 @@ from gridrl.exact.results import Result, evenly, on_the_grid
 from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.learning.replay import Replay
 from gridrl.parameters import Number
+from gridrl.progress import shown_when_long
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.world import World
 
@@ -77,26 +78,7 @@ class Run(Result):
         """That episode's updates, found by running the seed again with recording on."""
         last = len(self.steps) - 1
         episode = Number("episode", default=0, high=last, whole=True).check(episode)
-        recorder = Recorder(model_of(self.world), max_events)
-
-        def record(agent: Agent) -> None:
-            if recorder.on:
-                raise RecordingOver
-            before = Snapshot.of(agent)
-            recorder.start(Replay(before.table, before.known))
-            agent.experience.on_move = recorder.move
-
-        with suppress(RecordingOver):
-            _learn(
-                self.world,
-                self.learner,
-                self.settings,
-                budget=self.budget,
-                recorder=recorder,
-                pauses=(episode, episode + 1),
-                pause=record,
-            )
-        replay = recorder.finish()
+        replay = record(self.world, self.algorithm, self.settings, episode, self.budget, max_events)
         if replay.complete and not replay and self.changes[episode]:
             call, estimate = "agent.update(s, a, target)", "Q[s][a]"
             if self.learner.predicts:
@@ -160,6 +142,41 @@ def train(
     )
 
 
+def record(
+    world: World,
+    algorithm: str | Learner,
+    settings: dict[str, Any],
+    episode: int,
+    budget: int | None = None,
+    max_events: int | None = None,
+) -> Replay:
+    """Runs as far as that episode, and records it."""
+    recorder = Recorder(model_of(world), max_events)
+
+    def start_or_stop(agent: Agent) -> None:
+        if recorder.on:
+            raise RecordingOver
+        before = Snapshot.of(agent)
+        recorder.start(Replay(before.table, before.known))
+        agent.experience.on_move = recorder.move
+
+    with suppress(RecordingOver):
+        _learn(
+            world,
+            find_learner(algorithm),
+            settings,
+            budget=budget,
+            recorder=recorder,
+            pauses=(episode, episode + 1),
+            pause=start_or_stop,
+        )
+    if not recorder.on:
+        raise GridRLError(
+            f"The limit of {budget:,} steps stops this run before episode {episode:,}."
+        )
+    return recorder.finish()
+
+
 def greedy_policy(q: Array) -> Array:
     return evenly(q == q.max(axis=1, keepdims=True))
 
@@ -179,6 +196,7 @@ def _learn(world: World, learner: Learner, settings: dict[str, Any], **options: 
         if isinstance(parameter := learner.parameters[name], Policy) and value is not None:
             arguments[name] = tuple(map(tuple, parameter.table(world, value).tolist()))
     agent = Agent(model_of(world), settings, **options)
-    learn(agent, **arguments)
+    with shown_when_long():
+        learn(agent, **arguments)
     agent.budget.report()
     return agent

@@ -4,7 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from math import isinf
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,14 @@ class Entry:
         return find_learner(self.algorithm)
 
 
+class Grids(NamedTuple):
+    """What a run ended with, each as (rows, columns, ...)."""
+
+    values: Array
+    arrows: Array
+    known: Array
+
+
 @dataclass(frozen=True)
 class Trial:
     seed: int
@@ -39,10 +48,14 @@ class Trial:
     mean_return: float
     late_return: float  # over the last fifth of the episodes
     steps: int
+    work: int  # steps, updates and exact evaluations
+    grids: Grids | None
+
+
+class Unfinished(NamedTuple):
+    """A trial that its budget stopped."""
+
     work: int
-    values: Array  # (rows, columns)
-    arrows: Array
-    known: Array
 
 
 def make_entries(given: Sequence[Any], shared: Mapping[str, Any]) -> list[Entry]:
@@ -96,8 +109,13 @@ def checkpoints(world: World) -> int:
     return 30 if model_of(world).n_states < DENSE_STATES else 12
 
 
-def run_trial(world: World, algorithm: str | Learner, settings: dict[str, Any]) -> Trial:
-    run = train(world, algorithm, snapshots=checkpoints(world), **settings)
+def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Trial | Unfinished:
+    limit = None if isinf(budget) else int(budget) + 1
+    run = train(
+        world, entry.algorithm, snapshots=checkpoints(world), budget=limit, **entry.settings
+    )
+    if not run.complete:
+        return Unfinished(run.work)
     judge, steps_by = Judge(run), np.append(0, run.steps.cumsum())
     checked = np.array([snapshot.episodes for snapshot in run.snapshots])
     curves = {
@@ -111,16 +129,14 @@ def run_trial(world: World, algorithm: str | Learner, settings: dict[str, Any]) 
         ends, means = binned(series, CURVE_POINTS)
         curves[name] = np.array([ends, steps_by[ends], means])
     return Trial(
-        seed=settings["seed"],
+        seed=entry.settings["seed"],
         score=judge.score(),
         curves=curves,
         mean_return=float(run.returns.mean()),
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
-        work=run.work,
-        values=run.values,
-        arrows=run.arrows,
-        known=run.known,
+        work=run.work + judge.work,
+        grids=Grids(run.values, run.arrows, run.known) if keep_grids else None,
     )
 
 

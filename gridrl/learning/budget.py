@@ -16,7 +16,7 @@ class Budget:
         self.experience, self.total, self.limit = experience, episodes, limit or inf
         self.work = 0
         self.complete = False  # True once every episode has run within the limit
-        self._reported = 0
+        self._reported, self._report_at = 0, REPORT_STEPS
 
     def episodes(self) -> Iterator[int]:
         steps = self.experience.steps
@@ -24,7 +24,9 @@ class Budget:
             if self.work >= self.limit:
                 return
             yield number
-            self.spend(steps[-1])
+            self.work += steps[-1]
+            if self.work >= self._report_at:
+                self.report()
         self.complete = self.experience.cap > 0
 
     def progress(self, episode: int) -> float:
@@ -33,11 +35,12 @@ class Budget:
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.work - self._reported >= REPORT_STEPS:
+        if self.work >= self._report_at:
             self.report()
             if self.work >= self.limit:
                 self.experience.cap = 0  # truncates the episode at its next step
 
     def report(self) -> None:
         work, self._reported = self.work - self._reported, self.work
+        self._report_at = self.work + REPORT_STEPS
         report(work, len(self.experience.steps) / self.total)

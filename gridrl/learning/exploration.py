@@ -28,13 +28,13 @@ class EpsilonGreedy:
         self.epsilon = self.schedule.at(episode, progress)
 
     def chooser(self) -> Choose:
-        Q, random, actions = self.Q, self.random, float(len(self.Q[0]))
+        Q, random, actions, lowest = self.Q, self.random, float(len(self.Q[0])), -inf
 
         def choose(s: int) -> int:
             if random() < self.epsilon:
                 return floor(random() * actions)
             q = Q[s]
-            best, tied = -inf, False
+            best, tied = lowest, False
             for value in q:  # one pass is faster than max and count
                 if value >= best:
                     best, tied = value, value == best

@@ -62,7 +62,8 @@ class Model:
     def outcomes(self) -> list[list[tuple[float, int]]]:
         """(reward, next state) by state and outcome, as lists, which sampling reads fastest."""
         pairs = zip(self.outcome_rewards.T.tolist(), self.next_states.T.tolist(), strict=True)
-        return [list(zip(rewards, states, strict=True)) for rewards, states in pairs]
+        shared: dict[tuple[float, int], tuple[float, int]] = {}  # a tenth of the memory
+        return [[shared.setdefault(pair, pair) for pair in zip(*row, strict=True)] for row in pairs]
 
     @cached_property
     def slips(self) -> list[list[float]]:
@@ -147,7 +148,7 @@ def model_of(world: World) -> Model:
     return _build(world)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _build(world: World) -> Model:
     symbols = _symbols(world).ravel()
     here, end = np.arange(symbols.size), symbols.size  # a jump to `end` ends the episode

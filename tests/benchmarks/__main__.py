@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-PARTS = ["learning", "planning", "api", "tabs", "classroom", "stamina", "drawing"]
+PARTS = [
+    "learning",
+    "planning",
+    "api",
+    "cores",
+    "tabs",
+    "classroom",
+    "cached_pages",
+    "memory",
+    "stamina",
+    "drawing",
+]
 
 for part in sys.argv[1:] or PARTS:
     if part not in PARTS:

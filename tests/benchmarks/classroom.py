@@ -1,60 +1,61 @@
-"""A class: the median wait of 30 visitors at once, beside a plain Streamlit app"""
+"""A class doing its own work: 30 visitors with a seed each, beside the first release"""
 
-import asyncio
-from pathlib import Path
+from random import random
 from statistics import median
 
-from gridrl.ui.settings import entry
-from tests.benchmarks.timing import fresh_seed, interleaved
-from tests.benchmarks.visitors import crowd, memory_mb, visit
+from gridrl.ui.lessons import LESSONS
+from gridrl.ui.session.settings import Settings
+from tests.benchmarks.baseline import first_release, output
+from tests.benchmarks.timing import fresh_seed
+from tests.benchmarks.visitors import crowd
 from tests.serving import APP, server
-from tests.ui.apps import PAGES, settings_for
 
 CLASS = 30
-HERE = Path(__file__).parent
+NAMES = ["dyna", "traces", "cliff", "q-optimum", "random-walk", "sampling"]
+OLD_LINKS = """
+from urllib.parse import urlencode
+from gridrl.ui import lessons, links
+for seed in {seeds}:
+    settings = lessons.LESSONS[{name!r}].settings()
+    settings["training"]["shared"]["seed"] = settings["training"]["td"]["seed"] = seed
+    print(urlencode(links.to_query(settings)))
+"""
 
 
-def seeded(**settings):
-    chosen = settings_for("td", "aima")
-    chosen["training"]["td"] |= {"seed": fresh_seed(), **settings}
-    return chosen
+def own_work(name, seed):
+    settings = LESSONS[name].settings()
+    settings.compare.seed = settings.learners.td.given["seed"] = seed
+    return LESSONS[name].page, settings
 
 
-async def beside_the_largest_job(address):
-    settings = settings_for("monte_carlo", "cliff")
-    settings["training"]["monte_carlo"] = entry(
-        "mc_prediction", episodes=100_000, max_steps=10_000, seed=fresh_seed()
-    )
-    job, waits = asyncio.create_task(visit(address, "monte_carlo", settings)), []
-    await asyncio.sleep(1)
-    together = median(await asyncio.gather(*(visit(address, "td") for _ in range(CLASS))))
-    while not job.done():
-        waits.append(await visit(address, "td"))
-    print(
-        f"beside the largest job ({await job:.0f} s): one visitor waits {median(waits):.2f} s "
-        f"(worst {max(waits):.2f}), and {CLASS} at once {together:.2f} s"
-    )
+def bystander():
+    """Planning on a world that nobody has solved before."""
+    settings = Settings.fresh()
+    settings.world = settings.world.replace(noise=random() / 2)
+    return "planning", settings
 
 
-def main():
-    plain_app = [*APP[:-1], str(HERE / "plain_app.py")]
-    with server() as (ours, process), server(plain_app, HERE) as (plain, _):
-        crowd(plain, [()])
-        cases = {page: lambda page=page: [(page,)] * CLASS for page in PAGES}
-        cases["td, each its own seed"] = lambda: [("td", seeded()) for _ in range(CLASS)]
-        peak = 0
-        for label, visits in cases.items():
-            first = median(crowd(ours, visits()))
-            mine, theirs, ratio = interleaved(
-                lambda visits=visits: median(crowd(ours, visits())),
-                lambda: median(crowd(plain, [()] * CLASS)),
-                repeats=3,
-            )
-            peak = max(peak, memory_mb(process))
+def old_work(name, seeds):
+    queries = output(OLD_LINKS.format(name=name, seeds=seeds), first_release()).split()
+    return [(LESSONS[name].page, query) for query in queries]
+
+
+def main(names=NAMES):
+    old_app = [*APP[:-1], str(first_release() / "app.py")]
+    with (
+        server() as (ours, _),
+        server(old_app, first_release(), {"PYTHONPATH": str(first_release())}) as (old, _),
+    ):
+        for name in names:
+            warm, *seeds = (fresh_seed() for _ in range(CLASS + 1))
+            crowd(old, old_work(name, [warm]))
+            crowd(ours, [own_work(name, warm), bystander()])
+            before = median(wait.full for wait in crowd(old, old_work(name, seeds)))
+            waits, light = crowd(ours, [own_work(name, seed) for seed in seeds], bystander)
+            picture, full = map(median, zip(*waits, strict=True))
             print(
-                f"{label:22} {mine:5.2f} s against {theirs:5.2f} s  {ratio:5.1f}x  "
-                f"(uncached {first:.2f} s)",
+                f"{name:12} was {before:5.1f} s; full {full:5.2f} s ({before / full:4.1f}x); "
+                f"first picture {picture:4.2f} s ({before / picture:4.1f}x); "
+                f"bystander {median(light):.2f} s, worst {max(light):.2f}",
                 flush=True,
             )
-        asyncio.run(beside_the_largest_job(ours))
-        print(f"memory, the most seen after a crowd: {max(peak, memory_mb(process)):.0f} MB")

@@ -38,3 +38,11 @@ def lake(rows):
 
 def fresh_world(side):
     return gridrl.random_world(side, side, fresh_seed(), noise=0.2, step_reward=-0.04, gamma=0.99)
+
+
+def winding_maze(side):
+    """One corridor that turns at each end of every other row."""
+    ends = ["#" * (side - 1) + ".", "." + "#" * (side - 1)]
+    cells = "".join(ends[row // 2 % 2] if row % 2 else "." * side for row in range(side))
+    cells = f"S{cells[1:-1]}G"
+    return gridrl.parse("\n".join(cells[at : at + side] for at in range(0, side * side, side)))

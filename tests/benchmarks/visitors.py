@@ -1,7 +1,10 @@
 """Visitors without a browser: each speaks Streamlit's websocket protocol and waits for its page."""
 
 import asyncio
+import threading
+from contextlib import contextmanager, suppress
 from time import perf_counter
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import psutil
@@ -12,32 +15,71 @@ from websockets.asyncio.client import connect
 from gridrl.ui.session import links
 
 
+class Wait(NamedTuple):
+    picture: float  # seconds until the first chart
+    full: float  # until the page is complete
+
+
 async def visit(address, page="", settings=None):
-    """Seconds from asking for the page, as a new visitor, until its script has finished."""
+    """A new visitor. The settings may be a link's query."""
     request = BackMsg()
     request.rerun_script.page_name = "" if page == "environment" else page
-    request.rerun_script.query_string = urlencode(links.to_query(settings)) if settings else ""
+    if settings:
+        query = settings if isinstance(settings, str) else urlencode(links.to_query(settings))
+        request.rerun_script.query_string = query
     url = address.replace("http", "ws") + "/_stcore/stream"
     async with connect(
         url, max_size=None, open_timeout=120, ping_interval=None, proxy=None
     ) as socket:
         await asyncio.sleep(0.3)  # so that a crowd is connected before anyone asks
-        start = perf_counter()
+        start, picture = perf_counter(), None
         await socket.send(request.SerializeToString())
         async for raw in socket:
             message = ForwardMsg.FromString(raw)
-            element = message.delta.new_element
+            element, waited = message.delta.new_element, perf_counter() - start
             assert not element.HasField("exception"), element.exception.message
-            if message.HasField("script_finished"):
-                return perf_counter() - start
+            if picture is None and element.HasField("vega_lite_chart"):
+                picture = waited
+            if (
+                message.HasField("script_finished")
+                and message.script_finished != message.FINISHED_EARLY_FOR_RERUN
+            ):
+                return Wait(picture or waited, waited)
 
 
-def crowd(address, visits):
+def crowd(address, visits, bystander=None):
+    """Each visit's wait. With a bystander, also the waits of its visits meanwhile."""
+
     async def together():
-        return await asyncio.gather(*(visit(address, *each) for each in visits))
+        everyone, light = asyncio.gather(*(visit(address, *each) for each in visits)), []
+        while bystander and not everyone.done():
+            light.append((await visit(address, *bystander())).full)
+        return (await everyone, light) if bystander else await everyone
 
     return asyncio.run(together())
 
 
 def memory_mb(process):
-    return psutil.Process(process.pid).memory_info().rss / 1e6
+    """Of the server and its workers. A page that several share counts once."""
+    server, total = psutil.Process(process.pid), 0
+    for member in (server, *server.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += member.memory_full_info().pss
+    return total / 1e6
+
+
+@contextmanager
+def memory_watched(process):
+    """Yields a list that gathers a reading every 0.2 s."""
+    readings, over = [memory_mb(process)], threading.Event()
+
+    def watch():
+        while not over.wait(0.2):
+            readings.append(memory_mb(process))
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield readings
+    finally:
+        over.set()
+        watcher.join()

@@ -6,7 +6,7 @@ from scipy import stats
 import gridrl
 from gridrl.charts import curves
 from gridrl.experiments.comparing import interval
-from gridrl.ui.panels.verdict import shorter_is_better, verdict
+from gridrl.ui.panels.compare.verdict import shorter_is_better, verdict
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")

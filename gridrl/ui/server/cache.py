@@ -45,3 +45,24 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
         return remembered(key_of(function, args, kwargs), lambda: function(*args, **kwargs))
 
     return lookup
+
+
+class _Missing(Exception):
+    pass
+
+
+def _missing() -> None:
+    raise _Missing
+
+
+def peek(key: str) -> Any:
+    """What is cached under this key, or None."""
+    try:
+        return remembered(key, _missing)
+    except _Missing:
+        return None
+
+
+def store(key: str, value: Any) -> None:
+    remembered.clear(key, _missing)
+    remembered(key, lambda: value)

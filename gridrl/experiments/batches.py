@@ -1,0 +1,137 @@
+"""The trials of a comparison or a study, handed out in chunks and gathered in order.
+
+Trials are numbered seed by seed. A budget keeps the whole seeds that fit in it, in that order, so
+the result does not depend on how many workers there are or on which of them finishes first.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from math import inf
+from time import perf_counter
+from typing import cast
+
+from gridrl.errors import GridRLError
+from gridrl.experiments.trials import Entry, Trial, Unfinished, run_trial
+from gridrl.parameters import Number
+from gridrl.progress import part, report, shown_when_long
+from gridrl.worlds.world import World
+
+CHUNK_WORK = 150_000  # about a tenth of a second
+TRIAL_OVERHEAD = 3000  # steps that take as long as setting a trial up
+GRID_SEEDS = 10  # a comparison keeps the final grids of this many seeds
+WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
+N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some trials to run. It holds all that a worker process needs."""
+
+    world: World
+    trials: dict[int, tuple[Entry, bool]]  # by number: a seeded entry, and whether to keep grids
+    budget: float
+
+    def __call__(self) -> dict[int, Trial | Unfinished]:
+        results, left = {}, self.budget
+        for number, (entry, keep_grids) in self.trials.items():
+            results[number] = run_trial(self.world, entry, left, keep_grids)
+            if (left := left - results[number].work) < 0:
+                break
+        return results
+
+
+class Batch:
+    def __init__(
+        self,
+        world: World,
+        entries: list[Entry],
+        seeds: int,
+        budget: int | None,
+        grid_seeds: int = 0,
+    ) -> None:
+        self.world, self.entries, self.seeds, self.grid_seeds = world, entries, seeds, grid_seeds
+        self.budget, self.size = budget or inf, seeds * len(entries)
+        self.results: dict[int, Trial | Unfinished] = {}
+        self.gathered = self.work = 0  # of the trials that are in, with none missing before them
+        self._handed_out = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.gathered == self.size or self.work > self.budget
+
+    @property
+    def seeds_done(self) -> int:
+        return self.gathered // len(self.entries)
+
+    def next_chunk(self) -> Chunk | None:
+        """None if every trial has been handed out. The first seed's go one at a time."""
+        trials: dict[int, tuple[Entry, bool]] = {}
+        room = 1
+        if self._handed_out >= len(self.entries) and self.gathered:
+            room = max(1, int(CHUNK_WORK / (self.work / self.gathered + TRIAL_OVERHEAD)))
+        while not self.finished and self._handed_out < self.size and len(trials) < room:
+            number, self._handed_out = self._handed_out, self._handed_out + 1
+            offset, index = divmod(number, len(self.entries))
+            if number not in self.results:
+                entry = self.entries[index]
+                seeded = replace(
+                    entry, settings=entry.settings | {"seed": entry.settings["seed"] + offset}
+                )
+                trials[number] = seeded, offset < self.grid_seeds
+        return Chunk(self.world, trials, self.budget - self.work) if trials else None
+
+    @property
+    def on_first_seed(self) -> bool:
+        return self._handed_out < len(self.entries) and not self.seeds_done
+
+    def add(self, results: Mapping[int, Trial | Unfinished]) -> None:
+        self.results |= results
+        while not self.finished and self.gathered in self.results:
+            result = self.results[self.gathered]
+            if isinstance(result, Unfinished) and self.work + result.work <= self.budget:
+                del self.results[self.gathered]  # it was stopped by a smaller budget than this
+                break
+            self.work += result.work
+            self.gathered += self.work <= self.budget
+
+    def by_entry(self) -> list[list[Trial]]:
+        """The trials of the whole seeds that are done."""
+        if not self.seeds_done:
+            raise GridRLError(
+                f"One seed of these entries takes more than the limit of {self.budget:,} steps. "
+                "Use fewer episodes, or a lower step cap."
+            )
+        count = len(self.entries)
+        trials = [cast(Trial, self.results[number]) for number in range(self.seeds_done * count)]
+        return [trials[index::count] for index in range(count)]
+
+    def run(self, n_jobs: int | None = None) -> "Batch":
+        """With no `n_jobs`, it starts here, and moves to all cores once that is worth it."""
+        if N_JOBS.check(n_jobs) == 0:
+            raise N_JOBS.refuse(n_jobs, "a number of workers, or −1 for all cores")
+        began = perf_counter()
+        with shown_when_long():
+            while n_jobs in (None, 1) and (chunk := self.next_chunk()):
+                self._gather(chunk)
+                pace = (perf_counter() - began) / max(self.gathered, 1)
+                left = (
+                    min(self.size, self.gathered * self.budget / max(self.work, 1)) - self.gathered
+                )
+                if n_jobs is None and perf_counter() - began > 0.05 and pace * left > WORTH_WORKERS:
+                    break
+            if not self.finished:
+                self._run_on_workers(n_jobs)
+        return self
+
+    def _gather(self, results: Callable[[], Mapping[int, Trial | Unfinished]]) -> None:
+        with part(self.gathered, self.size):
+            self.add(results())
+        report(0, self.gathered / self.size)
+
+    def _run_on_workers(self, n_jobs: int | None) -> None:
+        from joblib import Parallel, delayed, parallel
+
+        n_jobs = n_jobs or parallel.get_active_backend()[1] or -1  # a parallel_config has its say
+        chunks = (delayed(chunk)() for chunk in iter(self.next_chunk, None))
+        for results in Parallel(n_jobs, batch_size=1, return_as="generator_unordered")(chunks):
+            self._gather(results.copy)
