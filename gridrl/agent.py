@@ -83,8 +83,8 @@ class Agent:
             V[s] = column[s][0]
             return alpha
 
-        def update_action(s: int, a: int, target: float, *alpha: float) -> float:
-            return update_value(s, target, *alpha)
+        def update_action(s: int, a: int, target: float, alpha: float | None = constant) -> float:
+            return update_value(s, target, alpha)
 
         self.update = update_action
         return V, update_value
@@ -108,11 +108,11 @@ class Agent:
 
     def greedy(self, q: Sequence[float]) -> int:
         """The action with the greatest value. Ties are broken at random."""
-        best, draw = max(q), self.random()
-        if q.count(best) == 1:
-            return q.index(best)
-        ties = [a for a, value in enumerate(q) if value == best]
-        return ties[floor(draw * len(ties))]
+        best = max(q)
+        a, skip = q.index(best), self.random() * q.count(best)
+        while skip >= 1.0:
+            a, skip = q.index(best, a + 1), skip - 1.0
+        return a
 
     def episodes(
         self, policy: ByState | None = None, *, look_ahead: bool = False, exploring: bool = False
@@ -131,11 +131,12 @@ class Agent:
         scheduled: list[Any] = [table for table in self.tables if table.schedule.by_episode]
         scheduled += [self.exploration] * (self.exploration.schedule.kind != "constant")
         unwatched: Array | None = self.table()  # until the algorithm first calls update
+        last = self.budget.total - 1 or 1
         for number in self.budget.episodes():
             if number in self._pauses:
                 self._pause(self)
             for part in scheduled:
-                part.start_episode(number, self.budget.progress(number))
+                part.start_episode(number, number / last)
             s = experience.start(exploring)
             first = floor(self.random() * len(self.actions)) if exploring else None
             a = choose(s)

@@ -1,3 +1,9 @@
+import os
+
+# Tests that need workers start their own. The rest would only be slowed by them.
+os.environ.setdefault("GRIDRL_WORKERS", "0")
+
+
 def pytest_addoption(parser):
     parser.addoption("--fuzz", type=int, default=112, help="how many random settings to try")
 

@@ -39,6 +39,9 @@ def server(command=APP, cwd=ROOT, env=None):
             time.sleep(0.1)
         yield f"http://127.0.0.1:{port}", process
     finally:
+        process.terminate()  # lets it tidy up after its workers
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
         process.kill()
         process.wait()
 

@@ -98,7 +98,7 @@ def off_policy_prediction(
             s, a, r, _ = step
             G = r + gamma * G
             W *= policy[s][a] / behaviour[s][a]
-            if W == 0 and estimator.weighted:
+            if not W and estimator.weighted:
                 break  # every earlier weight is 0 too
             if first is None or first[s] is step:
                 estimator.update(s, 0, G, W)

@@ -26,6 +26,11 @@ def frame_count(world: World) -> int:
     return int(np.clip(60_000 // model_of(world).walls.size, 20, 80))
 
 
+def snapshot_count(world: World) -> int:
+    """As many tables as keep a run near two megabytes."""
+    return int(np.clip(220_000 // model_of(world).rewards.size, 8, frame_count(world) * 3 // 4))
+
+
 def _flipped(arrows: list[Array]) -> list[Array]:
     return [
         (now != before).any(axis=-1)

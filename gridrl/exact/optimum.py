@@ -67,7 +67,7 @@ class PolicyImprovement:
         values, best = self.evaluate(policy) if final else _evaluate(self.model, policy, ALMOST_ONE)
         # An action gives way only to a strictly better one, or ties would swap for ever.
         kept = (policy * best).max(axis=1) == 1
-        improved = np.where(kept[:, None], policy, np.eye(best.shape[1])[best.argmax(axis=1)])
+        improved = np.where(kept[:, None], policy, _first_of(best))
         self._seen.add(hash(policy.tobytes()))
         if hash(improved.tobytes()) not in self._seen:
             return improved
@@ -90,17 +90,20 @@ def _never_ending(model: Model, policy: Array, region: Array) -> Array:
             break
         region = safe.any(axis=1)
     risky = region & (policy * ~safe).any(axis=1)
-    return np.where(risky[:, None], np.eye(len(model.probabilities))[safe.argmax(axis=1)], policy)
+    return np.where(risky[:, None], _first_of(safe), policy)
 
 
-def _warm_start(model: Model, policy: Array) -> Array:
-    """A policy at or near the optimum, in far fewer exact evaluations than the book's rounds."""
+def _warm_start(model: Model, policy: Array) -> tuple[Array, Evaluation | None]:
+    """A policy at or near the optimum, in far fewer exact evaluations than the book's rounds.
+
+    It comes with its evaluation if it is already known to be optimal.
+    """
     gamma, seen = model.world.gamma, set()
     while (key := hash(policy.tobytes())) not in seen:
         seen.add(key)
-        exact, best = _evaluate(model, policy, gamma)
+        exact, best = evaluation = _evaluate(model, policy, gamma)
         if not policy[~best].any():
-            break
+            return _first_of(best), evaluation
         # Each sweep carries an improvement one step further, for a fraction of a solve's cost.
         V = exact.bias
         for _ in range(LOOKAHEAD_SWEEPS):
@@ -110,14 +113,21 @@ def _warm_start(model: Model, policy: Array) -> Array:
         best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
         # Trying all tied actions lets one evaluation find a reward however far away it is.
         policy = evenly(best)
-    return np.eye(len(model.probabilities))[best.argmax(axis=1)]
+    return _first_of(best), None
+
+
+def _first_of(actions: Array) -> Array:
+    """The policy that takes each state's first allowed action."""
+    return np.eye(actions.shape[1])[actions.argmax(axis=1)]
 
 
 def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluation]:
     if policy is None:
         policy = evenly(np.ones(model.rewards.T.shape))
         if model.n_states >= DENSE_STATES and model.world.gamma < 1:
-            policy = _warm_start(model, policy)
+            policy, evaluation = _warm_start(model, policy)
+            if evaluation:
+                return policy, evaluation
     steps = PolicyImprovement(model)
     while (improved := steps.improve(policy)) is not policy:
         policy = improved
@@ -186,4 +196,4 @@ def best_soft_value(world: World, epsilon: float) -> float:
 
 
 # Every run of a comparison is scored against the same optimum.
-_optimum = lru_cache(maxsize=8)(optimise)
+_optimum = lru_cache(maxsize=3)(optimise)

@@ -29,10 +29,6 @@ class Budget:
                 self.report()
         self.complete = self.experience.cap > 0
 
-    def progress(self, episode: int) -> float:
-        """From 0 in the first episode to 1 in the last."""
-        return episode / (self.total - 1 or 1)
-
     def spend(self, work: int) -> None:
         self.work += work
         if self.work >= self._report_at:

@@ -49,18 +49,16 @@ class Estimates:
         return self.scale * (self.counts[s][a] or 1.0) ** self.power if self.power else self.scale
 
     def _updater(self) -> UpdateRule:
-        Q, updated, largest, next_step_size = (
-            self.values,
-            self.updated,
-            self.largest,
-            self.next_step_size,
-        )
+        Q, updated, largest = self.values, self.updated, self.largest
+        counts, power = self.counts, self.power
         constant = self.scale if self.schedule.kind == "constant" else None
 
         def update(s: int, a: int, target: float, alpha: float | None = constant) -> float:
             """Q(s, a) ← Q(s, a) + α [target − Q(s, a)]. Returns α."""
-            if alpha is None:
-                alpha = next_step_size(s, a)
+            if alpha is None:  # next_step_size, written out: the call would cost a tenth of a step
+                counted = counts[s]
+                counted[a] = n = counted[a] + 1.0
+                alpha = self.scale * n**power
             q = Q[s]
             old = q[a]
             change = alpha * (target - old)

@@ -36,8 +36,10 @@ class EpsilonGreedy:
             q = Q[s]
             best, tied = lowest, False
             for value in q:  # one pass is faster than max and count
-                if value >= best:
-                    best, tied = value, value == best
+                if value > best:
+                    best, tied = value, False
+                elif value == best:
+                    tied = True
             if not tied:
                 return q.index(best)
             while q[a := floor(random() * actions)] < best:  # draw until one of the best comes up
@@ -53,7 +55,8 @@ class EpsilonGreedy:
 
     def expected(self, q: Sequence[float], s: int | None = None) -> float:
         """Σ π(a | s) q(a). Unlike sum, fsum gives the same digits on every version of Python."""
-        return (1 - self.epsilon) * max(q) + self.epsilon * fsum(q) / len(q)
+        epsilon = self.epsilon
+        return (1.0 - epsilon) * max(q) + epsilon * fsum(q) / len(q)
 
 
 def following(policy: ByState, states: int, random: Callable[[], float]) -> Choose:

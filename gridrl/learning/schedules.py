@@ -53,13 +53,12 @@ class Schedule(NamedTuple):
 
     def at(self, episode: int, progress: float) -> float:
         """The value in an episode, counted from 0. Progress goes from 0 to 1 over the run."""
-        if self.kind == "count":
-            return (episode + 1) ** -self.speed
-        if self.kind == "power":
-            return self.end + (self.start - self.end) * (1 - progress) ** self.speed
-        if self.kind == "rate":
-            return max(self.end, self.start * self.speed**episode)
-        return self.start
+        kind, start, end, speed = self
+        if kind == "power":
+            return end + (start - end) * (1 - progress) ** speed
+        if kind == "rate":
+            return max(end, start * speed**episode)
+        return (episode + 1) ** -speed if kind == "count" else start
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """What surrounds every page: navigation, the link in the address bar, lessons and the sidebar."""
 
-import sys
 import threading
 from typing import Any
 
 import streamlit as st
-from streamlit import config
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.errors import GridRLError
@@ -33,8 +31,6 @@ def enter() -> DeltaGenerator:
 
 def run() -> None:
     tune_process()
-    # In quick reruns the browser forgets a cached figure that the server still refers to.
-    config.set_option("global.minCachedMessageSize", sys.maxsize)
     pages = {
         name: st.Page(f"pages/{name}.py", title=title, url_path=name, default=name == "environment")
         for name, title in PAGES.items()
@@ -61,7 +57,7 @@ def run() -> None:
     try:
         with st.sidebar:
             sidebar.world(session)
-        with jobs.progress_shown():
+        with jobs.rerun(session):
             with st.container():  # always there, so that what follows keeps its place
                 course.card(session)
                 _messages(session)
@@ -69,6 +65,7 @@ def run() -> None:
             if share is not None and share.open:
                 with share:
                     sharing.menu(session)
+            session.forget_page()
     except GridRLError as error:
         show.error(error)
     finally:

@@ -13,6 +13,7 @@ import streamlit as st
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
+from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 from gridrl.ui.session.views import View
@@ -114,6 +115,8 @@ def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
             panels[view.tab]()
         except GridRLError as problem:
             error(problem)
+        except jobs.Held:
+            pass
 
 
 def folded(label: str, key: str) -> Iterator[None]:

@@ -148,7 +148,7 @@ def model_of(world: World) -> Model:
     return _build(world)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=3)
 def _build(world: World) -> Model:
     symbols = _symbols(world).ravel()
     here, end = np.arange(symbols.size), symbols.size  # a jump to `end` ends the episode

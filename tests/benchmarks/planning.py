@@ -5,9 +5,10 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 
 import gridrl
+from gridrl.exact.optimum import optimise
 from gridrl.experiments.tables import model_frame
 from gridrl.worlds.model import model_of
-from tests.benchmarks.timing import interleaved, lake, lake_rows, timed
+from tests.benchmarks.timing import interleaved, lake, lake_rows, timed, winding_maze
 
 TOLERANCE = 1e-8
 
@@ -53,6 +54,32 @@ def measure_lake(side):
         )
 
 
+def measure_solve(label, world):
+    """Against whichever of its methods is fastest here."""
+    dp, model = discrete_dp(world), model_of(world)
+    methods = {
+        "modified policy iteration": lambda: dp.modified_policy_iteration(
+            epsilon=TOLERANCE, max_iter=10**5
+        ),
+        "value iteration": lambda: dp.value_iteration(epsilon=TOLERANCE, max_iter=10**5),
+    }
+    name = min(methods, key=lambda name: min(timed(methods[name])[0] for _ in range(2)))
+    assert np.allclose(optimise(model)[1].values, methods[name]().v[:-1], atol=1e-6)
+    mine, other, ratio = interleaved(
+        lambda: timed(lambda: optimise(model))[0], lambda: timed(methods[name])[0]
+    )
+    print(
+        f"solve, {label:22} {1e3 * mine:6.1f} ms against {1e3 * other:6.1f} ms ({name})  "
+        f"{ratio:4.1f}x"
+    )
+
+
 def main():
     for side in (30, 64):
         measure_lake(side)
+        for _ in range(3):
+            measure_solve(f"{side}x{side} lake", lake(lake_rows(side)))
+    for side in (33, 63):
+        for noise in (0, 0.2):
+            maze = winding_maze(side).replace(step_reward=-0.04, gamma=0.99, noise=noise)
+            measure_solve(f"{side}x{side} maze, noise {noise}", maze)

@@ -3,10 +3,9 @@
 from random import Random
 
 from gridrl.worlds.presets import PRESETS
-from tests.benchmarks.tabs import on_fresh_world
+from tests.benchmarks.tabs import TABS, on_fresh_world
 from tests.benchmarks.visitors import crowd, memory_mb
 from tests.serving import server
-from tests.ui.test_pages import TABS
 
 
 def varied(draw):
@@ -15,11 +14,9 @@ def varied(draw):
         page, tab, 64 if draw.random() < 0.02 else draw.choice([4, 6, 12, 20])
     )
     if draw.random() < 0.5:
-        settings["world"] = draw.choice(list(PRESETS.values())).world.replace(
-            noise=draw.random() / 2
-        )
+        settings.world = draw.choice(list(PRESETS.values())).world.replace(noise=draw.random() / 2)
     for family in ("monte_carlo", "td"):
-        settings["training"][family] |= {"episodes": 200, "max_steps": 200}
+        settings.learners.on(family).given |= {"episodes": 200, "max_steps": 200}
     return page, settings
 
 

@@ -9,13 +9,11 @@ import pytest
 
 import gridrl
 from gridrl.ui import sharing, snippets
-from gridrl.ui.panels.compare.comparisons import CompareRequest
-from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.session import links
 from gridrl.ui.session.learners import Chosen
 from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.state import Session
 from gridrl.wording import number
-from gridrl.worlds.naming import Board
 from tests.helpers import any_world
 from tests.ui.apps import opened, settings_for, text_of
 from tests.ui.test_pages import scrambled_settings
@@ -80,16 +78,22 @@ def test_a_snippet_rebuilds_any_world():
         assert executed(snippets.snippet(world))["world"] == world
 
 
+@pytest.fixture(autouse=True)
+def takeaways_are_kept(monkeypatch):
+    monkeypatch.setattr(Session, "forget_page", lambda session: None)
+
+
 def takeaway_of(app):
     return app.session_state["session"].takeaway()
 
 
 def test_a_runs_snippet_gives_the_pages_numbers():
-    board = Board(gridrl.preset("aima").replace(noise=0.3))
-    request = RunRequest(board, "dyna_q", Chosen.of("dyna_q", episodes=50, seed=3).settings, 10**7)
-    run = executed(request.takeaway().snippet)["run"]
-    assert number(gridrl.score(run).policy_value) in run_summary(request).sentence
-    assert request.takeaway().tables["Episodes"]()["return"].tolist() == run.returns.tolist()
+    settings = settings_for("td")
+    settings.learners.td = Chosen.of("dyna_q", episodes=50, seed=3)
+    app = opened("td", settings)
+    run = executed(takeaway_of(app).snippet)["run"]
+    assert number(gridrl.score(run).policy_value) in text_of(app)
+    assert takeaway_of(app).tables["Episodes"]()["return"].tolist() == run.returns.tolist()
 
 
 @pytest.mark.parametrize("method", ["value_iteration", "policy_iteration", "evaluation"])
@@ -101,12 +105,14 @@ def test_a_plans_snippet_gives_the_pages_numbers(method):
     assert f"**{plan.iterations} " in text_of(app)
 
 
-def test_a_comparisons_snippet_gives_the_pages_numbers():
-    board = Board(gridrl.preset("aima").replace(noise=0.3))
-    entries = [{"algorithm": "sarsa", "alpha": 0.2}]
-    request = CompareRequest(board, entries, {"episodes": 30}, 3, 10**7)
-    result = executed(request.takeaway().snippet)["result"]
-    pd.testing.assert_frame_equal(result.summary, request.comparison().summary)
+@pytest.mark.parametrize(("tab", "name"), [("policies", "Summary"), ("study", "Study")])
+def test_a_comparisons_snippet_gives_the_pages_numbers(tab, name):
+    takeaway = takeaway_of(
+        opened("compare", settings_for("compare", tab=tab, episodes=30, seeds=3))
+    )
+    result = executed(takeaway.snippet)["result"]
+    table = result.table if tab == "study" else result.summary.reset_index()
+    pd.testing.assert_frame_equal(table, takeaway.tables[name]())
 
 
 @pytest.mark.parametrize("page", ["environment", "planning", "td"])

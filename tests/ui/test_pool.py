@@ -32,7 +32,7 @@ def eventually(condition):
 def result(queue, key, task):
     with queue.joined(key, _Calls([task])) as job:
         assert job.over.wait(60)
-        return job.error or job.results[-1]
+        return job.error or job.result
 
 
 def test_first_pictures_go_first_and_then_jobs_finish_in_order():

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, wraps
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -15,7 +16,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-@st.cache_data(max_size="64MiB", max_entries=4000, show_spinner=False)
+@st.cache_data(max_size="28MiB", max_entries=4000, show_spinner=False)
 def remembered(key: str, _work: Callable[[], Any]) -> Any:
     return _work()
 
@@ -27,16 +28,26 @@ def _source_digest() -> str:
     return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
+@dataclass(frozen=True)
+class Ready(Generic[T]):
+    """A job's result, which may be partial. In a key, how far the job had got stands for it."""
+
+    result: T
+    extent: int
+
+
 def key_of(function: Callable[..., Any], *arguments: Any) -> str:
     """Only worlds and JSON's plain values can be in a key, so nothing is ever left out of one."""
 
-    def world_only(value: object) -> dict[str, Any]:
-        if not isinstance(value, World):
-            raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
-        return value.to_dict()
+    def plain(value: object) -> Any:
+        if isinstance(value, Ready):
+            return value.extent
+        if isinstance(value, World):
+            return value.to_dict()
+        raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
     call = _source_digest(), function.__module__, function.__qualname__, arguments
-    return sha256(json.dumps(call, default=world_only).encode()).hexdigest()
+    return sha256(json.dumps(call, default=plain).encode()).hexdigest()
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:

@@ -1,5 +1,6 @@
 """One rerun's dealings with heavy work: asking for it, drawing what is ready, and waiting."""
 
+import pickle
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,6 +22,7 @@ from gridrl.ui.server.turns import Turns
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted
 from gridrl.worlds.model import model_of
+from gridrl.worlds.world import World
 
 T = TypeVar("T")
 
@@ -30,6 +32,11 @@ LARGE_STATES = 400
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
 _current = threading.local()
+
+
+def is_light(episodes: int, world: World) -> bool:
+    """Whether a run has a fair chance of ending within the light steps."""
+    return 20 * episodes <= LIGHT_STEPS and model_of(world).n_states <= LARGE_STATES
 
 
 def step_limit() -> int:
@@ -47,18 +54,19 @@ class _Calls(Job):
 
     def __init__(self, tasks: list[Task]) -> None:
         super().__init__()
-        self.tasks, self.handed_out = tasks, 0
-        self.results: list[Any] = []
+        self.tasks, self.handed_out, self.done = tasks, 0, 0
+        self.result: Any = None  # the latest
 
     def next_task(self) -> Task | None:
-        if self.handed_out > len(self.results):
+        if self.handed_out > self.done:
             return None
         self.handed_out += 1
         return self.tasks[self.handed_out - 1]
 
     def add(self, result: Any) -> bool:
-        self.results.append(result)
-        return len(self.results) == len(self.tasks) or getattr(result, "complete", False)
+        self.result, self.done = result, self.done + 1
+        self.undrawn_bytes = len(pickle.dumps(result))
+        return self.done == len(self.tasks) or getattr(result, "complete", False)
 
     def priority(self) -> int:
         return int(self.handed_out >= len(self.tasks) - 1)
@@ -88,7 +96,6 @@ class Rerun:
     def __init__(self, session: Session, leaving: ExitStack) -> None:
         self.session, self._leaving = session, leaving
         self.pool, self._turns = shared()
-        self.results: dict[str, Any] = {}  # by key, for this rerun's panels
         self._unfinished: list[tuple[Job, Callable[[], float], Callable[[], None]]] = []
         self._keys: list[str] = []
         self._box = st.container(
@@ -133,16 +140,21 @@ class Rerun:
             self._offer_run(key, "This was stopped.")
             raise Held
         job = self._join(key, _Calls(tasks if partial_result is None else [task]))
-        self._wait(
-            job, lambda: job.task_share, lambda: bool(job.results) or partial_result is not None
-        )
-        over, result = job.over.is_set(), job.results[-1] if job.results else partial_result
-        store(key if over else f"{key} early", result)
-        if not over:
-            self._unfinished.append(
-                (job, lambda: job.task_share, lambda: store(key, job.results[-1]))
+        result, over = None, False
+        while result is None:
+            self._wait(
+                job, lambda: job.task_share, lambda: (job.result or partial_result) is not None
             )
+            with self.pool.lock:
+                result = partial_result if job.result is None else job.result
+                over = job.over.is_set()
         self.take_turn(first_picture=not over)
+        store(key if over else f"{key} early", result)
+        with self.pool.lock:
+            if job.result is result:
+                job.undrawn_bytes, job.result = 0, result if over else None
+        if not over:
+            self._unfinished.append((job, lambda: job.task_share, lambda: store(key, job.result)))
         return result
 
     def trials(self, key: str, planned: Callable[[int], Batch], limit: int) -> Batch:
@@ -152,8 +164,6 @@ class Rerun:
             batch = _with_cached_trials(planned(UNASKED_STEPS))
         if not batch.finished and key not in self.session.stopped:
             batch = self._queued(key, batch)
-        elif key in self.session.drawn_early:
-            self.take_turn()
         if key in self.session.stopped or (batch.finished and batch.budget < limit):
             if batch.seeds_done < batch.seeds:
                 done = (
@@ -180,7 +190,6 @@ class Rerun:
         with self.pool.lock:
             if not job.over.is_set():
                 self._unfinished.append((job, share, lambda: None))
-                self.session.drawn_early.add(key)
             return copy(batch)
 
     def _join(self, key: str, job: Job, shared_as: str | None = None) -> Any:
@@ -218,12 +227,15 @@ class Rerun:
 
     def finish(self) -> None:
         """After a page with a partial result is drawn, wait for the rest and draw it again."""
-        self.results.clear()
         self._turns.give_up(self)
         for job, share, keep in self._unfinished:
             self._wait(job, share, lambda: False)
+            self.take_turn()
             keep()
+            job.undrawn_bytes = 0
+            self._turns.give_up(self)
         if self._unfinished:
+            self.session.drew_early = True
             st.rerun()
 
     def clear(self) -> None:
@@ -277,8 +289,9 @@ def rerun(session: Session) -> Iterator[Rerun]:
         leaving.enter_context(
             watching(lambda steps, share: outside_cache.run(this.progress, share or 0, "Working…"))
         )
-        if model_of(session.settings.world).n_states > LARGE_STATES:
-            this.take_turn()
+        drew_early, session.drew_early = session.drew_early, False
+        if drew_early or model_of(session.settings.world).n_states > LARGE_STATES:
+            this.take_turn(first_picture=drew_early)  # a redraw has queued once already
         try:
             yield this
             this.finish()

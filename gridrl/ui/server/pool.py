@@ -29,6 +29,7 @@ SERVER_BYTES, WORKER_BYTES = 400e6, 120e6
 TURN_WORK = 6_000_000  # steps, after which a job goes behind those that have had fewer
 GRACE_SECONDS = 1.0  # a rerun asks for its job again within this
 STALL_SECONDS = 1.0
+MAX_UNDRAWN_BYTES = 12e6  # beyond this the workers wait, or results would pile up in memory
 _WORKERS = Number("GRIDRL_WORKERS", high=64, whole=True)
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -42,6 +43,7 @@ class Job:
         self.waiters, self.left_at, self.running = 0, monotonic(), 0
         self.error: Exception | None = None
         self.task_share = 0.0  # of the task that reported last
+        self.undrawn_bytes = 0  # of results that wait for the server to draw them
         self.over = threading.Event()
 
     @property
@@ -90,7 +92,7 @@ class Pool:
     def joined(self, key: str, new: Job) -> Iterator[Any]:
         """The job with this key, which lives while anyone is inside. Equal requests share one."""
         with self.lock:
-            if key not in self.jobs or self.jobs[key].error:
+            if key not in self.jobs or self.jobs[key].error or self.jobs[key].stale:
                 self.jobs[key] = new
             job = self.jobs[key]
             job.waiters += 1
@@ -122,14 +124,16 @@ class Pool:
                     monotonic() > self._last_result + STALL_SECONDS
                     and sum(j.running for j in self.jobs.values()) >= self.workers
                 )
-                for job in self._queue():
+                queue = self._queue()
+                undrawn = sum(job.undrawn_bytes for job in self.jobs.values() if job.waiters)
+                for job in queue if undrawn < MAX_UNDRAWN_BYTES else ():
                     allowed = not (in_server and self.workers) or (stalled and job.priority() == 0)
                     if allowed and (task := job.next_task()):
                         if not any(other.running for other in self.jobs.values()):
                             self._last_result = monotonic()
                         job.running += 1
                         return job, task
-                self.lock.wait(0.25 if self.jobs else None)
+                self.lock.wait(0.1 if self.jobs else None)
 
     def _serve(self, process: "_Process | None") -> None:
         while True:

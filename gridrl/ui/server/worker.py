@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridrl.progress import watching
+from gridrl.ui.server.tuning import tune_process
 
 STOP, SHARE = 0, 1  # the places in the signals that a worker and the server share
 _signals: Any = None
@@ -21,6 +22,7 @@ class Stale(Exception):
 def start(signals: Any, server: int) -> None:
     global _signals
     _signals = np.memmap(signals, float, "r+")
+    tune_process()
     if hasattr(os, "nice"):
         os.nice(10)  # pages come first
 

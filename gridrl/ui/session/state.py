@@ -40,6 +40,8 @@ class Session:
         self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
         self.approved: set[str] = set()  # heavy jobs that Run has started
+        self.stopped: set[str] = set()
+        self.drew_early = False  # True if the last rerun drew a partial result, and then waited
         self.begin(settings)
 
     def begin(self, settings: Settings) -> None:
@@ -47,6 +49,10 @@ class Session:
         self.original = PRESETS[settings.preset].world if settings.preset else settings.world
         self.undone: list[Version] = []
         self.earlier: list[Version] = []
+
+    def forget_page(self) -> None:
+        """What Share offers holds a whole result, which an idle visitor must not keep alive."""
+        self.takeaway = None
 
     def _version(self) -> Version:
         settings = self.settings

@@ -1,28 +1,22 @@
 """The comparison that the sidebar asks for, and what it found."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import streamlit as st
 
 from gridrl.declaring import settings_caption
-from gridrl.experiments.comparing import MEASURE, Comparison, compare
-from gridrl.experiments.trials import run_trial
+from gridrl.experiments.batches import Batch
+from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import cached, key_of
-from gridrl.ui.session import state
+from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session.learners import SHARED
 from gridrl.ui.session.views import CompareView
 from gridrl.wording import UNDEFINED, counted, number
-from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
-
-HEAVY_STEPS = 3_500_000  # a few seconds; more waits for the Run button
-
-# Each run is cached on its own, so that another entry or more seeds add only the new runs.
-_cached_trial = cached(run_trial)
 
 
 class CompareRequest(NamedTuple):
@@ -31,12 +25,28 @@ class CompareRequest(NamedTuple):
     shared: dict[str, Any]
     seeds: int
     budget: int
+    ready: Ready[Batch] | None = None
 
-    def arguments(self) -> dict[str, Any]:
-        return {"seeds": self.seeds, "budget": self.budget, "run": _cached_trial, **self.shared}
+    def started(self, key: str, planned: Callable[[int], Batch]) -> "CompareRequest":
+        """This request with the seeds that are done. The page is drawn again when all are."""
+        batch = jobs.current().trials(key, planned, self.budget)
+        return self._replace(ready=Ready(batch, batch.seeds_done))
+
+    def compared(self) -> "CompareRequest":
+        def planned(budget: int) -> Batch:
+            return planned_comparison(
+                self.board.world, self.entries, self.seeds, budget, self.shared
+            )
+
+        return self.started(key_of(planned_comparison, self), planned)
+
+    @property
+    def batch(self) -> Batch:
+        assert self.ready
+        return self.ready.result
 
     def comparison(self) -> Comparison:
-        return _compared(self)
+        return _comparison(self.batch)
 
     def takeaway(self) -> show.Takeaway:
         result = self.comparison()
@@ -51,27 +61,8 @@ class CompareRequest(NamedTuple):
         )
 
 
-@cached
-def _compared(request: CompareRequest) -> Comparison:
-    return compare(request.board.world, request.entries, **request.arguments())
-
-
-def cleared_to_run(request: CompareRequest, entries: list[dict[str, Any]]) -> bool:
-    """Light work goes ahead. Heavy work states its size, and waits for Run."""
-    runs, episodes = len(entries) * request.seeds, request.shared["episodes"]
-    jobs.refuse_beyond_limit(runs * episodes, "Use fewer episodes, seeds or entries.")
-    model = model_of(request.board.world)
-    length = min(request.shared["max_steps"], 2 * model.n_states)
-    steps = (
-        sum(episodes * length * (1 + item.get("planning_steps", 0)) for item in entries)
-        * request.seeds
-    )
-    job, approved = key_of(cleared_to_run, request, entries), state.session().approved
-    if steps <= HEAVY_STEPS or job in approved:
-        return True
-    st.info(f"This is {counted(runs, 'run')} of {counted(episodes, 'episode')}.")
-    st.button("Run", key="compare.run", type="primary", on_click=approved.add, args=(job,))
-    return False
+# One rerun's panels ask several times, and a comparison remembers the tables that it has made.
+_comparison = lru_cache(maxsize=2)(Comparison.of)
 
 
 class CompareSummary(NamedTuple):

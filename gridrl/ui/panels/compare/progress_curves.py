@@ -8,7 +8,6 @@ from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import (
     CompareRequest,
-    cleared_to_run,
     compare_summary,
     fairness_note,
     measure_control,
@@ -28,8 +27,7 @@ def _drawn(request: CompareRequest, measure: str, x: str) -> tuple[str, show.Pac
 
 
 def panel(request: CompareRequest, view: CompareView) -> None:
-    if not cleared_to_run(request, request.entries):
-        return
+    request = request.compared()
     found, top = compare_summary(request), st.container()
     with st.container(horizontal=True, gap="large"):
         measure, x = measure_control(found, view), control(view, CompareView.x, "buttons")

@@ -1,6 +1,7 @@
 """Policies: each entry's route or values for one seed, beside the exact answer."""
 
 from math import ceil
+from typing import cast
 
 import streamlit as st
 
@@ -9,10 +10,12 @@ from gridrl.charts.grids import value_scene
 from gridrl.charts.scene import shared_span
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.optimum import solve
+from gridrl.experiments.batches import GRID_SEEDS
+from gridrl.experiments.trials import Grids
 from gridrl.ui import show
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.compare.comparisons import CompareRequest, cleared_to_run, compare_summary
+from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import CompareView
@@ -24,7 +27,7 @@ CONTROL_ROW = 50
 @cached
 def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Packed]:
     result, board = request.comparison(), request.board
-    world, trials = board.world, [trials[offset] for trials in result.trials]
+    world, trials = board.world, [cast(Grids, trials[offset].grids) for trials in result.trials]
     best = None if all(entry.learner.predicts for entry in result.entries) else solve(world)
     policies = dict.fromkeys(e.settings["policy"] for e in result.entries if e.learner.predicts)
     exact = {f"True values, policy {name}": evaluate(world, name) for name in policies}
@@ -63,8 +66,7 @@ def _across(shape: Position, count: int) -> int:
 
 
 def panel(request: CompareRequest, view: CompareView) -> None:
-    if not cleared_to_run(request, request.entries):
-        return
+    request = request.compared()
     found, first = compare_summary(request), request.shared["seed"]
     show.headline(f"{found.opening}, {_sentence(request)}", request.takeaway)
     above = st.container()
@@ -80,7 +82,11 @@ def panel(request: CompareRequest, view: CompareView) -> None:
             width=130,
             label_visibility="collapsed",
         )
-    figures = _figures(request, seed - first, layer)
+    if seed - first < GRID_SEEDS:
+        figures = _figures(request, seed - first, layer)
+    else:
+        alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)
+        figures = _figures(alone.compared(), 0, layer)
     across = _across(request.board.world.shape, len(figures))
     for start in range(0, len(figures), across):
         for column, figure in zip(

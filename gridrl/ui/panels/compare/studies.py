@@ -7,13 +7,15 @@ import streamlit as st
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import curves
 from gridrl.errors import GridRLError
-from gridrl.experiments.comparing import MEASURE, Study, study
+from gridrl.experiments.batches import Batch
+from gridrl.experiments.comparing import MEASURE
+from gridrl.experiments.studies import Study, planned_study
 from gridrl.parameters import Number
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.compare.comparisons import CompareRequest, cleared_to_run
-from gridrl.ui.server.cache import cached
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.server.cache import cached, key_of
 from gridrl.ui.session.learners import learner_parameters
 from gridrl.ui.session.views import CompareView
 from gridrl.wording import counted, listed
@@ -22,9 +24,19 @@ MAX_VALUES = 12
 CONTROL_ROW = 80
 
 
-@cached
-def _studied(request: CompareRequest, name: str, values: list[float]) -> Study:
-    return study(request.board.world, request.entries, name, values, **request.arguments())
+def _started(request: CompareRequest, name: str, values: list[float]) -> CompareRequest:
+    def planned(budget: int) -> Batch:
+        return planned_study(
+            request.board.world,
+            request.entries,
+            name,
+            values,
+            request.seeds,
+            budget,
+            request.shared,
+        )
+
+    return request.started(key_of(planned_study, request, name, values), planned)
 
 
 def _values(parameter: Number, text: str) -> list[float]:
@@ -38,7 +50,7 @@ def _values(parameter: Number, text: str) -> list[float]:
 
 
 def _takeaway(request: CompareRequest, name: str, values: list[float]) -> show.Takeaway:
-    result = _studied(request, name, values)
+    result = Study.of(request.batch, name)
     call = snippets.call(
         "study", "world", "entries", repr(name), repr(values), seeds=result.seeds, **request.shared
     )
@@ -52,7 +64,7 @@ def _takeaway(request: CompareRequest, name: str, values: list[float]) -> show.T
 def _drawn(
     request: CompareRequest, name: str, values: list[float], measure: str
 ) -> tuple[str, show.Packed]:
-    result = _studied(request, name, values)
+    result = Study.of(request.batch, name)
     lower = measure in ("steps", "value_error")
     rows = result.table[(result.table.measure == measure) & result.table["mean"].notna()]
     rows = rows.sort_values(["left_out", "mean"], ascending=[True, lower])
@@ -96,12 +108,11 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         )
         controls = any(not LEARNERS[item["algorithm"]].predicts for item in request.entries)
         measures = MEASURE.options if controls else {"value_error": MEASURE.options["value_error"]}
-        measure = among(view, CompareView.measure, measures, "buttons")
+        measure = among(view, CompareView.measure, measures, "buttons", wrap=True)
     values = _values(offered[name], text)
-    varied = [item | {name: value} for item in request.entries if name in item for value in values]
     with top:
-        if cleared_to_run(request, varied):
-            sentence, figure = _drawn(request, name, values, measure)
-            show.headline(sentence, partial(_takeaway, request, name, values))
-            show.chart(figure, spare=CONTROL_ROW - 20)
+        request = _started(request, name, values)
+        sentence, figure = _drawn(request, name, values, measure)
+        show.headline(sentence, partial(_takeaway, request, name, values))
+        show.chart(figure, spare=CONTROL_ROW - 20)
     notes.settings_footnote(request.board, f"episodes {request.shared['episodes']:,}")

@@ -3,68 +3,91 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gridrl.charts import updates
+from gridrl.charts import grids, updates
 from gridrl.charts.figure import Figure
-from gridrl.charts.scene import Span
+from gridrl.charts.scene import shared_span
 from gridrl.charts.updates import WhatIf
+from gridrl.declaring import settings_caption
+from gridrl.experiments.scoring import Judge
+from gridrl.experiments.training import Run, record
 from gridrl.learning.replay import Replay, Skip, Update
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.learning.runs import RunRequest, run_summary
-from gridrl.ui.server.cache import cached
+from gridrl.ui.panels.learning.runs import RunRequest
+from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
 from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
 from gridrl.worlds.naming import Board
 
 MAX_EVENTS = 60_000
+LIGHT_EPISODE = 300  # steps
+TELLING_EPISODE = 10
 EXPLANATION = 92  # pixels that it takes beyond a sentence and a player
 LINE = 30
 
 
-@cached
-def _replay(request: RunRequest, episode: int) -> Replay:
-    return request.run().replay(episode, MAX_EVENTS)
+def _recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
+    """The run goes only as far as this episode, so it spends one budget at most."""
+    task = partial(
+        record,
+        request.board.world,
+        request.algorithm,
+        request.settings,
+        episode,
+        request.budget,
+        MAX_EVENTS,
+    )
+    light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
+    return Ready(jobs.current().call(key_of(record, request, episode), task, light=light), episode)
 
 
 @show.cached_figure
-def _figure(
-    request: RunRequest, episode: int, step: int | None, what_if: WhatIf, span: Span
-) -> Figure:
-    replay = _replay(request, episode)
+def _figure(early: RunRequest, replay: Ready[Replay], step: int | None, what_if: WhatIf) -> Figure:
+    run = early.run()
+    span = shared_span(run.world, [Judge(run).exact.values], [grids.known_values(run)])
     return updates.episode(
-        request.run(), replay, step=step, what_if=what_if, span=span, board=request.board
+        run, replay.result, step=step, what_if=what_if, span=span, board=early.board
     )
 
 
-@cached
-def _length(request: RunRequest, episode: int) -> tuple[int, str]:
-    replay = _replay(request, episode)
-    text = (
-        f"Episode {episode:,} has {counted(len(replay.moves), 'step')} and "
-        f"{counted(len(replay), 'update')}"
+def _telling_episode(run: Run) -> int:
+    """An early one that changes an estimate, and has some to build on."""
+    changing = np.flatnonzero(run.changes)
+    return int(changing[: TELLING_EPISODE + 1][-1]) if len(changing) else 0
+
+
+def _length(replay: Replay, episode: int) -> str:
+    text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
+    return (
+        f"Episode {episode:,} has {text}{'' if replay.complete else ' before the recording stops'}."
     )
-    return len(replay.moves), text + ("." if replay.complete else " before the recording stops.")
 
 
 def panel(request: RunRequest, view: LearningView) -> None:
-    found, session = run_summary(request), state.session()
+    early, session = (
+        request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained(),
+        state.session(),
+    )
     left, right = st.columns([4, 1], gap="medium")
     with right:
         episode = within(
             view,
             LearningView.episode,
             0,
-            found.episodes - 1,
-            found.telling,
+            request.settings["episodes"] - 1,
+            _telling_episode(early.run()),
             then=partial(setattr, view, "step", None),
         )
-        moves, length = _length(request, episode)
+        replay = _recorded(request, early.run(), episode)
+        moves, length = len(replay.result.moves), _length(replay.result, episode)
         step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
         alpha = request.settings["alpha"]
         control(
@@ -83,25 +106,24 @@ def panel(request: RunRequest, view: LearningView) -> None:
         )
         st.caption(length)
     what_if, step = WhatIf(view.what_if_alpha, view.what_if_gamma), step and step - 1
-    figure = _figure(request, episode, step, what_if, found.span)
-    session.takeaway, session.description = request.takeaway, length
+    figure = _figure(early, replay, step, what_if)
+    session.takeaway, session.description = lambda: request.trained().takeaway(), length
     with left:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)
         show.chart(figure, st.container(key="played"), spare=spare, played=True)
-    notes.settings_footnote(request.board, found.caption)
+    notes.settings_footnote(
+        request.board,
+        f"{request.learner.title} · {settings_caption(request.learner, request.settings)}",
+    )
     for _ in show.folded("The updates as a table", f"{view.scope}.updates"):
-        show.table(_table(request, episode, step))
+        show.table(_table(request.board, replay.result, step))
 
 
-@cached
-def _table(request: RunRequest, episode: int, step: int | None) -> pd.DataFrame:
-    replay = _replay(request, episode)
+def _table(board: Board, replay: Replay, step: int | None) -> pd.DataFrame:
     moments = updates.moments(replay)
     shown, _ = updates.window(moments, step)
-    rows = [
-        _row(request.board, replay, event) for moment in moments[shown] for event in moment.events
-    ]
+    rows = [_row(board, replay, event) for moment in moments[shown] for event in moment.events]
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 

@@ -32,7 +32,10 @@ def _algorithm(request: RunRequest) -> None:
     section = (
         f" It is §{learner.section} of Sutton & Barto, 2nd edition." if learner.section else ""
     )
-    show.headline(f"**{learner.title}.** {show.plain(learner.idea)}{section}", request.takeaway)
+    show.headline(
+        f"**{learner.title}.** {show.plain(learner.idea)}{section}",
+        lambda: request.trained().takeaway(),
+    )
     if equation := request.learner.latex(request.settings):
         st.latex(equation)
     show.source(learner.learn)

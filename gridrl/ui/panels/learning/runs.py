@@ -15,12 +15,10 @@ from gridrl.experiments.tables import episodes_frame
 from gridrl.experiments.training import Run, train
 from gridrl.ui import sharing, show, sidebar, snippets
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import cached
+from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session.settings import Settings
 from gridrl.wording import counted, number
 from gridrl.worlds.naming import Board
-
-TELLING_EPISODE = 10
 
 
 class RunRequest(NamedTuple):
@@ -28,17 +26,40 @@ class RunRequest(NamedTuple):
     algorithm: str
     settings: dict[str, Any]
     budget: int
+    ready: Ready[Run] | None = None
 
     @property
     def learner(self) -> Learner:
         return LEARNERS[self.algorithm]
 
+    def trained(self) -> "RunRequest":
+        """This request with its run.
+
+        A long one is partial at first, and is drawn again when done.
+        """
+        world = self.board.world
+        task = partial(
+            train,
+            world,
+            self.algorithm,
+            snapshots=playback.snapshot_count(world),
+            **self.settings,
+        )
+        run = jobs.current().call(
+            key_of(train, self),
+            partial(task, budget=self.budget),
+            early=partial(task, budget=min(self.budget, jobs.LIGHT_STEPS)),
+            light=jobs.is_light(self.settings["episodes"], world),
+        )
+        return self._replace(ready=Ready(run, run.work))
+
     def run(self) -> Run:
-        return _trained(self)
+        assert self.ready
+        return self.ready.result
 
     def takeaway(self) -> show.Takeaway:
         run = self.run()
-        settings = self.settings | ({} if run.complete else {"budget": self.budget})
+        settings = self.settings | ({} if run.complete else {"budget": run.budget})
         call = snippets.call("train", "world", repr(self.algorithm), **settings)
         code = snippets.snippet(
             run.world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
@@ -47,15 +68,6 @@ class RunRequest(NamedTuple):
         if run.learner.predicts:
             del files["Q"]
         return show.Takeaway(code, files)
-
-
-@cached
-def _trained(request: RunRequest) -> Run:
-    world = request.board.world
-    kept = playback.frame_count(world) * 3 // 4
-    return train(
-        world, request.algorithm, snapshots=kept, budget=request.budget, **request.settings
-    )
 
 
 def controls(settings: Settings, family: str) -> RunRequest:
@@ -69,8 +81,6 @@ class RunSummary(NamedTuple):
     sentence: str
     caption: str
     advice: Advice | None
-    episodes: int
-    telling: int  # an early episode that changes an estimate, and has some to build on
     span: Span  # one colour scale for the learned and the exact grid
 
 
@@ -87,11 +97,9 @@ def run_summary(request: RunRequest) -> RunSummary:
     truncated = f"{int(run.cut.sum()):,} truncated"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {truncated}"
     if not run.complete:
-        caption += f" · stopped at {request.budget:,} steps"
+        caption += f" · stopped at {run.work:,} steps"
     span = shared_span(run.world, [judge.exact.values], [grids.known_values(run)])
-    changing = np.flatnonzero(run.changes)
-    telling = int(changing[: TELLING_EPISODE + 1][-1]) if len(changing) else 0
-    return RunSummary(f"{opening}, {found}", caption, diagnose(run), episodes, telling, span)
+    return RunSummary(f"{opening}, {found}", caption, diagnose(run), span)
 
 
 def _predicted(judge: Judge) -> str:

@@ -44,7 +44,9 @@ def panel(request: RunRequest, view: LearningView) -> None:
         "two_epsilons": _two_epsilons,
     }
     with figure:
-        caption = draw[shown](request, view, beside)
+        caption = draw[shown](
+            request if shown == "two_epsilons" else request.trained(), view, beside
+        )
     if shown == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
             usual = {} if request.learner.predicts else {"usual": "Return"}
@@ -203,7 +205,7 @@ def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:
     with beside.container(horizontal=True, gap="medium"):
         control(view, LearningView.low_epsilon, "dragged")
         control(view, LearningView.high_epsilon, "dragged")
-    requests = at_two_epsilons(request, view)
+    requests = [each.trained() for each in at_two_epsilons(request, view)]
     sentence, figures = _visits_of_both(requests)
     show.headline(sentence, requests[0].takeaway)
     for column, figure in zip(st.columns(2), figures, strict=True):

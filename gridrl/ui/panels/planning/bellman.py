@@ -16,7 +16,6 @@ from gridrl.ui import show
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.planning.plans import PlanRequest
-from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import PlanningView
 from gridrl.wording import fixed, listed, number
@@ -35,7 +34,7 @@ class Backup(NamedTuple):
     best: Array  # (action,) True for each greedy action, or for each that a fixed policy takes
 
 
-@jobs.planning
+@cached
 def _backup(request: PlanRequest, cell: Position, sweep: int | None) -> Backup:
     model = model_of(request.board.world)
     s = model.states[cell]

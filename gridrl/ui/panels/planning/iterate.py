@@ -12,11 +12,11 @@ from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.planning.plans import METHODS, PlanRequest
-from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
 
 
-@jobs.planning
+@cached
 def _played(request: PlanRequest) -> tuple[str, show.Packed, show.Packed]:
     """Only this much is cached, as a plan's whole history can be large."""
     plan = request.plan()

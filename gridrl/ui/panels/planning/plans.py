@@ -16,10 +16,12 @@ from gridrl.experiments.planning import Plan
 from gridrl.ui import sharing, show, snippets
 from gridrl.ui.controls import among, control, fitting_policy
 from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import PlanningView
 from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
 
+LIGHT_VALUES = 400_000
 MAX_KEPT_VALUES = 4_200_000  # states × sweeps: 34 MB of history
 
 
@@ -91,7 +93,7 @@ class PlanRequest(NamedTuple):
         )
 
 
-@jobs.planning
+@cached
 def _shown(request: PlanRequest) -> Result:
     shown = request.exact() if request.method == "evaluation" else request.plan()
     return Result(shown.world, shown.values, shown.q, shown.policy, shown.arrows)  # no history
@@ -110,4 +112,6 @@ def controls(board: Board, view: PlanningView) -> PlanRequest:
         for _ in show.folded("When to stop", "planning.more"):
             control(view, PlanningView.tolerance)
             control(view, PlanningView.max_sweeps)
+    if model_of(board.world).n_states * view.max_sweeps > LIGHT_VALUES:
+        jobs.current().take_turn()
     return PlanRequest.of(board, view)

@@ -15,6 +15,7 @@ from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import PlanningView
 from gridrl.wording import counted, fixed, listed, number
 from gridrl.worlds.model import model_of
@@ -39,7 +40,7 @@ def _most_flips(world: World) -> int:
     return 30 if model_of(world).n_states < DENSE_STATES else 8
 
 
-@jobs.planning
+@cached
 def _found_flips(board: Board, rule: str, low: float, high: float) -> tuple[str, show.Packed]:
     found = policy_flips(board.world, rule, low, high, max_flips=_most_flips(board.world))
     points = [fixed(point, 4) for point in found.points]
@@ -85,13 +86,20 @@ def _flips(board: Board, view: PlanningView, top: Any) -> None:
         components.player(figure.captions, figure.opening, (board, rule, low, high))
 
 
-@jobs.planning
+@cached
 def _effort(request: PlanRequest, gamma: float) -> tuple[int, bool]:
     plan = request._replace(board=Board(request.board.world.replace(gamma=gamma))).plan()
     return plan.iterations, plan.converged
 
 
-@jobs.planning
+def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
+    """On a large world it joins the line again for each γ, so that others get their turns."""
+    if model_of(request.board.world).n_states > jobs.LARGE_STATES:
+        jobs.current().take_turn()
+    return _effort(request, gamma)
+
+
+@cached
 def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> show.Packed:
     return show.pack(curves.race(sweeps.plan(), rounds.plan()))
 
@@ -106,7 +114,7 @@ def _race(board: Board, view: PlanningView, top: Any) -> None:
         PlanRequest.of(board, view, method) for method in ("value_iteration", "policy_iteration")
     )
     found = {
-        name: [_effort(request, gamma) for gamma in GAMMAS]
+        name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
         for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
     }
     counts = {name: [count for count, _ in efforts] for name, efforts in found.items()}

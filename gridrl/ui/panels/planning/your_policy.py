@@ -12,7 +12,7 @@ from gridrl.exact.remarks import trapped_sentence
 from gridrl.ui import sharing, show, sidebar, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.panels import notes, picking
-from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
 from gridrl.ui.session.views import PlanningView
@@ -31,7 +31,7 @@ def painted_rows(settings: Settings) -> list[str]:
     ]
 
 
-@jobs.planning
+@cached
 def _evaluated(board: Board, rows: list[str]) -> tuple[str, show.Packed]:
     result, best = evaluate(board.world, rows), solve(board.world)
     sentence = (
