@@ -23,7 +23,7 @@ WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
 N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chunk:
     """Some trials to run. It holds all that a worker process needs."""
 
