@@ -1,7 +1,7 @@
 """The ways to write down a fixed policy, and their one meaning as probabilities."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -21,6 +21,19 @@ def policy_names(actions: tuple[str, ...]) -> dict[str, str]:
     """Each named policy, with its label."""
     one_way = {action: f"Always {action}" for action in actions}
     return {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"} | one_way
+
+
+def action_order(world: World, actions: Iterable[str] | None) -> list[int]:
+    """For each of the caller's action numbers, its index in `world.actions`."""
+    if actions is None:
+        return list(range(len(world.actions)))
+    names = [str(name) for name in actions] if isinstance(actions, Iterable) else []
+    if isinstance(actions, Set) or sorted(names) != sorted(world.actions):
+        raise GridRLError(
+            f"actions must list each of {', '.join(world.actions)} once, in the order that you "
+            f"number them, not {quote(actions)}."
+        )
+    return [world.actions.index(name) for name in names]
 
 
 def policy_table(world: World, policy: Any, seed: int = 0) -> Array:
