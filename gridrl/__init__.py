@@ -1,6 +1,8 @@
 """Grid worlds, solved exactly and learned from experience. See docs/api.md."""
 
+from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from gridrl.declaring import learner
@@ -8,6 +10,7 @@ from gridrl.errors import GridRLError
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.flips import policy_flips
 from gridrl.exact.optimum import best_soft_value, solve
+from gridrl.experiments.checking import check
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.scoring import score
 from gridrl.experiments.training import train
@@ -27,9 +30,11 @@ __all__ = [
     "GridRLError",
     "World",
     "best_soft_value",
+    "check",
     "compare",
     "evaluate",
     "evaluate_by_sweeps",
+    "from_gymnasium",
     "learner",
     "load",
     "parse",
@@ -37,6 +42,7 @@ __all__ = [
     "policy_iteration",
     "preset",
     "random_world",
+    "register_gymnasium",
     "score",
     "solve",
     "study",
@@ -46,13 +52,35 @@ __all__ = [
 ]
 
 
-def to_gymnasium(world: World) -> Any:
-    """The world as a Gymnasium environment."""
-    try:
-        from gridrl.worlds.gymnasium_env import make
-    except ModuleNotFoundError as error:
-        raise GridRLError("to_gymnasium needs Gymnasium. Run: pip install gymnasium") from error
-    return make(world)
+def to_gymnasium(
+    world: World, *, actions: Sequence[str] | None = None, render_mode: str | None = None
+) -> Any:
+    """The world as a Gymnasium environment, which numbers its actions in the order of `actions`."""
+    _require_gymnasium()
+    from gridrl.worlds.gymnasium_env import make
+
+    return make(world, actions, render_mode)
+
+
+def from_gymnasium(environment: Any) -> World:
+    """A FrozenLake or CliffWalking environment as a world, checked against its own `P`."""
+    _require_gymnasium()
+    from gridrl.worlds.gymnasium_reading import read
+
+    return read(environment)
+
+
+def register_gymnasium() -> None:
+    """Let `gymnasium.make` find "gridrl/Grid-v1". `to_gymnasium` does this too."""
+    _require_gymnasium()
+    from gridrl.worlds.gymnasium_env import register
+
+    register()
+
+
+def _require_gymnasium() -> None:
+    if find_spec("gymnasium") is None:
+        raise GridRLError("This needs Gymnasium. Run: pip install gymnasium")
 
 
 def __getattr__(name: str) -> Any:

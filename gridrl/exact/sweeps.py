@@ -23,7 +23,7 @@ class Sweeps:
         self.model, self.tolerance, self.max_sweeps = model, tolerance, max_sweeps
         self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
         self.history = [np.zeros(model.n_states)]
-        self.converged = False
+        self.in_place, self.converged = in_place, False
         self._groups = _in_reading_order(model) if in_place else [slice(model.n_states)]
         self._discounted = model.world.gamma * model.probabilities
 

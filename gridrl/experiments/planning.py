@@ -55,6 +55,7 @@ class Plan(Result):
     state_history: list[Array]  # values by state: from sweep 0, or from the starting policy
     converged: bool  # False if the cap stopped it
     fixed_policy: bool = False  # True if it evaluates `policy`, False if it seeks the optimum
+    in_place: bool = False
     round_policies: tuple[Array, ...] = ()  # policy iteration's, True where (state, action) is used
 
     @property
@@ -145,5 +146,9 @@ def _swept(sweeps: Sweeps, policy: Array, fixed_policy: bool) -> Plan:
     model, V = sweeps.model, sweeps.history[-1]
     q = backup(model, V, model.world.gamma).T
     return Plan(
-        *on_the_grid(model.world, V, q, policy), sweeps.history, sweeps.converged, fixed_policy
+        *on_the_grid(model.world, V, q, policy),
+        sweeps.history,
+        sweeps.converged,
+        fixed_policy,
+        sweeps.in_place,
     )
