@@ -1,6 +1,7 @@
 """What a given policy earns, and the most that any can earn in a capped episode."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,14 @@ from gridrl.worlds.world import Position, World
 LONGEST_HORIZON = 10_000  # steps
 
 
-def evaluate(world: World, policy: Any = "uniform", *, seed: int = 0) -> Result:
-    """A fixed policy's exact values, by a linear solve. The seed draws the "random" policy."""
-    model, table = model_of(world), policy_table(world, policy, seed)
+def evaluate(
+    world: World, policy: Any = "uniform", *, seed: int = 0, actions: Sequence[str] | None = None
+) -> Result:
+    """A fixed policy's exact values, by a linear solve. The seed draws the "random" policy.
+
+    `actions` is the order in which `policy` numbers the actions. The result uses the world's order.
+    """
+    model, table = model_of(world), policy_table(world, policy, seed, actions)
     return exact_result(model, table, Chain(model, table).exact_values(world.gamma))
 
 

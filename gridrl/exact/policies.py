@@ -1,8 +1,9 @@
 """The ways to write down a fixed policy, and their one meaning as probabilities."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from random import Random
 from typing import Any
 
@@ -12,6 +13,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.exact.optimum import solve
 from gridrl.parameters import SEED, Parameter
 from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
 from gridrl.worlds.world import DIRECTIONS, World
 
 ARROWS = dict(zip(DIRECTIONS, "↑→↓←↗↘↙↖·", strict=True))
@@ -23,49 +25,66 @@ def policy_names(actions: tuple[str, ...]) -> dict[str, str]:
     return {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"} | one_way
 
 
-def action_order(world: World, actions: Iterable[str] | None) -> list[int]:
-    """For each of the caller's action numbers, its index in `world.actions`."""
-    if actions is None:
-        return list(range(len(world.actions)))
-    names = [str(name) for name in actions] if isinstance(actions, Iterable) else []
-    if isinstance(actions, Set) or sorted(names) != sorted(world.actions):
-        raise GridRLError(
-            f"actions must list each of {', '.join(world.actions)} once, in the order that you "
-            f"number them, not {quote(actions)}."
-        )
-    return [world.actions.index(name) for name in names]
+def policy_table(
+    world: World, policy: Any, seed: int = 0, actions: Sequence[str] | None = None
+) -> Array:
+    """Probabilities, (state, action), from a name, rows of arrows, or an array.
 
-
-def policy_table(world: World, policy: Any, seed: int = 0) -> Array:
-    """Probabilities, (state, action), from a name, rows of arrows, or an array like a result's."""
-    model, actions = model_of(world), world.actions
-    certain = np.eye(len(actions))
+    `actions` is the order in which an array numbers the actions.
+    """
+    model, order = model_of(world), action_order(world, actions)
     if isinstance(policy, str):
-        if policy not in policy_names(actions):
-            names = ", ".join(policy_names(actions))
-            raise GridRLError(f"This world has no policy {quote(policy)}. Use one of: {names}.")
-        if policy == "optimal":
-            return model.from_grid(solve(world).policy)
-        if policy == "random":
-            return certain[Random(SEED.check(seed)).choices(range(len(actions)), k=model.n_states)]
-        row = certain.mean(axis=0) if policy == "uniform" else certain[actions.index(policy)]
-        return np.tile(row, (model.n_states, 1))
+        return _named_table(world, policy, seed)
     if isinstance(policy, list | tuple) and all(isinstance(row, str) for row in policy):
-        glyphs = np.array([ARROWS[action] for action in actions])
+        glyphs = np.array([ARROWS[world.actions[action]] for action in order])
         policy = [[glyphs == arrow for arrow in row] for row in policy]
-    grid = _numbers(policy)
-    if grid.shape != (*world.shape, len(actions)):
-        raise GridRLError(
-            f"A policy here is a name, rows of arrows, or probabilities of shape "
-            f"{(*world.shape, len(actions))}: rows, columns and actions."
-        )
-    table = model.from_grid(grid)
+    table = model.from_grid(_probability_grid(world, _numbers(policy), actions))
+    table = table[:, np.argsort(order)]
     for state in np.flatnonzero(~_sums_to_one(table))[:1]:
         raise GridRLError(
             f"The policy at {list(model.positions[state])} is not a choice among the actions. "
-            "Give it an arrow, or probabilities that sum to 1."
+            f"Give it an arrow, a number from 0 to {len(order) - 1}, or probabilities that "
+            "sum to 1."
         )
     return table / table.sum(axis=1, keepdims=True)
+
+
+def _named_table(world: World, name: str, seed: int) -> Array:
+    model, actions = model_of(world), world.actions
+    certain = np.eye(len(actions))
+    if name not in policy_names(actions):
+        names = ", ".join(policy_names(actions))
+        raise GridRLError(f"This world has no policy {quote(name)}. Use one of: {names}.")
+    if name == "optimal":
+        return model.from_grid(solve(world).policy)
+    if name == "random":
+        return certain[Random(SEED.check(seed)).choices(range(len(actions)), k=model.n_states)]
+    row = certain.mean(axis=0) if name == "uniform" else certain[actions.index(name)]
+    return np.tile(row, (model.n_states, 1))
+
+
+def _probability_grid(world: World, array: Array, actions: Sequence[str] | None) -> Array:
+    """(row, column, action), from probabilities or one action number a cell, flat or not."""
+    n_cells, n_actions = prod(world.shape), len(world.actions)
+    shape = (*world.shape, n_actions)
+    if array.shape == shape:
+        return array
+    is_numbered = array.shape in (world.shape, (n_cells,))
+    if not is_numbered and array.shape != (n_cells, n_actions):
+        raise GridRLError(
+            f"A policy here is a name, rows of arrows, or probabilities of shape {shape}: rows, "
+            f"columns and actions. With actions=, it may be {n_cells} action numbers, one a cell."
+        )
+    # Such tables come from other code, and a guess at its numbering gives a wrong value unseen.
+    if actions is None:
+        raise GridRLError(
+            "Say how this table numbers the actions, as in gridrl.evaluate(world, table, "
+            f"actions=order). gridrl's order is {world.actions}, and FrozenLake's is "
+            f"{FROZEN_LAKE_ACTIONS}. The result's .policy can be used wherever a policy is taken."
+        )
+    if is_numbered:
+        array = array[..., None] == np.arange(n_actions)
+    return array.reshape(shape).astype(float)
 
 
 def behaviour_table(world: World, behaviour: Any) -> Array:

@@ -1,38 +1,115 @@
 """A world behind Gymnasium's interface. Importing this needs the `gymnasium` extra."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 from gymnasium.spaces import Discrete
 
 from gridrl.errors import GridRLError, quote
+from gridrl.worlds.model import model_of
+from gridrl.worlds.numbering import action_order
+from gridrl.worlds.presets import preset
 from gridrl.worlds.sampling import Walker
 from gridrl.worlds.world import Position, World
 
+ID = "gridrl/Grid-v1"
+AGENT = "@"
+
+Outcome = tuple[float, int, float, bool]  # probability, next observation, reward, terminated
+
 
 class GridEnv(gymnasium.Env):
-    """An observation is row × columns + column. An action is an index into `world.actions`."""
+    """An observation is row × columns + column. An action is an index into `actions`."""
 
-    def __init__(self, world: World) -> None:
-        self.world, self._walker = world, Walker(world, self._random)
-        self._cell: Position | None = None  # None outside an episode
-        self.observation_space = Discrete(world.shape[0] * world.shape[1])
-        self.action_space = Discrete(world.moves)
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        world: World | str = "aima",
+        actions: Sequence[str] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise GridRLError(
+                f'There is no render mode {quote(render_mode)}. Use "ansi" or "human".'
+            )
+        self.world = preset(world) if isinstance(world, str) else world
+        self.render_mode = render_mode
+        self._model = model_of(self.world)
+        self._order = action_order(self.world, actions)
+        self._walker = Walker(self.world, self._random)
+        self._cell: Position | None = None  # None until the first reset
+        self._running = False
+        self.observation_space = Discrete(self._model.walls.size)
+        self.action_space = Discrete(self.world.moves)
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, list[Outcome]]]:
+        """The transitions, as in Gymnasium's toy text. Changing them does not change `step`."""
+        return {
+            s: {a: self._outcomes(s, action) for a, action in enumerate(self._order)}
+            for s in range(self._model.walls.size)
+        }
+
+    @property
+    def s(self) -> int | None:
+        """The latest observation. Setting it puts the agent there."""
+        return None if self._cell is None else self._observe(self._cell)
+
+    @s.setter
+    def s(self, observation: int) -> None:
+        if not self.observation_space.contains(observation):
+            last = self._model.walls.size - 1
+            raise GridRLError(f"{quote(observation)} is not an observation. Use 0 to {last}.")
+        self._cell, self._running = self._model.position(observation), True
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self._cell = self._walker.start()
-        return self._observe(self._cell), {}
+        return self._arrive(self._walker.start(), running=True), {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        if self._cell is None:
+        if self._cell is None or not self._running:
             raise GridRLError("No episode is running. Call reset() first.")
         if not self.action_space.contains(action):
             raise GridRLError(f"{quote(action)} is not an action. Use 0 to {self.world.moves - 1}.")
-        move = self._walker.step(self._cell, int(action))
-        self._cell = move.next_cell
-        seen = self._observe(move.next_cell or move.arrival)
-        return seen, move.reward, move.next_cell is None, False, {}
+        if self._cell not in self._model.states:  # put there through `s`, so do as `P` says
+            return self._arrive(self._cell, running=False), 0.0, True, False, {}
+        move = self._walker.step(self._cell, self._order[int(action)])
+        terminated = move.next_cell is None
+        seen = self._arrive(move.next_cell or move.arrival, running=not terminated)
+        return seen, move.reward, terminated, False, {}
+
+    def render(self) -> Any:
+        """The map with the agent on it. The "human" mode prints it, and the others return it."""
+        rows = [list(row) for row in self.world.map]
+        if self._cell is not None:
+            row, column = self._cell
+            rows[row][column] = AGENT
+        text = "".join("".join(symbols) + "\n" for symbols in rows)
+        if self.render_mode != "human":
+            return text
+        print(text)
+        return None
+
+    def _arrive(self, cell: Position, running: bool) -> int:
+        self._cell, self._running = cell, running
+        if self.render_mode == "human":
+            self.render()
+        return self._observe(cell)
+
+    def _outcomes(self, observation: int, action: int) -> list[Outcome]:
+        model = self._model
+        state = model.states.get(model.position(observation))
+        if state is None:  # the agent never stands here, so it is like a hole in FrozenLake
+            return [(1.0, observation, 0.0, True)]
+        outcomes = []
+        for probability, arrival, reward, next_state in model.transitions(state, action):
+            terminated = next_state == model.terminal
+            cell = arrival if terminated else model.positions[next_state]
+            outcomes.append((probability, self._observe(cell), reward, terminated))
+        return outcomes
 
     def _random(self) -> float:
         return self.np_random.random()
@@ -41,9 +118,11 @@ class GridEnv(gymnasium.Env):
         return cell[0] * self.world.shape[1] + cell[1]
 
 
-def make(world: World) -> gymnasium.Env:
-    environment = GridEnv(world)
-    environment.spec = gymnasium.envs.registration.EnvSpec(
-        "gridrl/Grid-v1", f"{__name__}:GridEnv", kwargs={"world": world}
-    )
-    return environment
+def register() -> None:
+    if ID not in gymnasium.registry:
+        gymnasium.register(ID, f"{__name__}:GridEnv")
+
+
+def make(world: World, actions: Sequence[str] | None, render_mode: str | None) -> gymnasium.Env:
+    register()
+    return gymnasium.make(ID, world=world, actions=actions, render_mode=render_mode).unwrapped
