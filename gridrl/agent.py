@@ -13,8 +13,9 @@ import numpy as np
 
 from gridrl.errors import GridRLError
 from gridrl.learning.budget import Budget
-from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule
+from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule, initial_table
 from gridrl.learning.exploration import ByState, EpsilonGreedy, following
+from gridrl.learning.given import GivenExperience
 from gridrl.learning.importance import ImportanceSampling
 from gridrl.learning.learned_model import LearnedModel
 from gridrl.learning.recorder import Recorder
@@ -49,7 +50,13 @@ class Agent:
         alpha = settings.get("alpha")
         self.alpha = None if isinstance(alpha, str) else alpha  # None while it decays
 
-        self.experience = Sampler(model, self.random, settings["max_steps"])
+        self._model, given = model, settings.get("experience")
+        self.experience = (
+            GivenExperience(model, given)
+            if given
+            else Sampler(model, self.random, settings["max_steps"])
+        )
+        self.has_starting_table = isinstance(settings["initial_value"], list)
         self.budget = Budget(self.experience, settings["episodes"], budget)
         self.changes: list[float] = []  # each episode's largest
         self._largest = LargestChange()
@@ -90,7 +97,7 @@ class Agent:
         return V, update_value
 
     def _table(self, name: str, width: int) -> tuple[Table, UpdateRule]:
-        initial = np.full((self.terminal, width), self._settings["initial_value"])
+        initial = initial_table(self._model, self._settings["initial_value"], width)
         estimates = Estimates(initial, self._settings.get("alpha", "1/n"), self._largest)
         self.tables.append(estimates)
         if self._watched:
@@ -144,6 +151,9 @@ class Agent:
             yield recorder.steps(episode) if recorder.on else episode
             for _ in episode:  # an algorithm that stops reading still lives the episode out
                 pass
+            for s in experience.single_action:
+                for table in self.tables:
+                    table.values[s][1:] = table.values[s][:1] * (len(table.values[s]) - 1)
             if unwatched is not None:
                 unwatched = self._see_direct_writes(unwatched)
             if not largest.size < DIVERGED:

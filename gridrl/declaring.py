@@ -6,9 +6,10 @@ from typing import Any
 
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.policies import Policy
+from gridrl.learning.estimates import InitialValue
 from gridrl.learning.schedules import Rate
 from gridrl.parameters import SEED, Choice, Number, Parameter
-from gridrl.worlds.world import reward_parameter
+from gridrl.worlds.world import MAX_REWARD
 
 EPISODES = Number(
     "episodes",
@@ -46,8 +47,14 @@ MAX_STEPS = Number(
     step=100,
     whole=True,
 )
-INITIAL_VALUE = reward_parameter(
-    "initial_value", "Initial value", "Every estimate starts here. A high one invites exploration."
+INITIAL_VALUE = InitialValue(
+    "initial_value",
+    label="Initial value",
+    default=0.0,
+    help="Every estimate starts here. A high one invites exploration.",
+    low=-MAX_REWARD,
+    high=MAX_REWARD,
+    step=0.01,
 )
 POLICY = Policy(
     "policy", label="Policy", default="uniform", help="The fixed policy whose values are estimated."
@@ -142,7 +149,7 @@ def learner(
 
 def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings less those that another one makes idle."""
-    idle = set()
+    idle = {"episodes", "max_steps", "experience"} if "experience" in settings else set()
     if "behaviour" in settings and settings["behaviour"] is not None:
         idle.add("epsilon")
     elif "behaviour" in settings and learner.predicts:

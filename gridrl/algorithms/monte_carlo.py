@@ -163,7 +163,7 @@ def mc_off_policy(agent: Agent, behaviour: Table | None, sampling: str) -> None:
     no weight depends on the return that it multiplies.
     """
     Q, gamma, estimator = agent.Q, agent.gamma, agent.importance_sampling(sampling)
-    agent.policy = pi = GreedyAmongTried(Q)
+    agent.policy = pi = GreedyAmongTried(Q, all_tried=agent.has_starting_table)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         G = pi.value(last_state(steps))

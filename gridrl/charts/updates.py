@@ -185,7 +185,11 @@ def _caption(board: Board, run: Run, replay: Replay, moment: Moment, what_if: Wh
     onward = board.name(update.next_cell) if update.next_cell else "a terminal state"
     if update.kind == "real":
         move = replay.moves[update.step]
-        went = f"slips {move.direction} to" if move.direction != move.action else "leads to"
+        went = (
+            f"slips {move.direction} to"
+            if move.direction not in (move.action, "stay")
+            else "leads to"
+        )
         arrival = board.name(move.next_cell) if move.next_cell else "a terminal state"
         title = (
             f"Step {update.step + 1}: {move.action} from {board.name(move.cell)} {went} {arrival}."

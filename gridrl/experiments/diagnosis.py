@@ -24,10 +24,10 @@ class Advice(NamedTuple):
 
 
 def diagnose(run: Run) -> Advice | None:
-    """None if the run did well, or was stopped before it could."""
+    """None if the run did well, was stopped before it could, or had no say in its experience."""
     judge = Judge(run)
     found = judge.score()
-    if not run.complete or not _failed(judge, found):
+    if not run.complete or run.experience or not _failed(judge, found):
         return None
     cause, remedies = _cause(judge, found)
     return Advice(cause, _first_that_helps(run, found, remedies))
@@ -126,6 +126,8 @@ def _is_a_change(run: Run, name: str, value: Any) -> bool:
     if name not in in_effect(run.learner, run.settings):
         return False
     try:
-        return not np.array_equal(run.learner.parameters[name].check(value), run.settings[name])
+        # As objects, since NumPy 2.1 cannot compare a schedule's text with a number.
+        proposed = np.array(run.learner.parameters[name].check(value), object)
+        return not np.array_equal(proposed, run.settings[name])
     except ValueError:
         return False

@@ -5,6 +5,7 @@ import pandas as pd
 
 from gridrl.exact.results import Result
 from gridrl.experiments.training import Run
+from gridrl.worlds.episodes import COLUMNS, Episodes, named_rows
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import World
@@ -62,3 +63,7 @@ def _by_state(result: Result, grid: Array, names: list[str]) -> pd.DataFrame:
     if isinstance(result, Run):
         frame["learned"] = model.from_grid(result.known)
     return frame
+
+
+def experience_frame(board: Board, episodes: Episodes, first: int = 0) -> pd.DataFrame:
+    return pd.DataFrame(named_rows(board, episodes, first), columns=list(COLUMNS))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from inspect import signature
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.learning.replay import Replay
 from gridrl.parameters import Number
 from gridrl.progress import shown_when_long
+from gridrl.worlds.episodes import Episodes, GivenStep, checked_episodes
 from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import World
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
@@ -36,7 +39,7 @@ class Snapshot(NamedTuple):
     def of(cls, agent: Agent) -> "Snapshot":
         table = agent.table()
         known = np.any([estimates.updated for estimates in agent.tables], axis=0)
-        known |= (table != agent.estimates.initial).any(axis=1)
+        known |= (table != agent.estimates.initial).any(axis=1) | agent.has_starting_table
         policy = agent.policy
         own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])
         return cls(len(agent.experience.steps), table, known, own)
@@ -74,6 +77,35 @@ class Run(Result):
     def learner(self) -> Learner:
         return find_learner(self.algorithm)
 
+    @property
+    def experience(self) -> Episodes | None:
+        """The episodes that were given, if any were."""
+        return self.settings.get("experience")
+
+    def episodes(self, count: int | None = None) -> Episodes:
+        """The first `count` episodes, or all, in the form that `experience` takes."""
+        count = min(len(self.steps), count or len(self.steps))
+        if self.experience:
+            return list(islice(cycle(self.experience), count))
+        moves: list[Move] = []
+
+        def listen_or_stop(agent: Agent) -> None:
+            if moves:
+                raise RecordingOver
+            agent.experience.on_move = moves.append
+
+        with suppress(RecordingOver):
+            _learn(
+                self.world,
+                self.learner,
+                self.settings,
+                budget=self.budget,
+                pauses=(0, count),
+                pause=listen_or_stop,
+            )
+        steps = (GivenStep(move.cell, move.action, move.reward, move.next_cell) for move in moves)
+        return [list(islice(steps, length)) for length in self.steps[:count]]
+
     def replay(self, episode: int, max_events: int | None = None) -> Replay:
         """That episode's updates, found by running the seed again with recording on."""
         last = len(self.steps) - 1
@@ -97,15 +129,17 @@ def train(
     *,
     snapshots: int = 0,
     budget: int | None = None,
+    experience: Any = None,
     **settings: Any,
 ) -> Run:
     """Learn from experience. The settings are the algorithm's; see docs/algorithms.md.
 
     `snapshots` keeps about that many tables along the way, the early ones closest together.
     `budget` stops the run once it has done that many steps of work.
+    `experience` gives the episodes to learn from, in place of sampling the world.
     """
     model, learner = model_of(world), find_learner(algorithm)
-    settings, budget = learner.settings(settings), BUDGET.check(budget)
+    settings, budget = _checked(world, learner, settings, experience), BUDGET.check(budget)
     due, kept = set(thinned(settings["episodes"], SNAPSHOTS.check(snapshots))), []
     agent = _learn(
         world,
@@ -140,6 +174,19 @@ def train(
         budget=budget,
         complete=agent.budget.complete,
     )
+
+
+def _checked(
+    world: World, learner: Learner, settings: dict[str, Any], experience: Any
+) -> dict[str, Any]:
+    if experience is None:
+        return learner.settings(settings)
+    episodes = checked_episodes(world, experience)
+    settings = learner.settings({"episodes": len(episodes)} | settings)
+    needs_actions = not learner.predicts or settings.get("behaviour") is not None
+    if needs_actions and any(step.action is None for steps in episodes for step in steps):
+        raise GridRLError(f"{learner.title} learns from actions, so give one in every step.")
+    return settings | {"experience": episodes}
 
 
 def record(

@@ -29,9 +29,9 @@ def drive(
 
 def trajectory(world: World, policy: str, seed: int, max_steps: int) -> list[Move]:
     """One episode under a named policy."""
-    model, random, moves = model_of(world), Random(seed).random, []
+    model, random, moves = model_of(world), Random(seed).random, list[Move]()
     sampler = Sampler(model, random, max_steps)
-    sampler.on_move = lambda *move: moves.append(Move.of(model, *move))
+    sampler.on_move = moves.append
     choose, s = (
         following(policy_table(world, policy).tolist(), model.n_states, random),
         sampler.start(),

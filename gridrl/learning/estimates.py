@@ -5,11 +5,15 @@ than the world has states. That row is the terminal state's, and stays 0.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from gridrl.errors import GridRLError
 from gridrl.learning.schedules import Schedule
-from gridrl.worlds.model import Array
+from gridrl.parameters import Number
+from gridrl.worlds.model import Array, Model
 
 Table = list[list[float]]
 UpdateRule = Callable[..., float]
@@ -73,3 +77,34 @@ class Estimates:
 
     def array(self) -> Array:
         return np.array(self.values[:-1], float)
+
+
+@dataclass(frozen=True)
+class InitialValue(Number):
+    """One number, or a table laid out like a result's `values` or `q`."""
+
+    def check(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple | np.ndarray):
+            return super().check(value)
+        try:
+            table = np.nan_to_num(np.array(value, float), posinf=np.inf, neginf=-np.inf)
+        except (TypeError, ValueError):
+            raise self.refuse(value, "a number, or a table of numbers") from None
+        super().check(float(abs(table).max(initial=0)))
+        return table.tolist()
+
+    def describe(self, value: Any) -> str:
+        return "from a starting table" if isinstance(value, list) else super().describe(value)
+
+
+def initial_table(model: Model, value: Any, width: int) -> Array:
+    """(state, action). A table of V gives all of a state's actions its value."""
+    table, shape = np.array(value, float), model.world.shape
+    if not table.ndim:
+        return np.full((model.n_states, width), table)
+    if table.shape not in (shape, (*shape, width)):
+        shapes = f"{shape} for V" + f", or {(*shape, width)} for Q" * (width > 1)
+        raise GridRLError(f"The starting table has shape {table.shape}. It must be {shapes}.")
+    return np.broadcast_to(
+        model.from_grid(table).reshape(model.n_states, -1), (model.n_states, width)
+    ).copy()

@@ -31,9 +31,9 @@ class ImportanceSampling:
 class GreedyAmongTried:
     """A target policy, π[s][a]. It shares ties evenly, and is uniform where nothing was tried."""
 
-    def __init__(self, Q: Table) -> None:
+    def __init__(self, Q: Table, all_tried: bool = False) -> None:
         self.Q = Q
-        self._tried: list[set[int]] = [set() for _ in Q]
+        self._tried: list[set[int]] = [set(range(len(q) * all_tried)) for q in Q]
 
     def tried(self, s: int, a: int) -> None:
         self._tried[s].add(a)

@@ -79,8 +79,7 @@ class Recorder:
         next_cell = None if s_next == self.model.terminal else self.model.positions[s_next]
         self.note(kind="planned", step=len(self.replay.moves) - 1, reward=r, next_cell=next_cell)
 
-    def move(self, s: int, a: int, outcome: int) -> None:
-        move = Move.of(self.model, s, a, outcome)
+    def move(self, move: Move) -> None:
         self._add(move)
         self.replay.moves.append(move)
 

@@ -104,7 +104,9 @@ def widget(
 
     def changed() -> None:
         new = st.session_state[key]
-        session.echoes.changed(key, new, partial(accept, new))
+        session.echoes.changed(
+            key, new, partial(accept, new), typed=f"{key}.slider" in st.session_state
+        )
 
     def accept(new: Any) -> None:
         if new is None and not getattr(parameter, "unset", ""):

@@ -122,10 +122,12 @@ def fitted(settings: dict[str, Any], world: World) -> dict[str, Any]:
     return settings
 
 
-def learner(chosen: Chosen, scope: str, family: str | None = None) -> None:
+def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool = False) -> None:
     """An algorithm and its settings. Without a family it is an entry of a comparison."""
     world = state.settings().world
-    settings = in_effect(chosen.learner, fitted(chosen.settings, world))
+    settings = in_effect(
+        chosen.learner, fitted(chosen.settings, world) | ({"experience": []} if given else {})
+    )
 
     def setting(name: str) -> None:
         def store(new: Any) -> None:
@@ -144,5 +146,5 @@ def learner(chosen: Chosen, scope: str, family: str | None = None) -> None:
         if name not in (_FOLDED if family else SHARED):
             setting(name)
     for _ in show.folded("Seed and more", f"{scope}.more") if family else ():
-        for name in _FOLDED:
+        for name in filter(settings.__contains__, _FOLDED):
             setting(name)

@@ -38,7 +38,8 @@ class Sampler:
 
     def __init__(self, model: Model, random: Callable[[], float], cap: float = inf) -> None:
         self.model, self.random, self.cap = model, random, cap
-        self.on_move: Callable[[int, int, int], None] | None = None  # told (s, a, outcome)
+        self.on_move: Callable[[Move], None] | None = None
+        self.single_action: set[int] = set()  # states whose first action stands for all
         self.visits = [0] * model.n_states
         self.exits = defaultdict[tuple[int, int], int](int)  # episodes ended, by (s, outcome)
         self.returns: list[float] = []
@@ -63,7 +64,7 @@ class Sampler:
             earned += r
             visits[s] += 1
             if on_move is not None:
-                on_move(s, a, outcome)
+                on_move(Move.of(self.model, s, a, outcome))
             if s_next == terminal:
                 yield (s, a, r, s_next, 0) if look_ahead else (s, a, r, s_next)
                 self.exits[s, outcome] += 1
@@ -99,5 +100,5 @@ class Walker:
         next(self._sampler.episode(self._model.states[cell], action, lambda s: action))
         return self._move
 
-    def _moved(self, s: int, a: int, outcome: int) -> None:
-        self._move = Move.of(self._model, s, a, outcome)
+    def _moved(self, move: Move) -> None:
+        self._move = move

@@ -119,7 +119,7 @@ def test_a_comparisons_snippet_gives_the_pages_numbers(tab, name):
 def test_a_csv_names_cells_as_the_page_does(page):
     settings = settings_for(page)
     tables = takeaway_of(opened(page, settings)).tables
-    by_cell = [make for name, make in tables.items() if name != "Episodes"]
+    by_cell = [make for name, make in tables.items() if name not in ("Episodes", "Experience")]
     assert by_cell
     for make in by_cell:
         table = pd.read_csv(BytesIO(sharing._csv(make, settings.board)))

@@ -6,7 +6,10 @@ replaced value counts only if the message brought no other news.
 """
 
 from collections.abc import Callable
+from time import monotonic
 from typing import Any
+
+TYPING_SECONDS = 1.5  # nobody types an old value back into a box sooner than this
 
 
 class Echoes:
@@ -14,16 +17,19 @@ class Echoes:
         self.replaced: dict[str, list[Any]] = {}  # by widget: values the browser may still show
         self.doubtful: list[Callable[[], None]] = []
         self.other_news = False
+        self._replaced_at: dict[str, float] = {}
 
     def shown(self, key: str, in_browser: Any, value: Any) -> None:
         if in_browser == value:
             self.replaced.pop(key, None)
         else:
             self.replaced.setdefault(key, []).append(in_browser)
+            self._replaced_at[key] = monotonic()
 
-    def changed(self, key: str, new: Any, apply: Callable[[], None]) -> None:
+    def changed(self, key: str, new: Any, apply: Callable[[], None], typed: bool = False) -> None:
         if new in self.replaced.get(key, ()):
-            self.doubtful.append(apply)
+            if not typed or monotonic() > self._replaced_at[key] + TYPING_SECONDS:
+                self.doubtful.append(apply)
         else:
             apply()
 

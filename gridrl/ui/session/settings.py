@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from gridrl.errors import GridRLError
 from gridrl.parameters import Text
+from gridrl.ui.session.exercises import Exercise, read_ticks
 from gridrl.ui.session.learners import Learners
 from gridrl.ui.session.section import Checked, Section, Setting, choice, group
 from gridrl.ui.session.views import (
+    PAGES,
     CompareView,
     EnvironmentView,
     MonteCarloView,
@@ -18,14 +21,21 @@ from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import PRESET, PRESETS, preset
 from gridrl.worlds.world import MAX_SIDE, World
 
-PAGES = {
-    "environment": "Environment",
-    "planning": "Planning",
-    "monte_carlo": "Monte Carlo",
-    "td": "TD",
-    "compare": "Compare",
-}
 PAGE = choice(**PAGES)
+
+
+MAX_GIVEN_TEXT = 30_000
+
+
+def _read_given_text(text: Any) -> str:
+    if not isinstance(text, str) or len(text) > MAX_GIVEN_TEXT:
+        raise GridRLError(
+            f"Given episodes and tables are text of at most {MAX_GIVEN_TEXT:,} characters."
+        )
+    return text
+
+
+_GIVEN_TEXT = Checked("", default="", read=_read_given_text)
 
 
 class Place(NamedTuple):
@@ -46,6 +56,8 @@ class Settings(Section):
     painted = Setting[str](
         Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1))
     )  # rows of arrows
+    experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
+    starting_table = Setting[str](_GIVEN_TEXT)
     learners = Setting[Learners](group(Learners))
     environment = Setting[EnvironmentView](group(EnvironmentView))
     planning = Setting[PlanningView](group(PlanningView))
@@ -53,6 +65,10 @@ class Settings(Section):
     td = Setting[TDView](group(TDView))
     compare = Setting[CompareView](group(CompareView))
     lesson = Setting[str | None](Text("", unset="none"))
+    exercise = Setting[Exercise | None](
+        Checked("", optional=True, read=lambda content: Exercise(**content))
+    )
+    ticks = Setting[list[str]](Checked("", default=[], read=read_ticks))  # lessons answered rightly
     before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
 
     @classmethod

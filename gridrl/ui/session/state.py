@@ -35,6 +35,7 @@ class Session:
         self.refusal = self.notice = self.description = ""
         self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
         self.takeaway: Callable[[], Any] | None = None  # what Share offers for the open tab
+        self.in_place_of_tab: Callable[[], None] | None = None  # a question hides the results
         self.events_seen: dict[str, tuple[str, int]] = {}  # by component: its queue, and how far
         self.handling = Lock()  # a rerun starts before the one that it replaces has stopped
         self.echoes = Echoes()
@@ -46,13 +47,14 @@ class Session:
 
     def begin(self, settings: Settings) -> None:
         self.settings = settings
+        self.verdict = ""  # of a finished question. It stands while the student explores.
         self.original = PRESETS[settings.preset].world if settings.preset else settings.world
         self.undone: list[Version] = []
         self.earlier: list[Version] = []
 
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""
-        self.takeaway = None
+        self.takeaway = self.in_place_of_tab = None
 
     def _version(self) -> Version:
         settings = self.settings

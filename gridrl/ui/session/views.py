@@ -14,6 +14,13 @@ from gridrl.worlds.presets import RULE_SETS
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import DIRECTIONS, MAX_REWARD, MAX_SIDE, Position, reward_parameter
 
+PAGES = {
+    "environment": "Environment",
+    "planning": "Planning",
+    "monte_carlo": "Monte Carlo",
+    "td": "TD",
+    "compare": "Compare",
+}
 MAX_DRIVE = 500
 _SIDE = Number("A cell's row or column", high=MAX_SIDE - 1, whole=True)
 _ACTION = choice("Action", **{name: name.capitalize() for name in DIRECTIONS})
@@ -137,6 +144,7 @@ class LearningView(View):
     curve = Setting[str](
         choice("Curve", usual="Progress", errors="RMS error", changes="Largest change")
     )
+    source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
     mistakes = Setting[bool](Flag("", label="Mistakes", default=True))
     episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))

@@ -9,25 +9,29 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.exact.optimum import solve
 from gridrl.exact.policies import policy_names
+from gridrl.experiments.tables import experience_frame
 from gridrl.experiments.walking import drive, running_returns, trajectory, walk_on
-from gridrl.ui import course, show
+from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
-from gridrl.ui.lessons import LESSONS
+from gridrl.ui.course.navigation import start_course
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.environment import legend
+from gridrl.ui.panels.environment.episodes import LONGEST_TRAJECTORY, last_episode
 from gridrl.ui.panels.environment.legend import legend_html
+from gridrl.ui.panels.learning import given_episodes
 from gridrl.ui.server.cache import cached
+from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.ui.session.views import MAX_DRIVE, EnvironmentView
 from gridrl.wording import counted, number
 from gridrl.worlds.describing import counts, rules_sentence
+from gridrl.worlds.episodes import episodes_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import Position, World
 
-LONGEST_TRAJECTORY = 200
 WELCOME = (
     "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
 )
@@ -36,15 +40,15 @@ WELCOME_HEIGHT = 46
 
 def panel(session: Session, view: EnvironmentView) -> None:
     board, world = session.settings.board, session.settings.world
-    welcome = not (session.settings.lesson or st.context.is_embedded)
+    welcome = not (session.settings.lesson or session.settings.exercise or st.context.is_embedded)
     if welcome:
         with st.container(horizontal=True, vertical_alignment="center", key="welcome", wrap=False):
             st.markdown(WELCOME, width="stretch")
             st.button(
                 "Start the course",
                 type="primary",
-                on_click=course.open_lesson,
-                args=(session, next(iter(LESSONS))),
+                on_click=start_course,
+                args=(session,),
             )
     top = st.container()
     left, right = st.columns([5, 2], gap="medium")
@@ -55,8 +59,8 @@ def panel(session: Session, view: EnvironmentView) -> None:
         if not blind:
             st.html(legend_html(board))
     with top:
-        show.headline(_sentence(world, moves, by_hand, blind), partial(legend.takeaway, board))
-    episode = _last_episode(moves)
+        show.headline(_sentence(world, moves, by_hand, blind), partial(_takeaway, board, moves))
+    episode = last_episode(moves)
     figure = _figure(board, moves if blind else episode, at, blind)
     show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)
     if not blind:
@@ -86,6 +90,14 @@ def _by_hand(world: World, view: EnvironmentView) -> tuple[list[Move], Position]
     with st.container(horizontal=True, vertical_alignment="center"):
         control(view, EnvironmentView.blindfold)
         st.button("Start again", type="tertiary", on_click=setattr, args=(view, "walk", []))
+    if view.walk and not st.context.is_embedded:
+        st.button(
+            "Teach an agent this walk",
+            type="tertiary",
+            icon=":material/school:",
+            on_click=given_episodes.teach_walk_on_td,
+            args=(state.session(),),
+        )
     return drive(world, [], view.seed, walk_on(world, view.walk))
 
 
@@ -95,9 +107,10 @@ def _by_policy(world: World, view: EnvironmentView) -> tuple[list[Move], Positio
     return moves, moves[-1].next_cell
 
 
-def _last_episode(moves: list[Move]) -> list[Move]:
-    began = max((t + 1 for t, move in enumerate(moves[:-1]) if not move.next_cell), default=0)
-    return moves[began:]
+def _takeaway(board: Board, moves: list[Move]) -> show.Takeaway:
+    snippet, tables = legend.takeaway(board)
+    walk = {"Experience": partial(experience_frame, board, episodes_of(moves))} if moves else {}
+    return show.Takeaway(snippet, {**tables, **walk})
 
 
 def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> str:
@@ -108,7 +121,7 @@ def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> st
             else rules_sentence(world)
         )
         return f"{known} **Press the arrow keys.**"
-    episode = _last_episode(moves)
+    episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
     steps, last = counted(len(episode), "step"), episode[-1]
     if last.next_cell and by_hand:

@@ -13,6 +13,7 @@ from gridrl.charts.scene import shared_span
 from gridrl.charts.updates import WhatIf
 from gridrl.declaring import settings_caption
 from gridrl.experiments.scoring import Judge
+from gridrl.experiments.tables import experience_frame
 from gridrl.experiments.training import Run, record
 from gridrl.learning.replay import Replay, Skip, Update
 from gridrl.ui import show
@@ -25,6 +26,7 @@ from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
 from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
+from gridrl.worlds.episodes import episodes_of
 from gridrl.worlds.naming import Board
 
 MAX_EVENTS = 60_000
@@ -34,7 +36,7 @@ EXPLANATION = 92  # pixels that it takes beyond a sentence and a player
 LINE = 30
 
 
-def _recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
+def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
     """The run goes only as far as this episode, so it spends one budget at most."""
     task = partial(
         record,
@@ -64,6 +66,14 @@ def _telling_episode(run: Run) -> int:
     return int(changing[: TELLING_EPISODE + 1][-1]) if len(changing) else 0
 
 
+def _takeaway(request: RunRequest, replay: Ready[Replay]) -> show.Takeaway:
+    snippet, tables = request.trained().takeaway()
+    steps = partial(
+        experience_frame, request.board, episodes_of(replay.result.moves), replay.extent
+    )
+    return show.Takeaway(snippet, {**tables, "This episode": steps})
+
+
 def _length(replay: Replay, episode: int) -> str:
     text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
     return (
@@ -86,7 +96,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
             _telling_episode(early.run()),
             then=partial(setattr, view, "step", None),
         )
-        replay = _recorded(request, early.run(), episode)
+        replay = recorded(request, early.run(), episode)
         moves, length = len(replay.result.moves), _length(replay.result, episode)
         step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
         alpha = request.settings["alpha"]
@@ -107,7 +117,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         st.caption(length)
     what_if, step = WhatIf(view.what_if_alpha, view.what_if_gamma), step and step - 1
     figure = _figure(early, replay, step, what_if)
-    session.takeaway, session.description = lambda: request.trained().takeaway(), length
+    session.takeaway, session.description = partial(_takeaway, request, replay), length
     with left:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)

@@ -1,7 +1,7 @@
 """The run that the sidebar asks for, and what it found."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,14 +11,19 @@ from gridrl.charts.scene import Span, shared_span
 from gridrl.declaring import Learner, settings_caption
 from gridrl.experiments.diagnosis import Advice, diagnose
 from gridrl.experiments.scoring import Judge, mistakes
-from gridrl.experiments.tables import episodes_frame
+from gridrl.experiments.tables import episodes_frame, experience_frame
 from gridrl.experiments.training import Run, train
 from gridrl.ui import sharing, show, sidebar, snippets
+from gridrl.ui.controls import control
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
+from gridrl.worlds.episodes import read_episodes
 from gridrl.worlds.naming import Board
+
+DOWNLOAD_STEPS = 100_000
 
 
 class RunRequest(NamedTuple):
@@ -65,16 +70,29 @@ class RunRequest(NamedTuple):
             run.world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
         )
         files = sharing.result_tables(run) | {"Episodes": partial(episodes_frame, run)}
+        count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
+        name = "Experience" if count == len(run.steps) else f"First {count} episodes"
+        files[name] = lambda: experience_frame(self.board, run.episodes(count))
         if run.learner.predicts:
             del files["Q"]
         return show.Takeaway(code, files)
 
 
-def controls(settings: Settings, family: str) -> RunRequest:
-    chosen = settings.learners.on(family)
-    sidebar.learner(chosen, family, family)
+def controls(settings: Settings, view: LearningView) -> None:
+    sidebar.learner(
+        settings.learners.on(view.scope), view.scope, view.scope, view.source == "given"
+    )
+    control(view, LearningView.source, "buttons")
+
+
+def run_request(settings: Settings, page: str) -> RunRequest:
+    """It refuses given episodes that cannot be read."""
+    chosen, board = settings.learners.on(page), settings.board
     fitting = sidebar.fitted(chosen.settings, settings.world)
-    return RunRequest(settings.board, chosen.algorithm, fitting, jobs.step_limit())
+    if cast(LearningView, settings.view(page)).source == "given":
+        episodes = [list(map(tuple, steps)) for steps in read_episodes(board, settings.experience)]
+        fitting |= {"experience": episodes, "episodes": len(episodes)}
+    return RunRequest(board, chosen.algorithm, fitting, jobs.step_limit())
 
 
 class RunSummary(NamedTuple):

@@ -14,7 +14,7 @@ from gridrl.parameters import Number
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
-from gridrl.ui.panels import notes
+from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
@@ -31,7 +31,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
     offered = {"values": "Values", "q": "Q", "visits": "Visits", "two_epsilons": "Two ε"}
     if request.learner.predicts:
         del offered["q"]
-    if "epsilon" not in in_effect(request.learner, request.settings):
+    if "epsilon" not in in_effect(request.learner, request.settings) or view.source == "given":
         del offered["two_epsilons"]
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
@@ -44,9 +44,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
         "two_epsilons": _two_epsilons,
     }
     with figure:
-        caption = draw[shown](
-            request if shown == "two_epsilons" else request.trained(), view, beside
-        )
+        request = request if shown == "two_epsilons" else request.trained()
+        caption = draw[shown](request, view, beside)
     if shown == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
             usual = {} if request.learner.predicts else {"usual": "Return"}
@@ -62,6 +61,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
                 "A red outline marks a wrong arrow, and a grey cell is unknown.", width="stretch"
             )
     notes.settings_footnote(request.board, caption)
+    if request.ready:
+        answer_box.box(view.scope, request.board, request, request.run)
 
 
 @cached
