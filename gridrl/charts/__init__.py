@@ -6,6 +6,7 @@ from gridrl.charts.standalone import as_altair
 world = as_altair(grids.world)
 values = as_altair(grids.values)
 action_values = as_altair(grids.action_values)
+marked = as_altair(grids.marked)
 visits = as_altair(grids.visits)
 
 sweeps = as_altair(playback.sweeps)

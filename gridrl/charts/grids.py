@@ -7,12 +7,15 @@ from math import hypot
 import altair as alt
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.scene import Scene, Span, value_span
+from gridrl.errors import GridRLError, quote
 from gridrl.exact.evaluation import traffic
 from gridrl.exact.results import Result, evenly
+from gridrl.experiments.checking import Report
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Grids
@@ -20,7 +23,7 @@ from gridrl.wording import fixed, number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import Position, World
+from gridrl.worlds.world import FLOOR, Position, World
 
 FAINTEST_ROUTE = 0.12  # crossings in an episode
 
@@ -45,15 +48,60 @@ def world(world: World) -> Figure:
 
 
 def values(
-    result: Result,
+    result: Result | ArrayLike,
     title: str = "",
     *,
+    world: World | None = None,
+    wrong: Sequence[Position] = (),
     span: Span | None = None,
     exact: Result | None = None,
     board: Board | None = None,
 ) -> Figure:
-    """Values and arrows. Cells whose arrows are not among those of `exact` are outlined."""
-    return value_scene(board or Board.of(result.world), result, title, span, exact).figure()
+    """A result's values and arrows, or a plain array, on the map of `world` if that is given.
+
+    The `wrong` cells are outlined, and so are those whose arrows are not among those of `exact`.
+    """
+    if isinstance(result, Result):
+        scene = value_scene(board or Board.of(result.world), result, title, span, exact)
+    else:
+        world, grid = _on_a_map(result, world)
+        scene = Scene(board or world, title)
+        scene.values([grid], span or value_span(world, grid))
+    return _outlined(scene, wrong)
+
+
+def marked(report: Report, *, board: Board | None = None) -> Figure:
+    """An answer as it was read, with its wrong cells outlined."""
+    scene, table = Scene(board or report.world, "Your answer"), report.answer.table
+    span = value_span(report.world, table.astype(float))
+    if report.answer.of == "values":
+        scene.values([table[..., 0]], span)
+    elif report.answer.of == "q":
+        scene.wedges(wedge_table(scene.model.from_grid(table), np.ones(scene.model.n_states, bool)))
+        scene.colour_scale(span, "Q")
+    else:
+        scene.arrows([table])
+    return _outlined(scene, report.wrong)
+
+
+def _on_a_map(array: ArrayLike, world: World | None) -> tuple[World, Array]:
+    """The array as a grid, and its world. With none given, that is all floor."""
+    try:
+        grid = np.array(array, float, ndmin=2)
+    except (TypeError, ValueError):
+        grid = np.zeros(0)
+    if grid.ndim != 2 or not grid.size:
+        raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a cell.")
+    rows, columns = (world or grid).shape
+    if grid.shape not in ((rows, columns), (1, rows * columns)):
+        raise GridRLError(f"The array has shape {grid.shape}, and the map has {(rows, columns)}.")
+    return world or World((FLOOR * columns,) * rows), grid.reshape(rows, columns)
+
+
+def _outlined(scene: Scene, cells: Sequence[Position]) -> Figure:
+    for cell in cells:
+        scene.outline(cell, palette.MARKED)
+    return scene.figure()
 
 
 def wedge_table(q: Array, known: Array) -> pd.DataFrame:

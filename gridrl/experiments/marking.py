@@ -47,7 +47,7 @@ def wrong_entries(answer: Answer, result: Result, asked: World) -> Array:
     # Books leave a terminal cell blank, or write 0 or its reward there.
     rewards = terminal_rewards(asked)
     labels = np.array([[rewards.get(symbol, 0.0) for symbol in row] for row in asked.map])
-    labelled = blank | (answer.table == 0) | np.isclose(answer.table, labels[..., None])
+    labelled = blank | (answer.table == 0) | (abs(answer.table - labels[..., None]) <= allowed)
     wrong[terminal] &= ~labelled[terminal]
     # A learner never touches its terminal entries, so they may hold any initial value.
     marked = stands if isinstance(result, Run) else stands | terminal

@@ -10,7 +10,7 @@ from gridrl.exact.remarks import trapped_sentence
 from gridrl.experiments.planning import Plan
 from gridrl.ui import show
 from gridrl.ui.browser import components
-from gridrl.ui.panels import notes
+from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.planning.plans import METHODS, PlanRequest
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
@@ -49,6 +49,7 @@ def panel(request: PlanRequest) -> None:
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)
     notes.settings_footnote(request.board, request.caption())
+    answer_box.plan_box(request)
     for _ in show.folded("The algorithm", "planning.algorithm"):
         box = METHODS[request.method].box
         st.latex(dynamic_programming.EQUATIONS[box.__name__])

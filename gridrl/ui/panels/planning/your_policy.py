@@ -11,7 +11,7 @@ from gridrl.exact.policies import ARROWS
 from gridrl.exact.remarks import trapped_sentence
 from gridrl.ui import sharing, show, sidebar, snippets
 from gridrl.ui.controls import among
-from gridrl.ui.panels import notes, picking
+from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
@@ -74,3 +74,4 @@ def panel(session: Session, view: PlanningView) -> None:
     with left:
         picking.clickable(figure, stroke, drag=True)
     notes.settings_footnote(board, "")
+    answer_box.box("policy", board, (board, rows), partial(evaluate, board.world, rows))

@@ -1,0 +1,87 @@
+"""Check my answer: a pasted answer, marked against what the page has computed."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from gridrl.charts import grids
+from gridrl.errors import GridRLError
+from gridrl.exact.results import Result
+from gridrl.experiments.checking import OF, check
+from gridrl.ui import show
+from gridrl.ui.panels.planning.plans import PlanRequest
+from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import key_of, remembered
+from gridrl.worlds.naming import Board
+
+LABEL = "Check my answer"
+MAX_CHARACTERS = 1_000_000
+HINTS = {
+    "values": "A row of numbers for each row of the map, a CSV, or a printed array. # is a wall.",
+    "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
+    "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
+}
+SPARE = 60  # px above the marked grid
+
+
+def box(scope: str, board: Board, source: object, result: Callable[[], Result]) -> None:
+    """`source` is whatever decides the result, which is only computed for a new answer."""
+    for _ in show.folded(LABEL, f"{scope}.check"):
+        _form(scope, board, source, result)
+
+
+def plan_box(request: PlanRequest) -> None:
+    """Against the exact answer or, for a method that sweeps, against one sweep."""
+    for _ in show.folded(LABEL, "iterate.check"):
+        sweep = None
+        if "max_sweeps" in request.settings:
+            sweep = st.number_input(
+                "After sweep",
+                min_value=0,
+                max_value=request.settings["max_sweeps"],
+                value=None,
+                placeholder="None: the exact answer",
+                key="iterate.check.sweep",
+                width=280,
+                persist_state="session",
+            )
+        swept = partial(request.plan, max_sweeps=sweep, tolerance=0)
+        _form("iterate", request.board, (request, sweep), request.exact if sweep is None else swept)
+
+
+def _form(scope: str, board: Board, source: object, result: Callable[[], Result]) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        of = st.radio(
+            OF.label,
+            list(OF.options),
+            format_func=OF.options.__getitem__,
+            horizontal=True,
+            key=f"{scope}.check.of",
+            persist_state="session",
+        )
+        text = st.text_area(
+            "Answer",
+            placeholder=HINTS[of].format(actions=", ".join(board.world.actions)),
+            height=150,
+            max_chars=MAX_CHARACTERS,
+            key=f"{scope}.check.answer",
+            persist_state="session",
+        )
+        st.button("Check", key=f"{scope}.check.go")  # leaving the text is what sends it
+        if not text.strip():
+            return
+
+        def mark() -> tuple[bool, str, show.Packed]:
+            jobs.current().take_turn()
+            report = check(text, result(), of, board=board)
+            return report.correct, str(report), show.pack(grids.marked(report, board=board))
+
+        try:
+            correct, words, figure = remembered(key_of(check, scope, source, text, of), mark)
+        except GridRLError as problem:
+            show.error(problem)
+            return
+        (st.success if correct else st.warning)(show.plain(words))
+    show.chart(figure, right, spare=SPARE)
