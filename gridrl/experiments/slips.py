@@ -24,6 +24,7 @@ from gridrl.worlds.world import Cell, World
 
 Method = Callable[[World], Result]
 
+MAX_RERUN_STEPS = 250_000  # a rerun holds all of a run's experience in memory
 ACTION_ORDERS = {
     ("left", "down", "right", "up"): ", as in Gymnasium's FrozenLake",
     ("up", "right", "down", "left"): ", as in Gymnasium's CliffWalking",
@@ -43,6 +44,8 @@ def find_slip(given: Answer, order: list[int], result: Result, board: Board) -> 
     for slip, reread in _misreadings(given, order, result.world):
         if not wrong_entries(reread, result, result.world).any():
             return slip
+    if isinstance(result, Run) and result.steps.sum() > MAX_RERUN_STEPS:
+        return None
     for slip, make in _miscalculations(result):
         with suppress(GridRLError):  # a slip that cannot be made gives no answer
             if _reproduces(make(), answer, result.world):

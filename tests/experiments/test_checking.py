@@ -234,3 +234,12 @@ def test_zeros_do_not_pass_for_small_values():
 def test_an_unreadable_answer_is_explained(answer, of, cause):
     with pytest.raises(GridRLError, match=cause):
         check(answer, BEST, of)
+
+
+def test_a_long_run_is_marked_but_not_rerun(monkeypatch):
+    run = gridrl.train(AIMA, "sarsa", episodes=20)
+    answer = gridrl.train(AIMA, "q_learning", experience=run.episodes()).q
+    assert check(answer, run, "q").mistake == "other_algorithm"
+    monkeypatch.setattr("gridrl.experiments.slips.MAX_RERUN_STEPS", 10)
+    report = check(answer, run, "q")
+    assert report.wrong and report.mistake is None
