@@ -1,8 +1,11 @@
 """The `gridrl` command: `streamlit run` on the installed app, with Streamlit's flags passed on."""
 
+import logging
 import os
 from argparse import ArgumentParser
 from pathlib import Path
+
+from gridrl.errors import GridRLError
 
 
 def _parser() -> ArgumentParser:
@@ -19,6 +22,16 @@ def _parser() -> ArgumentParser:
     return parser
 
 
+def _read_course() -> None:
+    """So that a mistake in it is told here, before a class meets it."""
+    logging.disable(logging.WARNING)  # Streamlit warns of a cache declared before its server runs
+    try:
+        from gridrl.ui.course.lessons import course
+    finally:
+        logging.disable(logging.NOTSET)
+    course()
+
+
 def main() -> None:
     parser = _parser()
     options, streamlit_flags = parser.parse_known_args()
@@ -26,6 +39,11 @@ def main() -> None:
         if not options.course.is_file():
             parser.error(f"there is no course file at {options.course}. Check its path.")
         os.environ["GRIDRL_COURSE"] = str(options.course.resolve())
+    if os.environ.get("GRIDRL_COURSE"):
+        try:
+            _read_course()
+        except GridRLError as error:
+            parser.exit(2, f"{error}\n")
 
     from streamlit.web import cli
 

@@ -12,6 +12,7 @@ from gridrl.exact.results import Result
 from gridrl.experiments.tables import policy_frame, q_frame, values_frame, with_cell_names
 from gridrl.ui.browser import components
 from gridrl.ui.session import links
+from gridrl.ui.session.exercises import Exercise, Question
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
 from gridrl.worlds.naming import Board
@@ -40,6 +41,9 @@ def menu(session: Session) -> None:
     st.code(address, language=None, width=WIDTH)
     st.markdown("**For a slide:** the figure and its controls alone")
     st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
+    if session.in_place_of_tab:
+        return  # files and code would give the answer away
+    st.button("Write a question on this view", on_click=_write_question, args=(session,))
     takeaway = session.takeaway() if session.takeaway else None
     st.markdown("**Files**")
     with st.container(horizontal=True, gap="xsmall", width=WIDTH):
@@ -54,6 +58,13 @@ def menu(session: Session) -> None:
     if takeaway:
         st.markdown("**Reproduce in Python**")
         st.code(takeaway.snippet, width=WIDTH)
+
+
+def _write_question(session: Session) -> None:
+    settings, view = session.settings, session.settings.view(session.page).plain
+    selected = {name: view[name] for name in ("cell", "action", "episode") if view.get(name)}
+    settings.exercise = Exercise.of(Question(page=session.page, **selected), "writing")
+    st.session_state["share"] = False
 
 
 def _csv(make: Callable[[], pd.DataFrame], board: Board) -> bytes:

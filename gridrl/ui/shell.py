@@ -7,13 +7,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.errors import GridRLError
-from gridrl.ui import course, sharing, show, sidebar
+from gridrl.ui import sharing, show, sidebar
 from gridrl.ui.browser import components
+from gridrl.ui.course import card, lessons, navigation, variants
 from gridrl.ui.server import jobs
 from gridrl.ui.server.tuning import tune_process
 from gridrl.ui.session import links, state
-from gridrl.ui.session.settings import PAGES, Settings
+from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import PAGES
 
 _running = threading.local()
 
@@ -40,6 +42,11 @@ def run() -> None:
     st.set_page_config(f"{page.title} · gridrl", icon, layout="wide")
     st.logo(components.asset("logo.svg"), size="large", icon_image=icon)
     unseen = components.page_setup()
+    try:
+        lessons.course()
+    except GridRLError as error:
+        show.error(error)
+        st.stop()
     if not state.started():
         _open_link()
     session = state.session()
@@ -59,7 +66,7 @@ def run() -> None:
             sidebar.world(session)
         with jobs.rerun(session):
             with st.container():  # always there, so that what follows keeps its place
-                course.card(session)
+                card.card(session)
                 _messages(session)
             page.run()
             if share is not None and share.open:
@@ -77,7 +84,7 @@ def _toolbar(session: Session) -> Any:
     if st.context.is_embedded:
         return None
     with st.container(key="toolbar", horizontal=True, wrap=False, gap="xsmall", width="content"):
-        course.menu(session)
+        navigation.menu(session)
         return st.popover("Share", icon=":material/ios_share:", key="share", on_change="rerun")
 
 
@@ -93,12 +100,15 @@ def _open_link() -> None:
     # A link in a sentence often takes the full stop or the bracket after it along.
     query = {name: value.rstrip(".,;:!?)]>\"'") for name, value in st.query_params.items()}
     try:
+        settings, page = Settings.fresh(), None
         if "state" in query or "v" in query:
-            state.start(links.from_query(query))
+            settings = links.from_query(query)
         elif "lesson" in query:
-            course.begin_with(query["lesson"])
-        else:
-            state.start(Settings.fresh())
+            settings, page = navigation.linked_lesson(query["lesson"])
+        if "variant" in query:
+            variants.choose_variant(settings, query["variant"])
+        state.start(settings)
+        state.session().go_to = page
     except GridRLError as error:
         show.error(f"This link cannot be opened. {error}")
         st.button("Start afresh", on_click=state.start, args=(Settings.fresh(),), type="primary")

@@ -23,6 +23,7 @@ P = ParamSpec("P")
 
 # The pixels above a figure: the navigation, the tabs and the sentence, and a lesson's card.
 ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
+VERDICT = 24  # the line that a question adds to the card
 PLAYER = 50
 
 
@@ -77,7 +78,11 @@ def chart(
     figure: Packed, where: Any = st, *, spare: int = 0, rows: int = 1, played: bool = False
 ) -> None:
     """As tall as the window allows, less `spare` pixels, and shared among `rows` of figures."""
-    above = ABOVE + LESSON_CARD * bool(state.settings().lesson)
+    settings = state.settings()
+    above = ABOVE + LESSON_CARD * bool(settings.lesson or settings.exercise)
+    above += VERDICT * bool(settings.exercise)
+    if state.session().in_place_of_tab:  # the card is short, and there are no tabs or sentence
+        above = ABOVE
     spare += (ABOVE_EMBEDDED if st.context.is_embedded else above) + PLAYER * played
     room = f"clamp((windowSize()[1] - {spare}) / {rows}, {260 if rows == 1 else 150}, 760)"
     spec = figure.spec
@@ -100,7 +105,7 @@ def cells_are_wide(board: Board) -> bool:
 
 
 def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
-    """The page's tabs. Only the open one is computed."""
+    """The page's tabs. Only the open one is computed, and none while a question is open."""
     declared, key = view.declared()["tab"], f"{view.scope}.tab"
     assert isinstance(declared, Choice)
     names = {label: name for name, label in declared.options.items()}
@@ -112,7 +117,7 @@ def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
 
     with st.tabs(list(names), key=key, on_change=switched)[list(names).index(label)]:
         try:
-            panels[view.tab]()
+            (state.session().in_place_of_tab or panels[view.tab])()
         except GridRLError as problem:
             error(problem)
         except jobs.Held:

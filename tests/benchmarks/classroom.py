@@ -3,7 +3,7 @@
 from random import random
 from statistics import median
 
-from gridrl.ui.lessons import LESSONS
+from gridrl.ui.course.lessons import LESSONS
 from gridrl.ui.session.settings import Settings
 from tests.benchmarks.baseline import first_release, output
 from tests.benchmarks.timing import fresh_seed

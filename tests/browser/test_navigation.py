@@ -38,8 +38,10 @@ def test_back_returns_to_earlier_pages_and_settings(open_page):
 
 def test_back_after_next_shows_the_earlier_lesson_on_its_page(address, visit):
     you = visit(f"{address}/?lesson=return")
+    you.button("Show the answer").click()
+    expect(you.headline).to_contain_text("0.344")
     you.button("Next").dblclick()
-    expect(you.page.get_by_role("tab", name="Bellman backup", selected=True)).to_be_visible()
+    expect(you.card).to_contain_text("Lesson 3")
     you.expect(lambda s: s.lesson, "backup")
     expect(you.card.get_by_role("link")).to_have_attribute("href", f"{address}/?lesson=backup")
     you.travel(-1)

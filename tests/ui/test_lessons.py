@@ -8,10 +8,11 @@ import gridrl
 from gridrl.experiments import walking
 from gridrl.experiments.walking import running_returns
 from gridrl.learning.replay import Skip
-from gridrl.ui.lessons import LESSONS
+from gridrl.ui.course.lessons import LESSONS
 from gridrl.ui.panels.planning.trying import GAMMAS
 from gridrl.ui.session.learners import SHARED
-from tests.ui.apps import opened, text_of
+from gridrl.worlds.world import RULES
+from tests.ui.apps import button, opened, settings_of, text_of
 from tests.worlds.test_model import outcomes
 
 CLAIMS = {}
@@ -167,7 +168,47 @@ def test_the_claim_holds(name):
     CLAIMS[name](settings, settings.world)
 
 
+# A right answer to each question: text, cells to click, or a change to the settings.
+ANSWERS = {
+    "slips": "0.9",
+    "return": "0.344",
+    "backup": "0.671",
+    "spread": "14",
+    "flips": {"step_reward": -0.01},
+    "editions": "0.752",
+    "evaluation": "0.22",
+    "race": {"gamma": 0.92},
+    "blindfold": [(0, 0), (0, 1), (1, 0)],
+    "visits": "5",
+    "sampling": "2",
+    "random-walk": "1",
+    "q-update": "0.279",
+    "exploration": {"epsilon": 1.0},
+    "q-optimum": "left",
+    "cliff": "1",
+    "traces": "1",
+    "dyna": [(1, 8)],
+}
+
+
 @pytest.mark.parametrize("name", LESSONS)
-def test_the_lesson_opens_with_no_further_click(name):
-    app = opened(LESSONS[name].page, query={"lesson": name})
-    assert LESSONS[name].why in text_of(app) and app.get("vega_lite_chart") and not app.error
+def test_the_lesson_asks_and_then_tells(name):
+    lesson, answer = LESSONS[name], ANSWERS[name]
+    app = opened(lesson.page, query={"lesson": name})
+    assert lesson.question["text"] in text_of(app) and app.get("vega_lite_chart") and not app.error
+
+    button(app, "Check").click().run()
+    settings = settings_of(app)
+    assert lesson.why not in text_of(app) and lesson.look_for not in text_of(app)
+    assert not settings.ticks and not app.exception
+
+    if isinstance(answer, dict):
+        for key, value in answer.items():
+            app.number_input(key=f"{'world' if key in RULES else lesson.page}.{key}").set_value(
+                value
+            )
+    else:
+        settings.exercise.plain["cells" if isinstance(answer, list) else "answer"] = answer
+    button(app, "Check").click().run()
+    assert "✓ Right" in text_of(app) and lesson.why in text_of(app) and settings.ticks == [name]
+    assert app.get("vega_lite_chart") and not app.error and not app.exception

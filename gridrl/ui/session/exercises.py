@@ -94,13 +94,13 @@ class Question(Section):
     # With any of these three, the task is to find settings under which the quantity meets them.
     at_least = Setting[float | None](_bound("At least"))
     at_most = Setting[float | None](_bound("At most"))
-    wanted = Setting[str | None](
-        replace(_ACTION, label="Make it", default=None, options={None: "", **_ACTION.options})
+    wanted = Setting[str](
+        replace(_ACTION, label="Make it", default="", options={"": "Any", **_ACTION.options})
     )
 
     @property
     def seeks_setting(self) -> bool:
-        return (self.at_least, self.at_most, self.wanted) != (None, None, None)
+        return (self.at_least, self.at_most, self.wanted) != (None, None, "")
 
 
 class Exercise(Section):

@@ -9,11 +9,12 @@ import numpy as np
 from gridrl.declaring import settings_caption
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
-from gridrl.ui import show, snippets
+from gridrl.ui import show, sidebar, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session.learners import SHARED
+from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.views import CompareView
 from gridrl.wording import UNDEFINED, counted, number
 from gridrl.worlds.naming import Board
@@ -26,6 +27,13 @@ class CompareRequest(NamedTuple):
     seeds: int
     budget: int
     ready: Ready[Batch] | None = None
+
+    @classmethod
+    def of(cls, settings: Settings) -> "CompareRequest":
+        view = settings.compare
+        entries = [sidebar.fitted(item.entry, settings.world) for item in settings.learners.entries]
+        shared = {name: view.plain[name] for name in SHARED}
+        return cls(settings.board, entries, shared, view.seeds, jobs.step_limit())
 
     def started(self, key: str, planned: Callable[[int], Batch]) -> "CompareRequest":
         """This request with the seeds that are done. The page is drawn again when all are."""

@@ -8,16 +8,14 @@ from gridrl.experiments.trials import make_entries
 from gridrl.ui import show, sidebar
 from gridrl.ui.controls import control
 from gridrl.ui.panels.compare.comparisons import CompareRequest
-from gridrl.ui.server import jobs
 from gridrl.ui.session.learners import MAX_ENTRIES, Chosen
 from gridrl.ui.session.state import Session
 from gridrl.ui.session.views import CompareView
 
 
 def controls(session: Session, view: CompareView) -> CompareRequest:
-    chosen, world = session.settings.learners.entries, session.settings.world
-    entries = [sidebar.fitted(item.entry, world) for item in chosen]
-    for item, entry in zip(chosen, make_entries(entries, {}), strict=True):
+    chosen, request = session.settings.learners.entries, CompareRequest.of(session.settings)
+    for item, entry in zip(chosen, make_entries(request.entries, {}), strict=True):
         _entry(session, item, entry.label)
     if len(chosen) < MAX_ENTRIES:
         st.button(
@@ -35,8 +33,7 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
     for _ in show.folded("Seed and step cap", "compare.more"):
         control(view, CompareView.seed)
         control(view, CompareView.max_steps)
-    shared = {"episodes": view.episodes, "max_steps": view.max_steps, "seed": view.seed}
-    return CompareRequest(session.settings.board, entries, shared, view.seeds, jobs.step_limit())
+    return request
 
 
 def _entry(session: Session, item: Chosen, label: str) -> None:

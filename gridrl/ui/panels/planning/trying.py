@@ -40,6 +40,18 @@ def _most_flips(world: World) -> int:
     return 30 if model_of(world).n_states < DENSE_STATES else 8
 
 
+def flip_range(view: PlanningView) -> tuple[float, float]:
+    low, high = _RANGES[view.rule]
+    return low if view.low is None else view.low, high if view.high is None else view.high
+
+
+@cached
+def flip_count(world: World, rule: str, low: float, high: float) -> int | None:
+    """None if the search stops short."""
+    found = policy_flips(world, rule, low, high, max_flips=_most_flips(world))
+    return len(found.points) if found.complete else None
+
+
 @cached
 def _found_flips(board: Board, rule: str, low: float, high: float) -> tuple[str, show.Packed]:
     found = policy_flips(board.world, rule, low, high, max_flips=_most_flips(board.world))
@@ -62,11 +74,9 @@ def _flips(board: Board, view: PlanningView, top: Any) -> None:
     left, right = st.columns([3, 1], gap="medium")
     with right:
         rule = control(view, PlanningView.rule, then=forget_range)
-        usual_low, usual_high = _RANGES[rule]
-        low = control(view, PlanningView.low, shown=usual_low if view.low is None else view.low)
-        high = control(
-            view, PlanningView.high, shown=usual_high if view.high is None else view.high
-        )
+        low, high = flip_range(view)
+        control(view, PlanningView.low, shown=low)
+        control(view, PlanningView.high, shown=high)
     sentence, figure = _found_flips(board, rule, low, high)
     call = snippets.call(
         "policy_flips",

@@ -1,0 +1,1 @@
+"""Lessons, and the questions that they and lecturers ask."""

@@ -1,0 +1,182 @@
+"""A student's side of a question: giving an answer, and having it marked."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.ui import show
+from gridrl.ui.controls import widget
+from gridrl.ui.course.marks import Mark, goal_of, mark
+from gridrl.ui.course.picture import picture
+from gridrl.ui.course.quantities import ASKS, Quantity, Source, Unfinished, check_question
+from gridrl.ui.course.variants import choose_variant
+from gridrl.ui.panels import picking
+from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import key_of
+from gridrl.ui.session.exercises import LONGEST_ANSWER, Exercise
+from gridrl.ui.session.state import Session
+from gridrl.worlds.describing import rules_sentence
+from gridrl.worlds.world import Position
+
+UNFINISHED = "The result is partial, so it is not marked. Wait for the rest, or ask for less work."
+_GRID_HINTS = {
+    "values": "A row of numbers for each row of the grid",
+    "q": "A row of numbers for each cell, one for each action",
+    "policy": "A row of ^ > v < for each row of the grid",
+}
+
+
+def pose(session: Session, exercise: Exercise) -> None:
+    """Marks the answer if one is in, and hides the page's results while the question is open."""
+    question, settings = exercise.question, session.settings
+    if not exercise.is_over and not question.seeks_setting:
+        session.in_place_of_tab = _nothing
+    check_question(question, settings)
+    source, marked, note = Source(question, settings), None, ""
+    try:
+        quantity = ASKS[question.ask].pose(source)
+        if exercise.stage != "open":
+            try:
+                marked = mark(exercise, source, quantity)
+            except Unfinished:
+                note = UNFINISHED
+            except GridRLError as error:  # such as an answer that cannot be read
+                note = str(error)
+    except Unfinished:
+        raise GridRLError(UNFINISHED) from None
+    except jobs.Held:  # Run is on offer here, so the page must not offer it again
+        session.in_place_of_tab = _nothing
+        return
+    if marked and marked.correct and exercise.stage == "checked":
+        exercise.stage = "solved"
+        if settings.lesson and settings.lesson not in settings.ticks:
+            settings.ticks = [*settings.ticks, settings.lesson]
+        st.rerun()  # so that the link holds it
+    feedback = _feedback(marked, note)
+    if exercise.is_over and marked:
+        session.verdict = _verdict(exercise, marked)
+    elif question.seeks_setting:
+        _seeking(session, exercise, quantity, feedback)
+        if note:
+            session.in_place_of_tab = _nothing
+    else:
+        wrong = marked.wrong if marked else []
+        session.in_place_of_tab = partial(_panel, session, source, quantity, feedback, wrong)
+
+
+def _nothing() -> None:
+    st.container(key="question").write("")
+
+
+def _feedback(marked: Mark | None, note: str) -> str:
+    return f":red[**✗ Not right.**] {show.plain(marked.hint)}" if marked else show.plain(note)
+
+
+def _verdict(exercise: Exercise, marked: Mark) -> str:
+    variant = f" Variant {exercise.variant}." if exercise.variant else ""
+    if exercise.stage == "shown":
+        opening = "**Answer shown.**"
+    elif marked.correct:
+        opening = ":green[**✓ Right.**]"
+    else:
+        opening = f":red[**✗ Not right for these settings.**] {show.plain(marked.hint)}"
+    return f"{opening} {show.plain(marked.solution)}{variant}"
+
+
+def _buttons(exercise: Exercise) -> None:
+    for label, stage in (("Check", "checked"), ("Show the answer", "shown")):
+        st.button(
+            label,
+            key=f"exercise.{stage}",
+            type="primary" if stage == "checked" else "tertiary",
+            on_click=setattr,
+            args=(exercise, "stage", stage),
+        )
+
+
+def _variant(session: Session, exercise: Exercise) -> None:
+    if exercise.question.variants:
+        choose = partial(choose_variant, session.settings)
+        widget(Exercise.variant.parameter, "exercise.variant", exercise.variant, choose, width=160)
+
+
+def _seeking(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        task = show.plain(f"{quantity.subject} must be {goal_of(exercise.question)}.")
+        st.markdown(f"{task} {feedback}", width="stretch")
+        _variant(session, exercise)
+        _buttons(exercise)
+
+
+def _panel(
+    session: Session, source: Source, quantity: Quantity, feedback: str, wrong: Sequence[Position]
+) -> None:
+    exercise, form = session.settings.exercise, ASKS[source.question.ask].form
+    assert exercise
+    session.description = quantity.subject
+    left, right = st.container(key="question").columns([3, 2], gap="medium")
+    with right:
+        _variant(session, exercise)
+        st.markdown(f"**{show.plain(quantity.subject)}.** {show.plain(quantity.given)}")
+        _answer_box(exercise, form, quantity)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _buttons(exercise)
+        st.markdown(feedback)
+        _given_episodes(source)
+        st.caption(
+            show.plain(f"{rules_sentence(source.world)} Cells are named by {source.board.key}.")
+        )
+    with left:
+        try:
+            figure = picture(source, quantity, exercise.cells, wrong)
+        except Unfinished:
+            raise GridRLError(UNFINISHED) from None
+        if form == "cells":
+            picking.clickable(figure, _toggle, drag=False)
+        else:
+            show.chart(figure)
+
+
+def _given_episodes(source: Source) -> None:
+    """The student needs them, and their editor is hidden with the page."""
+    settings = source.settings
+    if settings.view(source.question.page).plain.get("source") == "given":
+        for text in filter(None, (settings.experience, settings.starting_table)):
+            st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
+
+
+def _toggle(session: Session, cells: list[Position]) -> None:
+    if exercise := session.settings.exercise:
+        exercise.cells, exercise.stage = sorted({*exercise.cells} ^ {*cells}), "open"
+
+
+def _answer_box(exercise: Exercise, form: str, quantity: Quantity) -> None:
+    if form == "cells":
+        st.markdown(f"Click cells to choose them. You have chosen {len(exercise.cells)}.")
+        return
+    key = f"answer.{key_of(_answer_box, exercise.question.plain, exercise.variant)[:12]}"
+
+    def changed() -> None:
+        exercise.answer = st.session_state[key] or ""
+        if exercise.stage == "checked":
+            exercise.stage = "open"
+
+    if form == "choice":
+        st.session_state[key] = exercise.answer if exercise.answer in quantity.options else None
+        labels = {name: show.plain(label) for name, label in quantity.options.items()}
+        st.radio("Your answer", list(labels), None, labels.__getitem__, key, on_change=changed)
+        return
+    if st.session_state.get(key) != exercise.answer:
+        st.session_state[key] = exercise.answer
+    if form == "number":
+        st.text_input("Your answer", key=key, on_change=changed, max_chars=40, autocomplete="off")
+    else:
+        st.text_area(
+            "Your answer",
+            key=key,
+            on_change=changed,
+            max_chars=LONGEST_ANSWER,
+            placeholder=_GRID_HINTS[form],
+        )

@@ -1,0 +1,91 @@
+"""The card above the page: the open lesson or question, and how its answer was marked."""
+
+from functools import partial
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.ui import show
+from gridrl.ui.browser import components
+from gridrl.ui.course import answering, navigation, writing
+from gridrl.ui.course.lessons import Lesson, course
+from gridrl.ui.session.exercises import Exercise
+from gridrl.ui.session.state import Session
+from gridrl.ui.session.views import PAGES
+
+
+def card(session: Session) -> None:
+    """It also decides whether the page's results are hidden."""
+    session.in_place_of_tab = None
+    lesson, exercise = course().get(session.settings.lesson or ""), session.settings.exercise
+    if not exercise and (not lesson or st.context.is_embedded):
+        return
+    with st.container(border=True, key="lesson"):
+        if exercise and exercise.stage == "writing":
+            _writing_heading(session)
+            session.in_place_of_tab = partial(writing.panel, session, exercise.question)
+            return
+        if not st.context.is_embedded:
+            _heading(session, lesson)
+        if exercise:
+            _question(session, exercise, lesson)
+        if lesson and (not exercise or exercise.is_over) and not st.context.is_embedded:
+            _explanation(session, lesson)
+
+
+def _writing_heading(session: Session) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Write a question.** Its link carries the sidebar too.", width="stretch")
+        done = partial(setattr, session.settings, "exercise", None)
+        st.button("Close", key="writing.close", type="tertiary", on_click=done)
+
+
+def _heading(session: Session, lesson: Lesson | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if lesson:
+            _lesson_heading(session, lesson.name)
+        else:
+            st.markdown("**Question** · To hand it in, copy this page's link.", width="stretch")
+        st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
+
+
+def _lesson_heading(session: Session, name: str) -> None:
+    address = components.public_address().rstrip("/").removesuffix(f"/{session.page}")
+    link = f"[link]({address}/?lesson={name})"
+    st.markdown(f"**Lesson {navigation.title(name)}** · {link}", width="stretch")
+    names = list(course())
+    for label, step in (("Previous", -1), ("Next", 1)):
+        if 0 <= (index := names.index(name) + step) < len(names):
+            st.button(
+                label,
+                key=f"lesson.{label}.{name}",
+                type="tertiary",
+                on_click=navigation.open_lesson,
+                args=(session, names[index]),
+            )
+
+
+def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> None:
+    question, line = exercise.question, st.container()
+    if not (exercise.is_over and session.verdict):
+        try:
+            answering.pose(session, exercise)
+        except GridRLError as error:
+            show.error(error)
+    if not (exercise.is_over and session.verdict and lesson):
+        verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
+        text = show.plain(question.text)
+        line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
+    if exercise.is_over and session.verdict:
+        st.markdown(session.verdict)
+
+
+def _explanation(session: Session, lesson: Lesson) -> None:
+    if session.page != lesson.page:
+        back = f"Back to the lesson, on {PAGES[lesson.page]}"
+        st.button(back, type="tertiary", on_click=setattr, args=(session, "go_to", lesson.page))
+        return
+    parts = {"Try": lesson.attempt, "Look for": lesson.look_for, "Why": lesson.why}
+    for column, (heading, text) in zip(st.columns(3), parts.items(), strict=True):
+        if text:
+            column.markdown(f"**{heading}.** {show.plain(text)}")

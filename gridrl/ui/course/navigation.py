@@ -1,0 +1,65 @@
+"""The course's menu, and going into and out of its lessons."""
+
+import streamlit as st
+
+from gridrl.errors import GridRLError, quote
+from gridrl.ui import show
+from gridrl.ui.course.lessons import course
+from gridrl.ui.session.settings import Place, Settings
+from gridrl.ui.session.state import Session
+
+
+def linked_lesson(name: str) -> tuple[Settings, str]:
+    """The settings and the page that a lesson's short link opens."""
+    if name not in course():
+        raise GridRLError(f"There is no lesson {quote(name)}.")
+    return course()[name].asking(), course()[name].page
+
+
+def open_lesson(session: Session, name: str) -> None:
+    """The visitor's own world and page wait, in the link too, until the course is closed."""
+    own = session.settings
+    settings, session.go_to = linked_lesson(name)
+    settings.before_course = own.before_course if own.lesson else Place(session.page, own)
+    settings.ticks = own.ticks
+    session.begin(settings)
+
+
+def start_course(session: Session) -> None:
+    open_lesson(session, next(iter(course())))
+
+
+def close(session: Session) -> None:
+    settings = session.settings
+    if place := settings.before_course:
+        place.settings.ticks = settings.ticks
+        session.begin(place.settings)
+        session.go_to = place.page
+    else:
+        settings.lesson = settings.exercise = None
+
+
+def title(name: str) -> str:
+    return show.plain(f"{list(course()).index(name) + 1}. {course()[name].title}")
+
+
+def menu(session: Session) -> None:
+    def choose(name: str) -> None:
+        open_lesson(session, name)
+        st.session_state["course"] = False
+
+    popover = st.popover("Course", icon=":material/school:", key="course", on_change="rerun")
+    if not popover.open:
+        return
+    with popover.container(key="chapters", gap=None):
+        for name, lesson in course().items():
+            if lesson.chapter:
+                st.markdown(f"**{show.plain(lesson.chapter)}**")
+            tick = " :green[✓]" if name in session.settings.ticks else ""
+            st.button(
+                title(name) + tick,
+                key=f"course.{name}",
+                type="tertiary",
+                on_click=choose,
+                args=(name,),
+            )

@@ -1,0 +1,407 @@
+"""What a question can ask for. Each is computed from the settings in force, as the page is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridrl.errors import GridRLError, quote
+from gridrl.exact.results import Result
+from gridrl.experiments.comparing import Comparison
+from gridrl.experiments.scoring import score as score_of
+from gridrl.experiments.training import Run
+from gridrl.experiments.trials import make_entries
+from gridrl.experiments.walking import running_returns, trajectory, walk_on
+from gridrl.learning.replay import Replay
+from gridrl.ui.controls import fitting_policy
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.environment.episodes import LONGEST_TRAJECTORY, last_episode
+from gridrl.ui.panels.learning import one_update
+from gridrl.ui.panels.learning.runs import RunRequest, run_request
+from gridrl.ui.panels.planning import trying
+from gridrl.ui.panels.planning.plans import PlanRequest
+from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
+from gridrl.ui.session.exercises import Question
+from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.views import PAGES
+from gridrl.wording import counted, listed, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import Position
+
+
+class Unfinished(Exception):
+    """The result is partial, so nothing may be marked against it."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    subject: str  # says exactly what is asked, and gives nothing away
+    right: Callable[[], Any]  # a number, a set of options or cells, or a whole result
+    options: Mapping[str, str] = field(default_factory=dict)  # of a choice
+    path: Sequence[Move] = ()  # drawn with the question
+    given: str = ""  # the numbers that it takes to work it out
+
+
+@cached
+def _planned(request: PlanRequest, sweep: int | None) -> Result:
+    if sweep is None:
+        return request.exact()
+    if request.method == "policy_iteration":
+        return request.plan(max_rounds=sweep)
+    return request.plan(max_sweeps=sweep, tolerance=0)
+
+
+@cached
+def _first_change(request: PlanRequest, cell: Position) -> float:
+    row, column = cell
+    changed = np.flatnonzero(np.diff(request.plan().history[:, row, column]))
+    return changed[0] + 1 if len(changed) else np.inf
+
+
+@cached
+def _iterations(request: PlanRequest) -> float:
+    plan = request.plan()
+    return plan.iterations if plan.converged else np.inf
+
+
+class Source:
+    """The results that a question's page has. Each is worked out only when it is needed."""
+
+    def __init__(self, question: Question, settings: Settings) -> None:
+        self.question, self.settings = question, settings
+        self.board, self.world, self.model = (
+            settings.board,
+            settings.world,
+            model_of(settings.world),
+        )
+        start = self.model.positions[self.model.starts[0]]
+        self.cell, self.next_cell = question.cell or start, question.next_cell or start
+        self.learns = question.page in LEARNING
+
+    @property
+    def action(self) -> int:
+        return self.world.actions.index(self.question.action)
+
+    @property
+    def move(self) -> str:
+        return f"{self.question.action} from {self.board.name(self.cell)}"
+
+    @cached_property
+    def plan(self) -> PlanRequest:
+        method = None if self.question.page == "planning" else "value_iteration"
+        return PlanRequest.of(self.board, self.settings.planning, method)
+
+    @cached_property
+    def training(self) -> RunRequest:
+        if self.question.page != "compare":
+            return run_request(self.settings, self.question.page)
+        request = CompareRequest.of(self.settings)
+        entry = make_entries(request.entries, request.shared)[self.question.entry - 1]
+        return RunRequest(self.board, entry.learner.name, entry.settings, request.budget)
+
+    @cached_property
+    def run(self) -> Run:
+        if not (run := self.training.trained().run()).complete:
+            raise Unfinished
+        return run
+
+    @cached_property
+    def replay(self) -> Replay:
+        request, episode = self.training, self.question.episode
+        if episode >= request.settings["episodes"]:
+            raise GridRLError(f"The run ends before episode {episode:,}.")
+        early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained()
+        if not (replay := one_update.recorded(request, early.run(), episode).result).complete:
+            raise Unfinished
+        return replay
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        if not (result := CompareRequest.of(self.settings).compared().comparison()).complete:
+            raise Unfinished
+        return result
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [e.label for e in make_entries(CompareRequest.of(self.settings).entries, {})]
+
+    @cached_property
+    def result(self) -> Result:
+        return self.run if self.learns else _planned(self.plan, self.question.sweep)
+
+    @property
+    def control_result(self) -> Result:
+        if self.learns and self.training.learner.predicts:
+            raise GridRLError("A prediction learns no action values and no arrows.")
+        return self.result
+
+    @property
+    def learner(self) -> str:
+        if self.question.page == "compare":
+            return self.labels[self.question.entry - 1]
+        return self.training.learner.title
+
+    @property
+    def when(self) -> str:
+        """Which result it is."""
+        if self.learns:
+            return f"when the run of {self.learner} ends"
+        plan, sweep = self.plan, self.question.sweep
+        policy = plan.settings["policy"] if plan.method == "evaluation" else "optimal"
+        if sweep is None:
+            return "under the optimal policy" if policy == "optimal" else f"under “{policy}”"
+        if plan.method == "policy_iteration":
+            return f"in round {sweep:,} of policy iteration"
+        method = f"evaluating “{policy}”" if plan.method == "evaluation" else "value iteration"
+        arrays = "in place" if plan.settings["in_place"] else "with two arrays"
+        return f"after sweep {sweep:,} of {method}, {arrays} and starting from 0"
+
+    @property
+    def measure(self) -> str:
+        declared: Any = Question.measure.parameter
+        return f"“{declared.options[self.question.measure]}”"
+
+
+class Ask(NamedTuple):
+    form: str  # of the answer: "number", "choice", "cells", or a grid's "values", "q" or "policy"
+    pages: Sequence[str]
+    reads: Sequence[str]  # the question's settings
+    pose: Callable[[Source], Quantity]
+
+
+ASKS: dict[str, Ask] = {}
+LEARNING = ("monte_carlo", "td", "compare")
+ANY = tuple(PAGES)
+Pose = Callable[[Source], Quantity]
+
+
+def ask(form: str, pages: Sequence[str], *reads: str) -> Callable[[Pose], Pose]:
+    def register(pose: Pose) -> Pose:
+        ASKS[pose.__name__] = Ask(form, pages, reads, pose)
+        return pose
+
+    return register
+
+
+@ask("number", ANY, "cell", "sweep", "entry")
+def value(of: Source) -> Quantity:
+    subject = f"The value of {of.board.name(of.cell)} {of.when}"
+    return Quantity(subject, lambda: of.result.values[of.cell])
+
+
+@ask("number", ANY, "cell", "action", "sweep", "entry", "show_values")
+def q(of: Source) -> Quantity:
+    subject = f"The value of {of.move} {of.when}"
+    return Quantity(subject, lambda: of.control_result.q[of.cell][of.action])
+
+
+@ask("choice", ANY, "cell", "sweep", "entry", "show_values")
+def action(of: Source) -> Quantity:
+    def right() -> set[str]:
+        arrows = of.control_result.arrows[of.cell]
+        actions = of.world.actions
+        return {actions[a] for a in np.flatnonzero(arrows)} or set(actions)  # unvisited: all tie
+
+    options = {name: name.capitalize() for name in of.world.actions}
+    return Quantity(f"The arrow in {of.board.name(of.cell)} {of.when}", right, options)
+
+
+@ask("values", ANY, "sweep", "entry")
+def values(of: Source) -> Quantity:
+    return Quantity(f"Every value {of.when}", lambda: of.result)
+
+
+@ask("q", ANY, "sweep", "entry", "show_values")
+def q_table(of: Source) -> Quantity:
+    return Quantity(f"Every action's value {of.when}", lambda: of.control_result)
+
+
+@ask("policy", ANY, "sweep", "entry", "show_values")
+def policy(of: Source) -> Quantity:
+    return Quantity(f"Every arrow {of.when}", lambda: of.control_result)
+
+
+@ask("cells", ANY, "action", "sweep", "entry", "show_values")
+def cells(of: Source) -> Quantity:
+    def right() -> set[Position]:
+        chosen = of.model.from_grid(of.control_result.arrows)[:, of.action] & of.model.has_choice
+        return {of.model.positions[s] for s in np.flatnonzero(chosen)}
+
+    return Quantity(f"The cells with the arrow {of.question.action} {of.when}", right)
+
+
+def _landings(of: Source) -> list[tuple[Position, float]]:
+    """Where the agent ends up, which after a jump is not where its move arrived."""
+    rows = of.model.transitions(of.model.states[of.cell], of.action)
+    places = dict(enumerate(of.model.positions))
+    return [(places.get(row.next_state, row.arrival), row.probability) for row in rows]
+
+
+@ask("number", ANY, "cell", "action", "next_cell")
+def probability(of: Source) -> Quantity:
+    subject = f"The probability that {of.move} leaves the agent in {of.board.name(of.next_cell)}"
+    return Quantity(subject, lambda: sum(p for cell, p in _landings(of) if cell == of.next_cell))
+
+
+@ask("cells", ANY, "cell", "action")
+def landings(of: Source) -> Quantity:
+    subject = f"The cells where {of.move} can leave the agent"
+    return Quantity(subject, lambda: {cell for cell, _ in _landings(of)})
+
+
+@ask("number", ["environment"])
+def episode_return(of: Source) -> Quantity:
+    world, view = of.world, of.settings.environment
+    if view.driver == "you":
+        moves = last_episode(walk_on(world, view.walk))
+    else:
+        moves = trajectory(world, fitting_policy(view.policy, world), view.seed, LONGEST_TRAJECTORY)
+    returns = [0.0, *running_returns([move.reward for move in moves], world.gamma)]
+    subject = f"The return of this episode of {counted(len(moves), 'step')}"
+    return Quantity(subject, lambda: returns[-1], path=moves)
+
+
+@ask("number", ["planning"])
+def iterations(of: Source) -> Quantity:
+    unit = "rounds" if of.plan.method == "policy_iteration" else "sweeps"
+    return Quantity(f"The number of {unit} to converge", lambda: _iterations(of.plan))
+
+
+@ask("number", ["planning"], "cell")
+def first_sweep(of: Source) -> Quantity:
+    subject = f"The first sweep that changes the value of {of.board.name(of.cell)}"
+    return Quantity(subject, lambda: _first_change(of.plan, of.cell))
+
+
+@ask("number", ["planning"])
+def flips(of: Source) -> Quantity:
+    rule, (low, high) = of.settings.planning.rule, trying.flip_range(of.settings.planning)
+
+    def right() -> int:
+        if (count := trying.flip_count(of.world, rule, low, high)) is None:
+            raise Unfinished
+        return count
+
+    span = f"{rule.replace('_', ' ')} goes from {number(low)} to {number(high)}"
+    return Quantity(f"The number of times that the optimal policy flips as {span}", right)
+
+
+@ask("number", LEARNING, "episode", "update", "entry")
+def update(of: Source) -> Quantity:
+    replay, index = of.replay, of.question.update - 1
+    if index >= len(replay):
+        raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
+    made = replay[index]
+    estimate = f"{made.table}({', '.join(filter(None, [of.board.name(made.cell), made.action]))})"
+    given = [f"α is {number(made.step_size)}"]
+    if made.trace is not None:
+        given += [f"the TD error is {number(made.error)}", f"the trace is {number(made.trace)}"]
+    elif made.next_estimate is None or made.weight is not None:
+        given.append(f"the target is {number(made.old + made.error)}")
+    else:
+        rewards = ", ".join(map(number, replay.rewards(made)))
+        given.append(f"the {'reward is' if made.horizon == 1 else 'rewards are'} {rewards}")
+        given.append(f"the next estimate is {number(made.next_estimate)}")
+    return Quantity(
+        f"{estimate} after this update by {of.learner}",
+        lambda: made.new,
+        path=replay.moves[made.step : made.step + 1],
+        given=f"It was {number(made.old)}. Here {listed(given)}.",
+    )
+
+
+@ask("number", LEARNING, "episode", "entry")
+def updates(of: Source) -> Quantity:
+    moves = of.replay.moves
+    subject = (
+        f"The number of updates that {of.learner} makes in these {counted(len(moves), 'step')}"
+    )
+    return Quantity(subject, lambda: len(of.replay), path=moves)
+
+
+@ask("cells", LEARNING, "episode", "entry")
+def changed(of: Source) -> Quantity:
+    subject = f"The cells whose estimates change in episode {of.question.episode:,} of {of.learner}"
+    return Quantity(subject, lambda: {made.cell for made in of.replay if made.new != made.old})
+
+
+@ask("number", LEARNING, "cell", "entry")
+def visits(of: Source) -> Quantity:
+    subject = f"The number of steps that {of.learner} takes from {of.board.name(of.cell)}"
+    return Quantity(subject, lambda: of.run.visits[of.cell])
+
+
+@ask("number", LEARNING, "measure", "entry")
+def score(of: Source) -> Quantity:
+    def right() -> float:
+        measure = of.question.measure
+        if of.question.page == "compare":
+            return of.comparison.summary[measure].iloc[of.question.entry - 1]
+        return of.run.steps.sum() if measure == "steps" else getattr(score_of(of.run), measure)
+
+    return Quantity(f"{of.measure} for {of.learner}", right)
+
+
+def _extreme(of: Source, lowest: bool) -> Quantity:
+    """Any entry is right that is not clearly behind, as Compare's own verdict has it."""
+    options = {str(place): label for place, label in enumerate(of.labels, 1)}
+
+    def right() -> set[str]:
+        behind = of.comparison.behind(of.question.measure, lowest)
+        means = of.comparison.summary[of.question.measure]
+        if of.settings.compare.seeds == 1:  # there are no intervals
+            behind = list(means.index[means != (means.min() if lowest else means.max())])
+        return {place for place, label in options.items() if label not in behind}
+
+    subject = f"The entry with the {'lowest' if lowest else 'highest'} mean of {of.measure}"
+    return Quantity(subject, right, options)
+
+
+@ask("choice", ["compare"], "measure")
+def highest(of: Source) -> Quantity:
+    return _extreme(of, lowest=False)
+
+
+@ask("choice", ["compare"], "measure")
+def lowest(of: Source) -> Quantity:
+    return _extreme(of, lowest=True)
+
+
+def reads(question: Question) -> list[str]:
+    """The question's settings that have an effect, for what it asks and on its page."""
+    idle = {"sweep"} if question.page in LEARNING else set()
+    idle |= set() if question.page == "compare" else {"entry"}
+    return [name for name in ASKS[question.ask].reads if name not in idle]
+
+
+def goals(question: Question) -> list[str]:
+    """The settings that can make it a task of finding a setting."""
+    if ASKS[question.ask].form == "number":
+        return ["at_least", "at_most"]
+    return ["wanted"] if question.ask == "action" else []
+
+
+def check_question(question: Question, settings: Settings) -> None:
+    """Refuses one that does not fit its page or these settings. It computes nothing heavy."""
+    source, used = Source(question, settings), reads(question)
+    world, pages = settings.world, ASKS[question.ask].pages
+    if question.page not in pages:
+        raise GridRLError(f"ask {quote(question.ask)} needs the page {' or '.join(pages)}.")
+    for name in ("at_least", "at_most", "wanted"):
+        if question.plain[name] not in (None, "") and name not in goals(question):
+            raise GridRLError(f"{name} does not go with ask {quote(question.ask)}.")
+    if "cell" in used and source.cell not in source.model.states:
+        raise GridRLError(f"The agent is never in the question's cell, {list(source.cell)}.")
+    if "next_cell" in used and not np.less(source.next_cell, world.shape).all():
+        raise GridRLError(f"The question's next_cell, {list(source.next_cell)}, is off the map.")
+    for move in (question.action if "action" in used else "", question.wanted):
+        if move and move not in world.actions:
+            raise GridRLError(f"This world does not have the question's action, {quote(move)}.")
+    if "measure" in used and question.measure == "late_return" and question.page != "compare":
+        raise GridRLError("Only Compare measures the late training return.")
+    if "entry" in used and question.entry > len(settings.learners.entries):
+        raise GridRLError(f"Compare does not have the question's entry, {question.entry}.")

@@ -1,0 +1,81 @@
+"""A lecturer's side of a question: writing it, and getting its link."""
+
+from copy import deepcopy
+from functools import partial
+from typing import cast
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import Choice
+from gridrl.ui import sharing, show
+from gridrl.ui.controls import among, control
+from gridrl.ui.course.answering import UNFINISHED
+from gridrl.ui.course.picture import picture
+from gridrl.ui.course.quantities import ASKS, Source, Unfinished, check_question, goals, reads
+from gridrl.ui.panels import picking
+from gridrl.ui.session.exercises import Exercise, Question
+from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.state import Session
+from gridrl.worlds.world import Position
+
+
+def panel(session: Session, question: Question) -> None:
+    settings, question.page = session.settings, session.page
+    left, right = st.container(key="question").columns(2, gap="medium")
+    with right:
+        _controls(settings, question)
+        source, quantity = Source(question, settings), None
+        try:
+            check_question(question, settings)
+            quantity = ASKS[question.ask].pose(source)
+            figure = picture(source, quantity)
+        except (GridRLError, Unfinished) as error:
+            show.error(str(error) or UNFINISHED)
+            figure = picture(source, None)
+        else:
+            st.markdown(f"**Asked:** {show.plain(quantity.subject)}. Give students this link:")
+            st.code(sharing.link(_for_students(settings, question)), language=None)
+    with left:
+        if "cell" in reads(question):
+            picking.clickable(figure, partial(_choose, question), drag=False)
+        else:
+            show.chart(figure)
+
+
+def _controls(settings: Settings, question: Question) -> None:
+    def drop_goal() -> None:
+        question.at_least, question.at_most, question.wanted = None, None, ""
+
+    control(question, Question.text)
+    labels = cast(Choice, Question.ask.parameter).options
+    offered = {name: labels[name] for name, ask in ASKS.items() if question.page in ask.pages}
+    question.ask = among(question, Question.ask, offered, then=drop_goal)
+    used = reads(question)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in used:
+            if name not in ("cell", "next_cell"):
+                control(question, getattr(Question, name), width=170)
+        control(question, Question.variants)
+    if "next_cell" in used:
+        st.caption("Click the cell that the move starts from, and then the cell where it ends.")
+    elif "cell" in used:
+        st.caption("Click the cell to ask about.")
+    for _ in show.folded("Ask for a setting instead", "question.goal") if goals(question) else ():
+        with st.container(horizontal=True):
+            for name in goals(question):
+                control(question, getattr(Question, name))
+
+
+def _choose(question: Question, session: Session, cells: list[Position]) -> None:
+    """For a transition, clicks take turns: where it starts, and then where it ends."""
+    if "next_cell" in reads(question) and question.cell and question.next_cell is None:
+        question.next_cell = cells[0]
+    else:
+        question.cell, question.next_cell = cells[0], None
+
+
+def _for_students(settings: Settings, question: Question) -> Settings:
+    given = deepcopy(settings)
+    given.exercise, given.lesson, given.ticks = Exercise.of(question), None, []
+    return given

@@ -1,0 +1,168 @@
+"""Questions, variants and a lecturer's own course."""
+
+import re
+import subprocess
+import sys
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+import gridrl
+from gridrl.ui.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
+from gridrl.ui.course.quantities import ASKS
+from gridrl.ui.course.variants import varied
+from gridrl.ui.session import links
+from gridrl.ui.session.exercises import Exercise, Question
+from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_of
+
+MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
+COURSE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def asked(page, answer="", stage="checked", preset="aima", **question):
+    settings = settings_for(page, preset)
+    settings.learners.td.given["episodes"] = settings.compare.episodes = 20
+    settings.compare.seeds = 2
+    given = {"cells" if isinstance(answer, list) else "answer": answer}
+    settings.exercise = Exercise(question={"page": page, **question}, stage=stage, **given)
+    return settings
+
+
+def marked(page, answer, **question):
+    return text_of(opened(page, asked(page, answer, **question)))
+
+
+def test_every_ask_is_offered_and_in_the_manual():
+    assert set(ASKS) == set(Question.ask.parameter.options)
+    assert [name for name in ASKS if f"`{name}`" not in MANUAL] == []
+
+
+@pytest.mark.parametrize("ask", ASKS)
+def test_every_ask_can_be_written_and_shown(ask):
+    page = ASKS[ask].pages[-1]
+    writer = opened(page, asked(page, stage="writing", ask=ask))
+    app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[0].value).query)))
+    assert app.session_state["session"].description in text_of(writer)
+    button(app, "Show the answer").click().run()
+    assert "Answer shown" in text_of(app) and not app.error and not app.exception
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "hint"),
+    [
+        ({"ask": "value"}, "0.75", "0.84", "no move ever goes astray"),
+        ({"ask": "value"}, "0.7453", "0.7053", "reward comes on leaving"),
+        ({"ask": "value", "cell": [0, 2], "sweep": 2}, "0.867", "0.792", "one too few"),
+        ({"ask": "q", "action": "left"}, "0.711", "1", ""),
+        ({"ask": "flips"}, "8", "9", ""),
+        ({"ask": "action", "cell": [2, 1]}, "left", "right", ""),
+        ({"ask": "cells", "action": "up"}, [(1, 0), (1, 2), (2, 0)], [(1, 0)], "missing"),
+        ({"ask": "policy"}, ">>>#\n^#^#\n^<<<", "^<<<\n^#^#\n>>>#", "upside down"),
+    ],
+)
+def test_marking(question, right, wrong, hint):
+    assert "✓ Right" in marked("planning", right, **question)
+    text = marked("planning", wrong, **question)
+    assert "✗ Not right" in text and hint in text and "0.745" not in text
+
+
+def test_the_page_is_hidden_on_every_page_while_a_question_is_open():
+    assert "0.7453" in text_of(opened("planning"))
+    for page in ("planning", "td", "compare"):
+        assert "0.745" not in text_of(opened(page, asked("planning", stage="open")))
+
+
+def test_a_changed_world_stays_right():
+    settings = asked("planning", "0.84")
+    settings.world = settings.world.replace(noise=0)
+    assert "✓ Right" in text_of(opened("planning", settings))
+
+
+def test_a_link_that_claims_to_be_solved_is_marked_again():
+    assert "✗ Not right" in marked("planning", "0.1", stage="solved")
+
+
+def test_an_unreadable_answer_is_kept_and_explained():
+    app = opened("planning", asked("planning", "about 3"))
+    assert "is not a number" in text_of(app) and app.main.text_input[0].value == "about 3"
+
+
+def test_a_partial_run_is_not_marked(monkeypatch):
+    monkeypatch.setenv("GRIDRL_STEP_LIMIT", "1000")
+    text = marked("td", "1", preset="cliff")
+    assert "not marked" in text and "Not right" not in text
+
+
+def test_a_question_on_given_episodes():
+    settings = asked("td", "2.5", preset="cliff", cell=[3, 0])
+    settings.experience = 'episode,state,action,reward,next state\n0,"(3, 0)",up,5,end'
+    settings.td.source, settings.learners.td.given["alpha"] = "given", 0.5
+    assert "✓ Right" in text_of(opened("td", settings))
+    settings.exercise.stage = "open"
+    assert opened("td", settings).code[0].value == settings.experience
+
+
+def test_variants_differ_repeat_and_keep_signs():
+    world = gridrl.preset("aima")
+    worlds = [varied(world, number) for number in range(1, 51)]
+    assert len(set(worlds)) == 50 and varied(world, 7) == worlds[6] and varied(world, 0) == world
+    assert all(w.step_reward < 0 < w.cells["G"].reward and w.map == world.map for w in worlds)
+
+
+def test_a_variant_comes_from_the_link_or_the_box():
+    query = links.to_query(asked("planning", stage="open", variants=True))
+    app = opened("planning", query=query | {"variant": "7"})
+    assert settings_of(app).world == varied(gridrl.preset("aima"), 7)
+    app.number_input(key="exercise.variant").set_value(8).run()
+    assert settings_of(app).world == varied(gridrl.preset("aima"), 8)
+
+
+def test_a_lesson_in_a_link_with_no_question_shows_its_numbers():
+    assert "**0.7453**" in text_of(opened("planning", LESSONS["backup"].settings()))
+
+
+def test_the_manuals_course_runs_and_its_text_stays_text(tmp_path, monkeypatch):
+    path = tmp_path / "course.toml"
+    path.write_text(COURSE.replace("Raise γ.", "[x](y) <b>"), encoding="utf-8")
+    monkeypatch.setenv("GRIDRL_COURSE", str(path))
+    app = opened("planning", query={"lesson": "discount"})
+    app.main.text_input[0].set_value("2.5")
+    button(app, "Check").click().run()
+    assert settings_of(app).ticks == ["discount"]
+    assert any(r"\[x\]\(y\) \<b\>" in part.value for part in app.markdown)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('page = "planning"', 'page = "plan"', "'discount', key 'page'"),
+        ('page = "planning"', "", "'discount', key 'page': It is missing"),
+        ("why =", "because =", "'discount', key 'because'"),
+        ('"Raise γ."', "3", "'discount', key 'attempt'"),
+        ('world = "corridor"', 'world = "hall"', "'discount', key 'world'"),
+        ('world = "corridor"', "preset = [1]", "'discount', key 'preset'"),
+        ('world = "corridor"', "rules = { gamma = 2 }", "key 'rules': gamma is 2"),
+        ('world = "corridor"', "view = 1", "key 'view'"),
+        ('world = "corridor"', "views = { td = { tab = 1 } }", "key 'views'"),
+        ('world = "corridor"', "training = { alpha = 1 }", "key 'training'"),
+        ('world = "corridor"', "entries = [1]", "key 'entries'"),
+        ('world = "corridor"', 'experience = "a,b"', "key 'experience'"),
+        ('ask = "value"', 'ask = "highest"', "key 'question': ask 'highest' needs"),
+        ('ask = "value"', "cell = [9, 9]", "key 'question': .*cell"),
+        ("gamma = 0.5", "gamma = 5", "World 'corridor'"),
+        ("[discount]", "[discount", "not TOML"),
+        pytest.param("gamma", "#" * MAX_COURSE_BYTES, "over the limit", id="large"),
+    ],
+)
+def test_a_mistake_in_a_course_is_placed(tmp_path, old, new, message):
+    (path := tmp_path / "course.toml").write_text(COURSE.replace(old, new), encoding="utf-8")
+    with pytest.raises(gridrl.GridRLError, match=message):
+        read_course(path)
+
+
+def test_the_command_refuses_a_bad_course_before_it_starts(tmp_path):
+    (path := tmp_path / "course.toml").write_text('[first]\ntitle = "One"')
+    command = [sys.executable, "-c", "from gridrl.command import main; main()", "--course", path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2 and done.stderr.startswith("The course file")
+    assert "'first', key 'page'" in done.stderr
