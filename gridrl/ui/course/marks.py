@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gridrl.errors import GridRLError
-from gridrl.exact.results import Result, difference
+from gridrl.exact.results import difference
 from gridrl.experiments.answer_entries import read_numbers
-from gridrl.experiments.answers import Answer, read_answer
+from gridrl.experiments.answers import Answer
 from gridrl.experiments.checking import check
-from gridrl.experiments.marking import ARITHMETIC, STOPPING, wrong_entries
+from gridrl.experiments.marking import ARITHMETIC, STOPPING
 from gridrl.experiments.slips import find_slip
-from gridrl.experiments.training import Run
 from gridrl.ui.course.quantities import ASKS, Quantity, Source
-from gridrl.ui.server import jobs
 from gridrl.ui.session.exercises import Exercise, Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.world import Position
@@ -100,7 +98,7 @@ class _OneEntry(Answer):
 
 def _slip(given: float, rounding: float, source: Source) -> str:
     ask, world = source.question.ask, source.world
-    if ask not in ("value", "q") or np.isnan(given) or not _is_light(source.result):
+    if ask not in ("value", "q") or np.isnan(given):
         return ""
     of, width, index = ("q", len(world.actions), source.action) if ask == "q" else ("values", 1, 0)
     table, allowed = np.zeros((*world.shape, width)), np.full((*world.shape, width), np.inf)
@@ -108,11 +106,6 @@ def _slip(given: float, rounding: float, source: Source) -> str:
     answer, order = _OneEntry(of, table, allowed, False), list(range(len(world.actions)))
     slip = find_slip(answer, order, source.result, source.board)
     return slip.sentence if slip else ""
-
-
-def _is_light(result: Result) -> bool:
-    """Looking for a slip repeats a run several times, outside the queue."""
-    return not isinstance(result, Run) or result.work <= jobs.LIGHT_STEPS
 
 
 def _cells(chosen: set[Position], source: Source, quantity: Quantity) -> Mark:
@@ -124,10 +117,5 @@ def _cells(chosen: set[Position], source: Source, quantity: Quantity) -> Mark:
 
 
 def _grid(text: str, of: str, source: Source, quantity: Quantity) -> Mark:
-    result, solution = quantity.right(), _solution(of, source, quantity)
-    if _is_light(result):
-        report = check(text, result, of, board=source.board)
-        return Mark(report.correct, solution, report.verdict, report.wrong)
-    entries = wrong_entries(read_answer(text, source.world, of), result, source.world)
-    wrong = [(row, column) for row, column in np.argwhere(entries.any(axis=-1)).tolist()]
-    return Mark(not wrong, solution, "The wrong cells are outlined.", wrong)
+    report = check(text, quantity.right(), of, board=source.board)
+    return Mark(report.correct, _solution(of, source, quantity), report.verdict, report.wrong)
