@@ -14,17 +14,29 @@ import numpy as np
 from gridrl.errors import GridRLError
 from gridrl.learning.budget import Budget
 from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule, initial_table
-from gridrl.learning.exploration import ByState, EpsilonGreedy, following
+from gridrl.learning.exploration import ByState, exploration_rule, following
 from gridrl.learning.given import GivenExperience
 from gridrl.learning.importance import ImportanceSampling
 from gridrl.learning.learned_model import LearnedModel
+from gridrl.learning.priority_queue import PriorityQueue
 from gridrl.learning.recorder import Recorder
 from gridrl.learning.traces import Traces
+from gridrl.worlds.changing import ChangingSampler
 from gridrl.worlds.model import Array, Model
 from gridrl.worlds.sampling import Sampler, Step
 
 DIVERGED = 1e60
 DIVERGENCE = "The estimates grew without bound or became NaN, so the run was stopped."
+
+
+def _source_of_experience(
+    model: Model, settings: Mapping[str, Any], random: Callable[[], float]
+) -> Sampler:
+    if "experience" in settings:
+        return GivenExperience(model, settings["experience"])
+    if model.world.change:
+        return ChangingSampler(model.world, random, settings["max_steps"])
+    return Sampler(model, random, settings["max_steps"])
 
 
 class Agent:
@@ -50,28 +62,24 @@ class Agent:
         alpha = settings.get("alpha")
         self.alpha = None if isinstance(alpha, str) else alpha  # None while it decays
 
-        self._model, given = model, settings.get("experience")
-        self.experience = (
-            GivenExperience(model, given)
-            if given
-            else Sampler(model, self.random, settings["max_steps"])
-        )
+        self._model, self.experience = model, _source_of_experience(model, settings, self.random)
         self.has_starting_table = isinstance(settings["initial_value"], list)
-        self.budget = Budget(self.experience, settings["episodes"], budget)
+        self.budget = Budget(self.experience, settings["episodes"], budget, settings["total_steps"])
         self.changes: list[float] = []  # each episode's largest
         self._largest = LargestChange()
         self.tables: list[Estimates] = []
         self.Q, self.update = self.new_table("Q")
         self.estimates = self.tables[0]
-        self.exploration = EpsilonGreedy(self.Q, settings.get("epsilon", 0.0), self.random)
+        self.exploration = exploration_rule(self.Q, settings, self.random)
         self.expected = self.exploration.expected
 
+        self.model: LearnedModel | None = None
         self.V: list[float] | None = None
         self.policy: ByState | None = None  # set by an algorithm whose result is not greedy on Q
 
     @property
     def epsilon(self) -> float:
-        return self.exploration.epsilon
+        return getattr(self.exploration, "epsilon", 0.0)
 
     def new_table(self, name: str) -> tuple[Table, UpdateRule]:
         """Action values, and `update(s, a, target)` for them."""
@@ -104,11 +112,15 @@ class Agent:
             return estimates.values, self.recorder.watched(name, estimates.values, estimates.update)
         return estimates.values, estimates.update
 
-    def new_traces(self) -> Traces:
-        return Traces(self.Q, self.update, self.recorder, self.budget)
+    def new_traces(self, kind: str) -> Traces:
+        return Traces(self.Q, self.update, self.recorder, self.budget, kind == "accumulating")
 
-    def new_model(self) -> LearnedModel:
-        return LearnedModel(self.random, self.recorder, self.budget)
+    def new_queue(self, threshold: float) -> PriorityQueue:
+        return PriorityQueue(threshold, self.recorder)
+
+    def new_model(self, kind: str = "counted") -> LearnedModel:
+        self.model = LearnedModel(self.random, self.recorder, self.budget, last=kind == "last")
+        return self.model
 
     def importance_sampling(self, sampling: str) -> ImportanceSampling:
         return ImportanceSampling(sampling, self.estimates, self.update, self.recorder)
@@ -138,12 +150,11 @@ class Agent:
         scheduled: list[Any] = [table for table in self.tables if table.schedule.by_episode]
         scheduled += [self.exploration] * (self.exploration.schedule.kind != "constant")
         unwatched: Array | None = self.table()  # until the algorithm first calls update
-        last = self.budget.total - 1 or 1
         for number in self.budget.episodes():
             if number in self._pauses:
                 self._pause(self)
             for part in scheduled:
-                part.start_episode(number, number / last)
+                part.start_episode(number, self.budget.progress)
             s = experience.start(exploring)
             first = floor(self.random() * len(self.actions)) if exploring else None
             a = choose(s)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
@@ -37,6 +38,48 @@ EPSILON = Rate(
     symbol="ε",
     study=(0, 0.05, 0.1, 0.2, 0.4),
 )
+EXPLORATION = Choice(
+    "exploration",
+    label="Exploration",
+    default="epsilon_greedy",
+    help="How the agent chooses among its actions.",
+    options={"epsilon_greedy": "ε-greedy", "softmax": "Softmax", "ucb": "UCB"},
+)
+TEMPERATURE = Number(
+    "temperature",
+    label="Temperature",
+    default=0.1,
+    help="A higher one makes the actions more equally likely.",
+    low=1e-6,
+    high=1e6,
+    symbol="τ",
+    study=(0.01, 0.03, 0.1, 0.3, 1),
+)
+CONFIDENCE = Number(
+    "confidence",
+    label="Confidence",
+    default=1.0,
+    help=("How much an action gains for having been tried seldom."),
+    high=1e6,
+    step=0.1,
+    symbol="c",
+    study=(0.1, 0.3, 1, 3),
+)
+RULE_SETTINGS = {
+    "epsilon_greedy": EPSILON.name,
+    "softmax": TEMPERATURE.name,
+    "ucb": CONFIDENCE.name,
+}
+TOTAL_STEPS = Number(
+    "total_steps",
+    label="Total steps",
+    help=("Stop after this many real steps, however many episodes that is."),
+    low=1,
+    high=1e9,
+    step=1000,
+    whole=True,
+    unset="by episodes",
+)
 MAX_STEPS = Number(
     "max_steps",
     label="Step cap",
@@ -64,7 +107,9 @@ FAMILY = Choice(
 )
 
 # The agent reads these. An algorithm's function is passed the settings that it names.
-AGENT_SETTINGS = (EPISODES, ALPHA, EPSILON, MAX_STEPS, INITIAL_VALUE, SEED)
+AGENT_SETTINGS = (EPISODES, TOTAL_STEPS, ALPHA, EPSILON, MAX_STEPS, INITIAL_VALUE, SEED)
+
+_UNSTATED = ("initial_value", "total_steps", "exploration", "features")  # at their defaults
 
 Equation = str | Callable[[Mapping[str, Any]], str]  # LaTeX, which may depend on the settings
 
@@ -99,6 +144,8 @@ class Learner:
                     f"{self.name} has no setting {quote(name)}. "
                     f"It takes: {', '.join(self.parameters)}."
                 )
+        if (total := TOTAL_STEPS.check(given.get(TOTAL_STEPS.name))) and EPISODES.name not in given:
+            given = {**given, EPISODES.name: total}  # as many as could ever fit
         return {name: p.check(given.get(name, p.default)) for name, p in self.parameters.items()}
 
     def accepted(self, offered: Mapping[str, Any]) -> dict[str, Any]:
@@ -135,10 +182,16 @@ def learner(
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
     next_estimate: str = "V(S′)",
 ) -> Callable[[Callable[..., None]], Learner]:
-    """Declare an algorithm. Its name is its function's. With POLICY, it predicts."""
+    """Declare an algorithm. Its name is its function's. With POLICY, it predicts.
+
+    With EPSILON it explores, and so takes the other rules of exploration too.
+    """
 
     def declare(learn: Callable[..., None]) -> Learner:
-        declared = {p.name: p for p in (EPISODES, *parameters, MAX_STEPS, INITIAL_VALUE, SEED)}
+        explores = any(parameter.name == EPSILON.name for parameter in parameters)
+        rules = (EXPLORATION, TEMPERATURE, CONFIDENCE) if explores else ()
+        limits = TOTAL_STEPS, MAX_STEPS, INITIAL_VALUE, SEED
+        declared = {p.name: p for p in (EPISODES, *parameters, *rules, *limits)}
         page = FAMILY.check(family)
         return Learner(
             learn, learn.__name__, title, page, section, equation, declared, next_estimate
@@ -149,9 +202,15 @@ def learner(
 
 def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings less those that another one makes idle."""
-    idle = {"episodes", "max_steps", "experience"} if "experience" in settings else set()
-    if "behaviour" in settings and settings["behaviour"] is not None:
-        idle.add("epsilon")
+    idle = set(RULE_SETTINGS.values()) - {
+        RULE_SETTINGS[settings.get("exploration", EXPLORATION.default)]
+    }
+    if "experience" in settings:
+        idle |= {"experience", "episodes", "total_steps", "max_steps"}
+    elif settings.get("total_steps") and settings.get("episodes", inf) >= settings["total_steps"]:
+        idle.add("episodes")
+    if settings.get("behaviour") is not None:
+        idle |= {"exploration", *RULE_SETTINGS.values()}
     elif "behaviour" in settings and learner.predicts:
         idle.add("sampling")
     return {name: value for name, value in settings.items() if name not in idle}
@@ -161,5 +220,5 @@ def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
     return " · ".join(
         learner.parameters[name].describe(value)
         for name, value in in_effect(learner, settings).items()
-        if not (name == "initial_value" and not value)
+        if not (name in _UNSTATED and value == learner.parameters[name].default)
     )

@@ -1,9 +1,13 @@
 """Planning with a learned model (Sutton & Barto, chapter 8)."""
 
+from dataclasses import replace
+from math import sqrt
+
 from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, learner
-from gridrl.parameters import Number
+from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.learning.estimates import Table
+from gridrl.parameters import Choice, Number
 
 PLANNING_STEPS = Number(
     "planning_steps",
@@ -15,6 +19,32 @@ PLANNING_STEPS = Number(
     whole=True,
     study=(0, 1, 5, 20, 50),
 )
+MODEL = Choice(
+    "model",
+    label="Model",
+    default="counted",
+    help="Counting every outcome suits noise. Keeping only the last suits a world that changes.",
+    options={"counted": "Counted", "last": "Last outcome"},
+)
+BONUS = Number(
+    "bonus",
+    label="Bonus",
+    default=1e-3,
+    help="A planned step earns κ√τ more, where τ is the steps since it was really tried.",
+    high=1e3,
+    step=1e-3,
+    symbol="κ",
+    study=(0, 1e-4, 1e-3, 1e-2),
+)
+THRESHOLD = Number(
+    "threshold",
+    label="Threshold",
+    default=1e-4,
+    help="A pair joins the queue if its error is larger than this.",
+    high=1e3,
+    step=1e-4,
+    symbol="θ",
+)
 
 
 @learner(
@@ -22,19 +52,117 @@ PLANNING_STEPS = Number(
     section="8.2",
     next_estimate="max Q(S′, a)",
     equation=toward(r"R + \gamma \max_a Q(S',a)") + r", \quad Model(S,A) \leftarrow R, S'",
-    parameters=(ALPHA, EPSILON, PLANNING_STEPS),
+    parameters=(ALPHA, EPSILON, PLANNING_STEPS, MODEL),
 )
-def dyna_q(agent: Agent, planning_steps: int) -> None:
+def dyna_q(agent: Agent, planning_steps: int, model: str) -> None:
     """Q-learning that also replays remembered steps after each real one.
 
-    Section 8.2. The book's model keeps a pair's last outcome, which is wrong under noise, and this
-    one counts them all. Only real steps wear down a decaying α.
+    Section 8.2. The book's model keeps a pair's last outcome, which is wrong under noise, so by
+    default this one counts them all. Only real steps wear down a decaying α.
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
-    model = agent.new_model()
+    memory = agent.new_model(model)
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
-            model.add(s, a, r, s_next)
-            for s, a, r, s_next in model.sample(planning_steps):
+            memory.add(s, a, r, s_next)
+            for s, a, r, s_next in memory.sample(planning_steps):
                 update(s, a, r + gamma * max(Q[s_next]), alpha(s, a))
+
+
+@learner(
+    "Dyna-Q+",
+    section="8.3",
+    next_estimate="max Q(S′, a)",
+    equation=r"\text{planned: } " + toward(r"R + \kappa \sqrt{\tau} + \gamma \max_a Q(S',a)"),
+    parameters=(ALPHA, EPSILON, PLANNING_STEPS, MODEL, BONUS),
+)
+def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> None:
+    """Dyna-Q that plans as if long-untried actions paid a bonus, and so notices change.
+
+    Section 8.3. Its model and its α depart from the book as Dyna-Q's do.
+    """
+    Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
+    memory = agent.new_model(model)
+    t, last_tried = 0, [[0] * len(agent.actions) for _ in Q]
+    for episode in agent.episodes():
+        for s, a, r, s_next in episode:
+            update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
+            memory.add(s, a, r, s_next)
+            memory.assume_untried(s, agent.actions)
+            t += 1
+            last_tried[s][a] = t
+            for s, a, r, s_next in memory.sample(planning_steps):
+                tau = t - last_tried[s][a]
+                update(s, a, r + bonus * sqrt(tau) + gamma * max(Q[s_next]), alpha(s, a))
+
+
+@learner(
+    "Prioritized sweeping",
+    section="8.4",
+    next_estimate="max Q(S′, a)",
+    equation=r"P \leftarrow \big|\,R + \gamma \max_a Q(S',a) - Q(S,A)\,\big|, \qquad "
+    + toward(r"R + \gamma \max_a Q(S',a)"),
+    parameters=(
+        ALPHA,
+        EPSILON,
+        replace(PLANNING_STEPS, low=1, study=(1, 5, 20, 50)),
+        MODEL,
+        THRESHOLD,
+    ),
+)
+def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshold: float) -> None:
+    """Plan first where the error is largest, and then work backwards from there.
+
+    Section 8.4. Under noise, R and max Q(S′, a) are averages over the outcomes that were counted.
+    """
+    Q, update, gamma, estimates = agent.Q, agent.update, agent.gamma, agent.estimates
+    memory, queue = agent.new_model(model), agent.new_queue(threshold)
+
+    def best(s: int) -> float:
+        return max(Q[s])
+
+    def prioritize(s: int, a: int) -> None:
+        r, ahead = memory.expected(s, a, best)
+        queue.push(s, a, abs(r + gamma * ahead - Q[s][a]))
+
+    for episode in agent.episodes():
+        for s, a, r, s_next in episode:
+            memory.add(s, a, r, s_next)
+            estimates.next_step_size(s, a)  # only real steps wear down a decaying alpha
+            prioritize(s, a)
+            for s, a in queue.pop(planning_steps):
+                r, ahead = memory.plan(s, a, best)
+                # Q[s][a] += alpha * (target - Q[s][a])
+                update(s, a, r + gamma * ahead, estimates.step_size(s, a))
+                for s_before, a_before in memory.predecessors[s]:
+                    prioritize(s_before, a_before)
+
+
+@learner(
+    "Adaptive dynamic programming",
+    section="6.3",
+    next_estimate="Σ P(s′ | S) V(s′)",
+    equation=(
+        r"\hat P(s' \mid s) = \frac{N(s, s')}{N(s)}, \qquad V(s) = \hat R(s) + \gamma \sum_{s'} "
+        r"\hat P(s' \mid s)\, V(s')"
+    ),
+    parameters=(POLICY,),
+)
+def adp_prediction(agent: Agent, policy: Table) -> None:
+    """Count where each state led, and solve that model exactly as if it were the true one.
+
+    Section 6.3 calls this the certainty-equivalence estimate, which batch TD converges to. Russell
+    and Norvig call it passive ADP. It is solved after each episode, and not after each step.
+    """
+    V, update = agent.state_values()
+    gamma, memory = agent.gamma, agent.new_model()
+    for episode in agent.episodes(policy):
+        for s, _, r, s_next in episode:
+            memory.add(
+                s, 0, r, s_next
+            )  # the policy is fixed, so actions need no counts of their own
+        solved = memory.solve(V, gamma)
+        for s, _ in memory.outcomes:
+            r, ahead = memory.plan(s, 0, solved.__getitem__)
+            update(s, r + gamma * ahead, 1.0)  # V[s] = r + gamma * ahead

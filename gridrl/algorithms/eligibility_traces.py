@@ -1,8 +1,13 @@
 """Eligibility traces (Sutton & Barto, chapter 12)."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 from gridrl.agent import Agent
-from gridrl.declaring import ALPHA, EPSILON, learner
-from gridrl.parameters import Number
+from gridrl.declaring import ALPHA, EPSILON, POLICY, Equation, learner
+from gridrl.learning.estimates import Table
+from gridrl.parameters import Choice, Number
 
 TRACE_DECAY = Number(
     "trace_decay",
@@ -12,24 +17,63 @@ TRACE_DECAY = Number(
     symbol="λ",
     study=(0, 0.4, 0.8, 0.9, 0.95),
 )
+TRACES = Choice(
+    "traces",
+    label="Traces",
+    default="replacing",
+    help="On a revisit, a replacing trace goes back to 1, and an accumulating one gains 1.",
+    options={"replacing": "Replacing", "accumulating": "Accumulating"},
+)
+
+
+def _with_traces(table: str, now: str, after: str) -> Equation:
+    def equation(settings: Mapping[str, Any]) -> str:
+        visit = f"z({now}) + 1" if settings["traces"] == "accumulating" else "1"
+        return (
+            rf"\delta = R + \gamma\, {table}({after}) - {table}({now}), \quad "
+            rf"z({now}) \leftarrow {visit}, \quad {table} \leftarrow {table} + \alpha\,\delta\, z, "
+            r"\quad z \leftarrow \gamma\lambda\, z"
+        )
+
+    return equation
+
+
+@learner(
+    "TD(λ) prediction",
+    section="12.2",
+    equation=_with_traces("V", "S", "S'"),
+    parameters=(ALPHA, POLICY, TRACE_DECAY, replace(TRACES, default="accumulating")),
+)
+def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> None:
+    """TD prediction that passes each TD error back along the path, fading by γλ a step.
+
+    Section 12.2, on a table. Traces under 0.001 are dropped.
+    """
+    V, _ = agent.state_values()
+    gamma = agent.gamma
+    for episode in agent.episodes(policy):
+        z = agent.new_traces(traces)
+        for s, _, r, s_next in episode:
+            target = r + gamma * V[s_next]
+            z.update(s, 0, target)  # delta = target - V[s];  z[s] += 1;  V += alpha * delta * z
+            z.decay(gamma * trace_decay)
 
 
 @learner(
     "SARSA(λ)",
     section="12.7",
     next_estimate="Q(S′, A′)",
-    equation=r"\delta = R + \gamma\, Q(S',A') - Q(S,A), \quad z(S,A) \leftarrow 1, \quad "
-    r"Q \leftarrow Q + \alpha\,\delta\, z, \quad z \leftarrow \gamma\lambda\, z",
-    parameters=(ALPHA, EPSILON, TRACE_DECAY),
+    equation=_with_traces("Q", "S,A", "S',A'"),
+    parameters=(ALPHA, EPSILON, TRACE_DECAY, TRACES),
 )
-def sarsa_lambda(agent: Agent, trace_decay: float) -> None:
+def sarsa_lambda(agent: Agent, trace_decay: float, traces: str) -> None:
     """SARSA that passes each TD error back along the path, fading by γλ a step.
 
     Section 12.7, on a table. Traces under 0.001 are dropped.
     """
     Q, gamma = agent.Q, agent.gamma
     for episode in agent.episodes(look_ahead=True):
-        z = agent.new_traces()
+        z = agent.new_traces(traces)
         for s, a, r, s_next, a_next in episode:
             target = r + gamma * Q[s_next][a_next]
             # delta = target - Q[s][a];  z[s][a] = 1;  Q += alpha * delta * z

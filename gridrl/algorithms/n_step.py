@@ -4,7 +4,8 @@ from collections import deque
 
 from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.learning.estimates import Table
 from gridrl.parameters import Number
 from gridrl.worlds.sampling import Step
 
@@ -14,13 +15,43 @@ N = Number(
     default=4,
     help="How many real rewards a target holds.",
     low=1,
-    high=64,
+    high=512,
     step=1,
     whole=True,
     symbol="n",
     study=(1, 2, 4, 8, 16),
 )
 N_REWARDS = r"R_1 + \gamma R_2 + \dots + \gamma^{n-1} R_n"
+
+
+@learner(
+    "n-step TD prediction",
+    section="7.1",
+    equation=toward(N_REWARDS + r" + \gamma^n V(S_n)", "V(S)"),
+    parameters=(ALPHA, POLICY, N),
+)
+def n_step_td(agent: Agent, policy: Table, n: int) -> None:
+    """Estimate a policy's values from n real rewards, and then the estimate of where they lead.
+
+    Section 7.1. A queue of the last n steps stands for the book's indices τ to τ + n.
+    """
+    V, update = agent.state_values()
+    gamma = agent.gamma
+    waiting: deque[tuple[int, float]] = deque()  # the newest step first
+
+    def update_oldest(G: float) -> None:
+        for _, r in waiting:
+            G = r + gamma * G
+        s, _ = waiting.pop()
+        update(s, G)  # V[s] += alpha * (G - V[s])
+
+    for episode in agent.episodes(policy):
+        for s, _, r, s_next in episode:
+            waiting.appendleft((s, r))
+            if len(waiting) == n:
+                update_oldest(V[s_next])
+        while waiting:  # the last steps have fewer than n rewards ahead
+            update_oldest(V[s_next])
 
 
 @learner(

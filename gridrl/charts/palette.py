@@ -16,6 +16,7 @@ ROLES = {
     "cliff": "#6b4a3a",
     "teleport": "#6a4fb8",
     "mud": "#d9c49c",
+    "target": "#17738f",
 }
 
 # What an update reads and writes. Dark ink reads on each.
@@ -65,6 +66,7 @@ _STAR = [
 ]
 ICONS = {
     "goal": _polygon(_STAR),
+    "target": _polygon(_STAR),
     "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
     "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
     "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",

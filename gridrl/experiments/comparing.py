@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from gridrl.declaring import in_effect
+from gridrl.declaring import RULE_SETTINGS, in_effect
 from gridrl.experiments.batches import GRID_SEEDS, Batch
 from gridrl.experiments.training import BUDGET
 from gridrl.experiments.trials import (
@@ -44,13 +44,14 @@ MEASURE = Choice(
         "steps": "Steps",
         "policy_value": "Policy value",
         "value_error": "Value error",
+        "cumulative_reward": "Cumulative reward",
     },
 )
 AXIS = Choice(
     "x",
     label="Against",
     default="episodes",
-    options={"episodes": "Episodes", "steps": "Steps taken"},
+    options={"episodes": "Episodes", "steps": "Steps taken", "updates": "Updates"},
 )
 
 
@@ -70,7 +71,11 @@ class Comparison:
         """A row for each seed of each entry."""
         return pd.DataFrame(
             {"entry": entry.label, "seed": trial.seed, **asdict(trial.score)}
-            | {"late_return": trial.late_return, "steps": trial.steps}
+            | {
+                "late_return": trial.late_return,
+                "steps": trial.steps,
+                "cumulative_reward": trial.total_return,
+            }
             for entry, trials in zip(self.entries, self.trials, strict=True)
             for trial in trials
         )
@@ -91,20 +96,25 @@ class Comparison:
         """Means with 95% intervals. `left_out` counts the runs whose measure is infinite there."""
         measure, x, frames = MEASURE.check(measure), AXIS.check(x), []
         for entry, trials in zip(self.entries, self.trials, strict=True):
-            curves = np.array([trial.curves[measure] for trial in trials])
-            at, samples = curves[0, 0], curves[:, 2]
-            if x == "steps":
-                # Only as far as every run got. Each point takes the run's next measurement.
-                at = np.unique(np.linspace(0, curves[:, 1, -1].min(), CURVE_POINTS).round())
-                samples = np.array([curve[2, np.searchsorted(curve[1], at)] for curve in curves])
+            curves, row = [trial.curves[measure] for trial in trials], list(AXIS.options).index(x)
+            at = curves[0][row]
+            if not all(np.array_equal(curve[row], at) for curve in curves):
+                reach = min(curve[row, -1] for curve in curves)  # only as far as every run got
+                at = np.unique(np.linspace(0, reach, CURVE_POINTS).round())
+            samples = np.array(
+                [measured_at(at, curve[row], curve[-1], measure) for curve in curves]
+            )
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
 
     @property
     def explore_alike(self) -> bool:
         """Whether training returns compare fairly: all entries explore on Q by the same rule."""
-        rules = {in_effect(e.learner, e.settings).get("epsilon") for e in self.entries}
-        return len(rules) == 1 and None not in rules
+        rules = {
+            tuple(map(in_effect(e.learner, e.settings).get, RULE_SETTINGS.values()))
+            for e in self.entries
+        }
+        return len(rules) == 1 and any(value is not None for value in rules.pop())
 
     def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
         """The entries whose interval for a column of `runs` lies wholly short of the best one's.
@@ -147,6 +157,13 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         return self.summary.to_html()
+
+
+def measured_at(points: Array, x: Array, y: Array, measure: str) -> Array:
+    """A running total is interpolated. Any other measure takes the run's next measurement."""
+    return (
+        np.interp(points, x, y) if measure == "cumulative_reward" else y[np.searchsorted(x, points)]
+    )
 
 
 def interval(samples: Array) -> dict[str, Array]:

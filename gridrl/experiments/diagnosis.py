@@ -15,12 +15,12 @@ CLOSE = 0.05  # a run within this share of the optimum has succeeded
 CLOSE_ESTIMATE = 0.25  # of the exact values' own size, for a prediction
 TRIAL_WORK = 150_000  # the steps that may be spent on trying a remedy before it is offered
 
-Change = dict[str, Any]
+Remedy = dict[str, Any]
 
 
 class Advice(NamedTuple):
     cause: str
-    settings: Change  # one of the learner's own settings; empty if none that was tried helps
+    settings: Remedy  # one of the learner's own settings; empty if none that was tried helps
 
 
 def diagnose(run: Run) -> Advice | None:
@@ -45,21 +45,22 @@ def _failed(judge: Judge, found: Score) -> bool:
     return found.gap > CLOSE * (abs(start) if np.isfinite(start) and start else size) + 1e-12
 
 
-def _cause(judge: Judge, found: Score) -> tuple[str, list[Change]]:
+def _cause(judge: Judge, found: Score) -> tuple[str, list[Remedy]]:
     """The likeliest cause, with remedies in the order to try them."""
     run, settings, can_end = judge.run, judge.run.settings, judge.model.can_end
     episodes = counted(len(run.steps), "episode")
     truncated = can_end and run.cut.mean() > 0.5
-    longer: Change = {"episodes": 5 * len(run.steps)}
-    higher_cap: Change = {"max_steps": 10 * settings["max_steps"]}
-    defaults: list[Change] = [
+    length = "total_steps" if settings["total_steps"] else "episodes"
+    longer: Remedy = {length: 5 * settings[length]}
+    higher_cap: Remedy = {"max_steps": 10 * settings["max_steps"]}
+    defaults: list[Remedy] = [
         {name: run.learner.parameters[name].default}
         for name in ("epsilon", "alpha")
         if name in settings
     ]
 
     if not judge.predicts and _missed_the_goal(judge):
-        optimism: Change = {"initial_value": max(float(judge.model.outcome_rewards.max()), 0.0)}
+        optimism: Remedy = {"initial_value": max(float(judge.model.outcome_rewards.max()), 0.0)}
         remedies = [*[higher_cap] * bool(truncated), optimism, *defaults, longer]
         return f"The goal was never found in {episodes}.", remedies
     if "sampling" in in_effect(run.learner, settings):
@@ -73,7 +74,7 @@ def _cause(judge: Judge, found: Score) -> tuple[str, list[Change]]:
     if truncated:
         cause = f"{run.cut.sum():,} of {episodes} were truncated by the step cap."
         return cause, [*defaults, higher_cap, {"epsilon": 0.3}, longer]
-    alpha, epsilon = settings.get("alpha"), settings.get("epsilon")
+    alpha, epsilon = settings.get("alpha"), in_effect(run.learner, settings).get("epsilon")
     if (
         isinstance(alpha, float)
         and alpha >= 0.2
@@ -101,7 +102,7 @@ def _levelled_off(run: Run) -> bool:
     return len(last) > 20 and abs(third.mean() - last.mean()) < 3 * last.std() / np.sqrt(len(last))
 
 
-def _first_that_helps(run: Run, before: Score, remedies: list[Change]) -> Change:
+def _first_that_helps(run: Run, before: Score, remedies: list[Remedy]) -> Remedy:
     """Tries each on the same seed. One that takes too long to try is offered if none helps."""
     untried = []
     for change in remedies:
@@ -109,8 +110,13 @@ def _first_that_helps(run: Run, before: Score, remedies: list[Change]) -> Change
         if not _is_a_change(run, name, value):
             continue
         trial = None
-        if run.work * (5 if name == "episodes" else 1) <= TRIAL_WORK:
-            trial = train(run.world, run.algorithm, budget=TRIAL_WORK, **run.settings | change)
+        if run.work * (5 if name in ("episodes", "total_steps") else 1) <= TRIAL_WORK:
+            trial = train(
+                run.first_world,
+                run.algorithm,
+                budget=TRIAL_WORK,
+                **run.settings | change | ({"episodes": value} if name == "total_steps" else {}),
+            )
         if trial is None or not trial.complete:
             untried.append(change)
         elif _shortfall(run, score(trial)) < _shortfall(run, before):

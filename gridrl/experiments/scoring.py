@@ -6,14 +6,17 @@ from math import sqrt
 
 import numpy as np
 
+from gridrl.declaring import POLICY
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.chains import Chain, reachable
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.optimum import solve, solve_steps
 from gridrl.exact.results import Result, difference
-from gridrl.experiments.training import Run, Snapshot
+from gridrl.experiments.training import Run, Snapshot, over_all_maps
 from gridrl.progress import report
+from gridrl.worlds.changing import phases
 from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.world import World
 
 
 @dataclass(frozen=True)
@@ -30,30 +33,36 @@ class Score:
 _evaluate_named = lru_cache(maxsize=3)(evaluate)  # every seed of a comparison needs the same
 
 
-def _exact_answer(run: Run) -> Result:
-    if not run.learner.predicts:
-        return solve(run.world)
-    name = run.settings["policy"]
-    return (
-        _evaluate_named(run.world, name)
-        if isinstance(name, str)
-        else evaluate(run.world, run.policy)
-    )
-
-
 class Judge:
-    def __init__(self, run: Run) -> None:
-        self.run, self.model = run, model_of(run.world)
-        self.predicts = run.learner.predicts
-        self.exact = _exact_answer(run)
-        self._policy = self.model.from_grid(run.policy)
+    """Holds a run against the exact answer for one of its maps: by default, the last."""
+
+    def __init__(self, run: Run, world: World | None = None) -> None:
+        self.run, self.world, self.predicts = run, world or run.world, run.learner.predicts
+        self.model = model_of(self.world)
+        self.exact = self._predicted() if self.predicts else solve(self.world)
+        self._policy = self.model.from_grid(self.exact.policy if self.predicts else run.policy)
         self._exact_values = self.model.from_grid(self.exact.values)
         self._policy_values: dict[bytes, float] = {}
+
+    def _predicted(self) -> Result:
+        first, policy = self.run.first_world, self.run.settings["policy"]
+        if isinstance(policy, str) and not first.change:
+            return _evaluate_named(first, policy)
+        return evaluate(self.world, phases(first)[0].to_grid(over_all_maps(first, POLICY, policy)))
+
+    @cached_property
+    def _before_change(self) -> "Judge":
+        return Judge(self.run, self.run.first_world)
+
+    def at(self, snapshot: Snapshot) -> "Judge":
+        """The judge for the map that was in force then."""
+        return self if snapshot.world == self.world else self._before_change
 
     @property
     def work(self) -> int:
         """What its exact evaluations have cost, in steps of learning."""
-        return solve_steps(self.model) * (1 + len(self._policy_values))
+        earlier = self._before_change.work if self.world != self.run.first_world else 0
+        return earlier + solve_steps(self.model) * (1 + len(self._policy_values))
 
     @cached_property
     def reachable(self) -> Array:
@@ -68,6 +77,8 @@ class Judge:
     def policy_value(self, snapshot: Snapshot) -> float:
         if self.predicts:
             return np.nan
+        if self.at(snapshot) is not self:
+            return self.at(snapshot).policy_value(snapshot)
         policy = snapshot.policy
         if (key := policy.tobytes()) not in self._policy_values:
             exact = Chain(self.model, policy).exact_values(self.model.world.gamma)
@@ -76,6 +87,8 @@ class Judge:
         return self._policy_values[key]
 
     def value_error(self, snapshot: Snapshot) -> float:
+        if self.at(snapshot) is not self:
+            return self.at(snapshot).value_error(snapshot)
         errors = (snapshot.values - self._exact_values)[self._counted]
         return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
 

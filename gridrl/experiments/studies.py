@@ -7,11 +7,12 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, SEEDS, interval
 from gridrl.experiments.training import BUDGET
-from gridrl.experiments.trials import Entry, apart_from, make_entries
+from gridrl.experiments.trials import Entry, Trial, apart_from, make_entries
 from gridrl.parameters import Number
 from gridrl.wording import in_ascii
 from gridrl.worlds.model import model_of
@@ -25,16 +26,13 @@ class Study:
     table: pd.DataFrame  # a row for each entry, value and measure
     seeds: int
     complete: bool
+    averaged: bool  # True if policy value and value error are means over the episodes
 
     @classmethod
-    def of(cls, batch: Batch, parameter: str) -> "Study":
+    def of(cls, batch: Batch, parameter: str, average: bool = False) -> "Study":
         rows, seeds = [], batch.seeds_done
         for entry, trials in zip(batch.entries, batch.by_entry(), strict=True):
-            episodes = entry.settings["episodes"]
-            samples = [
-                (t.mean_return, t.steps / episodes, t.score.policy_value, t.score.value_error)
-                for t in trials
-            ]
+            samples = [_measures(trial, average) for trial in trials]
             where = {"entry": entry.label, parameter: entry.settings[parameter]}
             rows.append(
                 pd.DataFrame(
@@ -46,7 +44,7 @@ class Study:
         )
         declared = cast(Number, batch.entries[0].learner.parameters[parameter])
         entries = list({entry.label: entry for entry in batch.entries}.values())
-        return cls(declared, entries, table, seeds, seeds == batch.seeds)
+        return cls(declared, entries, table, seeds, seeds == batch.seeds, average)
 
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""
@@ -58,6 +56,38 @@ class Study:
         return in_ascii("\n\n".join(blocks))
 
 
+def _measures(trial: Trial, average: bool) -> list[float]:
+    def over_episodes(measure: str) -> float:
+        episodes, *_, values = trial.curves[measure]
+        with np.errstate(invalid="ignore"):
+            return float(np.diff(episodes) @ values[1:] / trial.episodes if average else values[-1])
+
+    exact = over_episodes("policy_value"), over_episodes("value_error")
+    return [trial.mean_return, trial.steps / trial.episodes, *exact, trial.total_return]
+
+
+def _with_values(entries: list[Entry], parameter: str, values: Sequence[float]) -> list[Entry]:
+    """Each entry that has this setting, at each value, under the label that it has without it."""
+    takers = [entry for entry in entries if parameter in in_effect(entry.learner, entry.settings)]
+    declared = takers[0].learner.parameters[parameter] if takers else None
+    if not isinstance(declared, Number):
+        raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
+    if not np.iterable(values) or not (values := list(values)):
+        raise GridRLError(f"Give a list of values of {parameter} to try.")
+    return [
+        replace(entry, settings=entry.settings | {parameter: value})
+        for entry in apart_from(takers, parameter)
+        for value in sorted(
+            {
+                Number.check(
+                    replace(cast(Number, entry.learner.parameters[parameter]), unset=""), v
+                )
+                for v in values
+            }
+        )
+    ]
+
+
 def planned_study(
     world: World,
     entries: Sequence[Any],
@@ -66,20 +96,15 @@ def planned_study(
     seeds: int,
     budget: int | None,
     settings: Mapping[str, Any],
+    lines: Mapping[str, Sequence[float]] | None = None,
 ) -> Batch:
     model_of(world)  # refuses anything but a world
-    takers = [entry for entry in make_entries(entries, settings) if parameter in entry.settings]
-    declared = takers[0].learner.parameters[parameter] if takers else None
-    if not isinstance(declared, Number):
-        raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
-    if not np.iterable(values) or not (values := list(values)):
-        raise GridRLError(f"Give a list of values of {parameter} to try.")
-    numbers = sorted({Number.check(replace(declared, unset=""), value) for value in values})
-    varied = [
-        replace(entry, settings=entry.settings | {parameter: value})
-        for entry in apart_from(takers, parameter)
-        for value in numbers
-    ]
+    made = make_entries(entries, settings)
+    if not isinstance(lines, Mapping | None) or parameter in (lines or {}):
+        raise GridRLError('lines names another setting and its values, such as {"n": [1, 4]}.')
+    for name, others in (lines or {}).items():
+        made = _with_values(made, name, others)
+    varied = _with_values(made, parameter, values)
     return Batch(world, varied, SEEDS.check(seeds), BUDGET.check(budget))
 
 
@@ -92,11 +117,15 @@ def study(
     seeds: int = SEEDS.default,
     budget: int | None = None,
     n_jobs: int | None = None,
+    average: bool = False,
+    lines: Mapping[str, Sequence[float]] | None = None,
     **settings: Any,
 ) -> Study:
     """Compare the entries at each value of one setting. Entries that lack it are left out.
 
-    Return and steps are means over all episodes. Policy value and value error are the final ones.
+    Return and steps are means over all episodes. Policy value and value error are the final ones,
+    or with `average` means over the episodes too. `lines={"n": [1, 4]}` makes an entry, and so a
+    curve, for each value of a second setting.
     """
-    batch = planned_study(world, entries, parameter, values, seeds, budget, settings)
-    return Study.of(batch.run(n_jobs), parameter)
+    batch = planned_study(world, entries, parameter, values, seeds, budget, settings, lines)
+    return Study.of(batch.run(n_jobs), parameter, bool(average))

@@ -1,5 +1,7 @@
 """Running a learner on a world, and replaying any episode of that run."""
 
+from collections import deque
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from inspect import signature
@@ -10,21 +12,26 @@ import numpy as np
 
 from gridrl.agent import Agent
 from gridrl.algorithms import find_learner
-from gridrl.declaring import Learner
+from gridrl.declaring import POLICY, Learner
 from gridrl.errors import GridRLError
-from gridrl.exact.policies import Policy, policy_table
+from gridrl.exact.policies import Policy
 from gridrl.exact.results import Result, evenly, on_the_grid
 from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.learning.replay import Replay
 from gridrl.parameters import Number
 from gridrl.progress import shown_when_long
+from gridrl.worlds.changing import phases, states_in_force
 from gridrl.worlds.episodes import Episodes, GivenStep, checked_episodes
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import World
+from gridrl.worlds.world import Position, World
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
 BUDGET = Number("budget", default=None, low=1, high=1e18, whole=True, unset="none")
+
+
+# For each cell: how often it led to each (reward, next cell or None).
+Counted = dict[Position, dict[tuple[float, Position | None], int]]
 
 
 class Snapshot(NamedTuple):
@@ -34,15 +41,17 @@ class Snapshot(NamedTuple):
     table: Array  # (state, action), or (state, 1) for a prediction
     known: Array  # (state,) True once updated
     own_policy: Array | None  # (state, action), if the learner reports one
+    world: World  # with the map in force. Its states are the rows of the arrays above
 
     @classmethod
     def of(cls, agent: Agent) -> "Snapshot":
-        table = agent.table()
-        known = np.any([estimates.updated for estimates in agent.tables], axis=0)
-        known |= (table != agent.estimates.initial).any(axis=1) | agent.has_starting_table
-        policy = agent.policy
-        own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])
-        return cls(len(agent.experience.steps), table, known, own)
+        model, table, policy = agent.experience.model, agent.table(), agent.policy
+        known = (table != agent.estimates.initial).any(axis=1) | agent.has_starting_table
+        for estimates in agent.tables:
+            known |= estimates.updated
+        rows = slice(None) if model is model_of(model.world) else states_in_force(model)
+        own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])[rows]
+        return cls(len(agent.experience.steps), table[rows], known[rows], own, model.world)
 
     @property
     def policy(self) -> Array:
@@ -57,8 +66,12 @@ class Snapshot(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run(Result):
-    """What a learner ended with. A prediction's `policy` is the one given, and its `q` is NaN."""
+    """What a learner ended with. A prediction's `policy` is the one given, and its `q` is NaN.
 
+    If the map changed, `world` has the later map, and `first_world` is the one that was given.
+    """
+
+    first_world: World
     algorithm: str | Learner
     settings: dict[str, Any]
     known: Array  # (rows, columns) False where nothing was learned
@@ -70,6 +83,8 @@ class Run(Result):
     cut: Array  # True where the step cap truncated the episode
     snapshots: list[Snapshot]
     work: int  # real steps, planned updates and trace updates
+    work_by: Array  # the end of each episode
+    counted: Counted  # the model that a prediction has learned, if it has
     budget: int | None
     complete: bool  # False if the budget ran out
 
@@ -96,7 +111,7 @@ class Run(Result):
 
         with suppress(RecordingOver):
             _learn(
-                self.world,
+                self.first_world,
                 self.learner,
                 self.settings,
                 budget=self.budget,
@@ -110,7 +125,9 @@ class Run(Result):
         """That episode's updates, found by running the seed again with recording on."""
         last = len(self.steps) - 1
         episode = Number("episode", default=0, high=last, whole=True).check(episode)
-        replay = record(self.world, self.algorithm, self.settings, episode, self.budget, max_events)
+        replay = record(
+            self.first_world, self.algorithm, self.settings, episode, self.budget, max_events
+        )
         if replay.complete and not replay and self.changes[episode]:
             call, estimate = "agent.update(s, a, target)", "Q[s][a]"
             if self.learner.predicts:
@@ -138,32 +155,58 @@ def train(
     `budget` stops the run once it has done that many steps of work.
     `experience` gives the episodes to learn from, in place of sampling the world.
     """
-    model, learner = model_of(world), find_learner(algorithm)
+    model_of(world)  # refuses anything but a world
+    learner, snapshots = find_learner(algorithm), SNAPSHOTS.check(snapshots)
     settings, budget = _checked(world, learner, settings, experience), BUDGET.check(budget)
-    due, kept = set(thinned(settings["episodes"], SNAPSHOTS.check(snapshots))), []
-    agent = _learn(
-        world,
-        learner,
-        settings,
-        budget=budget,
-        pauses=due,
-        pause=lambda agent: kept.append(Snapshot.of(agent)),
+    if experience is not None and world.change:
+        world = world.replace(change=None)
+    kept: list[Snapshot] = []
+    pauses: Container[int] = set(thinned(settings["episodes"], snapshots))
+    due_steps = deque[float]()
+    if snapshots and settings["total_steps"]:  # the episodes are not known beforehand
+        pauses, due_steps = (
+            range(settings["episodes"]),
+            deque(np.linspace(0, settings["total_steps"], snapshots)),
+        )
+
+    def keep(agent: Agent) -> None:
+        if not due_steps or due_steps[0] <= agent.budget.steps:
+            kept.append(Snapshot.of(agent))
+        while due_steps and due_steps[0] <= agent.budget.steps:
+            due_steps.popleft()
+
+    agent = _learn(world, learner, settings, budget=budget, pauses=pauses, pause=keep)
+    return _run(agent, world, algorithm, settings, kept, budget)
+
+
+def _run(
+    agent: Agent,
+    world: World,
+    algorithm: str | Learner,
+    settings: dict[str, Any],
+    kept: list[Snapshot],
+    budget: int | None,
+) -> Run:
+    last, experience, predicts = (
+        Snapshot.of(agent),
+        agent.experience,
+        find_learner(algorithm).predicts,
     )
-    last, experience = Snapshot.of(agent), agent.experience
-    if learner.predicts:
-        policy = policy_table(world, settings["policy"])
+    q, policy, all_states = last.table, last.policy, experience.model
+    if predicts:
+        given = all_states.to_grid(over_all_maps(world, POLICY, settings["policy"]))
+        policy = model_of(last.world).from_grid(given)
         q = np.full(policy.shape, np.nan)
-    else:
-        q, policy = last.table, last.policy
     endings = np.zeros(world.shape, int)
-    for (s, outcome), count in experience.exits.items():
+    for (model, s, outcome), count in experience.exits.items():
         endings[model.exit_cell(s, outcome)] += count
     return Run(
-        *on_the_grid(world, last.values, q, policy, (policy > 0) & last.known[:, None]),
+        *on_the_grid(last.world, last.values, q, policy, (policy > 0) & last.known[:, None]),
+        first_world=world,
         algorithm=algorithm,
         settings=settings,
-        known=model.to_grid(last.known),
-        visits=model.to_grid(np.array(experience.visits)),
+        known=model_of(last.world).to_grid(last.known),
+        visits=all_states.to_grid(np.array(experience.visits)),
         endings=endings,
         returns=np.array(experience.returns),
         steps=np.array(experience.steps),
@@ -171,9 +214,19 @@ def train(
         cut=np.array(experience.truncated),
         snapshots=[*kept, last],
         work=agent.budget.work,
+        work_by=np.array(agent.budget.work_by),
+        counted=_counted(agent) if predicts else {},
         budget=budget,
         complete=agent.budget.complete,
     )
+
+
+def _counted(agent: Agent) -> Counted:
+    cells: list[Any] = [*agent.experience.model.positions, None]
+    return {
+        cells[s]: {(r, cells[s_next]): times for times, (_, _, r, s_next) in seen.counts}
+        for (s, _), seen in (agent.model.outcomes if agent.model else {}).items()
+    }
 
 
 def _checked(
@@ -198,13 +251,13 @@ def record(
     max_events: int | None = None,
 ) -> Replay:
     """Runs as far as that episode, and records it."""
-    recorder = Recorder(model_of(world), max_events)
+    recorder = Recorder(phases(world)[0], max_events)
 
     def start_or_stop(agent: Agent) -> None:
         if recorder.on:
             raise RecordingOver
         before = Snapshot.of(agent)
-        recorder.start(Replay(before.table, before.known))
+        recorder.start(Replay(before.world, before.table, before.known))
         agent.experience.on_move = recorder.move
 
     with suppress(RecordingOver):
@@ -221,7 +274,11 @@ def record(
         raise GridRLError(
             f"The limit of {budget:,} steps stops this run before episode {episode:,}."
         )
-    return recorder.finish()
+    return (
+        recorder.with_skips()
+        if find_learner(algorithm).family == "monte_carlo"
+        else recorder.replay
+    )
 
 
 def greedy_policy(q: Array) -> Array:
@@ -236,13 +293,22 @@ def thinned(last: int, most: int) -> list[int]:
     return (index + (last + 1 - most) * (index / max(most - 1, 1)) ** 3).astype(int).tolist()
 
 
+def over_all_maps(world: World, parameter: Policy, value: Any) -> Array:
+    """A fixed policy as the first map has it, and as the later one does in cells that it opens."""
+    first, *_ = models = phases(world)
+    table = np.zeros((first.n_states, world.moves))
+    for model in reversed(models):
+        table[states_in_force(model)] = parameter.table(model.world, value)
+    return table
+
+
 def _learn(world: World, learner: Learner, settings: dict[str, Any], **options: Any) -> Agent:
     learn = learner.running(settings).learn
     arguments = {name: settings[name] for name in signature(learn).parameters if name in settings}
     for name, value in arguments.items():
         if isinstance(parameter := learner.parameters[name], Policy) and value is not None:
-            arguments[name] = tuple(map(tuple, parameter.table(world, value).tolist()))
-    agent = Agent(model_of(world), settings, **options)
+            arguments[name] = tuple(map(tuple, over_all_maps(world, parameter, value).tolist()))
+    agent = Agent(phases(world)[0], settings, **options)
     with shown_when_long():
         learn(agent, **arguments)
     agent.budget.report()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.algorithms import find_learner
-from gridrl.declaring import Learner
+from gridrl.declaring import Learner, in_effect
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.experiments.scoring import Judge, Score
@@ -38,14 +38,19 @@ class Grids(NamedTuple):
     values: Array
     arrows: Array
     known: Array
+    world: World  # with the map in force at the end
 
 
 @dataclass(frozen=True)
 class Trial:
     seed: int
     score: Score
-    curves: dict[str, Array]  # by measure, three rows: episodes so far, steps so far, the measure
+    curves: dict[
+        str, Array
+    ]  # by measure, four rows: the episodes, steps and updates so far, and it
     mean_return: float
+    total_return: float
+    episodes: int
     late_return: float  # over the last fifth of the episodes
     steps: int
     work: int  # steps, updates and exact evaluations
@@ -95,7 +100,8 @@ def _labelled(entries: list[Entry]) -> list[Entry]:
         differences = [
             parameter.describe(entry.settings[name])
             for name, parameter in entry.learner.parameters.items()
-            if len({parameter.describe(twin.settings[name]) for twin in twins}) > 1
+            if name in in_effect(entry.learner, entry.settings)
+            and len({parameter.describe(twin.settings[name]) for twin in twins}) > 1
         ]
         label = ", ".join([entry.learner.title, *differences])
         used[label] += 1
@@ -117,26 +123,30 @@ def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Tr
     if not run.complete:
         return Unfinished(run.work)
     judge, steps_by = Judge(run), np.append(0, run.steps.cumsum())
-    checked = np.array([snapshot.episodes for snapshot in run.snapshots])
-    curves = {
-        name: np.array([checked, steps_by[checked], list(map(measure, run.snapshots))])
-        for name, measure in (
-            ("policy_value", judge.policy_value),
-            ("value_error", judge.value_error),
-        )
+    axes = np.array([np.arange(len(steps_by)), steps_by, np.append(0, run.work_by)])
+    checked = [snapshot.episodes for snapshot in run.snapshots]
+    # The episodes on both sides of evenly spaced steps, so that one long episode shows as a flat.
+    spaced = np.searchsorted(steps_by, np.linspace(0, steps_by[-1], CURVE_POINTS))
+    spaced = np.unique([np.maximum(spaced - 1, 0), spaced])
+    measured: dict[str, tuple[Any, Any]] = {
+        "policy_value": (checked, list(map(judge.policy_value, run.snapshots))),
+        "value_error": (checked, list(map(judge.value_error, run.snapshots))),
+        "return": binned(run.returns, CURVE_POINTS),
+        "steps": binned(run.steps, CURVE_POINTS),
+        "cumulative_reward": (spaced, np.append(0, run.returns.cumsum())[spaced]),
     }
-    for name, series in (("return", run.returns), ("steps", run.steps)):
-        ends, means = binned(series, CURVE_POINTS)
-        curves[name] = np.array([ends, steps_by[ends], means])
+    curves = {name: np.vstack([axes[:, at], values]) for name, (at, values) in measured.items()}
     return Trial(
         seed=entry.settings["seed"],
         score=judge.score(),
         curves=curves,
         mean_return=float(run.returns.mean()),
+        total_return=float(run.returns.sum()),
+        episodes=len(run.steps),
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
         work=run.work + judge.work,
-        grids=Grids(run.values, run.arrows, run.known) if keep_grids else None,
+        grids=Grids(run.values, run.arrows, run.known, run.world) if keep_grids else None,
     )
 
 

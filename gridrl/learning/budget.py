@@ -12,22 +12,36 @@ REPORT_STEPS = 20_000
 class Budget:
     """Work is counted in real steps, planned updates and trace updates."""
 
-    def __init__(self, experience: Sampler, episodes: int, limit: int | None) -> None:
+    def __init__(
+        self, experience: Sampler, episodes: int, limit: int | None, total_steps: int | None = None
+    ) -> None:
         self.experience, self.total, self.limit = experience, episodes, limit or inf
+        self.total_steps, self.steps = total_steps, 0
         self.work = 0
-        self.complete = False  # True once every episode has run within the limit
+        self.work_by: list[int] = []  # the end of each episode
+        self.progress = 0.0  # from 0 in the first episode to 1 in the last
+        self.complete = False  # True once the whole run has been made within the limit
         self._reported, self._report_at = 0, REPORT_STEPS
 
     def episodes(self) -> Iterator[int]:
-        steps = self.experience.steps
+        experience, last = self.experience, self.total - 1 or 1
         for number in range(self.total):
+            if self.steps == self.total_steps:
+                break
             if self.work >= self.limit:
                 return
+            self.progress = number / last
+            if self.total_steps:
+                self.progress = max(self.progress, self.steps / self.total_steps)
+                experience.cap = min(experience.cap, self.total_steps - self.steps)
             yield number
-            self.work += steps[-1]
+            steps = experience.steps[-1]
+            self.steps += steps
+            self.work += steps
+            self.work_by.append(self.work)
             if self.work >= self._report_at:
                 self.report()
-        self.complete = self.experience.cap > 0
+        self.complete = experience.cap > 0
 
     def spend(self, work: int) -> None:
         self.work += work
@@ -39,4 +53,4 @@ class Budget:
     def report(self) -> None:
         work, self._reported = self.work - self._reported, self.work
         self._report_at = self.work + REPORT_STEPS
-        report(work, len(self.experience.steps) / self.total)
+        report(work, self.progress)

@@ -1,10 +1,14 @@
 """How actions are chosen. Each rule gives `choose(s)`, and the probabilities behind it."""
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
-from math import floor, fsum, inf
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
+from math import exp, floor, fsum, inf, log, sqrt
+from operator import mul
+from typing import Any, Protocol
 
+from gridrl.errors import GridRLError
 from gridrl.learning.schedules import Schedule
 from gridrl.worlds.model import thresholds
 
@@ -57,6 +61,87 @@ class EpsilonGreedy:
         """Σ π(a | s) q(a). Unlike sum, fsum gives the same digits on every version of Python."""
         epsilon = self.epsilon
         return (1.0 - epsilon) * max(q) + epsilon * fsum(q) / len(q)
+
+
+class Softmax:
+    """Each action with probability in proportion to exp(Q / τ)."""
+
+    schedule = Schedule("constant")
+
+    def __init__(self, Q: ByState, temperature: float, random: Callable[[], float]) -> None:
+        self.Q, self.temperature, self.random = Q, temperature, random
+
+    def chooser(self) -> Choose:
+        Q, temperature, random = self.Q, self.temperature, self.random
+
+        def choose(s: int) -> int:
+            totals = list(accumulate(softmax(Q[s], temperature)))
+            return bisect(totals, random() * totals[-1])
+
+        return choose
+
+    def probability(self, s: int, a: int) -> float:
+        return softmax(self.Q[s], self.temperature)[a]
+
+    def expected(self, q: Sequence[float], s: int | None = None) -> float:
+        return fsum(map(mul, softmax(q, self.temperature), q))
+
+
+def softmax(values: Sequence[float], temperature: float = 1.0) -> list[float]:
+    best = max(values)  # taken off, so that exp cannot overflow
+    weights = [exp((value - best) / temperature) for value in values]
+    total = fsum(weights)
+    return [weight / total for weight in weights]
+
+
+class UpperConfidenceBound:
+    """The action with the greatest Q + c √(ln N(s) / N(s, a)). Untried actions come first."""
+
+    schedule = Schedule("constant")
+
+    def __init__(self, Q: ByState, confidence: float, random: Callable[[], float]) -> None:
+        self.Q, self.confidence, self.random = Q, confidence, random
+        self.counts = defaultdict[int, list[int]](lambda: [0] * len(Q[0]))
+
+    def _best(self, q: Sequence[float], s: int) -> list[int]:
+        counts, c = self.counts[s], self.confidence
+        if 0 in counts:
+            return [a for a, n in enumerate(counts) if n == 0]
+        log_visits = log(sum(counts))
+        bounds = [value + c * sqrt(log_visits / n) for value, n in zip(q, counts, strict=True)]
+        best = max(bounds)
+        return [a for a, bound in enumerate(bounds) if bound == best] or [0]
+
+    def chooser(self) -> Choose:
+        def choose(s: int) -> int:
+            best = self._best(self.Q[s], s)
+            a = best[floor(self.random() * len(best))]
+            self.counts[s][a] += 1
+            return a
+
+        return choose
+
+    def probability(self, s: int, a: int) -> float:
+        raise GridRLError(
+            "Importance sampling needs every action to have some probability, and UCB chooses "
+            "for certain. Use ε-greedy or softmax."
+        )
+
+    def expected(self, q: Sequence[float], s: int | None = None) -> float:
+        if s is None:
+            raise GridRLError("UCB depends on the state. Call agent.expected(Q[s_next], s_next).")
+        best = self._best(q, s)
+        return fsum(q[a] for a in best) / len(best)
+
+
+def exploration_rule(
+    Q: ByState, settings: Mapping[str, Any], random: Callable[[], float]
+) -> EpsilonGreedy | Softmax | UpperConfidenceBound:
+    if settings.get("exploration") == "softmax":
+        return Softmax(Q, settings["temperature"], random)
+    if settings.get("exploration") == "ucb":
+        return UpperConfidenceBound(Q, settings["confidence"], random)
+    return EpsilonGreedy(Q, settings.get("epsilon", 0.0), random)
 
 
 def following(policy: ByState, states: int, random: Callable[[], float]) -> Choose:

@@ -1,12 +1,18 @@
 """What an agent remembers of the world's transitions, to plan with."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from math import floor
 from typing import Any
 
+import numpy as np
+
+from gridrl.exact.linear_system import solver
 from gridrl.learning.budget import Budget
 from gridrl.learning.recorder import Recorder
 from gridrl.worlds.sampling import Step
+
+ALWAYS_STOPS = 1e-12  # keeps a loop's value finite at γ = 1
 
 
 class _Outcomes:
@@ -15,18 +21,26 @@ class _Outcomes:
     def __init__(self) -> None:
         self.total = 0
         self.counts: list[list[Any]] = []  # [count, step] for each distinct step
+        self.assumed = False  # True while it holds only a guess
 
 
 class LearnedModel:
-    def __init__(self, random: Callable[[], float], recorder: Recorder, budget: Budget) -> None:
-        self.random, self.recorder, self.budget = random, recorder, budget
+    """It counts every outcome of a pair, or with `last` keeps only the latest."""
+
+    def __init__(
+        self, random: Callable[[], float], recorder: Recorder, budget: Budget, last: bool = False
+    ) -> None:
+        self.random, self.recorder, self.budget, self.last = random, recorder, budget, last
         self.outcomes: dict[tuple[int, int], _Outcomes] = {}
         self.tried: list[_Outcomes] = []
+        self.predecessors = defaultdict[int, dict[tuple[int, int], None]](dict)  # ordered sets
 
     def add(self, s: int, a: int, r: float, s_next: int) -> None:
         if (seen := self.outcomes.get((s, a))) is None:
-            seen = self.outcomes[s, a] = _Outcomes()
+            seen = self.outcomes[int(s), a] = _Outcomes()
             self.tried.append(seen)
+        elif self.last or seen.assumed:
+            seen.total, seen.counts, seen.assumed = 0, [], False
         seen.total += 1
         step = int(s), a, r, s_next
         for entry in seen.counts:
@@ -34,9 +48,17 @@ class LearnedModel:
                 entry[0] += 1
                 return
         seen.counts.append([1, step])
+        self.predecessors[s_next][step[:2]] = None
+
+    def assume_untried(self, s: int, actions: Iterable[int]) -> None:
+        """Until it is tried, an action is taken to lead back to s, for no reward."""
+        for a in actions:
+            if (s, a) not in self.outcomes:
+                self.add(s, a, 0.0, int(s))
+                self.outcomes[s, a].assumed = True
 
     def sample(self, count: int) -> Iterator[Step]:
-        """Steps from random pairs that were tried, with outcomes as often as they were seen."""
+        """Steps from random pairs that it knows, with outcomes as often as they were seen."""
         tried, random, recorder = self.tried, self.random, self.recorder
         pairs, recording = float(len(tried)), recorder.on
         for _ in range(count):
@@ -50,3 +72,43 @@ class LearnedModel:
                 recorder.plan(*step)
             yield step
         self.budget.spend(count)
+
+    def expected(self, s: int, a: int, value: Callable[[int], float]) -> tuple[float, float]:
+        """The mean reward of a pair, and the mean value of where it led."""
+        seen, reward, ahead = self.outcomes[s, a], 0.0, 0.0
+        for times, (_, _, r, s_next) in seen.counts:
+            reward += times * r
+            ahead += times * value(s_next)
+        return reward / seen.total, ahead / seen.total
+
+    def plan(self, s: int, a: int, value: Callable[[int], float]) -> tuple[float, float]:
+        """As `expected`, for an update that is about to be made. It counts as work."""
+        reward, ahead = self.expected(s, a, value)
+        self.budget.spend(1)
+        if self.recorder.on:
+            counts = self.outcomes[s, a].counts
+            self.recorder.plan(s, a, reward, max(counts, key=lambda entry: entry[0])[1][3])
+            self.recorder.note(outcomes=len(counts))
+        return reward, ahead
+
+    def solve(self, V: list[float], gamma: float) -> list[float]:
+        """The values that are exact if the counts are. A state that was never left keeps its V."""
+        rows = [
+            (step[0], step[3], step[2], times / seen.total)
+            for seen in self.tried
+            for times, step in seen.counts
+        ]
+        sources, targets, rewards, probabilities = map(np.array, zip(*rows, strict=True))
+        states, values, gamma = np.unique(sources), np.array(V), float(gamma)
+        index = np.full(len(V), -1)
+        index[states] = np.arange(len(states))
+        source, target = index[sources], index[targets]
+        leaves, moves = target < 0, (target >= 0) & (target != source)
+        known = np.bincount(source, probabilities * (rewards + gamma * leaves * values[targets]))
+        leak = 1 - gamma + gamma * np.bincount(source, probabilities * leaves)
+        total = solver(
+            source[moves], target[moves], gamma * probabilities[moves], leak + ALWAYS_STOPS
+        )
+        values[states] = total(known)
+        self.budget.spend(200 + len(rows))
+        return values.tolist()

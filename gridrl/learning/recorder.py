@@ -79,12 +79,16 @@ class Recorder:
         next_cell = None if s_next == self.model.terminal else self.model.positions[s_next]
         self.note(kind="planned", step=len(self.replay.moves) - 1, reward=r, next_cell=next_cell)
 
+    def queue(self, waiting: list[tuple[tuple[int, int], float]]) -> None:
+        cells, actions = self.model.positions, self.model.world.actions
+        self.note(queue=tuple((cells[s], actions[a], priority) for (s, a), priority in waiting))
+
     def move(self, move: Move) -> None:
         self._add(move)
         self.replay.moves.append(move)
 
-    def finish(self) -> Replay:
-        """Marks the steps that a backward pass went over, or stopped at."""
+    def with_skips(self) -> Replay:
+        """Marks the steps that Monte Carlo's backward pass went over, or stopped at."""
         replay, last = self.replay, len(self.replay.moves) - 1
         real = [update.step for update in replay if update.kind == "real"]
         if not replay.complete or not replay.events or real != sorted(set(real), reverse=True):
@@ -109,6 +113,10 @@ class Recorder:
                 reward=moves[update.step].reward,
                 next_cell=moves[-1].next_cell,
             )
+        if update.kind == "planned" and self.discounted and update.G is not None:
+            reward = update.G - self.model.world.gamma * self.discounted[-1]
+            if not isclose(reward, update.reward, abs_tol=1e-12 * (1 + abs(update.G))):
+                update = update._replace(reward=reward, bonus=reward - update.reward)
         if update.kind == "trace":
             update = update._replace(G=None, step=len(self.replay.moves) - 1)
         else:
@@ -122,7 +130,9 @@ class Recorder:
         discounted, later = self.discounted, self._later
         if not discounted or update.G is None:
             return None
-        if not isclose(update.G, update.reward + self.model.world.gamma * discounted[-1]):
+        if not isclose(
+            update.G, update.reward + self.model.world.gamma * discounted[-1], abs_tol=1e-12
+        ):
             return None
         if len(discounted) >= update.horizon:
             return float(discounted[-update.horizon])

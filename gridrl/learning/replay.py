@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gridrl.worlds.model import Array
 from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import Position
+from gridrl.worlds.world import Position, World
 
 
 class Update(NamedTuple):
@@ -27,6 +27,9 @@ class Update(NamedTuple):
     reward: float = 0.0  # the first of them
     next_cell: Position | None = None  # where they lead; None for a terminal state
     next_estimate: float | None = None  # what stands for the rest; None if G has another form
+    bonus: float = 0.0  # the part of a planned reward that is Dyna-Q+'s bonus
+    outcomes: int = 1  # how many a planned update averages; next_cell is then the likeliest
+    queue: tuple[tuple[Position, str, float], ...] = ()  # the pairs still waiting, by priority
 
 
 class Skip(NamedTuple):
@@ -39,7 +42,8 @@ class Skip(NamedTuple):
 class Replay(list[Update]):
     """An episode's updates in order. `events` has the moves and skips among them too."""
 
-    def __init__(self, before: Array, known: Array) -> None:
+    def __init__(self, world: World, before: Array, known: Array) -> None:
+        self.world = world  # with the map that was in force
         self.before = before  # the table at the episode's start, (state, action) or (state, 1)
         self.known = known  # the states updated by then
         self.events: list[Move | Update | Skip] = []

@@ -10,17 +10,21 @@ FAINT = 1e-3  # fainter traces are dropped, so that a step need not touch every 
 class Traces:
     """The vector z of one episode. Only its entries above 0 are kept."""
 
-    def __init__(self, Q: Table, update: UpdateRule, recorder: Recorder, budget: Budget) -> None:
+    def __init__(
+        self, Q: Table, update: UpdateRule, recorder: Recorder, budget: Budget, accumulating: bool
+    ) -> None:
+        self.accumulating = accumulating
         self.Q, self._update, self.recorder, self.budget = Q, update, recorder, budget
         self.z: dict[tuple[int, int], float] = {}
         self.alpha: dict[tuple[int, int], float] = {}
 
     def update(self, s: int, a: int, target: float) -> None:
-        """δ ← target − Q(s, a);  z(s, a) ← 1;  Q ← Q + α δ z."""
+        """δ ← target − Q(s, a);  z(s, a) ← 1, or z(s, a) + 1 if accumulating;  Q ← Q + α δ z."""
         Q, update, recorder, z, alpha = self.Q, self._update, self.recorder, self.z, self.alpha
         delta = target - Q[s][a]
         alpha[s, a] = update(s, a, target)
-        z.pop((s, a), None)
+        if not self.accumulating:
+            z.pop((s, a), None)
         for pair, trace in z.items():
             s_past, a_past = pair
             if recorder.on:
@@ -28,7 +32,7 @@ class Traces:
                 recorder.note(step_size=alpha[pair])
             update(s_past, a_past, Q[s_past][a_past] + delta, alpha[pair] * trace)
         self.budget.spend(len(z))
-        z[s, a] = 1.0
+        z[s, a] = z.get((s, a), 0.0) + 1.0
 
     def decay(self, factor: float) -> None:
         """z ← factor × z."""

@@ -14,7 +14,9 @@ def cell_list(board: Board, cells: Sequence[Position], most: int = 9) -> str:
 
 
 def role(world: World, kind: Cell) -> str:
-    """What a kind of cell is to the eye: goal, pit, cliff, teleport or mud."""
+    """What a kind of cell is to the eye: goal, pit, cliff, teleport, target or mud."""
+    if kind.to is None and (kind.reward or 0) > 0:
+        return "target"
     if kind.to != "end":
         return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
     # The step reward has no say. A goal may cost something, as it does on the cliff.
@@ -46,7 +48,13 @@ def kind_text(board: Board, kind: Cell) -> str:
 
 
 def rules_sentence(world: World) -> str:
-    way = {2: "left or right", 4: "in four directions", 8: "like a king", 9: "like a king or stays"}
+    way = {
+        2: "left or right",
+        4: "in four directions",
+        5: "in four directions or stays",
+        8: "like a king",
+        9: "like a king or stays",
+    }
     slip = "to either side" if world.slip == "sideways" else "any other way"
     clauses = [] if world.find(START) else ["starts on any floor cell"]
     clauses.append(f"moves {way[world.moves]}")
@@ -59,7 +67,8 @@ def rules_sentence(world: World) -> str:
         pay += f" and {number(world.bump_reward, sign='+')} a bump"
     timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
-    return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}."
+    change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
+    return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}.{change}"
 
 
 def rules_caption(world: World) -> str:

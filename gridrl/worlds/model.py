@@ -145,11 +145,11 @@ def thresholds(probabilities: Sequence[float]) -> list[float]:
 def model_of(world: World) -> Model:
     if not isinstance(world, World):
         raise GridRLError(f"{quote(world)} is not a world. Make one with preset, load or parse.")
-    return _build(world)
+    return _model(world)
 
 
-@lru_cache(maxsize=3)
-def _build(world: World) -> Model:
+def build_model(world: World, cells: Array | None = None) -> Model:
+    """`cells` are the states, if they are to be more than this map needs."""
     symbols = _symbols(world).ravel()
     here, end = np.arange(symbols.size), symbols.size  # a jump to `end` ends the episode
     reward, jump = _cell_effects(world, symbols)
@@ -175,9 +175,11 @@ def _build(world: World) -> Model:
             np.where(jumps, jump, arrivals),
         )
         bumps = (arrivals == here) & ~jumps
+    if world.moves == 5:  # here, choosing to stay is not a bump
+        bumps[np.repeat(directions, len(gusts)) == "stay"] = False
     if world.bump_reward is not None:
         outcome_rewards = np.where(bumps, world.bump_reward, outcome_rewards)
-    cells = np.flatnonzero(stands)
+    cells = np.flatnonzero(stands) if cells is None else cells
     state_of = np.full(end + 1, len(cells))
     state_of[cells] = np.arange(len(cells))
     starts = symbols == (START if START in symbols else FLOOR)
@@ -191,6 +193,9 @@ def _build(world: World) -> Model:
         next_states=state_of[next_states.take(cells, axis=1)],
         outcome_rewards=outcome_rewards.take(cells, axis=1),
     )
+
+
+_model = lru_cache(maxsize=3)(build_model)
 
 
 def _symbols(world: World) -> Array:

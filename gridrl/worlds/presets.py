@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gridrl.parameters import Choice
-from gridrl.worlds.world import Cell, World
+from gridrl.worlds.world import Cell, Change, World
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,12 @@ def _world(rows: str, terminals: Mapping[str, float], **rules: Any) -> World:
     return World(tuple(rows.split()), cells | rules.pop("cells", {}), **rules)
 
 
+def _barrier(row: str, after_steps: int, later_row: str) -> World:
+    rows = "........G ......... ......... {} ......... ...S....."
+    change = Change(after_steps, tuple(rows.format(later_row).split()))
+    return _world(rows.format(row), {"G": 1}, change=change)
+
+
 # The rules that a bare map can borrow.
 RULE_SETS: dict[str, dict[str, Any]] = {
     "FrozenLake": {"step_reward": 0, "gamma": 0.99, "noise": 2 / 3, "reward_on": "enter"},
@@ -34,6 +40,7 @@ _ROOM = "...G .#.P S...", {"G": 1, "P": -1}
 _BOOK = "Sutton & Barto, 2nd ed., "
 _TD = ("sarsa", "q_learning")
 _CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
+_CHANGING = {"alpha": 1.0, "epsilon": 0.1, "model": "last", "max_steps": 10_000}
 
 PRESETS = {
     "aima": Preset(
@@ -76,6 +83,14 @@ PRESETS = {
         {"episodes": 100, "alpha": 0.1, "initial_value": 0.5},
         ("mc_prediction", "td_prediction"),
     ),
+    "random-walk-19": Preset(
+        "Random walk, 19 states",
+        _BOOK + "Example 7.1",
+        _world("P" + "." * 9 + "S" + "." * 9 + "G", {"P": -1, "G": 1}, gamma=1, moves=2),
+        "letters",
+        {"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
+        ("td_prediction", "n_step_td"),
+    ),
     "windy": Preset(
         "Windy grid",
         _BOOK + "Example 6.5",
@@ -108,6 +123,44 @@ PRESETS = {
         _world(".......#G ..#....#. S.#....#. ..#...... .....#... .........", {"G": 1}),
         training={"episodes": 50, "alpha": 0.1, "epsilon": 0.1, "max_steps": 10_000},
         learners=("q_learning", "dyna_q"),
+    ),
+    "blocking-maze": Preset(
+        "Blocking maze",
+        _BOOK + "Fig. 8.4",
+        _barrier("########.", 1000, ".########"),
+        training=_CHANGING | {"total_steps": 3000, "planning_steps": 10, "bonus": 1e-4},
+        learners=("dyna_q", "dyna_q_plus"),
+    ),
+    "shortcut-maze": Preset(
+        "Shortcut maze",
+        _BOOK + "Fig. 8.5",
+        _barrier(".########", 3000, ".#######."),
+        training=_CHANGING | {"total_steps": 6000, "planning_steps": 50, "bonus": 1e-3},
+        learners=("dyna_q", "dyna_q_plus"),
+    ),
+    "four-rooms": Preset(
+        "Four rooms",
+        "Sutton, Precup & Singh (1999), without the outer wall",
+        _world(
+            "S....#..... .....#..... ........... .....#..... .....#..... #.####..... "
+            ".....###.## .....#..... .....#..... ........... .....#....G",
+            {"G": 1},
+        ),
+        training={"episodes": 500},
+        learners=("q_learning", "dyna_q"),
+    ),
+    "zhao": Preset(
+        "Zhao's 5×5",
+        "Zhao, Mathematical Foundations of Reinforcement Learning",
+        _world(
+            "..... .ff.. ..f.. .fTf. .f...",
+            {},
+            cells={"f": Cell(-1), "T": Cell(1)},
+            gamma=0.9,
+            moves=5,
+            bump_reward=-1,
+        ),
+        training={"episodes": 1000, "max_steps": 50},
     ),
     "berkeley-book": Preset(
         "Berkeley book grid",

@@ -41,7 +41,7 @@ class Sampler:
         self.on_move: Callable[[Move], None] | None = None
         self.single_action: set[int] = set()  # states whose first action stands for all
         self.visits = [0] * model.n_states
-        self.exits = defaultdict[tuple[int, int], int](int)  # episodes ended, by (s, outcome)
+        self.exits = defaultdict[tuple[Model, int, int], int](int)  # by (model, s, outcome)
         self.returns: list[float] = []
         self.steps: list[int] = []
         self.truncated: list[bool] = []
@@ -67,7 +67,7 @@ class Sampler:
                 on_move(Move.of(self.model, s, a, outcome))
             if s_next == terminal:
                 yield (s, a, r, s_next, 0) if look_ahead else (s, a, r, s_next)
-                self.exits[s, outcome] += 1
+                self.exits[self.model, s, outcome] += 1
                 break
             if look_ahead:  # SARSA chooses its next action before its update, and the rest after
                 a_next = choose(s_next)

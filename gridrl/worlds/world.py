@@ -77,7 +77,13 @@ RULES: dict[str, Parameter] = {
             label="Moves",
             default=4,
             help="The actions that the agent can choose from.",
-            options={2: "2: left, right", 4: "4: compass", 8: "8: king's", 9: "9: king's, stay"},
+            options={
+                2: "2: left, right",
+                4: "4: compass",
+                5: "5: compass, stay",
+                8: "8: king's",
+                9: "9: king's, stay",
+            },
         ),
         Flag(
             "gusts",
@@ -99,6 +105,25 @@ class Cell(NamedTuple):
     to: str | Position | None = None
 
 
+class Change(NamedTuple):
+    """The map that takes over at the first episode to start after so many steps."""
+
+    after_steps: int
+    map: tuple[str, ...]
+
+
+AFTER_STEPS = Number(
+    "after_steps",
+    label="Change after",
+    default=1000,
+    help="The map changes at the first episode that starts after this many steps.",
+    low=1,
+    high=1e9,
+    step=100,
+    whole=True,
+)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
     """The fields are those of the world file; see docs/worlds.md."""
@@ -114,6 +139,7 @@ class World:
     wind: tuple[int, ...] | None = None
     gusts: bool = RULES["gusts"].default
     bump_reward: float | None = RULES["bump_reward"].default
+    change: Change | None = None
 
     def __post_init__(self) -> None:
         rows = _checked_map(self.map)
@@ -123,6 +149,7 @@ class World:
         checked["wind"] = _checked_wind(self.wind, len(rows[0]))
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        object.__setattr__(self, "change", _checked_change(self))
 
     @property
     def shape(self) -> Position:
@@ -130,6 +157,8 @@ class World:
 
     @property
     def actions(self) -> tuple[str, ...]:
+        if self.moves == 5:
+            return (*tuple(DIRECTIONS)[:4], "stay")
         return ("left", "right") if self.moves == 2 else tuple(DIRECTIONS)[: self.moves]
 
     def find(self, symbols: str) -> list[Position]:
@@ -145,6 +174,10 @@ class World:
         """A copy with some fields of the world file changed."""
         _check_field_names(changes)
         return dataclasses.replace(self, **changes)
+
+    def after_change(self) -> "World":
+        """The world once its map has changed."""
+        return self.replace(map=self.change.map, change=None) if self.change else self
 
     @classmethod
     def from_dict(cls, content: Any) -> "World":
@@ -168,6 +201,7 @@ class World:
             symbol: {key: value for key, value in cell._asdict().items() if value is not None}
             for symbol, cell in self.cells.items()
         }
+        content["change"] = self.change and self.change._asdict()
         return {"version": FILE_VERSION} | {k: v for k, v in content.items() if v is not None}
 
     def to_json(self) -> str:
@@ -292,6 +326,24 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
             "none. Add an S."
         )
     return Cell(reward, to)
+
+
+def _checked_change(world: World) -> Change | None:
+    change: Any = world.change
+    if change is None:
+        return None
+    if isinstance(change, Mapping) and set(change) == set(Change._fields):
+        change = Change(**change)
+    if not isinstance(change, Change):
+        raise GridRLError('"change" must look like {"after_steps": 1000, "map": ["S.."]}.')
+    try:
+        rows = _checked_map(change.map)
+        if (len(rows), len(rows[0])) != world.shape:
+            raise GridRLError(f"It must be {world.shape[0]}×{world.shape[1]}, as the first map is.")
+        _checked_cells(world.cells, rows)
+    except GridRLError as error:
+        raise GridRLError(f"In the map after the change: {error}") from None
+    return Change(AFTER_STEPS.check(change.after_steps), rows)
 
 
 def _checked_wind(wind: Any, columns: int) -> tuple[int, ...] | None:

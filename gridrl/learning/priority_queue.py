@@ -1,0 +1,34 @@
+"""Prioritized sweeping's queue of state-action pairs, the most urgent first."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush, nlargest
+
+from gridrl.learning.recorder import Recorder
+
+SHOWN = 40  # pairs that a replay keeps of the queue
+
+
+class PriorityQueue:
+    def __init__(self, threshold: float, recorder: Recorder) -> None:
+        self.threshold, self.recorder = threshold, recorder
+        self.priorities: dict[tuple[int, int], float] = {}
+        self._heap: list[tuple[float, tuple[int, int]]] = []  # it also holds outdated priorities
+
+    def push(self, s: int, a: int, priority: float) -> None:
+        """Only above the threshold. A pair that is in the queue keeps its higher priority."""
+        if priority > self.priorities.get((s, a), self.threshold):
+            self.priorities[int(s), a] = priority
+            heappush(self._heap, (-priority, (int(s), a)))
+
+    def pop(self, most: int) -> Iterator[tuple[int, int]]:
+        """Up to that many pairs, including any that are pushed meanwhile."""
+        while most and self._heap:
+            priority, pair = heappop(self._heap)
+            if self.priorities.get(pair) == -priority:
+                del self.priorities[pair]
+                most -= 1
+                if self.recorder.on:
+                    self.recorder.queue(
+                        nlargest(SHOWN, self.priorities.items(), key=lambda item: item[1])
+                    )
+                yield pair
