@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gridrl.declaring import learner
 from gridrl.errors import GridRLError
 from gridrl.exact.evaluation import evaluate
+from gridrl.exact.fitting import linear_fit
 from gridrl.exact.flips import policy_flips
 from gridrl.exact.optimum import best_soft_value, solve
 from gridrl.experiments.checking import check
@@ -36,6 +37,7 @@ __all__ = [
     "evaluate_by_sweeps",
     "from_gymnasium",
     "learner",
+    "linear_fit",
     "load",
     "parse",
     "policy_flips",

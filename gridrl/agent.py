@@ -7,7 +7,7 @@ and hands them to the algorithm under the book's names.
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from math import floor
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,15 +18,17 @@ from gridrl.learning.exploration import ByState, exploration_rule, following
 from gridrl.learning.given import GivenExperience
 from gridrl.learning.importance import ImportanceSampling
 from gridrl.learning.learned_model import LearnedModel
+from gridrl.learning.linear import LinearEstimates, LinearStateValues, LinearValues
 from gridrl.learning.priority_queue import PriorityQueue
 from gridrl.learning.recorder import Recorder
+from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.learning.traces import Traces
 from gridrl.worlds.changing import ChangingSampler
+from gridrl.worlds.features import TABLE, feature_matrix, is_table
 from gridrl.worlds.model import Array, Model
 from gridrl.worlds.sampling import Sampler, Step
 
-DIVERGED = 1e60
-DIVERGENCE = "The estimates grew without bound or became NaN, so the run was stopped."
+NOT_A_NUMBER = "An estimate is NaN, so the run was stopped. Check the targets of its updates."
 
 
 def _source_of_experience(
@@ -66,7 +68,11 @@ class Agent:
         self.has_starting_table = isinstance(settings["initial_value"], list)
         self.budget = Budget(self.experience, settings["episodes"], budget, settings["total_steps"])
         self.changes: list[float] = []  # each episode's largest
-        self._largest = LargestChange()
+        self._largest = LargestChange(self.budget.stop_diverged)
+        features = settings.get("features", TABLE)
+        self.features = None if is_table(features) else feature_matrix(model, features)
+        if self.features is not None:
+            self.budget.step_work = 4 + self.features.nnz // model.n_states
         self.tables: list[Estimates] = []
         self.Q, self.update = self.new_table("Q")
         self.estimates = self.tables[0]
@@ -74,7 +80,8 @@ class Agent:
         self.expected = self.exploration.expected
 
         self.model: LearnedModel | None = None
-        self.V: list[float] | None = None
+        self.V: list[float] | None = None  # a prediction's table, which it may write to itself
+        self.critic_estimates: Estimates | None = None
         self.policy: ByState | None = None  # set by an algorithm whose result is not greedy on Q
 
     @property
@@ -83,20 +90,13 @@ class Agent:
 
     def new_table(self, name: str) -> tuple[Table, UpdateRule]:
         """Action values, and `update(s, a, target)` for them."""
-        return self._table(name, len(self.actions))
+        return self._table(name, self._initial(len(self.actions)))
 
     def state_values(self) -> tuple[list[float], UpdateRule]:
         """For a prediction: V, and `update(s, target)`."""
-        column, update = self.Q, self.update = self._table("V", 1)
-        self.estimates = self.tables[-1]
-        self.V = V = [row[0] for row in column]
-
-        constant = self.alpha
-
-        def update_value(s: int, target: float, alpha: float | None = constant) -> float:
-            alpha = update(s, 0, target, alpha)
-            V[s] = column[s][0]
-            return alpha
+        V, update_value = self._state_table(self._settings.get("alpha", "1/n"))
+        self.estimates, constant = self.tables[-1], self.alpha
+        self.Q, self.V = self.estimates.values, V if self.features is None else None
 
         def update_action(s: int, a: int, target: float, alpha: float | None = constant) -> float:
             return update_value(s, target, alpha)
@@ -104,9 +104,45 @@ class Agent:
         self.update = update_action
         return V, update_value
 
-    def _table(self, name: str, width: int) -> tuple[Table, UpdateRule]:
-        initial = initial_table(self._model, self._settings["initial_value"], width)
-        estimates = Estimates(initial, self._settings.get("alpha", "1/n"), self._largest)
+    def critic(self) -> tuple[list[float], UpdateRule]:
+        """For a learner of a policy: V, and `update(s, target)` at the value step size."""
+        V, update = self._state_table(self._settings["value_alpha"])
+        self.critic_estimates = self.tables[-1]
+        return V, update
+
+    def softmax_policy(self) -> SoftmaxPolicy:
+        """A policy to learn. It is what the run reports, and its preferences start at 0."""
+        H, update = self._table("H", np.zeros((self.terminal, len(self.actions))))
+        self.policy = policy = SoftmaxPolicy(H, update, self.recorder)
+        self.estimates, self.budget.step_work = self.tables[-1], 3 * (self.budget.step_work + 2)
+        return policy
+
+    def _state_table(self, schedule: float | str) -> tuple[list[float], UpdateRule]:
+        column, update = self._table("V", self._initial(1), schedule)
+        if isinstance(column, LinearValues):
+            return cast(list[float], LinearStateValues(column)), lambda s, *rest: update(
+                s, 0, *rest
+            )
+        V, constant = [row[0] for row in column], None if isinstance(schedule, str) else schedule
+
+        def update_value(s: int, target: float, alpha: float | None = constant) -> float:
+            alpha = update(s, 0, target, alpha)
+            V[s] = column[s][0]
+            return alpha
+
+        return V, update_value
+
+    def _initial(self, width: int) -> Array:
+        return initial_table(self._model, self._settings["initial_value"], width)
+
+    def _table(
+        self, name: str, initial: Array, alpha: float | str | None = None
+    ) -> tuple[Table, UpdateRule]:
+        alpha = self._settings.get("alpha", "1/n") if alpha is None else alpha
+        if self.features is None:
+            estimates = Estimates(initial, alpha, self._largest)
+        else:
+            estimates = LinearEstimates(initial, alpha, self._largest, self.features, self.recorder)
         self.tables.append(estimates)
         if self._watched:
             return estimates.values, self.recorder.watched(name, estimates.values, estimates.update)
@@ -167,12 +203,10 @@ class Agent:
                     table.values[s][1:] = table.values[s][:1] * (len(table.values[s]) - 1)
             if unwatched is not None:
                 unwatched = self._see_direct_writes(unwatched)
-            if not largest.size < DIVERGED:
-                raise GridRLError(DIVERGENCE)
             self.changes.append(largest.size)
             largest.size = 0.0
         if np.isnan(self.table()).any():  # a change of NaN never counts as the largest
-            raise GridRLError(DIVERGENCE)
+            raise GridRLError(NOT_A_NUMBER)
 
     def table(self) -> Array:
         """The estimates as they stand: (state, action), or (state, 1) for V."""
@@ -183,5 +217,5 @@ class Agent:
         if any(any(table.updated) for table in self.tables):
             return None
         now = self.table()
-        self._largest.size = float(abs(now - before).max())
+        self._largest.saw(float(abs(now - before).max()))
         return now

@@ -124,6 +124,7 @@ class Learner:
     equation: Equation
     parameters: Mapping[str, Parameter]
     next_estimate: str  # how a page names the estimate that ends its target
+    learns_policy: bool  # True if it learns a stochastic policy, and no action values
     variants: dict[str, "Learner"] = field(default_factory=dict)
 
     @property
@@ -181,6 +182,7 @@ def learner(
     equation: Equation = "",
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
     next_estimate: str = "V(S′)",
+    learns_policy: bool = False,
 ) -> Callable[[Callable[..., None]], Learner]:
     """Declare an algorithm. Its name is its function's. With POLICY, it predicts.
 
@@ -194,7 +196,15 @@ def learner(
         declared = {p.name: p for p in (EPISODES, *parameters, *rules, *limits)}
         page = FAMILY.check(family)
         return Learner(
-            learn, learn.__name__, title, page, section, equation, declared, next_estimate
+            learn,
+            learn.__name__,
+            title,
+            page,
+            section,
+            equation,
+            declared,
+            next_estimate,
+            learns_policy,
         )
 
     return declare
@@ -209,6 +219,8 @@ def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
         idle |= {"experience", "episodes", "total_steps", "max_steps"}
     elif settings.get("total_steps") and settings.get("episodes", inf) >= settings["total_steps"]:
         idle.add("episodes")
+    if settings.get("baseline") is False:
+        idle |= {"value_alpha", "initial_value"}
     if settings.get("behaviour") is not None:
         idle |= {"exploration", *RULE_SETTINGS.values()}
     elif "behaviour" in settings and learner.predicts:
@@ -220,5 +232,9 @@ def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
     return " · ".join(
         learner.parameters[name].describe(value)
         for name, value in in_effect(learner, settings).items()
-        if not (name in _UNSTATED and value == learner.parameters[name].default)
+        if not (
+            name in _UNSTATED
+            and isinstance(value, str | float | None)
+            and value == learner.parameters[name].default
+        )
     )

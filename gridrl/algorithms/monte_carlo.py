@@ -16,6 +16,7 @@ from gridrl.exact.policies import Behaviour
 from gridrl.learning.estimates import Table
 from gridrl.learning.importance import GreedyAmongTried
 from gridrl.parameters import Choice, Flag
+from gridrl.worlds.features import FEATURES
 from gridrl.worlds.sampling import Step
 
 FIRST_VISIT = Flag(
@@ -55,7 +56,7 @@ def weighted_update(settings: Mapping[str, Any], estimate: str) -> str:
     family="monte_carlo",
     section="5.1",
     equation=RETURN + toward("G", "V(S)"),
-    parameters=(replace(ALPHA, default="1/n"), POLICY, FIRST_VISIT, BEHAVIOUR, SAMPLING),
+    parameters=(replace(ALPHA, default="1/n"), POLICY, FIRST_VISIT, BEHAVIOUR, SAMPLING, FEATURES),
 )
 def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
     """Estimate a state's value as the average of the returns that followed it.

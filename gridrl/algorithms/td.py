@@ -6,8 +6,9 @@ They differ only in their target. Every estimate of a terminal state is 0.
 from dataclasses import replace
 
 from gridrl.agent import Agent
-from gridrl.declaring import ALPHA, POLICY, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
 from gridrl.learning.estimates import Table
+from gridrl.worlds.features import FEATURES
 
 
 def toward(target: str, estimate: str = "Q(S,A)") -> str:
@@ -18,7 +19,7 @@ def toward(target: str, estimate: str = "Q(S,A)") -> str:
     "TD(0) prediction",
     section="6.1",
     equation=toward(r"R + \gamma V(S')", "V(S)"),
-    parameters=(replace(ALPHA, default="n^-0.6"), POLICY),
+    parameters=(replace(ALPHA, default="n^-0.6"), POLICY, FEATURES),
 )
 def td_prediction(agent: Agent, policy: Table) -> None:
     """Estimate a policy's values from one reward and the estimate of the next state.
@@ -34,7 +35,11 @@ def td_prediction(agent: Agent, policy: Table) -> None:
 
 
 @learner(
-    "SARSA", section="6.4", next_estimate="Q(S′, A′)", equation=toward(r"R + \gamma\, Q(S',A')")
+    "SARSA",
+    section="6.4",
+    parameters=(ALPHA, EPSILON, FEATURES),
+    next_estimate="Q(S′, A′)",
+    equation=toward(r"R + \gamma\, Q(S',A')"),
 )
 def sarsa(agent: Agent) -> None:
     """Learn the values of the exploring policy itself, from the action that it takes next.
@@ -51,6 +56,7 @@ def sarsa(agent: Agent) -> None:
 @learner(
     "Q-learning",
     section="6.5",
+    parameters=(ALPHA, EPSILON, FEATURES),
     next_estimate="max Q(S′, a)",
     equation=toward(r"R + \gamma \max_a Q(S',a)"),
 )
@@ -69,6 +75,7 @@ def q_learning(agent: Agent) -> None:
 @learner(
     "Expected SARSA",
     section="6.6",
+    parameters=(ALPHA, EPSILON, FEATURES),
     next_estimate="Σ π(a | S′) Q(S′, a)",
     equation=toward(r"R + \gamma \sum_a \pi(a \mid S')\, Q(S',a)"),
 )

@@ -75,6 +75,7 @@ class Comparison:
                 "late_return": trial.late_return,
                 "steps": trial.steps,
                 "cumulative_reward": trial.total_return,
+                "diverged": trial.diverged,
             }
             for entry, trials in zip(self.entries, self.trials, strict=True)
             for trial in trials
@@ -87,6 +88,7 @@ class Comparison:
         for label, runs in self.runs.groupby("entry", sort=False):
             with np.errstate(invalid="ignore"):
                 row = runs.drop(columns=["entry", "seed", "arrives"]).mean(skipna=False).to_dict()
+            row["diverged"] = int(runs.diverged.sum())
             row["never_arrive"] = int((~runs.arrives).sum())
             row["value_if_arriving"] = runs.policy_value[runs.arrives].mean()
             rows[label] = row | {"seeds": len(runs)}

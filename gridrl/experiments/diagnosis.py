@@ -10,6 +10,7 @@ from gridrl.experiments.scoring import Judge, Score, score
 from gridrl.experiments.training import Run, train
 from gridrl.wording import counted
 from gridrl.worlds.describing import goals
+from gridrl.worlds.features import TABLE, is_table
 
 CLOSE = 0.05  # a run within this share of the optimum has succeeded
 CLOSE_ESTIMATE = 0.25  # of the exact values' own size, for a prediction
@@ -27,10 +28,21 @@ def diagnose(run: Run) -> Advice | None:
     """None if the run did well, was stopped before it could, or had no say in its experience."""
     judge = Judge(run)
     found = judge.score()
+    if run.diverged:
+        return Advice(
+            _divergence(run), _first_that_helps(run, found, [{"features": TABLE}, {"alpha": 0.1}])
+        )
     if not run.complete or run.experience or not _failed(judge, found):
         return None
     cause, remedies = _cause(judge, found)
     return Advice(cause, _first_that_helps(run, found, remedies))
+
+
+def _divergence(run: Run) -> str:
+    cause = f"The estimates diverged in episode {len(run.steps) - 1:,}, which stopped the run."
+    if is_table(run.settings.get("features", TABLE)):
+        return cause
+    return f"{cause} With features, an update also moves the estimate in its own target."
 
 
 def _failed(judge: Judge, found: Score) -> bool:
@@ -71,6 +83,15 @@ def _cause(judge: Judge, found: Score) -> tuple[str, list[Remedy]]:
         if (used := len(replay) / len(replay.moves)) < 0.5:
             cause = f"Weights of 0 stopped the updates: {used:.0%} of the last episode was used."
             return cause, [{"behaviour": None}, longer]
+    if not is_table(settings.get("features", TABLE)):
+        cause = "Cells share their features, so the estimates cannot be right in all of them."
+        return cause, [longer, {"features": TABLE}]
+    if run.learner.learns_policy:
+        cause = f"The policy is still short of the optimum after {episodes} of gradient steps."
+        smaller = (
+            {"alpha": settings["alpha"] / 10} if isinstance(settings["alpha"], float) else longer
+        )
+        return cause, [longer, smaller, {"baseline": True}]
     if truncated:
         cause = f"{run.cut.sum():,} of {episodes} were truncated by the step cap."
         return cause, [*defaults, higher_cap, {"epsilon": 0.3}, longer]
@@ -119,7 +140,9 @@ def _first_that_helps(run: Run, before: Score, remedies: list[Remedy]) -> Remedy
             )
         if trial is None or not trial.complete:
             untried.append(change)
-        elif _shortfall(run, score(trial)) < _shortfall(run, before):
+        elif run.diverged > trial.diverged or _shortfall(run, score(trial)) < _shortfall(
+            run, before
+        ):
             return change
     return untried[0] if untried else {}
 

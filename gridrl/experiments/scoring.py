@@ -10,11 +10,12 @@ from gridrl.declaring import POLICY
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.chains import Chain, reachable
 from gridrl.exact.evaluation import evaluate
+from gridrl.exact.fitting import on_policy_distribution, weighted_error
 from gridrl.exact.optimum import solve, solve_steps
 from gridrl.exact.results import Result, difference
 from gridrl.experiments.training import Run, Snapshot, over_all_maps
 from gridrl.progress import report
-from gridrl.worlds.changing import phases
+from gridrl.worlds.changing import phases, states_in_force
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.world import World
 
@@ -48,7 +49,9 @@ class Judge:
         first, policy = self.run.first_world, self.run.settings["policy"]
         if isinstance(policy, str) and not first.change:
             return _evaluate_named(first, policy)
-        return evaluate(self.world, phases(first)[0].to_grid(over_all_maps(first, POLICY, policy)))
+        phase = next(model for model in phases(first) if model.world == self.world)
+        table = over_all_maps(first, POLICY, policy)[states_in_force(phase)]
+        return evaluate(self.world, self.model.to_grid(table))
 
     @cached_property
     def _before_change(self) -> "Judge":
@@ -91,6 +94,15 @@ class Judge:
             return self.at(snapshot).value_error(snapshot)
         errors = (snapshot.values - self._exact_values)[self._counted]
         return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
+
+    @cached_property
+    def _visit_shares(self) -> Array:
+        return on_policy_distribution(self.model, self._policy)
+
+    def weighted_error(self, snapshot: Snapshot) -> float:
+        """A prediction's error, weighted by the policy's visits as `linear_fit`'s is."""
+        judge = self.at(snapshot)
+        return weighted_error(snapshot.values, judge._exact_values, judge._visit_shares)
 
     def score(self) -> Score:
         last, model = self.run.snapshots[-1], self.model

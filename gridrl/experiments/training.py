@@ -18,6 +18,7 @@ from gridrl.exact.policies import Policy
 from gridrl.exact.results import Result, evenly, on_the_grid
 from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.learning.replay import Replay
+from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.parameters import Number
 from gridrl.progress import shown_when_long
 from gridrl.worlds.changing import phases, states_in_force
@@ -41,24 +42,36 @@ class Snapshot(NamedTuple):
     table: Array  # (state, action), or (state, 1) for a prediction
     known: Array  # (state,) True once updated
     own_policy: Array | None  # (state, action), if the learner reports one
+    critic: Array | None  # (state,) V, where the table holds preferences; NaN if it learns none
     world: World  # with the map in force. Its states are the rows of the arrays above
 
     @classmethod
     def of(cls, agent: Agent) -> "Snapshot":
         model, table, policy = agent.experience.model, agent.table(), agent.policy
         known = (table != agent.estimates.initial).any(axis=1) | agent.has_starting_table
-        for estimates in agent.tables:
-            known |= estimates.updated
+        for each in agent.tables:
+            known |= each.updated
         rows = slice(None) if model is model_of(model.world) else states_in_force(model)
         own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])[rows]
-        return cls(len(agent.experience.steps), table[rows], known[rows], own, model.world)
+        critic = None
+        if isinstance(policy, SoftmaxPolicy):
+            estimates = agent.critic_estimates
+            critic = (estimates.array()[:, 0] if estimates else np.full(len(table), np.nan))[rows]
+        return cls(len(agent.experience.steps), table[rows], known[rows], own, critic, model.world)
 
     @property
     def policy(self) -> Array:
         return greedy_policy(self.table) if self.own_policy is None else self.own_policy
 
     @property
+    def arrows(self) -> Array:
+        """The likeliest actions of each state that is known."""
+        return (greedy_policy(self.policy) > 0) & self.known[:, None]
+
+    @property
     def values(self) -> Array:
+        if self.critic is not None:
+            return self.critic
         if self.own_policy is None:
             return self.table.max(axis=1)
         return (self.own_policy * self.table).sum(axis=1)
@@ -87,6 +100,7 @@ class Run(Result):
     counted: Counted  # the model that a prediction has learned, if it has
     budget: int | None
     complete: bool  # False if the budget ran out
+    diverged: bool  # True if the estimates grew without bound, which stopped the run
 
     @property
     def learner(self) -> Learner:
@@ -197,11 +211,14 @@ def _run(
         given = all_states.to_grid(over_all_maps(world, POLICY, settings["policy"]))
         policy = model_of(last.world).from_grid(given)
         q = np.full(policy.shape, np.nan)
+    if last.critic is not None:
+        q = np.full(policy.shape, np.nan)
+    arrows = (policy > 0) & last.known[:, None] if predicts else last.arrows
     endings = np.zeros(world.shape, int)
     for (model, s, outcome), count in experience.exits.items():
         endings[model.exit_cell(s, outcome)] += count
     return Run(
-        *on_the_grid(last.world, last.values, q, policy, (policy > 0) & last.known[:, None]),
+        *on_the_grid(last.world, last.values, q, policy, arrows),
         first_world=world,
         algorithm=algorithm,
         settings=settings,
@@ -218,6 +235,7 @@ def _run(
         counted=_counted(agent) if predicts else {},
         budget=budget,
         complete=agent.budget.complete,
+        diverged=agent.budget.diverged,
     )
 
 
@@ -251,6 +269,8 @@ def record(
     max_events: int | None = None,
 ) -> Replay:
     """Runs as far as that episode, and records it."""
+    learner = find_learner(algorithm)
+    backward = learner.family == "monte_carlo" and not learner.learns_policy
     recorder = Recorder(phases(world)[0], max_events)
 
     def start_or_stop(agent: Agent) -> None:
@@ -258,12 +278,14 @@ def record(
             raise RecordingOver
         before = Snapshot.of(agent)
         recorder.start(Replay(before.world, before.table, before.known))
+        if agent.features is not None:
+            recorder.replay.features = agent.features[states_in_force(agent.experience.model)]
         agent.experience.on_move = recorder.move
 
     with suppress(RecordingOver):
         _learn(
             world,
-            find_learner(algorithm),
+            learner,
             settings,
             budget=budget,
             recorder=recorder,
@@ -274,11 +296,7 @@ def record(
         raise GridRLError(
             f"The limit of {budget:,} steps stops this run before episode {episode:,}."
         )
-    return (
-        recorder.with_skips()
-        if find_learner(algorithm).family == "monte_carlo"
-        else recorder.replay
-    )
+    return recorder.with_skips() if backward else recorder.replay
 
 
 def greedy_policy(q: Array) -> Array:

@@ -51,6 +51,7 @@ class Trial:
     mean_return: float
     total_return: float
     episodes: int
+    diverged: bool
     late_return: float  # over the last fifth of the episodes
     steps: int
     work: int  # steps, updates and exact evaluations
@@ -143,6 +144,7 @@ def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Tr
         mean_return=float(run.returns.mean()),
         total_return=float(run.returns.sum()),
         episodes=len(run.steps),
+        diverged=run.diverged,
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
         work=run.work + judge.work,

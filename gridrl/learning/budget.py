@@ -21,12 +21,14 @@ class Budget:
         self.work_by: list[int] = []  # the end of each episode
         self.progress = 0.0  # from 0 in the first episode to 1 in the last
         self.complete = False  # True once the whole run has been made within the limit
+        self.step_work = 1  # what a real step counts as; it is more with features
+        self.diverged = False
         self._reported, self._report_at = 0, REPORT_STEPS
 
     def episodes(self) -> Iterator[int]:
         experience, last = self.experience, self.total - 1 or 1
         for number in range(self.total):
-            if self.steps == self.total_steps:
+            if self.steps == self.total_steps or self.diverged:
                 break
             if self.work >= self.limit:
                 return
@@ -37,11 +39,14 @@ class Budget:
             yield number
             steps = experience.steps[-1]
             self.steps += steps
-            self.work += steps
+            self.work += steps * self.step_work
             self.work_by.append(self.work)
             if self.work >= self._report_at:
                 self.report()
-        self.complete = experience.cap > 0
+        self.complete = experience.cap > 0 or self.diverged
+
+    def stop_diverged(self) -> None:
+        self.diverged, self.experience.cap = True, 0
 
     def spend(self, work: int) -> None:
         self.work += work

@@ -19,11 +19,19 @@ Table = list[list[float]]
 UpdateRule = Callable[..., float]
 
 
-class LargestChange:
-    """The largest single update of this episode, in any table."""
+DIVERGED = 1e60
 
-    def __init__(self) -> None:
-        self.size = 0.0
+
+class LargestChange:
+    """The largest single update of this episode, in any table. Past a limit, it stops the run."""
+
+    def __init__(self, stop: Callable[[], None]) -> None:
+        self.size, self.limit, self.stop = 0.0, DIVERGED, stop
+
+    def saw(self, size: float) -> None:
+        self.size = size
+        if size > self.limit:
+            self.stop()
 
 
 class Estimates:
@@ -70,7 +78,7 @@ class Estimates:
             updated[s] = True
             size = change if change > 0.0 else -change
             if size > largest.size:
-                largest.size = size
+                largest.saw(size)
             return alpha
 
         return update

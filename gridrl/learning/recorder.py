@@ -117,7 +117,9 @@ class Recorder:
             reward = update.G - self.model.world.gamma * self.discounted[-1]
             if not isclose(reward, update.reward, abs_tol=1e-12 * (1 + abs(update.G))):
                 update = update._replace(reward=reward, bonus=reward - update.reward)
-        if update.kind == "trace":
+        if update.kind == "preference":
+            update = update._replace(G=None)
+        elif update.kind == "trace":
             update = update._replace(G=None, step=len(self.replay.moves) - 1)
         else:
             update = self._later = update._replace(next_estimate=self._next_estimate(update))

@@ -196,6 +196,13 @@ PRESETS = {
         ),
         training={"episodes": 10_000, "max_steps": 200},
     ),
+    "aliased": Preset(
+        "Aliased corridor",
+        "After David Silver's lectures on reinforcement learning, lecture 7",
+        _world("..... P#G#P", {"G": 1, "P": -1}, step_reward=-0.1, gamma=1),
+        training={"features": "view", "episodes": 2000, "max_steps": 100},
+        learners=("q_learning", "reinforce"),
+    ),
     "casino": Preset(
         "Casino",
         "Our own, for the maximisation bias of " + _BOOK + "§6.7",

@@ -1,0 +1,104 @@
+"""Estimates as weights over features: Q(s, a) = w_a · x(s) (Sutton & Barto, chapters 9 and 10).
+
+An algorithm reads Q[s][a] and calls `update` as it would on a table, which makes it the gradient
+or semi-gradient form of itself. The work of each is in proportion to the active features.
+"""
+
+from itertools import pairwise
+from math import fsum
+from operator import mul
+from typing import cast
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
+
+from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule
+from gridrl.learning.recorder import Recorder
+from gridrl.worlds.model import Array
+
+DIVERGED_LINEAR = 1e10  # far beyond any true value, and still a number that can be drawn
+
+
+class LinearValues:
+    """values[s] is a list with an estimate for each action."""
+
+    def __init__(self, features: sparse.csr_array, weights: Table) -> None:
+        self.weights = weights  # by action, then by feature
+        bounds = list(pairwise(features.indptr.tolist()))
+        indices, numbers = features.indices.tolist(), features.data.tolist()
+        # The terminal state has no active feature, and so stays 0.
+        self.active: list[tuple[list[int], list[float]]] = [
+            *((indices[a:b], numbers[a:b]) for a, b in bounds),
+            ([], []),
+        ]
+
+    def __len__(self) -> int:
+        return len(self.active)
+
+    def __getitem__(self, s: int) -> list[float]:
+        indices, x = self.active[s]
+        return [fsum(map(mul, x, map(w.__getitem__, indices))) for w in self.weights]
+
+
+class LinearStateValues:
+    """V[s], for estimates with one action."""
+
+    def __init__(self, values: LinearValues) -> None:
+        self._active, [self._w] = values.active, values.weights
+
+    def __getitem__(self, s: int) -> float:
+        indices, x = self._active[s]
+        return fsum(map(mul, x, map(self._w.__getitem__, indices)))
+
+
+class LinearEstimates(Estimates):
+    def __init__(
+        self,
+        initial: Array,
+        alpha: float | str,
+        largest: LargestChange,
+        features: sparse.csr_array,
+        recorder: Recorder,
+    ) -> None:
+        self.features, self.recorder = features, recorder
+        start = [
+            lsqr(features, column, atol=1e-14, btol=1e-14)[0].round(12) for column in initial.T
+        ]
+        self.linear = LinearValues(features, np.array(start).tolist())
+        super().__init__(self.array(), alpha, largest)
+        self.values = cast(Table, self.linear)
+        largest.limit = DIVERGED_LINEAR
+
+    def _updater(self) -> UpdateRule:
+        weights, active, largest, power = (
+            self.linear.weights,
+            self.linear.active,
+            self.largest,
+            self.power,
+        )
+        # A feature's n is 1, plus the squares of the values that it has had in updates so far.
+        counts = [[1.0] * len(w) for w in weights]
+
+        def update(s: int, a: int, target: float, alpha: float | None = None) -> float:
+            """w ← w + α [target − Q(s, a)] x(s). Returns the share of the error that Q moved."""
+            (indices, x), w, n = active[s], weights[a], counts[a]
+            error, moved = target - fsum(map(mul, x, map(w.__getitem__, indices))), 0.0
+            before = [w[i] for i in indices] if self.recorder.on else None
+            for i, x_i in zip(indices, x, strict=True):
+                step = self.scale * n[i] ** power if alpha is None else alpha
+                w[i] += step * error * x_i
+                n[i] += x_i * x_i
+                moved += step * x_i * x_i
+            if before is not None:
+                changes = tuple((i, w[i] - old) for i, old in zip(indices, before, strict=True))
+                self.recorder.note(weight_changes=changes)
+            self.updated[s] = True
+            if abs(moved * error) > largest.size:
+                largest.saw(abs(moved * error))
+            return moved
+
+        return update
+
+    def array(self) -> Array:
+        return self.features @ np.array(self.linear.weights).T
