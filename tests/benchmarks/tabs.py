@@ -1,6 +1,7 @@
 """Each tab, uncached: the server's milliseconds on fresh random worlds of 6x6, 20x20 and 64x64"""
 
-from gridrl.ui.session.settings import PAGES, Settings
+from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.views import PAGES
 from tests.benchmarks.timing import fresh_world
 from tests.benchmarks.visitors import crowd
 from tests.serving import server

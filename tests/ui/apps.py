@@ -5,8 +5,8 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from gridrl.ui.session import links
-from gridrl.ui.session.settings import PAGES as TITLES
 from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.views import PAGES as TITLES
 
 ROOT = Path(__file__).parents[2]
 PAGES = list(TITLES)

@@ -15,7 +15,7 @@ from gridrl.ui.session.section import Checked, Section, Setting, for_app
 from gridrl.worlds.presets import PRESET, PRESETS
 
 MAX_ENTRIES = 6
-SHARED = ("episodes", "max_steps", "seed")  # Compare sets these for all its entries
+SHARED = ("episodes", "total_steps", "max_steps", "seed")  # Compare sets these for all its entries
 _serials = count()
 
 

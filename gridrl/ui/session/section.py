@@ -13,6 +13,7 @@ from gridrl.worlds.world import DIRECTIONS
 T = TypeVar("T")
 _CEILINGS = {
     "episodes": 100_000,
+    "total_steps": 1_000_000,
     "max_steps": 10_000,
     "max_sweeps": 10_000,
     "seeds": 100,

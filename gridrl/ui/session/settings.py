@@ -81,6 +81,7 @@ class Settings(Section):
     def suit_compare_to(self, preset: str) -> None:
         suited, usual = PRESETS[preset].training, CompareView()
         self.compare.episodes = suited.get("episodes", usual.episodes)
+        self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
 
     def view(self, page: str) -> View:

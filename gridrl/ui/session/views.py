@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gridrl.declaring import ALPHA, EPISODES, MAX_STEPS, POLICY
+from gridrl.declaring import ALPHA, EPISODES, MAX_STEPS, POLICY, TOTAL_STEPS
 from gridrl.exact.flips import RULE
 from gridrl.experiments.comparing import AXIS, MEASURE, SEEDS
 from gridrl.experiments.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
@@ -84,6 +84,7 @@ class EnvironmentView(View):
             teleport="Teleport",
         )
     )
+    phase = Setting[str](choice("Map", before="Before the change", after="After it"))
     brush_reward = Setting[float](replace(reward_parameter("", "Its reward"), default=-1.0))
     overlay = Setting[bool](Flag("", label="Show the optimum", default=False))
     height = Setting[int](replace(HEIGHT, default=8, help=""))
@@ -139,12 +140,22 @@ class PlanningView(View):
 class LearningView(View):
     tab = Setting[str](choice(training="Training", update="One update", algorithm="Algorithm"))
     grid = Setting[str](
-        choice("Show", values="Values", q="Q", visits="Visits", two_epsilons="Two ε")
+        choice(
+            "Show",
+            values="Values",
+            q="Q",
+            visits="Visits",
+            two_epsilons="Two ε",
+            model="Model",
+            features="Features",
+            fit="Fit",
+        )
     )
     curve = Setting[str](
         choice("Curve", usual="Progress", errors="RMS error", changes="Largest change")
     )
     source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
+    cell = Setting[Position | None](_CELL)
     mistakes = Setting[bool](Flag("", label="Mistakes", default=True))
     episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))
@@ -168,6 +179,7 @@ class CompareView(View):
     episodes = Setting[int](replace(EPISODES, default=500))
     max_steps = Setting[int](MAX_STEPS)
     seed = Setting[int](replace(SEED, label="First seed"))
+    total_steps = Setting[int | None](TOTAL_STEPS)
     seeds = Setting[int](SEEDS)
     layer = Setting[str](choice("Show", routes="Routes", values="Values", mistakes="Mistakes"))
     shown_seed = Setting[int | None](_count("Seed shown", "", 0, "first"))
@@ -175,6 +187,9 @@ class CompareView(View):
         replace(MEASURE, default=None, options={None: "", **MEASURE.options})
     )
     x = Setting[str](AXIS)
+    average = Setting[bool](Flag("", label="Mean over episodes", default=False))
+    second = Setting[str | None](Text("", label="A line for each", unset="entry"))
+    second_values = Setting[str | None](Text("", label="Its values", unset="usual"))
     parameter = Setting[str](Text("", label="Vary", default=ALPHA.name))
     values = Setting[str | None](
         Text("", label="Values", help="Numbers, with commas between them.", unset="usual")

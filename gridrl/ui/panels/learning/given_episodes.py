@@ -82,7 +82,9 @@ def _table(session: Session) -> None:
         settings.experience = text
         st.session_state["given.table"] = made_from, text
 
-    table = pd.DataFrame(rows, columns=_HEADINGS).fillna("").astype(str)
+    table = pd.DataFrame(
+        [[row.get(name, "") for name in _HEADINGS] for row in rows], columns=_HEADINGS
+    )
     st.data_editor(
         table, num_rows="dynamic", hide_index=True, key=key, on_change=store, placeholder=""
     )

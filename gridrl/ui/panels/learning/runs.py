@@ -8,7 +8,9 @@ import numpy as np
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import grids, playback
 from gridrl.charts.scene import Span, shared_span
-from gridrl.declaring import Learner, settings_caption
+from gridrl.declaring import INITIAL_VALUE, Learner, settings_caption
+from gridrl.errors import GridRLError
+from gridrl.experiments.answers import read_answer
 from gridrl.experiments.diagnosis import Advice, diagnose
 from gridrl.experiments.scoring import Judge, mistakes
 from gridrl.experiments.tables import episodes_frame, experience_frame
@@ -22,6 +24,7 @@ from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
 from gridrl.worlds.episodes import read_episodes
 from gridrl.worlds.naming import Board
+from gridrl.worlds.world import World
 
 DOWNLOAD_STEPS = 100_000
 
@@ -85,13 +88,29 @@ def controls(settings: Settings, view: LearningView) -> None:
     control(view, LearningView.source, "buttons")
 
 
+def _starting_table(text: str, world: World) -> list[Any]:
+    """V or Q, in any form that Check my answer reads. A blank is 0."""
+    try:
+        table = read_answer(text, world, "values").table[..., 0]
+    except GridRLError as as_values:
+        try:
+            table = read_answer(text, world, "q").table
+        except GridRLError:
+            raise GridRLError(f"The starting table cannot be read. {as_values}") from None
+    return INITIAL_VALUE.check(table)
+
+
 def run_request(settings: Settings, page: str) -> RunRequest:
     """It refuses given episodes that cannot be read."""
     chosen, board = settings.learners.on(page), settings.board
     fitting = sidebar.fitted(chosen.settings, settings.world)
+    if fitting["total_steps"]:
+        fitting["episodes"] = fitting["total_steps"]  # so that only the steps limit the run
     if cast(LearningView, settings.view(page)).source == "given":
         episodes = [list(map(tuple, steps)) for steps in read_episodes(board, settings.experience)]
-        fitting |= {"experience": episodes, "episodes": len(episodes)}
+        fitting |= {"experience": episodes, "episodes": len(episodes), "total_steps": None}
+        if settings.starting_table.strip():
+            fitting["initial_value"] = _starting_table(settings.starting_table, board.world)
     return RunRequest(board, chosen.algorithm, fitting, jobs.step_limit())
 
 
