@@ -89,6 +89,7 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
     ]
     series = alt.Chart(alt.NamedData("series")).encode(x=x, color=colour)
     levels = alt.Chart(alt.NamedData("levels")).encode(y=y("mean"))
+    marks = alt.Chart(alt.NamedData("marks")).encode(x=x)
     raw = alt.Chart(alt.NamedData("raw")).encode(x=x, y=y("mean"), color=colour)
     bounded = series.transform_filter("isValid(datum.low)").encode(y=y("low"), y2="high:Q")
     layers = [
@@ -117,6 +118,14 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
             x=4,
             align="left",
             dy=-8,
+            fontSize=13,
+            color=palette.TEXT,
+        ).encode(text="label:N"),
+        marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5),
+        marks.mark_text(
+            y=expression("height - 8"),
+            align=expression("scale('x', datum.x) > width / 2 ? 'right' : 'left'"),
+            dx=expression("scale('x', datum.x) > width / 2 ? -5 : 5"),
             fontSize=13,
             color=palette.TEXT,
         ).encode(text="label:N"),
@@ -153,11 +162,13 @@ def curve(
     *,
     raw: pd.DataFrame | None = None,
     levels: Sequence[tuple[str, float]] = (),
+    marks: Sequence[tuple[str, float]] = (),
     settle: bool = False,
     cursor: Sequence[int] = (),
 ) -> Figure:
     """`series` and `raw` have entry, x and mean, and `series` may have low, high and left_out.
 
+    `levels` are labelled horizontal lines. `marks` are vertical ones, drawn if within the data.
     With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
     `cursor` is the x of each frame of a grid that is played beside this chart.
     """
@@ -214,4 +225,7 @@ def curve(
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
     # One label above the highest level names them all, so that no line runs through it.
     table["label"] = [" · ".join(table.label), *[""] * len(table)][: len(table)]
-    return Figure(axes.title, spec, {"series": series, "raw": raw, "levels": table})
+    marked = pd.DataFrame(marks, columns=["label", "x"]).astype({"label": str, "x": float})
+    marked = marked[marked.x.between(left, right)]
+    data = {"series": series, "raw": raw, "levels": table, "marks": marked}
+    return Figure(axes.title, spec, data)
