@@ -14,7 +14,7 @@ class GivenExperience(Sampler):
 
     def __init__(self, model: Model, episodes: Episodes) -> None:
         super().__init__(model, lambda: 0.0)
-        self.given = episodes
+        self.given = episodes = [[GivenStep(*step) for step in steps] for steps in episodes]
         self.single_action = {
             model.states[step.cell] for steps in episodes for step in steps if step.action == EXIT
         }

@@ -26,3 +26,8 @@ def test_a_driven_walk_can_be_taught():
     settings.environment.walk = drive(settings.world, [0, 0, 1], 0)[0]
     app = button(opened("td", settings), "Use the walk that I drove").click().run()
     assert settings_of(app).experience.startswith('0,"(1, 1)",up,-0.04,') and not app.error
+
+
+def test_a_given_step_is_explained_like_a_sampled_one():
+    app = opened("td", given("(1,1),up,-1,(1,2)\n(1,2),up,5,terminal", tab="update"))
+    assert "2 steps and 2 updates" in text_of(app) and app.get("vega_lite_chart")

@@ -1,0 +1,24 @@
+from playwright.sync_api import expect
+
+
+def test_a_driven_walk_is_taught_and_then_edited_in_the_table(open_page):
+    you = open_page("environment", "cliff")
+    you.page.get_by_role("button", name="Move up").wait_for()
+    you.press("ArrowUp", "ArrowRight")
+    you.expect(lambda s: len(s.environment.walk), 2)
+    you.page.get_by_role("button", name="Teach an agent this walk").click()
+    expect(
+        you.page.get_by_text("an error of").or_(you.page.get_by_text("TD error"))
+    ).to_be_visible()
+    you.settle()
+
+    table = you.page.get_by_test_id("stDataFrame").locator("canvas").first
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    for row, reward in ((1, "7"), (2, "9")):
+        you.page.mouse.dblclick(box["x"] + box["width"] * 0.68, box["y"] + 35 * row + 18)
+        you.page.locator(".gdg-input").fill(reward)
+        you.page.keyboard.press("Enter")
+        you.expect(lambda s, row=row: s.experience.splitlines()[row - 1].split(",")[-3], reward)
+        you.settle()
+    assert ",up,7," in you.settings().experience
