@@ -5,6 +5,7 @@ import subprocess
 import sys
 from urllib.parse import parse_qsl, urlsplit
 
+import numpy as np
 import pytest
 
 import gridrl
@@ -13,6 +14,7 @@ from gridrl.ui.course.quantities import ASKS
 from gridrl.ui.course.variants import varied
 from gridrl.ui.session import links
 from gridrl.ui.session.exercises import Exercise, Question
+from gridrl.ui.session.learners import Chosen
 from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
@@ -40,7 +42,8 @@ def test_every_ask_is_offered_and_in_the_manual():
 @pytest.mark.parametrize("ask", ASKS)
 def test_every_ask_can_be_written_and_shown(ask):
     page = ASKS[ask].pages[-1]
-    writer = opened(page, asked(page, stage="writing", ask=ask))
+    preset = "random-walk" if ask == "fit_gap" else "aima"  # its learners predict
+    writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask))
     app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[0].value).query)))
     assert app.session_state["session"].description in text_of(writer)
     button(app, "Show the answer").click().run()
@@ -100,6 +103,50 @@ def test_a_question_on_given_episodes():
     assert "✓ Right" in text_of(opened("td", settings))
     settings.exercise.stage = "open"
     assert opened("td", settings).code[0].value == settings.experience
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "given", "ask", "message"),
+    [
+        ("reinforce", {}, "q", "learns no action values"),
+        ("reinforce", {"baseline": False}, "value", "learns no values"),
+        ("mc_control", {}, "fit_gap", "Only a prediction"),
+    ],
+)
+def test_what_a_learner_does_not_learn_is_refused(algorithm, given, ask, message):
+    settings = asked("monte_carlo", "0", ask=ask)
+    settings.learners.monte_carlo = Chosen.of(algorithm, episodes=5, **given)
+    assert message in text_of(opened("monte_carlo", settings))
+
+
+def test_with_features_an_episode_changes_cells_that_it_never_visits():
+    settings = asked("td", ask="changed")
+    settings.learners.td = Chosen.of(
+        "td_prediction", episodes=1, features="plane", policy="optimal"
+    )
+    run = gridrl.train(settings.world, "td_prediction", **settings.learners.td.settings)
+    settings.exercise.cells = settings.world.find(".S")
+    assert np.count_nonzero(run.visits) < 9 and "✓ Right" in text_of(opened("td", settings))
+
+
+def test_a_question_follows_a_map_that_changes(tmp_path):
+    changing = 'map = ["S.G", ".#."]\nchange = { after_steps = 50, map = ["S#G", "..."] }'
+    (path := tmp_path / "course.toml").write_text(
+        COURSE.replace('map = ["S..G"]', changing), encoding="utf-8"
+    )
+    world = read_course(path)["discount"].world
+
+    def question_on(answer, **question):
+        settings = asked("td", answer, **question)
+        settings.world, settings.preset = world, None
+        settings.learners.td = Chosen.of("q_learning", total_steps=2000, epsilon=1)
+        return settings
+
+    opened_cell = question_on("right", ask="action", cell=[1, 1])
+    assert "✓ Right" in text_of(opened("td", opened_cell))
+    assert "not a state of the map" in text_of(opened("td", question_on("0", cell=[0, 1])))
+    late = opened("td", question_on("0", ask="updates", episode=1999))
+    assert "ends before episode 1,999" in late.error[0].value
 
 
 def test_variants_differ_repeat_and_keep_signs():

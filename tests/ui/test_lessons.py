@@ -1,5 +1,8 @@
 """Each lesson's claim, on the lesson's own settings."""
 
+import re
+from ast import literal_eval
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,13 +12,15 @@ from gridrl.experiments import walking
 from gridrl.experiments.walking import running_returns
 from gridrl.learning.replay import Skip
 from gridrl.ui.course.lessons import LESSONS
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.learning.runs import run_request
 from gridrl.ui.panels.planning.trying import GAMMAS
-from gridrl.ui.session.learners import SHARED
 from gridrl.worlds.world import RULES
-from tests.ui.apps import button, opened, settings_of, text_of
+from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 from tests.worlds.test_model import outcomes
 
 CLAIMS = {}
+OTHER_SEED = 5000
 
 
 def claim(name):
@@ -23,14 +28,29 @@ def claim(name):
 
 
 def trained(settings, page, **changes):
-    chosen = settings.learners.on(page)
-    return gridrl.train(settings.world, chosen.algorithm, **chosen.settings | changes)
+    request = run_request(settings, page)
+    return gridrl.train(settings.world, request.algorithm, **request.settings | changes)
+
+
+def statistical_claim(name):
+    """It must hold from the lesson's own first seed, and from another."""
+
+    def register(check):
+        def from_both_seeds(settings, world):
+            check(settings, world)
+            settings.compare.seed = OTHER_SEED
+            for page in ("monte_carlo", "td"):
+                settings.learners.on(page).given["seed"] = OTHER_SEED
+            check(settings, world)
+
+        CLAIMS[name] = from_both_seeds
+
+    return register
 
 
 def compared(settings):
-    entries = [chosen.entry for chosen in settings.learners.entries]
-    shared = {name: settings.compare.plain[name] for name in SHARED}
-    return gridrl.compare(settings.world, entries, seeds=settings.compare.seeds, **shared)
+    request = CompareRequest.of(settings)
+    return gridrl.compare(settings.world, request.entries, seeds=request.seeds, **request.shared)
 
 
 @claim("slips")
@@ -162,6 +182,146 @@ def _(settings, world):
     assert none == approx(25, abs=4) and fifty == approx(3, abs=1)
 
 
+@statistical_claim("sweeping")
+def _(settings, world):
+    curves = compared(settings).curves("policy_value", "updates").query("mean > 0.4")
+    dyna, sweeping = curves.groupby("entry", sort=False).updates.min()
+    assert sweeping < dyna / 2
+
+
+@statistical_claim("n-step")
+def _(settings, world):
+    view, request = settings.compare, CompareRequest.of(settings)
+    alphas, lines = literal_eval(view.values), {view.second: literal_eval(view.second_values)}
+    options = {"seeds": view.seeds, "average": view.average, "lines": lines} | request.shared
+    table = gridrl.study(world, request.entries, "alpha", alphas, **options).table
+    errors = table.query("measure == 'value_error'")
+    best = errors.loc[errors.groupby("entry", sort=False)["mean"].idxmin()]
+    assert best["mean"].argmin() in (1, 2) and best["mean"].min() == approx(0.27, abs=0.02)
+    assert best.alpha.is_monotonic_decreasing and best.alpha.nunique() > 3
+    assert compared(settings).leader("value_error", lower_is_better=True).endswith("n 4")
+
+
+@claim("td-lambda")
+def _(settings, world):
+    for decay, gains in {0.8: [0.32, 0.4, 0.5], 0: [0, 0, 0.5], 1: [0.5, 0.5, 0.5]}.items():
+        assert trained(settings, "td", trace_decay=decay).values[0, 3:6] == approx(gains)
+
+
+@claim("adp")
+def _(settings, world):
+    assert trained(settings, "td").start_value == approx(0.75)
+    assert trained(settings, "monte_carlo").values[2, :2] == approx([0, 0.75])
+
+
+@statistical_claim("blocking")
+def _(settings, world):
+    result = compared(settings)
+    assert result.leader("cumulative_reward") == "Dyna-Q+"
+    assert result.summary.cumulative_reward.tolist() == approx([75, 130], abs=20)
+
+
+@statistical_claim("shortcut")
+def _(settings, world):
+    result = compared(settings)
+    dyna, plus = ([trial.grids.arrows[4, 5] for trial in trials] for trials in result.trials)
+    assert np.mean(dyna, axis=0)[world.actions.index("left")] >= 0.7
+    curves = result.curves("cumulative_reward", "steps").groupby("entry", sort=False)["mean"]
+    dyna, plus = (total.iloc[-1] - total.iloc[-11] for _, total in curves)
+    assert plus > 1.2 * dyna
+
+
+@claim("five-moves")
+def _(settings, world):
+    def enters_a_costly_cell(gamma):
+        arrows = gridrl.solve(world.replace(gamma=gamma)).arrows
+        return any(
+            reward < 0
+            for cell in world.find(".")
+            for action in np.flatnonzero(arrows[cell])
+            for _, reward in outcomes(world, cell, world.actions[action])
+        )
+
+    assert enters_a_costly_cell(0.9) and not enters_a_costly_cell(0.5)
+
+
+@statistical_claim("explorers")
+def _(settings, world):
+    result, softmax = compared(settings), settings.learners.entries[1]
+    greedy, *others = result.summary.late_return
+    assert greedy < 2 and min(others) > 8
+    assert result.leader("cumulative_reward") == result.entries[3].label
+    cold = softmax.entry | {"temperature": 0.1}
+    runs = gridrl.compare(world, [cold], episodes=100, seed=settings.compare.seed).runs
+    assert runs.late_return.median() == approx(1, abs=0.1)
+
+
+@statistical_claim("casino")
+def _(settings, world):
+    result = compared(settings)
+    q_learning, double_q = result.summary.steps / settings.compare.episodes
+    assert q_learning == approx(1.4, abs=0.07) and double_q < 1.2
+    assert result.leader("steps") == "Q-learning"
+
+
+@statistical_claim("tiles")
+def _(settings, world):
+    late = compared(settings).curves("steps").query("episodes > 30")
+    table, tiles = late.groupby("entry", sort=False)["mean"].mean()
+    assert table > 200 and tiles < 70
+
+
+@statistical_claim("fit")
+def _(settings, world):
+    best, td = (gridrl.linear_fit(world, features="plane", method=m) for m in ("best", "td"))
+    assert (best.error, td.error) == approx((0.120, 0.142), abs=5e-4)
+    for page, near, far in (("monte_carlo", best, td), ("td", td, best)):
+        first = settings.compare.seed
+        runs = [trained(settings, page, seed=first + seed).values for seed in range(5)]
+        mean = np.mean(runs, axis=0)
+        assert np.nansum((mean - near.values) ** 2) < np.nansum((mean - far.values) ** 2)
+
+
+@statistical_claim("divergence")
+def _(settings, world):
+    assert trained(settings, "td").diverged
+    assert gridrl.score(trained(settings, "td", features="table")).value_error < 1
+    sarsa = gridrl.train(world, "sarsa", **settings.learners.td.settings)
+    assert gridrl.score(sarsa).value_error < 1
+
+
+@statistical_claim("aliased")
+def _(settings, world):
+    run, sighted = (trained(settings, "monte_carlo", features=f) for f in ("view", "table"))
+    assert run.policy[0, 1, [1, 3]] == approx([0.5, 0.5], abs=0.15)
+    assert gridrl.score(run).policy_value == approx(0.7, abs=0.03)
+    assert gridrl.score(sighted).policy_value > 0.8
+
+
+@statistical_claim("baseline")
+def _(settings, world):
+    result = compared(settings)
+    plain, baseline = (runs for _, runs in result.runs.groupby("entry", sort=False).policy_value)
+    assert (baseline > 10.9).mean() >= 0.9 and (plain < 10.1).mean() >= 0.2
+    assert result.leader("policy_value") == result.entries[1].label
+
+
+@claim("actor-critic")
+def _(settings, world):
+    run = trained(settings, "td")
+    first, second = (
+        {made.cell for made in run.replay(episode) if made.action and made.new != made.old}
+        for episode in (0, 1)
+    )
+    assert first == {(0, 5)} and second == {(0, 4), (0, 5)}
+
+
+def test_the_manuals_links_name_lessons():
+    manual = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+    linked = set(re.findall(r"\?lesson=([\w-]+)", manual))
+    assert linked and linked <= LESSONS.keys()
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_claim_holds(name):
     settings = LESSONS[name].settings()
@@ -188,6 +348,21 @@ ANSWERS = {
     "cliff": "1",
     "traces": "1",
     "dyna": [(1, 8)],
+    "sweeping": "5",
+    "n-step": "2",
+    "td-lambda": "0.32",
+    "adp": "0.75",
+    "blocking": "2",
+    "shortcut": "left",
+    "five-moves": "10",
+    "explorers": "1",
+    "casino": "1",
+    "tiles": "2",
+    "fit": {"gamma": 0.3},
+    "divergence": {"alpha": 0.01},
+    "aliased": "0.5",
+    "baseline": "2",
+    "actor-critic": "0.25",
 }
 
 

@@ -100,10 +100,11 @@ class Lesson:
         if self.entries:
             with self._key("entries"):
                 settings.learners.entries = Learners.entries.parameter.check(self.entries)
-            # Its own page opens on the last entry, for a closer look.
+            # Each learning page opens on the last entry of its kind, for a closer look.
             shared = {name: settings.compare.plain[name] for name in SHARED}
-            last = Chosen.read(shared | self.entries[-1])
-            settings.learners.plain[last.learner.family] = last
+            for entry in self.entries:
+                chosen = Chosen.read(shared | entry)
+                settings.learners.plain[chosen.learner.family] = chosen
 
     @property
     def _learns(self) -> bool:

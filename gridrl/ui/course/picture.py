@@ -27,7 +27,9 @@ def picture(
     values = source.result.values.tolist() if gives_values else None
     blind = question.page == "environment" and source.settings.environment.blindfold
     path = quantity.path if quantity else ()
-    return _figure(source.board, asked, dotted, wrong, path, values, blind)
+    return _figure(
+        source.pictured if quantity else source.board, asked, dotted, wrong, path, values, blind
+    )
 
 
 @show.cached_figure

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
+from gridrl.exact.fitting import linear_fit
 from gridrl.exact.results import Result
 from gridrl.experiments.comparing import Comparison
 from gridrl.experiments.scoring import score as score_of
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import make_entries
 from gridrl.experiments.walking import running_returns, trajectory, walk_on
-from gridrl.learning.replay import Replay
+from gridrl.learning.replay import Replay, Update
 from gridrl.ui.controls import fitting_policy
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.environment.episodes import LONGEST_TRAJECTORY, last_episode
@@ -28,7 +29,9 @@ from gridrl.ui.session.exercises import Question
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.views import PAGES
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.model import model_of
+from gridrl.worlds.changing import phases
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import Position
 
@@ -112,10 +115,10 @@ class Source:
     @cached_property
     def replay(self) -> Replay:
         request, episode = self.training, self.question.episode
-        if episode >= request.settings["episodes"]:
+        early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained().run()
+        if episode >= (len(early.steps) if early.complete else request.settings["episodes"]):
             raise GridRLError(f"The run ends before episode {episode:,}.")
-        early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained()
-        if not (replay := one_update.recorded(request, early.run(), episode).result).complete:
+        if not (replay := one_update.recorded(request, early, episode).result).complete:
             raise Unfinished
         return replay
 
@@ -138,6 +141,32 @@ class Source:
         if self.learns and self.training.learner.predicts:
             raise GridRLError("A prediction learns no action values and no arrows.")
         return self.result
+
+    @property
+    def valued_result(self) -> Result:
+        if self.learns and self.training.settings.get("baseline") is False:
+            raise GridRLError("Without a baseline, it learns no values.")
+        return self.result
+
+    @property
+    def q_result(self) -> Result:
+        if self.learns and self.training.learner.learns_policy:
+            raise GridRLError("A policy gradient learns no action values.")
+        return self.control_result
+
+    def in_cell(self, grid: Array) -> Any:
+        if self.cell not in model_of(self.result.world).states:
+            raise GridRLError("The question's cell is not a state of the map in force at the end.")
+        return grid[self.cell]
+
+    @property
+    def pictured(self) -> Board:
+        """With the map that was in force in the episode, or at the end of the run, asked about."""
+        used = reads(self.question)
+        if not (self.learns and self.world.change) or "measure" in used:
+            return self.board
+        world = self.replay.world if "episode" in used else self.run.world
+        return self.board._replace(world=world)
 
     @property
     def learner(self) -> str:
@@ -190,19 +219,19 @@ def ask(form: str, pages: Sequence[str], *reads: str) -> Callable[[Pose], Pose]:
 @ask("number", ANY, "cell", "sweep", "entry")
 def value(of: Source) -> Quantity:
     subject = f"The value of {of.board.name(of.cell)} {of.when}"
-    return Quantity(subject, lambda: of.result.values[of.cell])
+    return Quantity(subject, lambda: of.in_cell(of.valued_result.values))
 
 
 @ask("number", ANY, "cell", "action", "sweep", "entry", "show_values")
 def q(of: Source) -> Quantity:
     subject = f"The value of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.control_result.q[of.cell][of.action])
+    return Quantity(subject, lambda: of.in_cell(of.q_result.q)[of.action])
 
 
 @ask("choice", ANY, "cell", "sweep", "entry", "show_values")
 def action(of: Source) -> Quantity:
     def right() -> set[str]:
-        arrows = of.control_result.arrows[of.cell]
+        arrows = of.in_cell(of.control_result.arrows)
         actions = of.world.actions
         return {actions[a] for a in np.flatnonzero(arrows)} or set(actions)  # unvisited: all tie
 
@@ -212,12 +241,12 @@ def action(of: Source) -> Quantity:
 
 @ask("values", ANY, "sweep", "entry")
 def values(of: Source) -> Quantity:
-    return Quantity(f"Every value {of.when}", lambda: of.result)
+    return Quantity(f"Every value {of.when}", lambda: of.valued_result)
 
 
 @ask("q", ANY, "sweep", "entry", "show_values")
 def q_table(of: Source) -> Quantity:
-    return Quantity(f"Every action's value {of.when}", lambda: of.control_result)
+    return Quantity(f"Every action's value {of.when}", lambda: of.q_result)
 
 
 @ask("policy", ANY, "sweep", "entry", "show_values")
@@ -228,8 +257,9 @@ def policy(of: Source) -> Quantity:
 @ask("cells", ANY, "action", "sweep", "entry", "show_values")
 def cells(of: Source) -> Quantity:
     def right() -> set[Position]:
-        chosen = of.model.from_grid(of.control_result.arrows)[:, of.action] & of.model.has_choice
-        return {of.model.positions[s] for s in np.flatnonzero(chosen)}
+        model = model_of(of.control_result.world)
+        chosen = model.from_grid(of.control_result.arrows)[:, of.action] & model.has_choice
+        return {model.positions[s] for s in np.flatnonzero(chosen)}
 
     return Quantity(f"The cells with the arrow {of.question.action} {of.when}", right)
 
@@ -297,8 +327,20 @@ def update(of: Source) -> Quantity:
         raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
     made = replay[index]
     estimate = f"{made.table}({', '.join(filter(None, [of.board.name(made.cell), made.action]))})"
-    given = [f"α is {number(made.step_size)}"]
-    if made.trace is not None:
+    return Quantity(
+        f"{estimate} after this update by {of.learner}",
+        lambda: made.new,
+        path=[] if made.kind == "planned" else replay.moves[made.step : made.step + 1],
+        given=f"It was {number(made.old)}. Here {listed(_ingredients(replay, made))}.",
+    )
+
+
+def _ingredients(replay: Replay, made: Update) -> list[str]:
+    given = [f"the step size is {number(made.step_size)}"]
+    if made.kind == "preference":
+        given.append(f"the gradient of ln π is {number(made.trace or 0)}")
+        given.append(f"its multiplier is {number(made.error)}")
+    elif made.trace is not None:
         given += [f"the TD error is {number(made.error)}", f"the trace is {number(made.trace)}"]
     elif made.next_estimate is None or made.weight is not None:
         given.append(f"the target is {number(made.old + made.error)}")
@@ -306,12 +348,7 @@ def update(of: Source) -> Quantity:
         rewards = ", ".join(map(number, replay.rewards(made)))
         given.append(f"the {'reward is' if made.horizon == 1 else 'rewards are'} {rewards}")
         given.append(f"the next estimate is {number(made.next_estimate)}")
-    return Quantity(
-        f"{estimate} after this update by {of.learner}",
-        lambda: made.new,
-        path=replay.moves[made.step : made.step + 1],
-        given=f"It was {number(made.old)}. Here {listed(given)}.",
-    )
+    return given
 
 
 @ask("number", LEARNING, "episode", "entry")
@@ -326,7 +363,12 @@ def updates(of: Source) -> Quantity:
 @ask("cells", LEARNING, "episode", "entry")
 def changed(of: Source) -> Quantity:
     subject = f"The cells whose estimates change in episode {of.question.episode:,} of {of.learner}"
-    return Quantity(subject, lambda: {made.cell for made in of.replay if made.new != made.old})
+
+    def right() -> set[Position]:
+        positions = model_of(of.replay.world).positions
+        return {positions[s] for made in of.replay for s in np.flatnonzero(of.replay.moved(made))}
+
+    return Quantity(subject, right)
 
 
 @ask("number", LEARNING, "cell", "entry")
@@ -335,13 +377,35 @@ def visits(of: Source) -> Quantity:
     return Quantity(subject, lambda: of.run.visits[of.cell])
 
 
+@ask("number", LEARNING, "cell", "action", "entry")
+def action_probability(of: Source) -> Quantity:
+    subject = f"The learned policy's probability of {of.move} {of.when}"
+    return Quantity(subject, lambda: of.in_cell(of.control_result.policy)[of.action])
+
+
+@ask("number", LEARNING, "entry")
+def fit_gap(of: Source) -> Quantity:
+    def right() -> float:
+        chosen = of.training.settings
+        if not of.training.learner.predicts or "features" not in chosen:
+            raise GridRLError("Only a prediction that takes features has a fit.")
+        td, best = (
+            linear_fit(of.world, chosen["policy"], features=chosen["features"], method=method)
+            for method in ("td", "best")
+        )
+        return td.error - best.error
+
+    return Quantity("The error of TD's fixed point less that of the best fit", right)
+
+
 @ask("number", LEARNING, "measure", "entry")
 def score(of: Source) -> Quantity:
     def right() -> float:
         measure = of.question.measure
         if of.question.page == "compare":
             return of.comparison.summary[measure].iloc[of.question.entry - 1]
-        return of.run.steps.sum() if measure == "steps" else getattr(score_of(of.run), measure)
+        totals = {"steps": of.run.steps.sum(), "cumulative_reward": of.run.returns.sum()}
+        return totals[measure] if measure in totals else getattr(score_of(of.run), measure)
 
     return Quantity(f"{of.measure} for {of.learner}", right)
 
@@ -394,7 +458,8 @@ def check_question(question: Question, settings: Settings) -> None:
     for name in ("at_least", "at_most", "wanted"):
         if question.plain[name] not in (None, "") and name not in goals(question):
             raise GridRLError(f"{name} does not go with ask {quote(question.ask)}.")
-    if "cell" in used and source.cell not in source.model.states:
+    states = (phases(world)[0] if source.learns else source.model).states
+    if "cell" in used and source.cell not in states:
         raise GridRLError(f"The agent is never in the question's cell, {list(source.cell)}.")
     if "next_cell" in used and not np.less(source.next_cell, world.shape).all():
         raise GridRLError(f"The question's next_cell, {list(source.next_cell)}, is off the map.")

@@ -66,6 +66,8 @@ class Question(Section):
             updates="The number of updates in an episode",
             changed="The cells that an episode changes",
             visits="A cell's visits",
+            action_probability="An action's probability",
+            fit_gap="TD's error beyond the best fit's",
             score="A score",
             highest="The entry that scores highest",
             lowest="The entry that scores lowest",
@@ -81,8 +83,9 @@ class Question(Section):
     measure = Setting[str](
         choice(
             "Measure",
-            policy_value="Greedy policy's expected return",
+            policy_value="Learned policy's expected return",
             late_return="Late training return",
+            cumulative_reward="Cumulative reward",
             value_error="RMS error",
             steps="Steps in all",
         )
