@@ -70,6 +70,11 @@ class Agent:
         self.changes: list[float] = []  # each episode's largest
         self._largest = LargestChange(self.budget.stop_diverged)
         features = settings.get("features", TABLE)
+        if model.world.change and isinstance(features, str) and features == "view":
+            raise GridRLError(
+                "Features stay fixed during a run, so the view cannot follow walls that move. "
+                "Use other features, or a world that does not change."
+            )
         self.features = None if is_table(features) else feature_matrix(model, features)
         if self.features is not None:
             self.budget.step_work = 4 + self.features.nnz // model.n_states
@@ -187,6 +192,7 @@ class Agent:
         scheduled += [self.exploration] * (self.exploration.schedule.kind != "constant")
         unwatched: Array | None = self.table()  # until the algorithm first calls update
         for number in self.budget.episodes():
+            experience.prepare(self.budget.steps)
             if number in self._pauses:
                 self._pause(self)
             for part in scheduled:

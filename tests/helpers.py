@@ -1,5 +1,6 @@
 """Small worlds, seeded random ones, and a way to feed an algorithm chosen experience."""
 
+from inspect import signature
 from random import Random
 
 import gridrl
@@ -64,5 +65,7 @@ def fed(world, name, episodes, arguments=None, *, Q=(), draws=None, **settings):
     agent.episodes = lambda *policy, **options: (
         ((*step,) for step in map(list, steps)) for steps in episodes
     )
-    learner.running(settings | arguments).learn(agent, **arguments)
+    learn = learner.running(settings | arguments).learn
+    defaults = {name: settings[name] for name in signature(learn).parameters if name in settings}
+    learn(agent, **defaults | arguments)
     return agent

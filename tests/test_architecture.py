@@ -25,8 +25,12 @@ RANK["__init__"] = RANK["experiments"] + 0.5  # the public names
 RANK["command"] = len(LAYERS)  # it starts the app
 LIBRARIES = {"altair": RANK["charts"], "streamlit": RANK["ui"]}
 MODEL = ("gridrl.worlds", "gridrl.exact")
-# A learner may name the type of a step, and declare a policy as a setting.
-NOT_MODEL = ("gridrl.worlds.sampling.Step", "gridrl.exact.policies.Behaviour")
+# A learner may name the type of a step, and declare a policy or features as a setting.
+NOT_MODEL = (
+    "gridrl.worlds.sampling.Step",
+    "gridrl.exact.policies.Behaviour",
+    "gridrl.worlds.features.FEATURES",
+)
 
 
 def imports(node, package, displaying=False):

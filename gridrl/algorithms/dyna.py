@@ -159,9 +159,7 @@ def adp_prediction(agent: Agent, policy: Table) -> None:
     gamma, memory = agent.gamma, agent.new_model()
     for episode in agent.episodes(policy):
         for s, _, r, s_next in episode:
-            memory.add(
-                s, 0, r, s_next
-            )  # the policy is fixed, so actions need no counts of their own
+            memory.add(s, 0, r, s_next)  # the policy is fixed, so actions are not told apart
         solved = memory.solve(V, gamma)
         for s, _ in memory.outcomes:
             r, ahead = memory.plan(s, 0, solved.__getitem__)

@@ -66,8 +66,9 @@ def check(
             f"{quote(result)} is not a result. Give the answer first, and then what solve, "
             "evaluate, value_iteration or train returns."
         )
-    if OF.check(of) == "q" and isinstance(result, Run) and result.learner.predicts:
-        raise GridRLError(f"{result.learner.title} learns no Q. Check its values.")
+    of = OF.check(of)
+    if isinstance(result, Run):
+        _check_learned(result, of)
     world, board = result.world, board or Board.of(result.world)
     order, given = action_order(world, actions), read_answer(answer, world, of)
     ordered = given.in_order(order)
@@ -86,6 +87,16 @@ def check(
     if slip := find_slip(given, order, result, board):
         return Report(world, ordered, wrong, slip.name, f"{verdict} {slip.sentence}")
     return Report(world, ordered, wrong, None, verdict, _example(ordered, result, entries, board))
+
+
+def _check_learned(run: Run, of: str) -> None:
+    title = run.learner.title
+    if of == "q" and run.learner.predicts:
+        raise GridRLError(f"{title} learns no Q. Check its values.")
+    if of == "q" and run.learner.learns_policy:
+        raise GridRLError(f"{title} learns no Q. Check its policy.")
+    if of == "values" and run.learner.learns_policy and np.isnan(run.start_value):
+        raise GridRLError(f"{title} learns no values without a baseline. Check its policy.")
 
 
 def _example(answer: Answer, result: Result, entries: Array, board: Board) -> str:

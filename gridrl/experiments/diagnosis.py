@@ -75,6 +75,9 @@ def _cause(judge: Judge, found: Score) -> tuple[str, list[Remedy]]:
         optimism: Remedy = {"initial_value": max(float(judge.model.outcome_rewards.max()), 0.0)}
         remedies = [*[higher_cap] * bool(truncated), optimism, *defaults, longer]
         return f"The goal was never found in {episodes}.", remedies
+    if run.world != run.first_world and not judge.predicts:
+        cause = "The map changed, and the policy is short of the new map's optimum."
+        return cause, [{"model": "last"}, {"bonus": 0.01}, {"epsilon": 0.3}, longer]
     if "sampling" in in_effect(run.learner, settings):
         if settings["sampling"] == "ordinary":
             cause = "Ordinary sampling multiplies returns by weights from 0 to very large."

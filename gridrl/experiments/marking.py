@@ -20,7 +20,8 @@ def right_table(result: Result, of: str) -> Array:
         return result.q if of == "q" else result.values[..., None]
     if not isinstance(result, Run) or result.learner.predicts:
         return result.arrows | (result.policy > 0)
-    return np.isclose(result.q, result.q.max(axis=-1, keepdims=True), rtol=1e-12, atol=0)
+    merit = result.policy if result.learner.learns_policy else result.q
+    return np.isclose(merit, merit.max(axis=-1, keepdims=True), rtol=1e-12, atol=0)
 
 
 def terminal_rewards(world: World) -> dict[str, float]:

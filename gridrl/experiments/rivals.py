@@ -24,6 +24,8 @@ def rerun(run: Run, world: World) -> Run:
 
 
 def rival_runs(run: Run) -> Iterator[Run]:
+    if run.learner.learns_policy:  # every rival learns values
+        return
     episodes = run.episodes()
     for learner in (LEARNERS[name] for name in RIVALS):
         if learner.predicts != run.learner.predicts:

@@ -257,7 +257,7 @@ def _checked(
     needs_actions = not learner.predicts or settings.get("behaviour") is not None
     if needs_actions and any(step.action is None for steps in episodes for step in steps):
         raise GridRLError(f"{learner.title} learns from actions, so give one in every step.")
-    return settings | {"experience": episodes}
+    return settings | {"experience": episodes, "total_steps": None}
 
 
 def record(

@@ -1,13 +1,13 @@
 """Sampling a world whose map changes. A learner's states are the cells of both maps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from math import floor
 
 import numpy as np
 
 from gridrl.worlds.model import Array, Model, build_model, model_of
-from gridrl.worlds.sampling import Sampler, Step
+from gridrl.worlds.sampling import Sampler
 from gridrl.worlds.world import World
 
 
@@ -33,18 +33,14 @@ class ChangingSampler(Sampler):
         assert world.change
         first, self._later = phases(world)
         super().__init__(first, random, cap)
-        self._steps_left = world.change.after_steps
+        self._after_steps = world.change.after_steps
+
+    def prepare(self, steps_so_far: int) -> None:
+        if steps_so_far >= self._after_steps:
+            self.model = self._later
 
     def start(self, anywhere: bool = False) -> int:
         if not anywhere:
             return super().start()
         states = states_in_force(self.model)
         return int(states[floor(self.random() * len(states))])
-
-    def episode(
-        self, s: int, a: int, choose: Callable[[int], int], look_ahead: bool = False
-    ) -> Iterator[Step]:
-        yield from super().episode(s, a, choose, look_ahead)
-        self._steps_left -= self.steps[-1]
-        if self._steps_left <= 0:
-            self.model = self._later

@@ -38,6 +38,11 @@ class GridEnv(gymnasium.Env):
         self.world = preset(world) if isinstance(world, str) else world
         self.render_mode = render_mode
         self._model = model_of(self.world)
+        if self.world.change:
+            raise GridRLError(
+                "An environment has one map, and this world has two. Use "
+                "world.replace(change=None) for the first, or world.after_change() for the second."
+            )
         self._order = action_order(self.world, actions)
         self._walker = Walker(self.world, self._random)
         self._cell: Position | None = None  # None until the first reset

@@ -46,6 +46,9 @@ class Sampler:
         self.steps: list[int] = []
         self.truncated: list[bool] = []
 
+    def prepare(self, steps_so_far: int) -> None:
+        """Called before each episode, which is when a map may change."""
+
     def start(self, anywhere: bool = False) -> int:
         starts = range(self.model.n_states) if anywhere else self.model.starts
         return starts[floor(self.random() * len(starts))]

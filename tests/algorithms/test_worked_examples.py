@@ -190,3 +190,77 @@ def test_each_trace_has_the_step_size_of_its_own_pair():
     episodes = [[(B, RIGHT, 0, END, 0)], [(A, RIGHT, 0, B, RIGHT), (B, RIGHT, 8, END, 0)]]
     Q = learned("sarsa_lambda", episodes, {"trace_decay": 0.5}, alpha="1/n")
     assert Q == [[0, 1 * 8 * 0.25], [0, 0.5 * 8]]  # it is A's first update, and B's second
+
+
+def test_n_step_td():
+    V = learned("n_step_td", [EPISODE], {"policy": COIN, "n": 2}, alpha=0.5, initial_value=4)
+    first = (4 + (1 + 0.5 * 2 + 0.25 * 4)) / 2  # two rewards, and then V(B)
+    assert [(first + (2 + 0.5 * 8)) / 2, (4 + 8) / 2] == V
+
+
+@pytest.mark.parametrize(("traces", "z"), [("replacing", 1), ("accumulating", 1 + 0.25)])
+def test_td_lambda(traces, z):
+    episode = [(A, LEFT, 0, A), (A, RIGHT, 4, B), (B, RIGHT, 8, END)]  # δ is 0, 4 and 8
+    arguments = {"policy": COIN, "trace_decay": 0.5, "traces": traces}
+    V = learned("td_lambda", [episode], arguments, alpha=0.5)
+    assert [0.5 * 4 * z + 0.5 * 8 * 0.25 * z, 0.5 * 8] == V
+
+
+def test_sarsa_lambda_with_accumulating_traces():
+    episode = [(A, LEFT, 0, A, LEFT), (A, LEFT, 4, END, 0)]
+    arguments = {"trace_decay": 0.5, "traces": "accumulating"}
+    assert learned("sarsa_lambda", [episode], arguments, alpha=0.5)[A][LEFT] == 0.5 * 4 * 1.25
+
+
+def test_adp_prediction():
+    # A stayed once for 1, and went on once for 2: V(A) = ½ (1 + ½ V(A)) + ½ (2 + ½·8).
+    assert learned("adp_prediction", [EPISODE], {"policy": COIN}) == approx([3.5 / 0.75, 8])
+
+
+def test_dyna_q_plus():
+    # It plans A's untried left after each step, as a stay with no reward, for a bonus of 3√τ.
+    episode = [(A, RIGHT, 0, B), (B, RIGHT, 8, END)]
+    arguments = {"planning_steps": 1, "bonus": 3}
+    Q = learned("dyna_q_plus", [episode], arguments, draws=[0.5, 0, 0.25, 0], alpha=1)
+    assert [[approx(3 * 2**0.5 + 0.5 * 3), 0], [0, 8]] == Q
+
+
+@pytest.mark.parametrize(("model", "value"), [("counted", (8 + 2) / 2), ("last", 2)])
+def test_a_model_counts_outcomes_or_keeps_the_last(model, value):
+    episodes = [[(B, RIGHT, 8, END)], [(B, RIGHT, 2, END)]]
+    assert learned("prioritized_sweeping", episodes, {"model": model}, alpha=1)[B] == [0, value]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "at_a"),
+    [({"planning_steps": 2}, 0.5 * 8), ({"planning_steps": 1}, 0), ({"threshold": 4}, 0)],
+)
+def test_prioritized_sweeping(arguments, at_a):
+    # B's error of 8 goes first. That gives its predecessor A an error of 4.
+    episode = [(A, RIGHT, 0, B), (B, RIGHT, 8, END)]
+    assert learned("prioritized_sweeping", [episode], arguments, alpha=1) == [[0, at_a], [0, 8]]
+
+
+def preferences_and_values(name, arguments=None):
+    """Each action has probability ½, so ∇ ln π is ½ for the one taken and −½ for the other."""
+    episode = [(A, LEFT, 2, B), (B, RIGHT, 8, END)]  # its returns are 6 and 8
+    agent = fed(WORLD, name, [episode], arguments, alpha=1, value_alpha=0.5, initial_value=2)
+    critic = agent.critic_estimates
+    return agent.table().tolist(), critic and critic.array()[:, 0].tolist()
+
+
+def test_reinforce():
+    H, _ = preferences_and_values("reinforce", {"baseline": False})
+    assert H == [[6 / 2, -6 / 2], [-0.5 * 8 / 2, 0.5 * 8 / 2]]  # B's step is weighted by γ¹
+
+
+def test_reinforce_with_a_baseline():
+    H, V = preferences_and_values("reinforce")  # δ is 6 − 2 at A, and 8 − 2 at B
+    assert H == [[4 / 2, -4 / 2], [-0.5 * 6 / 2, 0.5 * 6 / 2]]
+    assert V == [2 + 4 / 2, 2 + 6 / 2]
+
+
+def test_actor_critic():
+    H, V = preferences_and_values("actor_critic")  # δ is 2 + ½·2 − 2 at A, and 8 − 2 at B
+    assert H == [[1 / 2, -1 / 2], [-0.5 * 6 / 2, 0.5 * 6 / 2]]
+    assert V == [2 + 1 / 2, 2 + 6 / 2]

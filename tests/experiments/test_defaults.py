@@ -10,7 +10,9 @@ from gridrl.algorithms import LEARNERS
 from gridrl.experiments.diagnosis import diagnose
 from gridrl.learning.schedules import Schedule
 
-CONTROL = [name for name, learner in LEARNERS.items() if not learner.predicts]
+CONTROL = [
+    name for name, learner in LEARNERS.items() if not (learner.predicts or learner.learns_policy)
+]
 
 
 def scores(preset, name, seeds=10, **settings):

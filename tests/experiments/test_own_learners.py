@@ -90,5 +90,11 @@ def test_estimates_that_diverge_stop_the_run(writes_itself, factor):
             else:
                 agent.update(0, 0, target)
 
-    with pytest.raises(gridrl.GridRLError, match="grew without bound"):
-        gridrl.train(world_of("SG"), diverging, episodes=100, alpha=1, epsilon=1)
+    settings = {"episodes": 100, "alpha": 1, "epsilon": 1}
+    if np.isnan(factor):
+        with pytest.raises(gridrl.GridRLError, match="NaN"):
+            gridrl.train(world_of("SG"), diverging, **settings)
+    else:
+        run = gridrl.train(world_of("SG"), diverging, **settings)
+        assert run.diverged and run.complete and len(run.steps) < 70
+        assert 1e59 < abs(run.q[0, 0, 0]) < 1e62

@@ -21,7 +21,8 @@ AIMA = gridrl.preset("aima")
 def test_it_learns(name):
     world = world_of("..G S.P", step_reward=-0.1, gamma=0.9, noise=0.1)
     score = gridrl.score(gridrl.train(world, name, episodes=4000))
-    untrained = gridrl.score(gridrl.train(world, name, episodes=1, alpha=0))
+    idle = LEARNERS[name].accepted({"alpha": 0, "value_alpha": 0})
+    untrained = gridrl.score(gridrl.train(world, name, episodes=1, max_steps=1, **idle))
     assert score.value_error < 0.15 < 0.3 < untrained.value_error
     if not LEARNERS[name].predicts:
         assert score.gap < 0.06 < 0.5 < untrained.gap
@@ -37,24 +38,34 @@ def test_the_seed_decides_the_run(name):
 @every_learner
 @pytest.mark.parametrize("seed", range(6))
 def test_replayed_updates_chain_into_the_final_table(name, seed):
-    world, settings = any_world(seed) if seed else AIMA, {"alpha": 0.3} if seed % 2 else {}
+    world, learner = any_world(seed) if seed else AIMA, LEARNERS[name]
+    settings = learner.accepted({"alpha": 0.3} if seed % 2 else {})
     run = gridrl.train(world, name, episodes=8, max_steps=15, initial_value=0.5, **settings)
-    model, predicts = model_of(world), LEARNERS[name].predicts
-    tables = {}
+    model, last = model_of(world), run.snapshots[-1]
+    shape = model.n_states, world.moves
+    tables = {name: np.full(shape, 0.5) for name in ("Q", "Q1", "Q2", "V")} | {"H": np.zeros(shape)}
     for episode in range(8):
         replay = run.replay(episode)
         assert sum(move.reward for move in replay.moves) == approx(run.returns[episode])
         assert len(replay.moves) == run.steps[episode]
         assert max((abs(u.new - u.old) for u in replay), default=0) == approx(run.changes[episode])
         for update in replay:
-            table = tables.setdefault(update.table, np.full(run.snapshots[-1].table.shape, 0.5))
-            at = model.states[update.cell], 0 if predicts else world.actions.index(update.action)
+            table = tables[update.table]
+            at = (
+                model.states[update.cell],
+                world.actions.index(update.action) if update.action else 0,
+            )
             assert table[at] == update.old
-            change = update.step_size * update.error * (update.trace or 1)
+            change = update.step_size * update.error * (1 if update.trace is None else update.trace)
             assert update.new == approx(update.old + change, abs=1e-12)
             table[at] = update.new
-    final = model.from_grid(run.values)[:, None] if predicts else model.from_grid(run.q)
-    np.testing.assert_array_equal(np.mean(list(tables.values()), axis=0), final)
+    if learner.learns_policy:
+        np.testing.assert_array_equal(tables["H"], last.table)
+    if learner.predicts or learner.learns_policy:
+        np.testing.assert_array_equal(tables["V"][:, 0], model.from_grid(run.values))
+    else:
+        Q = (tables["Q1"] + tables["Q2"]) / 2 if name == "double_q" else tables["Q"]
+        np.testing.assert_array_equal(Q, model.from_grid(run.q))
 
 
 def first_actions(epsilon, q):
@@ -82,7 +93,8 @@ def test_epsilon_greedy():
 @every_learner
 def test_the_step_cap_is_not_an_ending(name):
     world = world_of("S", step_reward=-1, gamma=0.9)
-    run = gridrl.train(world, name, episodes=2000, max_steps=10, alpha=0.2)
+    settings = LEARNERS[name].accepted({"alpha": 0.2})
+    run = gridrl.train(world, name, episodes=2000, max_steps=10, **settings)
     assert run.cut.all() and run.start_value == approx(-10, abs=0.05)
 
 
@@ -91,11 +103,48 @@ def test_an_unvisited_cell_has_no_answer():
     assert run.known.tolist() == [[True, False, False]] and not run.arrows[0, 2].any()
 
 
-@pytest.mark.parametrize("name", ["q_learning", "dyna_q", "sarsa_lambda"])
+@pytest.mark.parametrize("name", ["q_learning", "dyna_q", "dyna_q_plus", "sarsa_lambda"])
 def test_a_budget_stops_a_run_that_still_replays(name):
     run = gridrl.train(world_of("S.."), name, episodes=1000, max_steps=30_000, budget=50_000)
     assert not run.complete and 50_000 <= run.work <= 80_000
     assert len(run.replay(len(run.steps) - 1).moves) == run.steps[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("dyna_q_plus", {}),
+        ("prioritized_sweeping", {}),
+        ("adp_prediction", {}),
+        ("td_lambda", {}),
+        ("reinforce", {}),
+        ("actor_critic", {}),
+        ("q_learning", {"features": "tiles"}),
+    ],
+)
+def test_a_budget_counts_the_work_beyond_real_steps(name, settings):
+    run = gridrl.train(AIMA, name, episodes=10**6, budget=20_000, **settings)
+    assert not run.complete and 20_000 <= run.work < 25_000
+    assert run.work == run.work_by[-1] > 2 * run.steps.sum()
+
+
+@every_learner
+@pytest.mark.parametrize("total", [1, 137])
+def test_total_steps_are_taken_exactly(name, total):
+    run = gridrl.train(AIMA, name, total_steps=total, snapshots=5)
+    assert run.complete and run.steps.sum() == total and 2 <= len(run.snapshots) <= 6
+    assert len(run.replay(len(run.steps) - 1).moves) == run.steps[-1]
+
+
+def test_the_first_limit_to_be_reached_ends_the_run():
+    assert len(gridrl.train(AIMA, "sarsa", total_steps=10**4, episodes=3).steps) == 3
+    assert len(gridrl.train(world_of("SG"), "td_prediction", total_steps=20_000).steps) > 2000
+
+
+def test_total_steps_do_not_cut_given_episodes():
+    episodes = gridrl.train(AIMA, "q_learning", episodes=3).episodes()
+    run = gridrl.train(AIMA, "q_learning", experience=episodes, total_steps=len(episodes[0]))
+    assert run.complete and run.episodes() == episodes
 
 
 def test_a_watcher_hears_of_every_step():
@@ -139,7 +188,7 @@ def test_what_if_at_the_runs_own_settings_is_the_replay(name, gamma, sampling):
     run = gridrl.train(AIMA.replace(gamma=gamma), name, episodes=30, max_steps=9, **settings)
     for replay in map(run.replay, range(20, 30)):
         for update in replay:
-            assert update.kind == "trace" or update.next_estimate is not None
+            assert update.kind in ("trace", "preference") or update.next_estimate is not None
             assert replay.what_if(update, update.step_size, gamma).new == approx(update.new)
 
 

@@ -31,7 +31,7 @@ def test_a_learned_model_draws_pairs_evenly_and_outcomes_as_often_as_they_were_s
 
 
 def test_a_trace_is_dropped_once_it_is_under_a_thousandth():
-    traces = new_agent().new_traces()
+    traces = new_agent().new_traces("replacing")
     traces.update(0, 1, 0)
     traces.decay(0.0011)
     assert traces.z == {(0, 1): 0.0011}

@@ -42,7 +42,7 @@ def test_worlds_are_immutable():
         ({"gamma": float("nan")}, "gamma is nan"),
         ({"noise": True}, "noise is True"),
         ({"step_reward": 10**400}, "1,000,000"),
-        ({"moves": 5}, "one of 2, 4, 8, 9"),
+        ({"moves": 6}, "one of 2, 4, 5, 8, 9"),
         ({"wind": [1]}, "3 numbers"),
         ({"colour": "red"}, "no field 'colour'"),
         ({"map": "S.G"}, "list of rows"),

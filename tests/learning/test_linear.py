@@ -1,0 +1,143 @@
+"""Estimates as weights over features."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.agent import Agent
+from gridrl.algorithms import LEARNERS
+from gridrl.experiments.diagnosis import diagnose
+from gridrl.worlds.features import FEATURES, TILINGS, feature_matrix
+from gridrl.worlds.model import model_of
+from tests.helpers import world_of
+
+AIMA = gridrl.preset("aima")
+TAKERS = [name for name, learner in LEARNERS.items() if "features" in learner.parameters]
+NAMED = [name for name in FEATURES.options if name != "table"]
+
+
+def new_agent(world, name, **settings):
+    return Agent(model_of(world), LEARNERS[name].settings(settings))
+
+
+@pytest.mark.parametrize("alpha", [0.3, "1/n", "0.5 to 0.1, power 1"])
+@pytest.mark.parametrize("name", TAKERS)
+def test_one_hot_features_give_the_tables_numbers(name, alpha):
+    settings = {"episodes": 40, "max_steps": 50, "alpha": alpha, "initial_value": 0.5, "seed": 3}
+    table = gridrl.train(AIMA, name, **settings)
+    linear = gridrl.train(AIMA, name, features=np.eye(12).reshape(3, 4, 12), **settings)
+    assert linear.steps.tolist() == table.steps.tolist() and table.changes.any()
+    for field in ("values", "q", "policy", "changes"):
+        np.testing.assert_allclose(getattr(linear, field), getattr(table, field), atol=1e-12)
+
+
+def finite_differences(function, weights, h=1e-6):
+    gradient = np.zeros(np.shape(weights))
+    for a, i in np.ndindex(gradient.shape):
+        weight = weights[a][i]
+        weights[a][i] = weight + h
+        above = function()
+        weights[a][i] = weight - h
+        gradient[a, i] = (above - function()) / (2 * h)
+        weights[a][i] = weight
+    return gradient
+
+
+def assert_follows_the_gradient(agent, objective, step):
+    """The step moves random weights by α times the gradient of the objective."""
+    estimates = agent.estimates
+    weights = estimates.values if agent.features is None else estimates.linear.weights
+    before = np.random.default_rng(0).normal(size=np.shape(weights))
+    for row, numbers in zip(weights, before.tolist(), strict=True):
+        row[:] = numbers
+    gradient = finite_differences(objective, weights)
+    step()
+    assert gradient.any() and weights - before == approx(agent.alpha * gradient, abs=1e-7)
+
+
+@pytest.mark.parametrize("features", NAMED)
+def test_an_update_of_q_descends_the_squared_error(features):
+    agent = new_agent(AIMA, "sarsa", features=features, alpha=0.3)
+    assert_follows_the_gradient(
+        agent, lambda: -((2 - agent.Q[4][1]) ** 2) / 2, lambda: agent.update(4, 1, 2)
+    )
+
+
+@pytest.mark.parametrize("features", NAMED)
+def test_an_update_of_v_descends_the_squared_error(features):
+    agent = new_agent(AIMA, "td_prediction", features=features, alpha=0.3)
+    V, update = agent.state_values()
+    assert_follows_the_gradient(agent, lambda: -((2 - V[4]) ** 2) / 2, lambda: update(4, 2))
+
+
+@pytest.mark.parametrize("features", FEATURES.options)
+def test_a_policy_ascends_the_log_probability(features):
+    agent = new_agent(AIMA, "reinforce", features=features, alpha=0.3)
+    pi = agent.softmax_policy()
+    assert_follows_the_gradient(agent, lambda: 2 * np.log(pi[4][1]), lambda: pi.ascend(4, 1, 2))
+
+
+class CountedWeights(list):
+    touches = 0
+
+    def __getitem__(self, index):
+        self.touches += 1
+        return super().__getitem__(index)
+
+    def __iter__(self):
+        self.touches += len(self)
+        return super().__iter__()
+
+
+def test_sparse_features_cost_in_proportion_to_the_active_ones():
+    def touches(active, total):
+        features = np.zeros((3, 4, total))
+        features[..., :active] = 1
+        agent = new_agent(AIMA, "q_learning", features=features)
+        weights = agent.estimates.linear.weights
+        weights[:] = map(CountedWeights, weights)
+        agent.update(0, 1, 1 + max(agent.Q[1]))
+        return sum(row.touches for row in weights)
+
+    assert 0 < 10 * touches(2, 20) == 10 * touches(2, 2000) == touches(20, 2000)
+
+
+@pytest.mark.parametrize(("features", "active"), [("blocks", 1), ("view", 1), ("tiles", TILINGS)])
+def test_a_large_world_has_as_few_active_features(features, active):
+    matrix = feature_matrix(model_of(gridrl.random_world(64, 64)), features)
+    assert set(np.diff(matrix.indptr)) == {active}
+    assert matrix.multiply(matrix).sum(axis=1) == approx(1)
+
+
+@pytest.mark.parametrize("features", NAMED)
+def test_a_replay_shows_every_cell_that_an_update_moved(features):
+    run = gridrl.train(AIMA, "td_prediction", features=features, episodes=3)
+    replay = run.replay(2)
+    moved = np.array([replay.moved(update) for update in replay])
+    assert replay.before[:, 0] + moved.sum(axis=0) == approx(run.snapshots[-1].values)
+    assert np.count_nonzero(moved, axis=1).max() > 1
+
+
+def test_divergence_is_a_result():
+    # Tsitsiklis and Van Roy's w → 2w, where only the first step is ever trained on.
+    world = world_of("S.G", gamma=1)
+    settings = {"features": [[[1], [2], [0]]], "alpha": 1, "initial_value": 1, "episodes": 1000}
+    run = gridrl.train(world, "td_prediction", experience=[[((0, 0), None, 0, (0, 1))]], **settings)
+    assert run.diverged and len(run.steps) < 200 and 1e9 < run.start_value < 1e12
+    assert run.replay(len(run.steps) - 1) and "diverged" in diagnose(run).cause
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        ("waves", "features is 'waves'"),
+        (np.ones((3, 4)), "rows, columns"),
+        ([[1], [1, 2]], "rows, columns"),
+        (np.ones((4, 3, 2)), r"shape \(3, 4, 2\)"),
+        (np.full((3, 4, 2), np.nan), "finite"),
+    ],
+)
+def test_bad_features_are_refused(features, message):
+    with pytest.raises(gridrl.GridRLError, match=message):
+        gridrl.train(AIMA, "sarsa", features=features)
