@@ -74,11 +74,15 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         symbolSize=400,
         symbolStrokeWidth=3,
         symbolOpacity=1,
-        columns=expression(f"clamp(floor(width / {entry_width}), 1, 3)"),
+        columns=expression(
+            f"clamp(floor(width / {entry_width}), 1, {3 if len(names) <= 6 else 5})"
+        ),
     )
     legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
     colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=legend)
-    dashes = [palette.DASHES[index % len(palette.DASHES)] for index in range(len(names))]
+    # When the colours come round again, each gets another dash.
+    turns = [index + index // len(palette.LINES) for index in range(len(names))]
+    dashes = [palette.DASHES[turn % len(palette.DASHES)] for turn in turns]
     dash = alt.StrokeDash(
         "entry:N", scale=alt.Scale(domain=list(names), range=dashes), legend=legend
     )

@@ -10,12 +10,12 @@ from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.exact.evaluation import best_return
 from gridrl.exact.optimum import solve
-from gridrl.experiments.comparing import MEASURE, Comparison, interval
+from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.scoring import Judge
 from gridrl.experiments.studies import Study
 from gridrl.experiments.training import Run, thinned
-from gridrl.experiments.trials import binned
+from gridrl.experiments.trials import Entry, binned, policy_kind
 from gridrl.wording import counted, number
 from gridrl.worlds.model import Array
 from gridrl.worlds.world import World
@@ -26,12 +26,14 @@ Y_TITLES = {
     "steps": "Steps per episode",
     "policy_value": "Expected return (discounted)",
     "value_error": "RMS error of the values",
+    "cumulative_reward": "Sum of all rewards so far",
 }
 TITLES = {
     "return": "Return earned while training",
     "steps": "Length of an episode",
     "policy_value": "What the greedy policy earns",
     "value_error": "Distance from the exact values",
+    "cumulative_reward": "Reward collected while training",
 }
 
 
@@ -84,15 +86,20 @@ def effort(counts: pd.DataFrame) -> Figure:
     return curve(axes, _lines(lines))
 
 
+def _is_epsilon_greedy(settings: Mapping[str, Any]) -> bool:
+    return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
+
+
 def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
     """Returns are not discounted, so a learner aims at them only at γ = 1."""
-    explorers = [entry["epsilon"] for entry in settings if "epsilon" in entry]
+    explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
     caps = {entry["max_steps"] for entry in settings}
     if world.gamma < 1 or not explorers or len(caps) > 1:
         return []
     [cap] = caps
     levels = [("Optimum", best_return(world, cap))]
-    if len(set(explorers)) == 1 and isinstance(epsilon := explorers[0], float) and epsilon > 0:
+    alike = len(explorers) == len(settings) and len(set(explorers)) == 1
+    if alike and isinstance(epsilon := explorers[0], float) and epsilon > 0:
         levels.append(("at this ε", best_return(world, cap, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
@@ -133,27 +140,64 @@ def changes(run: Run, *, played: bool = False) -> Figure:
     )
 
 
-def _levels(comparison: Comparison, measure: str) -> list[tuple[str, float]]:
+def _title(measure: str, entries: list[Entry]) -> str:
+    return TITLES[measure].replace("greedy", policy_kind(entries))
+
+
+def _levels(comparison: Comparison, measure: str, worlds: list[World]) -> list[tuple[str, float]]:
+    """The best that can be done on each of these maps."""
+    levels = []
+    for world in worlds:
+        when = "Before the change" if world.change else "After the change"
+        for label, value in _levels_on(world, comparison.entries, measure):
+            if comparison.world.change and label.startswith("Optimum"):
+                label = f"{when}, {label.lower()}"
+            levels.append((label, value))
+    return levels
+
+
+def _levels_on(world: World, entries: list[Entry], measure: str) -> list[tuple[str, float]]:
     if measure == "return":
-        return _return_levels(comparison.world, [entry.settings for entry in comparison.entries])
-    best = solve(comparison.world).start_value
-    return [(f"Optimum: {number(best)}", best)] if measure == "policy_value" else []
+        return _return_levels(world, [entry.settings for entry in entries])
+    if measure != "policy_value":
+        return []
+    best = solve(world).start_value
+    return [(f"Optimum: {number(best)}", best)]
+
+
+def _spans_decades(measure: str, means: pd.Series) -> bool:
+    return bool(measure in ("steps", "value_error") and means.max() > LOG_RANGE * means.min() > 0)
 
 
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
-    """Means over the seeds, with 95% intervals."""
+    """Means over the seeds, with 95% intervals. A change of the map is marked."""
     series = comparison.curves(measure, x).rename(columns={x: "x"})
-    means = series["mean"].dropna()
-    log = measure in ("steps", "value_error") and means.max() > LOG_RANGE * means.min() > 0
-    y = Y_TITLES[measure] + " (log scale)" * int(log)
-    axes = Axes(TITLES[measure], x.capitalize(), y, log_y=bool(log), height=370)
-    levels, settle = _levels(comparison, measure), measure != "value_error"
-    return curve(axes, series, levels=levels, settle=settle)
+    log = _spans_decades(measure, series["mean"])
+    y = Y_TITLES[measure] + " (log scale)" * log
+    axes = Axes(_title(measure, comparison.entries), AXIS.options[x], y, log_y=log, height=370)
+    worlds = list(dict.fromkeys([comparison.world, *comparison.final_worlds]))
+    marks = []
+    if (at := comparison.change_at(x)) is not None:
+        marks.append(("The map changes" + ", on average" * (x != "steps"), at))
+    return curve(
+        axes,
+        series,
+        levels=_levels(comparison, measure, worlds),
+        marks=marks,
+        settle=measure not in ("value_error", "cumulative_reward"),
+    )
 
 
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     """Each seed's final result as a dot, beside the mean and its 95% interval."""
-    column = {"return": "late_return"}.get(MEASURE.check(measure), measure)
+    measure = MEASURE.check(measure)
+    column, y = {
+        "return": ("late_return", "Return, last fifth (not discounted)"),
+        "steps": ("episodes", "Episodes in all")
+        if comparison.by_steps
+        else ("steps", "Steps in all"),
+        "cumulative_reward": (measure, "Sum of all rewards"),
+    }.get(measure, (measure, Y_TITLES[measure]))
     labels = [entry.label for entry in comparison.entries]
     samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)
     spread = np.linspace(-0.3, 0.1, samples.shape[1])
@@ -161,25 +205,24 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     means = pd.DataFrame(
         {"entry": labels, "x": np.arange(len(labels)) + 0.25, **interval(samples.T)}
     )
-    y = {"return": "Return, last fifth (not discounted)", "steps": "Steps in all"}.get(
-        measure, Y_TITLES[measure]
+    axes = Axes("Every seed, at the end", "", y, points=True, height=380, x_names=tuple(labels))
+    return curve(
+        axes, means, raw=dots, levels=_levels(comparison, measure, comparison.final_worlds)
     )
-    axes = Axes(
-        "Every seed, at the end",
-        "",
-        y,
-        points=True,
-        height=380,
-        x_names=tuple(labels),
-    )
-    return curve(axes, means, raw=dots, levels=_levels(comparison, measure))
 
 
 def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
-    when = "on average" if measure in ("return", "steps") else "at the end"
-    when += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
-    x = f"{varied.label} {varied.symbol}".strip()
-    axes = Axes(f"{TITLES[measure]}, {when}", x, Y_TITLES[measure], points=True, height=370)
+    averaged = measure in ("return", "steps") or (study.averaged and measure != "cumulative_reward")
+    title = f"{_title(measure, study.entries)}, {'on average' if averaged else 'at the end'}"
+    title += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
+    if len(algorithms := {entry.learner.title for entry in study.entries}) == 1:
+        # The legend then needs only the settings that tell the lines apart.
+        [algorithm] = algorithms
+        title = f"{algorithm}: {title[0].lower()}{title[1:]}"
+        rows = rows.assign(entry=rows.entry.str.removeprefix(f"{algorithm}, "))
+    log = _spans_decades(measure, rows["mean"])
+    x, y = f"{varied.label} {varied.symbol}".strip(), Y_TITLES[measure] + " (log scale)" * log
+    axes = Axes(title, x, y, log_y=log, points=True, height=370)
     return curve(axes, rows.rename(columns={varied.name: "x"}))

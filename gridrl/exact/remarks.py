@@ -32,6 +32,9 @@ def oddities(board: Board) -> list[str]:
     if pays_for_ever(world):
         exact = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
         found.append(f"A reward here can be collected for ever, so {exact}.")
+    if world.change:
+        later = oddities(board._replace(world=world.after_change()))
+        found += [f"After the change: {sentence}" for sentence in later if sentence not in found]
     return found
 
 

@@ -37,7 +37,7 @@ MEASURE = Choice(
     "measure",
     label="Measure",
     default="return",
-    help="Training return is earned while exploring. Policy value is what the greedy "
+    help="Training return is earned while exploring. Policy value is what the learned "
     "policy would earn, computed exactly.",
     options={
         "return": "Training return",
@@ -74,6 +74,7 @@ class Comparison:
             | {
                 "late_return": trial.late_return,
                 "steps": trial.steps,
+                "episodes": trial.episodes,
                 "cumulative_reward": trial.total_return,
                 "diverged": trial.diverged,
             }
@@ -108,6 +109,27 @@ class Comparison:
             )
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
+
+    @property
+    def final_worlds(self) -> list[World]:
+        """The maps that runs ended on. A short run may end before the change."""
+        changed = {trial.changed for trials in self.trials for trial in trials}
+        return [self.world.after_change() if later else self.world for later in sorted(changed)]
+
+    @property
+    def by_steps(self) -> bool:
+        """Whether every run was given the same number of steps, in place of episodes."""
+        limits = {entry.settings["total_steps"] for entry in self.entries}
+        return len(limits) == 1 and None not in limits
+
+    def change_at(self, x: str) -> float | None:
+        """Where on an axis the change falls due, as a mean over the runs that get that far."""
+        if not self.world.change:
+            return None
+        due, row = self.world.change.after_steps, list(AXIS.options).index(x)
+        curves = [t.curves["cumulative_reward"] for ts in self.trials for t in ts if t.changed]
+        points = [np.interp(due, curve[1], curve[row]) for curve in curves]
+        return float(np.mean(points)) if points else None
 
     @property
     def explore_alike(self) -> bool:

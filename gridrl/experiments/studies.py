@@ -34,11 +34,9 @@ class Study:
         for entry, trials in zip(batch.entries, batch.by_entry(), strict=True):
             samples = [_measures(trial, average) for trial in trials]
             where = {"entry": entry.label, parameter: entry.settings[parameter]}
-            rows.append(
-                pd.DataFrame(
-                    where | {"measure": list(MEASURE.options)} | interval(np.array(samples))
-                )
-            )
+            measured = {"measure": list(MEASURE.options)} | interval(np.array(samples))
+            diverged = sum(trial.diverged for trial in trials)
+            rows.append(pd.DataFrame(where | measured | {"diverged": diverged}))
         table = pd.concat(rows, ignore_index=True).assign(
             seeds=seeds, complete=seeds == batch.seeds
         )
@@ -49,6 +47,7 @@ class Study:
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""
         columns = [self.parameter.name, "measure", "mean", "low", "high", "left_out"]
+        columns += ["diverged"] if self.table.diverged.any() else []
         blocks = [
             f"{label}, {self.seeds} seeds\n{rows[columns].to_string(index=False)}"
             for label, rows in self.table.groupby("entry", sort=False)

@@ -38,6 +38,7 @@ class Grids(NamedTuple):
     values: Array
     arrows: Array
     known: Array
+    policy: Array  # probabilities: the one learned or, for a prediction, the one given
     world: World  # with the map in force at the end
 
 
@@ -45,13 +46,13 @@ class Grids(NamedTuple):
 class Trial:
     seed: int
     score: Score
-    curves: dict[
-        str, Array
-    ]  # by measure, four rows: the episodes, steps and updates so far, and it
+    # For each measure, four rows: the episodes, steps and updates so far, and the measure.
+    curves: dict[str, Array]
     mean_return: float
     total_return: float
     episodes: int
     diverged: bool
+    changed: bool  # True if it ended on the map after the change
     late_return: float  # over the last fifth of the episodes
     steps: int
     work: int  # steps, updates and exact evaluations
@@ -111,8 +112,13 @@ def _labelled(entries: list[Entry]) -> list[Entry]:
     return labelled
 
 
+def policy_kind(entries: list[Entry]) -> str:
+    """The word for the policies that are scored. A stochastic one is scored as it is."""
+    return "learned" if any(entry.learner.learns_policy for entry in entries) else "greedy"
+
+
 def checkpoints(world: World) -> int:
-    """How many times a run's greedy policy is evaluated exactly."""
+    """How many times a run's policy is evaluated exactly."""
     return 30 if model_of(world).n_states < DENSE_STATES else 12
 
 
@@ -137,6 +143,7 @@ def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Tr
         "cumulative_reward": (spaced, np.append(0, run.returns.cumsum())[spaced]),
     }
     curves = {name: np.vstack([axes[:, at], values]) for name, (at, values) in measured.items()}
+    grids = Grids(run.values, run.arrows, run.known, run.policy, run.world)
     return Trial(
         seed=entry.settings["seed"],
         score=judge.score(),
@@ -145,10 +152,11 @@ def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Tr
         total_return=float(run.returns.sum()),
         episodes=len(run.steps),
         diverged=run.diverged,
+        changed=run.world != world,
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
         work=run.work + judge.work,
-        grids=Grids(run.values, run.arrows, run.known, run.world) if keep_grids else None,
+        grids=grids if keep_grids else None,
     )
 
 

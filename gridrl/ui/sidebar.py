@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.declaring import in_effect
+from gridrl.declaring import RULE_SETTINGS, in_effect
 from gridrl.errors import GridRLError
 from gridrl.exact.policies import behaviour_table, policy_names
 from gridrl.parameters import Choice, Parameter
@@ -15,12 +15,13 @@ from gridrl.ui.controls import fitting_policy, widget
 from gridrl.ui.session import state
 from gridrl.ui.session.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.ui.session.state import Session
-from gridrl.worlds.describing import kinds_in_use, reward_of
+from gridrl.worlds.describing import kinds_in_either_map, reward_of
 from gridrl.worlds.editing import HEIGHT, WIDTH, resize
 from gridrl.worlds.presets import PRESET, PRESETS
 from gridrl.worlds.world import RULES, World, reward_parameter
 
-_FOLDED = ("seed", "initial_value", "max_steps")
+_RARE = ("seed", "initial_value", "value_alpha", "model", "threshold", "max_steps", "total_steps")
+_LEADING = ("episodes", "total_steps", "alpha", "exploration", *RULE_SETTINGS.values())
 
 
 def world_control(
@@ -92,9 +93,10 @@ def world(session: Session) -> None:
 def _more_rules(session: Session, world: World) -> None:
     def resized(world: World, height: int, width: int) -> World:
         smaller = resize(world, height, width)
-        kept = kinds_in_use(smaller)
+        kept = kinds_in_either_map(smaller)
         if any(
-            isinstance(kind.to, tuple) and s not in kept for s, kind in kinds_in_use(world).items()
+            isinstance(kind.to, tuple) and s not in kept
+            for s, kind in kinds_in_either_map(world).items()
         ):
             session.notice = "A teleport no longer fits, and was removed. Undo brings it back."
         return smaller
@@ -103,7 +105,7 @@ def _more_rules(session: Session, world: World) -> None:
     world_control(WIDTH, "world.width", columns, lambda w, new: resized(w, w.shape[0], new))
     world_control(HEIGHT, "world.height", rows, lambda w, new: resized(w, new, w.shape[1]))
     for symbol, name in {"G": "Goal", "P": "Pit", "H": "Hole", "C": "Cliff"}.items():
-        if symbol in kinds_in_use(world):
+        if symbol in kinds_in_either_map(world):
             reward_control(world, symbol, f"{name} reward", "world")
     rule_control(world, "slip")
     rule_control(world, "reward_on")
@@ -138,13 +140,24 @@ def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool =
         parameter = learner_parameters(chosen.algorithm)[name]
         if name == "policy" and isinstance(parameter, Choice):
             parameter = replace(parameter, options=policy_names(world.actions))
+        if name == "exploration":  # ε's own label is Exploration
+            parameter = replace(parameter, label="Exploration rule")
         widget(parameter, f"{scope}.{name}", settings[name], store)
 
     widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, chosen.switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
-    for name in settings:
-        if name not in (_FOLDED if family else SHARED):
+    usual, rare = _arranged({n: v for n, v in settings.items() if family or n not in SHARED})
+    for name in usual:
+        setting(name)
+    for _ in show.folded("Seed and more" if family else "More", f"{scope}.more") if rare else ():
+        for name in rare:
             setting(name)
-    for _ in show.folded("Seed and more", f"{scope}.more") if family else ():
-        for name in filter(settings.__contains__, _FOLDED):
-            setting(name)
+
+
+def _arranged(settings: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The settings to show, in order, and those to fold away."""
+    rare = [name for name in _RARE if name in settings]
+    if settings.get("total_steps"):  # it takes the place of the episodes
+        rare.remove("total_steps")
+    ordered = dict.fromkeys([*_LEADING, *settings])
+    return [name for name in ordered if name in settings and name not in rare], rare

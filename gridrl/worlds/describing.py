@@ -39,6 +39,16 @@ def kinds_in_use(world: World) -> dict[str, Cell]:
     return {symbol: kind for symbol, kind in world.cells.items() if symbol in used}
 
 
+def kinds_in_either_map(world: World) -> dict[str, Cell]:
+    return kinds_in_use(world) | kinds_in_use(world.after_change())
+
+
+def first_map_note(world: World) -> str:
+    if not world.change:
+        return ""
+    return f"This is the first map. A learner's changes after {world.change.after_steps:,} steps."
+
+
 def kind_text(board: Board, kind: Cell) -> str:
     pays = f"reward {number(reward_of(board.world, kind), sign='+')}"
     if isinstance(kind.to, tuple):

@@ -50,7 +50,7 @@ def test_a_trial_is_the_run_that_train_makes():
     result = gridrl.compare(AIMA, ["sarsa"], seeds=2, seed=5, episodes=50)
     run = gridrl.train(AIMA, "sarsa", seed=6, episodes=50)
     assert result.runs.iloc[1].policy_value == approx(gridrl.evaluate(AIMA, run.policy).start_value)
-    assert result.trials[0][1].curves["return"][2] == approx(run.returns)
+    assert result.trials[0][1].curves["return"][-1] == approx(run.returns)
     assert result.curves("return", "steps").steps.max() == result.runs.steps.min()
 
 
@@ -103,7 +103,7 @@ def test_a_setting_that_no_entry_takes_is_refused():
 def test_a_study_of_the_setting_in_which_entries_differ_has_one_line():
     entries = [{"algorithm": "sarsa", "alpha": alpha} for alpha in (0.1, 0.5)]
     found = gridrl.study(AIMA, entries, "alpha", [0.2, 0.4], seeds=2, episodes=5)
-    assert set(found.table.entry) == {"SARSA"} and len(found.table) == 2 * 4
+    assert set(found.table.entry) == {"SARSA"} and len(found.table) == 2 * 5
 
 
 def test_a_partial_study_says_so():
@@ -132,3 +132,33 @@ def test_fewer_steps_count_only_where_every_episode_ends_well():
         episodes=1000,
     )
     assert result.leader("steps", lower_is_better=True) and "fewest" not in verdict(result, "steps")
+
+
+def test_charts_mark_the_change_and_use_the_optimum_in_force():
+    world = gridrl.preset("shortcut-maze")
+    before, after = 0.95**15, 0.95**9
+    result = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=6000)
+    lines = curves.learning_curves(result, "policy_value", "steps").data
+    assert list(lines["marks"].x) == approx([3000])
+    assert list(lines["levels"]["mean"]) == approx([before, after])
+    assert list(curves.seed_dots(result).data["levels"]["mean"]) == approx([after])
+    short = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=500)
+    assert list(curves.seed_dots(short).data["levels"]["mean"]) == approx([before])
+    assert curves.learning_curves(short, "cumulative_reward", "updates").data["marks"].empty
+
+
+@pytest.mark.parametrize(("rule", "levels"), [("epsilon_greedy", 2), ("softmax", 0)])
+def test_return_levels_are_for_epsilon_greedy(rule, levels):
+    result = gridrl.compare(AIMA, ["sarsa"], seeds=1, episodes=5, epsilon=0.1, exploration=rule)
+    assert len(curves.learning_curves(result).data["levels"]) == levels
+
+
+def test_diverged_runs_are_counted_and_said():
+    world, settings = (
+        gridrl.preset("random-walk-19"),
+        {"seeds": 3, "episodes": 50, "trace_decay": 1},
+    )
+    result = gridrl.compare(world, ["td_lambda"], alpha=1, **settings)
+    assert "**diverged** for 3 seeds" in verdict(result)
+    table = gridrl.study(world, ["td_lambda"], "alpha", [0.001, 1], **settings).table
+    assert list(table.groupby("alpha").diverged.max()) == [0, 3]

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import gridrl
+from gridrl.declaring import in_effect
 from gridrl.ui.session import links
 from tests.ui.apps import opened, settings_of, text_of
 from tests.ui.test_links import packed
@@ -67,9 +68,9 @@ def test_a_link_opens_whole():
     query = dict(parse_qsl((DATA / "link_v1.txt").read_text().strip()))
     settings = links.from_query(query)
     assert settings.world == gridrl.load(DATA / "world_v1.json")
-    assert settings.learners.td.settings == {
+    assert in_effect(settings.learners.td.learner, settings.learners.td.settings) == {
         "episodes": 300, "alpha": 0.3, "epsilon": "1 to 0.05, power 8", "n": 3, "max_steps": 50,
-        "initial_value": 0.5, "seed": 7,
+        "initial_value": 0.5, "seed": 7, "exploration": "epsilon_greedy", "total_steps": None,
     }  # fmt: skip
     assert "**1.243**, against the optimum's **3.67**" in text_of(opened("td", query=query))
 

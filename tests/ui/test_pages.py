@@ -1,5 +1,6 @@
 import json
 import re
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -9,9 +10,10 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.experiments.walking import drive
 from gridrl.parameters import Choice, Flag, Number
-from gridrl.ui import show
+from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import key_of
-from gridrl.ui.session.learners import Chosen, learner_parameters
+from gridrl.ui.session.learners import Chosen, Learners, learner_parameters
+from gridrl.worlds.editing import paint, with_change
 from tests.helpers import any_world, world_of
 from tests.ui.apps import PAGES, button, opened, settings_for, settings_of, text_of
 
@@ -201,6 +203,7 @@ def scrambled(parameters, draw):
     """Each setting at its default or an extreme, but never so much work that the test drags."""
     most = {
         "episodes": 40,
+        "total_steps": 200,
         "max_steps": 30,
         "seeds": 3,
         "planning_steps": 5,
@@ -226,8 +229,13 @@ def scrambled_settings(seed):
         world = world.replace(
             step_reward=draw.choice([-1e6, 1e6, 1e-300]), noise=draw.choice([1e-9, 0.5])
         )
+    if draw.random() < 0.3:
+        world = with_change(world, draw.choice([1, 30, 10**9]))
+        with suppress(gridrl.GridRLError):  # the wall may be where a teleport leads
+            world = paint(world, [(0, 0)], "#", later=True)
     settings.world, settings.preset = world, draw.choice(["aima", "random-walk", None])
     settings.view(page).plain |= scrambled(settings.view(page).declared(), draw) | view
+    settings.compare.second = draw.choice([None, "n", "epsilon", "value_alpha"])
     if page in ("environment", "planning"):
         settings.view(page).cell = draw.choice([None, (0, 0), (1, 2), (63, 63)])
     settings.environment.walk = drive(any_world(seed // 2 * 2), draw.choices([0, 1], k=20), 0)[0]
@@ -312,3 +320,86 @@ def test_a_failed_run_offers_the_setting_that_helps():
     assert "The goal was never found" in text_of(app)
     app.button(key="advice.try").click().run()
     assert "never found" not in text_of(app)
+
+
+def test_a_change_is_added_typed_timed_removed_and_undone():
+    app = opened("environment", settings_for("environment", tab="edit", tool="text"))
+
+    def unfolded():
+        app.session_state["edit.change"] = True
+        return app
+
+    button(unfolded().run(), "Add a change").click()
+    unfolded().run().text_area[0].set_value("...G\n...P\nS...")
+    unfolded().run().number_input(key="world.after_steps").set_value(70)
+    world = settings_of(unfolded().run()).world
+    assert world.map == gridrl.preset("aima").map and world.change == (70, ("...G", "...P", "S..."))
+    assert settings_of(opened("environment", settings_of(app))).world == world
+    button(app, "Remove the change").click().run()
+    assert settings_of(app).world == gridrl.preset("aima")
+    assert settings_of(app.button(key="edit.undo").click().run()).world == world
+
+
+@pytest.mark.parametrize("preset", ["aima", "blocking-maze"])
+def test_a_snippet_rebuilds_a_world_that_changes(preset):
+    changed = paint(with_change(gridrl.preset(preset), 7), [(0, 0)], "#", later=True)
+    for world in (changed, changed.after_change(), paint(changed, [(0, 1)], "#")):
+        exec(snippets.snippet(world), names := {})
+        assert names["world"] == world
+
+
+@pytest.mark.parametrize(("phase", "steps"), [("before", 16), ("after", 10)])
+def test_planning_solves_either_map(phase, steps):
+    text = text_of(opened("planning", settings_for("planning", "shortcut-maze", phase=phase)))
+    assert f"**{0.95 ** (steps - 1):.4g}**" in text
+    assert ("first map" in text) == (phase == "before")
+
+
+def test_a_changing_maze_opens_on_cumulative_reward_against_steps():
+    settings = settings_for("compare", "blocking-maze", seeds=2, episodes=1)
+    app = opened("compare", settings)
+    assert re.search("cumulative reward|most reward", text_of(app))
+    assert "total steps 3,000" in text_of(app) and "episodes 1" not in text_of(app)
+    assert "Steps taken" in app.get("vega_lite_chart")[0].proto.spec
+
+
+def test_a_study_draws_a_line_for_each_value_of_a_second_setting():
+    view = {"second": "n", "second_values": "1, 4", "values": "0.1, 0.4", "average": True}
+    text = text_of(
+        opened("compare", settings_for("compare", "random-walk-19", tab="study", **view))
+    )
+    assert "**α 0.4** for n-step TD prediction, n 1" in text and "n 4" in text
+
+
+def test_a_study_offers_only_settings_in_effect():
+    settings = light("compare", tab="study")
+    settings.learners.entries = [Chosen.of("sarsa", exploration="softmax")]
+    offered = opened("compare", settings).selectbox(key="compare.parameter").options
+    assert offered == ["Step size α", "Temperature τ"]
+
+
+def test_a_stochastic_policy_is_not_called_greedy():
+    settings = light("compare", "aliased")
+    settings.learners.entries = [Chosen.of("reinforce", baseline=False)]
+    assert "greedy" not in text_of(opened("compare", settings)).lower()
+
+
+def test_total_steps_replace_the_episodes():
+    settings = settings_for("td")
+    settings.learners.td = Chosen.of("sarsa", episodes=1, total_steps=300)
+    run = gridrl.train(settings.world, "sarsa", **settings.learners.td.settings)
+    assert run.steps.sum() == 300
+    assert "td.episodes" not in [box.key for box in opened("td", settings).selectbox]
+
+
+def test_unsuitable_settings_stay_behind():
+    chosen = Chosen.of("sarsa", alpha=1, seed=3)
+    chosen.switch("actor_critic")
+    assert chosen.settings == Chosen.of("actor_critic", seed=3).settings
+    for preset in ("aliased", "blocking-maze"):
+        learners = Learners.suited_to(preset)
+        learners.td.switch("sarsa")
+        learners.entries[0].switch("sarsa")
+        carried = learners.carried_over(preset, "aima")
+        assert carried.td.settings == Chosen.of("sarsa").settings
+        assert carried.entries[0].settings["features"] == "table"

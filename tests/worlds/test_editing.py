@@ -2,7 +2,7 @@ import pytest
 
 import gridrl
 from gridrl.exact.remarks import oddities
-from gridrl.worlds.editing import named_kind, paint, resize, retype
+from gridrl.worlds.editing import named_kind, paint, resize, retype, with_change, without_change
 from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.world import Cell
@@ -72,3 +72,25 @@ def test_a_random_world_can_always_be_solved():
 def test_odd_worlds_are_explained(world, sentence):
     assert sentence in " ".join(oddities(Board(world)))
     assert not oddities(Board(world_of("S.G")))
+
+
+def test_each_map_of_a_change_is_edited_alone_and_keeps_its_kinds():
+    first = world_of("S.. ..G")
+    world = paint(with_change(first, 5), [(0, 2)], Cell(-3), later=True)
+    world = paint(world, [(1, 0)], "S")
+    assert world.map == ("...", "S.G") and world.change.map[0][0] == "S"
+    assert world.cells[world.change.map[0][2]] == (-3, None)
+    assert with_change(world, 9).change == (9, world.change.map)
+    assert without_change(world) == paint(first, [(1, 0)], "S")
+
+
+def test_both_maps_take_a_new_size():
+    world = paint(with_change(world_of("S.. ..G")), [(0, 1)], "#", later=True)
+    assert resize(world, 1, 4).change.map == ("S#..",)
+    typed = retype(world, "S..G", later=True)
+    assert (typed.map, typed.change.map) == (("S...",), ("S..G",))
+
+
+def test_a_goal_that_the_change_shuts_off_is_remarked():
+    world = paint(with_change(world_of("S.G")), [(0, 1)], "#", later=True)
+    assert oddities(Board(world))[0].startswith("After the change: The goal")

@@ -12,10 +12,13 @@ from gridrl.declaring import AGENT_SETTINGS, Learner
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Parameter
 from gridrl.ui.session.section import Checked, Section, Setting, for_app
+from gridrl.worlds.features import TABLE
 from gridrl.worlds.presets import PRESET, PRESETS
 
 MAX_ENTRIES = 6
 SHARED = ("episodes", "total_steps", "max_steps", "seed")  # Compare sets these for all its entries
+_CONTROLLING = {"monte_carlo": "mc_control", "td": "q_learning"}
+_PREDICTING = {"monte_carlo": "mc_prediction", "td": "td_prediction"}
 _serials = count()
 
 
@@ -69,7 +72,10 @@ class Chosen:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {name: self.given[name] for name in learner_parameters(self.algorithm)}
+        settings = {name: self.given[name] for name in learner_parameters(self.algorithm)}
+        if settings["total_steps"]:  # it replaces the episodes, so as many as could ever fit
+            settings["episodes"] = settings["total_steps"]
+        return settings
 
     @property
     def entry(self) -> dict[str, Any]:
@@ -83,6 +89,8 @@ class Chosen:
         changed = {
             n: value for n, value in self.given.items() if n not in usual or value != usual[n]
         }
+        if LEARNERS[algorithm].learns_policy != self.learner.learns_policy:
+            changed.pop("alpha", None)  # a step size for values does not suit preferences
         self.algorithm, self.given = algorithm, Chosen.of(algorithm, **changed).given
 
     def to_dict(self) -> dict[str, Any]:
@@ -95,13 +103,30 @@ def _read_entries(entries: Any) -> list[Chosen]:
     return list(map(Chosen.read, entries))
 
 
-def _on_page(family: str, algorithm: str) -> Parameter:
+def _suited(algorithm: str, preset: str, own: Mapping[str, Any]) -> dict[str, Any]:
+    """An algorithm with a preset's settings over its own. A preset's α is meant for values."""
+    training = dict(PRESETS[preset].training)
+    if LEARNERS[algorithm].learns_policy:
+        training.pop("alpha", None)
+    return {"algorithm": algorithm, **own, **training}
+
+
+def _opening(family: str, preset: str) -> str:
+    """A page's usual algorithm, unless the preset is about others of its family."""
+    names = PRESETS[preset].learners
+    usual = (_PREDICTING if LEARNERS[names[0]].predicts else _CONTROLLING)[family]
+    named = [name for name in names if LEARNERS[name].family == family]
+    return named[-1] if named and usual not in named else usual
+
+
+def _on_page(family: str) -> Parameter:
+    algorithm = _CONTROLLING[family]
     return Checked("", default={"algorithm": algorithm}, read=partial(Chosen.read, family=family))
 
 
 class Learners(Section):
-    monte_carlo = Setting[Chosen](_on_page("monte_carlo", "mc_control"))
-    td = Setting[Chosen](_on_page("td", "q_learning"))
+    monte_carlo = Setting[Chosen](_on_page("monte_carlo"))
+    td = Setting[Chosen](_on_page("td"))
     entries = Setting[list[Chosen]](
         Checked("", default=[{"algorithm": "sarsa"}], read=_read_entries)
     )
@@ -111,22 +136,27 @@ class Learners(Section):
 
     @classmethod
     def suited_to(cls, preset: str) -> "Learners":
-        suited, names = PRESETS[preset].training, PRESETS[preset].learners
-        on_pages = {"monte_carlo": "mc_control", "td": "q_learning"}
-        if LEARNERS[names[0]].predicts:
-            on_pages = {LEARNERS[name].family: name for name in names}
-        pages = {page: {"algorithm": name, **suited} for page, name in on_pages.items()}
-        return cls(**pages, entries=[{"algorithm": name, **suited} for name in names])
+        pages = {page: _suited(_opening(page, preset), preset, {}) for page in _CONTROLLING}
+        entries = [_suited(name, preset, {}) for name in PRESETS[preset].learners]
+        return cls(**pages, entries=entries)
 
     def carried_over(self, old: str | None, new: str) -> "Learners":
         """The new preset's settings, keeping the algorithms and entries that the visitor chose."""
-        usual, suited = self.suited_to(old or PRESET.default), self.suited_to(new)
+        old = old or PRESET.default
+        usual, suited, left = self.suited_to(old), self.suited_to(new), PRESETS[old].training
         general = {parameter.name for parameter in AGENT_SETTINGS}
-        for page in ("monte_carlo", "td"):
+        for page in _CONTROLLING:
             mine = self.on(page)
             if mine.algorithm != usual.on(page).algorithm:
-                own = {name: value for name, value in mine.settings.items() if name not in general}
-                suited.plain[page] = Chosen.of(mine.algorithm, **own | dict(PRESETS[new].training))
+                own = {
+                    name: value
+                    for name, value in mine.settings.items()
+                    if name not in general and value != left.get(name)
+                }
+                suited.plain[page] = Chosen.read(_suited(mine.algorithm, new, own))
         if self.entries != usual.entries:
             suited.entries = deepcopy(self.entries)
+            for entry in suited.entries:  # features that came with a preset leave with it
+                if entry.given.get("features") == left.get("features", TABLE):
+                    entry.given["features"] = PRESETS[new].training.get("features", TABLE)
         return suited

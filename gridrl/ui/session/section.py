@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.policies import Behaviour, Policy, policy_names
 from gridrl.parameters import Choice, Number, Parameter, Text
+from gridrl.worlds.features import Features
 from gridrl.worlds.world import DIRECTIONS
 
 T = TypeVar("T")
@@ -28,6 +29,8 @@ def for_app(parameter: Parameter) -> Parameter:
         return Text(*plain, unset=parameter.unset)
     if isinstance(parameter, Policy):
         return Choice(*plain, options=policy_names(tuple(DIRECTIONS)))
+    if isinstance(parameter, Features):
+        return Choice(*plain, options=parameter.options)
     if isinstance(parameter, Number) and parameter.name in _CEILINGS:
         return replace(parameter, high=_CEILINGS[parameter.name])
     return parameter

@@ -83,6 +83,8 @@ class Settings(Section):
         self.compare.episodes = suited.get("episodes", usual.episodes)
         self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
+        if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
+            self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
 
     def view(self, page: str) -> View:
         return self.plain[page]

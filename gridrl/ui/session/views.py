@@ -10,6 +10,7 @@ from gridrl.experiments.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
 from gridrl.parameters import SEED, Flag, Number, Text
 from gridrl.ui.session.section import Checked, Section, Setting, choice
 from gridrl.worlds.editing import HEIGHT, WIDTH
+from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import RULE_SETS
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import DIRECTIONS, MAX_REWARD, MAX_SIDE, Position, reward_parameter
@@ -51,6 +52,12 @@ def _count(label: str, help: str, low: int, unset: str) -> Number:
 
 
 _CELL = Checked("", label="Cell", help="Or click the grid.", optional=True, read=read_cell)
+_PHASE = choice("Map", before="Before the change", after="After it")
+
+
+def board_in(phase: str, board: Board) -> Board:
+    """The board with the map of that phase."""
+    return board._replace(world=board.world.after_change()) if phase == "after" else board
 
 
 class View(Section):
@@ -84,7 +91,7 @@ class EnvironmentView(View):
             teleport="Teleport",
         )
     )
-    phase = Setting[str](choice("Map", before="Before the change", after="After it"))
+    phase = Setting[str](_PHASE)
     brush_reward = Setting[float](replace(reward_parameter("", "Its reward"), default=-1.0))
     overlay = Setting[bool](Flag("", label="Show the optimum", default=False))
     height = Setting[int](replace(HEIGHT, default=8, help=""))
@@ -117,6 +124,7 @@ class PlanningView(View):
             POLICY, help="The policy to evaluate, or the one that policy iteration starts from."
         )
     )
+    phase = Setting[str](_PHASE)
     in_place = Setting[bool](IN_PLACE)
     tolerance = Setting[float](TOLERANCE)
     max_sweeps = Setting[int](replace(MAX_SWEEPS, default=1000, low=1))
@@ -186,7 +194,7 @@ class CompareView(View):
     measure = Setting[str | None](
         replace(MEASURE, default=None, options={None: "", **MEASURE.options})
     )
-    x = Setting[str](AXIS)
+    x = Setting[str | None](replace(AXIS, default=None, options={None: "", **AXIS.options}))
     average = Setting[bool](Flag("", label="Mean over episodes", default=False))
     second = Setting[str | None](Text("", label="A line for each", unset="entry"))
     second_values = Setting[str | None](Text("", label="Its values", unset="usual"))

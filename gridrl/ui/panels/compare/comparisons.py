@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridrl.declaring import settings_caption
+from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
+from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.ui import show, sidebar, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
@@ -32,7 +33,8 @@ class CompareRequest(NamedTuple):
     def of(cls, settings: Settings) -> "CompareRequest":
         view = settings.compare
         entries = [sidebar.fitted(item.entry, settings.world) for item in settings.learners.entries]
-        shared = {name: view.plain[name] for name in SHARED}
+        idle = "episodes" if view.total_steps else "total_steps"
+        shared = {name: view.plain[name] for name in SHARED if name != idle}
         return cls(settings.board, entries, shared, view.seeds, jobs.step_limit())
 
     def started(self, key: str, planned: Callable[[int], Batch]) -> "CompareRequest":
@@ -91,26 +93,43 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
     opening = f"Over {counted(seeds, 'seed')}"
     if not result.complete:
         opening = f"**Partial result:** over {seeds} of {request.seeds} seeds"
+    stated = [in_effect(entry.learner, entry.settings) for entry in result.entries]
     common = {
         name: value
-        for name, value in first.settings.items()
-        if all(entry.settings.get(name, ...) == value for entry in result.entries)
+        for name, value in stated[0].items()
+        if all(settings.get(name, ...) == value for settings in stated)
     }
     caption = settings_caption(first.learner, common).replace("seed ", "first seed ")
-    controls = any(not entry.learner.predicts for entry in result.entries)
-    measures = ["return", "steps", "policy_value", "value_error"] if controls else ["value_error"]
+    measures = list(offered_measures(result.entries))
     arriving = request.shared["seed"] + int(result.runs.groupby("seed").arrives.sum().argmax())
-    clearest = result.clearest_measure(measures)
+    if result.by_steps and "cumulative_reward" in measures:
+        clearest = "cumulative_reward"
+    else:
+        clearest = result.clearest_measure([m for m in measures if m != "cumulative_reward"])
+    fair = result.explore_alike or len(result.entries) == 1
     return CompareSummary(
-        opening, caption, _table(result), seeds, arriving, measures, clearest, result.explore_alike
+        opening, caption, _table(result), seeds, arriving, measures, clearest, fair
     )
 
 
+def offered_measures(entries: list[Entry]) -> dict[str, str]:
+    """Predictions have only their error. REINFORCE without a baseline has no values to err in."""
+    if all(entry.learner.predicts for entry in entries):
+        return {"value_error": MEASURE.options["value_error"]}
+    measures = dict(MEASURE.options)
+    if all(entry.settings.get("baseline") is False for entry in entries):
+        del measures["value_error"]
+    return measures
+
+
 def _table(result: Comparison) -> str:
+    # Runs of the same number of steps differ in the reward that they collect.
+    total = "cumulative_reward" if result.by_steps else "steps"
     lines = [
         (
-            "| Entry | Greedy policy's expected return | Late training return | Optimal arrows | "
-            "RMS error | Steps | Never arrive |"
+            f"| Entry | {policy_kind(result.entries).capitalize()} policy's expected return | "
+            "Late training return | Optimal arrows | "
+            f"RMS error | {MEASURE.options[total]} | Never arrive |"
         ),
         "|:-|-:|-:|-:|-:|-:|-:|",
     ]
@@ -119,13 +138,16 @@ def _table(result: Comparison) -> str:
         value = number(row.policy_value)
         if np.isinf(row.policy_value) and np.isfinite(row.value_if_arriving):
             value += f" ({number(row.value_if_arriving)} if it arrives)"
+        caption = settings_caption(entry.learner, own)
+        if row.diverged:
+            caption += f" · {row.diverged:.0f} of {row.seeds:.0f} diverged"
         cells = [
-            f"**{entry.learner.title}** :small[{show.plain(settings_caption(entry.learner, own))}]",
+            f"**{entry.learner.title}** :small[{show.plain(caption)}]",
             value,
             number(row.late_return),
             UNDEFINED if entry.learner.predicts else f"{row.optimal_share:.0%}",
             number(row.value_error, 3),
-            f"{row.steps:,.0f}",
+            number(row.cumulative_reward) if result.by_steps else f"{row.steps:,.0f}",
             f"{row.never_arrive:.0f} of {row.seeds:.0f}",
         ]
         lines.append(f"| {' | '.join(cells)} |")
@@ -140,5 +162,5 @@ def measure_control(found: CompareSummary, view: CompareView) -> str:
 
 
 def fairness_note(found: CompareSummary, measure: str) -> None:
-    if measure in ("return", "steps") and not found.explore_alike:
+    if measure in ("return", "steps", "cumulative_reward") and not found.explore_alike:
         show.footnote("These entries explore in different ways, which shows in this measure.")

@@ -27,12 +27,17 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
         )
     episodes, seeds = st.columns(2, gap="xsmall")
     with episodes:
-        control(view, CompareView.episodes)
+        if view.total_steps:
+            control(view, CompareView.total_steps)
+        else:
+            control(view, CompareView.episodes)
     with seeds:
         control(view, CompareView.seeds)
     for _ in show.folded("Seed and step cap", "compare.more"):
         control(view, CompareView.seed)
         control(view, CompareView.max_steps)
+        if not view.total_steps:
+            control(view, CompareView.total_steps)
     return request
 
 

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from gridrl.charts import curves
+from gridrl.experiments.comparing import AXIS
 from gridrl.ui import show
-from gridrl.ui.controls import control
+from gridrl.ui.controls import among
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import (
     CompareRequest,
@@ -29,8 +30,9 @@ def _drawn(request: CompareRequest, measure: str, x: str) -> tuple[str, show.Pac
 def panel(request: CompareRequest, view: CompareView) -> None:
     request = request.compared()
     found, top = compare_summary(request), st.container()
-    with st.container(horizontal=True, gap="large"):
-        measure, x = measure_control(found, view), control(view, CompareView.x, "buttons")
+    with st.container(horizontal=True, gap="small"):
+        measure, usual = measure_control(found, view), "steps" if view.total_steps else "episodes"
+        x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual)
     sentence, lines, dots = _drawn(request, measure, x)
     with top:
         show.headline(f"{found.opening}, {sentence}", request.takeaway)

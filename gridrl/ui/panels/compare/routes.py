@@ -10,8 +10,9 @@ from gridrl.charts.grids import value_scene
 from gridrl.charts.scene import shared_span
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.optimum import solve
+from gridrl.exact.results import Result
 from gridrl.experiments.batches import GRID_SEEDS
-from gridrl.experiments.trials import Grids
+from gridrl.experiments.trials import Entry, Grids
 from gridrl.ui import show
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
@@ -24,30 +25,41 @@ from gridrl.worlds.world import Position
 CONTROL_ROW = 50
 
 
+def _exact_answers(entries: list[Entry], ended: list[Grids]) -> dict[str, Result]:
+    """By title: what each entry aims at, on the map that it ended on. The optimum comes last."""
+    true_values: dict[str, Result] = {}
+    optimum: dict[str, Result] = {}
+    for entry, trial in zip(entries, ended, strict=True):
+        when = " before the change" if trial.world.change else ""
+        if entry.learner.predicts:
+            title = f"True values{when}, policy {entry.settings['policy']}"
+            true_values[title] = evaluate(trial.world, trial.policy)
+        else:
+            optimum[f"The optimum{when}"] = solve(trial.world)
+    return true_values | optimum
+
+
 @cached
 def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Packed]:
-    result, board = request.comparison(), request.board
-    world, trials = board.world, [cast(Grids, trials[offset].grids) for trials in result.trials]
-    best = None if all(entry.learner.predicts for entry in result.entries) else solve(world)
-    policies = dict.fromkeys(e.settings["policy"] for e in result.entries if e.learner.predicts)
-    exact = {f"True values, policy {name}": evaluate(world, name) for name in policies}
-    exact |= {"The optimum": best} if best else {}
+    result = request.comparison()
+    trials = [trials[offset] for trials in result.trials]
+    ended = [cast(Grids, trial.grids) for trial in trials]
+    exact = _exact_answers(result.entries, ended)
     span = shared_span(
-        world, [e.values for e in exact.values()], [*map(grids.known_values, trials)]
+        ended[0].world, [e.values for e in exact.values()], [*map(grids.known_values, ended)]
     )
     scenes = []
-    for index, (entry, trial) in enumerate(zip(result.entries, trials, strict=True)):
-        controls = not entry.learner.predicts
-        scenes.append(
-            value_scene(
-                board, trial, entry.label, span, best if controls and layer == "mistakes" else None
-            )
-        )
+    for index, (entry, final) in enumerate(zip(result.entries, ended, strict=True)):
+        controls, board = not entry.learner.predicts, request.board._replace(world=final.world)
+        title = entry.label + " (diverged)" * trials[index].diverged
+        best = solve(final.world) if controls and layer == "mistakes" else None
+        scenes.append(value_scene(board, final, title, span, best))
         if controls and layer == "routes":
-            grids.add_route(scenes[-1], trial.arrows, palette.line_colour(index))
-    scenes += [value_scene(board, answer, title, span) for title, answer in exact.items()]
-    if best and layer == "routes":
-        grids.add_route(scenes[-1], best.policy > 0, palette.INK)
+            grids.add_route(scenes[-1], final.arrows, palette.line_colour(index))
+    for title, answer in exact.items():
+        scenes.append(value_scene(request.board._replace(world=answer.world), answer, title, span))
+        if layer == "routes" and title.startswith("The optimum"):
+            grids.add_route(scenes[-1], answer.policy > 0, palette.INK)
     return [show.pack(scene.figure()) for scene in scenes]
 
 
@@ -95,4 +107,5 @@ def panel(request: CompareRequest, view: CompareView) -> None:
             show.chart(figure, column, spare=CONTROL_ROW, rows=ceil(len(figures) / across))
     if not st.context.is_embedded:
         st.markdown(found.table)
-    notes.settings_footnote(request.board, found.caption)
+    last_map = "Each grid has the map that its run ended on · " * bool(request.board.world.change)
+    notes.settings_footnote(request.board, last_map + found.caption)

@@ -1,42 +1,53 @@
-"""Parameter study: one setting tried at several values."""
+"""Parameter study: one setting tried at several values, with a line for each value of another."""
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import streamlit as st
 
-from gridrl.algorithms import LEARNERS
 from gridrl.charts import curves
+from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError
 from gridrl.experiments.batches import Batch
-from gridrl.experiments.comparing import MEASURE
 from gridrl.experiments.studies import Study, planned_study
+from gridrl.experiments.trials import Entry, make_entries
 from gridrl.parameters import Number
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.compare.comparisons import CompareRequest, offered_measures
 from gridrl.ui.server.cache import cached, key_of
 from gridrl.ui.session.learners import learner_parameters
+from gridrl.ui.session.section import Setting
 from gridrl.ui.session.views import CompareView
 from gridrl.wording import counted, listed
 
 MAX_VALUES = 12
+MOST_NAMED = 3  # with more lines, the sentence names only the best
 CONTROL_ROW = 80
+MENU_WIDTH = 165
 
 
-def _started(request: CompareRequest, name: str, values: list[float]) -> CompareRequest:
+class Varied(NamedTuple):
+    name: str
+    values: list[float]
+    lines: dict[str, list[float]]
+
+
+def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
     def planned(budget: int) -> Batch:
         return planned_study(
             request.board.world,
             request.entries,
-            name,
-            values,
+            varied.name,
+            varied.values,
             request.seeds,
             budget,
             request.shared,
+            varied.lines,
         )
 
-    return request.started(key_of(planned_study, request, name, values), planned)
+    return request.started(key_of(planned_study, request, varied), planned)
 
 
 def _values(parameter: Number, text: str) -> list[float]:
@@ -49,10 +60,18 @@ def _values(parameter: Number, text: str) -> list[float]:
     return sorted(set(map(parameter.check, numbers)))
 
 
-def _takeaway(request: CompareRequest, name: str, values: list[float]) -> show.Takeaway:
-    result = Study.of(request.batch, name)
+def _takeaway(request: CompareRequest, varied: Varied, average: bool) -> show.Takeaway:
+    result = Study.of(request.batch, varied.name, average)
+    options = {"lines": varied.lines, "average": average}
     call = snippets.call(
-        "study", "world", "entries", repr(name), repr(values), seeds=result.seeds, **request.shared
+        "study",
+        "world",
+        "entries",
+        repr(varied.name),
+        repr(varied.values),
+        seeds=result.seeds,
+        **{name: value for name, value in options.items() if value},
+        **request.shared,
     )
     code = snippets.snippet(
         request.board.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
@@ -62,57 +81,93 @@ def _takeaway(request: CompareRequest, name: str, values: list[float]) -> show.T
 
 @cached
 def _drawn(
-    request: CompareRequest, name: str, values: list[float], measure: str
+    request: CompareRequest, varied: Varied, measure: str, average: bool
 ) -> tuple[str, show.Packed]:
-    result = Study.of(request.batch, name)
-    lower = measure in ("steps", "value_error")
-    rows = result.table[(result.table.measure == measure) & result.table["mean"].notna()]
-    rows = rows.sort_values(["left_out", "mean"], ascending=[True, lower])
-    extremes = [
-        f"**{result.parameter.describe(row[name])}** for {show.plain(row.entry)}"
-        for _, row in rows.drop_duplicates("entry").sort_index().iterrows()
-    ]
+    result = Study.of(request.batch, varied.name, average)
     opening = f"Over {counted(result.seeds, 'seed')}"
     if not result.complete:
         opening = f"**Partial result:** over {result.seeds} of {request.seeds} seeds"
-    found = f"the mean is {'lowest' if lower else 'highest'} at {listed(extremes)}"
-    sentence = f"{opening}, {found if extremes else 'no run has a finite value'}."
+    sentence = f"{opening}, {_finding(result, measure)}"
     return sentence, show.pack(curves.parameter_study(result, measure))
 
 
-def panel(request: CompareRequest, view: CompareView) -> None:
-    offered = {
+def _finding(result: Study, measure: str) -> str:
+    lower = measure in ("steps", "value_error")
+    rows = result.table[result.table.measure == measure]
+    ranked = rows[rows["mean"].notna()].sort_values(["left_out", "mean"], ascending=[True, lower])
+    best = ranked.drop_duplicates("entry")
+    best = best.sort_index() if len(best) <= MOST_NAMED else best.head(1)
+    extremes = [
+        f"**{result.parameter.describe(row[result.parameter.name])}** for {show.plain(row.entry)}"
+        for _, row in best.iterrows()
+    ]
+    finding = "no run has a finite value."
+    if extremes:
+        finding = f"the mean is {'lowest' if lower else 'highest'} at {listed(extremes)}."
+    if diverged := int(rows.diverged.sum()):
+        finding += f" The estimates **diverged** in {counted(diverged, 'run')}."
+    return finding
+
+
+def _variable(entries: list[Entry]) -> dict[str, Number]:
+    """The numeric settings that are in effect, and worth a study."""
+    return {
         name: parameter
-        for item in request.entries
-        for name, parameter in learner_parameters(item["algorithm"]).items()
-        if isinstance(parameter, Number) and parameter.study
+        for entry in entries
+        for name, parameter in learner_parameters(entry.learner.name).items()
+        if name in in_effect(entry.learner, entry.settings)
+        and isinstance(parameter, Number)
+        and parameter.study
     }
-    if not offered:
+
+
+def _taking(entries: list[Entry], name: str) -> list[Entry]:
+    return [entry for entry in entries if name in in_effect(entry.learner, entry.settings)]
+
+
+def _setting_and_values(
+    view: CompareView,
+    which: Setting[Any],
+    values: Setting[str | None],
+    offered: dict[str, Number],
+    none: dict[str, str],
+) -> tuple[str, str]:
+    """A setting's name, and its values as typed. `none` labels the choice of no setting."""
+    labels: dict[Any, str] = {name: f"{p.label} {p.symbol}" for name, p in offered.items()}
+    forget_values = partial(setattr, view, values.name, None)
+    name = among(view, which, none | labels, width=MENU_WIDTH, then=forget_values)
+    if name not in offered:
+        return "", ""
+    # Values that were typed for another setting do not carry over.
+    typed = view.plain[values.name] if name == view.plain[which.name] else None
+    text = typed or ", ".join(f"{value:g}" for value in offered[name].study)
+    control(view, values, shown=text, then=partial(setattr, view, which.name, name))
+    return name, text
+
+
+def panel(request: CompareRequest, view: CompareView) -> None:
+    entries = make_entries(request.entries, request.shared)
+    if not (offered := _variable(entries)):
         raise GridRLError("These entries have no setting to vary.")
     top = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        labels = {name: f"{p.label} {p.symbol}" for name, p in offered.items()}
-        name = among(
-            view,
-            CompareView.parameter,
-            labels,
-            width=170,
-            then=partial(setattr, view, "values", None),
+        name, text = _setting_and_values(
+            view, CompareView.parameter, CompareView.values, offered, {}
         )
-        # Values that were typed for another setting do not carry over.
-        text = (name == view.parameter and view.values) or ", ".join(
-            f"{v:g}" for v in offered[name].study
+        entries = _taking(entries, name)
+        others = {other: p for other, p in _variable(entries).items() if other != name}
+        second, second_text = _setting_and_values(
+            view, CompareView.second, CompareView.second_values, others, {"": "Entry"}
         )
-        control(
-            view, CompareView.values, shown=text, then=partial(setattr, view, "parameter", name)
-        )
-        controls = any(not LEARNERS[item["algorithm"]].predicts for item in request.entries)
-        measures = MEASURE.options if controls else {"value_error": MEASURE.options["value_error"]}
-        measure = among(view, CompareView.measure, measures, "buttons", wrap=True)
-    values = _values(offered[name], text)
+        measures = offered_measures(_taking(entries, second or name))
+        measure = among(view, CompareView.measure, measures, width=MENU_WIDTH)
+        average = measure in ("policy_value", "value_error") and control(view, CompareView.average)
+    lines = {second: _values(others[second], second_text)} if second else {}
+    varied = Varied(name, _values(offered[name], text), lines)
     with top:
-        request = _started(request, name, values)
-        sentence, figure = _drawn(request, name, values, measure)
-        show.headline(sentence, partial(_takeaway, request, name, values))
+        request = _started(request, varied)
+        sentence, figure = _drawn(request, varied, measure, average)
+        show.headline(sentence, partial(_takeaway, request, varied, average))
         show.chart(figure, spare=CONTROL_ROW - 20)
-    notes.settings_footnote(request.board, f"episodes {request.shared['episodes']:,}")
+    length = CompareView.total_steps if view.total_steps else CompareView.episodes
+    notes.settings_footnote(request.board, length.parameter.describe(view.plain[length.name]))

@@ -2,9 +2,10 @@
 
 from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import Comparison
+from gridrl.experiments.trials import policy_kind
 from gridrl.ui.show import plain
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.describing import kinds_in_use, reward_of, role
+from gridrl.worlds.describing import kinds_in_either_map, reward_of, role
 from gridrl.worlds.model import model_of
 from gridrl.worlds.world import World
 
@@ -30,9 +31,16 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
     wins: list[str] = []
     if len({entry.settings.get("policy") for entry in entries}) > 1:
         otherwise = "these entries estimate different values, so they are not ranked"
+    elif measure == "value_error" and table.value_error.isna().any():
+        otherwise = "not every entry has values to hold against the exact ones, so none is ranked"
     elif entries[0].learner.predicts or measure == "value_error":
         wins = win("value_error", "ends with the lowest RMS error", True)
         otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
+    elif measure == "cumulative_reward":
+        wins = win(measure, "collects the most reward")
+        otherwise = f"the cumulative reward ends at {spread(measure)}{last(measure)}"
+    elif measure == "steps" and result.by_steps:
+        otherwise = f"the same number of steps makes {spread('episodes')} episodes"
     elif measure == "steps" and not shorter_is_better(result.world):
         otherwise = f"learning takes {spread('steps')} steps in all, but fewer may be worse here"
     elif measure == "steps":
@@ -42,21 +50,24 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
         wins = win("late_return", "earns most late in training")
         otherwise = f"the late training return is {spread('late_return')}{last('late_return')}"
     else:
-        wins = win("policy_value", "finds the best greedy policy")
-        if result.explore_alike and measure is None:
+        kind = policy_kind(entries)
+        wins = win("policy_value", f"finds the best {kind} policy")
+        if result.explore_alike and measure is None and result.by_steps:
+            wins += win("cumulative_reward", "collects the most reward")
+        elif result.explore_alike and measure is None:
             wins += win("late_return", "earns most late in training")
-        best = number(solve(result.world).start_value, 3)
+        best = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
         otherwise = (
-            f"the greedy policies' expected return is {spread('policy_value')} (optimum {best})"
+            f"the {kind} policies' expected return is {spread('policy_value')} (optimum {best})"
         )
         otherwise += last("policy_value")
     loops = _never_arriving(result) if measure in (None, "policy_value") else ""
-    return f"{listed(wins) or otherwise}.{loops}"
+    return f"{listed(wins) or otherwise}.{loops}{_diverging(result)}"
 
 
 def shorter_is_better(world: World) -> bool:
     """False if an episode can be short because it ends badly, or can pay by lasting."""
-    kinds = kinds_in_use(world).values()
+    kinds = kinds_in_either_map(world).values()
     terminals = {kind for kind in kinds if kind.to == "end"}
     others = [world.step_reward, *(reward_of(world, kind) for kind in kinds if kind.to != "end")]
     return [role(world, kind) for kind in terminals] == ["goal"] and max(others) <= 0
@@ -70,4 +81,17 @@ def _never_arriving(result: Comparison) -> str:
     ]
     if not stuck or not model_of(result.world).can_end:
         return ""
-    return f" The greedy policy may never arrive for {listed(stuck)}."
+    return f" The {policy_kind(result.entries)} policy may never arrive for {listed(stuck)}."
+
+
+def _diverging(result: Comparison) -> str:
+    diverged = [
+        f"{counted(count, 'seed')} of {plain(str(label))}"
+        for label, count in result.summary.diverged.items()
+        if count
+    ]
+    return (
+        f" The estimates **diverged** for {listed(diverged)}, which ended those runs."
+        if diverged
+        else ""
+    )

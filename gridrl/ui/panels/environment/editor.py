@@ -1,6 +1,7 @@
 """Edit: painting or typing a world, and changing its rules."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -16,11 +17,11 @@ from gridrl.ui.controls import control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import importer, legend
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import EnvironmentView
+from gridrl.ui.session.views import EnvironmentView, board_in
 from gridrl.worlds import editing
-from gridrl.worlds.describing import kinds_in_use, role
+from gridrl.worlds.describing import kinds_in_either_map, role
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
+from gridrl.worlds.world import AFTER_STEPS, FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
 
 MOST_REWARDS = 24  # beyond these, edit the world file
 TOOL_ROW = 48
@@ -56,6 +57,8 @@ def panel(session: Session, view: EnvironmentView) -> None:
             on_click=session.edit_world,
             args=(lambda _: session.original,),
         )
+        if session.settings.world.change and tool != "load":
+            control(view, EnvironmentView.phase, "buttons")
     board = session.settings.board
     with top:
         show.headline(_sentence(session, view), partial(legend.takeaway, board))
@@ -65,7 +68,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
     left, right = st.columns([5, 2], gap="medium")
     with right:
         if tool == "text":
-            _text(session)
+            _text(session, view)
         else:
             control(view, EnvironmentView.brush, "buttons", wrap=True)
         if tool == "paint" and view.brush in ("mud", "teleport"):
@@ -75,10 +78,12 @@ def panel(session: Session, view: EnvironmentView) -> None:
             _rewards(board.world)
         for _ in show.folded("Wind and moves", "edit.movement"):
             _movement(board.world)
+        for _ in show.folded("A map that changes", "edit.change"):
+            _change(session, view)
         for _ in show.folded("Random world", "edit.random"):
             _random(session, view)
     with left:
-        figure = canvas(board, view.overlay, _waiting(session, view))
+        figure = canvas(board_in(view.phase, board), view.overlay, _waiting(session, view))
         if tool == "paint":
             picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
         else:
@@ -89,11 +94,14 @@ def panel(session: Session, view: EnvironmentView) -> None:
 def _sentence(session: Session, view: EnvironmentView) -> str:
     if view.tool == "load":
         return "Paste or upload a map, look at its preview, and use it."
+    which = ""
+    if change := session.settings.world.change:
+        which = f" This is the map **{view.phase}** the change at {change.after_steps:,} steps."
     if view.tool == "text":
-        return "Type the map, a character a cell. It changes when you leave the box."
+        return f"Type the map, a character a cell. It changes when you leave the box.{which}"
     if _waiting(session, view):
         return "**Now click the teleport's destination.**"
-    return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**."
+    return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**.{which}"
 
 
 def _waiting(session: Session, view: EnvironmentView) -> list[Position]:
@@ -105,17 +113,20 @@ def _waiting(session: Session, view: EnvironmentView) -> list[Position]:
 def _stroke(view: EnvironmentView, session: Session, cells: list[Position]) -> None:
     world, waiting = session.settings.world, _waiting(session, view)
     session.teleport = world, cells if view.brush == "teleport" and not waiting else []
+
+    def paint(where: list[Position], brush: str | Cell) -> None:
+        session.edit_world(lambda w: editing.paint(w, where, brush, view.phase == "after"))
+
     if waiting:
-        session.edit_world(lambda w: editing.paint(w, waiting, Cell(view.brush_reward, cells[0])))
+        paint(waiting, Cell(view.brush_reward, cells[0]))
     elif view.brush == "mud":
-        session.edit_world(lambda w: editing.paint(w, cells, Cell(view.brush_reward)))
+        paint(cells, Cell(view.brush_reward))
     elif view.brush != "teleport":
-        brush = _PLAIN.get(view.brush) or editing.named_kind(world, _LETTERED[view.brush])
-        session.edit_world(lambda w: editing.paint(w, cells, brush))
+        paint(cells, _PLAIN.get(view.brush) or editing.named_kind(world, _LETTERED[view.brush]))
 
 
 def _rewards(world: World) -> None:
-    for symbol, kind in list(kinds_in_use(world).items())[:MOST_REWARDS]:
+    for symbol, kind in list(kinds_in_either_map(world).items())[:MOST_REWARDS]:
         label = f"{role(world, kind).capitalize()} ({show.plain(symbol)})"
         sidebar.reward_control(world, symbol, label, "edit")
     sidebar.rule_control(world, "bump_reward")
@@ -135,9 +146,25 @@ def _movement(world: World) -> None:
         sidebar.rule_control(world, "gusts")
 
 
-def _text(session: Session) -> None:
-    rows = session.settings.world.map
-    key = f"map_text.{hash(rows)}"  # a refused edit stays in the box, to be mended
+def _change(session: Session, view: EnvironmentView) -> None:
+    def add() -> None:
+        session.edit_world(editing.with_change)
+        view.phase = "after"
+
+    if change := session.settings.world.change:
+        steps = replace(AFTER_STEPS, label="Steps before the change")
+        sidebar.world_control(steps, "world.after_steps", change.after_steps, editing.with_change)
+        st.button("Remove the change", on_click=session.edit_world, args=(editing.without_change,))
+    else:
+        st.button("Add a change", on_click=add, help="A second map takes over during learning.")
+
+
+def _text(session: Session, view: EnvironmentView) -> None:
+    def typed() -> None:
+        session.edit_world(lambda w: editing.retype(w, st.session_state[key], later))
+
+    rows, later = board_in(view.phase, session.settings.board).world.map, view.phase == "after"
+    key = f"map_text.{hash((rows, later))}"  # a refused edit stays in the box, to be mended
     st.text_area(
         "Map",
         "\n".join(rows),
@@ -145,7 +172,7 @@ def _text(session: Session) -> None:
         max_chars=4 * MAX_SIDE**2,
         key=key,
         help=". floor, # wall, S start, G goal, P pit, H hole, C cliff.",
-        on_change=lambda: session.edit_world(lambda w: editing.retype(w, st.session_state[key])),
+        on_change=typed,
         persist_state="session",
     )
 

@@ -25,7 +25,7 @@ from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.ui.session.views import MAX_DRIVE, EnvironmentView
 from gridrl.wording import counted, number
-from gridrl.worlds.describing import counts, rules_sentence
+from gridrl.worlds.describing import counts, first_map_note, rules_sentence
 from gridrl.worlds.episodes import episodes_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import PRESETS
@@ -67,7 +67,8 @@ def panel(session: Session, view: EnvironmentView) -> None:
         preset = session.settings.preset
         sizes = ", ".join(counted(n, name.lower()[:-1]) for name, n in counts(world).items())
         source = f" Source: {PRESETS[preset].source}." if preset else ""
-        notes.footnote(board, f"{sizes}. Cells are named by {board.key}.{source}")
+        named = f"Cells are named by {board.key}."
+        notes.footnote(board, f"{first_map_note(world)} {sizes}. {named}{source}")
     for _ in show.folded("Each step of the episode", "environment.steps") if episode else ():
         show.table(_rows(board, episode))
 

@@ -54,7 +54,7 @@ def panel(board: Board, view: EnvironmentView) -> None:
         )
     with left:
         picking.cell_grid(view, _figure(board, cell, world.actions.index(action)))
-    notes.settings_footnote(board, "")
+    notes.one_map_footnote(board)
     for _ in show.folded("The whole model", "environment.model"):
         table = with_cell_names(model_frame(world), board)
         columns = {

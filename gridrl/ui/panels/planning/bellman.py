@@ -114,7 +114,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
     show.chart(bars, bars_place)
     with left:
         picking.cell_grid(view, grid)
-    notes.settings_footnote(board, request.caption())
+    notes.one_map_footnote(board, request.caption())
     for _ in (
         show.folded("As a linear system", "planning.system")
         if request.method == "evaluation"

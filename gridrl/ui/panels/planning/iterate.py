@@ -48,7 +48,7 @@ def panel(request: PlanRequest) -> None:
     show.chart(grid, left, played=True)
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)
-    notes.settings_footnote(request.board, request.caption())
+    notes.one_map_footnote(request.board, request.caption())
     answer_box.plan_box(request)
     for _ in show.folded("The algorithm", "planning.algorithm"):
         box = METHODS[request.method].box

@@ -17,7 +17,7 @@ from gridrl.ui import sharing, show, snippets
 from gridrl.ui.controls import among, control, fitting_policy
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import PlanningView
+from gridrl.ui.session.views import PlanningView, board_in
 from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
 
@@ -56,7 +56,8 @@ class PlanRequest(NamedTuple):
     def of(cls, board: Board, view: PlanningView, method: str | None = None) -> "PlanRequest":
         method = method or view.method
         values = view.plain | {"policy": fitting_policy(view.policy, board.world)}
-        return cls(board, method, {name: values[name] for name in METHODS[method].settings})
+        settings = {name: values[name] for name in METHODS[method].settings}
+        return cls(board_in(view.phase, board), method, settings)
 
     def plan(self, **changes: Any) -> Plan:
         settings, states = self.settings | changes, model_of(self.board.world).n_states
@@ -100,6 +101,8 @@ def _shown(request: PlanRequest) -> Result:
 
 
 def controls(board: Board, view: PlanningView) -> PlanRequest:
+    if board.world.change:
+        control(view, PlanningView.phase, "buttons")
     method = METHODS[control(view, PlanningView.method)]
     st.caption((method.box.__doc__ or "").partition("\n")[0].replace(" pi[a, s],", ""))
     racing = (view.tab, view.experiment) == ("experiments", "race")  # that runs both iterations

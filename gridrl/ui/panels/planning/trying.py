@@ -16,7 +16,7 @@ from gridrl.ui.panels import notes
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import PlanningView
+from gridrl.ui.session.views import PlanningView, board_in
 from gridrl.wording import counted, fixed, listed, number
 from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
@@ -28,12 +28,12 @@ CHOICE_ROW = 48
 
 
 def panel(board: Board, view: PlanningView) -> None:
-    top = st.container()
+    board, top = board_in(view.phase, board), st.container()
     if control(view, PlanningView.experiment, "buttons") == "flips":
         _flips(board, view, top)
     else:
         _race(board, view, top)
-    notes.settings_footnote(board, "")
+    notes.one_map_footnote(board)
 
 
 def _most_flips(world: World) -> int:

@@ -15,7 +15,7 @@ from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import PlanningView
+from gridrl.ui.session.views import PlanningView, board_in
 from gridrl.wording import number
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import Position, World
@@ -51,7 +51,7 @@ def _takeaway(world: World, rows: list[str]) -> show.Takeaway:
 
 
 def panel(session: Session, view: PlanningView) -> None:
-    board, rows = session.settings.board, painted_rows(session.settings)
+    board, rows = board_in(view.phase, session.settings.board), painted_rows(session.settings)
     sentence, figure = _evaluated(board, rows)
     show.headline(sentence, partial(_takeaway, board.world, rows))
     left, right = st.columns([5, 2], gap="medium")
@@ -73,5 +73,5 @@ def panel(session: Session, view: PlanningView) -> None:
 
     with left:
         picking.clickable(figure, stroke, drag=True)
-    notes.settings_footnote(board, "")
+    notes.one_map_footnote(board)
     answer_box.box("policy", board, (board, rows), partial(evaluate, board.world, rows))
