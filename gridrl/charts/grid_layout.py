@@ -14,6 +14,7 @@ from gridrl.worlds.world import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
+LEVELS = 32  # a cell's probabilities travel as one number, with a digit in this base for each
 SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
 
@@ -24,6 +25,7 @@ _SETTINGS = {
     "top": 0,
     "bottom": 0,
     "frame": 0,
+    "later_from": 1e9,  # the first frame of a later map
     "captions": [],
     "numbers": True,
     "decimals": -1,  # as many as fit
@@ -94,12 +96,12 @@ def _tile_layer(cells: alt.Chart) -> alt.Chart:
     infinite = "datum.value > 0 ? '+∞' : '−∞'"
     exact = f"abs(datum.value) < {INFINITE} ? format(datum.value, '.5~g') : {infinite}"
     tip = (
-        "datum.name + (datum.fill ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
+        "datum.about + (datum.ground ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
         f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
         f" + (datum.change && abs(datum.change) < {INFINITE} ? ' · change ' + {_CHANGE} : '')"
     )
     return cells.mark_rect(
-        fill=expression("datum.fill || datum.shade"),
+        fill=expression("datum.ground || datum.shade"),
         stroke=palette.GRID_LINE,
         strokeWidth=expression("cell > 20 ? 1 : 0.25"),
         tooltip=expression(tip),
@@ -114,11 +116,12 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         f"(datum.bits & {1 << bit} ? '{palette.arrow(name, tied=True)}' : '')"
         for bit, name in enumerate(DIRECTIONS)
     )
-    numbered = f"(numbers && cell >= {NUMBER_CELL} && !datum.fill)"
+    numbered = f"(numbers && cell >= {NUMBER_CELL} && !datum.ground)"
     arrows = (
         cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
         .transform_filter(
-            f"datum.bits && cell >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
+            "datum.bits && !datum.shares && "
+            f"cell >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
         )
         .mark_point(
             **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
@@ -137,7 +140,10 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         cells.transform_filter(numbered)
         .transform_calculate(text=_number("datum.value", "(cell >= 72 ? 3 : 2)"))
         .mark_text(
-            **_at("datum.column + 0.5", f"datum.row + (datum.mask % {MARK_BIT} ? 0.77 : 0.53)"),
+            **_at(
+                "datum.column + 0.5",
+                f"datum.row + (datum.shares ? 0.83 : datum.mask % {MARK_BIT} ? 0.77 : 0.53)",
+            ),
             text=expression("datum.text"),
             fontSize=expression(
                 "min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"
@@ -165,7 +171,30 @@ def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
         opacity=expression("cell < 20 ? 0.55 : 1"),
         aria=False,
     )
-    return [arrows, numbers, changes, outlines]
+    return [arrows, _probability_layer(cells, numbered), numbers, changes, outlines]
+
+
+def _probability_layer(cells: alt.Chart, numbered: str) -> alt.Chart:
+    """An arrow for each action, with an area in proportion to its probability."""
+    shapes = [palette.arrow(name, tied=True) for name in DIRECTIONS]
+    digit = f"floor(datum.shares / pow({LEVELS}, datum.way)) % {LEVELS}"
+    return (
+        cells.transform_filter(f"datum.shares && cell >= {ARROW_CELL}")
+        .transform_calculate(way=f"sequence({len(DIRECTIONS)})")
+        .transform_flatten(["way"])
+        .transform_calculate(share=f"{digit} / {LEVELS - 1}")
+        .transform_filter("datum.share > 0")
+        .mark_point(
+            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.38 : 0.5)"),
+            shape=expression(f"{shapes}[datum.way]"),
+            size=expression(f"datum.share * pow(cell * ({numbered} ? 0.66 : 0.9), 2)"),
+            fill=palette.INK,
+            filled=True,
+            opacity=1,
+            strokeWidth=0,
+            aria=False,
+        )
+    )
 
 
 def _wedge_layers() -> list[alt.Chart]:
@@ -317,7 +346,13 @@ def _surround_layers() -> list[alt.Chart]:
 @cache
 def grid_layout(wedges: bool) -> Spec:
     cells = _shaded(_source("cells"), "datum['v' + frame]")
-    cells = cells.transform_calculate(mask="datum['m' + frame] || 0", change="datum['d' + frame]")
+    cells = cells.transform_calculate(
+        mask="datum['m' + frame] || 0",
+        change="datum['d' + frame]",
+        shares="datum['p' + frame]",
+        ground="frame < later_from ? datum.fill : datum.later_fill",
+        about="frame < later_from ? datum.name : datum.later_name",
+    )
     lines, *overlays = _overlay_layers()
     layers = [
         _tile_layer(cells),

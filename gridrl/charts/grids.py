@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
-from gridrl.charts.scene import Scene, Span, value_span
+from gridrl.charts.scene import Scene, Span, on_map, value_span
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.evaluation import traffic
 from gridrl.exact.results import Result, evenly
@@ -62,7 +62,9 @@ def values(
     The `wrong` cells are outlined, and so are those whose arrows are not among those of `exact`.
     """
     if isinstance(result, Result):
-        scene = value_scene(board or Board.of(result.world), result, title, span, exact)
+        scene = value_scene(on_map(board, result.world), result, title, span, exact)
+        if isinstance(result, Run) and result.learner.learns_policy:
+            scene.probabilities([result.policy])
     else:
         world, grid = _on_a_map(result, world)
         scene = Scene(board or world, title)
@@ -72,7 +74,7 @@ def values(
 
 def marked(report: Report, *, board: Board | None = None) -> Figure:
     """An answer as it was read, with its wrong cells outlined."""
-    scene, table = Scene(board or report.world, "Your answer"), report.answer.table
+    scene, table = Scene(on_map(board, report.world), "Your answer"), report.answer.table
     span = value_span(report.world, table.astype(float))
     if report.answer.of == "values":
         scene.values([table[..., 0]], span)
@@ -125,7 +127,7 @@ def action_values(
     result: Result, title: str = "", *, span: Span | None = None, board: Board | None = None
 ) -> Figure:
     """Q, with a triangle for each action."""
-    scene, model = Scene(board or result.world, title), model_of(result.world)
+    scene, model = Scene(on_map(board, result.world), title), model_of(result.world)
     shown = known_values(result)
     scene.wedges(wedge_table(model.from_grid(result.q), ~np.isnan(model.from_grid(shown))))
     scene.colour_scale(span or q_span(result), "Q")
@@ -139,7 +141,10 @@ def visits(
 
     Colour follows the cell's share of all steps, so that runs of unequal length can share a scale.
     """
-    scene, top = Scene(board or run.world, title), top_share * run.visits.sum() or run.visits.max()
+    scene, top = (
+        Scene(on_map(board, run.world), title),
+        top_share * run.visits.sum() or run.visits.max(),
+    )
     scene.values([np.where(run.visits, run.visits, np.nan)], (0, float(top)), "Visits")
     scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
     return scene.figure()
@@ -152,6 +157,10 @@ def add_landings(scene: Scene, cell: Position, action: int) -> None:
         leaves_by_jump = row.arrival == cell and row.next_state != scene.model.terminal
         target = scene.model.positions[row.next_state] if leaves_by_jump else row.arrival
         chances[target] = chances.get(target, 0) + row.probability
+    add_chances(scene, cell, chances)
+
+
+def add_chances(scene: Scene, cell: Position, chances: dict[Position, float]) -> None:
     for target, chance in chances.items():
         if target != cell:
             scene.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)

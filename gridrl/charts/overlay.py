@@ -101,11 +101,15 @@ class Overlay:
         self.mark(at, shape=palette.ICONS["tag"], size=0.42, fill=palette.REWARD, **fields)
         self.label(at, text, size=min(0.18, 0.75 / len(text)), least=40, **fields)
 
-    def tables(self, under: "Overlay") -> dict[str, pd.DataFrame]:
-        """This overlay, drawn on top of another."""
+    def limit(self, **frames: float) -> None:
+        """Sets the `first` or `last` frame of all that has been drawn."""
+        self.rows = {name: [row | frames for row in rows] for name, rows in self.rows.items()}
+
+    def tables(self, *under: "Overlay") -> dict[str, pd.DataFrame]:
+        """This overlay, drawn on top of others."""
         tables = {}
         for name, fields in _FIELDS.items():
-            rows = under.rows[name] + self.rows[name]
+            rows = [row for overlay in (*under, self) for row in overlay.rows[name]]
             columns = {
                 key: np.array([row.get(key, default) for row in rows], type(default))
                 for key, default in ({"x": 0.0, "y": 0.0} | fields | ALWAYS).items()

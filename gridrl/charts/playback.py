@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridrl.charts import palette
-from gridrl.charts.figure import Figure
-from gridrl.charts.grids import known_values
-from gridrl.charts.scene import Scene, Span, value_span
+from gridrl.charts import grids, palette
+from gridrl.charts.figure import Caption, Figure
+from gridrl.charts.scene import Scene, Span, on_map, value_span
+from gridrl.exact.chains import Chain
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.flips import RULE, Flips
 from gridrl.exact.operators import greedy_on
 from gridrl.exact.results import Result, difference
 from gridrl.experiments.planning import Plan
-from gridrl.experiments.scoring import mistakes
-from gridrl.experiments.training import Run, thinned
+from gridrl.experiments.scoring import Judge, mistakes
+from gridrl.experiments.training import Run, Snapshot, thinned
 from gridrl.wording import counted, number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
@@ -96,23 +96,67 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
     )
 
 
+def shown_values(run: Run, shot: Snapshot) -> Array:
+    """The estimates, or for a learner of a policy, which may have none, that policy's values."""
+    model = model_of(shot.world)
+    if run.learner.learns_policy:
+        return model.to_grid(Chain(model, shot.policy).exact_values(shot.world.gamma).values)
+    return model.to_grid(np.where(shot.known, shot.values, np.nan))
+
+
+def _training_scene(run: Run, board: Board | None, title: str) -> Scene:
+    scene = Scene(on_map(board, run.snapshots[0].world), title)
+    scene.maps([shot.world for shot in run.snapshots])
+    return scene
+
+
+def _training_captions(run: Run) -> list[Caption]:
+    shown, steps = [shot.episodes for shot in run.snapshots], np.append(0, run.steps.cumsum())
+    captions: list[Caption] = []
+    for frame, shot in enumerate(run.snapshots):
+        text = f"Episode {shot.episodes:,} of {shown[-1]:,}{_skipped(shown, frame, 'episode')}"
+        if run.settings["total_steps"]:
+            text = f"Step {steps[shot.episodes]:,} of {steps[-1]:,}"
+        captions.append([[text + ", on the new map" * (shot.world != run.first_world)]])
+    return captions
+
+
 def training(
     run: Run, *, span: Span | None = None, exact: Result | None = None, board: Board | None = None
 ) -> Figure:
-    """A run's snapshots. Train with `snapshots=60` to have some."""
-    scene = Scene(board or run.world, f"{run.learner.title}: estimates")
-    shots, grid = run.snapshots, model_of(run.world).to_grid
-    values = [grid(np.where(shot.known, shot.values, np.nan)) for shot in shots]
-    scene.values(values, span or value_span(run.world, known_values(run)))
-    if not run.learner.predicts:
-        arrows = [grid((shot.policy > 0) & shot.known[:, None]) for shot in shots]
-        scene.arrows(arrows, [mistakes(frame, exact) for frame in arrows] if exact else ())
-    shown, total = [shot.episodes for shot in shots], len(run.steps)
-    captions = [
-        [[f"Episode {episodes:,} of {total:,}{_skipped(shown, frame, 'episode')}"]]
-        for frame, episodes in enumerate(shown)
-    ]
-    return scene.figure(captions=captions)
+    """A run's snapshots. Train with `snapshots=60` to have some.
+
+    Arrows that are not among those of `exact` are outlined. An earlier map has its own optimum.
+    """
+    learner, shots = run.learner, run.snapshots
+    shows = "its policy's values" if learner.learns_policy else "estimates"
+    scene = _training_scene(run, board, f"{learner.title}: {shows}")
+    values = [shown_values(run, shot) for shot in shots]
+    scene.values(values, span or value_span(run.world, values[-1]))
+    if not learner.predicts:
+        arrows = [model_of(shot.world).to_grid(shot.arrows) for shot in shots]
+        wrong = []
+        if exact:
+            judge = Judge(run)
+            optima = [exact if shot.world == run.world else judge.at(shot).exact for shot in shots]
+            wrong = list(map(mistakes, arrows, optima))
+        scene.arrows(arrows, wrong)
+    if learner.learns_policy:
+        scene.probabilities([model_of(shot.world).to_grid(shot.policy) for shot in shots])
+    return scene.figure(captions=_training_captions(run))
+
+
+def exact_answer(run: Run, *, span: Span, board: Board | None = None) -> Figure:
+    """What a run is held against. If the map changed, it plays along with `training`."""
+    judge = Judge(run)
+    title = "The policy's true values" if judge.predicts else "The optimum: true values"
+    if run.snapshots[0].world == run.world:
+        return grids.values(judge.exact, title, span=span, board=board)
+    scene = _training_scene(run, board, title)
+    answers = [judge.at(shot).exact for shot in run.snapshots]
+    scene.values([answer.values for answer in answers], span)
+    scene.arrows([answer.arrows for answer in answers])
+    return scene.figure(captions=_training_captions(run))
 
 
 def flips(found: Flips, rule: str, *, board: Board | None = None) -> Figure:

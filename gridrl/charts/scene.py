@@ -8,7 +8,7 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure, scrubber, with_params
-from gridrl.charts.grid_layout import INFINITE, MARK_BIT, grid_layout
+from gridrl.charts.grid_layout import INFINITE, LEVELS, MARK_BIT, grid_layout
 from gridrl.charts.overlay import ALWAYS, Overlay
 from gridrl.charts.terrain import Terrain
 from gridrl.exact.chains import reachable
@@ -36,6 +36,11 @@ def shared_span(world: World, exact: Sequence[Array], learned: Sequence[Array]) 
     return max(lowest, low - reach), min(highest, high + reach)
 
 
+def on_map(board: Board | None, world: World) -> Board:
+    """That world, with the board's names for its cells. A run may end on a later map."""
+    return board._replace(world=world) if board else Board.of(world)
+
+
 class Scene(Overlay):
     def __init__(
         self, subject: World | Board, title: str = "", seen: set[Position] | None = None
@@ -48,6 +53,20 @@ class Scene(Overlay):
         self._columns: dict[str, Array] = {}
         self._wedges: pd.DataFrame | None = None
         self._seen = seen
+        self._later: Board | None = None
+
+    def maps(self, frames: Sequence[World]) -> None:
+        """The world of each frame: the scene's own, and then perhaps one with a later map."""
+        if frames[-1] != self.world:
+            self._later = on_map(self.board, frames[-1])
+            self.params["later_from"] = frames.index(frames[-1])
+
+    def _choosing(self, frame: int) -> Array:
+        """The cells that have a choice of action in that frame."""
+        model = self.model
+        if self._later and frame >= self.params["later_from"]:
+            model = model_of(self._later.world)
+        return model.to_grid(model.has_choice)
 
     def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
         """One grid of values for each frame. NaN is drawn as unknown."""
@@ -79,10 +98,16 @@ class Scene(Overlay):
     def arrows(self, frames: Sequence[Array], marked: Sequence[Array] = ()) -> None:
         """For each frame, (rows, columns, actions) to draw, and (rows, columns) to outline."""
         bits = [1 << list(DIRECTIONS).index(action) for action in self.world.actions]
-        chooses = self.model.to_grid(self.model.has_choice)
         for index, grid in enumerate(frames):
             mask = grid @ bits + (MARK_BIT * marked[index] if len(marked) else 0)
-            self._columns[f"m{index}"] = (mask * chooses).astype(np.int16).ravel()
+            self._columns[f"m{index}"] = (mask * self._choosing(index)).astype(np.int16).ravel()
+
+    def probabilities(self, frames: Sequence[Array]) -> None:
+        """For each frame, a policy (rows, columns, actions), drawn as arrows of unequal size."""
+        places = [float(LEVELS) ** list(DIRECTIONS).index(action) for action in self.world.actions]
+        for index, grid in enumerate(frames):
+            digits = (np.nan_to_num(grid) * (LEVELS - 1)).round()
+            self._columns[f"p{index}"] = (digits @ places * self._choosing(index)).ravel()
 
     def wedges(self, table: pd.DataFrame, whole_cells: bool = False) -> None:
         """Action values. Columns: state, action, q and best, and perhaps first and last."""
@@ -118,11 +143,20 @@ class Scene(Overlay):
         (rows, columns), frames = self.world.shape, len(captions)
         opening %= frames or 1
         filled, wedged = "v0" in self._columns, self._wedges is not None
-        terrain = Terrain(self.board, filled or wedged, bool(self.rows["marks"]), self._seen)
         row, column = np.indices(self.world.shape, np.int16).reshape(2, -1)
-        fills = np.where(terrain.stands & filled, "", terrain.fills).ravel()
-        cells = {"row": row, "column": column, "name": terrain.tooltips.ravel(), "fill": fills}
-        data = self.tables(terrain) | {"cells": pd.DataFrame(cells | self._columns)}
+        cells, terrains = {"row": row, "column": column}, []
+        for prefix, board in (("", self.board), ("later_", self._later)):
+            if board:
+                terrain = Terrain(board, filled or wedged, bool(self.rows["marks"]), self._seen)
+                terrains.append(terrain)
+                cells[f"{prefix}name"] = terrain.tooltips.ravel()
+                cells[f"{prefix}fill"] = np.where(
+                    terrain.stands & filled, "", terrain.fills
+                ).ravel()
+        if self._later:
+            terrains[0].limit(last=self.params["later_from"])
+            terrains[1].limit(first=self.params["later_from"])
+        data = self.tables(*terrains) | {"cells": pd.DataFrame(cells | self._columns)}
         if self._wedges is not None:
             data["wedges"] = self._wedges.reset_index(drop=True)
         on_canvas = frames > 0 and rows * columns > CANVAS_CELLS

@@ -1,86 +1,28 @@
 """One episode's updates, each explained: the rule, its numbers, and where they are on the grid."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Caption, Figure, Phrase
+from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.grids import q_span, wedge_table
+from gridrl.charts.moments import Moment, moments, window
 from gridrl.charts.overlay import ALWAYS
-from gridrl.charts.scene import Scene, Span
+from gridrl.charts.scene import Scene, Span, on_map
+from gridrl.charts.working import WhatIf, caption
 from gridrl.errors import GridRLError
 from gridrl.experiments.training import Run
-from gridrl.experiments.walking import running_returns
+from gridrl.learning.exploration import softmax
 from gridrl.learning.replay import Replay, Skip, Update
-from gridrl.wording import counted, number, superscript
+from gridrl.wording import counted, number
+from gridrl.worlds.model import Array
 from gridrl.worlds.naming import Board
 from gridrl.worlds.sampling import Move
+from gridrl.worlds.world import DIRECTIONS
 
-WINDOW = 300  # the most frames in one figure
-WINDOW_UPDATES = 3000
 MARKED_REWARDS = 6
-_SKIPPED = {
-    "revisit": "An earlier step came here too, and only the first visit counts.",
-    "stop": "The weight W is now 0, so this step and the earlier ones are not used.",
-}
-
-
-class Moment(NamedTuple):
-    """A real update or a skip, or all the planned or trace updates that follow one step."""
-
-    events: list[Update | Skip]
-    moves: int  # how many moves had been made
-
-    @property
-    def updates(self) -> list[Update]:
-        return [event for event in self.events if isinstance(event, Update)]
-
-    @property
-    def main(self) -> Update | Skip:
-        return max(self.updates, key=lambda u: abs(u.new - u.old), default=None) or self.events[0]
-
-
-class WhatIf(NamedTuple):
-    alpha: float | None = None
-    gamma: float | None = None
-
-
-def moments(replay: Replay) -> list[Moment]:
-    found: list[Moment] = []
-    moves, kind = 0, "real"
-    for event in replay.events:
-        before, kind = kind, getattr(event, "kind", "real")
-        if isinstance(event, Move):
-            moves += 1
-        elif kind == before != "real":
-            found[-1].events.append(event)
-        else:
-            found.append(Moment([event], moves))
-    return found
-
-
-def window(everything: list[Moment], step: int | None) -> tuple[slice, int]:
-    """The moments to show, and the one to open on: that step's, or one that changes something."""
-
-    def interest(index: int) -> tuple[bool, bool, float]:
-        main = everything[index].main
-        if isinstance(main, Skip):
-            return main.step == step, False, 0.0
-        change = abs(main.new - main.old) * (main.kind == "real")
-        return (
-            main.step == step and main.kind == "real",
-            bool(change and main.next_estimate),
-            change,
-        )
-
-    opening = max(range(len(everything)), key=interest)
-    events = sum(len(moment.events) for moment in everything)
-    length = max(2, min(WINDOW, WINDOW_UPDATES * len(everything) // events))
-    first = max(0, min(opening - length // 2, len(everything) - length))
-    return slice(first, first + length), opening - first
 
 
 def episode(
@@ -93,11 +35,11 @@ def episode(
     board: Board | None = None,
 ) -> Figure:
     """An episode's updates around one step, counted from 0."""
-    scene, everything = Scene(board or run.world), moments(replay)
-    if not everything:
+    scene, everything = Scene(on_map(board, replay.world)), moments(replay)
+    if not everything and not replay.complete:
         raise GridRLError("No update was recorded in this episode. Choose another.")
-    shown, opening = window(everything, step)
-    table = _ChangingTable(scene, replay)
+    shown, opening = window(replay, everything, step)
+    table = _ChangingTable(scene, replay, run.learner.learns_policy)
     for moment in everything[: shown.start]:
         table.apply(moment)
     table.begin()
@@ -107,37 +49,90 @@ def episode(
             scene.edge_arrow(move, opacity=0.3, first=frame)
             drawn.add(move)
         _mark(scene, table, replay, moment, frame)
+        before = table.values.copy()
         table.apply(moment, frame)
-        captions.append(_caption(scene.board, run, replay, moment, what_if or WhatIf()))
+        effect = _effect(table, before, moment)
+        captions.append(caption(scene.board, run, replay, moment, effect, what_if or WhatIf()))
+    if not everything:
+        for move in set(replay.moves):
+            scene.edge_arrow(move, opacity=0.3)
+        captions = [_no_update(run)]
     scene.wedges(table.rows(), whole_cells=run.learner.predicts)
-    scene.colour_scale(q_span(run, span), "V" if run.learner.predicts else "Q")
+    if run.learner.learns_policy:
+        largest = float(abs(table.values).max()) or 1.0
+        scene.colour_scale((-largest, largest), "Preference H")
+    else:
+        scene.colour_scale(q_span(run, span), "V" if run.learner.predicts else "Q")
     return scene.figure(captions=captions, opening=opening)
+
+
+def _no_update(run: Run) -> Caption:
+    reason = "No error was above the threshold θ, so the queue stayed empty."
+    return [["No update was recorded in this episode."], [reason * ("threshold" in run.settings)]]
+
+
+def _effect(table: "_ChangingTable", before: Array, moment: Moment) -> str:
+    """What a moment did beyond its own numbers: to the policy, and to other cells."""
+    main, sentences = moment.main, []
+    if isinstance(main, Skip):
+        return ""
+    if main.kind == "preference" and (slot := table.slot(main)):
+        s, a = slot
+        old, new = (number(softmax(H[s].tolist())[a], 3) for H in (before, table.values))
+        sentences.append(f"Its probability goes from {old} to {new}.")
+    elif table.of_preferences:
+        sentences.append("V learns from it.")
+    if others := len(_also_moved(table.replay, table.model.states.get(main.cell), main)):
+        sentences.append(f"The update moves {counted(others, 'other cell')} too.")
+    return " ".join(sentences)
+
+
+def _also_moved(replay: Replay, own: int | None, update: Update) -> dict[int, float]:
+    """The other states that shared features carry along, each by its share of the largest move."""
+    if replay.features is None:
+        return {}
+    moved = replay.moved(update)
+    largest = abs(moved).max()
+    states = np.flatnonzero(abs(moved) > 1e-9 * largest).tolist()
+    return {s: moved[s] / largest for s in states if s != own}
 
 
 class _ChangingTable:
     """A row for each entry of the table, and a further row each time that it changes."""
 
-    def __init__(self, scene: Scene, replay: Replay) -> None:
+    def __init__(self, scene: Scene, replay: Replay, of_preferences: bool) -> None:
         self.model, self.values, self.known = scene.model, replay.before.copy(), replay.known.copy()
+        self.replay, self.of_preferences = replay, of_preferences
 
     def begin(self) -> None:
         self._start = wedge_table(self.values, self.known).assign(first=0.0, colour="")
         self._later: list[tuple[Any, ...]] = []
         self._marks: list[tuple[Any, ...]] = []
 
-    def slot(self, update: Update) -> tuple[int, int]:
+    def slot(self, update: Update) -> tuple[int, int] | None:
+        """None for a critic's update, and for a cell that is no longer on the map."""
+        if update.cell not in self.model.states or (self.of_preferences and update.table == "V"):
+            return None
         action = self.model.world.actions.index(update.action) if update.action else 0
         return self.model.states[update.cell], action
 
     def apply(self, moment: Moment, frame: int | None = None) -> None:
+        changed = set()
         for update in moment.updates:
-            s, a = self.slot(update)
-            # An algorithm with two tables of its own acts on their mean.
-            self.values[s, a] += (update.new - update.old) / (
-                1 if update.table in ("Q", "V") else 2
-            )
-            self.known[s] = True
-        for s in {self.slot(update)[0] for update in moment.updates if frame is not None}:
+            if not (slot := self.slot(update)):
+                continue
+            s, a = slot
+            states = [s]
+            if self.replay.features is not None:
+                moved = self.replay.moved(update)
+                self.values[:, a] += moved
+                states += np.flatnonzero(moved).tolist()
+            else:  # an algorithm with two tables of its own acts on their mean
+                tables = 1 if update.table in ("Q", "V", "H") else 2
+                self.values[s, a] += (update.new - update.old) / tables
+            self.known[states] = True
+            changed.update(states)
+        for s in changed if frame is not None else ():
             q = self.values[s].tolist()
             self._later += [(s, a, value, value == max(q), frame, "") for a, value in enumerate(q)]
 
@@ -160,103 +155,36 @@ def _mark(scene: Scene, table: _ChangingTable, replay: Replay, moment: Moment, f
     if isinstance(main, Skip):
         scene.outline(replay.moves[main.step].cell, palette.MUTED, **now)
         return
-    for update in moment.updates if main.kind != "real" else ():
-        size = 0.2 if update.trace is None else 0.08 + 0.2 * update.trace**0.5
+    from_step = main.kind in ("real", "preference")
+    for update in () if from_step else moment.updates:
+        size = 0.2 if update.trace is None else 0.08 + 0.2 * min(update.trace, 4) ** 0.5
         shape = "diamond" if update.trace is None else "circle"
         scene.mark(update.cell, shape=shape, size=size, fill=palette.ACCENT, **now)
-    if main.next_cell and main.next_estimate is not None:
-        s = scene.model.states[main.next_cell]
-        used = np.flatnonzero(np.isclose(table.values[s], main.next_estimate, rtol=1e-12, atol=0))
-        for a in used.tolist() or range(table.values.shape[1]):
-            table.highlight(s, a, palette.NEXT, frame)
-    table.highlight(*table.slot(main), palette.UPDATED, frame)
+    states = scene.model.states
+    for s, share in _also_moved(replay, states.get(main.cell), main).items():
+        # A dot moved the same way as the updated cell, and a ring moved the other way.
+        look = "fill" if share * (main.new - main.old) > 0 else "stroke"
+        size = 0.06 + 0.16 * abs(share)
+        scene.mark(scene.model.positions[s], size=size, **{look: palette.ACCENT}, **now)
+    if slot := table.slot(main):
+        if main.next_cell in states and main.next_estimate is not None and main.outcomes == 1:
+            s = states[main.next_cell]
+            used = np.isclose(table.values[s], main.next_estimate, rtol=1e-12, atol=0)
+            for a in np.flatnonzero(used).tolist() or range(len(used)):
+                table.highlight(s, a, palette.NEXT, frame)
+        table.highlight(*slot, palette.UPDATED, frame)
     scene.outline(main.cell, **now)
-    if main.kind == "real":
+    _mark_queue(scene, main, now)
+    if from_step:
         for move in replay.moves[main.step : main.step + min(main.horizon, MARKED_REWARDS)]:
             scene.edge_arrow(move, **now)
             scene.reward_tag(move, **now)
 
 
-def _caption(board: Board, run: Run, replay: Replay, moment: Moment, what_if: WhatIf) -> Caption:
-    update = moment.main
-    if isinstance(update, Skip):
-        return [[f"Step {update.step + 1} is passed over."], [_SKIPPED[update.reason]]]
-    where = ", ".join(filter(None, [board.name(update.cell), update.action]))
-    onward = board.name(update.next_cell) if update.next_cell else "a terminal state"
-    if update.kind == "real":
-        move = replay.moves[update.step]
-        went = (
-            f"slips {move.direction} to"
-            if move.direction not in (move.action, "stay")
-            else "leads to"
-        )
-        arrival = board.name(move.next_cell) if move.next_cell else "a terminal state"
-        title = (
-            f"Step {update.step + 1}: {move.action} from {board.name(move.cell)} {went} {arrival}."
-        )
-        if update.horizon > 1:
-            title += f" The target holds {update.horizon:,} rewards, up to {onward}."
-        if update.next_cell and run.learner.family == "monte_carlo":
-            title += " The episode was truncated, so an estimate completes it."
-    else:
-        title = (
-            f"{counted(len(moment.events), update.kind + ' update')} after step {update.step + 1}."
-        )
-        title += f" The largest is of {where}"
-        title += f", remembered as leading to {onward}." if update.kind == "planned" else "."
-    lines: list[Sequence[Phrase]] = [
-        [title],
-        _symbols(run, update),
-        _numbers(run, replay, update, run.world.gamma),
-    ]
-    if what_if != WhatIf():
-        gamma = run.world.gamma if what_if.gamma is None else what_if.gamma
-        lines.append(["What if: ", *_numbers(run, replay, replay.what_if(update, *what_if), gamma)])
-    return lines
-
-
-def _symbols(run: Run, update: Update) -> list[Phrase]:
-    name = update.table + ("(S)" if update.action is None else "(S, A)")
-    old = name, palette.UPDATED
-    if update.kind == "trace":
-        return [name, " ← ", old, " + α δ z"]
-    target: list[Phrase] = ["target"]
-    if update.next_estimate is not None:
-        rewards = "R" if update.horizon == 1 else "R₁ + γ R₂" + " + …" * (update.horizon > 2)
-        discount = "γ" + ("" if update.horizon == 1 else superscript(update.horizon))
-        estimate = run.learner.next_estimate
-        target = [(rewards, palette.REWARD)]
-        if update.next_cell or run.learner.family != "monte_carlo":
-            target += [f" + {discount} ", (estimate, palette.NEXT)]
-    rate = "α"
-    if update.weight is not None and run.settings["sampling"] == "ordinary":
-        target = ["W × (", *target, ")"]
-    elif update.weight is not None:
-        rate = "α W / mean W"
-    weight = "" if update.weight is None else f",  where W = {number(update.weight)}"
-    return [name, " ← ", old, f" + {rate} × [ ", *target, " − ", old, " ]", weight]
-
-
-def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phrase]:
-    old, rate = (_term(update.old), palette.UPDATED), number(update.step_size, 3)
-    if update.target is None:
-        working = f" + {rate} × {_term(update.error)} × {number(update.trace or 0, 3)}"
-        return [old, f"{working} = {number(update.new)}"]
-    target: list[Phrase] = [_term(update.target)]
-    if update.next_estimate is not None:
-        earned = running_returns(replay.rewards(update), gamma)[-1]
-        target = [(_term(earned), palette.REWARD)]
-        if update.next_cell or update.horizon == 1:
-            target += [
-                f" + {number(gamma**update.horizon)} × ",
-                (_term(update.next_estimate), palette.NEXT),
-            ]
-        if update.target != update.G:
-            target = [f"{number(update.weight or 0)} × (", *target, ")"]
-    error = "a TD error" if run.learner.family == "td" else "an error"
-    result = f" ] = {number(update.new)},  {error} of {number(update.error)}"
-    return [old, f" + {rate} × [ ", *target, " − ", old, result]
-
-
-def _term(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
+def _mark_queue(scene: Scene, update: Update, now: dict[str, Any]) -> None:
+    """Each waiting pair's place in the queue, beside its action's estimate."""
+    for place, ((row, column), action, _) in enumerate(update.queue, 1):
+        down, right = DIRECTIONS[action]
+        at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down
+        scene.mark(at, size=0.3, fill=palette.MARKED, **now)
+        scene.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **now)

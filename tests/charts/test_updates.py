@@ -8,7 +8,7 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import updates
 from gridrl.charts.figure import line_text
-from gridrl.charts.updates import WhatIf
+from gridrl.charts.working import WhatIf
 
 WORLD = gridrl.preset("aima").replace(gamma=0.9)
 SAMPLED = [

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts import grids
+from gridrl.charts.scene import on_map
 from gridrl.errors import GridRLError
 from gridrl.exact.results import Result
 from gridrl.experiments.checking import OF, check
@@ -75,7 +76,8 @@ def _form(scope: str, board: Board, source: object, result: Callable[[], Result]
 
         def mark() -> tuple[bool, str, show.Packed]:
             jobs.current().take_turn()
-            report = check(text, result(), of, board=board)
+            found = result()
+            report = check(text, found, of, board=on_map(board, found.world))
             return report.correct, str(report), show.pack(grids.marked(report, board=board))
 
         try:

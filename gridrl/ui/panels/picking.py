@@ -9,10 +9,13 @@ from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import EnvironmentView, PlanningView
+from gridrl.ui.session.views import EnvironmentView, LearningView, PlanningView
 from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import Position, World
+
+HINT = 26  # pixels under a grid that can be clicked
+CellView = EnvironmentView | PlanningView | LearningView
 
 
 def clickable(
@@ -21,24 +24,34 @@ def clickable(
     *,
     drag: bool,
     spare: int = 0,
+    rows: int = 1,
 ) -> None:
     """Calls `act` with the cells that are clicked, dragged over or chosen by keyboard."""
-    show.chart(figure, st.container(key="canvas"), spare=spare + 26)
+    show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
     components.picker(state.settings().world.shape, act, drag)
 
 
-def chosen_cell(view: EnvironmentView | PlanningView, board: Board) -> Position:
+def chosen_cell(view: CellView, board: Board) -> Position:
     """The selected cell. It begins on the start."""
     model = model_of(board.world)
     return view.cell if view.cell in model.states else model.positions[model.starts[0]]
 
 
-def cell_grid(view: EnvironmentView | PlanningView, figure: show.Packed) -> None:
+def cell_grid(
+    view: CellView,
+    figure: show.Packed,
+    world: World | None = None,
+    *,
+    spare: int = 0,
+    rows: int = 1,
+) -> None:
+    """`world` is the one that is drawn, if that has a later map."""
+
     def select(session: Session, cells: list[Position]) -> None:
-        if cells[0] in model_of(session.settings.world).states:
+        if cells[0] in model_of(world or session.settings.world).states:
             view.cell = cells[0]
 
-    clickable(figure, select, drag=False)
+    clickable(figure, select, drag=False, spare=spare, rows=rows)
 
 
 def action_labels(world: World) -> dict[str, str]:

@@ -9,8 +9,9 @@ import streamlit as st
 
 from gridrl.charts import grids, updates
 from gridrl.charts.figure import Figure
+from gridrl.charts.moments import moments, window
 from gridrl.charts.scene import shared_span
-from gridrl.charts.updates import WhatIf
+from gridrl.charts.working import WhatIf
 from gridrl.declaring import settings_caption
 from gridrl.experiments.scoring import Judge
 from gridrl.experiments.tables import experience_frame
@@ -66,6 +67,31 @@ def _telling_episode(run: Run) -> int:
     return int(changing[: TELLING_EPISODE + 1][-1]) if len(changing) else 0
 
 
+def _episode_count(request: RunRequest, beginning: Run) -> int:
+    """A limit on steps, or divergence, can end a run before its setting of episodes."""
+    if beginning.complete:
+        return len(beginning.steps)
+    if request.settings["total_steps"]:
+        return len(request.trained().run().steps)
+    return request.settings["episodes"]
+
+
+def _what_if(request: RunRequest, view: LearningView) -> WhatIf:
+    """The sliders that apply. A preference's update keeps no working to redo with another γ."""
+    alpha = gamma = None
+    if (own := request.settings.get("alpha")) is not None:
+        resting = 0.5 if isinstance(own, str) else own
+        alpha = control(
+            view, LearningView.what_if_alpha, "dragged", resting=resting, placeholder="own"
+        )
+    if not request.learner.learns_policy:
+        resting = request.board.world.gamma
+        gamma = control(
+            view, LearningView.what_if_gamma, "dragged", resting=resting, placeholder="own"
+        )
+    return WhatIf(alpha, gamma)
+
+
 def _takeaway(request: RunRequest, replay: Ready[Replay]) -> show.Takeaway:
     snippet, tables = request.trained().takeaway()
     steps = partial(
@@ -92,30 +118,16 @@ def panel(request: RunRequest, view: LearningView) -> None:
             view,
             LearningView.episode,
             0,
-            request.settings["episodes"] - 1,
+            _episode_count(request, early.run()) - 1,
             _telling_episode(early.run()),
             then=partial(setattr, view, "step", None),
         )
         replay = recorded(request, early.run(), episode)
         moves, length = len(replay.result.moves), _length(replay.result, episode)
         step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
-        alpha = request.settings["alpha"]
-        control(
-            view,
-            LearningView.what_if_alpha,
-            "dragged",
-            resting=0.5 if isinstance(alpha, str) else alpha,
-            placeholder="own",
-        )
-        control(
-            view,
-            LearningView.what_if_gamma,
-            "dragged",
-            resting=request.board.world.gamma,
-            placeholder="own",
-        )
+        what_if = _what_if(request, view)
         st.caption(length)
-    what_if, step = WhatIf(view.what_if_alpha, view.what_if_gamma), step and step - 1
+    step = step and step - 1
     figure = _figure(early, replay, step, what_if)
     session.takeaway, session.description = partial(_takeaway, request, replay), length
     with left:
@@ -131,9 +143,9 @@ def panel(request: RunRequest, view: LearningView) -> None:
 
 
 def _table(board: Board, replay: Replay, step: int | None) -> pd.DataFrame:
-    moments = updates.moments(replay)
-    shown, _ = updates.window(moments, step)
-    rows = [_row(board, replay, event) for moment in moments[shown] for event in moment.events]
+    everything = moments(replay)
+    shown, _ = window(replay, everything, step)
+    rows = [_row(board, replay, event) for moment in everything[shown] for event in moment.events]
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
@@ -145,8 +157,10 @@ def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
             "Note": event.reason,
         }
     numbers = {"Old": event.old, "Target": event.target, "Error": event.error, "α": event.step_size}
-    numbers |= {"W": event.weight, "z": event.trace, "New": event.new}
-    note = event.table if event.table not in ("Q", "V") else event.kind
+    numbers |= {"W": event.weight, "Bonus": event.bonus or None}
+    numbers |= {"z": None, "∇ ln π": None, "New": event.new}
+    numbers["∇ ln π" if event.kind == "preference" else "z"] = event.trace
+    note = event.table if event.table not in ("Q", "V", "H") else event.kind
     return (
         {"Step": event.step + 1, "State": board.name(event.cell), "Action": event.action}
         | {name: None if value is None else number(value) for name, value in numbers.items()}

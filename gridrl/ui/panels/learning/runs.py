@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from gridrl.algorithms import LEARNERS
-from gridrl.charts import grids, playback
+from gridrl.charts import playback
 from gridrl.charts.scene import Span, shared_span
 from gridrl.declaring import INITIAL_VALUE, Learner, settings_caption
 from gridrl.errors import GridRLError
@@ -27,6 +27,7 @@ from gridrl.worlds.naming import Board
 from gridrl.worlds.world import World
 
 DOWNLOAD_STEPS = 100_000
+USUAL_STEPS = 20  # in an episode
 
 
 class RunRequest(NamedTuple):
@@ -45,7 +46,7 @@ class RunRequest(NamedTuple):
 
         A long one is partial at first, and is drawn again when done.
         """
-        world = self.board.world
+        world, steps = self.board.world, self.settings["total_steps"]
         task = partial(
             train,
             world,
@@ -57,7 +58,9 @@ class RunRequest(NamedTuple):
             key_of(train, self),
             partial(task, budget=self.budget),
             early=partial(task, budget=min(self.budget, jobs.LIGHT_STEPS)),
-            light=jobs.is_light(self.settings["episodes"], world),
+            light=jobs.is_light(
+                steps // USUAL_STEPS if steps else self.settings["episodes"], world
+            ),
         )
         return self._replace(ready=Ready(run, run.work))
 
@@ -68,6 +71,8 @@ class RunRequest(NamedTuple):
     def takeaway(self) -> show.Takeaway:
         run = self.run()
         settings = self.settings | ({} if run.complete else {"budget": run.budget})
+        if settings["total_steps"]:
+            del settings["episodes"]
         call = snippets.call("train", "world", repr(self.algorithm), **settings)
         code = snippets.snippet(
             run.world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
@@ -76,7 +81,7 @@ class RunRequest(NamedTuple):
         count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
         name = "Experience" if count == len(run.steps) else f"First {count} episodes"
         files[name] = lambda: experience_frame(self.board, run.episodes(count))
-        if run.learner.predicts:
+        if run.learner.predicts or run.learner.learns_policy:
             del files["Q"]
         return show.Takeaway(code, files)
 
@@ -124,19 +129,50 @@ class RunSummary(NamedTuple):
 @cached
 def run_summary(request: RunRequest) -> RunSummary:
     run = request.run()
-    judge, episodes = Judge(run), len(run.steps)
-    opening = f"After {counted(episodes, 'episode')}"
-    if not run.complete:
-        opening = (
-            f"**Partial result:** after {episodes:,} of {request.settings['episodes']:,} episodes"
-        )
-    found = _predicted(judge) if judge.predicts else _controlled(judge)
+    judge = Judge(run)
+    if run.diverged:
+        found = _diverged(judge)
+    elif run.learner.learns_policy:
+        found = _learned_policy(judge)
+    else:
+        found = _predicted(judge) if judge.predicts else _controlled(judge)
     truncated = f"{int(run.cut.sum()):,} truncated"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {truncated}"
     if not run.complete:
         caption += f" · stopped at {run.work:,} steps"
-    span = shared_span(run.world, [judge.exact.values], [grids.known_values(run)])
-    return RunSummary(f"{opening}, {found}", caption, diagnose(run), span)
+    learned = playback.shown_values(run, run.snapshots[-1])
+    span = shared_span(run.world, [judge.exact.values], [learned])
+    return RunSummary(f"{_extent(run)}, {found}", caption, diagnose(run), span)
+
+
+def _extent(run: Run) -> str:
+    done, wanted, unit = len(run.steps), run.settings["episodes"], "episode"
+    if run.settings["total_steps"]:
+        done, wanted, unit = int(run.steps.sum()), run.settings["total_steps"], "step"
+    where = ", on the new map" * (run.world != run.first_world)
+    if run.complete:
+        return f"After {counted(done, unit)}{where}"
+    return f"**Partial result:** after {done:,} of {wanted:,} {unit}s{where}"
+
+
+def _diverged(judge: Judge) -> str:
+    last = judge.run.snapshots[-1]
+    estimates = np.append(last.table, last.values)
+    return (
+        "the estimates **have diverged**, and are drawn as they stood. One has reached "
+        f"{number(estimates[np.nanargmax(abs(estimates))], 3)}, while the start is truly worth "
+        f"{number(judge.exact.start_value)}."
+    )
+
+
+def _learned_policy(judge: Judge) -> str:
+    found = (
+        f"the stochastic policy's exact expected return is **{number(judge.score().policy_value)}**"
+        f", against the optimum's **{number(judge.exact.start_value)}**."
+    )
+    if not np.isnan(estimate := judge.run.start_value):
+        found += f" The agent's own estimate of the start is {number(estimate, 3)}."
+    return found
 
 
 def _predicted(judge: Judge) -> str:

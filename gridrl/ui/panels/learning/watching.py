@@ -2,64 +2,78 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from gridrl.charts import curves, grids, playback
+from gridrl.algorithms.dyna import adp_prediction
+from gridrl.charts import grids, playback, run_curves
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Span
 from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.diagnosis import Advice
 from gridrl.experiments.scoring import Judge
-from gridrl.parameters import Number
+from gridrl.experiments.training import Run
+from gridrl.parameters import Choice, Number
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import answer_box, notes
+from gridrl.ui.panels.learning import representation
 from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 from gridrl.ui.session.learners import learner_parameters
 from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, listed, number
+from gridrl.worlds.features import TABLE, is_table
 from gridrl.worlds.model import model_of
 
 ADVICE_ROW = 34
 Q_SIDE_BY_SIDE = 6  # the most columns at which two grids of Q can be read in one row
 
 
+def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
+    """The views that apply to this learner."""
+    learner, linear = request.learner, not is_table(request.settings.get("features", TABLE))
+    applies = {
+        "q": not (learner.predicts or learner.learns_policy),
+        "two_epsilons": "epsilon" in in_effect(learner, request.settings)
+        and view.source != "given",
+        "model": learner is adp_prediction,
+        "features": linear,
+        "fit": linear and learner.predicts,
+    }
+    declared = LearningView.grid.parameter
+    assert isinstance(declared, Choice)
+    return {name: label for name, label in declared.options.items() if applies.get(name, True)}
+
+
 def panel(request: RunRequest, view: LearningView) -> None:
-    offered = {"values": "Values", "q": "Q", "visits": "Visits", "two_epsilons": "Two ε"}
-    if request.learner.predicts:
-        del offered["q"]
-    if "epsilon" not in in_effect(request.learner, request.settings) or view.source == "given":
-        del offered["two_epsilons"]
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
         beside = st.container()
-        shown = among(view, LearningView.grid, offered, "buttons")
+        shown = among(view, LearningView.grid, _offered(request, view), "buttons")
     draw = {
         "values": _played,
         "q": _action_values,
         "visits": _visits,
         "two_epsilons": _two_epsilons,
+        "model": representation.model,
+        "features": representation.features,
+        "fit": representation.fit,
     }
     with figure:
         request = request if shown == "two_epsilons" else request.trained()
         caption = draw[shown](request, view, beside)
     if shown == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
-            usual = {} if request.learner.predicts else {"usual": "Return"}
-            among(
-                view,
-                LearningView.curve,
-                usual | {"errors": "RMS error", "changes": "Largest change"},
-                "buttons",
-            )
+            among(view, LearningView.curve, _curve_names(request.run()), "buttons")
             if not request.learner.predicts:
                 control(view, LearningView.mistakes)
-            st.caption(
-                "A red outline marks a wrong arrow, and a grey cell is unknown.", width="stretch"
-            )
+            key = "A red outline marks a wrong arrow, and a grey cell is unknown."
+            if request.learner.learns_policy:
+                key = "An arrow's area is its probability. A red outline marks a wrong favourite."
+            st.caption(key, width="stretch")
     notes.settings_footnote(request.board, caption)
     if request.ready:
         answer_box.box(view.scope, request.board, request, request.run)
@@ -72,15 +86,26 @@ def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Pac
     learned = playback.training(
         run, span=span, exact=exact if outlined else None, board=request.board
     )
-    title = "The policy's true values" if run.learner.predicts else "The optimum: true values"
-    return show.pack(learned), show.pack(grids.values(exact, title, span=span, board=request.board))
+    return show.pack(learned), show.pack(playback.exact_answer(run, span=span, board=request.board))
+
+
+def _curve_names(run: Run) -> dict[str, str]:
+    """A prediction has no return to improve, and a policy with no critic has no error."""
+    names = {"usual": "Return", "errors": "RMS error", "changes": "Largest change"}
+    if run_curves.is_cumulative(run):
+        names["usual"] = "Cumulative reward"
+    if run.learner.predicts:
+        del names["usual"]
+    if np.isnan(run.snapshots[-1].values).all():
+        del names["errors"]
+    return names
 
 
 @show.cached_figure
 def _curve(request: RunRequest, name: str) -> Figure:
-    usual = curves.errors if request.learner.predicts else curves.returns
-    draw = {"usual": usual, "errors": curves.errors, "changes": curves.changes}[name]
-    return draw(request.run(), played=True)
+    draw = {"usual": run_curves.rewards, "errors": run_curves.errors, "changes": run_curves.changes}
+    offered = _curve_names(request.run())
+    return draw[name if name in offered else next(iter(offered))](request.run())
 
 
 def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
@@ -157,7 +182,8 @@ def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
 
 @cached
 def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
-    run, model = request.run(), model_of(request.board.world)
+    run = request.run()
+    model = model_of(run.world)
     unseen = counted(int((model.from_grid(run.visits) == 0).sum()), "cell")
     sentence = (
         f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each cell shows how many "

@@ -1,0 +1,86 @@
+"""Algorithm: the learner's equation and source, with the parts that its settings pick."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from gridrl.declaring import Learner, in_effect
+from gridrl.learning.estimates import Estimates
+from gridrl.learning.exploration import EpsilonGreedy, Softmax, UpperConfidenceBound
+from gridrl.learning.linear import LinearEstimates
+from gridrl.learning.softmax_policy import SoftmaxPolicy
+from gridrl.ui import show
+from gridrl.ui.panels.learning.runs import RunRequest
+from gridrl.worlds.features import TABLE, is_table
+
+_RULES: dict[str, tuple[type, str]] = {
+    "epsilon_greedy": (
+        EpsilonGreedy,
+        r"A = \text{a random action with probability } \varepsilon, \text{ or else } "
+        r"\arg\max_a Q(S,a)",
+    ),
+    "softmax": (Softmax, r"\pi(a \mid S) \propto e^{Q(S,a) / \tau}"),
+    "ucb": (
+        UpperConfidenceBound,
+        r"A = \arg\max_a \big[\,Q(S,a) + c \sqrt{\ln N(S) / N(S,a)}\,\big]",
+    ),
+}
+_WEIGHTS = {"V(S)": r"\mathbf w", "Q(S,A)": r"\mathbf w_A"}
+_TABLE_UPDATE = re.compile(r"(V\(S\)|Q\(S,A\)) \\leftarrow \1 \+ (.*?(?:\\big\]|\\delta))")
+
+
+def _is_linear(settings: Mapping[str, Any]) -> bool:
+    return not is_table(settings.get("features", TABLE))
+
+
+def _on_weights(update: re.Match[str]) -> str:
+    weights = _WEIGHTS[update[1]]
+    return rf"{weights} \leftarrow {weights} + {update[2]}\,\mathbf x(S)"
+
+
+def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
+    """The update, and then a line on what the estimates are made of and how actions are chosen."""
+    update, parts = learner.latex(settings), []
+    if _is_linear(settings):
+        update = _TABLE_UPDATE.sub(_on_weights, update)
+        if r"\mathbf w_A" in update:
+            parts.append(r"Q(s,a) = \mathbf w_a \cdot \mathbf x(s)")
+        elif r"\mathbf w" in update:
+            parts.append(r"V(s) = \mathbf w \cdot \mathbf x(s)")
+    if learner.learns_policy:
+        preference = r"\theta_a \cdot \mathbf x(s)" if _is_linear(settings) else r"\theta_{s,a}"
+        parts.append(rf"H(s,a) = {preference}, \qquad \pi(a \mid s) \propto e^{{H(s,a)}}")
+    elif rule := in_effect(learner, settings).get("exploration"):
+        parts.append(_RULES[rule][1])
+    return [line for line in (update, r", \qquad ".join(parts)) if line]
+
+
+def _shared_parts(learner: Learner, settings: Mapping[str, Any]) -> list[Any]:
+    parts: list[Any] = [(LinearEstimates if _is_linear(settings) else Estimates)._updater]
+    if learner.learns_policy:
+        parts.append(SoftmaxPolicy)
+    elif rule := in_effect(learner, settings).get("exploration"):
+        parts.append(_RULES[rule][0])
+    return parts
+
+
+def panel(request: RunRequest) -> None:
+    learner = request.learner.running(request.settings)
+    section = (
+        f" It is §{learner.section} of Sutton & Barto, 2nd edition." if learner.section else ""
+    )
+    show.headline(
+        f"**{learner.title}.** {show.plain(learner.idea)}{section}",
+        lambda: request.trained().takeaway(),
+    )
+    for equation in equations(request.learner, request.settings):
+        st.latex(equation)
+    show.source(learner.learn)
+    for _ in show.folded(
+        "The update and the exploration that algorithms share", "algorithm.shared"
+    ):
+        parts = _shared_parts(request.learner, request.settings)
+        st.code("\n".join(map(inspect.getsource, parts)))
