@@ -40,6 +40,10 @@ def test_the_world_file_in_the_manual_is_aima():
     assert gridrl.parse(blocks("worlds.md", "json")[0]) == gridrl.preset("aima")
 
 
+def test_the_changing_world_in_the_manual_opens_a_wall():
+    assert gridrl.parse(blocks("worlds.md", "json")[1]).after_change().map[0] == "S.G"
+
+
 def table(name, heading):
     """The rows under a table's first heading, by each `name` in their first cell."""
     body = re.search(rf"^\| {heading} \|.*\n\|[-|]+\n((?:\|.*\n)+)", DOCS[name], re.MULTILINE)[1]
@@ -54,10 +58,12 @@ def quoted(text):
 def test_the_table_of_learners_gives_each_ones_section_and_settings():
     rows = table("algorithms.md", "Name")
     shared = quoted(re.search("^All take .*", DOCS["algorithms.md"], re.MULTILINE)[0])
+    rules = quoted(re.search("^Those with `epsilon` .*", DOCS["algorithms.md"], re.MULTILINE)[0])
     assert set(rows) == set(LEARNERS)
     for name, (sections, settings) in rows.items():
         learner = LEARNERS[name]
-        assert {*shared, *quoted(settings)} == set(learner.parameters), name
+        exploring = rules if "epsilon" in quoted(settings) else []
+        assert {*shared, *exploring, *quoted(settings)} == set(learner.parameters), name
         first, *_, last = re.findall(r"[\d.]+", sections) * 2
         assert first <= learner.section <= last, name
         for setting, default in re.findall(r"`(\w+)` \(([\d.]+|true|false)\)", settings):

@@ -135,7 +135,7 @@ def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshol
                 r, ahead = memory.plan(s, a, best)
                 # Q[s][a] += alpha * (target - Q[s][a])
                 update(s, a, r + gamma * ahead, estimates.step_size(s, a))
-                for s_before, a_before in memory.predecessors[s]:
+                for s_before, a_before in memory.leading_to(s):
                     prioritize(s_before, a_before)
 
 

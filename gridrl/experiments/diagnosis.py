@@ -78,6 +78,9 @@ def _cause(judge: Judge, found: Score) -> tuple[str, list[Remedy]]:
     if run.world != run.first_world and not judge.predicts:
         cause = "The map changed, and the policy is short of the new map's optimum."
         return cause, [{"model": "last"}, {"bonus": 0.01}, {"epsilon": 0.3}, longer]
+    if settings.get("bonus"):
+        cause = "The bonus is part of Q, so the greedy policy seeks actions that are long untried."
+        return cause, [{"bonus": 0.0}, longer]
     if "sampling" in in_effect(run.learner, settings):
         if settings["sampling"] == "ordinary":
             cause = "Ordinary sampling multiplies returns by weights from 0 to very large."

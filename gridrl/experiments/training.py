@@ -95,8 +95,8 @@ class Run(Result):
     changes: Array  # an episode's largest single update
     cut: Array  # True where the step cap truncated the episode
     snapshots: list[Snapshot]
-    work: int  # real steps, planned updates and trace updates
-    work_by: Array  # the end of each episode
+    work: int  # what it cost, in steps of a table's learning
+    work_by: Array  # real steps, planned updates and trace updates, by the end of each episode
     counted: Counted  # the model that a prediction has learned, if it has
     budget: int | None
     complete: bool  # False if the budget ran out
@@ -283,7 +283,7 @@ def record(
         agent.experience.on_move = recorder.move
 
     with suppress(RecordingOver):
-        _learn(
+        agent = _learn(
             world,
             learner,
             settings,
@@ -293,6 +293,8 @@ def record(
             pause=start_or_stop,
         )
     if not recorder.on:
+        if agent.budget.complete:
+            raise GridRLError(f"This run ends before episode {episode:,}.")
         raise GridRLError(
             f"The limit of {budget:,} steps stops this run before episode {episode:,}."
         )
@@ -315,8 +317,13 @@ def over_all_maps(world: World, parameter: Policy, value: Any) -> Array:
     """A fixed policy as the first map has it, and as the later one does in cells that it opens."""
     first, *_ = models = phases(world)
     table = np.zeros((first.n_states, world.moves))
-    for model in reversed(models):
-        table[states_in_force(model)] = parameter.table(model.world, value)
+    own = parameter.table(world, value)
+    for later in models[1:]:
+        try:
+            table[states_in_force(later)] = parameter.table(later.world, value)
+        except GridRLError as error:
+            raise GridRLError(f"In the map after the change: {error}") from None
+    table[states_in_force(first)] = own
     return table
 
 

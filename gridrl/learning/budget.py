@@ -10,7 +10,7 @@ REPORT_STEPS = 20_000
 
 
 class Budget:
-    """Work is counted in real steps, planned updates and trace updates."""
+    """Work is the updates (real steps, planned updates and trace updates) and their overhead."""
 
     def __init__(
         self, experience: Sampler, episodes: int, limit: int | None, total_steps: int | None = None
@@ -18,7 +18,8 @@ class Budget:
         self.experience, self.total, self.limit = experience, episodes, limit or inf
         self.total_steps, self.steps = total_steps, 0
         self.work = 0
-        self.work_by: list[int] = []  # the end of each episode
+        self.overhead = 0  # the part of the work that is not updates
+        self.work_by: list[int] = []  # the end of each episode, less the overhead
         self.progress = 0.0  # from 0 in the first episode to 1 in the last
         self.complete = False  # True once the whole run has been made within the limit
         self.step_work = 1  # what a real step counts as; it is more with features
@@ -40,7 +41,8 @@ class Budget:
             steps = experience.steps[-1]
             self.steps += steps
             self.work += steps * self.step_work
-            self.work_by.append(self.work)
+            self.overhead += steps * (self.step_work - 1)
+            self.work_by.append(self.work - self.overhead)
             if self.work >= self._report_at:
                 self.report()
         self.complete = experience.cap > 0 or self.diverged
@@ -54,6 +56,10 @@ class Budget:
             self.report()
             if self.work >= self.limit:
                 self.experience.cap = 0  # truncates the episode at its next step
+
+    def spend_overhead(self, work: int) -> None:
+        self.overhead += work
+        self.spend(work)
 
     def report(self) -> None:
         work, self._reported = self.work - self._reported, self.work

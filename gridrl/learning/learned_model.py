@@ -33,7 +33,7 @@ class LearnedModel:
         self.random, self.recorder, self.budget, self.last = random, recorder, budget, last
         self.outcomes: dict[tuple[int, int], _Outcomes] = {}
         self.tried: list[_Outcomes] = []
-        self.predecessors = defaultdict[int, dict[tuple[int, int], None]](dict)  # ordered sets
+        self._predecessors = defaultdict[int, dict[tuple[int, int], None]](dict)  # ordered sets
 
     def add(self, s: int, a: int, r: float, s_next: int) -> None:
         if (seen := self.outcomes.get((s, a))) is None:
@@ -48,7 +48,7 @@ class LearnedModel:
                 entry[0] += 1
                 return
         seen.counts.append([1, step])
-        self.predecessors[s_next][step[:2]] = None
+        self._predecessors[s_next][step[:2]] = None
 
     def assume_untried(self, s: int, actions: Iterable[int]) -> None:
         """Until it is tried, an action is taken to lead back to s, for no reward."""
@@ -91,6 +91,12 @@ class LearnedModel:
             self.recorder.note(outcomes=len(counts))
         return reward, ahead
 
+    def leading_to(self, s: int) -> Iterable[tuple[int, int]]:
+        """The pairs that have led to s. Going through them counts as work."""
+        pairs = self._predecessors[s]
+        self.budget.spend_overhead(len(pairs))
+        return pairs
+
     def solve(self, V: list[float], gamma: float) -> list[float]:
         """The values that are exact if the counts are. A state that was never left keeps its V."""
         rows = [
@@ -110,5 +116,5 @@ class LearnedModel:
             source[moves], target[moves], gamma * probabilities[moves], leak + ALWAYS_STOPS
         )
         values[states] = total(known)
-        self.budget.spend(200 + len(rows))
+        self.budget.spend_overhead(200 + len(rows))
         return values.tolist()

@@ -19,12 +19,13 @@ def test_the_errors_of_a_plane(method, error):
     ("name", "own", "other"), [("mc_prediction", "best", "td"), ("td_prediction", "td", "best")]
 )
 def test_each_learner_tends_to_its_own_fit(name, own, other):
-    values = gridrl.train(AIMA, name, features="plane", episodes=10_000).values
+    runs = [gridrl.train(AIMA, name, features="plane", episodes=4000, seed=s) for s in range(6)]
+    values = np.mean([run.values for run in runs], axis=0)
 
     def distance(method):
         return np.sqrt(np.nanmean((values - gridrl.linear_fit(AIMA, method=method).values) ** 2))
 
-    assert distance(own) < 0.03 < 0.05 < distance(other)
+    assert distance(own) < 0.025 < 0.045 < distance(other)
 
 
 @pytest.mark.parametrize("method", ["best", "td"])

@@ -91,6 +91,9 @@ def test_a_bad_schedule_is_refused_with_examples(text):
         ("corners", "mc_off_policy", {"sampling": "ordinary"}, "rdinary sampling"),
         ("cliff", "sarsa", {"alpha": 0.9, "epsilon": 0.1, "episodes": 500}, "constant α"),
         ("aima", "td_prediction", {"episodes": 20}, "not converged"),
+        ("random-walk", "dyna_q_plus", {"episodes": 30, "bonus": 0.01}, "bonus"),
+        ("aliased", "q_learning", {"features": "view", "episodes": 100, "max_steps": 20}, "share"),
+        ("aima", "reinforce", {"episodes": 30}, "gradient steps"),
     ],
 )
 def test_advice_names_the_cause_and_helps(preset, name, settings, cause):

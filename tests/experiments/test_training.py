@@ -125,7 +125,16 @@ def test_a_budget_stops_a_run_that_still_replays(name):
 def test_a_budget_counts_the_work_beyond_real_steps(name, settings):
     run = gridrl.train(AIMA, name, episodes=10**6, budget=20_000, **settings)
     assert not run.complete and 20_000 <= run.work < 25_000
-    assert run.work == run.work_by[-1] > 2 * run.steps.sum()
+    assert run.work > 2 * run.steps.sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("q_learning", {"features": "tiles"}), ("dyna_q_plus", {}), ("td_lambda", {})],
+)
+def test_updates_are_counted_apart_from_their_cost(name, settings):
+    run = gridrl.train(AIMA, name, episodes=4, **settings)
+    assert np.diff(run.work_by, prepend=0).tolist() == [len(run.replay(k)) for k in range(4)]
 
 
 @every_learner

@@ -87,6 +87,12 @@ def test_a_fixed_policy_goes_on_into_cells_that_open():
     assert run.values[0, :2].tolist() == [0.5, 1]
 
 
+def test_a_fixed_policy_must_cover_the_cells_that_open():
+    maze = gridrl.preset("shortcut-maze")
+    with pytest.raises(gridrl.GridRLError, match=r"after the change.*\[3, 8\]"):
+        gridrl.train(maze, "td_prediction", policy=gridrl.solve(maze).policy)
+
+
 def test_advice_says_that_the_map_changed():
     settings = {"total_steps": 3600, "alpha": 1, "epsilon": 0.1, "planning_steps": 5}
     run = gridrl.train(gridrl.preset("shortcut-maze"), "dyna_q", **settings)

@@ -41,6 +41,7 @@ def test_value_iteration_on_p_finds_the_optimum(name):
 @pytest.mark.parametrize("name", PRESETS)
 def test_steps_from_any_observation_follow_p(name):
     world = gridrl.preset(name)
+    world = world.after_change()  # an environment has one map
     environment = gridrl.to_gymnasium(world, actions=world.actions[1:] + world.actions[:1])
     environment.reset(seed=0)
     for s, by_action in environment.P.items():
