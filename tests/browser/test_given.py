@@ -21,4 +21,4 @@ def test_a_driven_walk_is_taught_and_then_edited_in_the_table(open_page):
         you.page.keyboard.press("Enter")
         you.expect(lambda s, row=row: s.experience.splitlines()[row - 1].split(",")[-3], reward)
         you.settle()
-    assert ",up,7," in you.settings().experience
+    assert ",up,7," in you.settings.experience
