@@ -228,7 +228,8 @@ def curve(
     )
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
     # One label above the highest level names them all, so that no line runs through it.
-    table["label"] = [" · ".join(table.label), *[""] * len(table)][: len(table)]
+    highest = table["mean"].rank(method="first", ascending=False) == 1
+    table["label"] = np.where(highest, " · ".join(table.label), "")
     marked = pd.DataFrame(marks, columns=["label", "x"]).astype({"label": str, "x": float})
     marked = marked[marked.x.between(left, right)]
     data = {"series": series, "raw": raw, "levels": table, "marks": marked}

@@ -12,7 +12,6 @@ from gridrl.exact.evaluation import best_return
 from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
-from gridrl.experiments.scoring import Judge
 from gridrl.experiments.studies import Study
 from gridrl.experiments.training import Run, thinned
 from gridrl.experiments.trials import Entry, binned, policy_kind
@@ -123,13 +122,6 @@ def returns(run: Run, *, played: bool = False) -> Figure:
     )
 
 
-def errors(run: Run, *, played: bool = False) -> Figure:
-    """The distance of each snapshot from the exact values."""
-    line = _checkpoints(run, True), np.array(list(map(Judge(run).value_error, run.snapshots)))
-    axes = Axes(TITLES["value_error"], "Episodes", Y_TITLES["value_error"])
-    return curve(axes, _lines({run.learner.title: line}), cursor=_checkpoints(run, played))
-
-
 def changes(run: Run, *, played: bool = False) -> Figure:
     """The largest single update of each episode, or of each group of episodes in a long run."""
     ends, _ = binned(run.changes, 200)
@@ -148,10 +140,10 @@ def _levels(comparison: Comparison, measure: str, worlds: list[World]) -> list[t
     """The best that can be done on each of these maps."""
     levels = []
     for world in worlds:
-        when = "Before the change" if world.change else "After the change"
+        when = "before" if world.change else "after"
         for label, value in _levels_on(world, comparison.entries, measure):
-            if comparison.world.change and label.startswith("Optimum"):
-                label = f"{when}, {label.lower()}"
+            if comparison.world.change:
+                label = label.replace("Optimum", f"Optimum {when}")
             levels.append((label, value))
     return levels
 

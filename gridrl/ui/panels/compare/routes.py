@@ -7,8 +7,8 @@ import streamlit as st
 
 from gridrl.charts import grids, palette
 from gridrl.charts.grids import value_scene
-from gridrl.charts.scene import shared_span
-from gridrl.exact.evaluation import evaluate
+from gridrl.charts.scene import Scene, shared_span
+from gridrl.exact.evaluation import evaluate, traffic
 from gridrl.exact.optimum import solve
 from gridrl.exact.results import Result
 from gridrl.experiments.batches import GRID_SEEDS
@@ -20,9 +20,28 @@ from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import CompareView
+from gridrl.worlds.model import Array
 from gridrl.worlds.world import Position
 
 CONTROL_ROW = 50
+FAINTEST_ROUTE = 0.12  # crossings in an episode
+
+
+def _add_route(scene: Scene, policy: Array, arrows: Array, colour: str) -> None:
+    """Where a policy leads from the start, as bold as each move is likely. Numbers make way."""
+    crossings = traffic(scene.world, scene.model.from_grid(policy))
+    bold = {
+        (cell, arrival): times
+        for (cell, arrival), times in crossings.items()
+        if times >= FAINTEST_ROUTE and cell != arrival
+    }
+    on_route, off_route = {cell for cell, _ in bold}, arrows.copy()
+    for (cell, arrival), times in bold.items():
+        short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
+        scene.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
+        off_route[cell] = False
+    scene.arrows([off_route])
+    scene.params["numbers"] = False
 
 
 def _exact_answers(entries: list[Entry], ended: list[Grids]) -> dict[str, Result]:
@@ -55,11 +74,13 @@ def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Pack
         best = solve(final.world) if controls and layer == "mistakes" else None
         scenes.append(value_scene(board, final, title, span, best))
         if controls and layer == "routes":
-            grids.add_route(scenes[-1], final.arrows, palette.line_colour(index))
+            _add_route(scenes[-1], final.policy, final.arrows, palette.line_colour(index))
+        elif entry.learner.learns_policy:
+            scenes[-1].probabilities([final.policy])
     for title, answer in exact.items():
         scenes.append(value_scene(request.board._replace(world=answer.world), answer, title, span))
         if layer == "routes" and title.startswith("The optimum"):
-            grids.add_route(scenes[-1], answer.policy > 0, palette.INK)
+            _add_route(scenes[-1], answer.policy, answer.policy > 0, palette.INK)
     return [show.pack(scene.figure()) for scene in scenes]
 
 

@@ -121,6 +121,8 @@ def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> st
             if blind
             else rules_sentence(world)
         )
+        if world.change and not blind:
+            known += " You drive on the first map."
         return f"{known} **Press the arrow keys.**"
     episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
