@@ -185,9 +185,9 @@ def _probability_layer(cells: alt.Chart, numbered: str) -> alt.Chart:
         .transform_calculate(share=f"{digit} / {LEVELS - 1}")
         .transform_filter("datum.share > 0")
         .mark_point(
-            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.38 : 0.5)"),
+            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.36 : 0.5)"),
             shape=expression(f"{shapes}[datum.way]"),
-            size=expression(f"datum.share * pow(cell * ({numbered} ? 0.66 : 0.9), 2)"),
+            size=expression(f"datum.share * pow(cell * ({numbered} ? 0.6 : 0.9), 2)"),
             fill=palette.INK,
             filled=True,
             opacity=1,

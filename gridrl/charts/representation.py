@@ -1,6 +1,8 @@
 """What a learner holds in place of the world: a counted model, or features and their fit."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +16,7 @@ from gridrl.experiments.scoring import Judge
 from gridrl.experiments.training import Run
 from gridrl.wording import number
 from gridrl.worlds.changing import phases, states_in_force
-from gridrl.worlds.features import feature_matrix
+from gridrl.worlds.features import TABLE, feature_matrix, is_table
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import Position
@@ -44,6 +46,10 @@ def transitions(board: Board, cell: Position, chances: Chances, title: str) -> F
     scene = Scene(board, title)
     add_chances(scene, cell, {to: chance for to, chance in chances.items() if to is not None})
     return scene.figure()
+
+
+def is_linear(settings: Mapping[str, Any]) -> bool:
+    return not is_table(settings.get("features", TABLE))
 
 
 def features_of(run: Run) -> sparse.csr_array:

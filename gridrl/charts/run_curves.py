@@ -8,12 +8,11 @@ import pandas as pd
 from gridrl.charts import curves
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
-from gridrl.charts.representation import fits
+from gridrl.charts.representation import fits, is_linear
 from gridrl.errors import GridRLError
 from gridrl.experiments.scoring import Judge
 from gridrl.experiments.training import Run
 from gridrl.wording import number
-from gridrl.worlds.features import TABLE, is_table
 from gridrl.worlds.model import Array
 
 POINTS = 400
@@ -36,7 +35,7 @@ def errors(run: Run) -> Figure:
     """Each snapshot's distance from the exact values, and the least that features allow."""
     judge, episodes = Judge(run), np.array([shot.episodes for shot in run.snapshots])
     measure, y, levels = judge.value_error, "RMS error of the values", []
-    if judge.predicts and not is_table(run.settings.get("features", TABLE)):
+    if judge.predicts and is_linear(run.settings):
         measure, y, levels = judge.weighted_error, "RMS error, weighted by visits", _floors(run)
     found = np.array(list(map(measure, run.snapshots)))
     return _played(run, "Distance from the exact values", y, episodes, found, levels, run.diverged)
@@ -56,8 +55,8 @@ def _floors(run: Run) -> list[tuple[str, float]]:
         best, fixed_point = fits(run)
     except GridRLError:  # infinite values have no fit
         return []
-    levels = [("Best fit", best.error), ("TD's limit", fixed_point.error)]
-    shown = levels if run.learner.family == "td" else levels[:1]
+    levels = [("TD's limit", fixed_point.error), ("Best fit", best.error)]  # the higher first
+    shown = levels if run.learner.family == "td" else levels[1:]
     return [(f"{label}: {number(error, 3)}", error) for label, error in shown]
 
 

@@ -30,7 +30,8 @@ class Terrain(Overlay):
 
         for symbol, kind in kinds_in_use(world).items():
             self._draw_kind(kind, self._visible(symbol))
-        self._draw_starts(in_corner=(valued or busy) and max(world.shape) <= SMALL_CELLS)
+        roomy = max(world.shape) <= SMALL_CELLS or world.shape[0] == 1
+        self._draw_starts(in_corner=(valued or busy) and roomy)
         self._draw_axes()
         if seen is None:
             self._draw_wind()

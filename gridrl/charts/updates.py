@@ -23,6 +23,7 @@ from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import DIRECTIONS
 
 MARKED_REWARDS = 6
+NUMBERED_PAIRS = 9  # of a queue
 
 
 def episode(
@@ -79,7 +80,7 @@ def _effect(table: "_ChangingTable", before: Array, moment: Moment) -> str:
     if main.kind == "preference" and (slot := table.slot(main)):
         s, a = slot
         old, new = (number(softmax(H[s].tolist())[a], 3) for H in (before, table.values))
-        sentences.append(f"Its probability goes from {old} to {new}.")
+        sentences.append(f"The action's probability goes from {old} to {new}.")
     elif table.of_preferences:
         sentences.append("V learns from it.")
     if others := len(_also_moved(table.replay, table.model.states.get(main.cell), main)):
@@ -182,9 +183,11 @@ def _mark(scene: Scene, table: _ChangingTable, replay: Replay, moment: Moment, f
 
 
 def _mark_queue(scene: Scene, update: Update, now: dict[str, Any]) -> None:
-    """Each waiting pair's place in the queue, beside its action's estimate."""
+    """A dot beside the estimate of each waiting pair. The most urgent have their place in it."""
     for place, ((row, column), action, _) in enumerate(update.queue, 1):
         down, right = DIRECTIONS[action]
         at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down
-        scene.mark(at, size=0.3, fill=palette.MARKED, **now)
-        scene.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **now)
+        numbered = place <= NUMBERED_PAIRS
+        scene.mark(at, size=0.3 if numbered else 0.12, fill=palette.MARKED, **now)
+        if numbered:
+            scene.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **now)

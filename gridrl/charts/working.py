@@ -95,16 +95,16 @@ def _trace_title(board: Board, run: Run, replay: Replay, moment: Moment, update:
 
 def _planned_title(board: Board, run: Run, replay: Replay, moment: Moment, update: Update) -> str:
     where, after = _name(board, update.cell, update.action), f"after step {update.step + 1}"
-    title = f"A planned update {after}, of {where}"
+    title = f"Planned {after}: {where}"
     if len(moment.events) > 1:
         title = f"{len(moment.events):,} planned updates {after}. The largest is of {where}"
     if update.outcomes > 1:
-        title += f", averages its {update.outcomes} counted outcomes."
+        title += f", averaged over {update.outcomes} counted outcomes."
     else:
         title += f", remembered as leading to {_name(board, update.next_cell)}."
     if update.queue:
-        waiting = counted(len(update.queue), "pair") + " or more" * (len(update.queue) == SHOWN)
-        title += f" Still in the queue, numbered by priority: {waiting}."
+        waiting = f"{len(update.queue)}{'+' * (len(update.queue) == SHOWN)}"
+        title += f" In the queue: {waiting}."
     return title
 
 

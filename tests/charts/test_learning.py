@@ -46,11 +46,11 @@ def test_planning_shows_its_bonus_and_may_update_a_cell_that_is_now_a_wall(block
 
 
 def test_the_queue_is_numbered_and_an_episode_may_have_no_update():
-    run = gridrl.train(gridrl.preset("dyna-maze"), "prioritized_sweeping", episodes=3, alpha=0.5)
-    replay = run.replay(1)
+    run = gridrl.train(gridrl.preset("dyna-maze"), "prioritized_sweeping", episodes=5, alpha=0.5)
+    replay = run.replay(4)
     figure = updates.episode(run, replay)
     marked = figure.data["labels"].query("first == @figure.opening and last == first + 1")
-    assert marked.text.iloc[0] == "1" and "in the queue" in text(figure)
+    assert marked.text.iloc[0] == "1" and "In the queue" in text(figure)
     idle = gridrl.train(AIMA, "prioritized_sweeping", episodes=1, threshold=100)
     assert "queue stayed empty" in text(updates.episode(idle, idle.replay(0)))
 

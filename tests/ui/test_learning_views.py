@@ -33,7 +33,7 @@ def page(algorithm, preset="aima", view=(), **chosen):
     ],
 )
 def test_only_the_views_that_apply_are_offered(algorithm, chosen, options):
-    app, request = page(algorithm, **chosen)
+    app, _ = page(algorithm, **chosen)
     group = next(g for g in app.get("button_group") if g.label == "Show")
     assert ", ".join(group.options) == options
 

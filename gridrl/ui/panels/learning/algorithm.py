@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from gridrl.charts.representation import is_linear
 from gridrl.declaring import Learner, in_effect
 from gridrl.learning.estimates import Estimates
 from gridrl.learning.exploration import EpsilonGreedy, Softmax, UpperConfidenceBound
@@ -14,7 +15,6 @@ from gridrl.learning.linear import LinearEstimates
 from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.ui import show
 from gridrl.ui.panels.learning.runs import RunRequest
-from gridrl.worlds.features import TABLE, is_table
 
 _RULES: dict[str, tuple[type, str]] = {
     "epsilon_greedy": (
@@ -32,10 +32,6 @@ _WEIGHTS = {"V(S)": r"\mathbf w", "Q(S,A)": r"\mathbf w_A"}
 _TABLE_UPDATE = re.compile(r"(V\(S\)|Q\(S,A\)) \\leftarrow \1 \+ (.*?(?:\\big\]|\\delta))")
 
 
-def _is_linear(settings: Mapping[str, Any]) -> bool:
-    return not is_table(settings.get("features", TABLE))
-
-
 def _on_weights(update: re.Match[str]) -> str:
     weights = _WEIGHTS[update[1]]
     return rf"{weights} \leftarrow {weights} + {update[2]}\,\mathbf x(S)"
@@ -44,14 +40,14 @@ def _on_weights(update: re.Match[str]) -> str:
 def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
     """The update, and then a line on what the estimates are made of and how actions are chosen."""
     update, parts = learner.latex(settings), []
-    if _is_linear(settings):
+    if is_linear(settings):
         update = _TABLE_UPDATE.sub(_on_weights, update)
         if r"\mathbf w_A" in update:
             parts.append(r"Q(s,a) = \mathbf w_a \cdot \mathbf x(s)")
         elif r"\mathbf w" in update:
             parts.append(r"V(s) = \mathbf w \cdot \mathbf x(s)")
     if learner.learns_policy:
-        preference = r"\theta_a \cdot \mathbf x(s)" if _is_linear(settings) else r"\theta_{s,a}"
+        preference = r"\theta_a \cdot \mathbf x(s)" if is_linear(settings) else r"\theta_{s,a}"
         parts.append(rf"H(s,a) = {preference}, \qquad \pi(a \mid s) \propto e^{{H(s,a)}}")
     elif rule := in_effect(learner, settings).get("exploration"):
         parts.append(_RULES[rule][1])
@@ -59,7 +55,7 @@ def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
 
 
 def _shared_parts(learner: Learner, settings: Mapping[str, Any]) -> list[Any]:
-    parts: list[Any] = [(LinearEstimates if _is_linear(settings) else Estimates)._updater]
+    parts: list[Any] = [(LinearEstimates if is_linear(settings) else Estimates)._updater]
     if learner.learns_policy:
         parts.append(SoftmaxPolicy)
     elif rule := in_effect(learner, settings).get("exploration"):

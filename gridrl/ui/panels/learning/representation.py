@@ -15,9 +15,16 @@ from gridrl.ui.server.cache import cached
 from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
 from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
 from gridrl.worlds.world import Position
 
 Pair = tuple[str, show.Packed, show.Packed]  # a sentence, a grid to click, and one beside it
+
+
+def is_corridor(board: Board) -> bool:
+    """Whether a grid needs the page's whole width to show its numbers."""
+    rows, columns = board.world.shape
+    return columns > 12 * rows
 
 
 def _chosen_cell(request: RunRequest, view: LearningView) -> Position:
@@ -125,7 +132,7 @@ def fit(request: RunRequest, view: LearningView, beside: Any) -> str:
     sentence, figures = _fits(request)
     show.headline(sentence, request.takeaway)
     rows, columns = request.board.world.shape
-    across = 1 if columns > 6 * rows else 2 if columns > 1.5 * rows else 4
+    across = 1 if is_corridor(request.board) else 2 if columns > 1.5 * rows else 4
     places = st.columns(across, gap="xsmall")
     for index, figure in enumerate(figures):
         show.chart(figure, places[index % across], spare=20, rows=4 // across, played=True)

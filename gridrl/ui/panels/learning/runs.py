@@ -7,6 +7,7 @@ import numpy as np
 
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
+from gridrl.charts.representation import is_linear
 from gridrl.charts.scene import Span, shared_span
 from gridrl.declaring import INITIAL_VALUE, Learner, settings_caption
 from gridrl.errors import GridRLError
@@ -159,7 +160,7 @@ def _diverged(judge: Judge) -> str:
     last = judge.run.snapshots[-1]
     estimates = np.append(last.table, last.values)
     return (
-        "the estimates **have diverged**, and are drawn as they stood. One has reached "
+        "the estimates **have diverged**. One has reached "
         f"{number(estimates[np.nanargmax(abs(estimates))], 3)}, while the start is truly worth "
         f"{number(judge.exact.start_value)}."
     )
@@ -176,10 +177,14 @@ def _learned_policy(judge: Judge) -> str:
 
 
 def _predicted(judge: Judge) -> str:
+    run, true_value = judge.run, round(judge.exact.start_value, 12)  # so that a true 0 shows as 0
+    error = f"The RMS error is {number(judge.score().value_error, 3)}."
+    if is_linear(run.settings):  # as the curve and the fits have it
+        weighted = number(judge.weighted_error(run.snapshots[-1]), 3)
+        error = f"Weighted by visits, the RMS error is {weighted}."
     return (
-        f"the start is estimated at **{number(judge.run.start_value)}**, and its true value is "
-        f"**{number(judge.exact.start_value)}**. The RMS error is "
-        f"{number(judge.score().value_error, 3)}."
+        f"the start is estimated at **{number(run.start_value)}**, and its true value is "
+        f"**{number(true_value)}**. {error}"
     )
 
 
@@ -200,4 +205,7 @@ def _controlled(judge: Judge) -> str:
             f"the optimum's **{number(best)}**"
         )
         found += "." if score.arrives or not judge.model.can_end else ", and it may never arrive."
-    return f"{found} The agent's own estimate of the start is {number(run.start_value, 3)}."
+    bonuses = ", bonuses included," * bool(run.settings.get("bonus"))
+    return (
+        f"{found} The agent's own estimate of the start{bonuses} is {number(run.start_value, 3)}."
+    )

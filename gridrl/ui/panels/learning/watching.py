@@ -8,6 +8,7 @@ import streamlit as st
 from gridrl.algorithms.dyna import adp_prediction
 from gridrl.charts import grids, playback, run_curves
 from gridrl.charts.figure import Figure
+from gridrl.charts.representation import is_linear
 from gridrl.charts.scene import Span
 from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.diagnosis import Advice
@@ -25,16 +26,16 @@ from gridrl.ui.session import state
 from gridrl.ui.session.learners import learner_parameters
 from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.features import TABLE, is_table
 from gridrl.worlds.model import model_of
 
 ADVICE_ROW = 34
+TWO_CORRIDORS = 220  # pixels above the curve
 Q_SIDE_BY_SIDE = 6  # the most columns at which two grids of Q can be read in one row
 
 
 def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
     """The views that apply to this learner."""
-    learner, linear = request.learner, not is_table(request.settings.get("features", TABLE))
+    learner, linear = request.learner, is_linear(request.settings)
     applies = {
         "q": not (learner.predicts or learner.learns_policy),
         "two_epsilons": "epsilon" in in_effect(learner, request.settings)
@@ -71,7 +72,9 @@ def panel(request: RunRequest, view: LearningView) -> None:
             if not request.learner.predicts:
                 control(view, LearningView.mistakes)
             key = "A red outline marks a wrong arrow, and a grey cell is unknown."
-            if request.learner.learns_policy:
+            if request.learner.predicts:
+                key = "A grey cell is unknown."
+            elif request.learner.learns_policy:
                 key = "An arrow's area is its probability. A red outline marks a wrong favourite."
             st.caption(key, width="stretch")
     notes.settings_footnote(request.board, caption)
@@ -90,11 +93,11 @@ def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Pac
 
 
 def _curve_names(run: Run) -> dict[str, str]:
-    """A prediction has no return to improve, and a policy with no critic has no error."""
+    """Returns say little of a prediction or of divergence. With no critic there is no error."""
     names = {"usual": "Return", "errors": "RMS error", "changes": "Largest change"}
     if run_curves.is_cumulative(run):
         names["usual"] = "Cumulative reward"
-    if run.learner.predicts:
+    if run.learner.predicts or (run.diverged and not run.learner.learns_policy):
         del names["usual"]
     if np.isnan(run.snapshots[-1].values).all():
         del names["errors"]
@@ -114,7 +117,11 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     spare = ADVICE_ROW * _advise(found.advice, view)
     learned, exact = _playback(request, found.span, view.mistakes)
     played = st.container(key="played")
-    if show.cells_are_wide(request.board):
+    if representation.is_corridor(request.board):
+        show.chart(learned, played, played=True)
+        show.chart(exact, played, played=True)
+        right, spare = played, spare + TWO_CORRIDORS
+    elif show.cells_are_wide(request.board):
         left, right = played.columns([5, 3])
         show.chart(learned, left, spare=spare + 8, rows=2, played=True)
         show.chart(exact, left, spare=spare + 8, rows=2, played=True)
