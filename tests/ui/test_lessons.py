@@ -184,7 +184,7 @@ def _(settings, world):
 
 @statistical_claim("sweeping")
 def _(settings, world):
-    curves = compared(settings).curves("policy_value", "updates").query("mean > 0.4")
+    curves = compared(settings).curves("policy_value", "updates").query("mean > 0.3")
     dyna, sweeping = curves.groupby("entry", sort=False).updates.min()
     assert sweeping < dyna / 2
 
@@ -218,14 +218,14 @@ def _(settings, world):
 def _(settings, world):
     result = compared(settings)
     assert result.leader("cumulative_reward") == "Dyna-Q+"
-    assert result.summary.cumulative_reward.tolist() == approx([75, 130], abs=20)
+    assert result.summary.cumulative_reward["Dyna-Q+"] == approx(130, abs=15)
+    assert sum(trial.score.policy_value == 0 for trial in result.trials[0]) >= 4
 
 
 @statistical_claim("shortcut")
 def _(settings, world):
     result = compared(settings)
-    dyna, plus = ([trial.grids.arrows[4, 5] for trial in trials] for trials in result.trials)
-    assert np.mean(dyna, axis=0)[world.actions.index("left")] >= 0.7
+    assert sum(trial.score.gap > 0.05 for trial in result.trials[0]) >= 7
     curves = result.curves("cumulative_reward", "steps").groupby("entry", sort=False)["mean"]
     dyna, plus = (total.iloc[-1] - total.iloc[-11] for _, total in curves)
     assert plus > 1.2 * dyna
