@@ -83,8 +83,8 @@ def test_arrows_carry_the_probabilities_and_cells_the_policys_exact_values():
 def test_the_error_curve_stays_above_its_floor():
     run = gridrl.train(AIMA, "td_prediction", episodes=200, features="plane", snapshots=20)
     data = run_curves.errors(run).data
-    assert data["levels"]["mean"].tolist() == pytest.approx([0.1201, 0.1416], abs=5e-5)
-    assert data["series"]["mean"].min() >= data["levels"]["mean"][0]
+    assert data["levels"]["mean"].tolist() == pytest.approx([0.1416, 0.1201], abs=5e-5)
+    assert data["series"]["mean"].min() >= data["levels"]["mean"].min()
 
 
 def test_the_counted_model_nears_the_true_one():
