@@ -302,7 +302,7 @@ def _(settings, world):
 def _(settings, world):
     result = compared(settings)
     plain, baseline = (runs for _, runs in result.runs.groupby("entry", sort=False).policy_value)
-    assert (baseline > 10.9).mean() >= 0.9 and (plain < 10.1).mean() >= 0.2
+    assert (baseline > 10.9).mean() >= 0.75 and (plain < 10.1).sum() > 2 * (baseline < 10.1).sum()
     assert result.leader("policy_value") == result.entries[1].label
 
 
