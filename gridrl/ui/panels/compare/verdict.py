@@ -32,7 +32,7 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
     if len({entry.settings.get("policy") for entry in entries}) > 1:
         otherwise = "these entries estimate different values, so they are not ranked"
     elif measure == "value_error" and table.value_error.isna().any():
-        otherwise = "not every entry has values to hold against the exact ones, so none is ranked"
+        otherwise = "the RMS error is not defined for every entry, so they are not ranked"
     elif entries[0].learner.predicts or measure == "value_error":
         wins = win("value_error", "ends with the lowest RMS error", True)
         otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
