@@ -6,6 +6,7 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.ui.panels.learning.algorithm import equations
 from gridrl.ui.panels.learning.runs import run_request
+from gridrl.ui.server.cache import Ready
 from gridrl.ui.session.learners import Chosen
 from gridrl.wording import number
 from tests.ui.apps import opened, settings_for, text_of
@@ -91,3 +92,11 @@ def test_with_features_the_equation_moves_weights(name):
 def test_the_rule_of_exploration_in_use_is_shown():
     app, _ = page("sarsa", view={"tab": "algorithm"}, exploration="softmax")
     assert r"\tau" in app.latex[1].value and "varepsilon" not in app.latex[1].value
+
+
+def test_the_snippet_repeats_a_run_whose_map_changed():
+    _, request = page("dyna_q_plus", "shortcut-maze", **SHORTCUT)
+    run = gridrl.train(request.board.world, request.algorithm, **request.settings)
+    snippet, names = request._replace(ready=Ready(run, run.work)).takeaway().snippet, {}
+    exec(snippet, names)
+    assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()

@@ -76,7 +76,7 @@ class RunRequest(NamedTuple):
             del settings["episodes"]
         call = snippets.call("train", "world", repr(self.algorithm), **settings)
         code = snippets.snippet(
-            run.world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
+            run.first_world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
         )
         files = sharing.result_tables(run) | {"Episodes": partial(episodes_frame, run)}
         count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
