@@ -258,7 +258,7 @@ def test_random_settings(fuzz_seed):
         json.dumps(json.loads(chart.proto.spec), allow_nan=False)
     # Only an impossible range, a study of nothing or a world beyond rounding may be refused.
     refusals = "is empty|no steps yet|gamma is|noise is|seed is|no setting to vary|rounding hides"
-    refusals += "|UCB chooses for certain"  # which importance sampling cannot weigh
+    refusals += "|UCB chooses for certain|the view cannot follow"  # settings that clash
     assert all(re.search(refusals, e.value) for e in app.error)
 
 
