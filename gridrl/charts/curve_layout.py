@@ -121,7 +121,7 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         levels.mark_text(
             x=4,
             align="left",
-            dy=-8,
+            dy=-15 if axes.x_names else -8,  # seeds' dots gather on the optimum
             fontSize=13,
             color=palette.TEXT,
         ).encode(text="label:N"),
@@ -194,8 +194,9 @@ def curve(
     series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
     levels = [(label, value) for label, value in levels if np.isfinite(value)]
 
-    # A band can be very wide in the first episodes, which would flatten the lines.
-    fitted = ["mean", "low", "high"] if axes.points or settle else ["mean"]
+    # A band can be very wide in the first episodes, or on a log axis, and flatten the lines.
+    fits_bands = axes.points or (settle and not axes.log_y)
+    fitted = ["mean", "low", "high"] if fits_bands else ["mean"]
 
     def extent(table: pd.DataFrame) -> tuple[float, float]:
         numbers = np.append(table[fitted].to_numpy(), [v for _, v in levels])

@@ -101,7 +101,7 @@ def chart(
 
 def cells_are_wide(board: Board) -> bool:
     rows, columns = board.world.shape
-    return columns > 2 * rows
+    return columns > max(2 * rows, 5)  # five columns can be read beside another grid
 
 
 def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:

@@ -13,6 +13,8 @@ from gridrl.parameters import Choice, Flag, Number
 from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.learners import Chosen, Learners, learner_parameters
+from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.state import Session
 from gridrl.worlds.editing import paint, with_change
 from tests.helpers import any_world, world_of
 from tests.ui.apps import PAGES, button, opened, settings_for, settings_of, text_of
@@ -93,6 +95,17 @@ def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     app.button(key="world.undo").click().run()
     assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
     assert app.number_input(key="td.alpha").value is None
+
+
+def test_undoing_a_preset_restores_how_long_compare_trains():
+    session = Session(Settings.fresh())
+    view = session.settings.compare
+    view.episodes = 123
+    session.choose_preset("blocking-maze")
+    session.undo()
+    assert (view.episodes, view.total_steps) == (123, None)
+    session.redo()
+    assert view.total_steps == 3000
 
 
 def test_undo_and_redo_change_the_world_and_keep_a_setting_chosen_since():

@@ -77,7 +77,8 @@ def _feedback(marked: Mark | None, note: str) -> str:
 def _verdict(exercise: Exercise, marked: Mark) -> str:
     variant = f" Variant {exercise.variant}." if exercise.variant else ""
     if exercise.stage == "shown":
-        opening = "**Answer shown.**"
+        # A setting is sought, and the solution tells only how the present one does.
+        opening = "**As it stands:**" if exercise.question.seeks_setting else "**Answer shown.**"
     elif marked.correct:
         opening = ":green[**✓ Right.**]"
     else:

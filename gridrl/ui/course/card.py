@@ -29,7 +29,8 @@ def card(session: Session) -> None:
             _heading(session, lesson)
         if exercise:
             _question(session, exercise, lesson)
-        if lesson and (not exercise or exercise.is_over) and not st.context.is_embedded:
+        answered = not exercise or (exercise.is_over and not session.in_place_of_tab)
+        if lesson and answered and not st.context.is_embedded:
             _explanation(session, lesson)
 
 

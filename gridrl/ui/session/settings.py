@@ -1,5 +1,6 @@
 """Everything that a visitor can set. A link holds exactly this."""
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -50,6 +51,15 @@ def _read_place(content: Any) -> Place:
     return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
 
 
+class Training(NamedTuple):
+    """What choosing a preset sets, besides the world."""
+
+    learners: Learners
+    episodes: int
+    total_steps: int | None
+    max_steps: int
+
+
 class Settings(Section):
     world = Setting[World](Checked("", default=preset().to_dict(), read=World.from_dict))
     preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
@@ -85,6 +95,17 @@ class Settings(Section):
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
         if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
             self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
+
+    @property
+    def training(self) -> Training:
+        """A copy, which later changes leave alone."""
+        view = self.compare
+        return Training(deepcopy(self.learners), view.episodes, view.total_steps, view.max_steps)
+
+    @training.setter
+    def training(self, training: Training) -> None:
+        view = self.compare
+        self.learners, view.episodes, view.total_steps, view.max_steps = deepcopy(training)
 
     def view(self, page: str) -> View:
         return self.plain[page]

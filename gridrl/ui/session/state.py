@@ -1,7 +1,6 @@
 """One visitor's session: their settings, and the changes to the world that Undo takes back."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -9,8 +8,7 @@ import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.ui.session.echoes import Echoes
-from gridrl.ui.session.learners import Learners
-from gridrl.ui.session.settings import Settings
+from gridrl.ui.session.settings import Settings, Training
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.world import Position, World
 
@@ -24,8 +22,8 @@ class Version(NamedTuple):
     preset: str | None
     painted: str
     original: World  # as it was before any edits
-    # Choosing a preset also sets the learners. This holds them from before and after that.
-    learners: tuple[Learners, Learners] | None = None
+    # Choosing a preset also sets the training. This holds it from before and after that.
+    training: tuple[Training, Training] | None = None
 
 
 class Session:
@@ -68,7 +66,7 @@ class Session:
 
     def _change(self, version: Version) -> None:
         if version != self._version():
-            before = self._version()._replace(learners=version.learners)
+            before = self._version()._replace(training=version.training)
             self.earlier, self.undone = [*self.earlier, before][-UNDO_DEPTH:], []
             self._restore(version)
 
@@ -82,17 +80,17 @@ class Session:
         if not source:
             return
         version, swapped = source.pop(), None
-        if version.learners and self.settings.learners == version.learners[1]:  # not changed since
-            self.settings.learners, swapped = deepcopy(version.learners[0]), version.learners[::-1]
-        sink.append(self._version()._replace(learners=swapped))
+        if version.training and self.settings.training == version.training[1]:  # not changed since
+            self.settings.training, swapped = version.training[0], version.training[::-1]
+        sink.append(self._version()._replace(training=swapped))
         self._restore(version)
 
     def choose_preset(self, name: str) -> None:
         settings, world = self.settings, PRESETS[name].world
-        learners = settings.learners, settings.learners.carried_over(settings.preset, name)
-        self._change(Version(world, name, "", world, learners))
-        settings.learners = deepcopy(learners[1])
+        before = settings.training
+        settings.learners = settings.learners.carried_over(settings.preset, name)
         settings.suit_compare_to(name)
+        self._change(Version(world, name, "", world, (before, settings.training)))
 
     def bring(self, world: World) -> None:
         """Use a world that comes from no preset."""

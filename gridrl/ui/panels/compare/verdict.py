@@ -42,7 +42,7 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
     elif measure == "steps" and result.by_steps:
         otherwise = f"the same number of steps makes {spread('episodes')} episodes"
     elif measure == "steps" and not shorter_is_better(result.world):
-        otherwise = f"learning takes {spread('steps')} steps in all, but fewer may be worse here"
+        otherwise = f"learning takes {spread('steps')} steps in all"
     elif measure == "steps":
         wins = win("steps", "takes the fewest steps in all", True)
         otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"

@@ -56,10 +56,13 @@ def panel(session: Session, view: EnvironmentView) -> None:
         by_hand = control(view, EnvironmentView.driver, "buttons") == "you"
         moves, at = _by_hand(world, view) if by_hand else _by_policy(world, view)
         blind = by_hand and view.blindfold
+        sentence = _sentence(world, moves, by_hand, blind)
+        if moves and st.context.is_embedded:  # a slide has no headline to give the return
+            st.markdown(sentence)
         if not blind:
             st.html(legend_html(board))
     with top:
-        show.headline(_sentence(world, moves, by_hand, blind), partial(_takeaway, board, moves))
+        show.headline(sentence, partial(_takeaway, board, moves))
     episode = last_episode(moves)
     figure = _figure(board, moves if blind else episode, at, blind)
     show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)

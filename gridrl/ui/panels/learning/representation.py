@@ -50,9 +50,10 @@ def _models(request: RunRequest, cell: Position) -> Pair:
     sentence = f"The agent has never left {board.name(cell)}, so it has no model of that cell."
     if steps:
         gap = max(abs(seen.get(to, 0) - true.get(to, 0)) for to in seen | true)
+        fit = f"are within **{number(gap, 2)}** of" if gap > 1e-12 else "match"
         sentence = (
-            f"From {board.name(cell)} the agent has counted **{counted(steps, 'step')}**. Their "
-            f"shares differ from the true probabilities by at most **{number(gap, 2)}**."
+            f"From {board.name(cell)} the agent has counted **{counted(steps, 'step')}**. Its "
+            f"probabilities {fit} the true ones."
         )
     return (
         f"{sentence} Click another cell.",

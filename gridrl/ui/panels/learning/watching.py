@@ -69,13 +69,13 @@ def panel(request: RunRequest, view: LearningView) -> None:
     if shown == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
             among(view, LearningView.curve, _curve_names(request.run()), "buttons")
-            if not request.learner.predicts:
-                control(view, LearningView.mistakes)
-            key = "A red outline marks a wrong arrow, and a grey cell is unknown."
             if request.learner.predicts:
                 key = "A grey cell is unknown."
             elif request.learner.learns_policy:
-                key = "An arrow's area is its probability. A red outline marks a wrong favourite."
+                key = "An arrow's area is its probability."
+            else:
+                control(view, LearningView.mistakes)
+                key = "A red outline marks a wrong arrow, and a grey cell is unknown."
             st.caption(key, width="stretch")
     notes.settings_footnote(request.board, caption)
     if request.ready:
@@ -115,7 +115,9 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     found = run_summary(request)
     show.headline(found.sentence, request.takeaway)
     spare = ADVICE_ROW * _advise(found.advice, view)
-    learned, exact = _playback(request, found.span, view.mistakes)
+    # A mix of actions can be the best that the features allow, so it is no mistake.
+    outlined = view.mistakes and not request.learner.learns_policy
+    learned, exact = _playback(request, found.span, outlined)
     played = st.container(key="played")
     if representation.is_corridor(request.board):
         show.chart(learned, played, played=True)
@@ -136,7 +138,8 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
 
 
 def _advise(advice: Advice | None, view: LearningView) -> bool:
-    if advice is None or st.context.is_embedded:
+    # A lesson's card has its own advice, and this would give away what it asks.
+    if advice is None or st.context.is_embedded or state.settings().lesson:
         return False
     chosen = state.settings().learners.on(view.scope)
     with st.container(horizontal=True, vertical_alignment="center", key="advice"):
