@@ -9,7 +9,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.exact.policies import Policy
 from gridrl.learning.estimates import InitialValue
 from gridrl.learning.schedules import Rate
-from gridrl.parameters import SEED, Choice, Number, Parameter
+from gridrl.parameters import SEED, Choice, Named, Number, Parameter
 from gridrl.worlds.world import MAX_REWARD
 
 EPISODES = Number(
@@ -38,7 +38,7 @@ EPSILON = Rate(
     symbol="ε",
     study=(0, 0.05, 0.1, 0.2, 0.4),
 )
-EXPLORATION = Choice(
+EXPLORATION = Named(
     "exploration",
     label="Exploration",
     default="epsilon_greedy",
@@ -228,13 +228,15 @@ def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in idle}
 
 
+def is_stated(parameter: Parameter, value: Any) -> bool:
+    """False for a default that goes without saying in a caption or a label."""
+    plain = isinstance(value, str | float | None)
+    return not (parameter.name in _UNSTATED and plain and value == parameter.default)
+
+
 def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
     return " · ".join(
         learner.parameters[name].describe(value)
         for name, value in in_effect(learner, settings).items()
-        if not (
-            name in _UNSTATED
-            and isinstance(value, str | float | None)
-            and value == learner.parameters[name].default
-        )
+        if is_stated(learner.parameters[name], value)
     )

@@ -69,6 +69,14 @@ class Choice(Parameter):
 
 
 @dataclass(frozen=True)
+class Named(Choice):
+    """A choice whose options need no word after them."""
+
+    def describe(self, value: Any) -> str:
+        return self.options[value]
+
+
+@dataclass(frozen=True)
 class Flag(Parameter):
     off: str = ""  # how a caption states False
 

@@ -12,8 +12,9 @@ from gridrl.exact.evaluation import best_return
 from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.snapshots import thinned
 from gridrl.experiments.studies import Study
-from gridrl.experiments.training import Run, thinned
+from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Entry, binned, policy_kind
 from gridrl.wording import counted, number
 from gridrl.worlds.model import Array

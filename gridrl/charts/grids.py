@@ -13,8 +13,7 @@ from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.scene import Scene, Span, on_map, value_span
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.evaluation import traffic
-from gridrl.exact.results import Result, evenly
+from gridrl.exact.results import Result
 from gridrl.experiments.checking import Report
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
@@ -24,8 +23,6 @@ from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import FLOOR, Position, World
-
-FAINTEST_ROUTE = 0.12  # crossings in an episode
 
 
 def known_values(result: Result | Grids) -> Array:
@@ -184,25 +181,6 @@ def add_branches(scene: Scene, cell: Position, action: int) -> None:
                 aside=0.33 * (row.arrival[1] == cell[1]),
             )
     scene.outline(cell)
-
-
-def add_route(scene: Scene, arrows: Array, colour: str) -> None:
-    """Where the arrows lead from the start, as bold as each move is likely. Numbers make way."""
-    chosen = scene.model.from_grid(arrows)
-    policy = evenly(chosen | ~chosen.any(axis=1, keepdims=True))
-    off_route = arrows.copy()
-    bold = {
-        (cell, arrival): times
-        for (cell, arrival), times in traffic(scene.world, policy).items()
-        if times >= FAINTEST_ROUTE and cell != arrival
-    }
-    on_route = {cell for cell, _ in bold}
-    for (cell, arrival), times in bold.items():
-        short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
-        scene.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
-        off_route[cell] = False
-    scene.arrows([off_route])
-    scene.params["numbers"] = False
 
 
 def action_bars(

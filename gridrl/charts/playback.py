@@ -14,7 +14,8 @@ from gridrl.exact.operators import greedy_on
 from gridrl.exact.results import Result, difference
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.scoring import Judge, mistakes
-from gridrl.experiments.training import Run, Snapshot, thinned
+from gridrl.experiments.snapshots import Snapshot, thinned
+from gridrl.experiments.training import Run
 from gridrl.wording import counted, number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.naming import Board

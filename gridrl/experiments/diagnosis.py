@@ -39,7 +39,7 @@ def diagnose(run: Run) -> Advice | None:
 
 
 def _divergence(run: Run) -> str:
-    cause = f"The estimates diverged in episode {len(run.steps) - 1:,}, which stopped the run."
+    cause = "The estimates diverged, which stopped the run."
     if is_table(run.settings.get("features", TABLE)):
         return cause
     return f"{cause} With features, an update also moves the estimate in its own target."
@@ -91,7 +91,7 @@ def _cause(judge: Judge, found: Score) -> tuple[str, list[Remedy]]:
             return cause, [{"behaviour": None}, longer]
     if not is_table(settings.get("features", TABLE)):
         cause = "Cells share their features, so the estimates cannot be right in all of them."
-        return cause, [longer, {"features": TABLE}]
+        return cause, [{"features": TABLE}, longer]
     if run.learner.learns_policy:
         cause = f"The policy is still short of the optimum after {episodes} of gradient steps."
         smaller = (

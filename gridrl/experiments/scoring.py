@@ -13,7 +13,8 @@ from gridrl.exact.evaluation import evaluate
 from gridrl.exact.fitting import on_policy_distribution, weighted_error
 from gridrl.exact.optimum import solve, solve_steps
 from gridrl.exact.results import Result, difference
-from gridrl.experiments.training import Run, Snapshot, over_all_maps
+from gridrl.experiments.snapshots import Snapshot
+from gridrl.experiments.training import Run, over_all_maps
 from gridrl.progress import report
 from gridrl.worlds.changing import phases, states_in_force
 from gridrl.worlds.model import Array, model_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from inspect import signature
 from itertools import cycle, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +15,15 @@ from gridrl.algorithms import find_learner
 from gridrl.declaring import POLICY, Learner
 from gridrl.errors import GridRLError
 from gridrl.exact.policies import Policy
-from gridrl.exact.results import Result, evenly, on_the_grid
+from gridrl.exact.results import Result, on_the_grid
+from gridrl.experiments.snapshots import Snapshot, thinned
 from gridrl.learning.recorder import Recorder, RecordingOver
 from gridrl.learning.replay import Replay
-from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.parameters import Number
 from gridrl.progress import shown_when_long
 from gridrl.worlds.changing import phases, states_in_force
-from gridrl.worlds.episodes import Episodes, GivenStep, checked_episodes
+from gridrl.worlds.episodes import EXIT, Episodes, GivenStep, checked_episodes
+from gridrl.worlds.features import TABLE, is_table
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.sampling import Move
 from gridrl.worlds.world import Position, World
@@ -33,48 +34,6 @@ BUDGET = Number("budget", default=None, low=1, high=1e18, whole=True, unset="non
 
 # For each cell: how often it led to each (reward, next cell or None).
 Counted = dict[Position, dict[tuple[float, Position | None], int]]
-
-
-class Snapshot(NamedTuple):
-    """What an agent held between two episodes."""
-
-    episodes: int  # how many were over
-    table: Array  # (state, action), or (state, 1) for a prediction
-    known: Array  # (state,) True once updated
-    own_policy: Array | None  # (state, action), if the learner reports one
-    critic: Array | None  # (state,) V, where the table holds preferences; NaN if it learns none
-    world: World  # with the map in force. Its states are the rows of the arrays above
-
-    @classmethod
-    def of(cls, agent: Agent) -> "Snapshot":
-        model, table, policy = agent.experience.model, agent.table(), agent.policy
-        known = (table != agent.estimates.initial).any(axis=1) | agent.has_starting_table
-        for each in agent.tables:
-            known |= each.updated
-        rows = slice(None) if model is model_of(model.world) else states_in_force(model)
-        own = None if policy is None else np.array([policy[s] for s in range(agent.terminal)])[rows]
-        critic = None
-        if isinstance(policy, SoftmaxPolicy):
-            estimates = agent.critic_estimates
-            critic = (estimates.array()[:, 0] if estimates else np.full(len(table), np.nan))[rows]
-        return cls(len(agent.experience.steps), table[rows], known[rows], own, critic, model.world)
-
-    @property
-    def policy(self) -> Array:
-        return greedy_policy(self.table) if self.own_policy is None else self.own_policy
-
-    @property
-    def arrows(self) -> Array:
-        """The likeliest actions of each state that is known."""
-        return (greedy_policy(self.policy) > 0) & self.known[:, None]
-
-    @property
-    def values(self) -> Array:
-        if self.critic is not None:
-            return self.critic
-        if self.own_policy is None:
-            return self.table.max(axis=1)
-        return (self.own_policy * self.table).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -257,6 +216,9 @@ def _checked(
     needs_actions = not learner.predicts or settings.get("behaviour") is not None
     if needs_actions and any(step.action is None for steps in episodes for step in steps):
         raise GridRLError(f"{learner.title} learns from actions, so give one in every step.")
+    exits = any(step.action == EXIT for steps in episodes for step in steps)
+    if exits and not learner.predicts and not is_table(settings.get("features", TABLE)):
+        raise GridRLError('With features there is no "exit" action. Name one of the moves.')
     return settings | {"experience": episodes, "total_steps": None}
 
 
@@ -299,18 +261,6 @@ def record(
             f"The limit of {budget:,} steps stops this run before episode {episode:,}."
         )
     return recorder.with_skips() if backward else recorder.replay
-
-
-def greedy_policy(q: Array) -> Array:
-    return evenly(q == q.max(axis=1, keepdims=True))
-
-
-def thinned(last: int, most: int) -> list[int]:
-    """At most `most` numbers from 0 to `last`: each of the first, and then ever wider apart."""
-    if last < most:
-        return list(range(last + 1))
-    index = np.arange(most)
-    return (index + (last + 1 - most) * (index / max(most - 1, 1)) ** 3).astype(int).tolist()
 
 
 def over_all_maps(world: World, parameter: Policy, value: Any) -> Array:

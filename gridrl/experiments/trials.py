@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.algorithms import find_learner
-from gridrl.declaring import Learner, in_effect
+from gridrl.declaring import Learner, in_effect, is_stated
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.experiments.scoring import Judge, Score
@@ -103,6 +103,7 @@ def _labelled(entries: list[Entry]) -> list[Entry]:
             parameter.describe(entry.settings[name])
             for name, parameter in entry.learner.parameters.items()
             if name in in_effect(entry.learner, entry.settings)
+            and is_stated(parameter, entry.settings[name])
             and len({parameter.describe(twin.settings[name]) for twin in twins}) > 1
         ]
         label = ", ".join([entry.learner.title, *differences])

@@ -78,7 +78,9 @@ class Estimates:
             updated[s] = True
             size = change if change > 0.0 else -change
             if size > largest.size:
-                largest.saw(size)
+                largest.size = size
+                if size > largest.limit:
+                    largest.stop()
             return alpha
 
         return update

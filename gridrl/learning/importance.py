@@ -9,7 +9,7 @@ class ImportanceSampling:
         self, sampling: str, estimates: Estimates, update: UpdateRule, recorder: Recorder
     ) -> None:
         self.weighted = sampling == "weighted"
-        self.estimates, self._update, self.recorder = estimates, update, recorder
+        self._step_size, self._update, self.recorder = estimates.next_step_size, update, recorder
         self.mean_weight = [[1.0] * len(row) for row in estimates.values]
 
     def update(self, s: int, a: int, G: float, W: float) -> None:
@@ -22,7 +22,7 @@ class ImportanceSampling:
         if not self.weighted:
             self._update(s, a, W * G)
             return
-        alpha = self.estimates.next_step_size(s, a)
+        alpha = self._step_size(s, a)
         means = self.mean_weight[s]
         C = means[a] = (1.0 - alpha) * means[a] + alpha * W
         self._update(s, a, G, alpha * W / C if C else 0.0)

@@ -38,7 +38,11 @@ class Features(Choice):
         return array
 
     def describe(self, value: Any) -> str:
-        return f"features {value}" if isinstance(value, str) else f"{value.shape[2]} own features"
+        if not isinstance(value, str):
+            return f"{value.shape[2]} own features"
+        return {TABLE: "a table", "fourier": "Fourier features"}.get(
+            value, f"{value.removesuffix('s')} features"
+        )
 
 
 FEATURES = Features(

@@ -21,7 +21,21 @@ CALLS = {
     "8 policy flips": lambda w: gridrl.policy_flips(w, "step_reward", -2, 0, max_flips=8),
     "parse a bare map": lambda w: gridrl.parse("\n".join(w.map)),
     "paint a cell": lambda w: paint(w, [(0, 0)], "#"),
-    **{f"{n}, 100,000 steps": lambda w, n=n: gridrl.train(w, n, **STEPS) for n in LEARNERS},
+    **{f"{n}, budget 100,000": lambda w, n=n: gridrl.train(w, n, **STEPS) for n in LEARNERS},
+    **{
+        f"sarsa, {name}, 20,000 real steps": lambda w, name=name: gridrl.train(
+            w, "sarsa", features=name, total_steps=20_000
+        )
+        for name in ("table", "blocks", "tiles", "fourier")
+    },
+    **{
+        f"sarsa, {rule}, 20,000 real steps": lambda w, rule=rule: gridrl.train(
+            w, "sarsa", exploration=rule, total_steps=20_000
+        )
+        for rule in ("softmax", "ucb")
+    },
+    "linear_fit, tiles": lambda w: gridrl.linear_fit(w, features="tiles", method="td"),
+    "check a wrong table": lambda w: gridrl.check(gridrl.solve(w).values + 1, gridrl.solve(w)),
     "q_learning, 1,000,000 steps": lambda w: gridrl.train(
         w, "q_learning", **STEPS | {"budget": 10**6}
     ),

@@ -1,5 +1,7 @@
 """Each tab, uncached: the server's milliseconds on fresh random worlds of 6x6, 20x20 and 64x64"""
 
+from gridrl.algorithms import LEARNERS
+from gridrl.ui.session.learners import Chosen
 from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.views import PAGES
 from tests.benchmarks.timing import fresh_world
@@ -29,3 +31,16 @@ def main():
                 for side in (3, 6, 20, 64)
             )
             print(f"{page + ' ' + tab:26}", *(f"{1e3 * wait:7.0f}" for wait in waits), flush=True)
+        choices = [{"algorithm": name} for name in LEARNERS]
+        choices += [{"algorithm": "sarsa", "features": name} for name in ("tiles", "fourier")]
+        for choice in choices:
+            page, waits = LEARNERS[choice["algorithm"]].family, []
+            for side in (6, 20, 64):
+                settings = on_fresh_world(page, "training", side)
+                settings.learners.plain[page] = Chosen.read(choice | {"episodes": 100})
+                waits.append(crowd(address, [(page, settings)])[0].full)
+            print(
+                f"{', '.join(choice.values()):26}",
+                *(f"{1e3 * wait:7.0f}" for wait in waits),
+                flush=True,
+            )

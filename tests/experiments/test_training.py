@@ -8,7 +8,7 @@ from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.experiments.training import thinned
+from gridrl.experiments.snapshots import thinned
 from gridrl.progress import watching
 from gridrl.worlds.model import model_of
 from tests.helpers import any_world, world_of

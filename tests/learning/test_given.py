@@ -120,3 +120,9 @@ def test_a_last_step_may_name_only_the_next_action():
     table = np.arange(48).reshape(3, 4, 4)
     run = gridrl.train(AIMA, "sarsa", experience=steps, alpha=1, initial_value=table)
     assert run.q[2, 0, 0] == table[1, 0, 1] - 1
+
+
+def test_an_exit_is_refused_where_actions_share_no_table():
+    steps = [[((1, 3), "exit", -1, None)]]
+    with pytest.raises(gridrl.GridRLError, match='no "exit" action'):
+        gridrl.train(gridrl.preset("berkeley-book"), "sarsa", experience=steps, features="tiles")

@@ -27,6 +27,7 @@ from gridrl.worlds.episodes import read_episodes
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import World
 
+EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
 DOWNLOAD_STEPS = 100_000
 USUAL_STEPS = 20  # in an episode
 
@@ -55,13 +56,13 @@ class RunRequest(NamedTuple):
             snapshots=playback.snapshot_count(world),
             **self.settings,
         )
+        light = jobs.is_light(steps // USUAL_STEPS if steps else self.settings["episodes"], world)
+        early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
         run = jobs.current().call(
             key_of(train, self),
             partial(task, budget=self.budget),
-            early=partial(task, budget=min(self.budget, jobs.LIGHT_STEPS)),
-            light=jobs.is_light(
-                steps // USUAL_STEPS if steps else self.settings["episodes"], world
-            ),
+            early=partial(task, budget=min(self.budget, early)),
+            light=light,
         )
         return self._replace(ready=Ready(run, run.work))
 
