@@ -114,7 +114,7 @@ class Chain:
         return member[closed]
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=2)
 def reachable(model: Model) -> Array:
     """The states that some policy can lead to from a start."""
     any_action = np.full(model.rewards.T.shape, 1 / len(model.probabilities))

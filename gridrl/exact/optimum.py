@@ -196,4 +196,4 @@ def best_soft_value(world: World, epsilon: float) -> float:
 
 
 # Every run of a comparison is scored against the same optimum.
-_optimum = lru_cache(maxsize=3)(optimise)
+_optimum = lru_cache(maxsize=2)(optimise)

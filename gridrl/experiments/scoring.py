@@ -32,7 +32,7 @@ class Score:
     arrives: bool  # whether the policy is certain to end the episode
 
 
-_evaluate_named = lru_cache(maxsize=3)(evaluate)  # every seed of a comparison needs the same
+_evaluate_named = lru_cache(maxsize=2)(evaluate)  # every seed of a comparison needs the same
 
 
 class Judge:

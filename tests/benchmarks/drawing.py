@@ -19,7 +19,7 @@ COUNT_FRAMES = """() => new Promise(done => {
   };
   requestAnimationFrame(look);
 })"""
-FIRST_GRID = f"document.querySelector('{CHART} .marks')?.textContent"
+FIRST_GRID = f"document.querySelector('{CHART} .marks')?.innerHTML"
 
 
 def redraw_seconds(page):

@@ -16,7 +16,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-@st.cache_data(max_size="28MiB", max_entries=4000, show_spinner=False)
+@st.cache_data(max_size="20MiB", max_entries=4000, show_spinner=False)
 def remembered(key: str, _work: Callable[[], Any]) -> Any:
     return _work()
 

@@ -29,7 +29,7 @@ SERVER_BYTES, WORKER_BYTES = 400e6, 120e6
 TURN_WORK = 6_000_000  # steps, after which a job goes behind those that have had fewer
 GRACE_SECONDS = 1.0  # a rerun asks for its job again within this
 STALL_SECONDS = 1.0
-MAX_UNDRAWN_BYTES = 12e6  # beyond this the workers wait, or results would pile up in memory
+MAX_UNDRAWN_BYTES = 8e6  # beyond this the workers wait, or results would pile up in memory
 _WORKERS = Number("GRIDRL_WORKERS", high=64, whole=True)
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 

@@ -23,7 +23,7 @@ def tune_process() -> None:
     if glibc:
         glibc.mallopt(_M_ARENA_MAX, 1)
         glibc.mallopt(_M_TRIM_THRESHOLD, 4 << 20)
-        glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 18)
+        glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 17)
 
     if arrow := sys.modules.get("pyarrow"):  # its own allocator holds on to about 90 MB
         arrow.set_memory_pool(arrow.system_memory_pool())
