@@ -21,9 +21,11 @@ class Echoes:
 
     def shown(self, key: str, in_browser: Any, value: Any) -> None:
         if in_browser == value:
-            self.replaced.pop(key, None)
+            if monotonic() > self._replaced_at.get(key, 0) + TYPING_SECONDS:
+                self.replaced.pop(key, None)
         else:
-            self.replaced.setdefault(key, []).append(in_browser)
+            # The new value may reach the browser only after the app has replaced it in turn.
+            self.replaced.setdefault(key, []).extend((in_browser, value))
             self._replaced_at[key] = monotonic()
 
     def changed(self, key: str, new: Any, apply: Callable[[], None], typed: bool = False) -> None:
