@@ -1,5 +1,8 @@
 """The one error that bad input raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class GridRLError(ValueError):
     """Bad input. The message names the cause and the mend."""
@@ -9,3 +12,12 @@ def quote(value: object) -> str:
     """A value as a message shows it, cut short so that a huge input gives a short message."""
     text = repr(value)
     return text if len(text) <= 40 else text[:39] + "…"
+
+
+@contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    """Says where in the input a mistake is."""
+    try:
+        yield
+    except GridRLError as error:
+        raise GridRLError(f"{place}: {error}") from None

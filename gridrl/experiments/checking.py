@@ -14,6 +14,7 @@ from gridrl.experiments.slips import find_slip
 from gridrl.experiments.training import Run
 from gridrl.parameters import Choice
 from gridrl.wording import counted, listed, number
+from gridrl.worlds.describing import cell_list
 from gridrl.worlds.model import Array
 from gridrl.worlds.naming import Board
 from gridrl.worlds.numbering import action_order
@@ -77,12 +78,9 @@ def check(
     if not wrong:
         return Report(world, ordered, wrong, None, "Correct.")
 
-    names = [board.name(cell) for cell in wrong[:CELLS_NAMED]]
-    if len(wrong) > CELLS_NAMED:
-        names.append(f"{len(wrong) - CELLS_NAMED:,} more")
     verdict = (
         f"{counted(len(wrong), 'cell')} {'is' if len(wrong) == 1 else 'are'} wrong, by "
-        f"{board.key}: {listed(names)}."
+        f"{board.key}: {cell_list(board, wrong, CELLS_NAMED)}."
     )
     if slip := find_slip(given, order, result, board):
         return Report(world, ordered, wrong, slip.name, f"{verdict} {slip.sentence}")

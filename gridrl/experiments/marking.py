@@ -6,6 +6,7 @@ from gridrl.exact.results import Result, difference
 from gridrl.experiments.answers import Answer, acting_cells, terminal_cells
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.training import Run
+from gridrl.worlds.describing import reward_of
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.world import World
 
@@ -26,9 +27,7 @@ def right_table(result: Result, of: str) -> Array:
 
 def terminal_rewards(world: World) -> dict[str, float]:
     return {
-        symbol: world.step_reward if cell.reward is None else cell.reward
-        for symbol, cell in world.cells.items()
-        if cell.to == "end"
+        symbol: reward_of(world, cell) for symbol, cell in world.cells.items() if cell.to == "end"
     }
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from gridrl.agent import Agent
 from gridrl.algorithms import find_learner
 from gridrl.declaring import POLICY, Learner
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, errors_at
 from gridrl.exact.policies import Policy
 from gridrl.exact.results import Result, on_the_grid
 from gridrl.experiments.snapshots import Snapshot, thinned
@@ -269,10 +269,8 @@ def over_all_maps(world: World, parameter: Policy, value: Any) -> Array:
     table = np.zeros((first.n_states, world.moves))
     own = parameter.table(world, value)
     for later in models[1:]:
-        try:
+        with errors_at("In the map after the change"):
             table[states_in_force(later)] = parameter.table(later.world, value)
-        except GridRLError as error:
-            raise GridRLError(f"In the map after the change: {error}") from None
     table[states_in_force(first)] = own
     return table
 

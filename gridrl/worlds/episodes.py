@@ -2,14 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from io import StringIO
 from itertools import pairwise, product
 from numbers import Real
 from typing import Any, NamedTuple
 
-from gridrl.errors import GridRLError, quote
+from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.worlds.maps import number_in
 from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
@@ -62,7 +61,7 @@ def checked_episodes(world: World, episodes: Any) -> Episodes:
 def _checked_episode(board: Board, steps: list[GivenStep], places: list[str]) -> list[GivenStep]:
     checked: list[GivenStep] = []
     for step, place in zip(steps, places, strict=True):
-        with _at(place):
+        with errors_at(place):
             step = _checked_step(
                 board, step, only_action=bool(checked) and len(checked) == len(steps) - 1
             )
@@ -92,8 +91,7 @@ def _checked_step(board: Board, step: GivenStep, only_action: bool) -> GivenStep
     reward = reward_parameter("The reward", "").check(step.reward)
     next_cell = None if step.next_cell is None else _cell(world, step.next_cell)
     if next_cell and next_cell not in model.states:
-        kind = world.cells.get(world.map[next_cell[0]][next_cell[1]])
-        if kind is None or kind.to != "end":
+        if not _ends(world, next_cell):
             raise GridRLError(
                 f"The agent cannot stand in {board.name(next_cell)}. Name the cell where the "
                 "step leaves it."
@@ -111,14 +109,6 @@ def _cell(world: World, pair: Any) -> Position:
     raise GridRLError(
         f"{quote(pair)} is not a (row, column) of this {world.shape[0]}×{world.shape[1]} grid."
     )
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except GridRLError as error:
-        raise GridRLError(f"{place}: {error}") from None
 
 
 def table_rows(text: str) -> list[list[str]]:
@@ -155,7 +145,7 @@ def read_episodes(board: Board, text: str) -> Episodes:
     episodes: list[tuple[list[GivenStep], list[str]]] = []
     label, ended = "", True
     for number, fields in enumerate(table_rows(text), 1):
-        with _at(place := f"Row {number}"):
+        with errors_at(place := f"Row {number}"):
             if len(fields) != len(COLUMNS):
                 raise GridRLError(f"It needs these columns: {', '.join(COLUMNS)}.")
             episode, state, action, reward, after = fields

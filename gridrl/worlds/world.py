@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridrl.errors import GridRLError, quote
+from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.parameters import Choice, Flag, Number, Parameter
 
 FILE_VERSION = 1
@@ -336,13 +336,11 @@ def _checked_change(world: World) -> Change | None:
         change = Change(**change)
     if not isinstance(change, Change):
         raise GridRLError('"change" must look like {"after_steps": 1000, "map": ["S.."]}.')
-    try:
+    with errors_at("In the map after the change"):
         rows = _checked_map(change.map)
         if (len(rows), len(rows[0])) != world.shape:
             raise GridRLError(f"It must be {world.shape[0]}×{world.shape[1]}, as the first map is.")
         _checked_cells(world.cells, rows)
-    except GridRLError as error:
-        raise GridRLError(f"In the map after the change: {error}") from None
     return Change(AFTER_STEPS.check(change.after_steps), rows)
 
 

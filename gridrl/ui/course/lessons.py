@@ -3,14 +3,12 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gridrl.errors import GridRLError, quote
+from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.parameters import Choice, Text
 from gridrl.ui.course.quantities import check_question
 from gridrl.ui.session.exercises import MAX_LESSONS, Exercise, Question
@@ -23,15 +21,6 @@ from gridrl.worlds.world import World
 MAX_COURSE_BYTES = 500_000
 LONGEST_TEXT = 400
 BESIDE_APP = Path(__file__).parents[3] / "course.toml"
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    """Says where in the file a mistake is."""
-    try:
-        yield
-    except GridRLError as error:
-        raise GridRLError(f"{place}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -111,7 +100,7 @@ class Lesson:
         return self.page in ("monte_carlo", "td")
 
     def _key(self, key: str) -> Any:
-        return _at(_place(self.name, key))
+        return errors_at(_place(self.name, key))
 
 
 def _place(lesson: str, key: str) -> str:
@@ -146,13 +135,13 @@ def _read_key(key: str, value: Any, worlds: dict[str, World]) -> Any:
 
 
 def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
-    with _at(f"Lesson {quote(name)}"):
+    with errors_at(f"Lesson {quote(name)}"):
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", name):
             raise GridRLError("Its name is its link, so use up to 60 letters, digits, - and _.")
         content = _table(content)
     checked = {}
     for key in dict.fromkeys(["title", "page", *content]):
-        with _at(_place(name, key)):
+        with errors_at(_place(name, key)):
             if key not in content:
                 raise GridRLError("It is missing, and every lesson needs it.")
             checked[key] = _read_key(key, content[key], worlds)
@@ -162,7 +151,7 @@ def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
 
 
 def read_course(path: Path) -> dict[str, Lesson]:
-    with _at(f"The course file {quote(path.name)} cannot be used"):
+    with errors_at(f"The course file {quote(path.name)} cannot be used"):
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_COURSE_BYTES + 1)
@@ -175,7 +164,7 @@ def read_course(path: Path) -> dict[str, Lesson]:
             raise GridRLError(f"It is not TOML in UTF-8. {error}.") from None
         worlds = {}
         for name, world in _table(tables.pop("worlds", {})).items():
-            with _at(f"World {quote(name)}"):
+            with errors_at(f"World {quote(name)}"):
                 worlds[name] = World.from_dict(world)
         if not 1 <= len(tables) <= MAX_LESSONS:
             raise GridRLError(f"A course has 1 to {MAX_LESSONS} lessons.")

@@ -15,6 +15,7 @@ from gridrl.experiments.slips import find_slip
 from gridrl.ui.course.quantities import ASKS, Quantity, Source
 from gridrl.ui.session.exercises import Exercise, Question
 from gridrl.wording import counted, listed, number
+from gridrl.worlds.describing import cell_list
 from gridrl.worlds.world import Position
 
 CELLS_NAMED = 8
@@ -58,10 +59,8 @@ def _solution(form: str, source: Source, quantity: Quantity) -> str:
         labels = [label for name, label in quantity.options.items() if name in right]
         return f"{quantity.subject} is {' or '.join(labels)}."
     if form == "cells":
-        names = [source.board.name(cell) for cell in sorted(right)]
-        if len(names) > CELLS_NAMED:
-            names[CELLS_NAMED:] = [f"{len(names) - CELLS_NAMED:,} more"]
-        return f"{quantity.subject}: {listed(names) or 'none'}."
+        names = cell_list(source.board, sorted(right), CELLS_NAMED)
+        return f"{quantity.subject}: {names or 'none'}."
     return f"{quantity.subject} can be read from the page."
 
 

@@ -111,8 +111,6 @@ def run_request(settings: Settings, page: str) -> RunRequest:
     """It refuses given episodes that cannot be read."""
     chosen, board = settings.learners.on(page), settings.board
     fitting = sidebar.fitted(chosen.settings, settings.world)
-    if fitting["total_steps"]:
-        fitting["episodes"] = fitting["total_steps"]  # so that only the steps limit the run
     if cast(LearningView, settings.view(page)).source == "given":
         episodes = [list(map(tuple, steps)) for steps in read_episodes(board, settings.experience)]
         fitting |= {"experience": episodes, "episodes": len(episodes), "total_steps": None}
