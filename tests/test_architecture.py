@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    ("errors", "progress", "parameters", "wording"),
+    ("errors", "lazy", "progress", "parameters", "wording"),
     ("worlds",),
     ("exact",),
     ("learning",),

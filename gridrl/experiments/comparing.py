@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from gridrl.experiments.trials import (
     Trial,
     make_entries,
 )
+from gridrl.lazy import lazy
 from gridrl.parameters import Choice, Number
 from gridrl.wording import in_ascii
 from gridrl.worlds.model import Array, model_of
@@ -66,7 +66,7 @@ class Comparison:
     def of(cls, batch: Batch) -> "Comparison":
         return cls(batch.world, batch.entries, batch.by_entry(), batch.seeds_done == batch.seeds)
 
-    @cached_property
+    @lazy
     def runs(self) -> pd.DataFrame:
         """A row for each seed of each entry."""
         return pd.DataFrame(
@@ -82,7 +82,7 @@ class Comparison:
             for trial in trials
         )
 
-    @cached_property
+    @lazy
     def summary(self) -> pd.DataFrame:
         """A row for each entry, with means over all its seeds. One run at −∞ makes a mean −∞."""
         rows = {}

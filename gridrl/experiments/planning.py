@@ -1,7 +1,6 @@
 """Running dynamic programming on a world, with every sweep or round kept."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,6 +13,7 @@ from gridrl.exact.optimum import PolicyImprovement, check_precision, exact_resul
 from gridrl.exact.policies import policy_table
 from gridrl.exact.results import Result, distance, evenly, on_the_grid
 from gridrl.exact.sweeps import Sweeps
+from gridrl.lazy import lazy
 from gridrl.parameters import Flag, Number
 from gridrl.worlds.model import Array, model_of
 from gridrl.worlds.world import World
@@ -63,17 +63,17 @@ class Plan(Result):
         """Sweeps made, or policies evaluated."""
         return len(self.round_policies) or len(self.state_history) - 1
 
-    @cached_property
+    @lazy
     def history(self) -> Array:
         """The values after each sweep or round, (iteration, rows, columns)."""
         return np.array([model_of(self.world).to_grid(V) for V in self.state_history])
 
-    @cached_property
+    @lazy
     def changes(self) -> Array:
         """The largest change that each iteration made."""
         return np.array(list(map(distance, self.state_history, self.state_history[1:])))
 
-    @cached_property
+    @lazy
     def errors(self) -> Array:
         """The largest distance from the exact answer, for each entry of the history."""
         exact = evaluate(self.world, self.policy) if self.fixed_policy else solve(self.world)

@@ -1,7 +1,7 @@
 """Holding what a learner found against the exact answer."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import sqrt
 
 import numpy as np
@@ -15,6 +15,7 @@ from gridrl.exact.optimum import solve, solve_steps
 from gridrl.exact.results import Result, difference
 from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.training import Run, over_all_maps
+from gridrl.lazy import lazy
 from gridrl.progress import report
 from gridrl.worlds.changing import phases, states_in_force
 from gridrl.worlds.model import Array, model_of
@@ -54,7 +55,7 @@ class Judge:
         table = over_all_maps(first, POLICY, policy)[states_in_force(phase)]
         return evaluate(self.world, self.model.to_grid(table))
 
-    @cached_property
+    @lazy
     def _before_change(self) -> "Judge":
         return Judge(self.run, self.run.first_world)
 
@@ -68,13 +69,13 @@ class Judge:
         earlier = self._before_change.work if self.world != self.run.first_world else 0
         return earlier + solve_steps(self.model) * (1 + len(self._policy_values))
 
-    @cached_property
+    @lazy
     def reachable(self) -> Array:
         if self.predicts:
             return Chain(self.model, self._policy).reachable(self.model.starts)
         return reachable(self.model)
 
-    @cached_property
+    @lazy
     def _counted(self) -> Array:
         return self.reachable & np.isfinite(self._exact_values)
 
@@ -96,7 +97,7 @@ class Judge:
         errors = (snapshot.values - self._exact_values)[self._counted]
         return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
 
-    @cached_property
+    @lazy
     def _visit_shares(self) -> Array:
         return on_policy_distribution(self.model, self._policy)
 

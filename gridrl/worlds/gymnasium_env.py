@@ -1,13 +1,13 @@
 """A world behind Gymnasium's interface. Importing this needs the `gymnasium` extra."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import gymnasium
 from gymnasium.spaces import Discrete
 
 from gridrl.errors import GridRLError, quote
+from gridrl.lazy import lazy
 from gridrl.worlds.model import model_of
 from gridrl.worlds.numbering import action_order
 from gridrl.worlds.presets import preset
@@ -50,7 +50,7 @@ class GridEnv(gymnasium.Env):
         self.observation_space = Discrete(self._model.walls.size)
         self.action_space = Discrete(self.world.moves)
 
-    @cached_property
+    @lazy
     def P(self) -> dict[int, dict[int, list[Outcome]]]:
         """The transitions, as in Gymnasium's toy text. Changing them does not change `step`."""
         return {

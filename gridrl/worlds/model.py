@@ -6,7 +6,7 @@ each outcome (the direction really taken, and the gust), and an outcome has one 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridrl.errors import GridRLError, quote
+from gridrl.lazy import lazy
 from gridrl.worlds.world import DIRECTIONS, FLOOR, START, WALL, Position, World
 
 Array = NDArray[Any]
@@ -40,11 +41,11 @@ class Model:
     next_states: Array  # (outcome, state) the next state
     outcome_rewards: Array  # (outcome, state) the reward
 
-    @cached_property
+    @lazy
     def n_states(self) -> int:
         return len(self.cells)
 
-    @cached_property
+    @lazy
     def terminal(self) -> int:
         """The one state that follows every terminal cell. It is numbered after the others."""
         return self.n_states
@@ -53,40 +54,40 @@ class Model:
     def can_end(self) -> bool:
         return bool((self.next_states == self.terminal).any())
 
-    @cached_property
+    @lazy
     def rewards(self) -> Array:
         """The expected reward, (action, state)."""
         return self.probabilities @ self.outcome_rewards
 
-    @cached_property
+    @lazy
     def outcomes(self) -> list[list[tuple[float, int]]]:
         """(reward, next state) by state and outcome, as lists, which sampling reads fastest."""
         pairs = zip(self.outcome_rewards.T.tolist(), self.next_states.T.tolist(), strict=True)
         shared: dict[tuple[float, int], tuple[float, int]] = {}  # a tenth of the memory
         return [[shared.setdefault(pair, pair) for pair in zip(*row, strict=True)] for row in pairs]
 
-    @cached_property
+    @lazy
     def slips(self) -> list[list[float]]:
         """For each action, the thresholds that turn a random number into an outcome."""
         return [thresholds(row) for row in self.probabilities.tolist()]
 
-    @cached_property
+    @lazy
     def noisy(self) -> bool:
         return bool(self.probabilities.diagonal().min() < 1)
 
-    @cached_property
+    @lazy
     def positions(self) -> list[Position]:
         return [self.position(cell) for cell in self.cells.tolist()]
 
-    @cached_property
+    @lazy
     def states(self) -> dict[Position, int]:
         return {position: state for state, position in enumerate(self.positions)}
 
-    @cached_property
+    @lazy
     def walls(self) -> Array:
         return _symbols(self.world) == WALL
 
-    @cached_property
+    @lazy
     def has_choice(self) -> Array:
         """False where every action does the same, as in a cell that jumps on leaving."""
         if self.world.reward_on == "enter":

@@ -4,7 +4,6 @@ import dataclasses
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.errors import GridRLError, errors_at, quote
+from gridrl.lazy import lazy
 from gridrl.parameters import Choice, Flag, Number, Parameter
 
 FILE_VERSION = 1
@@ -213,7 +213,7 @@ class World:
         except (OSError, TypeError, ValueError) as error:
             raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
 
-    @cached_property
+    @lazy
     def _source(self) -> str:
         return f"gridrl.World.from_dict({self.to_dict()!r})"
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from gridrl.experiments.scoring import score as score_of
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import make_entries
 from gridrl.experiments.walking import running_returns, trajectory, walk_on
+from gridrl.lazy import lazy
 from gridrl.learning.replay import Replay, Update
 from gridrl.ui.controls import fitting_policy
 from gridrl.ui.panels.compare.comparisons import CompareRequest
@@ -93,12 +93,12 @@ class Source:
     def move(self) -> str:
         return f"{self.question.action} from {self.board.name(self.cell)}"
 
-    @cached_property
+    @lazy
     def plan(self) -> PlanRequest:
         method = None if self.question.page == "planning" else "value_iteration"
         return PlanRequest.of(self.board, self.settings.planning, method)
 
-    @cached_property
+    @lazy
     def training(self) -> RunRequest:
         if self.question.page != "compare":
             return run_request(self.settings, self.question.page)
@@ -106,13 +106,13 @@ class Source:
         entry = make_entries(request.entries, request.shared)[self.question.entry - 1]
         return RunRequest(self.board, entry.learner.name, entry.settings, request.budget)
 
-    @cached_property
+    @lazy
     def run(self) -> Run:
         if not (run := self.training.trained().run()).complete:
             raise Unfinished
         return run
 
-    @cached_property
+    @lazy
     def replay(self) -> Replay:
         request, episode = self.training, self.question.episode
         early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained().run()
@@ -122,17 +122,17 @@ class Source:
             raise Unfinished
         return replay
 
-    @cached_property
+    @lazy
     def comparison(self) -> Comparison:
         if not (result := CompareRequest.of(self.settings).compared().comparison()).complete:
             raise Unfinished
         return result
 
-    @cached_property
+    @lazy
     def labels(self) -> list[str]:
         return [e.label for e in make_entries(CompareRequest.of(self.settings).entries, {})]
 
-    @cached_property
+    @lazy
     def result(self) -> Result:
         return self.run if self.learns else _planned(self.plan, self.question.sweep)
 
