@@ -13,7 +13,7 @@ from gridrl.experiments.checking import OF, check
 from gridrl.ui import show
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import key_of, remembered
+from gridrl.ui.server.cache import key_of, peek, remembered
 from gridrl.worlds.naming import Board
 
 LABEL = "Check my answer"
@@ -75,13 +75,15 @@ def _form(scope: str, board: Board, source: object, result: Callable[[], Result]
             return
 
         def mark() -> tuple[bool, str, show.Packed]:
-            jobs.current().take_turn()
             found = result()
             report = check(text, found, of, board=on_map(board, found.world))
             return report.correct, str(report), show.pack(grids.marked(report, board=board))
 
+        key = key_of(check, scope, source, text, of)
+        if peek(key) is None:
+            jobs.current().take_turn()
         try:
-            correct, words, figure = remembered(key_of(check, scope, source, text, of), mark)
+            correct, words, figure = remembered(key, mark)
         except GridRLError as problem:
             show.error(problem)
             return

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 @st.cache_data(max_size="20MiB", max_entries=4000, show_spinner=False)
 def remembered(key: str, _work: Callable[[], Any]) -> Any:
+    """The work must never wait for a turn: others wait for this key, and keep their turns."""
     return _work()
 
 
