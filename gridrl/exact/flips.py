@@ -8,12 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from gridrl.errors import GridRLError
-from gridrl.exact.chains import Chain
-from gridrl.exact.operators import backup
-from gridrl.exact.optimum import PolicyImprovement, exact_result, optimise
+from gridrl.exact.chains import Chain, ExactValues
+from gridrl.exact.operators import exact_action_values
+from gridrl.exact.optimum import exact_result, optimise, solve_steps
 from gridrl.exact.results import Result
 from gridrl.exact.ties import Advantages
 from gridrl.parameters import Choice, Number
+from gridrl.progress import report
 from gridrl.worlds.model import Array, Model, model_of
 from gridrl.worlds.world import RULES, World
 
@@ -27,7 +28,9 @@ RULE = Choice(
 MAX_FLIPS = Number("max_flips", default=30, low=1, high=1e9, whole=True)
 INTERVALS = 12  # the range is cut into these at first, and each is halved as needed
 PRECISION = 1e-6  # of the range
-NEGLIGIBLE = 1e-9  # a relative advantage that may be mere rounding
+# A relative advantage that unseats no policy. It is well above what `optimise` calls a tie, or an
+# advantage at that very threshold would cross it again and again by rounding.
+NEGLIGIBLE = 1e-9
 CAUTION = 4  # an advantage may bend this many times as much as three probes show
 
 
@@ -75,7 +78,7 @@ def policy_flips(
     while edges[-1] < high and len(policies) <= max_flips:
         policy = optimise(at(start), policy)[0]
         # A policy that was optimal all along has only come out of a tie, which is no flip.
-        if policies and first_failure(policy, edges[-2] + 2 * margin, edges[-1]) is None:
+        while policies and first_failure(policy, edges[-2] + 2 * margin, edges[-1]) is None:
             del policies[-1], edges[-1]
         policies.append(policy)
         flip = first_failure(policy, start, grid[-1]) if start < grid[-1] else None
@@ -96,15 +99,33 @@ def policy_flips(
 def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array | None:
     """Each action's relative advantage over the policy's, or None if the policy is not optimal."""
     model = at(value)
-    steps = PolicyImprovement(model)
-    if steps.improve(policy) is not policy:
-        return None
+    chain, gamma = Chain(model, policy), model.world.gamma
+    exact = chain.exact_values(gamma)
+    report(solve_steps(model))
     states, actions = np.indices(policy.shape).reshape(2, -1)
     chosen = policy.argmax(axis=1)[states]
-    if model.world.gamma < 1:
-        return Advantages(model, Chain(model, policy)).relative(states, actions, chosen)
-    Q = backup(model, steps.evaluate(policy).exact.bias, 1)
-    return (Q[actions, states] - Q[chosen, states]) / (abs(Q).max() or 1)
+    gain, bias = exact_action_values(model, exact, gamma)
+    advantages = _lead(
+        model,
+        ExactValues(gain[actions, states], bias[actions, states]),
+        ExactValues(gain[chosen, states], bias[chosen, states]),
+    )
+    if advantages.max() > NEGLIGIBLE:
+        return None
+    if gamma < 1:  # a distant reward does not show in the plain values
+        advantages = Advantages(model, chain).relative(states, actions, chosen)
+        beaten = advantages.max() > NEGLIGIBLE
+    else:  # a loop with no reward can be better, although no single action is
+        beaten = _lead(model, optimise(model, policy)[1], exact).max() > NEGLIGIBLE
+    return None if beaten else np.minimum(advantages, 0)
+
+
+def _lead(model: Model, values: ExactValues, others: ExactValues) -> Array:
+    """By what share `values` exceed `others`: in gain, or in bias where the gains tie."""
+    reward = abs(model.rewards).max() or 1
+    gain = (values.gain - others.gain) / (abs(others.gain).max() or reward)
+    bias = (values.bias - others.bias) / (abs(others.bias).max() + reward)
+    return np.where(abs(gain) > NEGLIGIBLE, gain, bias)
 
 
 def _first_failure(
