@@ -27,7 +27,7 @@ class GridEnv(gymnasium.Env):
 
     def __init__(
         self,
-        world: World | str = "aima",
+        world: World | str | dict[str, Any] = "aima",
         actions: Sequence[str] | None = None,
         render_mode: str | None = None,
     ) -> None:
@@ -35,6 +35,8 @@ class GridEnv(gymnasium.Env):
             raise GridRLError(
                 f'There is no render mode {quote(render_mode)}. Use "ansi" or "human".'
             )
+        if isinstance(world, dict):
+            world = World.from_dict(world)
         self.world = preset(world) if isinstance(world, str) else world
         self.render_mode = render_mode
         self._model = model_of(self.world)
@@ -130,4 +132,8 @@ def register() -> None:
 
 def make(world: World, actions: Sequence[str] | None, render_mode: str | None) -> gymnasium.Env:
     register()
-    return gymnasium.make(ID, world=world, actions=actions, render_mode=render_mode).unwrapped
+    made: Any = gymnasium.make(ID, world=world, actions=actions, render_mode=render_mode).unwrapped
+    # A spec is saved as JSON, so it holds plain values.
+    names = [made.world.actions[action] for action in made._order]
+    made.spec.kwargs |= {"world": made.world.to_dict(), "actions": names}
+    return made

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from fractions import Fraction
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
 from gridrl.errors import GridRLError
@@ -17,12 +19,30 @@ from gridrl.worlds.presets import preset
 from gridrl.worlds.world import FLOOR, Cell, World
 
 TOLERANCE = 1e-9  # of a probability
+TRIAL_STEPS = 2000  # of random play, for changes that depend on the time or on chance
+KINDS = (GridEnv, FrozenLakeEnv, CliffWalkingEnv)
+DRAWING = (wrappers.HumanRendering, wrappers.RecordVideo, wrappers.RenderCollection)
+HARMLESS = (
+    *KINDS,
+    *DRAWING,
+    wrappers.OrderEnforcing,
+    wrappers.PassiveEnvChecker,
+    wrappers.RecordEpisodeStatistics,
+    wrappers.TimeLimit,
+)
 
 
 def read(environment: Any) -> World:
     """The world that has this environment's starts and transitions."""
-    _check_wrappers(environment)
-    inner = getattr(environment, "unwrapped", environment)
+    layers = [environment]
+    while isinstance(layers[-1], gymnasium.Wrapper):
+        layers.append(layers[-1].env)
+    world = _world_of(layers[-1])
+    _check_layers(layers, world)
+    return world
+
+
+def _world_of(inner: Any) -> World:
     actions: Sequence[str]
     if isinstance(inner, GridEnv):
         return inner.world
@@ -68,14 +88,65 @@ def _starts(world: World) -> list[int]:
     return model.cells[model.starts].tolist()
 
 
-def _check_wrappers(environment: Any) -> None:
-    while isinstance(environment, gymnasium.Wrapper):
-        if isinstance(environment, gymnasium.RewardWrapper | gymnasium.ActionWrapper):
-            raise GridRLError(
-                f"The wrapper {type(environment).__name__} changes rewards or actions in a way "
-                "that P does not show. Pass environment.unwrapped to read it without the change."
-            )
-        environment = environment.env
+def _check_layers(layers: list[Any], world: World) -> None:
+    """Refuses a wrapper or a subclass that makes the environment differ from its `P`."""
+
+    def refusal(suspects: list[Any], problem: str) -> GridRLError:
+        names = " or ".join(type(layer).__name__ for layer in suspects)
+        return GridRLError(
+            f"{names} {problem}. Read the plain environment, and change the world with replace."
+        )
+
+    for layer in layers:
+        if isinstance(layer, gymnasium.RewardWrapper | gymnasium.ActionWrapper):
+            raise refusal([layer], "changes rewards or actions in a way that P does not show")
+        if vars(layer).keys() & {"step", "reset"}:
+            raise refusal([layer], "has had its step or reset replaced")
+    if unknown := [layer for layer in layers if type(layer) not in HARMLESS]:
+        try:
+            difference = _first_difference(*_copies(layers), world)
+        except Exception as error:  # the user's own code runs here, and may raise anything
+            raise refusal(unknown, f"cannot be tried out on a copy ({error})") from error
+        if difference:
+            raise refusal(unknown, f"makes a change that P does not show: {difference}")
+
+
+def _copies(layers: list[Any]) -> tuple[Any, Any]:
+    """The environment as it is, and with no wrapper or subclass. Neither draws anything."""
+    copied: dict[int, Any] = {}
+    theirs: Any = None
+    for layer in reversed(layers):
+        theirs = copied[id(layer)] = theirs if type(layer) in DRAWING else deepcopy(layer, copied)
+    theirs.unwrapped.render_mode = None
+    plain = deepcopy(theirs.unwrapped)
+    plain.__class__ = next(kind for kind in KINDS if isinstance(plain, kind))
+    return theirs, plain
+
+
+def _first_difference(theirs: Any, plain: Any, world: World) -> str | None:
+    """Plays both on the same draws: every action in every state, and then at random."""
+    moves: list[tuple[int | None, int]] = [
+        (s, a) for s in model_of(world).cells.tolist() for a in range(world.moves)
+    ]
+    draws = np.random.default_rng(0).integers(world.moves, size=TRIAL_STEPS)
+    moves += [(None, a) for a in draws.tolist()]
+    # Observations in another form, such as one-hot, leave the states' numbers as they are.
+    numbered = isinstance(theirs.observation_space, gymnasium.spaces.Discrete)
+    ended = True
+    for seed, (s, a) in enumerate(moves):
+        if ended:
+            theirs.reset(seed=seed)
+            plain.reset(seed=seed)
+            if theirs.unwrapped.s != plain.s:
+                return f"an episode starts in state {theirs.unwrapped.s}, not {plain.s}"
+        start = theirs.unwrapped.s = plain.s = plain.s if s is None else s
+        observation, reward, terminated, truncated, _ = theirs.step(a)
+        found = int(observation if numbered else theirs.unwrapped.s), reward, terminated
+        expected = plain.step(a)[:3]
+        if found != expected:
+            return f"action {a} in state {start} gives {found}, not {expected}"
+        ended = terminated or truncated
+    return None
 
 
 def _check_starts(world: World, environment: Any) -> None:

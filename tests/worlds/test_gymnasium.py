@@ -1,12 +1,15 @@
 """Gymnasium's habits: its tables, its numbering of actions, and its own grid worlds."""
 
+import pickle
+import threading
 from collections import Counter
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.envs.toy_text.frozen_lake import generate_random_map
-from gymnasium.wrappers import TransformReward
+from gymnasium import wrappers
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv, generate_random_map
 
 import gridrl
 from gridrl.errors import GridRLError
@@ -124,9 +127,98 @@ def test_what_no_world_matches_is_refused_with_the_reason():
     for environment, reason in [
         (edited, "From state 4, going right"),
         (moved, "initial_state_distrib"),
-        (TransformReward(gymnasium.make("FrozenLake-v1"), abs), "TransformReward"),
+        (wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs), "TransformReward"),
         (gymnasium.make("CartPole-v1"), "not CartPoleEnv"),
         ("FrozenLake-v1", "not str"),
     ]:
         with pytest.raises(GridRLError, match=reason):
             gridrl.from_gymnasium(environment)
+
+
+class Changing(gymnasium.Wrapper):
+    """Passes each step's observation, reward and ending through a function, and counts them."""
+
+    def __init__(self, environment, change=lambda *seen: seen):
+        super().__init__(environment)
+        self.change, self.steps = change, 0
+
+    def step(self, action):
+        self.steps += 1
+        seen = self.env.step(action)
+        return *self.change(*seen[:3]), *seen[3:]
+
+
+class Turning(gymnasium.Wrapper):
+    def step(self, action):
+        return self.env.step((action + 1) % 4)
+
+
+class Tiring(Changing):
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        return observation, reward - (self.steps > 500), *rest
+
+
+MAKERS = {
+    "lake": lambda: gymnasium.make("FrozenLake-v1"),
+    "cliff": lambda: gymnasium.make("CliffWalking-v1"),
+    "ours": lambda: gridrl.to_gymnasium(gridrl.preset("aima"), actions=ORDER),
+}
+CHANGES = {
+    "reward": lambda inner: Changing(inner, lambda s, r, done: (s, r - done, done)),
+    "observation": lambda inner: Changing(inner, lambda s, r, done: (s // 2, r, done)),
+    "ending": lambda inner: Changing(inner, lambda s, r, done: (s, r, False)),
+    "action": Turning,
+    "late reward": Tiring,
+    "normalised reward": wrappers.NormalizeReward,
+}
+
+
+@pytest.mark.parametrize("make", MAKERS)
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_wrapper_that_changes_a_step_is_refused(make, change):
+    environment = CHANGES[change](MAKERS[make]())
+    with pytest.raises(GridRLError, match=f"{type(environment).__name__} makes a change"):
+        gridrl.from_gymnasium(wrappers.TimeLimit(environment, 50))
+
+
+def test_a_subclass_is_read_only_if_its_steps_follow_p():
+    class Fined(FrozenLakeEnv):
+        fine = 0
+
+        def step(self, action):
+            observation, reward, terminated, *rest = super().step(action)
+            return observation, reward - self.fine * terminated, terminated, *rest
+
+    assert gridrl.from_gymnasium(Fined()) == LAKE
+    Fined.fine = 1
+    with pytest.raises(GridRLError, match="Fined makes a change"):
+        gridrl.from_gymnasium(Fined())
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_recorders_are_read_through_and_left_as_they_were(make):
+    used, untouched = (Changing(wrappers.RecordEpisodeStatistics(MAKERS[make]())) for _ in range(2))
+    for environment in (used, untouched):
+        environment.reset(seed=3)
+    world = gridrl.from_gymnasium(wrappers.FlattenObservation(used))
+    assert world == gridrl.from_gymnasium(MAKERS[make]())
+    assert used.steps == used.env.episode_count == 0
+    assert pickle.dumps(used.np_random) == pickle.dumps(untouched.np_random)
+    assert used.step(0)[:3] == untouched.step(0)[:3]
+
+
+def test_what_cannot_be_tried_out_is_refused():
+    locked, patched = Changing(MAKERS["lake"]()), MAKERS["lake"]()
+    locked.lock, patched.step = threading.Lock(), lambda action: None
+    for environment, reason in [(locked, "on a copy"), (patched, "replaced")]:
+        with pytest.raises(GridRLError, match=reason):
+            gridrl.from_gymnasium(environment)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_an_environment_is_made_again_from_its_specs_json(name):
+    world = gridrl.preset(name).after_change()
+    first = gridrl.to_gymnasium(world, actions=world.actions[::-1])
+    second = gymnasium.make(EnvSpec.from_json(first.spec.to_json())).unwrapped
+    assert second.world == world and second.P == first.P
