@@ -131,7 +131,13 @@ class Batch:
     def _run_on_workers(self, n_jobs: int | None) -> None:
         from joblib import Parallel, delayed, parallel
 
-        n_jobs = n_jobs or parallel.get_active_backend()[1] or -1  # a parallel_config has its say
-        chunks = (delayed(chunk)() for chunk in iter(self.next_chunk, None))
-        for results in Parallel(n_jobs, batch_size=1, return_as="generator_unordered")(chunks):
+        backend, configured_jobs = parallel.get_active_backend()  # a parallel_config has its say
+        workers = Parallel(
+            n_jobs or configured_jobs or -1,
+            # The budget needs results as they come, which "multiprocessing" cannot give.
+            backend=None if backend.supports_return_generator else "loky",
+            batch_size=1,
+            return_as="generator_unordered",
+        )
+        for results in workers(delayed(chunk)() for chunk in iter(self.next_chunk, None)):
             self._gather(results.copy)

@@ -1,6 +1,7 @@
 import io
 from random import Random
 
+import joblib
 import pandas as pd
 import pytest
 
@@ -29,6 +30,21 @@ def test_any_number_of_workers_gives_the_same_numbers():
         gridrl.study(AIMA, [mine], "alpha", [0.1, 0.5], n_jobs=n, **settings) for n in (1, 2)
     ]
     pd.testing.assert_frame_equal(studies[0].table, studies[1].table, check_exact=True)
+
+
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading"])
+def test_any_backend_gives_the_same_numbers(backend):
+    def tables(n_jobs):
+        settings = {"seeds": 4, "episodes": 20, "n_jobs": n_jobs}
+        return (
+            gridrl.compare(AIMA, ["sarsa"], **settings).runs,
+            gridrl.study(AIMA, ["sarsa"], "alpha", [0.1, 0.5], **settings).table,
+        )
+
+    with joblib.parallel_config(backend=backend):
+        on_workers = tables(2)
+    for found, expected in zip(on_workers, tables(1), strict=True):
+        pd.testing.assert_frame_equal(found, expected, check_exact=True)
 
 
 @pytest.mark.parametrize("seed", range(5))
