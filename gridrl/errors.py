@@ -10,7 +10,10 @@ class GridRLError(ValueError):
 
 def quote(value: object) -> str:
     """A value as a message shows it, cut short so that a huge input gives a short message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # thousands of digits, or of nested lists
+        return "(too long to show)"
     return text if len(text) <= 40 else text[:39] + "…"
 
 

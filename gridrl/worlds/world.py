@@ -170,7 +170,7 @@ class World:
             if symbol in symbols
         ]
 
-    def replace(self, **changes: Any) -> "World":
+    def replace(self, /, **changes: Any) -> "World":
         """A copy with some fields of the world file changed."""
         _check_field_names(changes)
         return dataclasses.replace(self, **changes)

@@ -150,18 +150,25 @@ def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
     return lesson
 
 
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_COURSE_BYTES + 1)
+    except OSError as error:
+        raise GridRLError(f"{error.strerror}.") from None
+    if len(content) > MAX_COURSE_BYTES:
+        raise GridRLError(f"It is over the limit of {MAX_COURSE_BYTES:,} bytes.")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise GridRLError(f"It is not TOML in UTF-8. {error}.") from None
+    except (RecursionError, ValueError):
+        raise GridRLError("It is nested too deeply, or a number is too long.") from None
+
+
 def read_course(path: Path) -> dict[str, Lesson]:
     with errors_at(f"The course file {quote(path.name)} cannot be used"):
-        try:
-            with path.open("rb") as file:
-                content = file.read(MAX_COURSE_BYTES + 1)
-            if len(content) > MAX_COURSE_BYTES:
-                raise GridRLError(f"It is over the limit of {MAX_COURSE_BYTES:,} bytes.")
-            tables = tomllib.loads(content.decode("utf-8-sig"))
-        except OSError as error:
-            raise GridRLError(f"{error.strerror}.") from None
-        except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-            raise GridRLError(f"It is not TOML in UTF-8. {error}.") from None
+        tables = _read_toml(path)
         worlds = {}
         for name, world in _table(tables.pop("worlds", {})).items():
             with errors_at(f"World {quote(name)}"):

@@ -46,4 +46,8 @@ def from_query(query: Mapping[str, str]) -> Settings:
             "Its state was cut short or altered. Copy the whole link again."
         ) from None
     plain = read_json(content)
+    try:  # JSON can spell half of a character, which no page could show
+        json.dumps(plain, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise GridRLError("Its text holds a broken character. Ask for a new link.") from None
     return group(Settings).check(from_version_1(plain) if query["v"] == "1" else plain)
