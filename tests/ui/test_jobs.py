@@ -63,3 +63,11 @@ def test_no_view_spends_a_second_budget(view, monkeypatch):
     settings.learners.td.given |= {"episodes": 100_000, "seed": 4800}
     opened("td", settings)
     assert 600_000 <= sum(agent.budget.work for agent in agents) < 610_000 + 2 * jobs.LIGHT_STEPS
+
+
+def test_another_world_does_not_reuse_the_runs(trained):
+    settings = settings_for("compare", seeds=1, seed=4900, episodes=7)
+    for noise in (0.1, 0.3):
+        settings.world = settings.world.replace(noise=noise)
+        opened("compare", settings)
+    assert trained == [4900] * 2 * len(settings.learners.entries)

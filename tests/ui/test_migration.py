@@ -99,3 +99,12 @@ def test_a_link_keeps_its_walk():
 def test_other_content_is_refused():
     with pytest.raises(gridrl.GridRLError, match="version 1 link"):
         links.from_query(packed('{"colour": 1}') | {"v": "1"})
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.parametrize("method", ["evaluation", "value_iteration"])
+def test_a_link_keeps_in_place_where_version_1_used_it(method, in_place):
+    content = json.loads(zlib.decompress(urlsafe_b64decode(stored("walk")["state"] + "==")))
+    content["planning"] |= {"method": method, "in_place": in_place}
+    settings = links.from_query(packed(json.dumps(content)) | {"v": "1"})
+    assert settings.planning.in_place == (in_place and method == "evaluation")
