@@ -5,13 +5,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from gridrl.checking.verdict import check
 from gridrl.declaring import learner
 from gridrl.errors import GridRLError
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.fitting import linear_fit
 from gridrl.exact.flips import policy_flips
 from gridrl.exact.optimum import best_soft_value, solve
-from gridrl.experiments.checking import check
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.scoring import score
 from gridrl.experiments.training import train

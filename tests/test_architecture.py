@@ -17,11 +17,12 @@ LAYERS = [
     ("agent", "declaring"),
     ("algorithms",),
     ("experiments",),
+    ("checking",),
     ("charts",),
     ("ui",),
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
-RANK["__init__"] = RANK["experiments"] + 0.5  # the public names
+RANK["__init__"] = RANK["checking"] + 0.5  # the public names
 RANK["command"] = len(LAYERS)  # it starts the app
 LIBRARIES = {"altair": RANK["charts"], "streamlit": RANK["ui"]}
 MODEL = ("gridrl.worlds", "gridrl.exact")

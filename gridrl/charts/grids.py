@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.scene import Scene, Span, on_map, value_span
+from gridrl.checking.verdict import Report
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.results import Result
-from gridrl.experiments.checking import Report
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Grids
@@ -79,7 +79,7 @@ def marked(report: Report, *, board: Board | None = None) -> Figure:
         scene.wedges(wedge_table(scene.model.from_grid(table), np.ones(scene.model.n_states, bool)))
         scene.colour_scale(span, "Q")
     else:
-        scene.arrows([table])
+        scene.arrows([table > 0])
     return _outlined(scene, report.wrong)
 
 

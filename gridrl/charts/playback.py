@@ -7,6 +7,7 @@ import numpy as np
 from gridrl.charts import grids, palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.scene import Scene, Span, on_map, value_span
+from gridrl.checking.marking import best_actions
 from gridrl.exact.chains import Chain
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.flips import RULE, Flips
@@ -70,12 +71,10 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
             for at, k in enumerate(shown)
         ]
     else:
-        scene.arrows(
-            [
-                plan.arrows if plan.fixed_policy else grid(greedy_on(model, history[k]))
-                for k in shown
-            ]
-        )
+        arrows = [grid(greedy_on(model, history[k])) for k in shown]
+        if plan.fixed_policy:
+            arrows[-1] = best_actions(evaluate(plan.world, plan.policy))
+        scene.arrows(arrows)
         notes = [
             f"largest change {number(plan.changes[k - 1], 3)}" if k else "all values are 0"
             for k in shown
@@ -89,6 +88,7 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
             np.zeros(plan.world.shape),
         )
         titles[-1], notes[-1] = "The exact values", "from a linear solve"
+        notes = [f"{note}. The arrows are greedy on these values" for note in notes]
     # A starting policy can be far worse than the rest, and would wash them out.
     scene.values(values, value_span(plan.world, *values[-2 if policies else 0 :]))
     scene.changes(changes)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,8 @@ def evaluate(
     `actions` is the order in which `policy` numbers the actions. The result uses the world's order.
     """
     model, table = model_of(world), policy_table(world, policy, seed, actions)
-    return exact_result(model, table, Chain(model, table).exact_values(world.gamma))
+    exact = Chain(model, table).exact_values(world.gamma)
+    return replace(exact_result(model, table, exact), fixed_policy=True)
 
 
 def best_return(world: World, max_steps: int, epsilon: float = 0.0) -> float:

@@ -59,4 +59,5 @@ def linear_fit(
             )
         values = X @ np.linalg.lstsq(A.toarray(), b, rcond=1e-13)[0]
     q = np.full(table.shape, np.nan)
-    return Fit(*on_the_grid(world, values, q, table), weighted_error(values, true_values, mu))
+    error = weighted_error(values, true_values, mu)
+    return Fit(*on_the_grid(world, values, q, table), error, fixed_policy=True)

@@ -1,6 +1,6 @@
 """What planners and learners hand back: tables laid out like the map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ class Result:
     q: Array  # (rows, columns, actions)
     policy: Array  # (rows, columns, actions) probabilities
     arrows: Array  # (rows, columns, actions) True for each action to draw, ties included
+    fixed_policy: bool = field(default=False, kw_only=True)  # False if it seeks the optimum
 
     @property
     def start_value(self) -> float:

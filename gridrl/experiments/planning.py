@@ -54,7 +54,6 @@ class Plan(Result):
 
     state_history: list[Array]  # values by state: from sweep 0, or from the starting policy
     converged: bool  # False if the cap stopped it
-    fixed_policy: bool = False  # True if it evaluates `policy`, False if it seeks the optimum
     in_place: bool = False
     round_policies: tuple[Array, ...] = ()  # policy iteration's, True where (state, action) is used
 
@@ -62,6 +61,16 @@ class Plan(Result):
     def iterations(self) -> int:
         """Sweeps made, or policies evaluated."""
         return len(self.round_policies) or len(self.state_history) - 1
+
+    @property
+    def backed_up(self) -> Array:
+        """The action values, (state, action), that the last sweep made its values from."""
+        model, (before, after) = model_of(self.world), self.state_history[-2:]
+        read = np.append(before, 0)[model.next_states]
+        if self.in_place:
+            earlier = model.next_states < np.arange(model.n_states)
+            read = np.where(earlier, np.append(after, 0)[model.next_states], read)
+        return (model.rewards + self.world.gamma * model.probabilities @ read).T
 
     @lazy
     def history(self) -> Array:
@@ -149,6 +158,6 @@ def _swept(sweeps: Sweeps, policy: Array, fixed_policy: bool) -> Plan:
         *on_the_grid(model.world, V, q, policy),
         sweeps.history,
         sweeps.converged,
-        fixed_policy,
         sweeps.in_place,
+        fixed_policy=fixed_policy,
     )

@@ -213,3 +213,27 @@ def test_the_command_refuses_a_bad_course_before_it_starts(tmp_path):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2 and done.stderr.startswith("The course file")
     assert "'first', key 'page'" in done.stderr
+
+
+@pytest.mark.parametrize("decimals", range(1, 7))
+def test_a_question_and_the_library_have_one_rule_of_precision(decimals):
+    best = gridrl.solve(gridrl.preset("aima"))
+    for offset in 0.0004, 0.002:
+        values = best.values.copy()
+        values[2, 0] += offset
+        right = gridrl.check(values.round(decimals), best).correct
+        assert ("✓ Right" in marked("planning", f"{values[2, 0]:.{decimals}f}")) == right
+
+
+def test_under_evaluation_a_question_asks_for_the_greedy_policy():
+    for answer, verdict in (">>>#\n^#^#\n^<<<", "✓ Right"), ("vvv#\nv#v#\nvvvv", "✗ Not right"):
+        settings = asked("planning", answer, ask="policy")
+        settings.planning.method, settings.planning.policy = "evaluation", "optimal"
+        assert verdict in text_of(opened("planning", settings))
+
+
+def test_an_answer_about_a_run_that_cannot_be_reproduced_is_not_marked():
+    settings = asked("td", "9")
+    settings.learners.td = Chosen.of("double_q", episodes=5)
+    text = text_of(opened("td", settings))
+    assert "cannot be reproduced" in text and "Not right" not in text

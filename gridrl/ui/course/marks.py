@@ -5,13 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridrl.checking.answers import read_answer, read_number
+from gridrl.checking.marking import agrees
+from gridrl.checking.verdict import Report, check_entry, mark_table
 from gridrl.errors import GridRLError
-from gridrl.exact.results import difference
-from gridrl.experiments.answer_entries import read_numbers
-from gridrl.experiments.answers import Answer
-from gridrl.experiments.checking import check
-from gridrl.experiments.marking import ARITHMETIC, STOPPING
-from gridrl.experiments.slips import find_slip
 from gridrl.ui.course.quantities import ASKS, Quantity, Source
 from gridrl.ui.session.exercises import Exercise, Question
 from gridrl.wording import counted, listed, number
@@ -77,34 +74,20 @@ def _setting(question: Question, quantity: Quantity) -> Mark:
 
 
 def _number(text: str, source: Source, quantity: Quantity) -> Mark:
-    typed = np.array([text.replace("−", "-")], object)
-    (given,), (rounding,) = read_numbers(typed, source.world, typed=True)
-    right = float(quantity.right())
-    size = abs(right) if np.isfinite(right) else 0
-    allowed = (rounding or STOPPING * size) + ARITHMETIC * size + 1e-12
+    ask = source.question.ask
     solution = f"You answered {text}. {_solution('number', source, quantity)}"
-    if abs(difference(np.array(given), np.array(right))) <= allowed:
-        return Mark(True, solution)
-    return Mark(False, solution, _slip(given, rounding, source))
+    if ask in ("value", "q"):
+        action = source.action if ask == "q" else None
+        report = _conclusive(check_entry(text, source.result, source.cell, action, source.board))
+        return Mark(report.correct, solution, report.hint)
+    given, rounding, right = map(np.atleast_1d, (*read_number(text), float(quantity.right())))
+    return Mark(bool(agrees(given, rounding, right, None).all()), solution)
 
 
-class _OneEntry(Answer):
-    """A table in which only one entry is marked. It has no rows that could be upside down."""
-
-    def upside_down(self) -> Answer:
-        return self._replace(table=np.full(self.table.shape, np.nan))
-
-
-def _slip(given: float, rounding: float, source: Source) -> str:
-    ask, world = source.question.ask, source.world
-    if ask not in ("value", "q") or np.isnan(given):
-        return ""
-    of, width, index = ("q", len(world.actions), source.action) if ask == "q" else ("values", 1, 0)
-    table, allowed = np.zeros((*world.shape, width)), np.full((*world.shape, width), np.inf)
-    table[source.cell][index], allowed[source.cell][index] = given, rounding
-    answer, order = _OneEntry(of, table, allowed, False), list(range(len(world.actions)))
-    slip = find_slip(answer, order, source.result, source.board)
-    return slip.sentence if slip else ""
+def _conclusive(report: Report) -> Report:
+    if not report.conclusive:
+        raise GridRLError(report.verdict)
+    return report
 
 
 def _cells(chosen: set[Position], source: Source, quantity: Quantity) -> Mark:
@@ -116,5 +99,8 @@ def _cells(chosen: set[Position], source: Source, quantity: Quantity) -> Mark:
 
 
 def _grid(text: str, of: str, source: Source, quantity: Quantity) -> Mark:
-    report = check(text, quantity.right(), of, board=source.board)
-    return Mark(report.correct, _solution(of, source, quantity), report.verdict, report.wrong)
+    result = quantity.right()
+    given = read_answer(text, result.world, of, source.board)
+    report = _conclusive(mark_table(given, None, result, None, source.board))
+    hint = f"{report.verdict} {report.hint}"
+    return Mark(report.correct, _solution(of, source, quantity), hint, report.wrong)

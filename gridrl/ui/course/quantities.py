@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridrl.checking.marking import best_actions
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.fitting import linear_fit
 from gridrl.exact.results import Result
@@ -231,12 +232,12 @@ def q(of: Source) -> Quantity:
 @ask("choice", ANY, "cell", "sweep", "entry", "show_values")
 def action(of: Source) -> Quantity:
     def right() -> set[str]:
-        arrows = of.in_cell(of.control_result.arrows)
+        arrows = of.in_cell(best_actions(of.control_result))
         actions = of.world.actions
-        return {actions[a] for a in np.flatnonzero(arrows)} or set(actions)  # unvisited: all tie
+        return {actions[a] for a in np.flatnonzero(arrows)}
 
     options = {name: name.capitalize() for name in of.world.actions}
-    return Quantity(f"The arrow in {of.board.name(of.cell)} {of.when}", right, options)
+    return Quantity(f"The greedy action in {of.board.name(of.cell)} {of.when}", right, options)
 
 
 @ask("values", ANY, "sweep", "entry")
@@ -251,17 +252,18 @@ def q_table(of: Source) -> Quantity:
 
 @ask("policy", ANY, "sweep", "entry", "show_values")
 def policy(of: Source) -> Quantity:
-    return Quantity(f"Every arrow {of.when}", lambda: of.control_result)
+    return Quantity(f"Every greedy action {of.when}", lambda: of.control_result)
 
 
 @ask("cells", ANY, "action", "sweep", "entry", "show_values")
 def cells(of: Source) -> Quantity:
     def right() -> set[Position]:
         model = model_of(of.control_result.world)
-        chosen = model.from_grid(of.control_result.arrows)[:, of.action] & model.has_choice
+        arrows = of.control_result.arrows if of.learns else best_actions(of.result)
+        chosen = model.from_grid(arrows)[:, of.action] & model.has_choice
         return {model.positions[s] for s in np.flatnonzero(chosen)}
 
-    return Quantity(f"The cells with the arrow {of.question.action} {of.when}", right)
+    return Quantity(f"The cells where {of.question.action} is greedy {of.when}", right)
 
 
 def _landings(of: Source) -> list[tuple[Position, float]]:

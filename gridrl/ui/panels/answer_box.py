@@ -7,9 +7,9 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.charts.scene import on_map
+from gridrl.checking.verdict import OF, check
 from gridrl.errors import GridRLError
 from gridrl.exact.results import Result
-from gridrl.experiments.checking import OF, check
 from gridrl.ui import show
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
@@ -74,18 +74,19 @@ def _form(scope: str, board: Board, source: object, result: Callable[[], Result]
         if not text.strip():
             return
 
-        def mark() -> tuple[bool, str, show.Packed]:
+        def mark() -> tuple[str, str, show.Packed]:
             found = result()
             report = check(text, found, of, board=on_map(board, found.world))
-            return report.correct, str(report), show.pack(grids.marked(report, board=board))
+            tone = "success" if report else "warning" if report.conclusive else "info"
+            return tone, report.text, show.pack(grids.marked(report, board=board))
 
         key = key_of(check, scope, source, text, of)
         if peek(key) is None:
             jobs.current().take_turn()
         try:
-            correct, words, figure = remembered(key, mark)
+            tone, words, figure = remembered(key, mark)
         except GridRLError as problem:
             show.error(problem)
             return
-        (st.success if correct else st.warning)(show.plain(words))
+        getattr(st, tone)(show.plain(words))
     show.chart(figure, right, spare=SPARE)

@@ -1,0 +1,144 @@
+"""Recognising a mistake. It is named only if making it gives the very answer."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gridrl.checking import reruns
+from gridrl.checking.answers import Answer
+from gridrl.checking.marking import best_actions, wrong_entries
+from gridrl.checking.mistakes import KNOWN
+from gridrl.checking.replanning import MOST_SWEEPS, Calculation
+from gridrl.checking.reruns import Reruns
+from gridrl.errors import GridRLError
+from gridrl.exact.fitting import Fit
+from gridrl.exact.results import Result
+from gridrl.experiments.training import Run
+from gridrl.wording import counted, number
+from gridrl.worlds.model import model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.numbering import action_order
+from gridrl.worlds.world import World
+
+ACTION_ORDERS = {
+    ("left", "down", "right", "up"): ", as in Gymnasium's FrozenLake",
+    ("up", "right", "down", "left"): ", as in Gymnasium's CliffWalking",
+    ("right", "up", "left", "down"): "",
+    ("up", "down", "left", "right"): "",
+}
+
+
+class Mistake(NamedTuple):
+    name: str
+    how: str  # ends the sentence "This is the answer ..."
+    advice: str = ""
+
+
+def find_mistakes(
+    given: Answer, order: list[int], result: Result, tolerance: float | None, board: Board
+) -> list[Mistake]:
+    """The first mistake that gives a wrong answer. For a policy, every one that does."""
+    model, whole = model_of(result.world), np.isfinite(given.rounding).all()
+    for mistake, reread in _misreadings(given, order, result.world) if whole else ():
+        if not wrong_entries(reread, result, tolerance).any():
+            return [mistake]
+    # Under other rules more cells may be states, and the question did not ask about those.
+    asked = model.to_grid(np.ones(model.n_states, bool))[..., None]
+    answer = given.in_order(order)
+    answer = answer._replace(rounding=np.where(asked, answer.rounding, np.inf))
+    found: dict[str, Mistake] = {}
+    for mistake, made in _miscalculations(answer, result, whole):
+        if _reproduces(made, answer, tolerance):
+            if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
+                mistake = mistake._replace(advice=reruns.first_difference(result, made, board))
+            found.setdefault(mistake.name, mistake)
+            if answer.of != "policy":
+                break
+    return list(found.values())
+
+
+def _miscalculations(
+    answer: Answer, result: Result, whole: bool
+) -> Iterator[tuple[Mistake, Result]]:
+    if isinstance(result, Run):
+        if reruns.can_rerun(result):
+            again = Reruns(result)
+            yield from _rivals(again)
+            yield from _made(again)
+    elif not isinstance(result, Fit):
+        for calculation in Calculation.giving(result):
+            yield from _made(calculation)
+            is_limit = calculation.sweeps is None and calculation.rounds is None
+            if is_limit and whole and answer.of != "policy":
+                yield from _stopped_early(answer, calculation)
+
+
+def _made(of: Calculation | Reruns) -> Iterator[tuple[Mistake, Result]]:
+    for make, among, advice in KNOWN:
+        with suppress(GridRLError):  # a mistake that cannot be made gives no answer
+            for how, made in make(of) if isinstance(of, among) else ():
+                yield Mistake(make.__name__, how, advice), made
+
+
+def _rivals(again: Reruns) -> Iterator[tuple[Mistake, Result]]:
+    for learn in () if again.run.learner.learns_policy else again.rivals():
+        with suppress(GridRLError):  # not every learner can use every experience
+            rival = learn()
+            how = f"that {reruns.title(rival)} learns from the same experience"
+            yield Mistake("other_algorithm", how), rival
+
+
+def _stopped_early(answer: Answer, limit: Calculation) -> Iterator[tuple[Mistake, Result]]:
+    """The sweeps around the one that comes nearest to the answer."""
+    model = model_of(limit.world)
+    given = model.from_grid(answer.table)
+    if answer.of == "q" and limit.policy is not None:
+        given = (model.from_grid(limit.policy) * given).sum(axis=1, keepdims=True)
+    for way in limit, replace(limit, in_place=True):
+        history = np.array(way.swept(MOST_SWEEPS, way.policy).state_history)
+        gaps = abs(np.nan_to_num(history - given.max(axis=1))) @ model.has_choice
+        nearest = int(gaps.argmin())
+        for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
+            plan = way.swept(sweeps, way.policy)
+            how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"
+            advice = (
+                f"Its last sweep still changed a value by {number(plan.changes[-1], 2)}. Go on "
+                "until the changes are smaller."
+            )
+            yield Mistake("stopped_early", how, advice), plan
+
+
+def _reproduces(made: Result, answer: Answer, tolerance: float | None) -> bool:
+    if wrong_entries(answer, made, tolerance).any():
+        return False
+    if answer.of != "policy":
+        return True
+    # Where most actions tie, nearly any policy fits. It must then break its ties in one way.
+    acting = model_of(made.world).to_grid(model_of(made.world).has_choice)
+    chosen, best = answer.table[acting] > 0, best_actions(made)[acting]
+    preferred = chosen.T @ (best & ~chosen)  # (action, the tied action that it was preferred to)
+    return bool(
+        best.mean() <= 0.5
+        or not (preferred & preferred.T).any()
+        or np.array_equal(chosen, made.policy[acting] > 0)
+    )
+
+
+def _misreadings(given: Answer, order: list[int], world: World) -> Iterator[tuple[Mistake, Answer]]:
+    """Mistakes that leave the numbers right, but in the wrong places."""
+    mistake = Mistake("upside_down", "with its rows upside down", "Give the top row first.")
+    answer = given.in_order(order)
+    flipped = answer._replace(table=answer.table[::-1], rounding=answer.rounding[::-1])
+    yield mistake, flipped
+    if given.of != "values":  # a map that is solved upside down swaps up and down too
+        swap = {"up": "down", "down": "up"}
+        mirrored = ["-".join(swap.get(w, w) for w in name.split("-")) for name in world.actions]
+        yield mistake, flipped._replace(numbered=True).in_order(action_order(world, mirrored))
+    advice = f"They were read as {', '.join(world.actions[index] for index in order)}."
+    for names, source in ACTION_ORDERS.items():
+        if given.numbered and set(names) == set(world.actions):
+            how = f"with its actions numbered {', '.join(names)}{source}"
+            yield Mistake("action_order", how, advice), given.in_order(action_order(world, names))
