@@ -10,13 +10,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    ("errors", "progress", "parameters", "wording"),
+    ("errors", "progress", "parameters", "wording", "reading"),
     ("worlds",),
     ("exact",),
     ("learning",),
     ("agent", "declaring"),
     ("algorithms",),
-    ("experiments",),
+    ("experiments", "checking"),
     ("charts",),
     ("ui",),
 ]

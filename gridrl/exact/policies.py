@@ -13,10 +13,8 @@ from gridrl.errors import GridRLError, quote
 from gridrl.exact.optimum import solve
 from gridrl.parameters import SEED, Parameter
 from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
-from gridrl.worlds.world import DIRECTIONS, World
-
-ARROWS = dict(zip(DIRECTIONS, "↑→↓←↗↘↙↖·", strict=True))
+from gridrl.worlds.numbering import ARROWS, FROZEN_LAKE_ACTIONS, action_order
+from gridrl.worlds.world import World
 
 
 def policy_names(actions: tuple[str, ...]) -> dict[str, str]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from gridrl.checking.answers import Answer, read_answer
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.results import Result
-from gridrl.experiments.answers import Answer, read_answer
 from gridrl.experiments.marking import right_table, wrong_entries
 from gridrl.experiments.slips import find_slip
 from gridrl.experiments.training import Run

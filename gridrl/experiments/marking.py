@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from gridrl.checking.answers import Answer
+from gridrl.checking.forms import acting_cells
 from gridrl.exact.results import Result, difference
-from gridrl.experiments.answers import Answer, acting_cells, terminal_cells
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.training import Run
 from gridrl.worlds.describing import reward_of

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridrl.checking.answers import Answer
+from gridrl.checking.forms import acting_cells
 from gridrl.errors import GridRLError
 from gridrl.exact.evaluation import evaluate
 from gridrl.exact.optimum import solve
 from gridrl.exact.results import Result, evenly
-from gridrl.experiments.answers import Answer, acting_cells
 from gridrl.experiments.marking import right_table, terminal_rewards, wrong_entries
 from gridrl.experiments.planning import Plan, evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.rivals import first_difference, rerun, rival_runs, rival_title

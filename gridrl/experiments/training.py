@@ -1,7 +1,7 @@
 """Running a learner on a world, and replaying any episode of that run."""
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from inspect import signature
@@ -120,6 +120,7 @@ def train(
     snapshots: int = 0,
     budget: int | None = None,
     experience: Any = None,
+    actions: Sequence[str] | None = None,
     **settings: Any,
 ) -> Run:
     """Learn from experience. The settings are the algorithm's; see docs/algorithms.md.
@@ -127,9 +128,11 @@ def train(
     `snapshots` keeps about that many tables along the way, the early ones closest together.
     `budget` stops the run once it has done that many steps of work.
     `experience` gives the episodes to learn from, in place of sampling the world.
+    `actions` is the order in which those episodes number the actions.
     """
     model_of(world)  # refuses anything but a world
     learner, snapshots = find_learner(algorithm), SNAPSHOTS.check(snapshots)
+    experience = None if experience is None else checked_episodes(world, experience, actions)
     settings, budget = _checked(world, learner, settings, experience), BUDGET.check(budget)
     if experience is not None and world.change:
         world = world.replace(change=None)
@@ -207,11 +210,10 @@ def _counted(agent: Agent) -> Counted:
 
 
 def _checked(
-    world: World, learner: Learner, settings: dict[str, Any], experience: Any
+    world: World, learner: Learner, settings: dict[str, Any], episodes: Episodes | None
 ) -> dict[str, Any]:
-    if experience is None:
+    if episodes is None:
         return learner.settings(settings)
-    episodes = checked_episodes(world, experience)
     settings = learner.settings({"episodes": len(episodes)} | settings)
     needs_actions = not learner.predicts or settings.get("behaviour") is not None
     if needs_actions and any(step.action is None for steps in episodes for step in steps):

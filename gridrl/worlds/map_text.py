@@ -1,25 +1,21 @@
 """Cutting a bare map into the texts of its cells, whatever separates them."""
 
-import csv
 import re
 from collections.abc import Callable, Collection
 from functools import partial
 from itertools import dropwhile
 
-from gridrl.errors import GridRLError, quote
+from gridrl.errors import GridRLError
+from gridrl.reading import NUMBER, Rows, is_ruled, nested, separator_of, split, unquoted
 from gridrl.worlds.world import MAX_SIDE, check_size
 
-NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 FLOORS = frozenset("._Ff")
 USUAL = FLOORS | frozenset("#XxSsGgHhPpCc")
 LONGEST_LINE = 4000
 
 _LIST_START = re.compile(r"(?:\s*# .*\n)*\s*(?:\w{1,80} *= *)?([\[{])")
-_LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
-_TABLE_RULE = re.compile(r"\s*(\| *:?-+:? *)+\|\s*")
 _SIZE_LINE = re.compile(r"\s*([0-9]{1,2})[ ,;x×\t]+([0-9]{1,2})\s*")
 
-Rows = list[list[str]]
 Splitter = Callable[[str], list[str]]
 
 
@@ -46,18 +42,23 @@ def _rows(lines: list[str], named: Collection[str]) -> Rows:
     if (listed := _LIST_START.match(text)) and listed[1] not in named:
         return _from_list(text[listed.start(1) :], named)
     filled = [line for line in lines if line.strip()]
-    if len(filled) > 1 and _TABLE_RULE.fullmatch(filled[1]) and "|" not in named:
-        del filled[1]
-        return [
-            _delimited("|", line.strip().removeprefix("|").removesuffix("|")) for line in filled
-        ]
+    if (
+        len(filled) > 1
+        and "|" in filled[1]
+        and is_ruled(filled[1].replace(" ", ""))
+        and "|" not in named
+    ):
+        return [split(line, "|") for line in filled[:1] + filled[2:]]
 
-    split = _splitter(filled, named)
-    if split is list and not _spaces_may_be_cells(lines, named):
+    cut = _splitter(filled, named)
+    if cut is list and not _spaces_may_be_cells(lines, named):
         return [list(line.strip()) for line in filled]
+    if cut is list:
+        indent = min((len(line) - len(line.lstrip()) for line in filled), default=0)
+        lines, filled = [line[indent:] for line in lines], [line[indent:] for line in filled]
     # A line of tabs or spaces alone is a row if it is as wide as the map, and blank if not.
-    width = len(split(filled[-1])) if filled else 0
-    return [split(line) for line in lines if line.strip() or len(split(line)) == width > 0]
+    width = len(cut(filled[-1])) if filled else 0
+    return [cut(line) for line in lines if line.strip() or len(cut(line)) == width > 0]
 
 
 def _splitter(lines: list[str], named: Collection[str]) -> Splitter:
@@ -68,19 +69,13 @@ def _splitter(lines: list[str], named: Collection[str]) -> Splitter:
     words = [word for line in lines for word in line.split()]
     cells = [word for word in words if len(word) == 1 or _is_cell(word, named)]
     only_cells = len(cells) == len(words)
-
-    def in_most_lines(mark: str) -> bool:
-        return mark not in named and 2 * sum(mark in line.strip() for line in lines) >= len(lines)
-
-    if in_most_lines(";"):
-        return partial(_delimited, ";")
-    tab_inside = any("\t" in line.strip() for line in lines)
-    if tab_inside or (only_cells and any("\t" in line for line in lines)):
-        return partial(_delimited, "\t")
-    # Between spaces, the comma in "S . -0,5" is a decimal comma.
-    if in_most_lines(",") and not (only_cells and in_most_lines(" ") and "," not in words):
-        return partial(_delimited, ",")
-    if in_most_lines(" ") and 2 * len(cells) > len(words) and not _is_drawing(lines):
+    separator = separator_of(lines, excluded={"|", *named})
+    if not separator and only_cells and any("\t" in line for line in lines):
+        separator = "\t"
+    if separator:
+        return partial(split, separator=separator)
+    is_spaced = " " not in named and 2 * sum(" " in line.strip() for line in lines) >= len(lines)
+    if is_spaced and 2 * len(cells) > len(words) and not _is_drawing(lines):
         return str.split
     one_column = only_cells and len(words) == len(lines) and len(set(map(len, words))) > 1
     return str.split if one_column else list
@@ -102,54 +97,23 @@ def _spaces_may_be_cells(lines: list[str], named: Collection[str]) -> bool:
     return inside or " " in named or not FLOORS & set("".join(lines))
 
 
-def _delimited(separator: str, line: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return [line]
-    return [cell.strip() for cell in cells]
-
-
 def _from_list(source: str, named: Collection[str]) -> Rows:
     """Rows in brackets, as code writes them or NumPy prints them, with commas or without."""
-    items = _nested(source)
+    items = nested(source)
     if len(items) == 1:
         items = items[0]
     if all(isinstance(row, str) and row[-1] in "'\"" for row in items):
-        lines = [_unquoted(row) for row in items]
-        split = _splitter(lines, named)
-        return [split(line) for line in lines]
+        lines = [unquoted(row) for row in items]
+        return list(map(_splitter(lines, named), lines))
     for number, row in enumerate(items, 1):
         if not isinstance(row, list) or not all(isinstance(cell, str) for cell in row):
             raise GridRLError(
                 f"Row {number} of the list is not a row of cells. Write every row as a list, or "
                 "every row as quoted text, with no name or formula."
             )
-    rows = [[_unquoted(cell) for cell in row] for row in items]
+    rows = [[unquoted(cell) for cell in row] for row in items]
     # A quoted blank is floor that was written on purpose, unlike a spreadsheet's empty cell.
     return [[cell if cell in named else cell.strip() or "_" for cell in row] for row in rows]
-
-
-def _nested(source: str) -> list:
-    """The words and quoted texts in the source, nested as its brackets are."""
-    open_lists: list[list] = [[]]
-    for token in _LIST_TOKEN.findall(source):
-        if token in ("[", "{", "("):
-            open_lists.append([])
-        elif token in ("]", "}", ")") and len(open_lists) > 1:
-            closed = open_lists.pop()
-            open_lists[-1].append(closed)
-        elif token in ("]", "}", ")", "'", '"') or token.startswith(","):
-            raise GridRLError(f"The list has a stray {quote(token)}. Check its quotes and commas.")
-        elif not token.startswith("#"):
-            open_lists[-1].append(token)
-    if len(open_lists) > 1:
-        raise GridRLError("A bracket of the list is never closed. Close it, and quote any '#'.")
-    return open_lists[0]
-
-
-def _unquoted(token: str) -> str:
-    return token.removeprefix("b")[1:-1] if token[-1] in "'\"" else token
 
 
 def _without_heading(lines: list[str], named: Collection[str]) -> list[str]:
@@ -177,12 +141,12 @@ def _is_title(line: str, below: list[str], named: Collection[str]) -> bool:
         return False
     if _LIST_START.match("\n".join(filled)):
         return True
-    split = _splitter(filled, named)
-    width = len(split(filled[-1].strip(" ")))
-    cells = split(line.strip(" "))
+    cut = _splitter(filled, named)
+    width = len(cut(filled[-1].strip(" ")))
+    cells = cut(line.strip(" "))
     if all(not cell or _is_cell(cell, named) for cell in cells[:width]):
         return False
-    if split is list:
+    if cut is list:
         first_word = line.split()[0].rstrip(",:!")
         return len(first_word) != width or first_word.isalpha()
     is_padded = bool(FLOORS & set("".join(filled))) and not any(cells[1:])

@@ -9,7 +9,8 @@ from os import PathLike
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
-from gridrl.worlds.map_text import FLOORS, NUMBER, USUAL, Rows, cell_texts, title_advice
+from gridrl.reading import UNCLEAR_COMMA, Rows, cleaned, number_in
+from gridrl.worlds.map_text import FLOORS, USUAL, cell_texts, title_advice
 from gridrl.worlds.world import (
     FLOOR,
     MAX_KINDS,
@@ -34,9 +35,6 @@ MEANINGS: dict[str, str | Cell] = {
     "cliff": LETTERS["C"],
 }
 
-_FENCE = re.compile(r"^[ \t]*```+\w*[ \t\r]*$", re.MULTILINE)
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_UNCLEAR_COMMA = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _DOUBTS = {
     "*": "is a wall in some mazes and a hole in others. Write # for a wall, or H for a hole",
     " ": "could be floor or just spacing. Write . for floor",
@@ -87,7 +85,7 @@ def decode(content: bytes) -> str:
 
 def is_world_file(text: str) -> bool:
     """A brace opens a world file, unless it opens an array as C writes it."""
-    return bool(re.match(r"\s*\{(?!\s*[{\d])", _cleaned(text)))
+    return bool(re.match(r"\s*\{(?!\s*[{\d])", cleaned(text)))
 
 
 def parse(text: str, legend: Legend | None = None) -> World:
@@ -102,7 +100,7 @@ def parse(text: str, legend: Legend | None = None) -> World:
     if is_world_file(text):
         if meanings:
             raise GridRLError('A world file explains itself under "cells". Leave the legend out.')
-        return World.from_dict(read_json(_cleaned(text)))
+        return World.from_dict(read_json(cleaned(text)))
     grid, kinds = read_map(text, meanings, {})
     return World(tuple(map("".join, grid)), kinds)
 
@@ -111,7 +109,7 @@ def read_map(
     text: str, legend: Meanings, own_kinds: Mapping[str, Cell]
 ) -> tuple[Rows, dict[str, Cell]]:
     """A bare map's grid of symbols, and its kinds of cell added to those a world has already."""
-    text = _cleaned(text)
+    text = cleaned(text)
     rows = cell_texts(text, legend)
     meanings = {_key(cell): meaning for cell, meaning in legend.items()}
     floors = FLOORS | {key for key, meaning in meanings.items() if meaning == FLOOR}
@@ -151,13 +149,6 @@ def symbol_for(kind: Cell, kinds: Mapping[str, Cell]) -> str:
     return next(symbol for symbol in spare if symbol not in kinds)
 
 
-def number_in(cell: str) -> float | None:
-    """The number that a cell's text spells, if it spells exactly one."""
-    if NUMBER.fullmatch(cell) and not _UNCLEAR_COMMA.fullmatch(cell):
-        return float(cell.replace(",", "."))
-    return None
-
-
 def read_json(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
@@ -186,12 +177,6 @@ def _check_length(size: int) -> None:
         raise GridRLError("The input is over the limit of 1 MB. A 64×64 map needs far less.")
 
 
-def _cleaned(text: str) -> str:
-    """The text without Markdown fences, a terminal's colours and typographic characters."""
-    text = _COLOUR.sub("", _FENCE.sub("", text.lstrip("\ufeff")))
-    return text.replace("−", "-").replace("–", "-").replace("\xa0", " ")
-
-
 def _key(cell: str) -> str | float:
     """1, +1 and 1.0 are one symbol."""
     number = number_in(cell)
@@ -203,7 +188,7 @@ def _checked_legend(legend: Legend) -> Meanings:
         raise GridRLError(f"The legend is {quote(legend)}. Give a dict, such as {{'%': 'wall'}}.")
     meanings: dict[str, str | Cell] = {}
     for symbol, meaning in legend.items():
-        cell = _cleaned(str(symbol))
+        cell = cleaned(str(symbol))
         reward = number_in(str(meaning)) if isinstance(meaning, Real) else None
         word = meaning if isinstance(meaning, str) else ""
         if word == "terminal":
@@ -269,7 +254,7 @@ def _doubts(rows: Rows, text: str) -> dict[str | float, str]:
             doubts[label] = "could be a row or column label. Delete the labels"
 
     for key in counts:
-        if isinstance(key, str) and _UNCLEAR_COMMA.fullmatch(key):
+        if isinstance(key, str) and UNCLEAR_COMMA.fullmatch(key):
             doubts[key] = "could have a decimal comma or a thousands comma. Write it without one"
         elif isinstance(key, str) and key and key not in USUAL:
             doubts[key] = _DOUBTS.get(key, _UNKNOWN)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -90,10 +91,32 @@ def test_episodes_survive_their_table():
             "state\r\n1;1,1;North;−1,0;1,2\r\n;1,2;E;+5;END\r\n;;;;\r\n"
         ),
         "0\t(1, 1)\t↑\t-1\t(1, 2)\n0\t(1, 2)\t>\t5\t(4, 3)",
+        "Question 2\n\n(1, 1) up –2/2 (1, 2)\n(1, 2) right 500% terminal",
+        "```\n| s | a | s′ | r |\n|-|-|-|-|\n| 1,1 | N | 1,2 | -1 |\n| 1,2 | E | x | 5 |\n```",
+        "Log,,,,\n,,,,\nreward,t,Next_State,state,action\n-1,0,4,8,up\n5,1,3,4,right",
     ],
 )
 def test_a_table_as_people_type_it(text):
     assert gridrl.train(AIMA, "sarsa", experience=text).episodes() == STEPS
+
+
+NUMBERED = pd.DataFrame({"s": [8, 4], "a": [3, 2], "s'": [4, 3], "r": [-1.0, 5.0]})
+
+
+@pytest.mark.parametrize(
+    "experience",
+    [NUMBERED, NUMBERED.to_csv(), "8,3,-1,4\n4,2,5,3", [[(8, 3, -1, 4), (np.int64(4), 2, 5, 3)]]],
+)
+def test_states_and_actions_as_gymnasium_numbers_them(experience):
+    order = ("left", "down", "right", "up")
+    assert gridrl.train(AIMA, "sarsa", experience=experience, actions=order).episodes() == STEPS
+    with pytest.raises(gridrl.GridRLError, match="actions="):
+        gridrl.train(AIMA, "sarsa", experience=experience)
+
+
+def test_a_frame_holds_cells_as_python_does():
+    frame = pd.DataFrame(STEPS[0], columns=["state", "action", "reward", "next_state"])
+    assert gridrl.train(AIMA, "sarsa", experience=frame).episodes() == STEPS
 
 
 @pytest.mark.parametrize(

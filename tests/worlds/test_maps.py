@@ -40,7 +40,16 @@ def test_every_spelling_gives_the_same_world(text, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["S;X;-0,25", 'S,#,"-0,25"', "S # −0.25", "S\tx\t–0,25", "[['S', '#', -.25]]"]
+    "text",
+    [
+        "S;X;-0,25",
+        'S,#,"-0,25"',
+        "S # −0.25",
+        "S\tx\t–0,25",
+        "[['S', '#', -.25]]",
+        "S # -1/4",
+        "S,#,—25%",
+    ],
 )
 def test_numbers_as_people_write_them(text):
     world = gridrl.parse(text)
@@ -64,6 +73,7 @@ def test_numbers_as_people_write_them(text):
         (" #G\nS# ", {" ": "floor"}, ".#G S#."),
         ("S#G\n   ", {" ": "floor"}, "S#G ..."),
         ("#####\n# S #\n# . #", {" ": "floor"}, "##### #.S.# #...#"),
+        ("\n    ####\n    #S G\n     ###\n    ", {" ": "floor"}, "#### #S.G .###"),
         ("S  G", {" ": "floor"}, "S..G"),
         ("S,,G\n,,", {"": "floor"}, "S.G ..."),
         ("S;;\n;G;", {"": "floor"}, "S.. .G."),

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridrl.checking.answers import Answer, read_number
 from gridrl.errors import GridRLError
 from gridrl.exact.results import difference
-from gridrl.experiments.answer_entries import read_numbers
-from gridrl.experiments.answers import Answer
 from gridrl.experiments.checking import check
 from gridrl.experiments.marking import ARITHMETIC, STOPPING
 from gridrl.experiments.slips import find_slip

@@ -7,6 +7,7 @@ import streamlit as st
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene
 from gridrl.errors import GridRLError, quote
+from gridrl.reading import number_in
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
@@ -91,7 +92,7 @@ def _ask(symbols: list[str], text: str, placeholder: str) -> dict[str, str]:
     answers = {}
     with st.container(horizontal=True):
         for symbol in symbols:
-            is_number = maps.number_in(symbol) is not None
+            is_number = number_in(symbol) is not None
             meaning = st.selectbox(
                 _BLANKS.get(symbol) or show.plain(quote(symbol)),
                 [*maps.MEANINGS, "terminal"] if is_number else list(maps.MEANINGS),

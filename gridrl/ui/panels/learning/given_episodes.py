@@ -1,14 +1,17 @@
 """The table in which episodes are typed, for a learner to learn from."""
 
+from contextlib import suppress
+
 import pandas as pd
 import streamlit as st
 
+from gridrl.errors import GridRLError
 from gridrl.experiments.walking import walk_on
 from gridrl.ui import show
 from gridrl.ui.session.section import Setting
 from gridrl.ui.session.settings import MAX_GIVEN_TEXT, Settings
 from gridrl.ui.session.state import Session
-from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, table_rows, table_text
+from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, step_rows, table_text
 
 _HEADINGS = [name.capitalize() for name in COLUMNS]
 
@@ -64,7 +67,9 @@ def _table(session: Session) -> None:
         made_from = settings.experience
         st.session_state["given.table"] = made_from, made_from
     key = f"given.editor.{hash(made_from)}"
-    rows = [dict(zip(_HEADINGS, row, strict=False)) for row in table_rows(made_from)] or [{}]
+    rows: list[dict[str, str]] = [{}]
+    with suppress(GridRLError):  # the run says what is wrong with the text
+        rows = [dict(zip(_HEADINGS, row, strict=False)) for row in step_rows(made_from)] or rows
 
     def store() -> None:
         edits = st.session_state[key]

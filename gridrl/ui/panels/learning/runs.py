@@ -9,9 +9,9 @@ from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
 from gridrl.charts.representation import is_linear
 from gridrl.charts.scene import Span, shared_span
+from gridrl.checking.answers import read_answer
 from gridrl.declaring import INITIAL_VALUE, Learner, settings_caption
 from gridrl.errors import GridRLError
-from gridrl.experiments.answers import read_answer
 from gridrl.experiments.diagnosis import Advice, diagnose
 from gridrl.experiments.scoring import Judge, mistakes
 from gridrl.experiments.tables import episodes_frame, experience_frame

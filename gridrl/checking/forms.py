@@ -1,0 +1,194 @@
+"""Which cell each entry of an answer belongs to: by its label, or by its place in a grid."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gridrl.errors import GridRLError, quote
+from gridrl.reading import Rows, column_names, columns_of, list_rows, number_in, table_rows
+from gridrl.wording import counted
+from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.naming import Board
+from gridrl.worlds.numbering import ACTION_NAMES, action_of, cell_reader, whole_number
+from gridrl.worlds.world import World
+
+BLANKS = {"", "nan", "none", "wall", "end", "exit", "goal", "terminal", "--", *"#.-–—_?*xtgo■█"}
+_ALIASES = ACTION_NAMES | {"col": "column", "cell": "state", "a": "action", "policy": "action"}
+_ALIASES |= dict.fromkeys(("q", "v(s)", "utility"), "value")
+_ALIASES |= dict.fromkeys(("index", "level0", "level1", "level2", "unnamed:0"), "")  # from pandas
+_HEADER = "A header needs row and column, or state, and then value, action or each action's name."
+
+Pairs = Iterable[tuple[Any, Any]]  # a label, and its entry or its entries by action
+
+
+def acting_cells(world: World) -> Array:
+    """The cells in which the choice of action matters."""
+    return model_of(world).to_grid(model_of(world).has_choice)
+
+
+def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
+    """(rows, columns, 1 or actions) entries as given, and whether the actions are numbered."""
+    if isinstance(answer, Mapping):
+        return _labelled(answer.items(), board, of)
+    if isinstance(answer, pd.Series):
+        answer = answer.to_frame("action" if of == "policy" else "value")
+    if not isinstance(answer, str | pd.DataFrame):
+        array = np.array(answer, object)
+        if array.ndim not in (1, 2, 3) or not array.size:
+            raise GridRLError(f"{quote(answer)} is not an answer. Give an array, a dict or text.")
+        if array.ndim > 1 or not all(isinstance(line, str) for line in array):
+            return _shaped(array.reshape(-1, array.shape[-1]).tolist(), board.world, of)
+        answer = "\n".join(line or "#" for line in array)
+    if isinstance(answer, str) and re.search(r"[\[{]", answer):
+        return _shaped(list_rows(answer), board.world, of)
+    rows = table_rows(answer)
+    filled = [row for row in rows if any(map(str, row))]
+    for start, row in enumerate(filled[:-1][:10]):
+        if pairs := _under_header(row, filled[start + 1 :], board.world, of):
+            return _labelled(pairs, board, of)
+        if isinstance(answer, pd.DataFrame):
+            raise GridRLError(_HEADER)
+        if not _is_title(row, board.world):
+            break
+    return _shaped(_grid_rows(rows, board.world, of), board.world, of)
+
+
+def _labelled(pairs: Pairs, board: Board, of: str) -> tuple[Array, bool]:
+    world, cell_of, acting = board.world, cell_reader(board), acting_cells(board.world)
+    found: dict[tuple[Any, Any], Any] = {}
+    for label, by_action in (_by_action(*pair, of) for pair in pairs):
+        if (cell := cell_of(label)) is None:
+            continue
+        for name, entry in by_action.items():
+            action = action_of(world, name, required=acting[cell] and name is not None)
+            if acting[cell] and (cell, action) in found:
+                raise GridRLError(f"The answer gives {quote(label)} twice. Keep one of them.")
+            found[cell, action] = entry
+    given = {action for cell, action in found if acting[cell]}
+    single = of == "values" or (of == "policy" and given <= {None})
+    numbered = not single and any(isinstance(action, int) for action in given)
+    actions = [None] if single else range(len(world.actions)) if numbered else world.actions
+    if not given <= set(actions):
+        each = "one entry" if single else "an entry for each action, all by name or all by number"
+        raise GridRLError(f"Give each state {each}.")
+    entries = (found.get((cell, a), "") for cell in np.ndindex(world.shape) for a in actions)
+    return np.fromiter(entries, object).reshape(*world.shape, -1), numbered
+
+
+def _by_action(label: Any, given: Any, of: str) -> tuple[Any, Mapping[Any, Any]]:
+    """A state's label, and its entries by action. An entry for the whole state is under None."""
+    if isinstance(given, Mapping | pd.Series):
+        return label, dict(given.items())
+    if isinstance(given, list | tuple | set) or getattr(given, "ndim", 0):
+        are_ties = of == "policy" and all(isinstance(name, str) for name in given)
+        return label, {None: "/".join(given)} if are_ties else dict(enumerate(given))
+    if isinstance(label, tuple) and len(label) > 1:
+        is_cell = len(label) == 2 and None not in map(whole_number, label)
+        if of == "q" or not is_cell:
+            return label[0] if len(label) == 2 else label[:-1], {label[-1]: given}
+    return label, {None: given}
+
+
+def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs | None:
+    """The labelled entries of a table, or None if this row is not its header."""
+    # Beside n or ^, these two letters are actions.
+    letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
+    names = column_names(header, _ALIASES | letters)
+    index = [f"index {i}" for i in range(len(names)) if not any(names[: i + 1])]
+    names = index + names[len(index) :]
+    labels = ["row", "column"] if "row" in names else ["state"] if "state" in names else index
+    others = [name for name in names if name and name not in index + labels]
+    # pandas numbers the columns. A grid whose top row reads ,0,1 has no such header.
+    are_numbers = labels and set(others) == set(map(str, range(len(others))))
+    are_numbers = are_numbers and len(rows) + 1 != world.shape[0]
+    if are_numbers and of != "q" and (len(rows), len(others)) == world.shape:
+        grid = columns_of(names, rows, labels[:1] + others)
+        return [((r, c), entry) for r, *row in grid for c, entry in zip(others, row, strict=True)]
+    is_numeric = labels or all(number_in(str(e)) is not None or e in BLANKS for e in rows[0])
+    if labels and of == "q" and {"action", "value"} <= set(names):
+        labels, others = [*labels, "action"], ["value"]
+    elif labels and (one := "action" if of == "policy" else "value") in names:
+        others = [one]
+    elif of != "values" and set(world.actions) <= set(names) and is_numeric:
+        others = list(world.actions)
+    elif not (are_numbers and len(others) in (1, len(world.actions))):
+        return None
+    keys: list[Any] = [
+        key[0] if len(key) == 1 else (*key,) for key in columns_of(names, rows, labels)
+    ]
+    if labels == index and (not index or {*map(whole_number, keys)} == {*range(len(keys))}):
+        # Rows that are only counted may leave cells out, as an array's may.
+        for listed in [cells for cells in _listings(world) if cells.sum() == len(keys)][:1]:
+            keys = np.flatnonzero(listed)[list(map(whole_number, keys)) if index else ...].tolist()
+    if () in keys:
+        raise GridRLError(f"The table has {counted(len(rows), 'row')}, not one a cell. {_HEADER}")
+    entries = columns_of(names, rows, others)
+    by_action = [dict(zip(others, row, strict=True)) if row[1:] else row[0] for row in entries]
+    return list(zip(keys, by_action, strict=True))
+
+
+def _is_title(row: list[str], world: World) -> bool:
+    """Whether half of a row is words that no answer holds, so RRRG is not a title."""
+    known = {*BLANKS, *ACTION_NAMES, *"".join(world.map).lower(), "inf"}
+    words = [word for word in re.findall(r"[^\W\d_]+", " ".join(row)) if word.lower() not in known]
+    words = [word for word in words if word.istitle() or not set(word.lower()) <= known]
+    return 2 * len(words) >= sum(map(bool, row))
+
+
+def _grid_rows(rows: Rows, world: World, of: str) -> Rows:
+    """Typed rows without a title or empty rows, and with a policy's unspaced signs set apart."""
+    height, columns = world.shape
+    start = next((i for i, row in enumerate(rows) if not _is_title(row, world)), 0)
+    rows = rows if len(rows) == height else rows[start:]
+    if len(rows) not in (height, height * columns):
+        rows = [row for row in rows if any(row)]
+    is_whole = sum(map(len, rows[1:])) / (height * columns) in (1, len(world.actions))
+    if is_whole and rows[0] == [str(i) for i in range(len(rows[0]))]:
+        rows = rows[1:]  # the header that pandas writes
+    unspaced = all(len(row) == 1 for row in rows) and len(rows) in (1, height) and columns > 1
+    if of == "policy" and unspaced:
+        words = ACTION_NAMES.keys() | BLANKS
+        return [[text] if text.lower() in words or "/" in text else list(text) for (text,) in rows]
+    return rows
+
+
+def _shaped(rows: Rows, world: World, of: str) -> tuple[Array, bool]:
+    """Entries in reading order. Walls, or all cells with no choice, may be left out."""
+    if not any(str(entry) for row in rows for entry in row):
+        raise GridRLError("The answer is empty. Give an entry for each cell.")
+    (height, columns), listings, n = world.shape, _listings(world), len(world.actions)
+    lengths, flat = sorted({len(row) for row in rows}), [entry for row in rows for entry in row]
+    for width in {"values": [1], "q": [n], "policy": [1, n] if lengths == [n] else [1]}[of]:
+        if len(rows) == height:
+            lines = [_spread(row, listings[:, index], width) for index, row in enumerate(rows)]
+            if all(line is not None for line in lines):
+                return np.array(lines), width > 1
+        entries = _spread(flat, listings.reshape(len(listings), -1), width)
+        if entries is not None and (len(rows) == 1 or lengths == [width]):
+            return entries.reshape(height, columns, width), width > 1
+    each = f"{n} numbers, one for each action" if of == "q" else "one entry"
+    raise GridRLError(
+        f"The answer has {counted(len(rows), 'row')} of {' or '.join(map(str, lengths[:4]))}, and "
+        f"the map has {counted(height, 'row')} of {columns}. Give each cell {each}, in reading "
+        f"order from the top left, with # for a blank. {_HEADER}"
+    )
+
+
+def _listings(world: World) -> Array:
+    model = model_of(world)
+    stands = model.to_grid(np.ones(model.n_states, bool))
+    return np.array([np.ones(world.shape, bool), ~model.walls, stands, acting_cells(world)])
+
+
+def _spread(entries: list[Any], listings: Array, width: int) -> Array | None:
+    """The entries in the cells of the first listing that they fill, or None if they fill none."""
+    for listed in listings:
+        size = listed.sum() * width
+        if len(entries) >= size and not any(map(str, entries[size:])):  # it may end in separators
+            spread = np.full((len(listed), width), "", object)
+            spread[listed] = np.fromiter(entries[:size], object).reshape(-1, width)
+            return spread
+    return None
