@@ -59,7 +59,10 @@ def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
 def _labelled(pairs: Pairs, board: Board, of: str) -> tuple[Array, bool]:
     world, cell_of, acting = board.world, cell_reader(board), acting_cells(board.world)
     found: dict[tuple[Any, Any], Any] = {}
-    for label, by_action in (_by_action(*pair, of) for pair in pairs):
+    states = [_by_action(label, given, of) for label, given in pairs]
+    if of == "q" and all(_is_pair(label) and None in entries for label, entries in states):
+        states = [(s, {a: entries[None]}) for (s, a), entries in states]  # not (row, column)
+    for label, by_action in states:
         if (cell := cell_of(label)) is None:
             continue
         for name, entry in by_action.items():
@@ -74,8 +77,8 @@ def _labelled(pairs: Pairs, board: Board, of: str) -> tuple[Array, bool]:
     if not given <= set(actions):
         each = "one entry" if single else "an entry for each action, all by name or all by number"
         raise GridRLError(f"Give each state {each}.")
-    entries = (found.get((cell, a), "") for cell in np.ndindex(world.shape) for a in actions)
-    return np.fromiter(entries, object).reshape(*world.shape, -1), numbered
+    ordered = (found.get((cell, a), "") for cell in np.ndindex(world.shape) for a in actions)
+    return np.fromiter(ordered, object).reshape(*world.shape, -1), numbered
 
 
 def _by_action(label: Any, given: Any, of: str) -> tuple[Any, Mapping[Any, Any]]:
@@ -85,11 +88,13 @@ def _by_action(label: Any, given: Any, of: str) -> tuple[Any, Mapping[Any, Any]]
     if isinstance(given, list | tuple | set) or getattr(given, "ndim", 0):
         are_ties = of == "policy" and all(isinstance(name, str) for name in given)
         return label, {None: "/".join(given)} if are_ties else dict(enumerate(given))
-    if isinstance(label, tuple) and len(label) > 1:
-        is_cell = len(label) == 2 and None not in map(whole_number, label)
-        if of == "q" or not is_cell:
-            return label[0] if len(label) == 2 else label[:-1], {label[-1]: given}
+    if isinstance(label, tuple) and len(label) > 1 and not _is_pair(label):
+        return label[0] if len(label) == 2 else label[:-1], {label[-1]: given}
     return label, {None: given}
+
+
+def _is_pair(label: Any) -> bool:
+    return isinstance(label, tuple) and len(label) == 2 and None not in map(whole_number, label)
 
 
 def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs | None:
@@ -97,7 +102,7 @@ def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs
     # Beside n or ^, these two letters are actions.
     letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
     names = column_names(header, _ALIASES | letters)
-    index = [f"index {i}" for i in range(len(names)) if not any(names[: i + 1])]
+    index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
     names = index + names[len(index) :]
     labels = ["row", "column"] if "row" in names else ["state"] if "state" in names else index
     others = [name for name in names if name and name not in index + labels]

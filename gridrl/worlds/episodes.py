@@ -155,14 +155,9 @@ def episodes_of(moves: Iterable[Move]) -> Episodes:
 
 def named_rows(board: Board, episodes: Episodes, first: int = 0) -> list[tuple[Any, ...]]:
     """The rows that `read_episodes` reads."""
-
-    def after(step: GivenStep) -> str:
-        return (
-            board.name(step.next_cell) if step.next_cell else TERMINAL * (step.reward is not None)
-        )
-
-    return [
-        (number, board.name(step.cell), step.action, step.reward, after(step))
-        for number, steps in enumerate(episodes, first)
-        for step in steps
-    ]
+    rows = []
+    for number, steps in enumerate(episodes, first):
+        for cell, action, reward, next_cell in steps:
+            after = board.name(next_cell) if next_cell else "" if reward is None else TERMINAL
+            rows.append((number, board.name(cell), action, reward, after))
+    return rows

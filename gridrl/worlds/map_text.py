@@ -16,14 +16,10 @@ LONGEST_LINE = 4000
 _LIST_START = re.compile(r"(?:\s*# .*\n)*\s*(?:\w{1,80} *= *)?([\[{])")
 _SIZE_LINE = re.compile(r"\s*([0-9]{1,2})[ ,;x×\t]+([0-9]{1,2})\s*")
 
-Splitter = Callable[[str], list[str]]
-
 
 def cell_texts(text: str, named: Collection[str]) -> Rows:
     """The map's rows. `named` holds the symbols that a legend explains."""
-    lines = list(dropwhile(lambda line: not line, text.splitlines()))
-    lines = _without_heading(lines, named)
-    rows = _rows(lines, named)
+    rows = _rows(_without_heading(text.lstrip("\r\n").splitlines(), named), named)
     if not any(cell.strip() for row in rows for cell in row):
         raise GridRLError("There is no map here. Write rows of cells, such as S..G")
     check_size(len(rows), max(map(len, rows)))
@@ -42,18 +38,15 @@ def _rows(lines: list[str], named: Collection[str]) -> Rows:
     if (listed := _LIST_START.match(text)) and listed[1] not in named:
         return _from_list(text[listed.start(1) :], named)
     filled = [line for line in lines if line.strip()]
-    if (
-        len(filled) > 1
-        and "|" in filled[1]
-        and is_ruled(filled[1].replace(" ", ""))
-        and "|" not in named
-    ):
+    second = "".join(filled[1:2]).replace(" ", "")
+    if "|" in second and is_ruled(second) and "|" not in named:
         return [split(line, "|") for line in filled[:1] + filled[2:]]
 
     cut = _splitter(filled, named)
-    if cut is list and not _spaces_may_be_cells(lines, named):
-        return [list(line.strip()) for line in filled]
     if cut is list:
+        has_spaces = " " in named or any(" " in line.strip() for line in filled)
+        if FLOORS & set(text) and not has_spaces:
+            return [list(line.strip()) for line in filled]
         indent = min((len(line) - len(line.lstrip()) for line in filled), default=0)
         lines, filled = [line[indent:] for line in lines], [line[indent:] for line in filled]
     # A line of tabs or spaces alone is a row if it is as wide as the map, and blank if not.
@@ -61,7 +54,7 @@ def _rows(lines: list[str], named: Collection[str]) -> Rows:
     return [cut(line) for line in lines if line.strip() or len(cut(line)) == width > 0]
 
 
-def _splitter(lines: list[str], named: Collection[str]) -> Splitter:
+def _splitter(lines: list[str], named: Collection[str]) -> Callable[[str], list[str]]:
     """What separates the cells: semicolons, tabs, commas, spaces, or nothing."""
     longest = max(map(len, lines), default=0)
     if len(lines) > 2 * MAX_SIDE or longest > LONGEST_LINE:
@@ -90,11 +83,6 @@ def _is_drawing(lines: list[str]) -> bool:
     if FLOORS & set(text) or re.search(r"\d", text):
         return False
     return is_ragged or bool(re.search(r"\S  +\S", text))
-
-
-def _spaces_may_be_cells(lines: list[str], named: Collection[str]) -> bool:
-    inside = any(" " in line.strip() for line in lines)
-    return inside or " " in named or not FLOORS & set("".join(lines))
 
 
 def _from_list(source: str, named: Collection[str]) -> Rows:

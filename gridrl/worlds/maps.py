@@ -164,12 +164,10 @@ def read_json(text: str) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    content = {}
-    for key, value in pairs:
-        if key in content:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
             raise GridRLError(f"{quote(key)} is given twice. Keep one of them.")
-        content[key] = value
-    return content
+    return dict(pairs)
 
 
 def _check_length(size: int) -> None:
@@ -206,10 +204,8 @@ def _checked_legend(legend: Legend) -> Meanings:
 
 def _usual_meaning(cell: str, own_kinds: Mapping[str, Cell]) -> str | Cell:
     letter = cell.upper()
-    if letter in PLAIN:
-        return PLAIN[letter]
-    if letter in own_kinds:
-        return letter
+    if letter in PLAIN or letter in own_kinds:
+        return PLAIN.get(letter, letter)
     return LETTERS.get(letter, Cell(number_in(cell), "end"))
 
 
