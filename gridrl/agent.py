@@ -16,13 +16,13 @@ from gridrl.learning.budget import Budget
 from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule, initial_table
 from gridrl.learning.exploration import ByState, exploration_rule, following
 from gridrl.learning.given import GivenExperience
-from gridrl.learning.importance import ImportanceSampling
+from gridrl.learning.importance import GreedyPolicy, ImportanceSampling
 from gridrl.learning.learned_model import LearnedModel
 from gridrl.learning.linear import LinearEstimates, LinearStateValues, LinearValues
 from gridrl.learning.priority_queue import PriorityQueue
 from gridrl.learning.recorder import Recorder
 from gridrl.learning.softmax_policy import SoftmaxPolicy
-from gridrl.learning.traces import Traces
+from gridrl.learning.traces import FAINT, SMALLEST, Traces
 from gridrl.worlds.changing import ChangingSampler
 from gridrl.worlds.features import TABLE, feature_matrix, is_table
 from gridrl.worlds.model import Array, Model
@@ -32,13 +32,13 @@ NOT_A_NUMBER = "An estimate is NaN, so the run was stopped. Check the targets of
 
 
 def _source_of_experience(
-    model: Model, settings: Mapping[str, Any], random: Callable[[], float]
+    model: Model, settings: Mapping[str, Any], random: Callable[[], float], cap: int
 ) -> Sampler:
     if "experience" in settings:
         return GivenExperience(model, settings["experience"])
     if model.world.change:
-        return ChangingSampler(model.world, random, settings["max_steps"])
-    return Sampler(model, random, settings["max_steps"])
+        return ChangingSampler(model.world, random, cap)
+    return Sampler(model, random, cap)
 
 
 class Agent:
@@ -64,7 +64,10 @@ class Agent:
         alpha = settings.get("alpha")
         self.alpha = None if isinstance(alpha, str) else alpha  # None while it decays
 
-        self._model, self.experience = model, _source_of_experience(model, settings, self.random)
+        self._model, self.max_steps = model, settings["max_steps"] or 2 * model.n_states
+        self.experience = _source_of_experience(model, settings, self.random, self.max_steps)
+        self._given = "experience" in settings
+        self.arbitrary = ""
         self.has_starting_table = isinstance(settings["initial_value"], list)
         self.budget = Budget(self.experience, settings["episodes"], budget, settings["total_steps"])
         self.changes: list[float] = []  # each episode's largest
@@ -93,6 +96,10 @@ class Agent:
     def epsilon(self) -> float:
         return getattr(self.exploration, "epsilon", 0.0)
 
+    def depends_on(self, choice: str) -> None:
+        """Note a choice that shapes the estimates, and that the experience does not show."""
+        self.arbitrary = self.arbitrary or choice
+
     def new_table(self, name: str) -> tuple[Table, UpdateRule]:
         """Action values, and `update(s, a, target)` for them."""
         return self._table(name, self._initial(len(self.actions)))
@@ -120,6 +127,12 @@ class Agent:
         H, update = self._table("H", np.zeros((self.terminal, len(self.actions))))
         self.policy = policy = SoftmaxPolicy(H, update, self.recorder)
         self.estimates, self.budget.step_work = self.tables[-1], 3 * (self.budget.step_work + 2)
+        return policy
+
+    def greedy_policy(self) -> GreedyPolicy:
+        """An off-policy learner's target policy. It is what the run reports."""
+        all_known, exits = self._given or self.has_starting_table, self.experience.single_action
+        self.policy = policy = GreedyPolicy(self.Q, all_known, exits, self.depends_on)
         return policy
 
     def _state_table(self, schedule: float | str) -> tuple[list[float], UpdateRule]:
@@ -154,10 +167,11 @@ class Agent:
         return estimates.values, estimates.update
 
     def new_traces(self, kind: str) -> Traces:
-        return Traces(self.Q, self.update, self.recorder, self.budget, kind == "accumulating")
+        accumulating, faint = kind == "accumulating", SMALLEST if self._given else FAINT
+        return Traces(self.Q, self.update, self.recorder, self.budget, accumulating, faint)
 
     def new_queue(self, threshold: float) -> PriorityQueue:
-        return PriorityQueue(threshold, self.recorder)
+        return PriorityQueue(threshold, self.recorder, self.depends_on)
 
     def new_model(self, kind: str = "counted") -> LearnedModel:
         self.model = LearnedModel(self.random, self.recorder, self.budget, last=kind == "last")
@@ -211,6 +225,8 @@ class Agent:
                 unwatched = self._see_direct_writes(unwatched)
             self.changes.append(largest.size)
             largest.size = 0.0
+        if look_ahead and not self._given and any(experience.truncated):
+            self.depends_on("the action that was chosen after a truncated episode's last step")
         if np.isnan(self.table()).any():  # a change of NaN never counts as the largest
             raise GridRLError(NOT_A_NUMBER)
 

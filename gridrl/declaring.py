@@ -12,6 +12,15 @@ from gridrl.learning.schedules import Rate
 from gridrl.parameters import SEED, Choice, Named, Number, Parameter
 from gridrl.worlds.world import MAX_REWARD
 
+
+@dataclass(frozen=True)
+class StepCap(Number):
+    """None stands for its default. A default of None is twice the number of states."""
+
+    def check(self, value: Any) -> Any:
+        return self.default if value is None else super().check(value)
+
+
 EPISODES = Number(
     "episodes",
     label="Episodes",
@@ -80,7 +89,7 @@ TOTAL_STEPS = Number(
     whole=True,
     unset="by episodes",
 )
-MAX_STEPS = Number(
+MAX_STEPS = StepCap(
     "max_steps",
     label="Step cap",
     default=1000,
@@ -154,7 +163,7 @@ class Learner:
         return {name: value for name, value in offered.items() if name in self.parameters}
 
     def variant(self, when: str, *, section: str, equation: Equation) -> Callable[..., Any]:
-        """Declare the function that runs instead of this one when a setting is given."""
+        """Declare the function that runs instead of this one when a setting leaves its default."""
 
         def declare(learn: Callable[..., None]) -> Callable[..., None]:
             self.variants[when] = replace(
@@ -166,8 +175,10 @@ class Learner:
 
     def running(self, settings: Mapping[str, Any]) -> "Learner":
         """The variant that these settings call for."""
-        given = (variant for name, variant in self.variants.items() if settings[name] is not None)
-        return next(given, self)
+        for name, variant in self.variants.items():
+            if not is_default(self.parameters[name], settings[name]):
+                return variant
+        return self
 
     def latex(self, settings: Mapping[str, Any]) -> str:
         equation = self.running(settings).equation
@@ -194,6 +205,7 @@ def learner(
         rules = (EXPLORATION, TEMPERATURE, CONFIDENCE) if explores else ()
         limits = TOTAL_STEPS, MAX_STEPS, INITIAL_VALUE, SEED
         declared = {p.name: p for p in (EPISODES, *parameters, *rules, *limits)}
+        declared |= {p.name: p for p in parameters}  # its own form of a shared setting
         page = FAMILY.check(family)
         return Learner(
             learn,
@@ -228,10 +240,13 @@ def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in idle}
 
 
+def is_default(parameter: Parameter, value: Any) -> bool:
+    return isinstance(value, str | float | int | None) and value == parameter.default
+
+
 def is_stated(parameter: Parameter, value: Any) -> bool:
     """False for a default that goes without saying in a caption or a label."""
-    plain = isinstance(value, str | float | None)
-    return not (parameter.name in _UNSTATED and plain and value == parameter.default)
+    return not (parameter.name in _UNSTATED and is_default(parameter, value))
 
 
 def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:

@@ -66,6 +66,6 @@ def fed(world, name, episodes, arguments=None, *, Q=(), draws=None, **settings):
         ((*step,) for step in map(list, steps)) for steps in episodes
     )
     learn = learner.running(settings | arguments).learn
-    defaults = {name: settings[name] for name in signature(learn).parameters if name in settings}
-    learn(agent, **defaults | arguments)
+    given = settings | arguments
+    learn(agent, **{name: given[name] for name in signature(learn).parameters if name in given})
     return agent

@@ -9,6 +9,7 @@ from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
 from gridrl.learning.estimates import Table
 from gridrl.parameters import Choice, Number
 
+DRAWS = "which remembered steps were drawn"
 PLANNING_STEPS = Number(
     "planning_steps",
     label="Planning steps",
@@ -62,6 +63,8 @@ def dyna_q(agent: Agent, planning_steps: int, model: str) -> None:
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
     memory = agent.new_model(model)
+    if planning_steps:
+        agent.depends_on(DRAWS)
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
@@ -84,6 +87,8 @@ def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> 
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
     memory = agent.new_model(model)
+    if planning_steps:
+        agent.depends_on(DRAWS)
     t, last_tried = 0, [[0] * len(agent.actions) for _ in Q]
     for episode in agent.episodes():
         for s, a, r, s_next in episode:

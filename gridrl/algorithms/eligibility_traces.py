@@ -47,7 +47,7 @@ def _with_traces(table: str, now: str, after: str) -> Equation:
 def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> None:
     """TD prediction that passes each TD error back along the path, fading by γλ a step.
 
-    Section 12.2, on a table. Traces under 0.001 are dropped.
+    Section 12.2, on a table. A sampled run drops traces under 0.001.
     """
     V, _ = agent.state_values()
     gamma = agent.gamma
@@ -69,7 +69,7 @@ def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> N
 def sarsa_lambda(agent: Agent, trace_decay: float, traces: str) -> None:
     """SARSA that passes each TD error back along the path, fading by γλ a step.
 
-    Section 12.7, on a table. Traces under 0.001 are dropped.
+    Section 12.7, on a table. A sampled run drops traces under 0.001.
     """
     Q, gamma = agent.Q, agent.gamma
     for episode in agent.episodes(look_ahead=True):

@@ -1,20 +1,20 @@
 """Monte Carlo learning from whole returns (Sutton & Barto, chapter 5).
 
-Each walks its episode backwards, so that G ← r + γG. The book starts G at 0, as its episodes always
+Returns are summed backwards, so that G ← r + γG. The book starts G at 0, as its episodes always
 end. Here G starts at the estimate of the last state. That is 0 for a terminal state, and it
 completes the return of an episode that the step cap truncated.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from gridrl.agent import Agent
 from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.declaring import ALPHA, EPSILON, MAX_STEPS, POLICY, learner
+from gridrl.errors import GridRLError
 from gridrl.exact.policies import Behaviour
 from gridrl.learning.estimates import Table
-from gridrl.learning.importance import GreedyAmongTried
 from gridrl.parameters import Choice, Flag
 from gridrl.worlds.features import FEATURES
 from gridrl.worlds.sampling import Step
@@ -41,6 +41,8 @@ BEHAVIOUR = Behaviour(
     "0.4, 0.4, 0.1, 0.1 for up, right, down and left.",
     unset="on-policy",
 )
+# Only an episode's tail teaches, so a greedy policy that loops shows only where one is truncated.
+SHORT_EPISODES = replace(MAX_STEPS, default=None, unset="twice the states")
 RETURN = r"G \leftarrow R + \gamma G, \quad "
 WEIGHT = r"W \leftarrow W\,\frac{\pi(A \mid S)}{b(A \mid S)}"
 
@@ -87,22 +89,44 @@ def off_policy_prediction(
 ) -> None:
     """Estimate one policy's values from another's episodes, by weighting each return.
 
-    Section 5.5, for state values. Ordinary sampling counts the returns of weight 0 too.
+    Section 5.5, for state values. Ordinary sampling counts the returns of weight 0 too. With
+    features the updates go forwards, as in section 9.3.
     """
     V, _ = agent.state_values()
     gamma, estimator = agent.gamma, agent.importance_sampling(sampling)
-    for episode in agent.episodes(behaviour):
-        steps = list(episode)
+
+    def weighted_returns(steps: list[Step]) -> Iterator[tuple[int, float, float]]:
         first = {step[0]: step for step in reversed(steps)} if first_visit else None
         G, W = V[last_state(steps)], 1.0
         for step in reversed(steps):
             s, a, r, _ = step
-            G = r + gamma * G
             W *= policy[s][a] / behaviour[s][a]
             if not W and estimator.weighted:
                 break  # every earlier weight is 0 too
+            G = r + gamma * G
             if first is None or first[s] is step:
-                estimator.update(s, 0, G, W)
+                yield s, G, W
+
+    for episode in agent.episodes(behaviour):
+        backwards = weighted_returns(list(episode))
+        for s, G, W in backwards if agent.features is None else reversed(list(backwards)):
+            estimator.update(s, 0, G, W)
+
+
+@mc_prediction.variant(when="features", section="9.3", equation=mc_prediction.equation)
+def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None:
+    """Move the weights, so that each state's estimate nears the return that followed it.
+
+    Section 9.3. Every visit counts, unless `first_visit` is set.
+    """
+    V, update = agent.state_values()
+    for episode in agent.episodes(policy):
+        steps, seen = list(episode), set()
+        returns = returns_of(steps, V[last_state(steps)], agent.gamma)
+        for (s, _, _, _), G in zip(steps, returns, strict=True):
+            if not (first_visit and s in seen):
+                update(s, G)  # w += alpha * (G - V[s]) * x(s)
+            seen.add(s)
 
 
 @learner(
@@ -154,33 +178,88 @@ def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> No
     family="monte_carlo",
     section="5.7",
     equation=lambda settings: rf"{RETURN}{weighted_update(settings, 'Q(S,A)')}, \quad {WEIGHT}",
-    parameters=(ALPHA, EPSILON, replace(BEHAVIOUR, unset="exploring on Q"), SAMPLING),
+    parameters=(
+        ALPHA,
+        EPSILON,
+        replace(BEHAVIOUR, unset="exploring on Q"),
+        SAMPLING,
+        SHORT_EPISODES,
+    ),
 )
-def mc_off_policy(agent: Agent, behaviour: Table | None, sampling: str) -> None:
+def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:
     """Learn the greedy policy's values from an exploring policy's episodes.
 
-    Section 5.7. The target policy π is greedy among the actions tried so far, or an untried
-    action's initial value would stop every backward pass. It stays fixed during an episode, so that
-    no weight depends on the return that it multiplies.
+    Section 5.7, where α = 1/n gives the book's step, W / C. Of tied actions, π takes the first. In
+    a sampled run with no starting table, π is greedy among the actions tried so far, or an untried
+    action's initial value would stop every backward pass. W then grows only in states where all
+    have been tried, or the first episodes would outweigh all the rest.
     """
-    Q, gamma, estimator = agent.Q, agent.gamma, agent.importance_sampling(sampling)
-    agent.policy = pi = GreedyAmongTried(Q, all_tried=agent.has_starting_table)
+    gamma, estimator = agent.gamma, agent.importance_sampling("weighted")
+    pi = agent.greedy_policy()
     for episode in agent.episodes(behaviour):
         steps = list(episode)
-        G = pi.value(last_state(steps))
-        weights = [1.0]  # from the last step backwards
-        for s, a, _, _ in reversed(steps):
-            b = behaviour[s][a] if behaviour else agent.exploration.probability(s, a)
-            W = weights[-1] * pi.probability(s, a) / b
-            if W == 0:
-                break  # every earlier weight is 0 too
-            weights.append(W)
-        if not estimator.weighted:
-            weights += [0.0] * len(steps)
-        for (s, a, r, _), W in zip(reversed(steps), weights, strict=False):
+        b = behaviour_probabilities(agent, behaviour, steps)
+        G, W = pi.value(last_state(steps)), 1.0
+        for t in reversed(range(len(steps))):
+            s, a, r, _ = steps[t]
             G = r + gamma * G
-            estimator.update(s, a, G, W)
+            estimator.update(s, a, G, W)  # C[s][a] += W;  Q[s][a] += W / C[s][a] * (G - Q[s][a])
             pi.tried(s, a)
+            if t == 0 or not pi.takes(s, a):
+                break
+            if pi.all_tried(s):
+                W /= b[t]
+
+
+@mc_off_policy.variant(when="sampling", section="5.7", equation=mc_off_policy.equation)
+def ordinary_off_policy(agent: Agent, behaviour: Table | None) -> None:
+    """Learn the greedy policy's values from the plain average of its weighted returns.
+
+    Section 5.7, with the ordinary sampling of section 5.5. π shares ties evenly. It stays fixed
+    during an episode, so that no weight depends on the return that it multiplies.
+    """
+    gamma, estimator = agent.gamma, agent.importance_sampling("ordinary")
+    pi = agent.greedy_policy()
+    for episode in agent.episodes(behaviour):
+        steps = list(episode)
+        b = behaviour_probabilities(agent, behaviour, steps)
+        weights = [0.0] * (len(steps) - 1) + [1.0]
+        for t in reversed(range(1, len(steps))):
+            s, a, _, _ = steps[t]
+            weights[t - 1] = weights[t] * pi.probability(s, a) / b[t]
+            if weights[t - 1] == 0:
+                break  # every earlier weight is 0 too
+        G = pi.value(last_state(steps))
+        for (s, a, r, _), W in zip(reversed(steps), reversed(weights), strict=True):
+            G = r + gamma * G
+            estimator.update(s, a, G, W)  # Q[s][a] += alpha * (W * G - Q[s][a])
+            pi.tried(s, a)
+
+
+def behaviour_probabilities(
+    agent: Agent, behaviour: Table | None, steps: list[Step]
+) -> list[float]:
+    """b(A | S) of each step, read before the episode's updates change what is greedy."""
+    exploring, exits = agent.exploration.probability, agent.experience.single_action
+    b = [
+        1.0 if s in exits else behaviour[s][a] if behaviour else exploring(s, a)
+        for s, a, _, _ in steps
+    ]
+    if 0 in b[1:]:  # the first action's is in no weight
+        raise GridRLError(
+            "An episode has an action that the behaviour policy never takes. Explore more, or "
+            "give a behaviour policy."
+        )
+    return b
+
+
+def returns_of(steps: list[Step], G: float, gamma: float) -> list[float]:
+    """The return that follows each step, in order. G is what follows the last."""
+    returns = []
+    for _, _, r, _ in reversed(steps):
+        G = r + gamma * G
+        returns.append(G)
+    return returns[::-1]
 
 
 def last_state(steps: list[Step]) -> int:

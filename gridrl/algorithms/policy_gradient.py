@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gridrl.agent import Agent
-from gridrl.algorithms.monte_carlo import last_state
+from gridrl.algorithms.monte_carlo import last_state, returns_of
 from gridrl.declaring import ALPHA, learner
 from gridrl.parameters import Flag
 from gridrl.worlds.features import FEATURES
@@ -55,17 +55,16 @@ def _reinforce_equation(settings: Mapping[str, Any]) -> str:
 def reinforce(agent: Agent, baseline: bool) -> None:
     """Make each action more likely in proportion to the return that followed it.
 
-    Section 13.3, and 13.4 with the baseline. It goes through the episode backwards. The baseline
-    completes the return of a truncated episode, which without one simply stops.
+    Section 13.3, and 13.4 with the baseline. The baseline completes the return of a truncated
+    episode, which without one simply stops.
     """
     pi, gamma = agent.softmax_policy(), agent.gamma
     V, update = agent.critic() if baseline else (None, None)
     for episode in agent.episodes(pi):
         steps = list(episode)
-        G = V[last_state(steps)] if V else 0.0
-        for t in reversed(range(len(steps))):
-            s, a, r, _ = steps[t]
-            delta = G = r + gamma * G
+        returns = returns_of(steps, V[last_state(steps)] if V else 0.0, gamma)
+        for t, (s, a, _, _) in enumerate(steps):
+            delta = G = returns[t]
             if V and update:
                 delta = G - V[s]
                 update(s, G)  # V[s] += beta * delta

@@ -105,6 +105,7 @@ def double_q(agent: Agent) -> None:
     Q, gamma, random, greedy = agent.Q, agent.gamma, agent.random, agent.greedy
     Q1, update1 = agent.new_table("Q1")
     Q2, update2 = agent.new_table("Q2")
+    agent.depends_on("the coin that picks a table")
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             if random() < 0.5:

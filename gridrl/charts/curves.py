@@ -94,7 +94,7 @@ def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[
     """Returns are not discounted, so a learner aims at them only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
     caps = {entry["max_steps"] for entry in settings}
-    if world.gamma < 1 or not explorers or len(caps) > 1:
+    if world.gamma < 1 or not explorers or len(caps) > 1 or None in caps:
         return []
     [cap] = caps
     levels = [("Optimum", best_return(world, cap))]

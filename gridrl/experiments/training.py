@@ -60,6 +60,7 @@ class Run(Result):
     budget: int | None
     complete: bool  # False if the budget ran out
     diverged: bool  # True if the estimates grew without bound, which stopped the run
+    arbitrary: str  # a choice that it made, and that its experience does not show; empty if none
 
     @property
     def learner(self) -> Learner:
@@ -180,7 +181,7 @@ def _run(
         *on_the_grid(last.world, last.values, q, policy, arrows),
         first_world=world,
         algorithm=algorithm,
-        settings=settings,
+        settings=settings | {"max_steps": agent.max_steps},
         known=model_of(last.world).to_grid(last.known),
         visits=all_states.to_grid(np.array(experience.visits)),
         endings=endings,
@@ -195,6 +196,7 @@ def _run(
         budget=budget,
         complete=agent.budget.complete,
         diverged=agent.budget.diverged,
+        arbitrary=agent.arbitrary,
     )
 
 

@@ -98,7 +98,7 @@ class InitialValue(Number):
             return super().check(value)
         try:
             table = np.nan_to_num(np.array(value, float), posinf=np.inf, neginf=-np.inf)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise self.refuse(value, "a number, or a table of numbers") from None
         super().check(float(abs(table).max(initial=0)))
         return table.tolist()

@@ -1,7 +1,12 @@
-"""The two ways to learn from a return G that has an importance weight W."""
+"""Off-policy Monte Carlo: learning from a return G of weight W, and the greedy target policy."""
+
+from collections.abc import Callable
 
 from gridrl.learning.estimates import Estimates, Table, UpdateRule
 from gridrl.learning.recorder import Recorder
+
+TIES = "how ties between greedy actions were broken"
+UNTRIED = "leaving untried actions out of the greedy policy"
 
 
 class ImportanceSampling:
@@ -28,27 +33,57 @@ class ImportanceSampling:
         self._update(s, a, G, alpha * W / C if C else 0.0)
 
 
-class GreedyAmongTried:
-    """A target policy, π[s][a]. It shares ties evenly, and is uniform where nothing was tried."""
+class GreedyPolicy:
+    """π[s][a], greedy among the actions that are known, or among all where none is yet."""
 
-    def __init__(self, Q: Table, all_tried: bool = False) -> None:
-        self.Q = Q
-        self._tried: list[set[int]] = [set(range(len(q) * all_tried)) for q in Q]
+    def __init__(
+        self, Q: Table, all_known: bool, exits: set[int], depends_on: Callable[[str], None]
+    ) -> None:
+        self.Q, self._exits, self._depends_on = Q, exits, depends_on
+        self._known = [set(range(len(q))) if all_known else set() for q in Q]
 
     def tried(self, s: int, a: int) -> None:
-        self._tried[s].add(a)
+        self._known[s].add(a)
+
+    def all_tried(self, s: int) -> bool:
+        if len(self._known[s]) < len(self.Q[s]):
+            self._depends_on(UNTRIED)
+            return False
+        return True
 
     def value(self, s: int) -> float:
-        return max(self._candidates(s))
+        value = self.Q[s][self._greedy(s)[0]]
+        if value < max(self.Q[s]):
+            self._depends_on(UNTRIED)
+        return value
+
+    def takes(self, s: int, a: int) -> bool:
+        """Whether a is the first of the greedy actions."""
+        return self._deciding(s, a)[0] == a
 
     def probability(self, s: int, a: int) -> float:
-        tried, values = self._tried[s], self._candidates(s)
-        best = max(values)
-        return 1 / values.count(best) if self.Q[s][a] == best and (a in tried or not tried) else 0.0
+        """With ties shared evenly."""
+        greedy = self._deciding(s, a)
+        return (a in greedy) / len(greedy)
 
     def __getitem__(self, s: int) -> list[float]:
-        return [self.probability(s, a) for a in range(len(self.Q[s]))]
+        greedy = self._greedy(s)
+        return [(a in greedy) / len(greedy) for a in range(len(self.Q[s]))]
 
-    def _candidates(self, s: int) -> list[float]:
-        q, tried = self.Q[s], self._tried[s]
-        return [q[a] for a in tried] if 0 < len(tried) < len(q) else q
+    def _greedy(self, s: int) -> list[int]:
+        q = self.Q[s]
+        actions = sorted(self._known[s] or range(len(q)))
+        best = max([q[a] for a in actions])
+        return [a for a in actions if q[a] == best] or actions  # no action equals a NaN
+
+    def _deciding(self, s: int, a: int) -> list[int]:
+        """The greedy actions. It notes when the box's argmax could judge a otherwise."""
+        if s in self._exits:  # there is no other action
+            return [a]
+        q, greedy = self.Q[s], self._greedy(s)
+        best = max(q)
+        if q[a] == best and q.count(best) > 1:
+            self._depends_on(TIES)
+        elif (a in greedy) != (q[a] == best):
+            self._depends_on(UNTRIED)
+        return greedy

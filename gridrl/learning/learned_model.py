@@ -40,6 +40,8 @@ class LearnedModel:
             seen = self.outcomes[int(s), a] = _Outcomes()
             self.tried.append(seen)
         elif self.last or seen.assumed:
+            for _, (_, _, _, forgotten) in seen.counts:
+                del self._predecessors[forgotten][s, a]
             seen.total, seen.counts, seen.assumed = 0, [], False
         seen.total += 1
         step = int(s), a, r, s_next
@@ -92,7 +94,7 @@ class LearnedModel:
         return reward, ahead
 
     def leading_to(self, s: int) -> Iterable[tuple[int, int]]:
-        """The pairs that have led to s. Going through them counts as work."""
+        """The pairs that are predicted to lead to s. Going through them counts as work."""
         pairs = self._predecessors[s]
         self.budget.spend_overhead(len(pairs))
         return pairs

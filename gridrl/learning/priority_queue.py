@@ -1,6 +1,6 @@
 """Prioritized sweeping's queue of state-action pairs, the most urgent first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush, nlargest
 
 from gridrl.learning.recorder import Recorder
@@ -9,8 +9,11 @@ SHOWN = 40  # pairs that a replay keeps of the queue
 
 
 class PriorityQueue:
-    def __init__(self, threshold: float, recorder: Recorder) -> None:
-        self.threshold, self.recorder = threshold, recorder
+    def __init__(
+        self, threshold: float, recorder: Recorder, depends_on: Callable[[str], None]
+    ) -> None:
+        self.threshold, self.recorder, self._depends_on = threshold, recorder, depends_on
+        self._tied = False
         self.priorities: dict[tuple[int, int], float] = {}
         self._heap: list[tuple[float, tuple[int, int]]] = []  # it also holds outdated priorities
 
@@ -27,8 +30,15 @@ class PriorityQueue:
             if self.priorities.get(pair) == -priority:
                 del self.priorities[pair]
                 most -= 1
+                if not self._tied and self._heap and self._heap[0][0] == priority:
+                    self._note_a_tie(-priority)
                 if self.recorder.on:
                     self.recorder.queue(
                         nlargest(SHOWN, self.priorities.items(), key=lambda item: item[1])
                     )
                 yield pair
+
+    def _note_a_tie(self, priority: float) -> None:
+        self._tied = priority in self.priorities.values()  # the heap's next may be outdated
+        if self._tied:
+            self._depends_on("how ties in the queue were broken")

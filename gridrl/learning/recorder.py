@@ -130,6 +130,9 @@ class Recorder:
     def _next_estimate(self, update: Update) -> float | None:
         """G is built by G ← r + γG, from the next estimate or from the G of a later step."""
         discounted, later = self.discounted, self._later
+        if not discounted and later and later.step < update.step:  # a pass forwards
+            same_end = later.step + later.horizon == update.step + update.horizon
+            return later.next_estimate if same_end else None
         if not discounted or update.G is None:
             return None
         if not isclose(

@@ -1,19 +1,28 @@
 """Eligibility traces: how much of each TD error goes to the pairs that came before."""
 
+from sys import float_info
+
 from gridrl.learning.budget import Budget
 from gridrl.learning.estimates import Table, UpdateRule
 from gridrl.learning.recorder import Recorder
 
-FAINT = 1e-3  # fainter traces are dropped, so that a step need not touch every cell
+FAINT = 1e-3  # a sampled run drops fainter traces, so that a step need not touch every state
+SMALLEST = float_info.min  # given episodes keep every trace above 0
 
 
 class Traces:
     """The vector z of one episode. Only its entries above 0 are kept."""
 
     def __init__(
-        self, Q: Table, update: UpdateRule, recorder: Recorder, budget: Budget, accumulating: bool
+        self,
+        Q: Table,
+        update: UpdateRule,
+        recorder: Recorder,
+        budget: Budget,
+        accumulating: bool,
+        faint: float,
     ) -> None:
-        self.accumulating = accumulating
+        self.accumulating, self.faint = accumulating, faint
         self.Q, self._update, self.recorder, self.budget = Q, update, recorder, budget
         self.z: dict[tuple[int, int], float] = {}
         self.alpha: dict[tuple[int, int], float] = {}
@@ -36,4 +45,5 @@ class Traces:
 
     def decay(self, factor: float) -> None:
         """z ← factor × z."""
-        self.z = {pair: z * factor for pair, z in self.z.items() if z * factor >= FAINT}
+        faint = self.faint
+        self.z = {pair: z * factor for pair, z in self.z.items() if z * factor >= faint}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -144,7 +145,8 @@ def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool =
             parameter = replace(parameter, label="Exploration rule")
         widget(parameter, f"{scope}.{name}", settings[name], store)
 
-    widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, chosen.switch)
+    switch = partial(chosen.switch, preset=state.settings().preset)
+    widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
     usual, rare = _arranged({n: v for n, v in settings.items() if family or n not in SHARED})
     for name in usual:

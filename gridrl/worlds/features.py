@@ -29,7 +29,7 @@ class Features(Choice):
             return super().check(value)
         try:
             array = np.array(value, float)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             array = np.zeros(0)
         if array.ndim != 3 or not 1 <= array.shape[2] <= MAX_FEATURES:
             raise self.refuse(

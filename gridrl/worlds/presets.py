@@ -14,8 +14,10 @@ class Preset:
     source: str
     world: World
     naming: str = "row-column"  # how the source names a cell; see naming.py
-    training: Mapping[str, Any] = field(default_factory=dict)
+    training: Mapping[str, Any] = field(default_factory=dict)  # its α and ε are for TD learners
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
+    # By learner, the settings that it needs in place of those in `training`. None is its default.
+    exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 def _world(rows: str, terminals: Mapping[str, float], **rules: Any) -> World:
@@ -40,6 +42,14 @@ _ROOM = "...G .#.P S...", {"G": 1, "P": -1}
 _BOOK = "Sutton & Barto, 2nd ed., "
 _TD = ("sarsa", "q_learning")
 _CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
+_LONG = {"episodes": 2000}
+_LONG_PATHS = {
+    "mc_exploring_starts": _LONG,
+    "mc_control": _LONG,
+    "mc_off_policy": _LONG,
+    "n_step_sarsa": {"alpha": 0.1},
+}
+_BOLD_CRITIC = {"alpha": 1.0, "value_alpha": 0.5}  # for rewards that are small and far away
 _CHANGING = {"alpha": 1.0, "epsilon": 0.1, "model": "last", "max_steps": 10_000}
 
 PRESETS = {
@@ -82,6 +92,11 @@ PRESETS = {
         "letters",
         {"episodes": 100, "alpha": 0.1, "initial_value": 0.5},
         ("mc_prediction", "td_prediction"),
+        exceptions={
+            "mc_prediction": {"alpha": 0.03},
+            "n_step_td": {"alpha": None},
+            "td_lambda": {"alpha": None},
+        },
     ),
     "random-walk-19": Preset(
         "Random walk, 19 states",
@@ -90,6 +105,7 @@ PRESETS = {
         "letters",
         {"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
         ("td_prediction", "n_step_td"),
+        exceptions={"td_lambda": {"alpha": None}, "actor_critic": _BOLD_CRITIC | {"episodes": 100}},
     ),
     "windy": Preset(
         "Windy grid",
@@ -103,6 +119,7 @@ PRESETS = {
         ),
         training=_CONSTANT | {"episodes": 200},
         learners=_TD,
+        exceptions=_LONG_PATHS | {"reinforce": _LONG | {"alpha": 0.001, "max_steps": 200}},
     ),
     "cliff": Preset(
         "Cliff walk",
@@ -116,6 +133,7 @@ PRESETS = {
         ),
         training=_CONSTANT,
         learners=_TD,
+        exceptions=_LONG_PATHS,
     ),
     "dyna-maze": Preset(
         "Dyna maze",
@@ -123,6 +141,12 @@ PRESETS = {
         _world(".......#G ..#....#. S.#....#. ..#...... .....#... .........", {"G": 1}),
         training={"episodes": 50, "alpha": 0.1, "epsilon": 0.1, "max_steps": 10_000},
         learners=("q_learning", "dyna_q"),
+        exceptions={
+            "mc_exploring_starts": _LONG | {"max_steps": 100},
+            "mc_off_policy": _LONG | {"max_steps": None},
+            "reinforce": {"alpha": 1.0, "episodes": 500},
+            "actor_critic": _BOLD_CRITIC | {"episodes": 500},
+        },
     ),
     "blocking-maze": Preset(
         "Blocking maze",
@@ -148,6 +172,7 @@ PRESETS = {
         ),
         training={"episodes": 500},
         learners=("q_learning", "dyna_q"),
+        exceptions={"mc_exploring_starts": _LONG | {"max_steps": 200}, "mc_off_policy": _LONG},
     ),
     "zhao": Preset(
         "Zhao's 5×5",
@@ -185,6 +210,7 @@ PRESETS = {
         "Gymnasium, FrozenLake-v1",
         _world("S... .H.H ...H H..G", {"G": 1, "H": 0}, **_LAKE),
         training={"episodes": 10_000, "max_steps": 100},
+        exceptions={"reinforce": {"alpha": 0.5}, "actor_critic": {"alpha": 1.0}},
     ),
     "frozen-lake-8x8": Preset(
         "Frozen lake 8×8",
@@ -194,7 +220,7 @@ PRESETS = {
             {"G": 1, "H": 0},
             **_LAKE,
         ),
-        training={"episodes": 10_000, "max_steps": 200},
+        training={"episodes": 10_000, "max_steps": 200, "alpha": 0.1},
     ),
     "aliased": Preset(
         "Aliased corridor",
@@ -216,6 +242,7 @@ PRESETS = {
         ),
         training={"episodes": 300, "alpha": 0.1, "epsilon": 0.1},
         learners=("q_learning", "double_q"),
+        exceptions={"mc_control": {"alpha": 0.1, "epsilon": 0.1}},
     ),
 }
 

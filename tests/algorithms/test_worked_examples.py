@@ -90,11 +90,11 @@ def test_mc_off_policy():
     assert Q[B] == [4, 8]
 
 
-def test_mc_off_policy_with_weighted_sampling():
+def test_a_weight_grows_only_where_every_action_has_been_tried():
     episodes = [
-        [(A, RIGHT, 0, B), (B, RIGHT, 8, END)],  # G = 4. B's actions tie, so W = ½ / ½ = 1
-        [(A, RIGHT, 0, B), (B, RIGHT, 20, END)],  # G = 10. Now right is greedy, so W = 1 / ½ = 2
+        [(A, RIGHT, 0, B), (B, RIGHT, 8, END)],  # G = 4. B's left is untried, so W = 1
         [(A, RIGHT, 0, B), (B, LEFT, 2, END)],  # left is not greedy, so A learns nothing
+        [(A, RIGHT, 0, B), (B, RIGHT, 20, END)],  # G = 10. Right is greedy, so W = 1 / ½ = 2
     ]
     arguments = {"behaviour": COIN, "sampling": "weighted"}
     Q = learned("mc_off_policy", episodes, arguments, alpha="1/n")

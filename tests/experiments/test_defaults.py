@@ -1,6 +1,6 @@
 """With every setting left out, the learners succeed. Where one fails, the advice helps."""
 
-from statistics import median
+from math import inf
 
 import pytest
 from pytest import approx
@@ -37,8 +37,18 @@ def test_runs_end_near_the_optimum(preset, name, least):
 
 
 def test_off_policy_monte_carlo_learns():
-    assert median(score.policy_value for score in scores("aima", "mc_off_policy", 30)) > 0.65
+    found, best = scores("aima", "mc_off_policy", 50), 0.7453
+    assert sum(score.gap <= 0.1 * best for score in found) >= 40
+    assert sum(score.policy_value == -inf for score in found) <= 1
     assert sum(score.gap < 1e-9 for score in scores("corners", "mc_off_policy")) >= 9
+
+
+def test_off_policy_monte_carlo_has_a_step_cap_of_twice_the_states():
+    world, names = gridrl.preset("teleport"), ["mc_off_policy", "mc_control"]  # it never ends
+    assert [gridrl.train(world, name, episodes=1).steps[0] for name in names] == [2 * 25, 1000]
+    for cap, steps in (({}, [2 * 25, 1000]), ({"max_steps": 7}, [7, 7])):
+        result = gridrl.compare(world, names, seeds=1, episodes=1, **cap)
+        assert [trials[0].steps for trials in result.trials] == steps
 
 
 def test_planning_does_not_use_up_the_step_size():

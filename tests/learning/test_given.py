@@ -53,7 +53,9 @@ def test_an_exit_is_a_cells_only_action():
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_run_learns_the_same_from_its_own_episodes(name):
-    settings = LEARNERS[name].accepted({"alpha": 0.3, "planning_steps": 0})
+    settings = LEARNERS[name].accepted({"alpha": 0.3, "planning_steps": 0, "trace_decay": 1})
+    if name == "mc_off_policy":  # from a table, no action counts as untried
+        settings["initial_value"] = np.full(AIMA.shape, -1.0)
     if name == "prioritized_sweeping":  # it learns only by planning, which takes no luck
         settings["planning_steps"] = 5
     run = gridrl.train(

@@ -25,6 +25,8 @@ def new_agent(world, name, **settings):
 @pytest.mark.parametrize("name", TAKERS)
 def test_one_hot_features_give_the_tables_numbers(name, alpha):
     settings = {"episodes": 40, "max_steps": 50, "alpha": alpha, "initial_value": 0.5, "seed": 3}
+    if name == "mc_prediction":  # a table goes backwards, and so takes revisits in another order
+        settings["first_visit"] = True
     table = gridrl.train(AIMA, name, **settings)
     linear = gridrl.train(AIMA, name, features=np.eye(12).reshape(3, 4, 12), **settings)
     assert linear.steps.tolist() == table.steps.tolist() and table.changes.any()

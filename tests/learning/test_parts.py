@@ -7,7 +7,6 @@ from pytest import approx
 
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.learning.importance import GreedyAmongTried
 from gridrl.worlds.model import model_of
 from tests.helpers import world_of
 
@@ -56,7 +55,9 @@ def test_the_probabilities_of_epsilon_greedy(q, expected):
 
 
 def test_the_target_policy_is_greedy_among_the_actions_tried():
-    policy = GreedyAmongTried([[0, -1, -1, -2]])
+    agent = new_agent()
+    agent.Q[0][:] = [0, -1, -1, -2]
+    policy = agent.greedy_policy()
     for a in (1, 2, 3):
         policy.tried(0, a)
     assert policy[0] == [0, 0.5, 0.5, 0] and policy.value(0) == -1

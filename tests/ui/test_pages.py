@@ -412,8 +412,8 @@ def test_unsuitable_settings_stay_behind():
     assert chosen.settings == Chosen.of("actor_critic", seed=3).settings
     for preset in ("aliased", "blocking-maze"):
         learners = Learners.suited_to(preset)
-        learners.td.switch("sarsa")
-        learners.entries[0].switch("sarsa")
+        learners.td.switch("sarsa", preset)
+        learners.entries[0].switch("sarsa", preset)
         carried = learners.carried_over(preset, "aima")
         assert carried.td.settings == Chosen.of("sarsa").settings
         assert carried.entries[0].settings["features"] == "table"

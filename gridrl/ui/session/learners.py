@@ -1,7 +1,6 @@
 """The learners that a visitor has chosen: one for each learning page, and Compare's entries."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
@@ -12,7 +11,6 @@ from gridrl.declaring import AGENT_SETTINGS, Learner
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Parameter
 from gridrl.ui.session.section import Checked, Section, Setting, for_app
-from gridrl.worlds.features import TABLE
 from gridrl.worlds.presets import PRESET, PRESETS
 
 MAX_ENTRIES = 6
@@ -53,6 +51,10 @@ class Chosen:
         return cls.read(settings | {"algorithm": algorithm})
 
     @classmethod
+    def suited(cls, algorithm: str, preset: str | None) -> "Chosen":
+        return cls.of(algorithm, **_suited(algorithm, preset))
+
+    @classmethod
     def read(cls, content: Mapping[str, Any], family: str | None = None) -> "Chosen":
         algorithm = algorithm_choice(family).check(content.get("algorithm"))
         own = learner_parameters(algorithm)
@@ -83,15 +85,19 @@ class Chosen:
         own = {name: value for name, value in self.settings.items() if name not in SHARED}
         return {"algorithm": self.algorithm} | own
 
-    def switch(self, algorithm: str) -> None:
-        """Another algorithm, with the settings that were changed from their defaults."""
-        usual = {name: p.default for name, p in learner_parameters(self.algorithm).items()}
-        changed = {
-            n: value for n, value in self.given.items() if n not in usual or value != usual[n]
-        }
+    def changes(self, preset: str | None) -> dict[str, Any]:
+        """The settings that are neither its algorithm's defaults, nor this preset's for it."""
+        default, suited = (Chosen.suited(self.algorithm, each).given for each in (None, preset))
+        usual = [*default.items(), *suited.items()]
+        return {name: value for name, value in self.given.items() if (name, value) not in usual}
+
+    def switch(self, algorithm: str, preset: str | None = None) -> None:
+        """Another algorithm as it comes on this preset, with the visitor's changes."""
+        changes = self.changes(preset)
         if LEARNERS[algorithm].learns_policy != self.learner.learns_policy:
-            changed.pop("alpha", None)  # a step size for values does not suit preferences
-        self.algorithm, self.given = algorithm, Chosen.of(algorithm, **changed).given
+            changes.pop("alpha", None)  # a step size for values does not suit preferences
+        given = _suited(algorithm, preset) | changes
+        self.algorithm, self.given = algorithm, Chosen.of(algorithm, **given).given
 
     def to_dict(self) -> dict[str, Any]:
         return self.given | {"algorithm": self.algorithm}
@@ -103,12 +109,17 @@ def _read_entries(entries: Any) -> list[Chosen]:
     return list(map(Chosen.read, entries))
 
 
-def _suited(algorithm: str, preset: str, own: Mapping[str, Any]) -> dict[str, Any]:
-    """An algorithm with a preset's settings over its own. A preset's α is meant for values."""
-    training = dict(PRESETS[preset].training)
-    if LEARNERS[algorithm].learns_policy:
+def _suited(algorithm: str, preset: str | None) -> dict[str, Any]:
+    """The settings that a preset gives an algorithm."""
+    if preset is None:
+        return {}
+    source, learner = PRESETS[preset], LEARNERS[algorithm]
+    training = dict(source.training)
+    same_task = learner.predicts == LEARNERS[source.learners[0]].predicts
+    if learner.family != "td" or learner.learns_policy or not same_task:
         training.pop("alpha", None)
-    return {"algorithm": algorithm, **own, **training}
+        training.pop("epsilon", None)
+    return training | dict(source.exceptions.get(algorithm, {}))
 
 
 def _opening(family: str, preset: str) -> str:
@@ -136,27 +147,25 @@ class Learners(Section):
 
     @classmethod
     def suited_to(cls, preset: str) -> "Learners":
-        pages = {page: _suited(_opening(page, preset), preset, {}) for page in _CONTROLLING}
-        entries = [_suited(name, preset, {}) for name in PRESETS[preset].learners]
-        return cls(**pages, entries=entries)
+        def suited(algorithm: str) -> dict[str, Any]:
+            return Chosen.suited(algorithm, preset).to_dict()
+
+        pages = {page: suited(_opening(page, preset)) for page in _CONTROLLING}
+        return cls(**pages, entries=list(map(suited, PRESETS[preset].learners)))
 
     def carried_over(self, old: str | None, new: str) -> "Learners":
         """The new preset's settings, keeping the algorithms and entries that the visitor chose."""
-        old = old or PRESET.default
-        usual, suited, left = self.suited_to(old), self.suited_to(new), PRESETS[old].training
+        usual, suited = self.suited_to(old or PRESET.default), self.suited_to(new)
         general = {parameter.name for parameter in AGENT_SETTINGS}
         for page in _CONTROLLING:
             mine = self.on(page)
             if mine.algorithm != usual.on(page).algorithm:
-                own = {
-                    name: value
-                    for name, value in mine.settings.items()
-                    if name not in general and value != left.get(name)
-                }
-                suited.plain[page] = Chosen.read(_suited(mine.algorithm, new, own))
+                own = {n: value for n, value in mine.changes(old).items() if n not in general}
+                given = own | _suited(mine.algorithm, new)
+                suited.plain[page] = Chosen.of(mine.algorithm, **given)
         if self.entries != usual.entries:
-            suited.entries = deepcopy(self.entries)
-            for entry in suited.entries:  # features that came with a preset leave with it
-                if entry.given.get("features") == left.get("features", TABLE):
-                    entry.given["features"] = PRESETS[new].training.get("features", TABLE)
+            suited.entries = [
+                Chosen.of(entry.algorithm, **_suited(entry.algorithm, new) | entry.changes(old))
+                for entry in self.entries
+            ]
         return suited

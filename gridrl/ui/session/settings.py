@@ -57,7 +57,7 @@ class Training(NamedTuple):
     learners: Learners
     episodes: int
     total_steps: int | None
-    max_steps: int
+    max_steps: int | None
 
 
 class Settings(Section):

@@ -185,7 +185,7 @@ class CompareView(View):
     scope = "compare"
     tab = Setting[str](choice(policies="Policies", curves="Curves", study="Parameter study"))
     episodes = Setting[int](replace(EPISODES, default=500))
-    max_steps = Setting[int](MAX_STEPS)
+    max_steps = Setting[int | None](replace(MAX_STEPS, default=None, unset="each one’s own"))
     seed = Setting[int](replace(SEED, label="First seed"))
     total_steps = Setting[int | None](TOTAL_STEPS)
     seeds = Setting[int](SEEDS)
