@@ -96,7 +96,8 @@ def is_own_policy(answer: Answer, result: Result) -> bool:
     """Whether it is the very policy that was evaluated or learned, as probabilities or arrows."""
     model = model_of(result.world)
     acting = model.to_grid(model.has_choice)
-    given, rounding = answer.table[acting], answer.rounding[acting]
+    # Rounded probabilities were scaled to sum to 1, which can move each as far again.
+    given, rounding = answer.table[acting], 2 * answer.rounding.max()
     same_chances = agrees(given, rounding, result.policy[acting], None).all()
     return bool(same_chances or np.array_equal(given > 0, result.arrows[acting]))
 

@@ -41,7 +41,7 @@ def find_mistakes(
     given: Answer, order: list[int], result: Result, tolerance: float | None, board: Board
 ) -> list[Mistake]:
     """The first mistake that gives a wrong answer. For a policy, every one that does."""
-    model, whole = model_of(result.world), np.isfinite(given.rounding).all()
+    model, whole = model_of(result.world), bool(np.isfinite(given.rounding).all())
     for mistake, reread in _misreadings(given, order, result.world) if whole else ():
         if not wrong_entries(reread, result, tolerance).any():
             return [mistake]
@@ -99,7 +99,7 @@ def _stopped_early(answer: Answer, limit: Calculation) -> Iterator[tuple[Mistake
         given = (model.from_grid(limit.policy) * given).sum(axis=1, keepdims=True)
     for way in limit, replace(limit, in_place=True):
         history = np.array(way.swept(MOST_SWEEPS, way.policy).state_history)
-        gaps = abs(np.nan_to_num(history - given.max(axis=1))) @ model.has_choice
+        gaps = abs(np.nan_to_num(history - given.max(axis=1)) * model.has_choice).max(axis=1)
         nearest = int(gaps.argmin())
         for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
             plan = way.swept(sweeps, way.policy)

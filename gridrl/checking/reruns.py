@@ -122,6 +122,8 @@ def order_matters(run: Run) -> bool:
 
 def equally_right(run: Run) -> Iterator[Run]:
     """The run as it comes out under another choice that the book allows."""
+    if "traces" in run.settings and not run.experience and not free_choice(run):
+        yield Reruns(run).changed()  # on given experience, no faint trace is dropped
     if order_matters(run) and not free_choice(run):
         yield Reruns(run).monte_carlo(lambda steps: range(len(steps)))
 
@@ -130,6 +132,8 @@ def free_choice(run: Run) -> str:
     """A choice that the book leaves open, and whose other outcomes cannot be tried."""
     if order_matters(run) and not (is_plain_monte_carlo(run) and can_rerun(run)):
         return "the order of an episode's updates"
+    if "traces" in run.settings and not run.experience and not can_rerun(run):
+        return "which faint traces were dropped"
     return run.arbitrary
 
 

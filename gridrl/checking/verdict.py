@@ -118,7 +118,7 @@ def mark_table(
     ):
         return Report(result.world, answer, [], f"Correct, against {against}.")
 
-    report = _wrong_in(entries.any(axis=-1), answer, result, against, board)
+    report = _wrong_in(entries.max(axis=-1), answer, result, against, board)
     if isinstance(result, Run) and (choice := reruns.free_choice(result)):
         verdict = (
             f"This run cannot be reproduced, as it depends on {choice}. Your answer differs from "

@@ -200,6 +200,7 @@ def _run(
         complete=agent.budget.complete,
         diverged=agent.budget.diverged,
         arbitrary=agent.arbitrary,
+        fixed_policy=predicts,
     )
 
 

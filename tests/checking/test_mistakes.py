@@ -74,7 +74,7 @@ def test_an_iteration_that_stopped_early_is_named(in_place):
 
 
 def test_for_a_policy_a_mistake_is_only_a_possibility():
-    P, lake = environment("FrozenLake-v1", 0.9)
+    P, lake = environment("FrozenLake8x8-v1", 0.9)
     policy = iterate(P, 0.9, "mean_for_max")[1].argmax(axis=1)
     report = gridrl.check(policy, gridrl.solve(lake), "policy", LAKE_ORDER)
     assert report.mistake in (None, "mean_for_max")

@@ -215,7 +215,7 @@ def test_every_result_passes_its_own_check(name, world):
         frame = tables.with_cell_names(getattr(tables, f"{of}_frame")(result), Board.of(world))
         table = getattr(result, of)
         answers = [table, table.round(3), table.tolist(), frame, frame.to_csv(index=False)]
-        for answer in answers + [result.arrows] * (of == "policy" and result.arrows.any()):
+        for answer in answers + [result.arrows] * (of == "policy" and bool(result.arrows.any())):
             assert check(answer, result, of), (of, answer)
 
 
