@@ -20,16 +20,16 @@ NUMBER = re.compile(
 )
 UNCLEAR_COMMA = re.compile(r"\W?[1-9]\d{0,2},\d{3}")  # 1,250 may be over a thousand
 
-_FENCE_OR_COLOUR = re.compile(r"^[ \t]*```+\w*[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
+_WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
 _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
 
 
 def cleaned(text: str) -> str:
-    """The text without Markdown fences, a terminal's colours and typographic characters."""
+    """The text without Markdown fences, Excel's sep=, colour codes and typographic characters."""
     if len(text) > MAX_CHARACTERS:
         raise GridRLError(f"The text is too long. Use at most {MAX_CHARACTERS:,} characters.")
-    text = _FENCE_OR_COLOUR.sub("", text.lstrip("\ufeff"))
+    text = _WRAPPING.sub("", text.lstrip("\ufeff"))
     return text.replace("−", "-").replace("–", "-").replace("\xa0", " ")
 
 

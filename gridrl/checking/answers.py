@@ -35,11 +35,11 @@ def read_answer(answer: Any, world: World, of: str, board: Board | None = None) 
     typed = all(isinstance(entry, str) for entry in given.flat)
     texts = [str(int(e) if isinstance(e, bool | np.bool_) else e).strip() for e in given.flat]
     entries = np.array(with_decimal_points(texts), object).reshape(given.shape)
-    acting = acting_cells(world)
+    acting = np.broadcast_to(acting_cells(world)[..., None], entries.shape)
     for index, entry in np.ndenumerate(entries):
         is_number = number_in(entry) is not None
         is_blank = entry.lower() in BLANKS or (entry in world.cells and not is_number)
-        if not acting[index[:2]]:  # such a cell may hold anything
+        if not acting[index]:  # such a cell may hold anything
             entries[index] = entry if is_number and of != "policy" else ""
         elif is_blank and not (of == "policy" and entry.lower() in ACTION_NAMES):
             entries[index] = ""
@@ -85,14 +85,14 @@ def _probabilities(entries: Array, typed: bool) -> tuple[Array, Array]:
     """A cell may also mark its tied actions with ones, which are exact."""
     chances, rounding = _numbers(entries, typed)
     chances = np.where(np.isnan(chances), 0, chances)
-    marked = np.isin(chances, (0, 1)).all(axis=-1)
-    shared_out = np.isclose(chances.clip(0, 2).sum(axis=-1), 1, atol=0.05)
+    marked = np.isin(chances, (0, 1)).all(axis=-1, keepdims=True)
+    shared_out = np.isclose(chances.clip(0, 2).sum(axis=-1, keepdims=True), 1, atol=0.05)
     if (chances < 0).any() or not (shared_out | marked).all():
         raise GridRLError(
             "A policy with a number for each action needs probabilities that sum to 1 in each "
             "cell. If these are action values, check them as Q."
         )
-    return chances, np.where(marked[..., None], 0, rounding)
+    return chances, np.where(marked, 0, rounding)
 
 
 def _numbered_actions(entries: Array, world: World) -> Array:

@@ -42,8 +42,6 @@ def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
         if array.ndim > 1 or not all(isinstance(line, str) for line in array):
             return _shaped(array.reshape(-1, array.shape[-1]).tolist(), board.world, of)
         answer = "\n".join(line or "#" for line in array)
-    if isinstance(answer, str) and re.search(r"[\[{]", answer):
-        return _shaped(list_rows(answer), board.world, of)
     rows = table_rows(answer)
     filled = [row for row in rows if any(map(str, row))]
     for start, row in enumerate(filled[:-1][:10]):
@@ -53,7 +51,9 @@ def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
             raise GridRLError(_HEADER)
         if not _is_title(row, board.world):
             break
-    return _shaped(_grid_rows(rows, board.world, of), board.world, of)
+    is_listed = "[" in answer or "{" in answer
+    rows = list_rows(answer) if is_listed else _grid_rows(rows, board.world, of)
+    return _shaped(rows, board.world, of)
 
 
 def _labelled(pairs: Pairs, board: Board, of: str) -> tuple[Array, bool]:
@@ -85,7 +85,7 @@ def _by_action(label: Any, given: Any, of: str) -> tuple[Any, Mapping[Any, Any]]
     """A state's label, and its entries by action. An entry for the whole state is under None."""
     if isinstance(given, Mapping | pd.Series):
         return label, dict(given.items())
-    if isinstance(given, list | tuple | set) or getattr(given, "ndim", 0):
+    if isinstance(given, list | tuple | set) or np.ndim(given):
         are_ties = of == "policy" and all(isinstance(name, str) for name in given)
         return label, {None: "/".join(given)} if are_ties else dict(enumerate(given))
     if isinstance(label, tuple) and len(label) > 1 and not _is_pair(label):
@@ -127,7 +127,8 @@ def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs
     if labels == index and (not index or {*map(whole_number, keys)} == {*range(len(keys))}):
         # Rows that are only counted may leave cells out, as an array's may.
         for listed in [cells for cells in _listings(world) if cells.sum() == len(keys)][:1]:
-            keys = np.flatnonzero(listed)[list(map(whole_number, keys)) if index else ...].tolist()
+            states = np.flatnonzero(listed).tolist()
+            keys = [states[int(float(key))] for key in keys] if index else states
     if () in keys:
         raise GridRLError(f"The table has {counted(len(rows), 'row')}, not one a cell. {_HEADER}")
     entries = columns_of(names, rows, others)

@@ -26,8 +26,8 @@ from gridrl.worlds.world import Position, World, reward_parameter
 EXIT = "exit"  # the one action of a terminal cell that pays on leaving
 TERMINAL = "terminal"
 COLUMNS = ("episode", "state", "action", "reward", "next state")
-_ALIASES = {"ep": "episode", "s": "state", "obs": "state", "a": "action", "r": "reward"}
-_ALIASES |= dict.fromkeys(("nextstate", "s'", "s2", "snext", "nexts", "nextobs"), "next state")
+_ALIASES = {"ep": "episode", "trial": "episode", "s": "state", "a": "action", "r": "reward"}
+_ALIASES |= dict.fromkeys(("nextstate", "s'", "s2", "snext", "nexts"), "next state")
 
 
 class GivenStep(NamedTuple):

@@ -73,7 +73,7 @@ def test_values(answer):
         BY_PAIR | {((0, 3), "exit"): 1, (1, 1): "wall"},
         pd.Series({(PAGE[cell], name): q for (cell, name), q in BY_PAIR.items()}),
         SHUFFLED,
-        SHUFFLED.set_axis(list("WSEN"), axis=1).assign(best="x"),
+        SHUFFLED.set_axis(list("WSEN"), axis=1).assign(best="[x]"),
         SHUFFLED.rename(index=dict(enumerate(PAGE.values()))).rename_axis("s"),
         SHUFFLED.sort_index().to_csv(index=False),
         SHUFFLED.sort_index().drop(5).reset_index(drop=True),

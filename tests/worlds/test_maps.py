@@ -17,6 +17,7 @@ LAKES = [
     "S F F H\nF H F F\nF F F G",
     "Lake, part 2\n\nS F F H\nF H F F\nF F F G",
     "```\nS,.,.,H,\n.,H,.,.,\n.,.,.,G,\n,,,,\n```",
+    "sep=;\r\nS;;;H\r\n;H;;\r\n;;;G",
     "S,,,0\n,H,,\n,,,1",
     "\n\x1b[41mS\x1b[0mFFH\nFHFF\nFFFG\n",
     "['SFFH' 'FHFF' 'FFFG']",
