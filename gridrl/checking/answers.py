@@ -34,7 +34,7 @@ def read_answer(answer: Any, world: World, of: str, board: Board | None = None) 
     given, numbered = read_entries(answer, board or Board.of(world), of)
     typed = all(isinstance(entry, str) for entry in given.flat)
     texts = [str(int(e) if isinstance(e, bool | np.bool_) else e).strip() for e in given.flat]
-    entries = np.array(with_decimal_points(texts), object).reshape(given.shape)
+    entries: Array = np.array(with_decimal_points(texts), object).reshape(given.shape)
     acting = np.broadcast_to(acting_cells(world)[..., None], entries.shape)
     for index, entry in np.ndenumerate(entries):
         is_number = number_in(entry) is not None
@@ -45,7 +45,7 @@ def read_answer(answer: Any, world: World, of: str, board: Board | None = None) 
             entries[index] = ""
     if of != "policy":
         return Answer(of, *_numbers(entries, typed), numbered)
-    if entries.shape[-1] > 1:
+    if given.shape[-1] > 1:
         weights, rounding = _probabilities(entries, typed)
     else:
         numbered = all(number_in(entry) is not None for entry in entries.flat if entry)

@@ -35,6 +35,8 @@ def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
         return _labelled(answer.items(), board, of)
     if isinstance(answer, pd.Series):
         answer = answer.to_frame("action" if of == "policy" else "value")
+    if isinstance(answer, pd.DataFrame) and answer.index.nlevels == 1:
+        answer = answer.rename_axis(None)  # an index holds labels, whatever its name
     if not isinstance(answer, str | pd.DataFrame):
         array = np.array(answer, object)
         if array.ndim not in (1, 2, 3) or not array.size:

@@ -114,6 +114,10 @@ def test_policies(answer, numbered):
     assert_read_as(answer, "policy", np.eye(4)[BEST], numbered)
 
 
+def test_an_index_holds_labels_whatever_its_name():
+    assert (read_answer(SHUFFLED.rename_axis("square"), AIMA, "q").table == Q).all()
+
+
 def test_tied_arrows_share_the_probability_and_a_blank_has_none():
     for tie in "↑→", "up/right", "N, E", ["up", "right"], {"up": "50%", "right": "1/2"}:
         table = read_answer({(2, 0): tie}, AIMA, "policy").table
