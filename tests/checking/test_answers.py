@@ -73,7 +73,7 @@ def test_values(answer):
         BY_PAIR | {((0, 3), "exit"): 1, (1, 1): "wall"},
         pd.Series({(PAGE[cell], name): q for (cell, name), q in BY_PAIR.items()}),
         SHUFFLED,
-        SHUFFLED.set_axis(list("WSEN"), axis=1).assign(best="x"),
+        SHUFFLED.set_axis(list("WSEN"), axis=1).assign(best="[x]"),
         SHUFFLED.rename(index=dict(enumerate(PAGE.values()))).rename_axis("s"),
         SHUFFLED.sort_index().to_csv(index=False),
         SHUFFLED.sort_index().drop(5).reset_index(drop=True),
@@ -112,6 +112,10 @@ def test_q_with_numbered_actions(answer):
 )
 def test_policies(answer, numbered):
     assert_read_as(answer, "policy", np.eye(4)[BEST], numbered)
+
+
+def test_an_index_holds_labels_whatever_its_name():
+    assert (read_answer(SHUFFLED.rename_axis("square"), AIMA, "q").table == Q).all()
 
 
 def test_tied_arrows_share_the_probability_and_a_blank_has_none():
