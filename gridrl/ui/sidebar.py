@@ -145,7 +145,7 @@ def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool =
             parameter = replace(parameter, label="Exploration rule")
         widget(parameter, f"{scope}.{name}", settings[name], store)
 
-    switch = partial(chosen.switch, preset=state.settings().preset)
+    switch = partial(state.settings().switch, chosen)
     widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
     usual, rare = _arranged({n: v for n, v in settings.items() if family or n not in SHARED})

@@ -42,7 +42,8 @@ _ROOM = "...G .#.P S...", {"G": 1, "P": -1}
 _BOOK = "Sutton & Barto, 2nd ed., "
 _TD = ("sarsa", "q_learning")
 _CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
-_LONG = {"episodes": 2000}
+_LONG: dict[str, Any] = {"episodes": 2000}
+_OWN_ALPHA: dict[str, Any] = {"alpha": None}
 _LONG_PATHS = {
     "mc_exploring_starts": _LONG,
     "mc_control": _LONG,
@@ -94,8 +95,8 @@ PRESETS = {
         ("mc_prediction", "td_prediction"),
         exceptions={
             "mc_prediction": {"alpha": 0.03},
-            "n_step_td": {"alpha": None},
-            "td_lambda": {"alpha": None},
+            "n_step_td": _OWN_ALPHA,
+            "td_lambda": _OWN_ALPHA,
         },
     ),
     "random-walk-19": Preset(
@@ -105,7 +106,7 @@ PRESETS = {
         "letters",
         {"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
         ("td_prediction", "n_step_td"),
-        exceptions={"td_lambda": {"alpha": None}, "actor_critic": _BOLD_CRITIC | {"episodes": 100}},
+        exceptions={"td_lambda": _OWN_ALPHA, "actor_critic": _BOLD_CRITIC | {"episodes": 100}},
     ),
     "windy": Preset(
         "Windy grid",
@@ -221,6 +222,7 @@ PRESETS = {
             **_LAKE,
         ),
         training={"episodes": 10_000, "max_steps": 200, "alpha": 0.1},
+        exceptions=dict.fromkeys(["dyna_q", "dyna_q_plus", "prioritized_sweeping"], _OWN_ALPHA),
     ),
     "aliased": Preset(
         "Aliased corridor",

@@ -29,6 +29,21 @@ def test_every_way_to_a_learner_gives_the_same_settings(preset):
     assert carried.entries[0].settings == Chosen.suited("n_step_sarsa", preset).settings
 
 
+@pytest.mark.parametrize(("episodes", "then"), [(200, 2000), (30, 30)])
+def test_compare_runs_as_long_as_an_entry_needs_unless_told(episodes, then):
+    settings = Settings.fresh("windy")
+    settings.compare.episodes = episodes
+    settings.switch(settings.learners.entries[0], "mc_control")
+    assert settings.compare.episodes == then
+
+
+def test_a_default_that_the_visitor_went_back_to_stays():
+    chosen = Chosen.suited("q_learning", "aliased")
+    chosen.given["features"] = "table"
+    chosen.switch("sarsa", "aliased")
+    assert chosen.settings["features"] == "table"
+
+
 def test_a_visitors_own_setting_stays():
     learners = Learners.suited_to("cliff")
     learners.entries[0].given["alpha"] = 0.25

@@ -86,9 +86,8 @@ class Chosen:
         return {"algorithm": self.algorithm} | own
 
     def changes(self, preset: str | None) -> dict[str, Any]:
-        """The settings that are neither its algorithm's defaults, nor this preset's for it."""
-        default, suited = (Chosen.suited(self.algorithm, each).given for each in (None, preset))
-        usual = [*default.items(), *suited.items()]
+        """The settings that differ from those that its algorithm comes with on this preset."""
+        usual = Chosen.suited(self.algorithm, preset).given.items()
         return {name: value for name, value in self.given.items() if (name, value) not in usual}
 
     def switch(self, algorithm: str, preset: str | None = None) -> None:
@@ -97,6 +96,9 @@ class Chosen:
         if LEARNERS[algorithm].learns_policy != self.learner.learns_policy:
             changes.pop("alpha", None)  # a step size for values does not suit preferences
         given = _suited(algorithm, preset) | changes
+        for name, parameter in learner_parameters(self.algorithm).items():
+            if name in changes and changes[name] == parameter.default:
+                del given[name]  # one algorithm's default gives way to the other's
         self.algorithm, self.given = algorithm, Chosen.of(algorithm, **given).given
 
     def to_dict(self) -> dict[str, Any]:
@@ -144,6 +146,10 @@ class Learners(Section):
 
     def on(self, page: str) -> Chosen:
         return self.monte_carlo if page == "monte_carlo" else self.td
+
+    def episodes_needed(self, preset: str | None, usual: int) -> int:
+        """The most that this preset gives any entry, as Compare runs them all for as long."""
+        return max(_suited(item.algorithm, preset).get("episodes", usual) for item in self.entries)
 
     @classmethod
     def suited_to(cls, preset: str) -> "Learners":

@@ -2,12 +2,13 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from gridrl.errors import GridRLError
 from gridrl.parameters import Text
 from gridrl.ui.session.exercises import Exercise, read_ticks
-from gridrl.ui.session.learners import Learners
+from gridrl.ui.session.learners import Chosen, Learners
 from gridrl.ui.session.section import Checked, Section, Setting, choice, group
 from gridrl.ui.session.views import (
     PAGES,
@@ -90,11 +91,19 @@ class Settings(Section):
 
     def suit_compare_to(self, preset: str) -> None:
         suited, usual = PRESETS[preset].training, CompareView()
-        self.compare.episodes = suited.get("episodes", usual.episodes)
+        self.compare.episodes = self.learners.episodes_needed(preset, usual.episodes)
         self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
         if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
             self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
+
+    def switch(self, chosen: Chosen, algorithm: str) -> None:
+        """Compare's episodes follow its entries' needs, until the visitor sets them."""
+        needed = partial(self.learners.episodes_needed, self.preset, CompareView().episodes)
+        untouched = self.compare.episodes == needed()
+        chosen.switch(algorithm, self.preset)
+        if untouched:
+            self.compare.episodes = needed()
 
     @property
     def training(self) -> Training:
