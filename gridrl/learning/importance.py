@@ -1,6 +1,7 @@
 """Off-policy Monte Carlo: learning from a return G of weight W, and the greedy target policy."""
 
 from collections.abc import Callable
+from math import inf
 
 from gridrl.learning.estimates import Estimates, Table, UpdateRule
 from gridrl.learning.recorder import Recorder
@@ -71,10 +72,13 @@ class GreedyPolicy:
         return [(a in greedy) / len(greedy) for a in range(len(self.Q[s]))]
 
     def _greedy(self, s: int) -> list[int]:
-        q = self.Q[s]
-        actions = sorted(self._known[s] or range(len(q)))
-        best = max([q[a] for a in actions])
-        return [a for a in actions if q[a] == best] or actions  # no action equals a NaN
+        q, known = self.Q[s], self._known[s]
+        if 0 < len(known) < len(q):
+            q = [value if a in known else -inf for a, value in enumerate(q)]
+        best = max(q)
+        if q.count(best) == 1:  # the usual case, and much the quicker
+            return [q.index(best)]
+        return [a for a, value in enumerate(q) if value == best] or [0]  # none equals NaN
 
     def _deciding(self, s: int, a: int) -> list[int]:
         """The greedy actions. It notes when the box's argmax could judge a otherwise."""
