@@ -86,7 +86,11 @@ def read_episodes(board: Board, table: Any, actions: Iterable[str] | None = None
 
 def step_rows(table: Any) -> Rows:
     """Each step's `COLUMNS`. With no header they come in that order, with or without the first."""
-    rows = [row for row in table_rows(table) if any(map(str, row))]
+    rows = table_rows(table)
+    if isinstance(table, str) and any(len(row) < len(COLUMNS) - 1 for row in rows[1:]):
+        # A row that was typed under pasted ones may have a separator of its own.
+        rows = [row for line in table.splitlines() for row in table_rows(line)]
+    rows = [row for row in rows if any(map(str, row))]
     for start, header in enumerate(rows):
         if {"state", "reward", "next state"} <= set(names := column_names(header, _ALIASES)):
             return columns_of(names, [row for row in rows[start:] if row != header], COLUMNS)

@@ -92,6 +92,7 @@ def test_episodes_survive_their_table():
             "\ufeffEpisode;State;Action;Reward;Next "
             "state\r\n1;1,1;North;−1,0;1,2\r\n;1,2;E;+5;END\r\n;;;;\r\n"
         ),
+        "(1,1);up;-1;(1,2)\n(1,2), right, 5, terminal",
         "0\t(1, 1)\t↑\t-1\t(1, 2)\n0\t(1, 2)\t>\t5\t(4, 3)",
         "Question 2\n\n(1, 1) up –2/2 (1, 2)\n(1, 2) right 500% terminal",
         "```\n| s | a | s′ | r |\n|-|-|-|-|\n| 1,1 | N | 1,2 | -1 |\n| 1,2 | E | x | 5 |\n```",
