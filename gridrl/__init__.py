@@ -8,24 +8,26 @@ from typing import TYPE_CHECKING, Any
 from gridrl.checking.verdict import check
 from gridrl.declaring import learner
 from gridrl.errors import GridRLError
-from gridrl.exact.evaluation import evaluate
-from gridrl.exact.fitting import linear_fit
-from gridrl.exact.flips import policy_flips
-from gridrl.exact.optimum import best_soft_value, solve
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.scoring import score
+from gridrl.experiments.solving import best_soft_value, evaluate, linear_fit, policy_flips, solve
 from gridrl.experiments.training import train
-from gridrl.worlds.editing import random_world
-from gridrl.worlds.maps import load, parse
+from gridrl.worlds.grid.editing import random_world
+from gridrl.worlds.grid.maps import load, parse
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import preset
-from gridrl.worlds.world import World
 
 if TYPE_CHECKING:
+    from gridrl.checking.verdict import check
     from gridrl.experiments.comparing import compare
     from gridrl.experiments.studies import study
 
 # Loaded on first use. They need pandas, which a worker process can do without.
-_TABULATING = {"compare": "gridrl.experiments.comparing", "study": "gridrl.experiments.studies"}
+_TABULATING = {
+    "check": "gridrl.checking.verdict",
+    "compare": "gridrl.experiments.comparing",
+    "study": "gridrl.experiments.studies",
+}
 
 __all__ = [
     "GridRLError",

@@ -26,7 +26,7 @@ def _read_course() -> None:
     """So that a mistake in it is told here, before a class meets it."""
     logging.disable(logging.WARNING)  # Streamlit warns of a cache declared before its server runs
     try:
-        from gridrl.ui.course.lessons import course
+        from gridrl.course.lessons import course
     finally:
         logging.disable(logging.NOTSET)
     course()

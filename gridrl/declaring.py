@@ -1,16 +1,65 @@
 """How an algorithm is declared, and the settings that algorithms share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.policies import Policy
-from gridrl.learning.estimates import InitialValue
 from gridrl.learning.schedules import Rate
-from gridrl.parameters import SEED, Choice, Named, Number, Parameter
-from gridrl.worlds.world import MAX_REWARD
+from gridrl.parameters import MAX_REWARD, SEED, Choice, Named, Number, Parameter
+
+Settings = Mapping[str, Any]
+TABLE = "table"
+
+
+@dataclass(frozen=True)
+class Policy(Parameter):
+    """A setting that reaches the algorithm as probabilities, `policy[s][a]`."""
+
+    def describe(self, value: Any) -> str:
+        return super().describe(value if isinstance(value, str) else "given")
+
+
+@dataclass(frozen=True)
+class Behaviour(Policy):
+    """The policy that gathers experience."""
+
+    unset: str = ""  # what None means
+
+    def describe(self, value: Any) -> str:
+        return self.unset if value is None else f"behaviour {value}"
+
+
+@dataclass(frozen=True)
+class InitialValue(Number):
+    """One number, or a table laid out like a result's `values` or `q`."""
+
+    def check(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple | np.ndarray):
+            return super().check(value)
+        table = np.nan_to_num(self.numbers(value), posinf=np.inf, neginf=-np.inf)
+        super().check(float(abs(table).max(initial=0)))
+        return table.tolist()
+
+    def describe(self, value: Any) -> str:
+        return "from a starting table" if isinstance(value, list) else super().describe(value)
+
+
+@dataclass(frozen=True)
+class Features(Parameter):
+    """The name of a set that the world offers, or an array with each state's features."""
+
+    def check(self, value: Any) -> Any:
+        return value if isinstance(value, str) else self.numbers(value)
+
+    def describe(self, value: Any) -> str:
+        if not isinstance(value, str):
+            return f"{value.shape[-1]} own features"
+        usual = f"{value.removesuffix('s')} features"
+        return {TABLE: "a table", "fourier": "Fourier features"}.get(value, usual)
 
 
 @dataclass(frozen=True)
@@ -111,6 +160,12 @@ INITIAL_VALUE = InitialValue(
 POLICY = Policy(
     "policy", label="Policy", default="uniform", help="The fixed policy whose values are estimated."
 )
+FEATURES = Features(
+    "features",
+    label="Features",
+    default=TABLE,
+    help="What the estimates are made of. With anything but the table, one update moves many.",
+)
 FAMILY = Choice(
     "family", label="Family", default="td", options={"monte_carlo": "Monte Carlo", "td": "TD"}
 )
@@ -120,7 +175,12 @@ AGENT_SETTINGS = (EPISODES, TOTAL_STEPS, ALPHA, EPSILON, MAX_STEPS, INITIAL_VALU
 
 _UNSTATED = ("initial_value", "total_steps", "exploration", "features")  # at their defaults
 
-Equation = str | Callable[[Mapping[str, Any]], str]  # LaTeX, which may depend on the settings
+# An update as plain text. Braces mark its rewards, and then the estimate that follows them.
+Rule = str | Callable[[Settings], str]
+
+
+def toward(target: str, estimate: str = "Q(S, A)", rate: str = "α") -> str:
+    return f"{estimate} ← {estimate} + {rate} [ {target} − {estimate} ]"
 
 
 @dataclass(frozen=True)
@@ -130,9 +190,10 @@ class Learner:
     title: str
     family: str  # the page that offers it
     section: str  # of Sutton & Barto
-    equation: Equation
+    rule: Rule
+    equation: str  # LaTeX, to show in place of the rule
     parameters: Mapping[str, Parameter]
-    next_estimate: str  # how a page names the estimate that ends its target
+    idle: Callable[[Settings], Iterable[str]]  # its settings that others leave with no effect
     learns_policy: bool  # True if it learns a stochastic policy, and no action values
     variants: dict[str, "Learner"] = field(default_factory=dict)
 
@@ -146,7 +207,7 @@ class Learner:
         """The first line of its docstring."""
         return (self.learn.__doc__ or "").strip().partition("\n")[0]
 
-    def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
+    def settings(self, given: Settings) -> dict[str, Any]:
         """Every setting, checked, with defaults filled in."""
         for name in given:
             if name not in self.parameters:
@@ -158,31 +219,28 @@ class Learner:
             given = {**given, EPISODES.name: total}  # as many as could ever fit
         return {name: p.check(given.get(name, p.default)) for name, p in self.parameters.items()}
 
-    def accepted(self, offered: Mapping[str, Any]) -> dict[str, Any]:
+    def accepted(self, offered: Settings) -> dict[str, Any]:
         """Those of the offered settings that this algorithm takes."""
         return {name: value for name, value in offered.items() if name in self.parameters}
 
-    def variant(self, when: str, *, section: str, equation: Equation) -> Callable[..., Any]:
+    def variant(self, when: str, *, section: str) -> Callable[..., Any]:
         """Declare the function that runs instead of this one when a setting leaves its default."""
 
         def declare(learn: Callable[..., None]) -> Callable[..., None]:
-            self.variants[when] = replace(
-                self, learn=learn, section=section, equation=equation, variants={}
-            )
+            self.variants[when] = replace(self, learn=learn, section=section, variants={})
             return learn
 
         return declare
 
-    def running(self, settings: Mapping[str, Any]) -> "Learner":
+    def running(self, settings: Settings) -> "Learner":
         """The variant that these settings call for."""
         for name, variant in self.variants.items():
             if not is_default(self.parameters[name], settings[name]):
                 return variant
         return self
 
-    def latex(self, settings: Mapping[str, Any]) -> str:
-        equation = self.running(settings).equation
-        return equation if isinstance(equation, str) else equation(settings)
+    def rule_for(self, settings: Settings) -> str:
+        return self.rule if isinstance(self.rule, str) else self.rule(settings)
 
 
 def learner(
@@ -190,9 +248,10 @@ def learner(
     *,
     family: str = "td",
     section: str = "",
-    equation: Equation = "",
+    rule: Rule = "",
+    equation: str = "",
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
-    next_estimate: str = "V(S′)",
+    idle: Callable[[Settings], Iterable[str]] = lambda settings: (),
     learns_policy: bool = False,
 ) -> Callable[[Callable[..., None]], Learner]:
     """Declare an algorithm. Its name is its function's. With POLICY, it predicts.
@@ -213,16 +272,17 @@ def learner(
             title,
             page,
             section,
+            rule,
             equation,
             declared,
-            next_estimate,
+            idle,
             learns_policy,
         )
 
     return declare
 
 
-def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
+def in_effect(learner: Learner, settings: Settings) -> dict[str, Any]:
     """The settings less those that another one makes idle."""
     idle = set(RULE_SETTINGS.values()) - {
         RULE_SETTINGS[settings.get("exploration", EXPLORATION.default)]
@@ -231,12 +291,7 @@ def in_effect(learner: Learner, settings: Mapping[str, Any]) -> dict[str, Any]:
         idle |= {"experience", "episodes", "total_steps", "max_steps"}
     elif settings.get("total_steps") and settings.get("episodes", inf) >= settings["total_steps"]:
         idle.add("episodes")
-    if settings.get("baseline") is False:
-        idle |= {"value_alpha", "initial_value"}
-    if settings.get("behaviour") is not None:
-        idle |= {"exploration", *RULE_SETTINGS.values()}
-    elif "behaviour" in settings and learner.predicts:
-        idle.add("sampling")
+    idle |= set(learner.idle(settings))
     return {name: value for name, value in settings.items() if name not in idle}
 
 
@@ -244,12 +299,17 @@ def is_default(parameter: Parameter, value: Any) -> bool:
     return isinstance(value, str | float | int | None) and value == parameter.default
 
 
+def is_linear(settings: Settings) -> bool:
+    """Whether the estimates are weights over features, and not a table."""
+    return not is_default(FEATURES, settings.get(FEATURES.name, TABLE))
+
+
 def is_stated(parameter: Parameter, value: Any) -> bool:
     """False for a default that goes without saying in a caption or a label."""
     return not (parameter.name in _UNSTATED and is_default(parameter, value))
 
 
-def settings_caption(learner: Learner, settings: Mapping[str, Any]) -> str:
+def settings_caption(learner: Learner, settings: Settings) -> str:
     return " · ".join(
         learner.parameters[name].describe(value)
         for name, value in in_effect(learner, settings).items()

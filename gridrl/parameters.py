@@ -1,6 +1,7 @@
 """Declared settings. One declaration gives a default, validation and a control in the app."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
+
+MAX_REWARD = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,12 @@ class Parameter:
     def describe(self, value: Any) -> str:
         """The setting as a caption states it."""
         return f"{self.label.lower()} {value}"
+
+    def numbers(self, value: Any) -> Any:
+        with suppress(TypeError, ValueError, OverflowError):
+            if (array := np.array(value, float)).ndim:
+                return array
+        raise self.refuse(value, "a table of numbers")
 
     def refuse(self, value: Any, allowed: str) -> GridRLError:
         return GridRLError(f"{self.name} is {quote(value)}. It must be {allowed}.")
@@ -100,6 +109,11 @@ class Text(Parameter):
         if not isinstance(value, str) or len(value) > self.longest or not value.isprintable():
             raise self.refuse(value, f"one line of at most {self.longest:,} characters")
         return value
+
+
+def reward_parameter(name: str, label: str, help: str = "", unset: str = "") -> Number:
+    default = None if unset else 0.0
+    return Number(name, label, default, help, -MAX_REWARD, MAX_REWARD, step=0.01, unset=unset)
 
 
 SEED = Number(

@@ -6,7 +6,7 @@ from gridrl.ui.session import state
 
 shell.enter()
 session = state.session()
-board, view = session.settings.board, session.settings.environment
+board, view = session.settings.named_world, session.settings.environment
 
 show.tabs(
     view,

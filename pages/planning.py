@@ -6,7 +6,7 @@ from gridrl.ui.session import state
 
 sidebar_top = shell.enter()
 session = state.session()
-board, view = session.settings.board, session.settings.planning
+board, view = session.settings.named_world, session.settings.planning
 with sidebar_top:
     request = plans.controls(board, view)
 

@@ -6,7 +6,6 @@ from random import Random
 import gridrl
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.worlds.model import model_of
 
 GOAL = {"reward": 1, "to": "end"}
 PIT = {"reward": -1, "to": "end"}
@@ -56,7 +55,7 @@ def fed(world, name, episodes, arguments=None, *, Q=(), draws=None, **settings):
     """
     learner, arguments = LEARNERS[name], arguments or {}
     settings = learner.settings(settings)
-    agent = Agent(model_of(world), settings)
+    agent = Agent(world.model, settings)
     for s, row in enumerate(Q):
         agent.Q[s][:] = row
     if draws is not None:

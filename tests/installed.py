@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gridrl.ui.session.views import PAGES
+from gridrl.settings.views import PAGES
 from tests.serving import CHART, ROOT, chromium, page_address, server
 
 THEME_TEXT = "rgb(23, 32, 46)"

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
-from gridrl.ui.session import links
+from gridrl.settings import links
 
 ROOT = Path(__file__).parents[1]
 CHART = "[data-testid=stVegaLiteChart]"

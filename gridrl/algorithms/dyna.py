@@ -4,11 +4,13 @@ from dataclasses import replace
 from math import sqrt
 
 from gridrl.agent import Agent
-from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, learner, toward
 from gridrl.learning.estimates import Table
+from gridrl.learning.learned_model import LearnedModel
+from gridrl.learning.priority_queue import PriorityQueue
 from gridrl.parameters import Choice, Number
 
+Q_LEARNING = toward("{R} + γ {maxₐ Q(S′, a)}")
 DRAWS = "which remembered steps were drawn"
 PLANNING_STEPS = Number(
     "planning_steps",
@@ -51,8 +53,7 @@ THRESHOLD = Number(
 @learner(
     "Dyna-Q",
     section="8.2",
-    next_estimate="max Q(S′, a)",
-    equation=toward(r"R + \gamma \max_a Q(S',a)") + r", \quad Model(S,A) \leftarrow R, S'",
+    rule=Q_LEARNING + ",  and again from the model",
     parameters=(ALPHA, EPSILON, PLANNING_STEPS, MODEL),
 )
 def dyna_q(agent: Agent, planning_steps: int, model: str) -> None:
@@ -62,22 +63,23 @@ def dyna_q(agent: Agent, planning_steps: int, model: str) -> None:
     default this one counts them all. Only real steps wear down a decaying α.
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
-    memory = agent.new_model(model)
+    memory = LearnedModel(agent, model)
     if planning_steps:
         agent.depends_on(DRAWS)
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
-            update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
+            ahead = max(Q[s_next])
+            update(s, a, r + gamma * ahead, ahead)  # Q[s][a] += alpha * (target - Q[s][a])
             memory.add(s, a, r, s_next)
             for s, a, r, s_next in memory.sample(planning_steps):
-                update(s, a, r + gamma * max(Q[s_next]), alpha(s, a))
+                ahead = max(Q[s_next])
+                update(s, a, r + gamma * ahead, ahead, alpha(s, a))
 
 
 @learner(
     "Dyna-Q+",
     section="8.3",
-    next_estimate="max Q(S′, a)",
-    equation=r"\text{planned: } " + toward(r"R + \kappa \sqrt{\tau} + \gamma \max_a Q(S',a)"),
+    rule=toward("{R + κ √τ} + γ {maxₐ Q(S′, a)}") + ",  with the bonus in planning only",
     parameters=(ALPHA, EPSILON, PLANNING_STEPS, MODEL, BONUS),
 )
 def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> None:
@@ -86,28 +88,27 @@ def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> 
     Section 8.3. Its model and its α depart from the book as Dyna-Q's do.
     """
     Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
-    memory = agent.new_model(model)
+    memory = LearnedModel(agent, model)
     if planning_steps:
         agent.depends_on(DRAWS)
-    t, last_tried = 0, [[0] * len(agent.actions) for _ in Q]
+    t, last_tried = 0, [[0] * len(q) for q in Q]
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
-            update(s, a, r + gamma * max(Q[s_next]))  # Q[s][a] += alpha * (target - Q[s][a])
+            ahead = max(Q[s_next])
+            update(s, a, r + gamma * ahead, ahead)  # Q[s][a] += alpha * (target - Q[s][a])
             memory.add(s, a, r, s_next)
-            memory.assume_untried(s, agent.actions)
+            memory.assume_untried(s, range(len(Q[s])))
             t += 1
             last_tried[s][a] = t
             for s, a, r, s_next in memory.sample(planning_steps):
-                tau = t - last_tried[s][a]
-                update(s, a, r + bonus * sqrt(tau) + gamma * max(Q[s_next]), alpha(s, a))
+                tau, ahead = t - last_tried[s][a], max(Q[s_next])
+                update(s, a, r + bonus * sqrt(tau) + gamma * ahead, ahead, alpha(s, a))
 
 
 @learner(
     "Prioritized sweeping",
     section="8.4",
-    next_estimate="max Q(S′, a)",
-    equation=r"P \leftarrow \big|\,R + \gamma \max_a Q(S',a) - Q(S,A)\,\big|, \qquad "
-    + toward(r"R + \gamma \max_a Q(S',a)"),
+    rule=Q_LEARNING + ",  with the largest error first",
     parameters=(
         ALPHA,
         EPSILON,
@@ -122,7 +123,7 @@ def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshol
     Section 8.4. Under noise, R and max Q(S′, a) are averages over the outcomes that were counted.
     """
     Q, update, gamma, estimates = agent.Q, agent.update, agent.gamma, agent.estimates
-    memory, queue = agent.new_model(model), agent.new_queue(threshold)
+    memory, queue = LearnedModel(agent, model), PriorityQueue(agent, threshold)
 
     def best(s: int) -> float:
         return max(Q[s])
@@ -139,7 +140,7 @@ def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshol
             for s, a in queue.pop(planning_steps):
                 r, ahead = memory.plan(s, a, best)
                 # Q[s][a] += alpha * (target - Q[s][a])
-                update(s, a, r + gamma * ahead, estimates.step_size(s, a))
+                update(s, a, r + gamma * ahead, ahead, estimates.step_size(s, a))
                 for s_before, a_before in memory.leading_to(s):
                     prioritize(s_before, a_before)
 
@@ -147,11 +148,7 @@ def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshol
 @learner(
     "Adaptive dynamic programming",
     section="6.3",
-    next_estimate="Σ P(s′ | S) V(s′)",
-    equation=(
-        r"\hat P(s' \mid s) = \frac{N(s, s')}{N(s)}, \qquad V(s) = \hat R(s) + \gamma \sum_{s'} "
-        r"\hat P(s' \mid s)\, V(s')"
-    ),
+    rule="V(S) ← {mean R} + γ {Σ P(s′ | S) V(s′)},  with P and V solved from the counts",
     parameters=(POLICY,),
 )
 def adp_prediction(agent: Agent, policy: Table) -> None:
@@ -161,11 +158,11 @@ def adp_prediction(agent: Agent, policy: Table) -> None:
     and Norvig call it passive ADP. It is solved after each episode, and not after each step.
     """
     V, update = agent.state_values()
-    gamma, memory = agent.gamma, agent.new_model()
+    gamma, memory = agent.gamma, LearnedModel(agent)
     for episode in agent.episodes(policy):
         for s, _, r, s_next in episode:
             memory.add(s, 0, r, s_next)  # the policy is fixed, so actions are not told apart
         solved = memory.solve(V, gamma)
         for s, _ in memory.outcomes:
             r, ahead = memory.plan(s, 0, solved.__getitem__)
-            update(s, r + gamma * ahead, 1.0)  # V[s] = r + gamma * ahead
+            update(s, r + gamma * ahead, ahead, 1.0)  # V[s] = r + gamma * ahead

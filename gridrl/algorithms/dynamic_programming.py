@@ -1,14 +1,14 @@
 """Planning with the true model (Sutton & Barto, chapter 4).
 
 `s` stands for a group of states that are updated together: all of them with two arrays, and the
-next few in reading order when sweeping in place.
+next few in order when sweeping in place.
 """
 
 from collections.abc import Iterator
 
 from gridrl.exact.optimum import Evaluation, PolicyImprovement
 from gridrl.exact.sweeps import Sweeps
-from gridrl.worlds.model import Array
+from gridrl.mdp.model import Array
 
 _BACKUP = r"\sum_{s',r} p(s',r \mid s,a)\,\big[\,r + \gamma V(s')\,\big]"
 EQUATIONS = {

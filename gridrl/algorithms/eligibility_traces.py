@@ -1,12 +1,11 @@
 """Eligibility traces (Sutton & Barto, chapter 12)."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from gridrl.agent import Agent
-from gridrl.declaring import ALPHA, EPSILON, POLICY, Equation, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, Rule, Settings, learner
 from gridrl.learning.estimates import Table
+from gridrl.learning.traces import Traces
 from gridrl.parameters import Choice, Number
 
 TRACE_DECAY = Number(
@@ -26,22 +25,21 @@ TRACES = Choice(
 )
 
 
-def _with_traces(table: str, now: str, after: str) -> Equation:
-    def equation(settings: Mapping[str, Any]) -> str:
+def _with_traces(table: str, now: str, after: str) -> Rule:
+    def rule(settings: Settings) -> str:
         visit = f"z({now}) + 1" if settings["traces"] == "accumulating" else "1"
         return (
-            rf"\delta = R + \gamma\, {table}({after}) - {table}({now}), \quad "
-            rf"z({now}) \leftarrow {visit}, \quad {table} \leftarrow {table} + \alpha\,\delta\, z, "
-            r"\quad z \leftarrow \gamma\lambda\, z"
+            f"δ = {{R}} + γ {{{table}({after})}} − {table}({now}),  z({now}) ← {visit},  "
+            f"{table} ← {table} + α δ z,  z ← γ λ z"
         )
 
-    return equation
+    return rule
 
 
 @learner(
     "TD(λ) prediction",
     section="12.2",
-    equation=_with_traces("V", "S", "S'"),
+    rule=_with_traces("V", "S", "S′"),
     parameters=(ALPHA, POLICY, TRACE_DECAY, replace(TRACES, default="accumulating")),
 )
 def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> None:
@@ -50,20 +48,21 @@ def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> N
     Section 12.2, on a table. A sampled run drops traces under 0.001.
     """
     V, _ = agent.state_values()
-    gamma = agent.gamma
+    gamma, z = agent.gamma, Traces(agent, traces)
     for episode in agent.episodes(policy):
-        z = agent.new_traces(traces)
+        z.reset()
         for s, _, r, s_next in episode:
-            target = r + gamma * V[s_next]
-            z.update(s, 0, target)  # delta = target - V[s];  z[s] += 1;  V += alpha * delta * z
+            ahead = V[s_next]
+            target = r + gamma * ahead
+            delta = target - V[s]
+            z.update(s, 0, delta, target, ahead)  # z[s] += 1;  V += alpha * delta * z
             z.decay(gamma * trace_decay)
 
 
 @learner(
     "SARSA(λ)",
     section="12.7",
-    next_estimate="Q(S′, A′)",
-    equation=_with_traces("Q", "S,A", "S',A'"),
+    rule=_with_traces("Q", "S, A", "S′, A′"),
     parameters=(ALPHA, EPSILON, TRACE_DECAY, TRACES),
 )
 def sarsa_lambda(agent: Agent, trace_decay: float, traces: str) -> None:
@@ -71,11 +70,12 @@ def sarsa_lambda(agent: Agent, trace_decay: float, traces: str) -> None:
 
     Section 12.7, on a table. A sampled run drops traces under 0.001.
     """
-    Q, gamma = agent.Q, agent.gamma
+    Q, gamma, z = agent.Q, agent.gamma, Traces(agent, traces)
     for episode in agent.episodes(look_ahead=True):
-        z = agent.new_traces(traces)
+        z.reset()
         for s, a, r, s_next, a_next in episode:
-            target = r + gamma * Q[s_next][a_next]
-            # delta = target - Q[s][a];  z[s][a] = 1;  Q += alpha * delta * z
-            z.update(s, a, target)
+            ahead = Q[s_next][a_next]
+            target = r + gamma * ahead
+            delta = target - Q[s][a]
+            z.update(s, a, delta, target, ahead)  # z[s][a] = 1;  Q += alpha * delta * z
             z.decay(gamma * trace_decay)

@@ -5,19 +5,28 @@ end. Here G starts at the estimate of the last state. That is 0 for a terminal s
 completes the return of an episode that the step cap truncated.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from gridrl.agent import Agent
-from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, MAX_STEPS, POLICY, learner
+from gridrl.declaring import (
+    ALPHA,
+    EPSILON,
+    FEATURES,
+    MAX_STEPS,
+    POLICY,
+    RULE_SETTINGS,
+    Behaviour,
+    Settings,
+    learner,
+    toward,
+)
 from gridrl.errors import GridRLError
-from gridrl.exact.policies import Behaviour
 from gridrl.learning.estimates import Table
+from gridrl.learning.importance import GreedyPolicy, ImportanceSampling
+from gridrl.mdp.sampling import Step
 from gridrl.parameters import Choice, Flag
-from gridrl.worlds.features import FEATURES
-from gridrl.worlds.sampling import Step
 
 FIRST_VISIT = Flag(
     "first_visit",
@@ -43,22 +52,29 @@ BEHAVIOUR = Behaviour(
 )
 # Only an episode's tail teaches, so a greedy policy that loops shows only where one is truncated.
 SHORT_EPISODES = replace(MAX_STEPS, default=None, unset="twice the states")
-RETURN = r"G \leftarrow R + \gamma G, \quad "
-WEIGHT = r"W \leftarrow W\,\frac{\pi(A \mid S)}{b(A \mid S)}"
+EXPLORING = ("exploration", *RULE_SETTINGS.values())
+RETURN = "G ← R + γ G,  "
 
 
-def weighted_update(settings: Mapping[str, Any], estimate: str) -> str:
+def weighted_rule(estimate: str, settings: Settings) -> str:
+    update = toward("{G}", estimate, "α W / mean W")
     if settings["sampling"] == "ordinary":
-        return toward("W G", estimate)
-    return toward("G", estimate).replace(r"\alpha", r"\alpha\,\frac{W}{\bar W}")
+        update = toward("W {G}", estimate)
+    return f"{RETURN}{update},  W ← W π(A | S) / b(A | S)"
+
+
+def prediction_rule(settings: Settings) -> str:
+    on_policy = settings["behaviour"] is None
+    return RETURN + toward("{G}", "V(S)") if on_policy else weighted_rule("V(S)", settings)
 
 
 @learner(
     "Monte Carlo prediction",
     family="monte_carlo",
     section="5.1",
-    equation=RETURN + toward("G", "V(S)"),
+    rule=prediction_rule,
     parameters=(replace(ALPHA, default="1/n"), POLICY, FIRST_VISIT, BEHAVIOUR, SAMPLING, FEATURES),
+    idle=lambda settings: ["sampling"] if settings.get("behaviour") is None else [],
 )
 def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
     """Estimate a state's value as the average of the returns that followed it.
@@ -71,19 +87,15 @@ def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
     for episode in agent.episodes(policy):
         steps = list(episode)
         first = {step[0]: step for step in reversed(steps)} if first_visit else None
-        G = V[last_state(steps)]
+        G = ahead = V[last_state(steps)]
         for step in reversed(steps):
             s, _, r, _ = step
             G = r + gamma * G
             if first is None or first[s] is step:
-                update(s, G)  # V[s] += alpha * (G - V[s])
+                update(s, G, ahead)  # V[s] += alpha * (G - V[s])
 
 
-@mc_prediction.variant(
-    when="behaviour",
-    section="5.5",
-    equation=lambda settings: rf"{RETURN}{WEIGHT}, \quad {weighted_update(settings, 'V(S)')}",
-)
+@mc_prediction.variant(when="behaviour", section="5.5")
 def off_policy_prediction(
     agent: Agent, policy: Table, behaviour: Table, first_visit: bool, sampling: str
 ) -> None:
@@ -93,11 +105,11 @@ def off_policy_prediction(
     features the updates go forwards, as in section 9.3.
     """
     V, _ = agent.state_values()
-    gamma, estimator = agent.gamma, agent.importance_sampling(sampling)
+    gamma, estimator = agent.gamma, ImportanceSampling(agent, sampling)
 
-    def weighted_returns(steps: list[Step]) -> Iterator[tuple[int, float, float]]:
+    def weighted_returns(steps: list[Step], ahead: float) -> Iterator[tuple[int, float, float]]:
         first = {step[0]: step for step in reversed(steps)} if first_visit else None
-        G, W = V[last_state(steps)], 1.0
+        G, W = ahead, 1.0
         for step in reversed(steps):
             s, a, r, _ = step
             W *= policy[s][a] / behaviour[s][a]
@@ -108,12 +120,14 @@ def off_policy_prediction(
                 yield s, G, W
 
     for episode in agent.episodes(behaviour):
-        backwards = weighted_returns(list(episode))
+        steps = list(episode)
+        ahead = V[last_state(steps)]
+        backwards = weighted_returns(steps, ahead)
         for s, G, W in backwards if agent.features is None else reversed(list(backwards)):
-            estimator.update(s, 0, G, W)
+            estimator.update(s, 0, G, W, ahead)
 
 
-@mc_prediction.variant(when="features", section="9.3", equation=mc_prediction.equation)
+@mc_prediction.variant(when="features", section="9.3")
 def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None:
     """Move the weights, so that each state's estimate nears the return that followed it.
 
@@ -122,10 +136,11 @@ def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None
     V, update = agent.state_values()
     for episode in agent.episodes(policy):
         steps, seen = list(episode), set()
-        returns = returns_of(steps, V[last_state(steps)], agent.gamma)
+        ahead = V[last_state(steps)]
+        returns = returns_of(steps, ahead, agent.gamma)
         for (s, _, _, _), G in zip(steps, returns, strict=True):
             if not (first_visit and s in seen):
-                update(s, G)  # w += alpha * (G - V[s]) * x(s)
+                update(s, G, ahead)  # w += alpha * (G - V[s]) * x(s)
             seen.add(s)
 
 
@@ -133,7 +148,7 @@ def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None
     "Monte Carlo, exploring starts",
     family="monte_carlo",
     section="5.3",
-    equation=RETURN + toward("G"),
+    rule=RETURN + toward("{G}"),
     parameters=(ALPHA, replace(FIRST_VISIT, default=True)),
 )
 def mc_exploring_starts(agent: Agent, first_visit: bool) -> None:
@@ -149,7 +164,7 @@ def mc_exploring_starts(agent: Agent, first_visit: bool) -> None:
     "Monte Carlo control",
     family="monte_carlo",
     section="5.4",
-    equation=RETURN + toward("G"),
+    rule=RETURN + toward("{G}"),
     parameters=(ALPHA, EPSILON, FIRST_VISIT),
 )
 def mc_control(agent: Agent, first_visit: bool) -> None:
@@ -165,19 +180,19 @@ def mc_control(agent: Agent, first_visit: bool) -> None:
 def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> None:
     update, gamma, last = agent.update, agent.gamma, last_state(steps)
     first = {step[:2]: step for step in reversed(steps)} if first_visit else None
-    G = agent.expected(agent.Q[last], last)
+    G = ahead = agent.expected(agent.Q[last], last)
     for step in reversed(steps):
         s, a, r, _ = step
         G = r + gamma * G
         if first is None or first[s, a] is step:
-            update(s, a, G)  # Q[s][a] += alpha * (G - Q[s][a])
+            update(s, a, G, ahead)  # Q[s][a] += alpha * (G - Q[s][a])
 
 
 @learner(
     "Off-policy Monte Carlo",
     family="monte_carlo",
     section="5.7",
-    equation=lambda settings: rf"{RETURN}{weighted_update(settings, 'Q(S,A)')}, \quad {WEIGHT}",
+    rule=partial(weighted_rule, "Q(S, A)"),
     parameters=(
         ALPHA,
         EPSILON,
@@ -185,6 +200,7 @@ def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> No
         SAMPLING,
         SHORT_EPISODES,
     ),
+    idle=lambda settings: [] if settings.get("behaviour") is None else EXPLORING,
 )
 def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:
     """Learn the greedy policy's values from an exploring policy's episodes.
@@ -194,16 +210,18 @@ def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:
     action's initial value would stop every backward pass. W then grows only in states where all
     have been tried, or the first episodes would outweigh all the rest.
     """
-    gamma, estimator = agent.gamma, agent.importance_sampling("weighted")
-    pi = agent.greedy_policy()
+    gamma, estimator = agent.gamma, ImportanceSampling(agent, "weighted")
+    pi = GreedyPolicy(agent)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         b = behaviour_probabilities(agent, behaviour, steps)
-        G, W = pi.value(last_state(steps)), 1.0
+        ahead = pi.value(last_state(steps))
+        G, W = ahead, 1.0
         for t in reversed(range(len(steps))):
             s, a, r, _ = steps[t]
             G = r + gamma * G
-            estimator.update(s, a, G, W)  # C[s][a] += W;  Q[s][a] += W / C[s][a] * (G - Q[s][a])
+            # C[s][a] += W;  Q[s][a] += W / C[s][a] * (G - Q[s][a])
+            estimator.update(s, a, G, W, ahead)
             pi.tried(s, a)
             if t == 0 or not pi.takes(s, a):
                 break
@@ -211,15 +229,15 @@ def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:
                 W /= b[t]
 
 
-@mc_off_policy.variant(when="sampling", section="5.7", equation=mc_off_policy.equation)
+@mc_off_policy.variant(when="sampling", section="5.7")
 def ordinary_off_policy(agent: Agent, behaviour: Table | None) -> None:
     """Learn the greedy policy's values from the plain average of its weighted returns.
 
     Section 5.7, with the ordinary sampling of section 5.5. π shares ties evenly. It stays fixed
     during an episode, so that no weight depends on the return that it multiplies.
     """
-    gamma, estimator = agent.gamma, agent.importance_sampling("ordinary")
-    pi = agent.greedy_policy()
+    gamma, estimator = agent.gamma, ImportanceSampling(agent, "ordinary")
+    pi = GreedyPolicy(agent)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         b = behaviour_probabilities(agent, behaviour, steps)
@@ -229,10 +247,10 @@ def ordinary_off_policy(agent: Agent, behaviour: Table | None) -> None:
             weights[t - 1] = weights[t] * pi.probability(s, a) / b[t]
             if weights[t - 1] == 0:
                 break  # every earlier weight is 0 too
-        G = pi.value(last_state(steps))
+        G = ahead = pi.value(last_state(steps))
         for (s, a, r, _), W in zip(reversed(steps), reversed(weights), strict=True):
             G = r + gamma * G
-            estimator.update(s, a, G, W)  # Q[s][a] += alpha * (W * G - Q[s][a])
+            estimator.update(s, a, G, W, ahead)  # Q[s][a] += alpha * (W * G - Q[s][a])
             pi.tried(s, a)
 
 
@@ -263,4 +281,5 @@ def returns_of(steps: list[Step], G: float, gamma: float) -> list[float]:
 
 
 def last_state(steps: list[Step]) -> int:
-    return steps[-1][3]
+    _, _, _, s_next = steps[-1]
+    return s_next

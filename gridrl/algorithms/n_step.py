@@ -3,11 +3,9 @@
 from collections import deque
 
 from gridrl.agent import Agent
-from gridrl.algorithms.td import toward
-from gridrl.declaring import ALPHA, EPSILON, POLICY, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, learner, toward
 from gridrl.learning.estimates import Table
 from gridrl.parameters import Number
-from gridrl.worlds.sampling import Step
 
 N = Number(
     "n",
@@ -21,13 +19,13 @@ N = Number(
     symbol="n",
     study=(1, 2, 4, 8, 16),
 )
-N_REWARDS = r"R_1 + \gamma R_2 + \dots + \gamma^{n-1} R_n"
+N_REWARDS = "{R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ}"
 
 
 @learner(
     "n-step TD prediction",
     section="7.1",
-    equation=toward(N_REWARDS + r" + \gamma^n V(S_n)", "V(S)"),
+    rule=toward(N_REWARDS + " + γⁿ {V(Sₙ)}", "V(S)"),
     parameters=(ALPHA, POLICY, N),
 )
 def n_step_td(agent: Agent, policy: Table, n: int) -> None:
@@ -39,11 +37,12 @@ def n_step_td(agent: Agent, policy: Table, n: int) -> None:
     gamma = agent.gamma
     waiting: deque[tuple[int, float]] = deque()  # the newest step first
 
-    def update_oldest(G: float) -> None:
+    def update_oldest(ahead: float) -> None:
+        G = ahead
         for _, r in waiting:
             G = r + gamma * G
         s, _ = waiting.pop()
-        update(s, G)  # V[s] += alpha * (G - V[s])
+        update(s, G, ahead)  # V[s] += alpha * (G - V[s])
 
     for episode in agent.episodes(policy):
         for s, _, r, s_next in episode:
@@ -57,8 +56,7 @@ def n_step_td(agent: Agent, policy: Table, n: int) -> None:
 @learner(
     "n-step SARSA",
     section="7.2",
-    next_estimate="Q(S′, A′)",
-    equation=toward(N_REWARDS + r" + \gamma^n Q(S_n,A_n)"),
+    rule=toward(N_REWARDS + " + γⁿ {Q(Sₙ, Aₙ)}"),
     parameters=(ALPHA, EPSILON, N),
 )
 def n_step_sarsa(agent: Agent, n: int) -> None:
@@ -67,18 +65,18 @@ def n_step_sarsa(agent: Agent, n: int) -> None:
     Section 7.2. A queue of the last n steps stands for the book's indices τ to τ + n.
     """
     Q, update, gamma = agent.Q, agent.update, agent.gamma
-    waiting: deque[Step] = deque()  # the newest step first
+    waiting: deque[tuple[int, int, float]] = deque()  # the newest step first
 
-    def update_oldest(G: float) -> None:
-        for step in waiting:
-            G = step[2] + gamma * G  # G = r + gamma * G
-        s, a, _, _, _ = waiting.pop()
-        update(s, a, G)  # Q[s][a] += alpha * (G - Q[s][a])
+    def update_oldest(ahead: float) -> None:
+        G = ahead
+        for _, _, r in waiting:
+            G = r + gamma * G
+        s, a, _ = waiting.pop()
+        update(s, a, G, ahead)  # Q[s][a] += alpha * (G - Q[s][a])
 
     for episode in agent.episodes(look_ahead=True):
-        for step in episode:
-            _, _, _, s_next, a_next = step
-            waiting.appendleft(step)
+        for s, a, r, s_next, a_next in episode:
+            waiting.appendleft((s, a, r))
             if len(waiting) == n:
                 update_oldest(Q[s_next][a_next])
         while waiting:  # the last steps have fewer than n rewards ahead

@@ -1,14 +1,12 @@
 """Learning the policy itself, along the gradient of its value (Sutton & Barto, chapter 13)."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from gridrl.agent import Agent
 from gridrl.algorithms.monte_carlo import last_state, returns_of
-from gridrl.declaring import ALPHA, learner
+from gridrl.declaring import ALPHA, FEATURES, Settings, learner
+from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.parameters import Flag
-from gridrl.worlds.features import FEATURES
 
 POLICY_ALPHA = replace(
     ALPHA,
@@ -32,63 +30,63 @@ BASELINE = Flag(
     help="Judge a return against a learned V(s), which lowers the variance.",
     off="no baseline",
 )
-_ASCENT = r"\theta \leftarrow \theta + \alpha\,\gamma^t\,{} \,\nabla \ln \pi(A \mid S)"
+ASCENT = "H(S, a) ← H(S, a) + α γᵗ %s ∇ ln π(A | S)"
+CRITIC_AND_ASCENT = "V(S) ← V(S) + β δ,  " + ASCENT % "δ"
 
 
-def _reinforce_equation(settings: Mapping[str, Any]) -> str:
-    if not settings["baseline"]:
-        return _ASCENT.format("G")
-    return (
-        r"\delta = G - V(S), \quad V(S) \leftarrow V(S) + \beta\,\delta, \quad "
-        + _ASCENT.format(r"\delta")
-    )
+def _reinforce_rule(settings: Settings) -> str:
+    return f"δ = {{G}} − V(S),  {CRITIC_AND_ASCENT}" if settings["baseline"] else ASCENT % "G"
 
 
 @learner(
     "REINFORCE",
     family="monte_carlo",
     section="13.3",
-    equation=_reinforce_equation,
+    rule=_reinforce_rule,
     parameters=(POLICY_ALPHA, BASELINE, VALUE_ALPHA, FEATURES),
+    idle=lambda settings: (
+        () if settings.get("baseline", True) else ("value_alpha", "initial_value")
+    ),
     learns_policy=True,
 )
-def reinforce(agent: Agent, baseline: bool) -> None:
+def reinforce(agent: Agent, baseline: bool, value_alpha: float) -> None:
     """Make each action more likely in proportion to the return that followed it.
 
     Section 13.3, and 13.4 with the baseline. The baseline completes the return of a truncated
     episode, which without one simply stops.
     """
-    pi, gamma = agent.softmax_policy(), agent.gamma
-    V, update = agent.critic() if baseline else (None, None)
+    pi, gamma = SoftmaxPolicy(agent), agent.gamma
+    V, update = agent.critic(value_alpha) if baseline else (None, None)
     for episode in agent.episodes(pi):
         steps = list(episode)
-        returns = returns_of(steps, V[last_state(steps)] if V else 0.0, gamma)
+        ahead = V[last_state(steps)] if V else 0.0
+        returns = returns_of(steps, ahead, gamma)
         for t, (s, a, _, _) in enumerate(steps):
             delta = G = returns[t]
             if V and update:
                 delta = G - V[s]
-                update(s, G)  # V[s] += beta * delta
+                update(s, G, ahead)  # V[s] += beta * delta
             pi.ascend(s, a, gamma**t * delta)  # theta += alpha * gamma**t * delta * grad ln pi
 
 
 @learner(
     "Actor-critic",
     section="13.5",
-    equation=r"\delta = R + \gamma V(S') - V(S), \quad V(S) \leftarrow V(S) + \beta\,\delta, \quad "
-    + _ASCENT.format(r"\delta"),
+    rule="δ = {R} + γ {V(S′)} − V(S),  " + CRITIC_AND_ASCENT,
     parameters=(POLICY_ALPHA, VALUE_ALPHA, FEATURES),
     learns_policy=True,
 )
-def actor_critic(agent: Agent) -> None:
+def actor_critic(agent: Agent, value_alpha: float) -> None:
     """A critic learns V by TD, and its TD error tells the policy which actions to favour.
 
     Section 13.5, the one-step form.
     """
-    pi, gamma = agent.softmax_policy(), agent.gamma
-    V, update = agent.critic()
+    pi, gamma = SoftmaxPolicy(agent), agent.gamma
+    V, update = agent.critic(value_alpha)
     for episode in agent.episodes(pi):
         for t, (s, a, r, s_next) in enumerate(episode):
-            target = r + gamma * V[s_next]
+            ahead = V[s_next]
+            target = r + gamma * ahead
             delta = target - V[s]
-            update(s, target)  # V[s] += beta * delta
+            update(s, target, ahead)  # V[s] += beta * delta
             pi.ascend(s, a, gamma**t * delta)  # theta += alpha * gamma**t * delta * grad ln pi

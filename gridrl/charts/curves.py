@@ -9,16 +9,16 @@ import pandas as pd
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.exact.evaluation import best_return
-from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.snapshots import thinned
+from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Entry, binned, policy_kind
+from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.model import Array
-from gridrl.worlds.world import World
+from gridrl.worlds.grid.world import World
 
 LOG_RANGE = 20  # a positive measure that spans more than this factor gets a log axis
 Y_TITLES = {

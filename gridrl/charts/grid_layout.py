@@ -10,7 +10,7 @@ import altair as alt
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Spec, expression, layout
-from gridrl.worlds.world import DIRECTIONS
+from gridrl.worlds.grid.cells import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined

@@ -14,15 +14,16 @@ from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.scene import Scene, Span, on_map, value_span
 from gridrl.checking.verdict import Report
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import mistakes
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Grids
+from gridrl.mdp.model import Array
 from gridrl.wording import fixed, number
-from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.base import Move
+from gridrl.worlds.grid.cells import FLOOR, Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import FLOOR, Position, World
 
 
 def known_values(result: Result | Grids) -> Array:
@@ -124,7 +125,7 @@ def action_values(
     result: Result, title: str = "", *, span: Span | None = None, board: Board | None = None
 ) -> Figure:
     """Q, with a triangle for each action."""
-    scene, model = Scene(on_map(board, result.world), title), model_of(result.world)
+    scene, model = Scene(on_map(board, result.world), title), result.world.model
     shown = known_values(result)
     scene.wedges(wedge_table(model.from_grid(result.q), ~np.isnan(model.from_grid(shown))))
     scene.colour_scale(span or q_span(result), "Q")

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from gridrl.learning.replay import Replay, Skip, Update
-from gridrl.worlds.model import model_of
-from gridrl.worlds.sampling import Move
+from gridrl.experiments.replay import Replay, Skip, Update
+from gridrl.worlds.base import Move
 
 WINDOW = 300  # the most frames in one figure
 WINDOW_CELLS = 4000  # about the most that its frames may change or mark
@@ -82,4 +81,4 @@ def _reach(replay: Replay) -> int:
     if replay.features is None:
         return 1
     active = (replay.features != 0).astype(int)
-    return min(model_of(replay.world).n_states, int((active @ active.sum(axis=0)).max()))
+    return min(replay.world.model.n_states, int((active @ active.sum(axis=0)).max()))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.wording import number
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import DIRECTIONS
+from gridrl.worlds.base import Move
+from gridrl.worlds.grid.cells import DIRECTIONS
 
 Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
 

@@ -2,7 +2,7 @@
 
 from math import atan2, cos, sin
 
-from gridrl.worlds.world import DIRECTIONS
+from gridrl.worlds.grid.cells import DIRECTIONS
 
 INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
 TEXT = "currentColor"  # follows the page's theme without a rerun

@@ -8,29 +8,28 @@ from gridrl.charts import grids, palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.scene import Scene, Span, on_map, value_span
 from gridrl.checking.marking import best_actions
-from gridrl.exact.chains import Chain
-from gridrl.exact.evaluation import evaluate
-from gridrl.exact.flips import RULE, Flips
+from gridrl.exact.chains import Chain, difference
 from gridrl.exact.operators import greedy_on
-from gridrl.exact.results import Result, difference
 from gridrl.experiments.planning import Plan
-from gridrl.experiments.scoring import Judge, mistakes
+from gridrl.experiments.results import Result
+from gridrl.experiments.scoring import Scorer, mistakes
 from gridrl.experiments.snapshots import Snapshot, thinned
+from gridrl.experiments.solving import RULE, Flips, evaluate
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import World
 
 
 def frame_count(world: World) -> int:
     """As many frames as keep the data sent to the browser near a megabyte."""
-    return int(np.clip(60_000 // model_of(world).walls.size, 20, 80))
+    return int(np.clip(60_000 // world.model.walls.size, 20, 80))
 
 
 def snapshot_count(world: World) -> int:
     """As many tables as keep a run near two megabytes."""
-    return int(np.clip(220_000 // model_of(world).rewards.size, 8, frame_count(world) * 3 // 4))
+    return int(np.clip(220_000 // world.model.rewards.size, 8, frame_count(world) * 3 // 4))
 
 
 def _flipped(arrows: list[Array]) -> list[Array]:
@@ -53,7 +52,7 @@ def _skipped(shown: Sequence[int], frame: int, noun: str) -> str:
 
 def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
     """A plan's history. Policy iteration outlines the arrows that each round changed."""
-    scene, model, history = Scene(board or plan.world), model_of(plan.world), plan.state_history
+    scene, model, history = Scene(board or plan.world), plan.world.model, plan.state_history
     last, grid, shown = len(history) - 1, model.to_grid, shown_iterations(plan)
     values = [grid(history[k]) for k in shown]
     changes = [grid(difference(history[k], history[max(k - 1, 0)])) for k in shown]
@@ -99,7 +98,7 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
 
 def shown_values(run: Run, shot: Snapshot) -> Array:
     """The estimates, or for a learner of a policy, which may have none, that policy's values."""
-    model = model_of(shot.world)
+    model = shot.world.model
     if run.learner.learns_policy:
         return model.to_grid(Chain(model, shot.policy).exact_values(shot.world.gamma).values)
     return model.to_grid(np.where(shot.known, shot.values, np.nan))
@@ -135,26 +134,26 @@ def training(
     values = [shown_values(run, shot) for shot in shots]
     scene.values(values, span or value_span(run.world, values[-1]))
     if not learner.predicts:
-        arrows = [model_of(shot.world).to_grid(shot.arrows) for shot in shots]
+        arrows = [shot.world.model.to_grid(shot.arrows) for shot in shots]
         wrong = []
         if exact:
-            judge = Judge(run)
-            optima = [exact if shot.world == run.world else judge.at(shot).exact for shot in shots]
+            scorer = Scorer(run)
+            optima = [exact if shot.world == run.world else scorer.at(shot).exact for shot in shots]
             wrong = list(map(mistakes, arrows, optima))
         scene.arrows(arrows, wrong)
     if learner.learns_policy:
-        scene.probabilities([model_of(shot.world).to_grid(shot.policy) for shot in shots])
+        scene.probabilities([shot.world.model.to_grid(shot.policy) for shot in shots])
     return scene.figure(captions=_training_captions(run))
 
 
 def exact_answer(run: Run, *, span: Span, board: Board | None = None) -> Figure:
     """What a run is held against. If the map changed, it plays along with `training`."""
-    judge = Judge(run)
-    title = "The policy's true values" if judge.predicts else "The optimum: true values"
+    scorer = Scorer(run)
+    title = "The policy's true values" if scorer.predicts else "The optimum: true values"
     if run.snapshots[0].world == run.world:
-        return grids.values(judge.exact, title, span=span, board=board)
+        return grids.values(scorer.exact, title, span=span, board=board)
     scene = _training_scene(run, board, title)
-    answers = [judge.at(shot).exact for shot in run.snapshots]
+    answers = [scorer.at(shot).exact for shot in run.snapshots]
     scene.values([answer.values for answer in answers], span)
     scene.arrows([answer.arrows for answer in answers])
     return scene.figure(captions=_training_captions(run))

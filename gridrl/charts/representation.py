@@ -10,16 +10,17 @@ from scipy import sparse
 from gridrl.charts.figure import Figure
 from gridrl.charts.grids import add_chances
 from gridrl.charts.scene import Scene
+from gridrl.declaring import TABLE
 from gridrl.exact.chains import Chain
-from gridrl.exact.fitting import Fit, linear_fit
-from gridrl.experiments.scoring import Judge
+from gridrl.experiments.scoring import Scorer
+from gridrl.experiments.solving import Fit, linear_fit
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.changing import phases, states_in_force
-from gridrl.worlds.features import TABLE, feature_matrix, is_table
-from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.features import feature_matrix, is_table
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position
 
 Chances = dict[Position | None, float]  # by next cell; None is a terminal state
 
@@ -33,7 +34,7 @@ def counted_chances(run: Run, cell: Position) -> Chances:
 
 def true_chances(run: Run, cell: Position) -> Chances:
     """P(s′ | s) under the run's policy, on its last map."""
-    model = model_of(run.world)
+    model = run.world.model
     row = Chain(model, model.from_grid(run.policy)).matrix()[[model.states[cell]]]
     cells = [*model.positions, None]
     return {cells[s]: float(p) for s, p in zip(row.indices, row.data, strict=True)}
@@ -76,8 +77,8 @@ def around(board: Board, cell: Position, by_state: Array, title: str) -> Figure:
 
 def fits(run: Run) -> tuple[Fit, Fit]:
     """For a prediction's policy and features: the best fit, and TD's fixed point."""
-    features = np.nan_to_num(model_of(run.world).to_grid(features_of(run).toarray()))
-    policy = Judge(run).exact.policy
+    features = np.nan_to_num(run.world.model.to_grid(features_of(run).toarray()))
+    policy = Scorer(run).exact.policy
     return (
         linear_fit(run.world, policy, features=features, method="best"),
         linear_fit(run.world, policy, features=features, method="td"),

@@ -10,10 +10,10 @@ from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
 from gridrl.charts.representation import fits, is_linear
 from gridrl.errors import GridRLError
-from gridrl.experiments.scoring import Judge
+from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.wording import number
-from gridrl.worlds.model import Array
 
 POINTS = 400
 
@@ -33,10 +33,10 @@ def rewards(run: Run) -> Figure:
 
 def errors(run: Run) -> Figure:
     """Each snapshot's distance from the exact values, and the least that features allow."""
-    judge, episodes = Judge(run), np.array([shot.episodes for shot in run.snapshots])
-    measure, y, levels = judge.value_error, "RMS error of the values", []
-    if judge.predicts and is_linear(run.settings):
-        measure, y, levels = judge.weighted_error, "RMS error, weighted by visits", _floors(run)
+    scorer, episodes = Scorer(run), np.array([shot.episodes for shot in run.snapshots])
+    measure, y, levels = scorer.value_error, "RMS error of the values", []
+    if scorer.predicts and is_linear(run.settings):
+        measure, y, levels = scorer.weighted_error, "RMS error, weighted by visits", _floors(run)
     found = np.array(list(map(measure, run.snapshots)))
     return _played(run, "Distance from the exact values", y, episodes, found, levels, run.diverged)
 

@@ -12,9 +12,10 @@ from gridrl.charts.grid_layout import INFINITE, LEVELS, MARK_BIT, grid_layout
 from gridrl.charts.overlay import ALWAYS, Overlay
 from gridrl.charts.terrain import Terrain
 from gridrl.exact.chains import reachable
-from gridrl.worlds.model import Array, model_of
+from gridrl.mdp.model import Array
+from gridrl.worlds.grid.cells import DIRECTIONS, Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import DIRECTIONS, Position, World
 
 Span = tuple[float, float]
 CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
@@ -22,7 +23,7 @@ CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
 
 def value_span(world: World, *grids: Array) -> Span:
     """The range to colour. Terminal states, cliffs and cut-off cells would wash out the rest."""
-    model = model_of(world)
+    model = world.model
     counted = model.has_choice & reachable(model)
     values = np.concatenate([model.from_grid(grid)[counted].ravel() for grid in grids])
     values = values[np.isfinite(values)]
@@ -48,7 +49,7 @@ class Scene(Overlay):
         """With `seen`, every other cell is hidden."""
         super().__init__()
         self.board = Board.of(subject)
-        self.world, self.model, self.title = self.board.world, model_of(self.board.world), title
+        self.world, self.model, self.title = self.board.world, self.board.world.model, title
         self.params: dict[str, Any] = {"bottom": 42 if self.world.wind and seen is None else 22}
         self._columns: dict[str, Array] = {}
         self._wedges: pd.DataFrame | None = None
@@ -65,7 +66,7 @@ class Scene(Overlay):
         """The cells that have a choice of action in that frame."""
         model = self.model
         if self._later and frame >= self.params["later_from"]:
-            model = model_of(self._later.world)
+            model = self._later.world.model
         return model.to_grid(model.has_choice)
 
     def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:

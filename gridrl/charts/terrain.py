@@ -8,10 +8,9 @@ from gridrl.charts import palette
 from gridrl.charts.grid_layout import ARROW_CELL, NUMBER_CELL
 from gridrl.charts.overlay import Overlay
 from gridrl.wording import number
-from gridrl.worlds.describing import kind_text, kinds_in_use, reward_of, role
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.cells import START, Cell, Position
+from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import START, Cell, Position
 
 SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
 
@@ -21,7 +20,7 @@ class Terrain(Overlay):
         """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
         super().__init__()
         self._board, self._valued, self._seen = board, valued, seen
-        world, model = board.world, model_of(board.world)
+        world, model = board.world, board.world.model
         self.fills = np.where(model.walls, palette.WALL, palette.FLOOR).astype(object)
         self.stands = model.to_grid(np.ones(model.n_states, bool))  # the cells that have a value
         names = [board.name(cell) for cell in product(range(world.shape[0]), range(world.shape[1]))]

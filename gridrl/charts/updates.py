@@ -13,14 +13,14 @@ from gridrl.charts.overlay import ALWAYS
 from gridrl.charts.scene import Scene, Span, on_map
 from gridrl.charts.working import WhatIf, caption
 from gridrl.errors import GridRLError
+from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.training import Run
 from gridrl.learning.exploration import softmax
-from gridrl.learning.replay import Replay, Skip, Update
+from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.model import Array
+from gridrl.worlds.base import Move
+from gridrl.worlds.grid.cells import DIRECTIONS
 from gridrl.worlds.naming import Board
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import DIRECTIONS
 
 MARKED_REWARDS = 6
 NUMBERED_PAIRS = 9  # of a queue

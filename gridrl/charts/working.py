@@ -6,14 +6,13 @@ from typing import NamedTuple
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Phrase
 from gridrl.charts.moments import Moment
+from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.training import Run
-from gridrl.experiments.walking import running_returns
 from gridrl.learning.priority_queue import SHOWN
-from gridrl.learning.replay import Replay, Skip, Update
 from gridrl.wording import counted, number, superscript
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position
+from gridrl.worlds.walking import running_returns
 
 _SKIPPED = {
     "revisit": "An earlier step came here too, and only the first visit counts.",
@@ -58,7 +57,7 @@ def _step_size(run: Run, replay: Replay, update: Update, alpha: float | None) ->
         return None
     if replay.features is None:
         return alpha
-    x = replay.features[[model_of(replay.world).states[update.cell]]].data
+    x = replay.features[[replay.world.model.states[update.cell]]].data
     return alpha * float(x @ x)
 
 
@@ -66,7 +65,7 @@ def _name(board: Board, cell: Position | None, action: str | None = None) -> str
     if cell is None:
         return "a terminal state"
     name = ", ".join(filter(None, [board.name(cell), action]))
-    return name + " (now a wall)" * bool(model_of(board.world).walls[cell])
+    return name + " (now a wall)" * bool(board.world.model.walls[cell])
 
 
 def _step_title(board: Board, run: Run, replay: Replay, moment: Moment, update: Update) -> str:

@@ -6,20 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridrl.checking.forms import BLANKS, acting_cells, read_entries
+from gridrl.checking.forms import BLANKS, read_entries
 from gridrl.errors import GridRLError, quote
+from gridrl.mdp.model import Array
 from gridrl.reading import number_and_decimals, number_in, with_decimal_points
-from gridrl.worlds.model import Array
-from gridrl.worlds.naming import Board
-from gridrl.worlds.numbering import ACTION_NAMES
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld
 
 
 class Answer(NamedTuple):
     of: str  # "values", "q" or "policy"
-    table: Array  # (rows, columns, 1 or actions). A blank is NaN, or all 0 in a policy.
+    table: Array  # shaped like `q`, with 1 entry for values. A blank is NaN, or all 0 in a policy.
     rounding: Array  # half a unit of each number's last digit; 0 if the number is exact
     numbered: bool  # True if only their order says which action is which
+
+    def by_state(self, world: AnyWorld) -> tuple[Array, Array]:
+        """The table and its rounding, for that world's states."""
+        return world.by_state(self.table), world.by_state(self.rounding)
 
     def in_order(self, order: Sequence[int]) -> "Answer":
         """The answer in the world's order of actions, given the index of each of its own."""
@@ -29,19 +31,21 @@ class Answer(NamedTuple):
         return self._replace(table=self.table[..., own], rounding=self.rounding[..., own])
 
 
-def read_answer(answer: Any, world: World, of: str, board: Board | None = None) -> Answer:
-    """Values, Q or a policy, in any form that docs/checking.md lists. `board` names the cells."""
-    given, numbered = read_entries(answer, board or Board.of(world), of)
+def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
+    """Values, Q or a policy, in any form that docs/checking.md lists."""
+    given, numbered = read_entries(answer, world, of)
     typed = all(isinstance(entry, str) for entry in given.flat)
     texts = [str(int(e) if isinstance(e, bool | np.bool_) else e).strip() for e in given.flat]
     entries: Array = np.array(with_decimal_points(texts), object).reshape(given.shape)
-    acting = np.broadcast_to(acting_cells(world)[..., None], entries.shape)
+    acting = np.broadcast_to(world.view(world.model.has_choice)[..., None], entries.shape)
+    marks, used = set(world.symbols), set(entries[acting]) if given.shape[-1] == 1 else set()
     for index, entry in np.ndenumerate(entries):
         is_number = number_in(entry) is not None
-        is_blank = entry.lower() in BLANKS or (entry in world.cells and not is_number)
-        if not acting[index]:  # such a cell may hold anything
-            entries[index] = entry if is_number and of != "policy" else ""
-        elif is_blank and not (of == "policy" and entry.lower() in ACTION_NAMES):
+        is_blank = entry.lower() in BLANKS or (entry in marks and not is_number)
+        if not acting[index]:  # it may hold anything. What can be read shows an upside-down answer.
+            readable = is_number if of != "policy" else entry in used
+            entries[index] = entry if readable else ""
+        if is_blank and not (of == "policy" and entry.lower() in world.aliases):
             entries[index] = ""
     if of != "policy":
         return Answer(of, *_numbers(entries, typed), numbered)
@@ -95,7 +99,7 @@ def _probabilities(entries: Array, typed: bool) -> tuple[Array, Array]:
     return chances, np.where(marked, 0, rounding)
 
 
-def _numbered_actions(entries: Array, world: World) -> Array:
+def _numbered_actions(entries: Array, world: AnyWorld) -> Array:
     """True for the action that each entry numbers. A negative number is a blank."""
     numbers, last = _numbers(entries, typed=False)[0], len(world.actions) - 1
     chosen = numbers[..., None] == np.arange(last + 1)
@@ -104,16 +108,16 @@ def _numbered_actions(entries: Array, world: World) -> Array:
     return chosen
 
 
-def _named_actions(entries: Array, world: World) -> Array:
+def _named_actions(entries: Array, world: AnyWorld) -> Array:
     """True for each action that an entry names. Ties stand together, as in ↑→ or up/right."""
-    signs = {entry.lower() for entry in entries.flat if len(entry) == 1} & ACTION_NAMES.keys()
+    signs = {entry.lower() for entry in entries.flat if len(entry) == 1} & world.aliases.keys()
     if "s" in signs and signs - set("nesw·"):
         raise GridRLError('"S" could mean south, stay or the start. Write that cell as the others.')
     chosen = np.zeros((*entries.shape, len(world.actions)), bool)
     for index, entry in np.ndenumerate(entries):
         words = re.findall(r"[^\s/,]+", entry.lower())
-        parts = [part for word in words for part in ([word] if word in ACTION_NAMES else word)]
-        named = {ACTION_NAMES.get(part) for part in parts}
+        parts = [part for word in words for part in ([word] if word in world.aliases else word)]
+        named = {world.aliases.get(part) for part in parts}
         if named <= set(world.actions):
             chosen[index] = [action in named for action in world.actions]
         elif number_in(entry) is None and entry != "·":

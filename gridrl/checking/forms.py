@@ -1,4 +1,4 @@
-"""Which cell each entry of an answer belongs to: by its label, or by its place in a grid."""
+"""Which state each entry of an answer belongs to: by its label, or by its position."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from gridrl.errors import GridRLError, quote
+from gridrl.mdp.model import Array
 from gridrl.reading import Rows, column_names, columns_of, list_rows, number_in, table_rows
 from gridrl.wording import counted
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.naming import Board
-from gridrl.worlds.numbering import ACTION_NAMES, action_of, cell_reader, whole_number
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.numbering import action_of, place_reader, whole_number
 
 BLANKS = {"", "nan", "none", "wall", "end", "exit", "goal", "terminal", "--", *"#.-–—_?*xtgo■█"}
-_ALIASES = ACTION_NAMES | {"col": "column", "cell": "state", "a": "action", "policy": "action"}
+_ALIASES = {"col": "column", "cell": "state", "a": "action", "policy": "action"}
 _ALIASES |= dict.fromkeys(("q", "v(s)", "utility"), "value")
 _ALIASES |= dict.fromkeys(("index", "level0", "level1", "level2", "unnamed:0"), "")  # from pandas
 _HEADER = "A header needs row and column, or state, and then value, action or each action's name."
@@ -24,15 +23,10 @@ _HEADER = "A header needs row and column, or state, and then value, action or ea
 Pairs = Iterable[tuple[Any, Any]]  # a label, and its entry or its entries by action
 
 
-def acting_cells(world: World) -> Array:
-    """The cells in which the choice of action matters."""
-    return model_of(world).to_grid(model_of(world).has_choice)
-
-
-def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
-    """(rows, columns, 1 or actions) entries as given, and whether the actions are numbered."""
+def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
+    """Entries as given, shaped like a result's `q`, and whether the actions are numbered."""
     if isinstance(answer, Mapping):
-        return _labelled(answer.items(), board, of)
+        return _labelled(answer.items(), world, of)
     if isinstance(answer, pd.Series):
         answer = answer.to_frame("action" if of == "policy" else "value")
     if isinstance(answer, pd.DataFrame) and answer.index.nlevels == 1:
@@ -42,44 +36,44 @@ def read_entries(answer: Any, board: Board, of: str) -> tuple[Array, bool]:
         if array.ndim not in (1, 2, 3) or not array.size:
             raise GridRLError(f"{quote(answer)} is not an answer. Give an array, a dict or text.")
         if array.ndim > 1 or not all(isinstance(line, str) for line in array):
-            return _shaped(array.reshape(-1, array.shape[-1]).tolist(), board.world, of)
+            return _shaped(array.reshape(-1, array.shape[-1]).tolist(), world, of)
         answer = "\n".join(line or "#" for line in array)
     rows = table_rows(answer)
     filled = [row for row in rows if any(map(str, row))]
     for start, row in enumerate(filled[:-1][:10]):
-        if pairs := _under_header(row, filled[start + 1 :], board.world, of):
-            return _labelled(pairs, board, of)
+        if pairs := _under_header(row, filled[start + 1 :], world, of):
+            return _labelled(pairs, world, of)
         if isinstance(answer, pd.DataFrame):
             raise GridRLError(_HEADER)
-        if not _is_title(row, board.world):
+        if not _is_title(row, world):
             break
     is_listed = "[" in answer or "{" in answer
-    rows = list_rows(answer) if is_listed else _grid_rows(rows, board.world, of)
-    return _shaped(rows, board.world, of)
+    rows = list_rows(answer) if is_listed else _grid_rows(rows, world, of)
+    return _shaped(rows, world, of)
 
 
-def _labelled(pairs: Pairs, board: Board, of: str) -> tuple[Array, bool]:
-    world, cell_of, acting = board.world, cell_reader(board), acting_cells(board.world)
+def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
+    place_of, acting = place_reader(world), set(world.where(world.model.has_choice))
     found: dict[tuple[Any, Any], Any] = {}
     states = [_by_action(label, given, of) for label, given in pairs]
     if of == "q" and all(_is_pair(label) and None in entries for label, entries in states):
         states = [(s, {a: entries[None]}) for (s, a), entries in states]  # not (row, column)
     for label, by_action in states:
-        if (cell := cell_of(label)) is None:
+        if (cell := place_of(label)) is None:
             continue
         for name, entry in by_action.items():
-            action = action_of(world, name, required=acting[cell] and name is not None)
-            if acting[cell] and (cell, action) in found:
+            action = action_of(world, name, required=cell in acting and name is not None)
+            if cell in acting and (cell, action) in found:
                 raise GridRLError(f"The answer gives {quote(label)} twice. Keep one of them.")
             found[cell, action] = entry
-    given = {action for cell, action in found if acting[cell]}
+    given = {action for cell, action in found if cell in acting}
     single = of == "values" or (of == "policy" and given <= {None})
     numbered = not single and any(isinstance(action, int) for action in given)
     actions = [None] if single else range(len(world.actions)) if numbered else world.actions
     if not given <= set(actions):
         each = "one entry" if single else "an entry for each action, all by name or all by number"
         raise GridRLError(f"Give each state {each}.")
-    ordered = (found.get((cell, a), "") for cell in np.ndindex(world.shape) for a in actions)
+    ordered = (found.get((cell, a), "") for cell in world.places for a in actions)
     return np.fromiter(ordered, object).reshape(*world.shape, -1), numbered
 
 
@@ -99,11 +93,11 @@ def _is_pair(label: Any) -> bool:
     return isinstance(label, tuple) and len(label) == 2 and None not in map(whole_number, label)
 
 
-def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs | None:
+def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pairs | None:
     """The labelled entries of a table, or None if this row is not its header."""
     # Beside n or ^, these two letters are actions.
     letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
-    names = column_names(header, _ALIASES | letters)
+    names = column_names(header, {**world.aliases, **_ALIASES, **letters})
     index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
     names = index + names[len(index) :]
     labels = ["row", "column"] if "row" in names else ["state"] if "state" in names else index
@@ -138,17 +132,17 @@ def _under_header(header: list[Any], rows: Rows, world: World, of: str) -> Pairs
     return list(zip(keys, by_action, strict=True))
 
 
-def _is_title(row: list[str], world: World) -> bool:
+def _is_title(row: list[str], world: AnyWorld) -> bool:
     """Whether half of a row is words that no answer holds, so RRRG is not a title."""
-    known = {*BLANKS, *ACTION_NAMES, *"".join(world.map).lower(), "inf"}
+    known = {*BLANKS, *world.aliases, *f"s{world.symbols}".lower(), "inf"}
     words = [word for word in re.findall(r"[^\W\d_]+", " ".join(row)) if word.lower() not in known]
     words = [word for word in words if word.istitle() or not set(word.lower()) <= known]
     return 2 * len(words) >= sum(map(bool, row))
 
 
-def _grid_rows(rows: Rows, world: World, of: str) -> Rows:
+def _grid_rows(rows: Rows, world: AnyWorld, of: str) -> Rows:
     """Typed rows without a title or empty rows, and with a policy's unspaced signs set apart."""
-    height, columns = world.shape
+    height, columns = _extent(world)
     start = next((i for i, row in enumerate(rows) if not _is_title(row, world)), 0)
     rows = rows if len(rows) == height else rows[start:]
     if len(rows) not in (height, height * columns):
@@ -158,25 +152,25 @@ def _grid_rows(rows: Rows, world: World, of: str) -> Rows:
         rows = rows[1:]  # the header that pandas writes
     unspaced = all(len(row) == 1 for row in rows) and len(rows) in (1, height) and columns > 1
     if of == "policy" and unspaced:
-        words = ACTION_NAMES.keys() | BLANKS
+        words = world.aliases.keys() | BLANKS
         return [[text] if text.lower() in words or "/" in text else list(text) for (text,) in rows]
     return rows
 
 
-def _shaped(rows: Rows, world: World, of: str) -> tuple[Array, bool]:
+def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
     """Entries in reading order. Walls, or all cells with no choice, may be left out."""
     if not any(str(entry) for row in rows for entry in row):
         raise GridRLError("The answer is empty. Give an entry for each cell.")
-    (height, columns), listings, n = world.shape, _listings(world), len(world.actions)
+    (height, columns), listings, n = _extent(world), _listings(world), len(world.actions)
     lengths, flat = sorted({len(row) for row in rows}), [entry for row in rows for entry in row]
     for width in {"values": [1], "q": [n], "policy": [1, n] if lengths == [n] else [1]}[of]:
         if len(rows) == height:
             lines = [_spread(row, listings[:, index], width) for index, row in enumerate(rows)]
             if all(line is not None for line in lines):
-                return np.array(lines), width > 1
+                return np.array(lines).reshape(*world.shape, width), width > 1
         entries = _spread(flat, listings.reshape(len(listings), -1), width)
         if entries is not None and (len(rows) == 1 or lengths == [width]):
-            return entries.reshape(height, columns, width), width > 1
+            return entries.reshape(*world.shape, width), width > 1
     each = f"{n} numbers, one for each action" if of == "q" else "one entry"
     raise GridRLError(
         f"The answer has {counted(len(rows), 'row')} of {' or '.join(map(str, lengths[:4]))}, and "
@@ -185,10 +179,17 @@ def _shaped(rows: Rows, world: World, of: str) -> tuple[Array, bool]:
     )
 
 
-def _listings(world: World) -> Array:
-    model = model_of(world)
-    stands = model.to_grid(np.ones(model.n_states, bool))
-    return np.array([np.ones(world.shape, bool), ~model.walls, stands, acting_cells(world)])
+def _extent(world: AnyWorld) -> tuple[int, int]:
+    """The lines of an answer that is written out in full, and the places on each."""
+    return world.shape[0], len(world.places) // world.shape[0]
+
+
+def _listings(world: AnyWorld) -> Array:
+    """The sets of places that an answer may list."""
+    stands, acts = (world.view(each).ravel() for each in (world.slots >= 0, world.model.has_choice))
+    return np.array([np.ones_like(stands), ~world.blocked, stands, acts]).reshape(
+        4, *_extent(world)
+    )
 
 
 def _spread(entries: list[Any], listings: Array, width: int) -> Array | None:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from gridrl.checking.answers import Answer
-from gridrl.exact.chains import Chain
+from gridrl.exact.chains import difference
+from gridrl.exact.evaluation import policy_values
 from gridrl.exact.operators import greedy_on
-from gridrl.exact.optimum import PolicyImprovement, solve
-from gridrl.exact.results import Result, difference, evenly
+from gridrl.exact.optimum import PolicyImprovement, optimum
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
-from gridrl.worlds.model import Array, model_of
+from gridrl.mdp.model import Array, evenly
 
 # Both are shares of a value's size.
 ARITHMETIC = 1e-6  # what single precision may lose
@@ -36,83 +37,70 @@ def agrees(
 
 def best_actions(result: Result) -> Array:
     """Every action that counts as right. For a fixed policy's values, those greedy on them."""
-    model = model_of(result.world)
+    model, (values, q, policy, best, _) = result.world.model, result.by_state
     if isinstance(result, Run) and not result.fixed_policy:
-        merit = result.policy if result.learner.learns_policy else result.q
-        greedy = np.isclose(merit, merit.max(axis=-1, keepdims=True), rtol=1e-12, atol=0)
-        return greedy | result.arrows
-    best, values = result.arrows, model.from_grid(result.values)
+        merit = policy if result.learner.learns_policy else q
+        top = np.fmax.reduce(merit, axis=1, keepdims=True)
+        return np.isclose(merit, top, rtol=1e-12, atol=0) | best
     if result.fixed_policy:
-        best = np.zeros_like(best)
-        if np.isfinite(values).all():
-            best = model.to_grid(greedy_on(model, values))
+        best = greedy_on(model, values) if np.isfinite(values).all() else np.zeros_like(best)
     # Sweeps stop just short of their limit, which can break a tie that is really there.
-    if is_limit(result) and result.fixed_policy and not np.isnan(model.from_grid(result.q)).all():
-        exact = PolicyImprovement(model).evaluate(model.from_grid(result.policy))
-        return best | model.to_grid(exact.greedy)
+    if is_limit(result) and result.fixed_policy and not np.isnan(q).all():
+        return best | PolicyImprovement(model).evaluate(policy).greedy
     if is_limit(result) and isinstance(result, Plan):
-        return best | solve(result.world).arrows
+        return best | optimum(model).best
     return best
 
 
 def right_tables(result: Result, of: str) -> list[Array]:
-    """Each table that is a right answer."""
+    """Each table, by state, that is a right answer."""
     if of == "policy":
         return [best_actions(result)]
     if of == "values":
-        return [result.values[..., None]]
+        return [result.by_state.values[:, None]]
     if isinstance(result, Plan) and not result.round_policies and result.iterations:
         # Courses differ on Q after a sweep: one step ahead of its values, or those that gave them.
-        return [result.q, model_of(result.world).to_grid(result.backed_up)]
-    return [result.q]
+        return [result.by_state.q, result.backed_up]
+    return [result.by_state.q]
 
 
 def wrong_entries(answer: Answer, result: Result, tolerance: float | None) -> Array:
-    """True where the answer differs from the right table that it is nearest to."""
-    known = result.known if isinstance(result, Run) else np.ones(result.world.shape, bool)
+    """By state: True where the answer differs from the right table that it is nearest to."""
+    model, known = result.world.model, result.by_state.known[:, None]
+    table, rounding = answer.by_state(result.world)
+    marked = np.isfinite(rounding)
     if answer.of == "policy":
-        return _wrong_actions(answer, result, known)
-    model, blank = model_of(result.world), np.isnan(answer.table)
-    marked = model.to_grid(np.ones(model.n_states, bool))[..., None]
-    # Books leave a terminal cell that pays on leaving blank, or write 0 there.
-    exits = model.to_grid(~model.has_choice & (model.next_states == model.terminal).all(axis=0))
-    excused = (blank & ~known[..., None]) | ((blank | (answer.table == 0)) & exits[..., None])
-    marked = marked & ~excused & np.isfinite(answer.rounding)
+        missing = known & ~table.any(axis=1, keepdims=True)
+        return marked & model.has_choice[:, None] & (missing | (table > 0) & ~best_actions(result))
+    # Books leave a terminal state that pays on leaving blank, or write 0 there.
+    blank = np.isnan(table)
+    marked &= ~((blank & ~known) | ((blank | (table == 0)) & model.exits[:, None]))
+    marked &= model.allowed if answer.of == "q" else True
     by_table = [
-        marked & ~agrees(answer.table, answer.rounding, right, tolerance, is_limit(result))
+        marked & ~agrees(table, rounding, right, tolerance, is_limit(result))
         for right in right_tables(result, answer.of)
     ]
     return min(by_table, key=np.sum)
 
 
-def _wrong_actions(answer: Answer, result: Result, known: Array) -> Array:
-    model, chosen = model_of(result.world), answer.table > 0
-    missing = known & ~chosen.any(axis=-1)
-    wrong = (chosen & ~best_actions(result)) | missing[..., None]
-    return wrong & model.to_grid(model.has_choice)[..., None] & np.isfinite(answer.rounding)
-
-
 def is_own_policy(answer: Answer, result: Result) -> bool:
     """Whether it is the very policy that was evaluated or learned, as probabilities or arrows."""
-    model = model_of(result.world)
-    acting = model.to_grid(model.has_choice)
+    acting, own = result.world.model.has_choice, result.by_state
+    given = result.world.by_state(answer.table)[acting]
     # Rounded probabilities were scaled to sum to 1, which can move each as far again.
-    given, rounding = answer.table[acting], 2 * answer.rounding.max()
-    same_chances = agrees(given, rounding, result.policy[acting], None).all()
-    return bool(same_chances or np.array_equal(given > 0, result.arrows[acting]))
+    same_chances = agrees(given, 2 * answer.rounding.max(), own.policy[acting], None).all()
+    return bool(same_chances or np.array_equal(given > 0, own.arrows[acting]))
 
 
 def falling_short(answer: Answer, result: Result) -> Array:
-    """The cells from which a policy of tied actions earns less than the optimum.
+    """The states from which a policy of tied actions earns less than the optimum.
 
     That takes γ = 1, where a step that costs nothing ties with the way out.
     """
-    model = model_of(result.world)
-    if result.world.gamma < 1 or result.fixed_policy or not is_limit(result):
-        return np.zeros(result.world.shape, bool)
-    chosen = (model.from_grid(answer.table) > 0) | ~model.has_choice[:, None]
-    earned, best = (
-        Chain(model, policy).exact_values(1).values
-        for policy in (evenly(chosen), model.from_grid(result.policy))
-    )
-    return model.to_grid((earned < best) & ~agrees(earned, np.zeros(1), best, None))
+    model = result.world.model
+    if model.gamma < 1 or result.fixed_policy or not is_limit(result):
+        return np.zeros(model.n_states, bool)
+    chosen = result.world.by_state(answer.table) > 0
+    policy = evenly(np.where(model.has_choice[:, None], chosen, model.allowed))
+    earned, best = policy_values(model, policy), policy_values(model, result.by_state.policy)
+    return (earned < best) & ~agrees(earned, np.zeros(1), best, None)

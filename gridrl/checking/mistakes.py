@@ -2,30 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from gridrl.checking import reruns
-from gridrl.checking.replanning import Calculation
+from gridrl.checking.replanning import Calculation, beside_likeliest, merged
 from gridrl.checking.reruns import Reruns
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Outcomes
+from gridrl.mdp.sampling import Step
 from gridrl.wording import counted
-from gridrl.worlds.describing import reward_of
 from gridrl.worlds.episodes import GivenStep
-from gridrl.worlds.model import model_of
-from gridrl.worlds.sampling import Step
-from gridrl.worlds.world import Cell, World
+from gridrl.worlds.grid.cells import Cell
+from gridrl.worlds.grid.describing import reward_of
 
 Ways = Iterator[tuple[str, Result]]  # how a mistake is made, and what then comes out
 Make = Callable[[Any], Ways]
-KNOWN: list[tuple[Make, Any, str]] = []
+KNOWN: list[tuple[Make, Any, str, str]] = []
 
 
-def known(among: Any, advice: str = "") -> Callable[[Make], None]:
-    """Adds a mistake of planners, or of learners, to the table. Its name is its function's."""
-    return lambda make: KNOWN.append((make, among, advice))
+def known(among: Any, advice: str = "", rule: str = "gamma") -> Callable[[Make], None]:
+    """Adds a mistake of planners, or of learners, to the table. Its name is its function's.
+
+    It is looked for in the worlds that have that rule.
+    """
+    return lambda make: KNOWN.append((make, among, advice, rule))
 
 
 @known(Calculation)
@@ -45,16 +48,18 @@ def in_place(of: Calculation) -> Ways:
         yield how, replace(of, in_place=not of.in_place).result
 
 
-@known(Calculation, "In this world it is the other way round.")
+@known(Calculation, "In this world it is the other way round.", "reward_on")
 def reward_timing(of: Calculation) -> Ways:
-    other, when = ("leave", "leaving") if of.world.reward_on == "enter" else ("enter", "entering")
+    other, when = (
+        ("leave", "leaving") if vars(of.world)["reward_on"] == "enter" else ("enter", "entering")
+    )
     yield f"if a cell's reward comes on {when} it", of.under(reward_on=other)
 
 
-@known(Calculation, "Count it once.")
+@known(Calculation, "Count it once.", "reward_on")
 def terminal_twice(of: Calculation) -> Ways:
     def twice(cell: Cell) -> Cell:
-        return cell._replace(reward=reward_of(of.world, cell) * (1 + of.world.gamma))
+        return cell._replace(reward=reward_of(cast(Any, of.world), cell) * (1 + of.world.gamma))
 
     how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
     yield how, of.under(reward_on="enter", cells=_with_cells(of.world, "end", twice))
@@ -66,20 +71,22 @@ def no_discount(of: Calculation | Reruns) -> Ways:
         yield "with no discount", of.under(gamma=1)
 
 
-@known(Calculation, "Average over every cell that an action can lead to.")
+@known(Calculation, "Average over every cell that an action can lead to.", "noise")
 def no_noise(of: Calculation) -> Ways:
-    if of.world.noise or of.world.gusts:
+    if of.world.model.noisy:
         yield "if no move ever goes astray", of.under(noise=0, gusts=False)
 
 
-@known(Calculation, "Here it sends the agent back to the start, and the episode goes on.")
+@known(
+    Calculation, "Here it sends the agent back to the start, and the episode goes on.", "reward_on"
+)
 def cliff_terminal(of: Calculation) -> Ways:
     cells = _with_cells(of.world, "start", lambda cell: cell._replace(to="end"))
-    if cells != of.world.cells:
+    if of.world.replace(cells=cells) != of.world:
         yield "if the cliff ends the episode", of.under(cells=cells)
 
 
-@known(Calculation, "Nothing follows a terminal state.")
+@known(Calculation, "Nothing follows a terminal state.", "reward_on")
 def terminal_ignored(of: Calculation) -> Ways:
     cells = _with_cells(of.world, "end", lambda cell: cell._replace(to=None))
     yield "if the agent goes on from a terminal cell", of.under(cells=cells)
@@ -88,36 +95,39 @@ def terminal_ignored(of: Calculation) -> Ways:
 @known(Calculation, "The optimum takes the best action's value.")
 def mean_for_max(of: Calculation) -> Ways:
     if of.policy is None:
-        uniform = np.ones((*of.world.shape, of.world.moves))
+        uniform = of.world.view(of.world.model.uniform)
         yield "with the mean of the actions in place of the max", replace(of, policy=uniform).result
 
 
 @known(Calculation, "A backup reads the value of where the action leads.")
 def own_value(of: Calculation) -> Ways:
-    rows, model = next(of.listings()), model_of(of.world)
-    own = rows.pair % model.n_states
-    for read in own, np.where(rows.next_state == model.terminal, model.terminal, own):
-        yield "with V(s) in place of V(s′)", of.backing_up(rows._replace(next_state=read))
+    model = of.world.model
+    listed = model.listed()
+    own = listed.source // len(of.world.actions)
+    for read in own, np.where(listed.target == model.terminal, model.terminal, own):
+        yield "with V(s) in place of V(s′)", of.backing_up(listed._replace(target=read))
 
 
 @known(Calculation, "Each outcome's probability multiplies its reward too: p × (r + γ V(s′)).")
 def reward_outside(of: Calculation) -> Ways:
-    how, (turned, _, merged) = "with the reward outside the probability", of.listings()
-    intended = turned.reward[np.searchsorted(turned.pair, turned.pair)]
-    yield how, of.backing_up(turned._replace(reward=intended))
-    for rows in turned, merged:
-        yield how, of.backing_up(rows._replace(reward=rows.reward / rows.probability))
+    how, listed = "with the reward outside the probability", of.world.model.listed()
+    yield how, of.backing_up(listed._replace(reward=listed.reward[beside_likeliest(listed, 0)]))
+    for each in listed, merged(listed):
+        yield how, of.backing_up(each._replace(reward=each.reward / each.probability))
 
 
 @known(Calculation, "Add the outcomes up, with += where you have =.")
 def last_outcome(of: Calculation) -> Ways:
-    for rows in of.listings():
-        last = np.diff(rows.pair, append=-1) != 0
-        counted_only = rows._replace(probability=rows.probability * last)
-        yield "if only an action's last outcome is counted", of.backing_up(counted_only)
+    how, listed = "if only an action's last outcome is counted", of.world.model.listed()
+    for each in listed, merged(listed):
+        is_last = np.diff(each.source, append=-1) != 0
+        yield how, of.backing_up(Outcomes(*(part[is_last] for part in each)))
+    for side in -1, 1:  # code that lists the intended move and then its slips ends on either
+        kept = np.unique(beside_likeliest(listed, side))
+        yield how, of.backing_up(Outcomes(*(part[kept] for part in listed)))
 
 
-def _with_cells(world: World, to: str, change: Callable[[Cell], Cell]) -> dict[str, Cell]:
+def _with_cells(world: Any, to: str, change: Callable[[Cell], Cell]) -> dict[str, Cell]:
     return {name: change(cell) if cell.to == to else cell for name, cell in world.cells.items()}
 
 
@@ -129,7 +139,7 @@ def no_alpha(of: Reruns) -> Ways:
 
 @known(Reruns, "The target takes the best action of the next state.")
 def same_action(of: Reruns) -> Ways:
-    if _is_one_step_control(of.run):
+    if _is_one_step_control(of.run) and of.world.model.allowed.all():
         how = "with Q(s′, a) of the same action in the target"
         yield how, of.one_step(lambda Q, s, a, s_next: Q[s_next][a])
 
@@ -152,7 +162,7 @@ def past_the_end(of: Reruns) -> Ways:
         ]
         yield how, of.changed(experience=paid)
     onward = [  # as when the environment has reset itself
-        [*steps[:-1], steps[-1]._replace(next_cell=first.cell), GivenStep(*first[:2], None, None)]
+        [*steps[:-1], steps[-1]._replace(next_state=first.state), GivenStep(*first[:2], None, None)]
         if _ends(steps[-1])
         else steps
         for steps, (first, *_) in zip(episodes, episodes[1:] + episodes[:1], strict=True)
@@ -191,7 +201,7 @@ def traces_kept(of: Reruns) -> Ways:
 
 
 def _ends(step: GivenStep) -> bool:
-    return step.next_cell is None and step.reward is not None
+    return step.next_state is None and step.reward is not None
 
 
 def _is_one_step_control(run: Run) -> bool:

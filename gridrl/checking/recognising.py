@@ -14,14 +14,12 @@ from gridrl.checking.mistakes import KNOWN
 from gridrl.checking.replanning import MOST_SWEEPS, Calculation
 from gridrl.checking.reruns import Reruns
 from gridrl.errors import GridRLError
-from gridrl.exact.fitting import Fit
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
 from gridrl.wording import counted, number
-from gridrl.worlds.model import model_of
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.numbering import action_order
-from gridrl.worlds.world import World
 
 ACTION_ORDERS = {
     ("left", "down", "right", "up"): ", as in Gymnasium's FrozenLake",
@@ -38,22 +36,22 @@ class Mistake(NamedTuple):
 
 
 def find_mistakes(
-    given: Answer, order: list[int], result: Result, tolerance: float | None, board: Board
+    given: Answer, order: list[int], result: Result, tolerance: float | None
 ) -> list[Mistake]:
     """The first mistake that gives a wrong answer. For a policy, every one that does."""
-    model, whole = model_of(result.world), bool(np.isfinite(given.rounding).all())
+    world, whole = result.world, bool(np.isfinite(given.rounding).all())
     for mistake, reread in _misreadings(given, order, result.world) if whole else ():
         if not wrong_entries(reread, result, tolerance).any():
             return [mistake]
-    # Under other rules more cells may be states, and the question did not ask about those.
-    asked = model.to_grid(np.ones(model.n_states, bool))[..., None]
+    # Under other rules more places may be states, and the question did not ask about those.
+    asked = world.view(world.slots >= 0)[..., None]
     answer = given.in_order(order)
     answer = answer._replace(rounding=np.where(asked, answer.rounding, np.inf))
     found: dict[str, Mistake] = {}
     for mistake, made in _miscalculations(answer, result, whole):
         if _reproduces(made, answer, tolerance):
             if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
-                mistake = mistake._replace(advice=reruns.first_difference(result, made, board))
+                mistake = mistake._replace(advice=reruns.first_difference(result, made))
             found.setdefault(mistake.name, mistake)
             if answer.of != "policy":
                 break
@@ -77,9 +75,9 @@ def _miscalculations(
 
 
 def _made(of: Calculation | Reruns) -> Iterator[tuple[Mistake, Result]]:
-    for make, among, advice in KNOWN:
+    for make, among, advice, rule in KNOWN:
         with suppress(GridRLError):  # a mistake that cannot be made gives no answer
-            for how, made in make(of) if isinstance(of, among) else ():
+            for how, made in make(of) if isinstance(of, among) and rule in of.world.rules else ():
                 yield Mistake(make.__name__, how, advice), made
 
 
@@ -93,16 +91,18 @@ def _rivals(again: Reruns) -> Iterator[tuple[Mistake, Result]]:
 
 def _stopped_early(answer: Answer, limit: Calculation) -> Iterator[tuple[Mistake, Result]]:
     """The sweeps around the one that comes nearest to the answer."""
-    model = model_of(limit.world)
-    given = model.from_grid(answer.table)
+    world = limit.world
+    given = world.by_state(answer.table)
     if answer.of == "q" and limit.policy is not None:
-        given = (model.from_grid(limit.policy) * given).sum(axis=1, keepdims=True)
+        given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
     for way in limit, replace(limit, in_place=True):
-        history = np.array(way.swept(MOST_SWEEPS, way.policy).state_history)
-        gaps = abs(np.nan_to_num(history - given.max(axis=1)) * model.has_choice).max(axis=1)
+        history = np.array(way.swept(MOST_SWEEPS).state_history)
+        gaps = abs(np.nan_to_num(history - np.fmax.reduce(given, axis=1)))[
+            :, world.model.has_choice
+        ].max(axis=1, initial=0)
         nearest = int(gaps.argmin())
         for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
-            plan = way.swept(sweeps, way.policy)
+            plan = way.swept(sweeps)
             how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"
             advice = (
                 f"Its last sweep still changed a value by {number(plan.changes[-1], 2)}. Go on "
@@ -117,21 +117,25 @@ def _reproduces(made: Result, answer: Answer, tolerance: float | None) -> bool:
     if answer.of != "policy":
         return True
     # Where most actions tie, nearly any policy fits. It must then break its ties in one way.
-    acting = model_of(made.world).to_grid(model_of(made.world).has_choice)
-    chosen, best = answer.table[acting] > 0, best_actions(made)[acting]
+    acting = made.world.model.has_choice
+    chosen, best = made.world.by_state(answer.table)[acting] > 0, best_actions(made)[acting]
     preferred = chosen.T @ (best & ~chosen)  # (action, the tied action that it was preferred to)
     return bool(
         best.mean() <= 0.5
         or not (preferred & preferred.T).any()
-        or np.array_equal(chosen, made.policy[acting] > 0)
+        or np.array_equal(chosen, made.by_state.policy[acting] > 0)
     )
 
 
-def _misreadings(given: Answer, order: list[int], world: World) -> Iterator[tuple[Mistake, Answer]]:
+def _misreadings(
+    given: Answer, order: list[int], world: AnyWorld
+) -> Iterator[tuple[Mistake, Answer]]:
     """Mistakes that leave the numbers right, but in the wrong places."""
     mistake = Mistake("upside_down", "with its rows upside down", "Give the top row first.")
     answer = given.in_order(order)
     flipped = answer._replace(table=answer.table[::-1], rounding=answer.rounding[::-1])
+    if len(world.shape) == 1:  # only a table with rows and columns has these mistakes
+        return
     yield mistake, flipped
     if given.of != "values":  # a map that is solved upside down swaps up and down too
         swap = {"up": "down", "down": "up"}

@@ -1,36 +1,22 @@
 """Making a planner's calculation again, in other ways."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from gridrl.exact.evaluation import evaluate
-from gridrl.exact.optimum import solve
-from gridrl.exact.results import Result, evenly, on_the_grid
-from gridrl.exact.sweeps import _in_reading_order
-from gridrl.experiments.planning import Plan, evaluate_by_sweeps, policy_iteration, value_iteration
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.world import World
+from gridrl.experiments.planning import Plan, policy_iteration, swept
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import evaluated, solve
+from gridrl.mdp.model import Array, Model, Outcomes, evenly
+from gridrl.worlds.base import AnyWorld
 
 MOST_SWEEPS = 2000
 
 
-class Outcomes(NamedTuple):
-    """Each outcome of each pair, in the order that a student's loop meets them."""
-
-    pair: Array  # action × states + state
-    next_state: Array
-    probability: Array
-    reward: Array
-
-
 @dataclass(frozen=True)
 class Calculation:
-    world: World
-    policy: Array | None  # the one that is evaluated; None for the optimum
+    world: AnyWorld
+    policy: Array | None  # the one that is evaluated, shaped like a result's; None for the optimum
     sweeps: int | None = None  # None for the limit
     in_place: bool = False
     rounds: int | None = None  # of policy iteration, which starts from `policy`
@@ -42,65 +28,60 @@ class Calculation:
             return [limit]
         stopped = replace(limit, sweeps=result.iterations, in_place=result.in_place)
         if result.round_policies:
-            first = model_of(result.world).to_grid(result.round_policies[0])
+            first = result.world.view(result.round_policies[0])
             stopped = cls(result.world, first, rounds=result.iterations)
         return [limit, stopped] if result.converged else [stopped]
 
     @property
-    def result(self) -> Result:
-        world, policy = self.world, self.policy
-        if policy is not None:  # made uniform in cells that are states only under other rules
-            policy = evenly(np.where(policy.any(axis=-1, keepdims=True), policy, 1.0))
-        if self.rounds:
-            return policy_iteration(world, policy, max_rounds=self.rounds)
-        if self.sweeps is None:
-            return solve(world) if policy is None else evaluate(world, policy)
-        return self.swept(self.sweeps, policy)
+    def _table(self) -> Array | None:
+        """The policy by state, made uniform in those that are states only under other rules."""
+        if self.policy is None:
+            return None
+        table = self.world.by_state(self.policy)
+        return evenly(np.where(table.any(axis=1, keepdims=True), table, self.world.model.allowed))
 
-    def swept(self, sweeps: int, policy: Array | None) -> Plan:
-        world, in_place = self.world, self.in_place
+    @property
+    def result(self) -> Result:
+        world, policy = self.world, self._table
+        if self.sweeps is not None:
+            return self.swept(self.sweeps)
         if policy is None:
-            return value_iteration(world, in_place=in_place, tolerance=0, max_sweeps=sweeps)
-        return evaluate_by_sweeps(world, policy, in_place=in_place, tolerance=0, max_sweeps=sweeps)
+            return solve(world)
+        if self.rounds:
+            return policy_iteration(world, world.view(policy), max_rounds=self.rounds)
+        return evaluated(world, policy)
+
+    def swept(self, sweeps: int, model: Model | None = None, tolerance: float = 0) -> Plan:
+        model = model or self.world.model
+        return swept(self.world, model, self._table, self.in_place, tolerance, sweeps)
 
     def under(self, **rules: object) -> Result:
         return replace(self, world=self.world.replace(**rules)).result
 
-    def listings(self) -> Iterator[Outcomes]:
-        """As `P` lists them, and as the intended move and then its slips, either way round."""
-        model = model_of(self.world)
-        action, outcome = np.nonzero(model.probabilities)
-        rows = Outcomes(
-            (action[:, None] * model.n_states + np.arange(model.n_states)).ravel(),
-            model.next_states[outcome].ravel(),
-            np.repeat(model.probabilities[action, outcome], model.n_states),
-            model.outcome_rewards[outcome].ravel(),
-        )
-        for turn in (outcome - action, action - outcome):
-            turns = np.repeat(turn % len(model.directions), model.n_states)
-            yield Outcomes(*(column[np.lexsort((turns, rows.pair))] for column in rows))
-        keys = rows.pair * model.walls.size + model.arrivals[outcome].ravel()
-        _, first, same = np.unique(keys, return_index=True, return_inverse=True)
-        merged = Outcomes(*(column[first] for column in rows))
-        merged = merged._replace(probability=np.bincount(same, rows.probability))
-        order = np.lexsort((first, -merged.probability, merged.pair))
-        yield Outcomes(*(column[order] for column in merged))
-
-    def backing_up(self, rows: Outcomes) -> Result:
+    def backing_up(self, outcomes: Outcomes) -> Result:
         """The same sweeps, over these outcomes in place of the true ones."""
-        model, gamma = model_of(self.world), self.world.gamma
-        shape, policy = model.rewards.shape, self.policy
-        entries = rows.probability, (rows.pair, rows.next_state)
-        P = sparse.csr_array(entries, (model.rewards.size, model.n_states + 1))
-        R = np.bincount(rows.pair, rows.probability * rows.reward, model.rewards.size)
-        V = np.zeros(model.n_states + 1)
-        for _ in range(MOST_SWEEPS if self.sweeps is None else self.sweeps):
-            before = V.copy()
-            for s in _in_reading_order(model) if self.in_place else [slice(model.n_states)]:
-                Q = (R + gamma * (P @ V)).reshape(shape)
-                V[s] = (Q.max(0) if policy is None else (model.from_grid(policy).T * Q).sum(0))[s]
-            if abs(V - before).max() < 1e-10:
-                break
-        Q = (R + gamma * (P @ V)).reshape(shape).T
-        best = np.isclose(Q, Q.max(axis=1, keepdims=True), rtol=1e-9)
-        return Result(*on_the_grid(self.world, V[:-1], Q, evenly(best)))
+        model = self.world.model.with_outcomes(outcomes)
+        if self.sweeps is None:
+            return self.swept(MOST_SWEEPS, model, 1e-10).alone()
+        return self.swept(self.sweeps, model)
+
+
+def merged(listed: Outcomes) -> Outcomes:
+    """As `to_gymnasium` lists them: like outcomes as one, and the likeliest first."""
+    _, reward_kind = np.unique(listed.reward, return_inverse=True)
+    keys = (listed.source * (listed.target.max() + 1) + listed.target) * len(reward_kind)
+    _, first, same = np.unique(keys + reward_kind, return_index=True, return_inverse=True)
+    probability = np.bincount(same, listed.probability)
+    order = np.lexsort((first, -probability, listed.source[first]))
+    return Outcomes(*(part[first[order]] for part in listed))._replace(
+        probability=probability[order]
+    )
+
+
+def beside_likeliest(listed: Outcomes, offset: int) -> Array:
+    """For each outcome, the index of the one that its pair lists so far after its likeliest."""
+    first, after = (
+        np.searchsorted(listed.source, listed.source, side) for side in ("left", "right")
+    )
+    likeliest = np.lexsort((-listed.probability, listed.source))[first]
+    return first + (likeliest - first + offset) % (after - first)

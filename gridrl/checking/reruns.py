@@ -3,25 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate
 from math import isclose
 from typing import Any
 
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.declaring import Learner, in_effect
+from gridrl.declaring import Learner, in_effect, is_linear
 from gridrl.errors import GridRLError
-from gridrl.experiments.training import Run, _learn, _run
+from gridrl.experiments.replay import Update
+from gridrl.experiments.training import Run, checked_setup, run_of
 from gridrl.lazy import lazy
 from gridrl.learning.estimates import Table
-from gridrl.learning.replay import Update
+from gridrl.learning.traces import Traces
+from gridrl.mdp.sampling import Step
 from gridrl.wording import number
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import Episodes
-from gridrl.worlds.features import TABLE, is_table
-from gridrl.worlds.naming import Board
-from gridrl.worlds.sampling import Step
-from gridrl.worlds.world import World
 
 MAX_RERUN_STEPS = 250_000  # a rerun holds all of a run's experience in memory
 # The updates that get written for one another. None needs luck or settings of its own.
@@ -37,13 +36,12 @@ class Reruns:
         return self.run.episodes()
 
     def changed(
-        self, learner: Learner | None = None, world: World | None = None, **changes: Any
+        self, learner: Learner | None = None, world: AnyWorld | None = None, **changes: Any
     ) -> Run:
         learner, world = learner or self.run.learner, world or self.run.world
         experience = changes.pop("experience", self.episodes)
-        settings = learner.settings(learner.accepted(self.run.settings) | changes)
-        settings |= {"experience": experience, "episodes": len(experience), "total_steps": None}
-        return _run(_learn(world, learner, settings), world, learner, settings, [], None)
+        settings = learner.accepted(self.run.settings) | changes | {"episodes": len(experience)}
+        return run_of(checked_setup(world, learner, settings, experience))
 
     def under(self, **rules: object) -> Run:
         return self.changed(world=self.world.replace(**rules))
@@ -81,13 +79,17 @@ class Reruns:
         return self.written_as(learn)
 
     def keeping_traces(self) -> Run:
-        own = self.run.learner.learn
+        def learn(agent: Agent, trace_decay: float, traces: str) -> None:
+            if predicts := self.run.learner.predicts:
+                agent.state_values()
+            Q, z = agent.Q, Traces(agent, traces)
+            for episode in agent.episodes(look_ahead=not predicts):
+                for s, a, r, s_next, *a_next in episode:
+                    a, ahead = (0, Q[s_next][0]) if predicts else (a, Q[s_next][a_next[0]])
+                    target = r + agent.gamma * ahead
+                    z.update(s, a, target - Q[s][a], target, ahead)
+                    z.decay(agent.gamma * trace_decay)
 
-        def learn(agent: Agent, trace_decay: float, traces: str, **policy: Table) -> None:
-            vars(agent)["new_traces"] = cache(agent.new_traces)
-            own(agent, trace_decay=trace_decay, traces=traces, **policy)
-
-        vars(learn)["__wrapped__"] = own  # so that it is passed the same settings
         return self.written_as(learn)
 
     def rivals(self) -> Iterator[Callable[[], Run]]:
@@ -99,7 +101,7 @@ class Reruns:
 
 
 def can_rerun(run: Run) -> bool:
-    return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.change
+    return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.changes_at
 
 
 def is_plain_monte_carlo(run: Run) -> bool:
@@ -116,7 +118,7 @@ def order_matters(run: Run) -> bool:
         has_a_box
         or settings["alpha"] == "1/n"
         or settings.get("first_visit")
-        or not is_table(settings.get("features", TABLE))
+        or is_linear(settings)
     )
 
 
@@ -143,7 +145,7 @@ def title(run: Run) -> str:
     return f"{run.learner.title} ({'first' if run.settings['first_visit'] else 'every'} visit)"
 
 
-def first_difference(run: Run, rival: Run, board: Board) -> str:
+def first_difference(run: Run, rival: Run) -> str:
     """A sentence on the first step whose updates differ. Empty if the replays show none."""
     with suppress(GridRLError):  # a learner that writes to its table itself has no replay
         for episode in range(len(run.steps)):
@@ -153,7 +155,7 @@ def first_difference(run: Run, rival: Run, board: Board) -> str:
                 if right and other and isclose(right.new, other.new, abs_tol=1e-12):
                     continue
                 update = right or theirs[step]
-                entry = ", ".join(filter(None, [board.name(update.cell), update.action]))
+                entry = ", ".join(filter(None, [run.world.name(update.state), update.action]))
                 return (
                     f"The first update that differs is of {update.table}({entry}), at step "
                     f"{step + 1} of episode {episode}: {title(run)} {_working(right)}, "

@@ -10,17 +10,15 @@ from gridrl.checking import marking, reruns
 from gridrl.checking.answers import Answer, read_answer, read_number
 from gridrl.checking.recognising import Mistake, find_mistakes
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.fitting import Fit
-from gridrl.exact.results import Result
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.wording import counted, in_ascii, listed, number
-from gridrl.worlds.describing import cell_list
-from gridrl.worlds.model import Array
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.numbering import action_order
-from gridrl.worlds.world import Position, World
 
 OF = Choice(
     "of",
@@ -29,18 +27,18 @@ OF = Choice(
     options={"values": "Values", "q": "Q", "policy": "Policy"},
 )
 TOLERANCE = Number("tolerance", label="Tolerance", high=1e12, unset="the digits given")
-CELLS_NAMED = 5
+STATES_NAMED = 5
 POSSIBILITIES_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    world: World
+    world: AnyWorld
     answer: Answer  # as it was read, with its actions in the world's order
-    wrong: list[Position]
-    verdict: str  # what it was marked against, and which cells are wrong
+    wrong: list[State]
+    verdict: str  # what it was marked against, and which states are wrong
     mistake: str | None = None  # the known mistake that gives this very answer
-    hint: str = ""  # why they are wrong. It gives no right value of a cell away.
+    hint: str = ""  # why they are wrong. It gives no right value away.
     example: str = ""  # the first wrong entry beside the right one
     conclusive: bool = True  # False if a right answer may differ too, through a free choice
 
@@ -67,12 +65,11 @@ def check(
     actions: Iterable[str] | None = None,
     *,
     tolerance: float | None = None,
-    board: Board | None = None,
 ) -> Report:
     """Mark values, Q or a policy, in any form that docs/checking.md lists.
 
     `actions` is the order in which the answer numbers them. `tolerance` is how far a number may be
-    off; without it, a number must be right to its digits. `board` names the cells.
+    off; without it, a number must be right to its digits.
     """
     if not isinstance(result, Result):
         raise GridRLError(
@@ -80,24 +77,25 @@ def check(
             "evaluate, value_iteration or train returns."
         )
     _check_it_has(result, OF.check(of))
-    board = board or Board.of(result.world)
-    given = read_answer(answer, result.world, of, board)
-    report = mark_table(given, actions, result, TOLERANCE.check(tolerance), board)
+    given = read_answer(answer, result.world, of)
+    report = mark_table(given, actions, result, TOLERANCE.check(tolerance))
     if not report and of == "policy" and marking.is_own_policy(report.answer, result):
         whose = "evaluated" if result.fixed_policy else "learned"
         return Report(result.world, report.answer, [], f"Correct, as the policy that was {whose}.")
     return report
 
 
-def check_entry(
-    text: str, result: Result, cell: Position, action: int | None, board: Board
-) -> Report:
+def check_entry(text: str, result: Result, state: State, action: int | None) -> Report:
     """One value, or one action's value, by the same rules as a whole table."""
     of, width = ("values", 1) if action is None else ("q", len(result.world.actions))
     table = np.zeros((*result.world.shape, width))
     rounding = np.full(table.shape, np.inf)  # the other entries are not marked
-    table[cell][action or 0], rounding[cell][action or 0] = read_number(text)
-    return mark_table(Answer(of, table, rounding, False), None, result, None, board)
+    entry: Any = (
+        *np.unravel_index(result.world.places.index(state), result.world.shape),
+        action or 0,
+    )
+    table[entry], rounding[entry] = read_number(text)
+    return mark_table(Answer(of, table, rounding, False), None, result, None)
 
 
 def mark_table(
@@ -105,46 +103,45 @@ def mark_table(
     actions: Iterable[str] | None,
     result: Result,
     tolerance: float | None,
-    board: Board,
 ) -> Report:
     order = action_order(result.world, actions)
     answer, against = given.in_order(order), _marked_against(result, given.of)
     entries = marking.wrong_entries(answer, result, tolerance)
     if not entries.any() and answer.of == "policy":
-        return _whole_policy(answer, result, against, board)
+        return _whole_policy(answer, result, against)
     others = reruns.equally_right(result) if isinstance(result, Run) else ()
     if not entries.any() or any(
         not marking.wrong_entries(answer, other, tolerance).any() for other in others
     ):
         return Report(result.world, answer, [], f"Correct, against {against}.")
 
-    report = _wrong_in(entries.max(axis=-1), answer, result, against, board)
+    report = _wrong_in(entries.max(axis=-1), answer, result, against)
     if isinstance(result, Run) and (choice := reruns.free_choice(result)):
         verdict = (
             f"This run cannot be reproduced, as it depends on {choice}. Your answer differs from "
-            f"it in {counted(len(report.wrong), 'cell')}, and may still be right."
+            f"it in {counted(len(report.wrong), result.world.noun)}, and may still be right."
         )
         return replace(report, verdict=verdict, conclusive=False)
-    found = find_mistakes(given, order, result, tolerance, board)
+    found = find_mistakes(given, order, result, tolerance)
     name = found[0].name if len(found) == 1 else None
-    example = "" if name and answer.of != "policy" else _example(answer, result, entries, board)
+    example = "" if name and answer.of != "policy" else _example(answer, result, entries)
     return replace(report, mistake=name, hint=_hint(found, answer.of), example=example)
 
 
-def _whole_policy(answer: Answer, result: Result, against: str, board: Board) -> Report:
+def _whole_policy(answer: Answer, result: Result, against: str) -> Report:
     short = marking.falling_short(answer, result)
     if not short.any():
         return Report(result.world, answer, [], f"Correct, against {against}.")
     hint = "Each action ties for the best alone, but from there the policy may never arrive."
-    report = _wrong_in(short, answer, result, against, board)
+    report = _wrong_in(short, answer, result, against)
     return replace(report, mistake="never_arrives", hint=hint)
 
 
-def _wrong_in(cells: Array, answer: Answer, result: Result, against: str, board: Board) -> Report:
-    wrong = [(row, column) for row, column in np.argwhere(cells).tolist()]
+def _wrong_in(states: Array, answer: Answer, result: Result, against: str) -> Report:
+    world, wrong = result.world, result.world.where(states)
     verdict = (
-        f"Against {against}, {counted(len(wrong), 'cell')} {'is' if len(wrong) == 1 else 'are'} "
-        f"wrong, by {board.key}: {cell_list(board, wrong, CELLS_NAMED)}."
+        f"Against {against}, {counted(len(wrong), world.noun)} {'is' if len(wrong) == 1 else 'are'} "
+        f"wrong, by {world.naming_key}: {world.list_of(wrong, STATES_NAMED)}."
     )
     return Report(result.world, answer, wrong, verdict)
 
@@ -176,18 +173,18 @@ def _marked_against(result: Result, of: str) -> str:
 
 def _check_it_has(result: Result, of: str) -> None:
     subject = result.learner.title if isinstance(result, Run) else "A linear fit"
-    if of == "q" and np.isnan(result.q[result.policy.any(axis=-1)]).all():
+    if of == "q" and np.isnan(result.by_state.q).all():
         instead = "values" if result.fixed_policy else "policy"
         raise GridRLError(f"{subject} learns no Q. Check its {instead}.")
     if of == "values" and isinstance(result, Run) and np.isnan(result.start_value):
         raise GridRLError(f"{subject} learns no values without a baseline. Check its policy.")
 
 
-def _example(answer: Answer, result: Result, entries: Array, board: Board) -> str:
-    row, column, index = np.argwhere(entries)[0].tolist()
-    given = answer.table[row, column]
-    rights = [table[row, column] for table in marking.right_tables(result, answer.of)]
-    place, actions = board.name((row, column)), np.array(result.world.actions)
+def _example(answer: Answer, result: Result, entries: Array) -> str:
+    world, (s, index) = result.world, np.argwhere(entries)[0].tolist()
+    given = world.by_state(answer.table)[s]
+    rights = [table[s] for table in marking.right_tables(result, answer.of)]
+    place, actions = world.name(world.states[s]), np.array(world.actions)
     if answer.of == "policy":
         yours, ours = listed(actions[given > 0].tolist()) or "a blank", actions[rights[0]].tolist()
     else:

@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import spsolve
 
 from gridrl.exact.linear_system import Solver, solver
-from gridrl.worlds.model import Array, Model
+from gridrl.mdp.model import Array, Model
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
 
@@ -28,12 +28,10 @@ class ExactValues(NamedTuple):
 class Chain:
     def __init__(self, model: Model, policy: Array) -> None:
         """`policy` holds probabilities, (state, action)."""
-        probability = policy @ model.probabilities
-        self.policy, self.size = policy, model.n_states
+        self.model, self.policy, self.size = model, policy, model.n_states
         self.reward = (policy * model.rewards.T).sum(axis=1)
-        self.source, outcome = np.nonzero(probability)
-        self.target = model.next_states[outcome, self.source]
-        self.probability = probability[self.source, outcome]
+        self.outcomes = model.outcomes(np.arange(self.size), policy)
+        self.source, self.target, self.probability, _ = self.outcomes
         self._solvers: dict[float, Solver] = {}
 
     def matrix(self) -> sparse.csr_array:
@@ -44,21 +42,24 @@ class Chain:
         matrix.sum_duplicates()
         return matrix
 
-    def reachable(self, starts: list[int]) -> Array:
-        """Which states can follow these."""
-        return _reached(self.matrix(), starts)[:-1]
+    def reachable(self) -> Array:
+        """Which states can follow a start."""
+        return _reached(self.matrix(), self.model.starts)[:-1]
 
-    def visits(self, starts: list[int], gamma: float) -> Array:
-        """The expected number of visits to each state from these starts, each discounted by γᵗ."""
-        first = np.bincount(starts, minlength=self.size) / len(starts)
+    def visits(self, gamma: float) -> Array:
+        """The expected number of visits to each state in an episode, each discounted by γᵗ."""
         system = sparse.eye_array(self.size) - gamma * self.matrix()[:-1, :-1].T
-        return np.atleast_1d(spsolve(system.tocsc(), first))
+        return np.atleast_1d(spsolve(system.tocsc(), self.model.start))
 
     def trapped(self) -> Array:
         """The states from which the episode may never end."""
         backwards = self.matrix().T
         hopeless = ~_reached(backwards, [self.size])
         return _reached(backwards, np.flatnonzero(hopeless).tolist())[:-1]
+
+    def arrives(self) -> bool:
+        """Whether an episode is certain to end."""
+        return not self.trapped()[self.model.starts].any()
 
     def discounted_sum(self, gamma: float, states: Array) -> Solver:
         """From a reward for each of these states to its expected total until they are left."""
@@ -117,13 +118,17 @@ class Chain:
 @lru_cache(maxsize=2)
 def reachable(model: Model) -> Array:
     """The states that some policy can lead to from a start."""
-    any_action = np.full(model.rewards.T.shape, 1 / len(model.probabilities))
-    return Chain(model, any_action).reachable(model.starts)
+    return Chain(model, model.uniform).reachable()
 
 
 def without_rounding(numbers: Array, sizes: Array) -> Array:
     """Zero wherever terms of the given size have cancelled, up to rounding."""
     return np.where(abs(numbers) <= ROUNDING * sizes, 0.0, numbers)
+
+
+def difference(one: Array, other: Array) -> Array:
+    """one − other, where equal infinities differ by nothing."""
+    return np.subtract(one, other, out=np.zeros(np.shape(one)), where=one != other)
 
 
 def _reached(graph: sparse.sparray, starts: list[int]) -> Array:

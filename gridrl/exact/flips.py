@@ -1,31 +1,18 @@
-"""Where the optimal policy changes, as one rule of a world varies."""
+"""Where the optimal policy changes, as a model varies with one number."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 
-from gridrl.errors import GridRLError
 from gridrl.exact.chains import Chain, ExactValues
 from gridrl.exact.operators import exact_action_values
-from gridrl.exact.optimum import exact_result, optimise, solve_steps
-from gridrl.exact.results import Result
+from gridrl.exact.optimum import optimise, solve_steps
 from gridrl.exact.ties import Advantages
-from gridrl.parameters import Choice, Number
+from gridrl.mdp.model import Array, Model
 from gridrl.progress import report
-from gridrl.worlds.model import Array, Model, model_of
-from gridrl.worlds.world import RULES, World
 
-RULE = Choice(
-    "rule",
-    label="Vary",
-    default="step_reward",
-    help="The rule that changes while the others stay as they are.",
-    options={"step_reward": "Step reward", "gamma": "Discount γ", "noise": "Noise"},
-)
-MAX_FLIPS = Number("max_flips", default=30, low=1, high=1e9, whole=True)
 INTERVALS = 12  # the range is cut into these at first, and each is halved as needed
 PRECISION = 1e-6  # of the range
 # A relative advantage that unseats no policy. It is well above what `optimise` calls a tie, or an
@@ -34,75 +21,41 @@ NEGLIGIBLE = 1e-9
 CAUTION = 4  # an advantage may bend this many times as much as three probes show
 
 
-@dataclass(frozen=True)
-class Stretch:
-    low: float
-    high: float
-    optimum: Result  # at the middle of the stretch
-
-
-@dataclass(frozen=True)
-class Flips:
-    stretches: list[Stretch]
-    complete: bool  # False if the cap stopped the search before the top of the range
-
-    @property
-    def points(self) -> list[float]:
-        return [stretch.low for stretch in self.stretches[1:]]
-
-
-def policy_flips(
-    world: World, rule: str, low: float, high: float, *, max_flips: int = MAX_FLIPS.default
-) -> Flips:
-    """Each distinct optimal policy from `low` to `high`, found by bisection."""
-    model_of(world)  # refuses anything but a world
-    check = RULES[RULE.check(rule)].check
-    if not check(low) < check(high):
-        raise GridRLError(f"The range from {low:g} to {high:g} is empty. Put the lower end first.")
-    max_flips = MAX_FLIPS.check(max_flips)
+def find_flips(
+    at: Callable[[float], Model], low: float, high: float, max_flips: int
+) -> tuple[list[float], list[Array]]:
+    """The edges of the intervals, found by bisection, and a policy that is optimal in each."""
     margin = max((high - low) * PRECISION, 4 * float(np.spacing(max(abs(low), abs(high)))))
-
-    def at(value: float) -> Model:
-        return model_of(world.replace(**{rule: min(value, high)}))
 
     def first_failure(policy: Array, start: float, stop: float) -> float | None:
         probe = cache(partial(_probe, at, policy))
-        points = [start, *(point for point in grid if start < point < stop), stop]
+        points = [start, *(point for point in probes if start < point < stop), stop]
         return _first_failure(probe, points, margin)
 
     # The ends are left out: at γ = 0 or noise 0, ties come and go that say nothing of the range.
-    grid = np.linspace(low + margin, high - margin, INTERVALS + 1).tolist()
-    edges, start = [low], grid[0]
+    probes = np.linspace(low + margin, high - margin, INTERVALS + 1).tolist()
+    edges, start = [low], probes[0]
     policies: list[Array] = []
     policy = None
     while edges[-1] < high and len(policies) <= max_flips:
-        policy = optimise(at(start), policy)[0]
+        policy = optimise(at(start), policy).policy
         # A policy that was optimal all along has only come out of a tie, which is no flip.
         while policies and first_failure(policy, edges[-2] + 2 * margin, edges[-1]) is None:
             del policies[-1], edges[-1]
         policies.append(policy)
-        flip = first_failure(policy, start, grid[-1]) if start < grid[-1] else None
+        flip = first_failure(policy, start, probes[-1]) if start < probes[-1] else None
         edges.append(high if flip is None else flip)
         start = edges[-1] + 1.5 * margin
-
-    stretches: list[Stretch] = []
-    for (start, stop), policy in zip(pairwise(edges), policies, strict=True):
-        model = at((start + stop) / 2)
-        optimum = exact_result(model, *optimise(model, policy))
-        if stretches and np.array_equal(stretches[-1].optimum.arrows, optimum.arrows):
-            stretches[-1] = Stretch(stretches[-1].low, stop, stretches[-1].optimum)
-        else:
-            stretches.append(Stretch(start, stop, optimum))
-    return Flips(stretches, edges[-1] == high)
+    return edges, policies
 
 
 def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array | None:
     """Each action's relative advantage over the policy's, or None if the policy is not optimal."""
     model = at(value)
-    chain, gamma = Chain(model, policy), model.world.gamma
+    chain, gamma = Chain(model, policy), model.gamma
     exact = chain.exact_values(gamma)
     report(solve_steps(model))
-    states, actions = np.indices(policy.shape).reshape(2, -1)
+    states, actions = np.nonzero(model.allowed)
     chosen = policy.argmax(axis=1)[states]
     gain, bias = exact_action_values(model, exact, gamma)
     advantages = _lead(
@@ -113,10 +66,10 @@ def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array |
     if advantages.max() > NEGLIGIBLE:
         return None
     if gamma < 1:  # a distant reward does not show in the plain values
-        advantages = Advantages(model, chain).relative(states, actions, chosen)
+        advantages = Advantages(chain).relative(states, actions, chosen)
         beaten = advantages.max() > NEGLIGIBLE
     else:  # a loop with no reward can be better, although no single action is
-        beaten = _lead(model, optimise(model, policy)[1], exact).max() > NEGLIGIBLE
+        beaten = _lead(model, optimise(model, policy).exact, exact).max() > NEGLIGIBLE
     return None if beaten else np.minimum(advantages, 0)
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.linalg import splu
 
-from gridrl.worlds.model import Array
+from gridrl.mdp.model import Array
 
 Solver = Callable[[Array], Array]
 
@@ -74,10 +74,10 @@ def _eliminate(source: Array, target: Array, probability: Array, leak: Array) ->
     stages = []
     while size := len(leak):
         # States with fewer edges than all their neighbours share none, so they can go together.
-        rows, columns = P.nonzero()
-        rank = np.bincount(np.append(rows, columns), minlength=size) + np.arange(size) * 0.618 % 1
+        tails, heads = P.nonzero()
+        rank = np.bincount(np.append(tails, heads), minlength=size) + np.arange(size) * 0.618 % 1
         kept = np.zeros(size, bool)
-        kept[np.where(rank[rows] > rank[columns], rows, columns)] = True
+        kept[np.where(rank[tails] > rank[heads], tails, heads)] = True
         from_gone, from_kept = P[~kept][:, kept], P[kept]
         leaving = np.maximum(from_gone.sum(axis=1) + leak[~kept], 1e-120)  # keeps x finite
         through = from_kept[:, ~kept] @ sparse.diags_array(1 / leaving)

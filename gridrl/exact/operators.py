@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridrl.exact.chains import ROUNDING, ExactValues, without_rounding
-from gridrl.worlds.model import Array, Model
+from gridrl.mdp.model import Array, Model
 
 SWEEP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
 
@@ -32,14 +32,15 @@ def greedy(model: Model, exact: ExactValues, gamma: float) -> Array:
     if exact.gain.any():
         gain = model.expect(exact.gain)
         scores = np.where(near_best(gain, model.expect(abs(exact.gain))), scores, -np.inf)
-    return near_best(scores, abs(model.rewards) + model.expect(abs(exact.bias), gamma)).T
+    sizes = abs(model.rewards) + model.expect(abs(exact.bias), gamma)
+    return near_best(scores, sizes).T & model.allowed
 
 
 def greedy_on(model: Model, V: Array) -> Array:
     """Every best action by one backup of finite values, (state, action)."""
-    gamma = model.world.gamma
+    gamma = model.gamma
     Q = backup(model, V, gamma)
-    sizes = model.probabilities @ abs(model.outcome_rewards) + model.expect(abs(V), gamma)
+    sizes = model.reward_sizes + model.expect(abs(V), gamma)
     # Each sweep's rounding fades by γ a sweep, so a small γ leaves nearly every digit good.
     rounding = min(SWEEP_ROUNDING / (1 - gamma), ROUNDING) if gamma < 1 else ROUNDING
-    return (Q + rounding * sizes >= (Q - rounding * sizes).max(axis=0)).T
+    return (Q + rounding * sizes >= (Q - rounding * sizes).max(axis=0)).T & model.allowed

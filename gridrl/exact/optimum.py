@@ -9,13 +9,10 @@ import numpy as np
 from gridrl.errors import GridRLError
 from gridrl.exact.chains import Chain, ExactValues, reachable
 from gridrl.exact.linear_system import DENSE_STATES
-from gridrl.exact.operators import backup, exact_action_values, greedy
-from gridrl.exact.results import Result, evenly, on_the_grid
+from gridrl.exact.operators import backup, greedy
 from gridrl.exact.ties import Advantages
-from gridrl.parameters import Number
+from gridrl.mdp.model import Array, Model, evenly
 from gridrl.progress import report
-from gridrl.worlds.model import Array, Model, model_of
-from gridrl.worlds.world import World
 
 ALMOST_ONE = 1 - 1e-9
 LOOKAHEAD_SWEEPS = 100  # together they cost about as much as one exact evaluation
@@ -26,7 +23,13 @@ MAX_VALUE_IN_REWARDS = 1e7
 
 def solve_steps(model: Model) -> int:
     """The steps of learning that take about as long as one exact evaluation."""
-    return 400 + model.n_states * (2 + len(model.directions) // 2)
+    return 400 + model.n_states * (2 + model.next_states.size // model.n_states // 2)
+
+
+class Optimum(NamedTuple):
+    policy: Array  # one action a state, which really earns the values
+    exact: ExactValues
+    best: Array  # (state, action), True for every optimal action
 
 
 class Evaluation(NamedTuple):
@@ -39,8 +42,8 @@ def _evaluate(model: Model, policy: Array, gamma: float) -> Evaluation:
     exact = chain.exact_values(gamma)
     report(solve_steps(model))
     best = greedy(model, exact, gamma)
-    if model.world.gamma < 1 and best.sum() > model.n_states:
-        best = Advantages(model, chain).best_among(best)
+    if model.gamma < 1 and best.sum() > model.n_states:
+        best = Advantages(chain, best.sum(axis=1) > 1).best_among(best)
     return Evaluation(exact, best)
 
 
@@ -48,7 +51,7 @@ class PolicyImprovement:
     """The two steps of policy iteration, with the care that ties and γ = 1 need."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.gamma = model, model.world.gamma
+        self.model, self.gamma = model, model.gamma
         # At γ = 1 a loop with no reward ties with a way out. A slight discount tells them
         # apart, so improvement runs at that discount until it is stable, and then at 1.
         self._discount = ALMOST_ONE if self.gamma == 1 else self.gamma
@@ -83,9 +86,8 @@ class PolicyImprovement:
 def _never_ending(model: Model, policy: Array, region: Array) -> Array:
     """The policy, changed to stay in the region for ever wherever that can be made certain."""
     while True:
-        safe = (model.probabilities @ ~np.append(region, False)[model.next_states] == 0).T & region[
-            :, None
-        ]
+        leaving = model.expect(np.append(~region, True).astype(float))
+        safe = (leaving == 0).T & model.allowed & region[:, None]
         if np.array_equal(region, safe.any(axis=1)):
             break
         region = safe.any(axis=1)
@@ -98,7 +100,7 @@ def _warm_start(model: Model, policy: Array) -> tuple[Array, Evaluation | None]:
 
     It comes with its evaluation if it is already known to be optimal.
     """
-    gamma, seen = model.world.gamma, set()
+    gamma, seen = model.gamma, set()
     while (key := hash(policy.tobytes())) not in seen:
         seen.add(key)
         exact, best = evaluation = _evaluate(model, policy, gamma)
@@ -117,14 +119,14 @@ def _warm_start(model: Model, policy: Array) -> tuple[Array, Evaluation | None]:
 
 
 def _first_of(actions: Array) -> Array:
-    """The policy that takes each state's first allowed action."""
+    """The policy that takes the first of each state's given actions."""
     return np.eye(actions.shape[1])[actions.argmax(axis=1)]
 
 
 def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluation]:
     if policy is None:
-        policy = evenly(np.ones(model.rewards.T.shape))
-        if model.n_states >= DENSE_STATES and model.world.gamma < 1:
+        policy = model.uniform
+        if model.n_states >= DENSE_STATES and model.gamma < 1:
             policy, evaluation = _warm_start(model, policy)
             if evaluation:
                 return policy, evaluation
@@ -134,17 +136,17 @@ def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluati
     return policy, steps.evaluate(policy)
 
 
-def optimise(model: Model, policy: Array | None = None) -> tuple[Array, ExactValues, Array]:
-    """An optimal policy, its values, and every optimal action, (state, action)."""
+def optimise(model: Model, policy: Array | None = None) -> Optimum:
+    """Policy iteration, from the given policy or else from a good guess."""
     policy, (exact, best) = _optimal(model, policy)
     check_precision(model, exact.values)
-    return policy, exact, best | (policy > 0)
+    return Optimum(policy, exact, best | (policy > 0))
 
 
 def check_precision(model: Model, values: Array) -> None:
     """Refuse values at γ = 1 that are too large to be sure that they are the greatest."""
     rewards = _repeatable_rewards(model)
-    if model.world.gamma < 1 or not len(rewards):
+    if model.gamma < 1 or not len(rewards):
         return
     largest = values[np.isfinite(values)].max(initial=0)
     if largest > MAX_VALUE_IN_REWARDS * rewards.min():
@@ -162,38 +164,21 @@ def _repeatable_rewards(model: Model) -> Array:
     ]
 
 
-def pays_for_ever(world: World) -> bool:
+def pays_for_ever(model: Model) -> bool:
     """Whether some policy earns without bound from a start, were there no discount."""
-    model = model_of(world.replace(gamma=1))
     if not len(_repeatable_rewards(model)):
         return False
-    exact = _optimal(model)[1].exact
+    exact = _optimal(replace(model, gamma=1))[1].exact
     return bool((exact.gain[reachable(model)] > 0).any())
 
 
-def exact_result(
-    model: Model, policy: Array, exact: ExactValues, arrows: Array | None = None
-) -> Result:
-    q = exact_action_values(model, exact, model.world.gamma).values.T
-    return Result(*on_the_grid(model.world, exact.values, q, policy, arrows))
-
-
-def solve(world: World) -> Result:
-    """The exact optimum. `arrows` holds all tied actions, and `policy` really earns the values."""
-    model = model_of(world)
-    return exact_result(model, *_optimum(model))
-
-
-def best_soft_value(world: World, epsilon: float) -> float:
-    """The start value of the best policy that takes a random action with probability ε."""
-    model, epsilon = model_of(world), Number("epsilon", default=0).check(epsilon)
-    soft = replace(
-        model,
-        probabilities=(1 - epsilon) * model.probabilities
-        + epsilon * model.probabilities.mean(axis=0),
-    )
-    return model.start_value(optimise(soft)[1].values)
+def softened(model: Model, epsilon: float) -> Model:
+    """The model in which a random action replaces the chosen one with probability ε."""
+    states, actions = np.nonzero(model.allowed)
+    chosen = np.eye(model.allowed.shape[1])[actions]
+    mixed = model.outcomes(states, (1 - epsilon) * chosen + epsilon * model.uniform[states])
+    return model.with_outcomes(mixed._replace(source=np.flatnonzero(model.allowed)[mixed.source]))
 
 
 # Every run of a comparison is scored against the same optimum.
-_optimum = lru_cache(maxsize=2)(optimise)
+optimum = lru_cache(maxsize=2)(optimise)

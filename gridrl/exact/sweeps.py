@@ -1,14 +1,12 @@
 """What dynamic programming is given: V, one backup, and sweeps that stop when V has converged."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from gridrl.mdp.model import Array, Model, States
 from gridrl.progress import report
-from gridrl.worlds.model import Array, Model
 
-States = Any  # an index into V: a slice, or an array of states
 KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than a row at a time
 
 
@@ -16,7 +14,7 @@ class Sweeps:
     """Each sweep is a list of groups of states. A group is updated at once, from V as it stands.
 
     With two arrays, all states form one group. In place, the groups give the values that one state
-    at a time in reading order would, and are only faster.
+    at a time in their order would, and are only faster.
     """
 
     def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
@@ -24,12 +22,11 @@ class Sweeps:
         self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
         self.history = [np.zeros(model.n_states)]
         self.in_place, self.converged = in_place, False
-        self._groups = _in_reading_order(model) if in_place else [slice(model.n_states)]
-        self._discounted = model.world.gamma * model.probabilities
+        self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
 
     def action_values(self, s: States) -> Array:
-        """Σ p(s′, r | s, a) [r + γ V(s′)], with a row for each action."""
-        Q = self._discounted @ self.V.take(self.model.next_states[:, s])
+        """Σ p(s′, r | s, a) [r + γ V(s′)], as (action, state)."""
+        Q = self.model.expect(self.V, self.model.gamma, s)
         Q += self.model.rewards[:, s]
         return Q
 
@@ -52,10 +49,13 @@ class Sweeps:
                     return
 
 
-def _in_reading_order(model: Model) -> list[States]:
+def in_place_groups(model: Model) -> list[States]:
     """Each state comes after the earlier states that it reads, and never after the later ones."""
     group = [0] * (model.n_states + 1)
-    for s, next_states in enumerate(model.next_states.T.tolist()):
+    source, target, _, _ = model.outcomes(np.arange(model.n_states), model.uniform)
+    bounds, targets = np.searchsorted(source, range(model.n_states + 1)).tolist(), target.tolist()
+    for s in range(model.n_states):
+        next_states = targets[bounds[s] : bounds[s + 1]]
         group[s] = max([group[s], *(group[other] + 1 for other in next_states if other < s)])
         for other in next_states:
             if other > s:

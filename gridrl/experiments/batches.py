@@ -14,11 +14,11 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.trials import Entry, Trial, Unfinished, run_trial
 from gridrl.parameters import Number
 from gridrl.progress import part, report, shown_when_long
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld, as_world
 
 CHUNK_WORK = 150_000  # about a tenth of a second
 TRIAL_OVERHEAD = 3000  # steps that take as long as setting a trial up
-GRID_SEEDS = 10  # a comparison keeps the final grids of this many seeds
+KEPT_SEEDS = 10  # a comparison keeps the final tables of this many seeds
 WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
 N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 
@@ -27,14 +27,16 @@ N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 class Chunk:
     """Some trials to run. It holds all that a worker process needs."""
 
-    world: World
-    trials: dict[int, tuple[Entry, bool]]  # by number: a seeded entry, and whether to keep grids
+    world: AnyWorld
+    trials: dict[
+        int, tuple[Entry, bool]
+    ]  # by number: a seeded entry, and whether to keep its result
     budget: float
 
     def __call__(self) -> dict[int, Trial | Unfinished]:
         results, left = {}, self.budget
-        for number, (entry, keep_grids) in self.trials.items():
-            results[number] = run_trial(self.world, entry, left, keep_grids)
+        for number, (entry, keep_result) in self.trials.items():
+            results[number] = run_trial(self.world, entry, left, keep_result)
             if (left := left - results[number].work) < 0:
                 break
         return results
@@ -43,13 +45,18 @@ class Chunk:
 class Batch:
     def __init__(
         self,
-        world: World,
+        world: AnyWorld,
         entries: list[Entry],
         seeds: int,
         budget: int | None,
-        grid_seeds: int = 0,
+        kept_seeds: int = 0,
     ) -> None:
-        self.world, self.entries, self.seeds, self.grid_seeds = world, entries, seeds, grid_seeds
+        self.world, self.entries, self.seeds, self.kept_seeds = (
+            as_world(world),
+            entries,
+            seeds,
+            kept_seeds,
+        )
         self.budget, self.size = budget or inf, seeds * len(entries)
         self.results: dict[int, Trial | Unfinished] = {}
         self.gathered = self.work = 0  # of the trials that are in, with none missing before them
@@ -77,7 +84,7 @@ class Batch:
                 seeded = replace(
                     entry, settings=entry.settings | {"seed": entry.settings["seed"] + offset}
                 )
-                trials[number] = seeded, offset < self.grid_seeds
+                trials[number] = seeded, offset < self.kept_seeds
         return Chunk(self.world, trials, self.budget - self.work) if trials else None
 
     @property

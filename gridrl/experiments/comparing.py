@@ -9,19 +9,14 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gridrl.declaring import RULE_SETTINGS, in_effect
-from gridrl.experiments.batches import GRID_SEEDS, Batch
+from gridrl.experiments.batches import KEPT_SEEDS, Batch
 from gridrl.experiments.training import BUDGET
-from gridrl.experiments.trials import (
-    CURVE_POINTS,
-    Entry,
-    Trial,
-    make_entries,
-)
+from gridrl.experiments.trials import CURVE_POINTS, Entry, Trial, make_entries
 from gridrl.lazy import lazy
+from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.wording import in_ascii
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld
 
 SEEDS = Number(
     "seeds",
@@ -57,7 +52,7 @@ AXIS = Choice(
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    world: World
+    world: AnyWorld
     entries: list[Entry]
     trials: list[list[Trial]]  # by entry, then by seed
     complete: bool  # False if the budget ran out before the last seed
@@ -111,10 +106,10 @@ class Comparison:
         return pd.concat(frames, ignore_index=True)
 
     @property
-    def final_worlds(self) -> list[World]:
-        """The maps that runs ended on. A short run may end before the change."""
+    def final_worlds(self) -> list[AnyWorld]:
+        """The phases of the world that runs ended in. A short run may end before the change."""
         changed = {trial.changed for trials in self.trials for trial in trials}
-        return [self.world.after_change() if later else self.world for later in sorted(changed)]
+        return [self.world.timeline.worlds[later] for later in sorted(changed)]
 
     @property
     def by_steps(self) -> bool:
@@ -124,9 +119,7 @@ class Comparison:
 
     def change_at(self, x: str) -> float | None:
         """Where on an axis the change falls due, as a mean over the runs that get that far."""
-        if not self.world.change:
-            return None
-        due, row = self.world.change.after_steps, list(AXIS.options).index(x)
+        due, row = self.world.changes_at or 0, list(AXIS.options).index(x)
         curves = [t.curves["cumulative_reward"] for ts in self.trials for t in ts if t.changed]
         points = [np.interp(due, curve[1], curve[row]) for curve in curves]
         return float(np.mean(points)) if points else None
@@ -203,20 +196,19 @@ def interval(samples: Array) -> dict[str, Array]:
 
 
 def planned_comparison(
-    world: World,
+    world: AnyWorld,
     entries: Sequence[Any],
     seeds: int,
     budget: int | None,
     settings: Mapping[str, Any],
 ) -> Batch:
-    model_of(world)  # refuses anything but a world
     return Batch(
-        world, make_entries(entries, settings), SEEDS.check(seeds), BUDGET.check(budget), GRID_SEEDS
+        world, make_entries(entries, settings), SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS
     )
 
 
 def compare(
-    world: World,
+    world: AnyWorld,
     entries: Sequence[Any],
     *,
     seeds: int = SEEDS.default,

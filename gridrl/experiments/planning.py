@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from gridrl.algorithms import dynamic_programming
-from gridrl.exact.evaluation import evaluate
+from gridrl.exact.chains import difference
+from gridrl.exact.evaluation import policy_values
 from gridrl.exact.operators import backup, greedy_on
-from gridrl.exact.optimum import PolicyImprovement, check_precision, exact_result, solve
-from gridrl.exact.policies import policy_table
-from gridrl.exact.results import Result, distance, evenly, on_the_grid
-from gridrl.exact.sweeps import Sweeps
+from gridrl.exact.optimum import PolicyImprovement, check_precision, optimum
+from gridrl.exact.sweeps import Sweeps, in_place_groups
+from gridrl.experiments.results import Result, Tables
 from gridrl.lazy import lazy
+from gridrl.mdp.model import Array, Model, evenly
 from gridrl.parameters import Flag, Number
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld, as_world
+from gridrl.worlds.policies import policy_table
 
 TOLERANCE = Number(
     "tolerance",
@@ -65,17 +66,17 @@ class Plan(Result):
     @property
     def backed_up(self) -> Array:
         """The action values, (state, action), that the last sweep made its values from."""
-        model, (before, after) = model_of(self.world), self.state_history[-2:]
-        read = np.append(before, 0)[model.next_states]
-        if self.in_place:
-            earlier = model.next_states < np.arange(model.n_states)
-            read = np.where(earlier, np.append(after, 0)[model.next_states], read)
-        return (model.rewards + self.world.gamma * model.probabilities @ read).T
+        model, (V, after) = self.world.model, self.state_history[-2:]
+        V, Q = V.copy(), model.rewards.copy()
+        for s in in_place_groups(model) if self.in_place else [slice(None)]:
+            Q[:, s] += model.expect(V, model.gamma, s)
+            V[s] = after[s]
+        return np.where(model.allowed, Q.T, np.nan)
 
     @lazy
     def history(self) -> Array:
-        """The values after each sweep or round, (iteration, rows, columns)."""
-        return np.array([model_of(self.world).to_grid(V) for V in self.state_history])
+        """The values after each sweep or round, each shaped like `values`."""
+        return np.array([self.world.view(V) for V in self.state_history])
 
     @lazy
     def changes(self) -> Array:
@@ -85,13 +86,13 @@ class Plan(Result):
     @lazy
     def errors(self) -> Array:
         """The largest distance from the exact answer, for each entry of the history."""
-        exact = evaluate(self.world, self.policy) if self.fixed_policy else solve(self.world)
-        values = model_of(self.world).from_grid(exact.values)
+        model, policy = self.world.model, self.by_state.policy
+        values = policy_values(model, policy) if self.fixed_policy else optimum(model).exact.values
         return np.array([distance(V, values) for V in self.state_history])
 
 
 def evaluate_by_sweeps(
-    world: World,
+    world: AnyWorld,
     policy: Any = "uniform",
     *,
     in_place: bool = False,
@@ -100,32 +101,29 @@ def evaluate_by_sweeps(
     seed: int = 0,
 ) -> Plan:
     """Iterative policy evaluation. The seed draws the "random" policy."""
-    table, sweeps = (
-        policy_table(world, policy, seed),
-        _sweeps(world, in_place, tolerance, max_sweeps),
-    )
-    dynamic_programming.policy_evaluation(sweeps, table.T.copy())
-    return _swept(sweeps, table, fixed_policy=True)
+    world = as_world(world)
+    table = policy_table(world, policy, seed)
+    return swept(world, world.model, table, in_place, tolerance, max_sweeps)
 
 
 def value_iteration(
-    world: World,
+    world: AnyWorld,
     *,
     in_place: bool = False,
     tolerance: float = TOLERANCE.default,
     max_sweeps: int = MAX_SWEEPS.default,
 ) -> Plan:
     """Value iteration, with the policy that is greedy on its last sweep."""
-    sweeps = _sweeps(world, in_place, tolerance, max_sweeps)
-    dynamic_programming.value_iteration(sweeps)
-    return _swept(sweeps, evenly(greedy_on(sweeps.model, sweeps.history[-1])), fixed_policy=False)
+    world = as_world(world)
+    return swept(world, world.model, None, in_place, tolerance, max_sweeps)
 
 
 def policy_iteration(
-    world: World, policy: Any = "uniform", *, max_rounds: int = MAX_ROUNDS.default, seed: int = 0
+    world: AnyWorld, policy: Any = "uniform", *, max_rounds: int = MAX_ROUNDS.default, seed: int = 0
 ) -> Plan:
     """Policy iteration, from the given policy."""
-    model = model_of(world)
+    world = as_world(world)
+    model = world.model
     rounds = dynamic_programming.policy_iteration(
         PolicyImprovement(model), policy_table(world, policy, seed)
     )
@@ -136,28 +134,30 @@ def policy_iteration(
     converged = next(rounds, None) is None
     if converged:
         check_precision(model, exact.values)
-    last = exact_result(model, table, exact, greedy | policies[-1] if converged else None)
-    return Plan(
-        **vars(last), state_history=history, converged=converged, round_policies=tuple(policies)
-    )
+    last = Tables.exact(world, table, exact, greedy | policies[-1] if converged else None)
+    return Plan(world, last, history, converged, round_policies=tuple(policies))
 
 
-def _sweeps(world: World, in_place: bool, tolerance: float, max_sweeps: int) -> Sweeps:
-    return Sweeps(
-        model_of(world),
-        IN_PLACE.check(in_place),
-        TOLERANCE.check(tolerance),
-        MAX_SWEEPS.check(max_sweeps),
-    )
+def swept(
+    world: AnyWorld,
+    model: Model,
+    policy: Array | None,
+    in_place: bool,
+    tolerance: float,
+    max_sweeps: int,
+) -> Plan:
+    """Policy evaluation, or with no policy value iteration, of a model with the world's states."""
+    in_place = IN_PLACE.check(in_place)
+    sweeps = Sweeps(model, in_place, TOLERANCE.check(tolerance), MAX_SWEEPS.check(max_sweeps))
+    if policy is None:
+        dynamic_programming.value_iteration(sweeps)
+    else:
+        dynamic_programming.policy_evaluation(sweeps, policy.T.copy())
+    V, is_fixed = sweeps.history[-1], policy is not None
+    policy = evenly(greedy_on(model, V)) if policy is None else policy
+    last = Tables.planned(world, V, backup(model, V, model.gamma).T, policy)
+    return Plan(world, last, sweeps.history, sweeps.converged, in_place, fixed_policy=is_fixed)
 
 
-def _swept(sweeps: Sweeps, policy: Array, fixed_policy: bool) -> Plan:
-    model, V = sweeps.model, sweeps.history[-1]
-    q = backup(model, V, model.world.gamma).T
-    return Plan(
-        *on_the_grid(model.world, V, q, policy),
-        sweeps.history,
-        sweeps.converged,
-        sweeps.in_place,
-        fixed_policy=fixed_policy,
-    )
+def distance(one: Array, other: Array) -> float:
+    return float(abs(difference(one, other)).max())

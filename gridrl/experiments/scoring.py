@@ -1,25 +1,25 @@
 """Holding what a learner found against the exact answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from gridrl.declaring import POLICY
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.chains import Chain, reachable
-from gridrl.exact.evaluation import evaluate
+from gridrl.exact.chains import Chain, difference, reachable
+from gridrl.exact.evaluation import policy_values
 from gridrl.exact.fitting import on_policy_distribution, weighted_error
-from gridrl.exact.optimum import solve, solve_steps
-from gridrl.exact.results import Result, difference
+from gridrl.exact.optimum import solve_steps
+from gridrl.experiments.results import Result
 from gridrl.experiments.snapshots import Snapshot
-from gridrl.experiments.training import Run, over_all_maps
-from gridrl.lazy import lazy
+from gridrl.experiments.solving import evaluated, solve
+from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.progress import report
-from gridrl.worlds.changing import phases, states_in_force
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld
 
 
 @dataclass(frozen=True)
@@ -28,105 +28,92 @@ class Score:
 
     policy_value: float  # the exact start value of the greedy policy
     gap: float  # how far that is below the optimum
-    optimal_share: float  # of the reachable cells with a choice, those with only optimal arrows
-    value_error: float  # root mean square, over reachable cells whose exact value is finite
+    optimal_share: float  # of the reachable states with a choice, those with only optimal arrows
+    value_error: float  # root mean square, over reachable states whose exact value is finite
     arrives: bool  # whether the policy is certain to end the episode
 
 
-_evaluate_named = lru_cache(maxsize=2)(evaluate)  # every seed of a comparison needs the same
+class _Aim(NamedTuple):
+    exact: Result
+    reachable: Array
 
 
-class Judge:
-    """Holds a run against the exact answer for one of its maps: by default, the last."""
+class Scorer:
+    """Holds a run's snapshots against the exact answer for the world that was in force."""
 
-    def __init__(self, run: Run, world: World | None = None) -> None:
-        self.run, self.world, self.predicts = run, world or run.world, run.learner.predicts
-        self.model = model_of(self.world)
-        self.exact = self._predicted() if self.predicts else solve(self.world)
-        self._policy = self.model.from_grid(self.exact.policy if self.predicts else run.policy)
-        self._exact_values = self.model.from_grid(self.exact.values)
-        self._policy_values: dict[bytes, float] = {}
+    def __init__(self, run: Run) -> None:
+        self.run, self.predicts = run, run.learner.predicts
+        self._aims: dict[AnyWorld, _Aim] = {}
+        self._policy_values: dict[tuple[AnyWorld, bytes], float] = {}
 
-    def _predicted(self) -> Result:
-        first, policy = self.run.first_world, self.run.settings["policy"]
-        if isinstance(policy, str) and not first.change:
-            return _evaluate_named(first, policy)
-        phase = next(model for model in phases(first) if model.world == self.world)
-        table = over_all_maps(first, POLICY, policy)[states_in_force(phase)]
-        return evaluate(self.world, self.model.to_grid(table))
+    def _aim(self, world: AnyWorld) -> _Aim:
+        if world not in self._aims and self.predicts:
+            setup = self.run.setup
+            phase = setup.timeline.phases[setup.timeline.worlds.index(world)]
+            policy = setup.policy(POLICY.name)[phase.states]
+            self._aims[world] = _predicted(world, policy.tobytes())
+        elif world not in self._aims:
+            self._aims[world] = _Aim(solve(world), reachable(world.model))
+        return self._aims[world]
 
-    @lazy
-    def _before_change(self) -> "Judge":
-        return Judge(self.run, self.run.first_world)
-
-    def at(self, snapshot: Snapshot) -> "Judge":
-        """The judge for the map that was in force then."""
-        return self if snapshot.world == self.world else self._before_change
+    def exact(self, world: AnyWorld | None = None) -> Result:
+        """The optimum or, for a prediction, its policy's values. By default, at the run's end."""
+        world = world or self.run.world
+        return replace(self._aim(world).exact, world=world)  # an equal world may have other names
 
     @property
     def work(self) -> int:
         """What its exact evaluations have cost, in steps of learning."""
-        earlier = self._before_change.work if self.world != self.run.first_world else 0
-        return earlier + solve_steps(self.model) * (1 + len(self._policy_values))
+        worlds = [*self._aims, *(world for world, _ in self._policy_values)]
+        return sum(solve_steps(world.model) for world in worlds)
 
-    @lazy
-    def reachable(self) -> Array:
-        if self.predicts:
-            return Chain(self.model, self._policy).reachable(self.model.starts)
-        return reachable(self.model)
-
-    @lazy
-    def _counted(self) -> Array:
-        return self.reachable & np.isfinite(self._exact_values)
-
-    def policy_value(self, snapshot: Snapshot) -> float:
+    def policy_value(self, shot: Snapshot) -> float:
         if self.predicts:
             return np.nan
-        if self.at(snapshot) is not self:
-            return self.at(snapshot).policy_value(snapshot)
-        policy = snapshot.policy
-        if (key := policy.tobytes()) not in self._policy_values:
-            exact = Chain(self.model, policy).exact_values(self.model.world.gamma)
-            self._policy_values[key] = self.model.start_value(exact.values)
-            report(solve_steps(self.model))
+        model, policy = shot.world.model, shot.policy
+        if (key := (shot.world, policy.tobytes())) not in self._policy_values:
+            self._policy_values[key] = model.start_value(policy_values(model, policy))
+            report(solve_steps(model))
         return self._policy_values[key]
 
-    def value_error(self, snapshot: Snapshot) -> float:
-        if self.at(snapshot) is not self:
-            return self.at(snapshot).value_error(snapshot)
-        errors = (snapshot.values - self._exact_values)[self._counted]
+    def value_error(self, shot: Snapshot) -> float:
+        exact, reached = self._aim(shot.world)
+        counted = reached & np.isfinite(exact.by_state.values)
+        errors = shot.values[counted] - exact.by_state.values[counted]
         return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
 
-    @lazy
-    def _visit_shares(self) -> Array:
-        return on_policy_distribution(self.model, self._policy)
-
-    def weighted_error(self, snapshot: Snapshot) -> float:
+    def weighted_error(self, shot: Snapshot) -> float:
         """A prediction's error, weighted by the policy's visits as `linear_fit`'s is."""
-        judge = self.at(snapshot)
-        return weighted_error(snapshot.values, judge._exact_values, judge._visit_shares)
+        exact = self.exact(shot.world).by_state
+        mu = on_policy_distribution(Chain(shot.world.model, exact.policy))
+        return weighted_error(shot.values, exact.values, mu)
 
     def score(self) -> Score:
-        last, model = self.run.snapshots[-1], self.model
-        value = self.policy_value(last)
-        right = model.from_grid(self.run.known & ~mistakes(self.run.arrows, self.exact))
-        right = right[self.reachable & model.has_choice]
+        last, model, own = self.run.snapshots[-1], self.run.world.model, self.run.by_state
+        (exact, reached), value = self._aim(self.run.world), self.policy_value(last)
+        right = (own.known & ~wrong_arrows(own.arrows, exact))[reached & model.has_choice]
         return Score(
             policy_value=value,
-            gap=float(np.maximum(difference(np.array(self.exact.start_value), np.array(value)), 0)),
-            optimal_share=np.nan if self.predicts else float(right.mean()),
+            gap=float(np.maximum(difference(np.array(exact.start_value), np.array(value)), 0)),
+            optimal_share=np.nan if self.predicts or not len(right) else float(right.mean()),
             value_error=self.value_error(last),
-            arrives=not Chain(model, self._policy).trapped()[model.starts].any(),
+            arrives=Chain(model, own.policy).arrives(),
         )
 
 
-def mistakes(arrows: Array, exact: Result) -> Array:
-    """The cells with an arrow that is not among the exact answer's, ties included."""
-    return np.logical_or.reduce(arrows & ~exact.arrows, axis=-1)
+@lru_cache(maxsize=2)  # every seed of a comparison needs the same
+def _predicted(world: AnyWorld, policy: bytes) -> _Aim:
+    table = np.frombuffer(policy).reshape(world.model.allowed.shape)
+    return _Aim(evaluated(world, table), Chain(world.model, table).reachable())
+
+
+def wrong_arrows(arrows: Array, exact: Result) -> Array:
+    """The states with an arrow that is not among the exact answer's, ties included."""
+    return np.logical_or.reduce(arrows & ~exact.by_state.arrows, axis=-1)
 
 
 def score(run: Run) -> Score:
     """A run against the optimum or, for a prediction, against its policy's exact values."""
     if not isinstance(run, Run):
         raise GridRLError(f"{quote(run)} is not a run. Give score what train returns.")
-    return Judge(run).score()
+    return Scorer(run).score()

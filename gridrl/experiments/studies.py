@@ -15,8 +15,7 @@ from gridrl.experiments.training import BUDGET
 from gridrl.experiments.trials import Entry, Trial, apart_from, make_entries
 from gridrl.parameters import Number
 from gridrl.wording import in_ascii
-from gridrl.worlds.model import model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.base import AnyWorld
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +87,7 @@ def _with_values(entries: list[Entry], parameter: str, values: Sequence[float]) 
 
 
 def planned_study(
-    world: World,
+    world: AnyWorld,
     entries: Sequence[Any],
     parameter: str,
     values: Sequence[float],
@@ -97,7 +96,6 @@ def planned_study(
     settings: Mapping[str, Any],
     lines: Mapping[str, Sequence[float]] | None = None,
 ) -> Batch:
-    model_of(world)  # refuses anything but a world
     made = make_entries(entries, settings)
     if not isinstance(lines, Mapping | None) or parameter in (lines or {}):
         raise GridRLError('lines names another setting and its values, such as {"n": [1, 4]}.')
@@ -108,7 +106,7 @@ def planned_study(
 
 
 def study(
-    world: World,
+    world: AnyWorld,
     entries: Sequence[Any],
     parameter: str,
     values: Sequence[float],

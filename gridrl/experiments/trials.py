@@ -13,10 +13,11 @@ from gridrl.algorithms import find_learner
 from gridrl.declaring import Learner, in_effect, is_stated
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.linear_system import DENSE_STATES
-from gridrl.experiments.scoring import Judge, Score
+from gridrl.experiments.results import Result
+from gridrl.experiments.scoring import Score, Scorer
 from gridrl.experiments.training import train
-from gridrl.worlds.model import Array, model_of
-from gridrl.worlds.world import World
+from gridrl.mdp.model import Array
+from gridrl.worlds.base import AnyWorld
 
 CURVE_POINTS = 50
 
@@ -32,16 +33,6 @@ class Entry:
         return find_learner(self.algorithm)
 
 
-class Grids(NamedTuple):
-    """What a run ended with, each as (rows, columns, ...)."""
-
-    values: Array
-    arrows: Array
-    known: Array
-    policy: Array  # probabilities: the one learned or, for a prediction, the one given
-    world: World  # with the map in force at the end
-
-
 @dataclass(frozen=True)
 class Trial:
     seed: int
@@ -52,11 +43,11 @@ class Trial:
     total_return: float
     episodes: int
     diverged: bool
-    changed: bool  # True if it ended on the map after the change
+    changed: bool  # True if it ended after its world's change
     late_return: float  # over the last fifth of the episodes
     steps: int
     work: int  # steps, updates and exact evaluations
-    grids: Grids | None
+    result: Result | None  # what the run ended with, if that was kept
 
 
 class Unfinished(NamedTuple):
@@ -118,46 +109,47 @@ def policy_kind(entries: list[Entry]) -> str:
     return "learned" if any(entry.learner.learns_policy for entry in entries) else "greedy"
 
 
-def checkpoints(world: World) -> int:
+def checkpoints(world: AnyWorld) -> int:
     """How many times a run's policy is evaluated exactly."""
-    return 30 if model_of(world).n_states < DENSE_STATES else 12
+    return 30 if world.model.n_states < DENSE_STATES else 12
 
 
-def run_trial(world: World, entry: Entry, budget: float, keep_grids: bool) -> Trial | Unfinished:
+def run_trial(
+    world: AnyWorld, entry: Entry, budget: float, keep_result: bool
+) -> Trial | Unfinished:
     limit = None if isinf(budget) else int(budget) + 1
     run = train(
         world, entry.algorithm, snapshots=checkpoints(world), budget=limit, **entry.settings
     )
     if not run.complete:
         return Unfinished(run.work)
-    judge, steps_by = Judge(run), np.append(0, run.steps.cumsum())
+    scorer, steps_by = Scorer(run), np.append(0, run.steps.cumsum())
     axes = np.array([np.arange(len(steps_by)), steps_by, np.append(0, run.work_by)])
     checked = [snapshot.episodes for snapshot in run.snapshots]
     # The episodes on both sides of evenly spaced steps, so that one long episode shows as a flat.
     spaced = np.searchsorted(steps_by, np.linspace(0, steps_by[-1], CURVE_POINTS))
     spaced = np.unique([np.maximum(spaced - 1, 0), spaced])
     measured: dict[str, tuple[Any, Any]] = {
-        "policy_value": (checked, list(map(judge.policy_value, run.snapshots))),
-        "value_error": (checked, list(map(judge.value_error, run.snapshots))),
+        "policy_value": (checked, list(map(scorer.policy_value, run.snapshots))),
+        "value_error": (checked, list(map(scorer.value_error, run.snapshots))),
         "return": binned(run.returns, CURVE_POINTS),
         "steps": binned(run.steps, CURVE_POINTS),
         "cumulative_reward": (spaced, np.append(0, run.returns.cumsum())[spaced]),
     }
     curves = {name: np.vstack([axes[:, at], values]) for name, (at, values) in measured.items()}
-    grids = Grids(run.values, run.arrows, run.known, run.policy, run.world)
     return Trial(
         seed=entry.settings["seed"],
-        score=judge.score(),
+        score=scorer.score(),
         curves=curves,
         mean_return=float(run.returns.mean()),
         total_return=float(run.returns.sum()),
         episodes=len(run.steps),
         diverged=run.diverged,
-        changed=run.world != world,
+        changed=run.changed,
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
-        work=run.work + judge.work,
-        grids=grids if keep_grids else None,
+        work=run.work + scorer.work,
+        result=run.alone() if keep_result else None,
     )
 
 

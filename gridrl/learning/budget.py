@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from math import inf
 
+from gridrl.mdp.sampling import Sampler
 from gridrl.progress import report
-from gridrl.worlds.sampling import Sampler
 
 REPORT_STEPS = 20_000
 

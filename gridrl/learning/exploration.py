@@ -1,7 +1,9 @@
-"""How actions are chosen. Each rule gives `choose(s)`, and the probabilities behind it."""
+"""How actions are chosen. Each rule gives `choose(s)`, and the probabilities behind it.
+
+`sizes` holds the number of actions that each state allows.
+"""
 
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from math import exp, floor, fsum, inf, log, sqrt
@@ -10,9 +12,8 @@ from typing import Any, Protocol
 
 from gridrl.errors import GridRLError
 from gridrl.learning.schedules import Schedule
-from gridrl.worlds.model import thresholds
-
-Choose = Callable[[int], int]
+from gridrl.mdp.model import thresholds
+from gridrl.mdp.sampling import Choose
 
 
 class ByState(Protocol):
@@ -31,12 +32,12 @@ class EpsilonGreedy:
     def start_episode(self, episode: int, progress: float) -> None:
         self.epsilon = self.schedule.at(episode, progress)
 
-    def chooser(self) -> Choose:
-        Q, random, actions, lowest = self.Q, self.random, float(len(self.Q[0])), -inf
+    def chooser(self, sizes: list[int]) -> Choose:
+        Q, random, actions, lowest = self.Q, self.random, list(map(float, sizes)), -inf
 
         def choose(s: int) -> int:
             if random() < self.epsilon:
-                return floor(random() * actions)
+                return floor(random() * actions[s])
             q = Q[s]
             best, tied = lowest, False
             for value in q:  # one pass is faster than max and count
@@ -46,7 +47,8 @@ class EpsilonGreedy:
                     tied = True
             if not tied:
                 return q.index(best)
-            while q[a := floor(random() * actions)] < best:  # draw until one of the best comes up
+            size = actions[s]
+            while q[a := floor(random() * size)] < best:  # draw until one of the best comes up
                 pass
             return a
 
@@ -71,7 +73,7 @@ class Softmax:
     def __init__(self, Q: ByState, temperature: float, random: Callable[[], float]) -> None:
         self.Q, self.temperature, self.random = Q, temperature, random
 
-    def chooser(self) -> Choose:
+    def chooser(self, sizes: list[int]) -> Choose:
         Q, temperature, random = self.Q, self.temperature, self.random
 
         def choose(s: int) -> int:
@@ -101,10 +103,10 @@ class UpperConfidenceBound:
 
     def __init__(self, Q: ByState, confidence: float, random: Callable[[], float]) -> None:
         self.Q, self.confidence, self.random = Q, confidence, random
-        self.counts = defaultdict[int, list[int]](lambda: [0] * len(Q[0]))
+        self.counts: dict[int, list[int]] = {}
 
     def _best(self, q: Sequence[float], s: int) -> list[int]:
-        counts, c = self.counts[s], self.confidence
+        counts, c = self.counts.get(s) or self.counts.setdefault(s, [0] * len(q)), self.confidence
         if 0 in counts:
             return [a for a, n in enumerate(counts) if n == 0]
         log_visits = log(sum(counts))
@@ -112,7 +114,7 @@ class UpperConfidenceBound:
         best = max(bounds)
         return [a for a, bound in enumerate(bounds) if bound == best] or [0]
 
-    def chooser(self) -> Choose:
+    def chooser(self, sizes: list[int]) -> Choose:
         def choose(s: int) -> int:
             best = self._best(self.Q[s], s)
             a = best[floor(self.random() * len(best))]

@@ -1,47 +1,51 @@
 """Off-policy Monte Carlo: learning from a return G of weight W, and the greedy target policy."""
 
-from collections.abc import Callable
 from math import inf
 
-from gridrl.learning.estimates import Estimates, Table, UpdateRule
-from gridrl.learning.recorder import Recorder
+from gridrl.agent import Agent
+from gridrl.learning.estimates import Ahead
 
 TIES = "how ties between greedy actions were broken"
 UNTRIED = "leaving untried actions out of the greedy policy"
 
 
+def weighted_step(alpha: float, W: float, mean_W: float) -> tuple[float, float]:
+    """The step α W / C, and C: a running mean of the weights, once it has taken this one in.
+
+    With α = 1/n, that step is the book's W / ΣW.
+    """
+    C = (1.0 - alpha) * mean_W + alpha * W
+    return alpha * W / C if C else 0.0, C
+
+
 class ImportanceSampling:
-    def __init__(
-        self, sampling: str, estimates: Estimates, update: UpdateRule, recorder: Recorder
-    ) -> None:
-        self.weighted = sampling == "weighted"
-        self._step_size, self._update, self.recorder = estimates.next_step_size, update, recorder
-        self.mean_weight = [[1.0] * len(row) for row in estimates.values]
+    def __init__(self, agent: Agent, sampling: str) -> None:
+        self.weighted, self.recorder = sampling == "weighted", agent.recorder
+        self._step_size, self._update = agent.estimates.next_step_size, agent.update
+        self.mean_weight = [[1.0] * len(counts) for counts in agent.estimates.counts]
 
-    def update(self, s: int, a: int, G: float, W: float) -> None:
-        """Ordinary: Q ← Q + α [W G − Q]. Weighted: Q ← Q + α (W / C) [G − Q].
-
-        C is a running mean of the weights. With α = 1/n, α W / C is the book's W / ΣW.
-        """
-        if self.recorder.on:
-            self.recorder.note(G=G, weight=W)
+    def update(self, s: int, a: int, G: float, W: float, ahead: Ahead) -> None:
+        """Ordinary: Q ← Q + α [W G − Q]. Weighted: Q ← Q + α (W / C) [G − Q]."""
         if not self.weighted:
-            self._update(s, a, W * G)
+            if self.recorder.on:
+                self.recorder.note(G=G, weight=W)
+            self._update(s, a, W * G, ahead)
             return
-        alpha = self._step_size(s, a)
-        means = self.mean_weight[s]
-        C = means[a] = (1.0 - alpha) * means[a] + alpha * W
-        self._update(s, a, G, alpha * W / C if C else 0.0)
+        alpha, means = self._step_size(s, a), self.mean_weight[s]
+        if self.recorder.on:
+            self.recorder.note(weight=W, alpha=alpha, earlier_weight=means[a])
+        means[a] = C = (1.0 - alpha) * means[a] + alpha * W  # weighted_step, without the call
+        self._update(s, a, G, ahead, alpha * W / C if C else 0.0)
 
 
 class GreedyPolicy:
     """π[s][a], greedy among the actions that are known, or among all where none is yet."""
 
-    def __init__(
-        self, Q: Table, all_known: bool, exits: set[int], depends_on: Callable[[str], None]
-    ) -> None:
-        self.Q, self._exits, self._depends_on = Q, exits, depends_on
-        self._known = [set(range(len(q))) if all_known else set() for q in Q]
+    def __init__(self, agent: Agent) -> None:
+        """It becomes the policy that the run reports."""
+        self.Q, self._depends_on, agent.policy = agent.Q, agent.depends_on, self
+        self._exits, all_known = agent.experience.single_action, agent.given or agent.from_a_table
+        self._known = [set(range(len(q))) if all_known else set() for q in self.Q]
 
     def tried(self, s: int, a: int) -> None:
         self._known[s].add(a)

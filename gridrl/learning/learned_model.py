@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gridrl.agent import Agent
 from gridrl.exact.linear_system import solver
-from gridrl.learning.budget import Budget
-from gridrl.learning.recorder import Recorder
-from gridrl.worlds.sampling import Step
+from gridrl.mdp.sampling import Step
 
 ALWAYS_STOPS = 1e-12  # keeps a loop's value finite at γ = 1
 
@@ -25,12 +24,11 @@ class _Outcomes:
 
 
 class LearnedModel:
-    """It counts every outcome of a pair, or with `last` keeps only the latest."""
+    """It counts every outcome of a pair, or if its kind is "last" keeps only the latest."""
 
-    def __init__(
-        self, random: Callable[[], float], recorder: Recorder, budget: Budget, last: bool = False
-    ) -> None:
-        self.random, self.recorder, self.budget, self.last = random, recorder, budget, last
+    def __init__(self, agent: Agent, kind: str = "counted") -> None:
+        self.random, self.recorder, self.budget = agent.random, agent.recorder, agent.budget
+        self.last, agent.learned_model = kind == "last", self
         self.outcomes: dict[tuple[int, int], _Outcomes] = {}
         self.tried: list[_Outcomes] = []
         self._predecessors = defaultdict[int, dict[tuple[int, int], None]](dict)  # ordered sets
@@ -71,7 +69,7 @@ class LearnedModel:
                 if left < 0:
                     break
             if recording:
-                recorder.plan(*step)
+                recorder.note(kind="planned", reward=step[2], s_next=step[3])
             yield step
         self.budget.spend(count)
 
@@ -89,8 +87,10 @@ class LearnedModel:
         self.budget.spend(1)
         if self.recorder.on:
             counts = self.outcomes[s, a].counts
-            self.recorder.plan(s, a, reward, max(counts, key=lambda entry: entry[0])[1][3])
-            self.recorder.note(outcomes=len(counts))
+            _, (_, _, _, likeliest) = max(counts, key=lambda entry: entry[0])
+            self.recorder.note(
+                kind="planned", reward=reward, s_next=likeliest, outcomes=len(counts)
+            )
         return reward, ahead
 
     def leading_to(self, s: int) -> Iterable[tuple[int, int]]:
@@ -101,13 +101,13 @@ class LearnedModel:
 
     def solve(self, V: list[float], gamma: float) -> list[float]:
         """The values that are exact if the counts are. A state that was never left keeps its V."""
-        rows = [
-            (step[0], step[3], step[2], times / seen.total)
+        counted = [
+            (s, s_next, r, times / seen.total)
             for seen in self.tried
-            for times, step in seen.counts
+            for times, (s, _, r, s_next) in seen.counts
         ]
-        sources, targets, rewards, probabilities = map(np.array, zip(*rows, strict=True))
-        states, values, gamma = np.unique(sources), np.array(V), float(gamma)
+        sources, targets, rewards, probabilities = map(np.array, zip(*counted, strict=True))
+        states, values = np.unique(sources), np.array(V)
         index = np.full(len(V), -1)
         index[states] = np.arange(len(states))
         source, target = index[sources], index[targets]
@@ -118,5 +118,5 @@ class LearnedModel:
             source[moves], target[moves], gamma * probabilities[moves], leak + ALWAYS_STOPS
         )
         values[states] = total(known)
-        self.budget.spend_overhead(200 + len(rows))
+        self.budget.spend_overhead(200 + len(counted))
         return values.tolist()

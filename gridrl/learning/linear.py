@@ -13,18 +13,20 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from gridrl.learning.estimates import Estimates, LargestChange, Table, UpdateRule
+from gridrl.learning.estimates import Ahead, Estimates, LargestChange, Table, UpdateRule
 from gridrl.learning.recorder import Recorder
-from gridrl.worlds.model import Array
+from gridrl.mdp.model import Array, as_lists
 
 DIVERGED_LINEAR = 1e10  # far beyond any true value, and still a number that can be drawn
 
 
 class LinearValues:
-    """values[s] is a list with an estimate for each action."""
+    """values[s] is a list with an estimate for each allowed action."""
 
-    def __init__(self, features: sparse.csr_array, weights: Table) -> None:
+    def __init__(self, features: sparse.csr_array, weights: Table, allowed: Array) -> None:
         self.weights = weights  # by action, then by feature
+        actions = as_lists(np.indices(allowed.shape)[1], allowed)
+        self.weights_in = [*([weights[a] for a in each] for each in actions), weights]  # by state
         bounds = list(pairwise(features.indptr.tolist()))
         indices, numbers = features.indices.tolist(), features.data.tolist()
         # The terminal state has no active feature, and so stays 0.
@@ -38,7 +40,7 @@ class LinearValues:
 
     def __getitem__(self, s: int) -> list[float]:
         indices, x = self.active[s]
-        return [fsum(map(mul, x, map(w.__getitem__, indices))) for w in self.weights]
+        return [fsum(map(mul, x, map(w.__getitem__, indices))) for w in self.weights_in[s]]
 
 
 class LinearStateValues:
@@ -56,33 +58,34 @@ class LinearEstimates(Estimates):
     def __init__(
         self,
         initial: Array,
+        allowed: Array,
         alpha: float | str,
         largest: LargestChange,
         features: sparse.csr_array,
         recorder: Recorder,
     ) -> None:
         self.features, self.recorder = features, recorder
-        start = [
-            lsqr(features, column, atol=1e-14, btol=1e-14)[0].round(12) for column in initial.T
-        ]
-        self.linear = LinearValues(features, np.array(start).tolist())
-        super().__init__(self.array(), alpha, largest)
+        start = [lsqr(features, each, atol=1e-14, btol=1e-14)[0].round(12) for each in initial.T]
+        self.linear, self.allowed = (
+            LinearValues(features, np.array(start).tolist(), allowed),
+            allowed,
+        )
+        super().__init__(self.array(), allowed, alpha, largest)
         self.values = cast(Table, self.linear)
         largest.limit = DIVERGED_LINEAR
 
     def _updater(self) -> UpdateRule:
-        weights, active, largest, power = (
-            self.linear.weights,
-            self.linear.active,
-            self.largest,
-            self.power,
-        )
+        weights, active = self.linear.weights_in, self.linear.active
+        largest, power = self.largest, self.power
         # A feature's n is 1, plus the squares of the values that it has had in updates so far.
-        counts = [[1.0] * len(w) for w in weights]
+        counts = {id(w): [1.0] * len(w) for w in self.linear.weights}
 
-        def update(s: int, a: int, target: float, alpha: float | None = None) -> float:
+        def update(
+            s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None
+        ) -> float:
             """w ← w + α [target − Q(s, a)] x(s). Returns the share of the error that Q moved."""
-            (indices, x), w, n = active[s], weights[a], counts[a]
+            (indices, x), w = active[s], weights[s][a]
+            n = counts[id(w)]
             error, moved = target - fsum(map(mul, x, map(w.__getitem__, indices))), 0.0
             before = [w[i] for i in indices] if self.recorder.on else None
             for i, x_i in zip(indices, x, strict=True):
@@ -92,7 +95,7 @@ class LinearEstimates(Estimates):
                 moved += step * x_i * x_i
             if before is not None:
                 changes = tuple((i, w[i] - old) for i, old in zip(indices, before, strict=True))
-                self.recorder.note(weight_changes=changes)
+                self.recorder.note(weight_changes=changes, length=fsum(map(mul, x, x)))
             self.updated[s] = True
             if abs(moved * error) > largest.size:
                 largest.saw(abs(moved * error))
@@ -101,4 +104,4 @@ class LinearEstimates(Estimates):
         return update
 
     def array(self) -> Array:
-        return self.features @ np.array(self.linear.weights).T
+        return np.where(self.allowed, self.features @ np.array(self.linear.weights).T, np.nan)

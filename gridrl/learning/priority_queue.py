@@ -1,18 +1,20 @@
 """Prioritized sweeping's queue of state-action pairs, the most urgent first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from heapq import heappop, heappush, nlargest
 
-from gridrl.learning.recorder import Recorder
+from gridrl.agent import Agent
 
 SHOWN = 40  # pairs that a replay keeps of the queue
 
 
 class PriorityQueue:
-    def __init__(
-        self, threshold: float, recorder: Recorder, depends_on: Callable[[str], None]
-    ) -> None:
-        self.threshold, self.recorder, self._depends_on = threshold, recorder, depends_on
+    def __init__(self, agent: Agent, threshold: float) -> None:
+        self.threshold, self.recorder, self._depends_on = (
+            threshold,
+            agent.recorder,
+            agent.depends_on,
+        )
         self._tied = False
         self.priorities: dict[tuple[int, int], float] = {}
         self._heap: list[tuple[float, tuple[int, int]]] = []  # it also holds outdated priorities
@@ -33,9 +35,8 @@ class PriorityQueue:
                 if not self._tied and self._heap and self._heap[0][0] == priority:
                     self._note_a_tie(-priority)
                 if self.recorder.on:
-                    self.recorder.queue(
-                        nlargest(SHOWN, self.priorities.items(), key=lambda item: item[1])
-                    )
+                    waiting = nlargest(SHOWN, self.priorities.items(), key=lambda item: item[1])
+                    self.recorder.note(queue=waiting)
                 yield pair
 
     def _note_a_tie(self, priority: float) -> None:

@@ -1,13 +1,15 @@
 """A policy that is learned directly: a softmax over a preference H(s, a) for each action."""
 
-from gridrl.learning.estimates import Table, UpdateRule
+from gridrl.agent import Agent
 from gridrl.learning.exploration import softmax
-from gridrl.learning.recorder import Recorder
 
 
 class SoftmaxPolicy:
-    def __init__(self, preferences: Table, update: UpdateRule, recorder: Recorder) -> None:
-        self.H, self._update, self.recorder = preferences, update, recorder
+    def __init__(self, agent: Agent) -> None:
+        """It becomes the policy that the run reports. Its preferences start at 0."""
+        (self.H, self._update), self.recorder = agent.new_table("H", 0.0), agent.recorder
+        agent.policy, agent.estimates = self, agent.tables["H"]
+        agent.budget.step_work = 3 * (agent.budget.step_work + 2)
 
     def __getitem__(self, s: int) -> list[float]:
         return softmax(self.H[s])

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.exact.policies import policy_names
 from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
+from gridrl.settings.section import Section, Setting
 from gridrl.ui import show
 from gridrl.ui.session import state
-from gridrl.ui.session.section import Section, Setting
-from gridrl.worlds.world import World
+from gridrl.worlds.grid.world import World
+from gridrl.worlds.policies import policy_names
 
 T = TypeVar("T")
 Store = Callable[[Any], object]

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
 from gridrl.experiments.tables import policy_frame, q_frame, values_frame, with_cell_names
+from gridrl.settings import links
+from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.whole import Settings
 from gridrl.ui.browser import components
-from gridrl.ui.session import links
-from gridrl.ui.session.exercises import Exercise, Question
-from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
 from gridrl.worlds.naming import Board
 
@@ -36,7 +36,7 @@ def link(settings: Settings) -> str:
 
 
 def menu(session: Session) -> None:
-    address, board = link(session.settings), session.settings.board
+    address, board = link(session.settings), session.settings.named_world
     st.markdown("**Link** to this page, with the world, every setting and the seed")
     st.code(address, language=None, width=WIDTH)
     st.markdown("**For a slide:** the figure and its controls alone")
@@ -44,20 +44,20 @@ def menu(session: Session) -> None:
     if session.in_place_of_tab:
         return  # files and code would give the answer away
     st.button("Write a question on this view", on_click=_write_question, args=(session,))
-    takeaway = session.takeaway() if session.takeaway else None
+    exports = session.exports() if session.exports else None
     st.markdown("**Files**")
     with st.container(horizontal=True, gap="xsmall", width=WIDTH):
         world = board.world.to_json()
         st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
-        for name, make in takeaway.tables.items() if takeaway else ():
+        for name, make in exports.tables.items() if exports else ():
             file = f"{name.lower().replace(' ', '-')}.csv"
             st.download_button(
                 f"{name} CSV", partial(_csv, make, board), file, "text/csv", on_click="ignore"
             )
     components.figure_downloads()
-    if takeaway:
+    if exports:
         st.markdown("**Reproduce in Python**")
-        st.code(takeaway.snippet, width=WIDTH)
+        st.code(exports.snippet, width=WIDTH)
 
 
 def _write_question(session: Session) -> None:

@@ -6,16 +6,18 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from gridrl.course import lessons, variants
 from gridrl.errors import GridRLError
+from gridrl.settings import links
+from gridrl.settings.views import PAGES
+from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar
 from gridrl.ui.browser import components
-from gridrl.ui.course import card, lessons, navigation, variants
+from gridrl.ui.course import card, navigation
 from gridrl.ui.server import jobs
 from gridrl.ui.server.tuning import tune_process
-from gridrl.ui.session import links, state
-from gridrl.ui.session.settings import Settings
+from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import PAGES
 
 _running = threading.local()
 
@@ -54,7 +56,7 @@ def run() -> None:
         components.count_presses({"undo": Session.undo, "redo": Session.redo})
     session.echoes.settle(_in_address(links.to_query(session.settings)))
     session.page = next(name for name in pages if pages[name] is page)
-    wanted, session.go_to, session.takeaway = session.go_to or session.page, None, None
+    wanted, session.go_to, session.exports = session.go_to or session.page, None, None
     if wanted != session.page:
         st.switch_page(pages[wanted])  # the link follows, so no address pairs it with the old page
     _write_link(session.settings)

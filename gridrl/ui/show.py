@@ -13,10 +13,10 @@ import streamlit as st
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
+from gridrl.settings.views import View
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
-from gridrl.ui.session.views import View
 from gridrl.worlds.naming import Board
 
 P = ParamSpec("P")
@@ -36,7 +36,7 @@ class Packed(NamedTuple):
     opening: int
 
 
-class Takeaway(NamedTuple):
+class Exports(NamedTuple):
     """What Share offers for a tab."""
 
     snippet: str
@@ -61,10 +61,10 @@ def cached_figure(draw: Callable[P, Figure]) -> Callable[P, Packed]:
     return cached(packed)
 
 
-def headline(sentence: str, takeaway: Callable[[], Takeaway] | None = None) -> None:
+def headline(sentence: str, exports: Callable[[], Exports] | None = None) -> None:
     """The sentence about the tab's figure. It is that figure's text description too."""
     session = state.session()
-    session.takeaway, session.description = takeaway, re.sub(r"[*\\\u2060]", "", sentence)
+    session.exports, session.description = exports, re.sub(r"[*\\\u2060]", "", sentence)
     if not st.context.is_embedded:
         st.container(key="headline").markdown(sentence)
 
@@ -120,7 +120,7 @@ def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:
             (state.session().in_place_of_tab or panels[view.tab])()
         except GridRLError as problem:
             error(problem)
-        except jobs.Held:
+        except jobs.Paused:
             pass
 
 

@@ -9,17 +9,17 @@ import streamlit as st
 
 from gridrl.declaring import RULE_SETTINGS, in_effect
 from gridrl.errors import GridRLError
-from gridrl.exact.policies import behaviour_table, policy_names
-from gridrl.parameters import Choice, Parameter
+from gridrl.parameters import Choice, Parameter, reward_parameter
+from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.ui import show
 from gridrl.ui.controls import fitting_policy, widget
 from gridrl.ui.session import state
-from gridrl.ui.session.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.ui.session.state import Session
-from gridrl.worlds.describing import kinds_in_either_map, reward_of
-from gridrl.worlds.editing import HEIGHT, WIDTH, resize
+from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of
+from gridrl.worlds.grid.editing import HEIGHT, WIDTH, resize
+from gridrl.worlds.grid.world import RULES, World
+from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import PRESET, PRESETS
-from gridrl.worlds.world import RULES, World, reward_parameter
 
 _RARE = ("seed", "initial_value", "value_alpha", "model", "threshold", "max_steps", "total_steps")
 _LEADING = ("episodes", "total_steps", "alpha", "exploration", *RULE_SETTINGS.values())

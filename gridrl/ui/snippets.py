@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESETS
-from gridrl.worlds.world import World
 
 
 def call(function: str, *arguments: str, **settings: Any) -> str:

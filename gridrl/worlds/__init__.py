@@ -1,1 +1,1 @@
-"""Grid worlds: their maps and rules, their MDP, and sampling it."""
+"""Ways to write an MDP down. Each gives a model, names, a layout and rules."""

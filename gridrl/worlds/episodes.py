@@ -6,9 +6,9 @@ from io import StringIO
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from gridrl.errors import GridRLError, errors_at, quote
+from gridrl.mdp.sampling import Given
+from gridrl.parameters import reward_parameter
 from gridrl.reading import (
     Rows,
     column_names,
@@ -17,11 +17,8 @@ from gridrl.reading import (
     table_rows,
     with_decimal_points,
 )
-from gridrl.worlds.model import model_of
-from gridrl.worlds.naming import Board
-from gridrl.worlds.numbering import action_of, action_order, cell_reader
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import Position, World, reward_parameter
+from gridrl.worlds.base import AnyWorld, Move, State
+from gridrl.worlds.numbering import action_of, action_order, place_reader
 
 EXIT = "exit"  # the one action of a terminal cell that pays on leaving
 TERMINAL = "terminal"
@@ -31,27 +28,29 @@ _ALIASES |= dict.fromkeys(("nextstate", "s'", "s2", "snext", "nexts"), "next sta
 
 
 class GivenStep(NamedTuple):
-    cell: Position
+    state: State
     action: str | None  # a prediction needs none
     reward: float | None  # None in a last step that only names the next action
-    next_cell: Position | None  # None for a terminal state
+    next_state: State  # None for a terminal state
 
 
 Episodes = list[list[GivenStep]]
 
 
-def checked_episodes(world: World, episodes: Any, actions: Iterable[str] | None = None) -> Episodes:
+def checked_episodes(
+    world: AnyWorld, episodes: Any, actions: Iterable[str] | None = None
+) -> Episodes:
     """They need not obey the world's odds or rewards, but each step starts where the last ended."""
-    if isinstance(episodes, str | pd.DataFrame):
-        return read_episodes(Board.of(world), episodes, actions)
-    form = "a list of episodes, each a list of (cell, action, reward, next cell or None)"
+    if isinstance(episodes, str) or hasattr(episodes, "to_csv"):
+        return read_episodes(world, episodes, actions)
+    form = "a list of episodes, each a list of (state, action, reward, next state or None)"
     try:
         nested = [[GivenStep(*step) for step in episode] for episode in episodes]
     except TypeError:
         raise GridRLError(f"The experience is {quote(episodes)}. Give {form}.") from None
     if not nested or not all(nested):
         raise GridRLError(f"The experience, or one of its episodes, is empty. Give {form}.")
-    add_step = _step_adder(Board(world), cell_reader(Board.of(world)), actions)
+    add_step = _step_adder(world, actions)
     checked: Episodes = [[] for _ in nested]
     for number, steps in enumerate(nested):
         for t, step in enumerate(steps):
@@ -60,9 +59,9 @@ def checked_episodes(world: World, episodes: Any, actions: Iterable[str] | None 
     return checked
 
 
-def read_episodes(board: Board, table: Any, actions: Iterable[str] | None = None) -> Episodes:
+def read_episodes(world: AnyWorld, table: Any, actions: Iterable[str] | None = None) -> Episodes:
     """An episode ends at a terminal state, or where the episode column changes."""
-    rows, add_step = step_rows(table), _step_adder(board, cell_reader(board), actions)
+    rows, add_step = step_rows(table), _step_adder(world, actions)
     if not rows:
         raise GridRLError("There are no steps yet. Type some, or use a walk that you drove.")
     rewards = with_decimal_points([str(row[3]) if row[3:] else "" for row in rows])
@@ -74,13 +73,13 @@ def read_episodes(board: Board, table: Any, actions: Iterable[str] | None = None
                 raise GridRLError(f"It needs these columns: {', '.join(COLUMNS)}.")
             episode, state, action, _, after = row
             if reward and after == "" and isinstance(table, str):
-                raise GridRLError(f"The next state is missing. Write a cell, or {TERMINAL}.")
+                raise GridRLError(f"The next state is missing. Write its name, or {TERMINAL}.")
             if reward and number_in(reward) is None:
                 raise GridRLError(f"The reward {quote(reward)} is not a plain number, such as 0.5.")
             if ended or episode not in ("", label):
                 episodes.append([])
             add_step(episodes[-1], state, action, number_in(reward), after)
-        label, ended = label if episode == "" else episode, episodes[-1][-1].next_cell is None
+        label, ended = label if episode == "" else episode, episodes[-1][-1].next_state is None
     return episodes
 
 
@@ -99,48 +98,69 @@ def step_rows(table: Any) -> Rows:
     return [[""] * (len(row) == len(COLUMNS) - 1) + row for row in rows]
 
 
-def _step_adder(board: Board, cell_of: Callable, actions: Iterable[str] | None) -> Callable:
+def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[..., None]:
     """A function that checks a step as it was written, and adds it to its episode."""
-    world, model, order = board.world, model_of(board.world), action_order(board.world, actions)
+    model, index, place_of = world.model, world.index, place_reader(world)
+    order, check_reward = action_order(world, actions), reward_parameter("The reward", "").check
 
-    def named(action: Any, cell: Position) -> str | None:
+    def named(action: Any, state: State) -> str | None:
         if action is None or str(action) == "":
             return None
-        if str(action).lower() == EXIT and not model.has_choice[model.states[cell]]:
+        if str(action).lower() == EXIT and EXIT not in world.aliases:
+            if model.has_choice[index[state]]:
+                raise GridRLError(f"{world.name(state)} has no exit, as it is not terminal.")
             return EXIT
-        if str(action).lower() == EXIT:
-            raise GridRLError(f"{board.name(cell)} has no exit, as it is not a terminal cell.")
         if isinstance(action := action_of(world, action), int) and actions is None:
             raise GridRLError(
                 f"{action} is not an action until you say how they are numbered. Write its name, "
                 f"or in Python give their order, as in actions={world.actions}."
             )
-        return world.actions[order[action]] if isinstance(action, int) else action
+        a = order[action] if isinstance(action, int) else world.actions.index(str(action))
+        if not model.allowed[index[state], a]:
+            raise GridRLError(f"{world.name(state)} does not allow {world.actions[a]}.")
+        return world.actions[a]
 
-    def add_step(steps: list[GivenStep], state: Any, action: Any, reward: Any, after: Any) -> None:
-        cell, next_cell = cell_of(state), cell_of(after)
-        if cell not in model.states:
-            name = board.name(cell) if cell else quote(state)
+    def add_step(steps: list[GivenStep], label: Any, action: Any, reward: Any, after: Any) -> None:
+        state, to = place_of(label), place_of(after)
+        if state not in index:
+            name = quote(label) if state is None else world.name(state)
             raise GridRLError(f"The agent cannot act from {name}, which is not a state.")
-        if steps and cell != (before := steps[-1].next_cell):
-            ended = f"ended at {board.name(before)}" if before else "ended the episode"
+        if steps and state != (before := steps[-1].next_state):
+            ended = "ended the episode" if before is None else f"ended at {world.name(before)}"
             raise GridRLError(
-                f"It starts at {board.name(cell)}, but the step before it {ended}. "
+                f"It starts at {world.name(state)}, but the step before it {ended}. "
                 "Start a new episode here."
             )
-        if not steps or reward is not None or next_cell:  # or it only names the next action
-            reward = reward_parameter("The reward", "").check(reward)
-        if next_cell and next_cell not in model.states:
-            kind = world.cells.get(world.map[next_cell[0]][next_cell[1]])
-            if not kind or kind.to != "end":
-                raise GridRLError(
-                    f"The agent cannot stand in {board.name(next_cell)}. Name the cell where the "
-                    "step leaves it."
-                )
-            next_cell = None
-        steps.append(GivenStep(cell, named(action, cell), reward, next_cell))
+        if not steps or reward is not None or to is not None:  # or it only names the next action
+            reward = check_reward(reward)
+        if to is not None and to not in index and not world.ends_in(to):
+            raise GridRLError(
+                f"The agent cannot stand in {world.name(to)}. Name the {world.noun} where the step "
+                "leaves it."
+            )
+        steps.append(GivenStep(state, named(action, state), reward, to if to in index else None))
 
     return add_step
+
+
+def numbered(world: AnyWorld, episodes: Episodes) -> Given:
+    """The episodes as a learner takes them."""
+    index, terminal, actions = world.index, world.model.terminal, world.model.actions
+    ids = {name: a for a, name in enumerate(world.actions)}
+    found, exits = [], set()
+    for steps in episodes:
+        taken: list[int | None] = [
+            actions[index[state]].index(ids[action]) if action in ids else 0
+            for state, action, _, _ in steps
+        ]
+        taken.append(0 if steps[-1][3] is None else None)
+        found.append([
+            (index[state], taken[t], reward, index.get(to, terminal), taken[t + 1])
+            for t, (state, _, reward, to) in enumerate(steps)
+            if reward is not None
+        ])  # fmt: skip
+        exits |= {index[state] for state, action, _, _ in steps if action == EXIT not in ids}
+    return Given(found, exits)
 
 
 def table_text(rows: Iterable[Sequence[object]]) -> str:
@@ -152,16 +172,16 @@ def episodes_of(moves: Iterable[Move]) -> Episodes:
     """A walk, cut after each terminal state."""
     episodes: Episodes = [[]]
     for move in moves:
-        episodes[-1].append(GivenStep(move.cell, move.action, move.reward, move.next_cell))
-        episodes += [[]] * (move.next_cell is None)
+        episodes[-1].append(GivenStep(move.state, move.action, move.reward, move.next_state))
+        episodes += [[]] * (move.next_state is None)
     return list(filter(None, episodes))
 
 
-def named_rows(board: Board, episodes: Episodes, first: int = 0) -> list[tuple[Any, ...]]:
+def named_rows(world: AnyWorld, episodes: Episodes, first: int = 0) -> list[tuple[Any, ...]]:
     """The rows that `read_episodes` reads."""
     rows = []
     for number, steps in enumerate(episodes, first):
-        for cell, action, reward, next_cell in steps:
-            after = board.name(next_cell) if next_cell else "" if reward is None else TERMINAL
-            rows.append((number, board.name(cell), action, reward, after))
+        for state, action, reward, to in steps:
+            after = world.name(to) if to is not None else "" if reward is None else TERMINAL
+            rows.append((number, world.name(state), action, reward, after))
     return rows

@@ -8,11 +8,12 @@ from gymnasium.spaces import Discrete
 
 from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
-from gridrl.worlds.model import model_of
+from gridrl.worlds.base import as_world
+from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.numbering import action_order
 from gridrl.worlds.presets import preset
-from gridrl.worlds.sampling import Walker
-from gridrl.worlds.world import Position, World
+from gridrl.worlds.walking import Walker
 
 ID = "gridrl/Grid-v1"
 AGENT = "@"
@@ -39,8 +40,7 @@ class GridEnv(gymnasium.Env):
             world = World.from_dict(world)
         self.world = preset(world) if isinstance(world, str) else world
         self.render_mode = render_mode
-        self._model = model_of(self.world)
-        if self.world.change:
+        if as_world(self.world).changes_at:
             raise GridRLError(
                 "An environment has one map, and this world has two. Use "
                 "world.replace(change=None) for the first, or world.after_change() for the second."
@@ -49,7 +49,7 @@ class GridEnv(gymnasium.Env):
         self._walker = Walker(self.world, self._random)
         self._cell: Position | None = None  # None until the first reset
         self._running = False
-        self.observation_space = Discrete(self._model.walls.size)
+        self.observation_space = Discrete(len(self.world.places))
         self.action_space = Discrete(self.world.moves)
 
     @lazy
@@ -57,7 +57,7 @@ class GridEnv(gymnasium.Env):
         """The transitions, as in Gymnasium's toy text. Changing them does not change `step`."""
         return {
             s: {a: self._outcomes(s, action) for a, action in enumerate(self._order)}
-            for s in range(self._model.walls.size)
+            for s in range(len(self.world.places))
         }
 
     @property
@@ -68,9 +68,9 @@ class GridEnv(gymnasium.Env):
     @s.setter
     def s(self, observation: int) -> None:
         if not self.observation_space.contains(observation):
-            last = self._model.walls.size - 1
+            last = len(self.world.places) - 1
             raise GridRLError(f"{quote(observation)} is not an observation. Use 0 to {last}.")
-        self._cell, self._running = self._model.position(observation), True
+        self._cell, self._running = self.world.places[observation], True
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
@@ -81,11 +81,11 @@ class GridEnv(gymnasium.Env):
             raise GridRLError("No episode is running. Call reset() first.")
         if not self.action_space.contains(action):
             raise GridRLError(f"{quote(action)} is not an action. Use 0 to {self.world.moves - 1}.")
-        if self._cell not in self._model.states:  # put there through `s`, so do as `P` says
+        if self._cell not in self.world.index:  # put there through `s`, so do as `P` says
             return self._arrive(self._cell, running=False), 0.0, True, False, {}
         move = self._walker.step(self._cell, self._order[int(action)])
-        terminated = move.next_cell is None
-        seen = self._arrive(move.next_cell or move.arrival, running=not terminated)
+        terminated = move.next_state is None
+        seen = self._arrive(move.next_state or move.arrival, running=not terminated)
         return seen, move.reward, terminated, False, {}
 
     def render(self) -> Any:
@@ -107,16 +107,13 @@ class GridEnv(gymnasium.Env):
         return self._observe(cell)
 
     def _outcomes(self, observation: int, action: int) -> list[Outcome]:
-        model = self._model
-        state = model.states.get(model.position(observation))
-        if state is None:  # the agent never stands here, so it is like a hole in FrozenLake
+        cell = self.world.places[observation]
+        if cell not in self.world.index:  # the agent never stands here, as in FrozenLake's holes
             return [(1.0, observation, 0.0, True)]
-        outcomes = []
-        for probability, arrival, reward, next_state in model.transitions(state, action):
-            terminated = next_state == model.terminal
-            cell = arrival if terminated else model.positions[next_state]
-            outcomes.append((probability, self._observe(cell), reward, terminated))
-        return outcomes
+        return [
+            (probability, self._observe(to or arrival), reward, to is None)
+            for probability, arrival, reward, to in self.world.transitions(cell, action)
+        ]
 
     def _random(self) -> float:
         return self.np_random.random()

@@ -12,11 +12,11 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
 from gridrl.errors import GridRLError
+from gridrl.worlds.grid.cells import FLOOR, Cell
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.gymnasium_env import GridEnv, Outcome
-from gridrl.worlds.model import model_of
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS
 from gridrl.worlds.presets import preset
-from gridrl.worlds.world import FLOOR, Cell, World
 
 TOLERANCE = 1e-9  # of a probability
 TRIAL_STEPS = 2000  # of random play, for changes that depend on the time or on chance
@@ -84,8 +84,7 @@ def _noise(outcomes: list[Outcome]) -> float:
 
 
 def _starts(world: World) -> list[int]:
-    model = model_of(world)
-    return model.cells[model.starts].tolist()
+    return world.slots[world.model.starts].tolist()
 
 
 def _check_layers(layers: list[Any], world: World) -> None:
@@ -126,7 +125,7 @@ def _copies(layers: list[Any]) -> tuple[Any, Any]:
 def _first_difference(theirs: Any, plain: Any, world: World) -> str | None:
     """Plays both on the same draws: every action in every state, and then at random."""
     moves: list[tuple[int | None, int]] = [
-        (s, a) for s in model_of(world).cells.tolist() for a in range(world.moves)
+        (s, a) for s in world.slots.tolist() for a in range(world.moves)
     ]
     draws = np.random.default_rng(0).integers(world.moves, size=TRIAL_STEPS)
     moves += [(None, a) for a in draws.tolist()]
@@ -160,7 +159,7 @@ def _check_starts(world: World, environment: Any) -> None:
 
 def _check_transitions(world: World, actions: Sequence[str], theirs: Any) -> None:
     ours = GridEnv(world, actions).P
-    for s in model_of(world).cells.tolist():
+    for s in world.slots.tolist():
         for a, action in enumerate(actions):
             if not _same(ours[s][a], theirs[s][a]):
                 raise GridRLError(

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gridrl.parameters import Choice
-from gridrl.worlds.world import Cell, Change, World
+from gridrl.worlds.grid.cells import Cell
+from gridrl.worlds.grid.fields import Change
+from gridrl.worlds.grid.world import World
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,7 @@ class Preset:
     title: str
     source: str
     world: World
-    naming: str = "row-column"  # how the source names a cell; see naming.py
+    naming: str = "row-column"  # how the source names a cell; see grid/layout.py
     training: Mapping[str, Any] = field(default_factory=dict)  # its α and ε are for TD learners
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
     # By learner, the settings that it needs in place of those in `training`. None is its default.

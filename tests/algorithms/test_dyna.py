@@ -6,7 +6,6 @@ import pytest
 from pytest import approx
 
 import gridrl
-from gridrl.worlds.model import model_of
 from tests.helpers import world_of
 
 
@@ -34,7 +33,7 @@ def test_dyna_q_plus_gets_round_the_block():
 
 
 def has_a_short_path(snapshot):
-    model = model_of(snapshot.world)
+    model = snapshot.world.model
     [s] = model.starts
     for _ in range(16):
         _, s = model.outcomes[s][snapshot.table[s].argmax()]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import gridrl
-from gridrl.worlds.model import model_of
 from tests.helpers import any_world
 
 
@@ -25,7 +24,7 @@ def plain_sweeps(model, combine, in_place, sweeps):
 @pytest.mark.parametrize("seed", range(40))
 def test_sweeps_equal_a_loop_over_states(seed, in_place):
     world = any_world(seed, side=6)
-    model = model_of(world)
+    model = world.model
     pi = np.random.default_rng(seed).dirichlet(np.ones(world.moves), model.n_states)
     policy = np.nan_to_num(model.to_grid(pi))
     options = {"in_place": in_place, "tolerance": 0, "max_sweeps": 4}

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import gridrl
-from gridrl.learning.replay import Skip
+from gridrl.experiments.replay import Skip
 from tests.helpers import fed, world_of
 
 UP, RIGHT, DOWN, LEFT = range(4)

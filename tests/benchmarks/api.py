@@ -6,8 +6,7 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
 from gridrl.ui.show import pack
-from gridrl.worlds.editing import paint
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.editing import paint
 from tests.benchmarks.timing import fresh_world, timed
 
 STEPS = {"episodes": 10**6, "budget": 100_000}

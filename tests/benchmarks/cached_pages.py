@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import median
 
-from gridrl.ui.session.views import PAGES
+from gridrl.settings.views import PAGES
 from tests.benchmarks.classroom import CLASS
 from tests.benchmarks.timing import interleaved
 from tests.benchmarks.visitors import crowd

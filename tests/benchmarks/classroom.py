@@ -3,8 +3,8 @@
 from random import random
 from statistics import median
 
-from gridrl.ui.course.lessons import LESSONS
-from gridrl.ui.session.settings import Settings
+from gridrl.course.lessons import LESSONS
+from gridrl.settings.whole import Settings
 from tests.benchmarks.baseline import first_release, output
 from tests.benchmarks.timing import fresh_seed
 from tests.benchmarks.visitors import crowd
@@ -14,7 +14,8 @@ CLASS = 30
 NAMES = ["dyna", "traces", "cliff", "q-optimum", "random-walk", "sampling"]
 OLD_LINKS = """
 from urllib.parse import urlencode
-from gridrl.ui import lessons, links
+from gridrl.course import lessons
+from gridrl.settings import links
 for seed in {seeds}:
     settings = lessons.LESSONS[{name!r}].settings()
     settings["training"]["shared"]["seed"] = settings["training"]["td"]["seed"] = seed

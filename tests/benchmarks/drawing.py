@@ -4,7 +4,7 @@ from random import uniform
 from statistics import median
 from time import perf_counter
 
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.whole import Settings
 from tests.benchmarks.timing import lake, lake_rows
 from tests.serving import CHART, chromium, link, server
 

@@ -3,8 +3,8 @@
 from time import perf_counter
 
 import gridrl
-from gridrl.ui.session.learners import Chosen
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.learners import Chosen
+from gridrl.settings.whole import Settings
 from tests.benchmarks.classroom import CLASS, bystander, own_work
 from tests.benchmarks.timing import fresh_seed, winding_maze
 from tests.benchmarks.visitors import crowd, memory_watched

@@ -7,7 +7,6 @@ from scipy import sparse
 import gridrl
 from gridrl.exact.optimum import optimise
 from gridrl.experiments.tables import model_frame
-from gridrl.worlds.model import model_of
 from tests.benchmarks.timing import interleaved, lake, lake_rows, timed, winding_maze
 
 TOLERANCE = 1e-8
@@ -15,7 +14,7 @@ TOLERANCE = 1e-8
 
 def discrete_dp(world):
     """The same states as ours, and one more for the end."""
-    table, size, moves = model_frame(world), model_of(world).n_states, world.moves
+    table, size, moves = model_frame(world), world.model.n_states, world.moves
     pair = np.append(table.state * moves + table.action, size * moves)
     chance = np.append(table.probability, 1)
     P = sparse.csr_matrix((chance, (pair, np.append(table.next_state, size))))
@@ -25,7 +24,7 @@ def discrete_dp(world):
 
 def measure(label, world, ours, theirs):
     plan, answer = ours(), theirs()
-    assert np.allclose(model_of(world).from_grid(plan.values), answer.v[:-1], atol=1e-5)
+    assert np.allclose(world.model.from_grid(plan.values), answer.v[:-1], atol=1e-5)
     mine, other, ratio = interleaved(lambda: timed(ours)[0], lambda: timed(theirs)[0])
     print(
         f"{label:42} {1e3 * mine:6.1f} ms ({plan.iterations} iterations) against "
@@ -35,7 +34,7 @@ def measure(label, world, ours, theirs):
 
 def measure_lake(side):
     world = lake(lake_rows(side))
-    dp, zeros = discrete_dp(world), np.zeros(model_of(world).n_states + 1)
+    dp, zeros = discrete_dp(world), np.zeros(world.model.n_states + 1)
     epsilon = (
         TOLERANCE * 2 * world.gamma / (1 - world.gamma)
     )  # its rule for the same largest change
@@ -56,7 +55,7 @@ def measure_lake(side):
 
 def measure_solve(label, world):
     """Against whichever of its methods is fastest here."""
-    dp, model = discrete_dp(world), model_of(world)
+    dp, model = discrete_dp(world), world.model
     methods = {
         "modified policy iteration": lambda: dp.modified_policy_iteration(
             epsilon=TOLERANCE, max_iter=10**5

@@ -1,9 +1,9 @@
 """Each tab, uncached: the server's milliseconds on fresh random worlds of 6x6, 20x20 and 64x64"""
 
 from gridrl.algorithms import LEARNERS
-from gridrl.ui.session.learners import Chosen
-from gridrl.ui.session.settings import Settings
-from gridrl.ui.session.views import PAGES
+from gridrl.settings.learners import Chosen
+from gridrl.settings.views import PAGES
+from gridrl.settings.whole import Settings
 from tests.benchmarks.timing import fresh_world
 from tests.benchmarks.visitors import crowd
 from tests.serving import server

@@ -12,7 +12,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from gridrl.ui.session import links
+from gridrl.settings import links
 
 
 class Wait(NamedTuple):

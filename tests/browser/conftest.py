@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.whole import Settings
 from tests import serving
 from tests.browser.visitor import PATIENCE, Visitor
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from gridrl.ui.session.learners import Chosen
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.learners import Chosen
+from gridrl.settings.whole import Settings
 from tests.browser.visitor import centre
 
 

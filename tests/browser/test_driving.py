@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.whole import Settings
 from tests.browser.visitor import centre
 
 

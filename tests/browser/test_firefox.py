@@ -4,7 +4,7 @@ import pytest
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
-from gridrl.ui.session.views import PAGES
+from gridrl.settings.views import PAGES
 from tests.browser.visitor import PATIENCE
 from tests.serving import CHART, free_port, page_address
 

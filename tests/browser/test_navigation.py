@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from gridrl.ui.session.settings import Settings
+from gridrl.settings.whole import Settings
 from tests.serving import link, server
 
 

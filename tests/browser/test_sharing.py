@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import gridrl
-from gridrl.ui.session.settings import Settings
-from gridrl.ui.session.views import PAGES
+from gridrl.settings.views import PAGES
+from gridrl.settings.whole import Settings
 from tests.serving import link
 
 

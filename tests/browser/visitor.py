@@ -4,7 +4,7 @@ import time
 from urllib.parse import parse_qsl, urlsplit
 
 from gridrl.errors import GridRLError
-from gridrl.ui.session import links
+from gridrl.settings import links
 from tests.serving import CHART
 
 PATIENCE = 30  # seconds

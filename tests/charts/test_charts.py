@@ -9,7 +9,7 @@ from gridrl.charts import curves, grids, playback, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
 from gridrl.charts.scene import shared_span
-from gridrl.worlds.describing import role
+from gridrl.worlds.grid.describing import role
 from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")

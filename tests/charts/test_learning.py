@@ -8,7 +8,7 @@ from gridrl.charts import playback, representation, run_curves, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.grid_layout import LEVELS
 from gridrl.charts.palette import WALL
-from gridrl.worlds.world import DIRECTIONS
+from gridrl.worlds.grid.cells import DIRECTIONS
 
 AIMA, BLOCKING = gridrl.preset("aima"), gridrl.preset("blocking-maze")
 DYNA = {"total_steps": 3000, "model": "last", "alpha": 1, "epsilon": 0.1, "planning_steps": 10}

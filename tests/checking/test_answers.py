@@ -7,11 +7,11 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
+from gridrl.worlds.naming import Board
 
 import gridrl
 from gridrl.checking.answers import read_answer, read_number
 from gridrl.experiments import tables
-from gridrl.worlds.naming import Board
 
 AIMA = gridrl.preset("aima")
 CELLS = list(np.ndindex(3, 4))

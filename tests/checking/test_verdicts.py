@@ -7,13 +7,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from gridrl.worlds.naming import Board
 
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.checking.verdict import check
 from gridrl.errors import GridRLError
 from gridrl.experiments import tables
-from gridrl.worlds.naming import Board
 from tests.helpers import any_world
 
 AIMA = gridrl.preset("aima")

@@ -7,14 +7,13 @@ from pytest import approx
 import gridrl
 from gridrl import progress
 from gridrl.exact.optimum import solve_steps
-from gridrl.worlds.model import model_of
 
 AIMA = gridrl.preset("aima")
 
 
 def flips_within(evaluations, world, *arguments, **options):
     """Fails as soon as the search has done the work of this many exact evaluations."""
-    left = evaluations * solve_steps(model_of(world))
+    left = evaluations * solve_steps(world.model)
 
     def spend(steps, share):
         nonlocal left

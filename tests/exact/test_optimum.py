@@ -9,7 +9,6 @@ import pytest
 
 import gridrl
 from gridrl.exact.optimum import pays_for_ever
-from gridrl.worlds.model import model_of
 from tests.helpers import any_world, world_of
 
 
@@ -59,7 +58,7 @@ def limit(values):
 def test_exact_answers_on_random_worlds(first):
     for seed in range(first, first + 60):
         world = any_world(seed, side=3)
-        model, gamma = model_of(world), min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
+        model, gamma = world.model, min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
         best, fixed = gridrl.solve(world), gridrl.evaluate(world, "random", seed=seed)
         choices = model.from_grid(fixed.policy).argmax(axis=1)
         optimum = limit(rational_optimum(model, gamma))
@@ -88,7 +87,7 @@ def winding_maze(side, **rules):
 
 def precise_arrows(world, policy, digits):
     """The actions that are greedy on a policy's values, by elimination in long decimals."""
-    model = model_of(world)
+    model = world.model
     with localcontext(prec=digits):
 
         def exact(number):

@@ -3,11 +3,11 @@
 from math import inf
 
 import pytest
+from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.experiments.diagnosis import diagnose
 from gridrl.learning.schedules import Schedule
 
 CONTROL = [

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from gridrl.worlds.naming import Board
 from pytest import approx
 
 import gridrl
-from gridrl.exact.remarks import trapped_sentence
-from gridrl.worlds.naming import Board
+from gridrl.experiments.remarks import trapped_sentence
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")

@@ -10,7 +10,6 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.experiments.snapshots import thinned
 from gridrl.progress import watching
-from gridrl.worlds.model import model_of
 from tests.helpers import any_world, world_of
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
@@ -41,7 +40,7 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
     world, learner = any_world(seed) if seed else AIMA, LEARNERS[name]
     settings = learner.accepted({"alpha": 0.3} if seed % 2 else {})
     run = gridrl.train(world, name, episodes=8, max_steps=15, initial_value=0.5, **settings)
-    model, last = model_of(world), run.snapshots[-1]
+    model, last = world.model, run.snapshots[-1]
     shape = model.n_states, world.moves
     tables = {name: np.full(shape, 0.5) for name in ("Q", "Q1", "Q2", "V")} | {"H": np.zeros(shape)}
     for episode in range(8):

@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from gridrl.worlds.naming import Board
 from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.worlds.episodes import named_rows, read_episodes, table_text
-from gridrl.worlds.naming import Board
 from tests.helpers import any_world
 
 AIMA = gridrl.preset("aima")

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.experiments.diagnosis import diagnose
-from gridrl.worlds.features import FEATURES, TILINGS, feature_matrix
-from gridrl.worlds.model import model_of
+from gridrl.declaring import FEATURES
+from gridrl.worlds.features import feature_matrix
+from gridrl.worlds.grid.features import TILINGS
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
@@ -18,7 +19,7 @@ NAMED = [name for name in FEATURES.options if name != "table"]
 
 
 def new_agent(world, name, **settings):
-    return Agent(model_of(world), LEARNERS[name].settings(settings))
+    return Agent(world.model, LEARNERS[name].settings(settings))
 
 
 @pytest.mark.parametrize("alpha", [0.3, "1/n", "0.5 to 0.1, power 1"])

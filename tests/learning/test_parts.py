@@ -7,7 +7,6 @@ from pytest import approx
 
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.worlds.model import model_of
 from tests.helpers import world_of
 
 

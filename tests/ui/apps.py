@@ -4,9 +4,9 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from gridrl.ui.session import links
-from gridrl.ui.session.settings import Settings
-from gridrl.ui.session.views import PAGES as TITLES
+from gridrl.settings import links
+from gridrl.settings.views import PAGES as TITLES
+from gridrl.settings.whole import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = list(TITLES)

@@ -9,9 +9,9 @@ from random import Random
 
 import pytest
 
+from gridrl.course.lessons import LESSONS, read_course
 from gridrl.errors import GridRLError
-from gridrl.ui.course.lessons import LESSONS, read_course
-from gridrl.ui.session import links
+from gridrl.settings import links
 from tests.ui.apps import ROOT
 from tests.ui.test_exercises import COURSE
 from tests.ui.test_links import packed

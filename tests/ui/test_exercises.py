@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import gridrl
-from gridrl.ui.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
-from gridrl.ui.course.quantities import ASKS
-from gridrl.ui.course.variants import varied
-from gridrl.ui.session import links
-from gridrl.ui.session.exercises import Exercise, Question
-from gridrl.ui.session.learners import Chosen
+from gridrl.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
+from gridrl.course.quantities import ASKS
+from gridrl.course.variants import varied
+from gridrl.settings import links
+from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.learners import Chosen
 from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")

@@ -1,5 +1,5 @@
-from gridrl.experiments.walking import drive
-from gridrl.ui.session.learners import Chosen
+from gridrl.settings.learners import Chosen
+from gridrl.worlds.walking import drive
 from tests.ui.apps import button, opened, settings_for, settings_of, text_of
 
 

@@ -4,10 +4,10 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.settings.learners import Chosen
 from gridrl.ui.panels.learning.algorithm import equations
 from gridrl.ui.panels.learning.runs import run_request
 from gridrl.ui.server.cache import Ready
-from gridrl.ui.session.learners import Chosen
 from gridrl.wording import number
 from tests.ui.apps import opened, settings_for, text_of
 
@@ -97,6 +97,6 @@ def test_the_rule_of_exploration_in_use_is_shown():
 def test_the_snippet_repeats_a_run_whose_map_changed():
     _, request = page("dyna_q_plus", "shortcut-maze", **SHORTCUT)
     run = gridrl.train(request.board.world, request.algorithm, **request.settings)
-    snippet, names = request._replace(ready=Ready(run, run.work)).takeaway().snippet, {}
+    snippet, names = request._replace(ready=Ready(run, run.work)).exports().snippet, {}
     exec(snippet, names)
     assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()

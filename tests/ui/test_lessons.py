@@ -8,14 +8,14 @@ import pytest
 from pytest import approx
 
 import gridrl
+from gridrl.course.lessons import LESSONS
 from gridrl.experiments import walking
-from gridrl.experiments.walking import running_returns
-from gridrl.learning.replay import Skip
-from gridrl.ui.course.lessons import LESSONS
+from gridrl.experiments.replay import Skip
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.learning.runs import run_request
 from gridrl.ui.panels.planning.trying import GAMMAS
-from gridrl.worlds.world import RULES
+from gridrl.worlds.grid.world import RULES
+from gridrl.worlds.walking import running_returns
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 from tests.worlds.test_model import outcomes
 

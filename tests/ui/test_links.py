@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import gridrl
+from gridrl.settings import links
+from gridrl.settings.learners import Chosen
+from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, snippets
-from gridrl.ui.session import links
-from gridrl.ui.session.learners import Chosen
-from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
 from gridrl.wording import number
 from tests.helpers import any_world
@@ -79,21 +79,21 @@ def test_a_snippet_rebuilds_any_world():
 
 
 @pytest.fixture(autouse=True)
-def takeaways_are_kept(monkeypatch):
+def exportss_are_kept(monkeypatch):
     monkeypatch.setattr(Session, "forget_page", lambda session: None)
 
 
-def takeaway_of(app):
-    return app.session_state["session"].takeaway()
+def exports_of(app):
+    return app.session_state["session"].exports()
 
 
 def test_a_runs_snippet_gives_the_pages_numbers():
     settings = settings_for("td")
     settings.learners.td = Chosen.of("dyna_q", episodes=50, seed=3)
     app = opened("td", settings)
-    run = executed(takeaway_of(app).snippet)["run"]
+    run = executed(exports_of(app).snippet)["run"]
     assert number(gridrl.score(run).policy_value) in text_of(app)
-    assert takeaway_of(app).tables["Episodes"]()["return"].tolist() == run.returns.tolist()
+    assert exports_of(app).tables["Episodes"]()["return"].tolist() == run.returns.tolist()
 
 
 @pytest.mark.parametrize("method", ["value_iteration", "policy_iteration", "evaluation"])
@@ -101,28 +101,26 @@ def test_a_plans_snippet_gives_the_pages_numbers(method):
     settings = settings_for("planning", method=method)
     settings.world = settings.world.replace(noise=0.3)
     app = opened("planning", settings)
-    plan = executed(takeaway_of(app).snippet)["plan"]
+    plan = executed(exports_of(app).snippet)["plan"]
     assert f"**{plan.iterations} " in text_of(app)
 
 
 @pytest.mark.parametrize(("tab", "name"), [("policies", "Summary"), ("study", "Study")])
 def test_a_comparisons_snippet_gives_the_pages_numbers(tab, name):
-    takeaway = takeaway_of(
-        opened("compare", settings_for("compare", tab=tab, episodes=30, seeds=3))
-    )
-    result = executed(takeaway.snippet)["result"]
+    exports = exports_of(opened("compare", settings_for("compare", tab=tab, episodes=30, seeds=3)))
+    result = executed(exports.snippet)["result"]
     table = result.table if tab == "study" else result.summary.reset_index()
-    pd.testing.assert_frame_equal(table, takeaway.tables[name]())
+    pd.testing.assert_frame_equal(table, exports.tables[name]())
 
 
 @pytest.mark.parametrize("page", ["environment", "planning", "td"])
 def test_a_csv_names_cells_as_the_page_does(page):
     settings = settings_for(page)
-    tables = takeaway_of(opened(page, settings)).tables
+    tables = exports_of(opened(page, settings)).tables
     by_cell = [make for name, make in tables.items() if name not in ("Episodes", "Experience")]
     assert by_cell
     for make in by_cell:
-        table = pd.read_csv(BytesIO(sharing._csv(make, settings.board)))
+        table = pd.read_csv(BytesIO(sharing._csv(make, settings.named_world)))
         assert {"(1, 1)", "(3, 3)"} <= set(table.cell)
 
 

@@ -8,14 +8,14 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.experiments.walking import drive
 from gridrl.parameters import Choice, Flag, Number
+from gridrl.settings.learners import Chosen, Learners, learner_parameters
+from gridrl.settings.whole import Settings
 from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import key_of
-from gridrl.ui.session.learners import Chosen, Learners, learner_parameters
-from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
-from gridrl.worlds.editing import paint, with_change
+from gridrl.worlds.grid.editing import paint, with_change
+from gridrl.worlds.walking import drive
 from tests.helpers import any_world, world_of
 from tests.ui.apps import PAGES, button, opened, settings_for, settings_of, text_of
 

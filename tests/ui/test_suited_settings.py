@@ -6,10 +6,10 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.settings import links
+from gridrl.settings.learners import Chosen, Learners
+from gridrl.settings.whole import Settings
 from gridrl.ui.panels.compare.comparisons import CompareRequest
-from gridrl.ui.session import links
-from gridrl.ui.session.learners import Chosen, Learners
-from gridrl.ui.session.settings import Settings
 from gridrl.worlds.presets import PRESETS
 
 

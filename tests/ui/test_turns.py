@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from gridrl.ui.course.quantities import Source
+from gridrl.course.quantities import Source
+from gridrl.settings.exercises import Question
 from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.server import cache, turns
-from gridrl.ui.session.exercises import Question
 from tests.ui.apps import opened, settings_for
 from tests.ui.test_answer_box import answered
 

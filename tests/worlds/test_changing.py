@@ -6,13 +6,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.experiments.diagnosis import diagnose
-from gridrl.experiments.scoring import Judge
-from gridrl.worlds.model import model_of
+from gridrl.experiments.scoring import Scorer
 from tests.helpers import any_world, world_of
 
 SHORTER = world_of("S..G", gamma=0.5, change={"after_steps": 6, "map": ["SG##"]})
@@ -27,7 +26,7 @@ def any_changing_world(seed):
 
 
 def is_possible(world, move):
-    model = model_of(world)
+    model = world.model
     outcomes = model.transitions(model.states[move.cell], world.actions.index(move.action))
     s_next = model.states[move.next_cell] if move.next_cell else model.terminal
     return (move.reward, s_next) in [(each.reward, each.next_state) for each in outcomes]
@@ -45,17 +44,17 @@ def test_every_episode_obeys_the_map_in_force(name):
         run = gridrl.train(
             world, name, episodes=14, max_steps=4, snapshots=15, **learner.accepted(offered)
         )
-        judge, steps_before = Judge(run), 0
+        scorer, steps_before = Scorer(run), 0
         for number, episode in enumerate(run.episodes()):
             in_force = world.after_change() if steps_before >= world.change.after_steps else world
             replay, snapshot = run.replay(number), run.snapshots[number]
-            assert replay.world == snapshot.world == judge.at(snapshot).world == in_force
-            assert len(snapshot.table) == model_of(in_force).n_states
+            assert replay.world == snapshot.world == scorer.at(snapshot).world == in_force
+            assert len(snapshot.table) == in_force.model.n_states
             assert all(is_possible(in_force, move) for move in replay.moves)
             assert episode == [(m.cell, m.action, m.reward, m.next_cell) for m in replay.moves]
             steps_before += len(episode)
         assert (run.first_world, run.world) == (world, world.after_change())
-        assert run.visits.sum() == steps_before and np.isfinite(judge.score().value_error)
+        assert run.visits.sum() == steps_before and np.isfinite(scorer.score().value_error)
 
 
 @pytest.mark.parametrize(
@@ -74,10 +73,10 @@ def test_a_run_that_never_met_the_second_map_is_scored_on_the_first():
 def test_scores_use_the_optimum_in_force():
     world = SHORTER.replace(change={"after_steps": 500, "map": ["SG##"]})
     run = gridrl.train(world, "q_learning", total_steps=1000, alpha=1, snapshots=5)
-    judge = Judge(run)
+    scorer = Scorer(run)
     early, late = run.snapshots[1], run.snapshots[-1]
-    assert [judge.policy_value(early), judge.policy_value(late)] == approx([0.25, 1])
-    assert [judge.value_error(early), judge.value_error(late)] == approx([0, 0])
+    assert [scorer.policy_value(early), scorer.policy_value(late)] == approx([0.25, 1])
+    assert [scorer.value_error(early), scorer.value_error(late)] == approx([0, 0])
     assert gridrl.score(run).gap == 0 and gridrl.check([[1, 0, 0, 0]], run).correct
 
 

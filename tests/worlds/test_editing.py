@@ -1,11 +1,18 @@
 import pytest
+from gridrl.worlds.naming import Board
 
 import gridrl
-from gridrl.exact.remarks import oddities
-from gridrl.worlds.editing import named_kind, paint, resize, retype, with_change, without_change
-from gridrl.worlds.naming import Board
+from gridrl.experiments.remarks import oddities
+from gridrl.worlds.grid.cells import Cell
+from gridrl.worlds.grid.editing import (
+    named_kind,
+    paint,
+    resize,
+    retype,
+    with_change,
+    without_change,
+)
 from gridrl.worlds.presets import PRESETS
-from gridrl.worlds.world import Cell
 from tests.helpers import any_world, world_of
 
 

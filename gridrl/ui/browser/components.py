@@ -10,12 +10,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts.figure import Caption
-from gridrl.exact.policies import ARROWS
+from gridrl.settings.views import read_cell
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import read_cell
-from gridrl.worlds.world import DIRECTIONS, Position
+from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, Position
 
 Handler = Callable[[Session, Any], None]
 

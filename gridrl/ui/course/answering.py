@@ -5,20 +5,20 @@ from functools import partial
 
 import streamlit as st
 
+from gridrl.course.marks import Mark, goal_of, mark
+from gridrl.course.quantities import ASKS, Quantity, Source, Unfinished, check_question
+from gridrl.course.variants import choose_variant
 from gridrl.errors import GridRLError
+from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
 from gridrl.ui import show
 from gridrl.ui.controls import widget
-from gridrl.ui.course.marks import Mark, goal_of, mark
 from gridrl.ui.course.picture import picture
-from gridrl.ui.course.quantities import ASKS, Quantity, Source, Unfinished, check_question
-from gridrl.ui.course.variants import choose_variant
 from gridrl.ui.panels import picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
-from gridrl.ui.session.exercises import LONGEST_ANSWER, Exercise
 from gridrl.ui.session.state import Session
-from gridrl.worlds.describing import rules_sentence
-from gridrl.worlds.world import Position
+from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.grid.describing import rules_sentence
 
 UNFINISHED = "The result is partial, so it is not marked. Wait for the rest, or ask for less work."
 _GRID_HINTS = {
@@ -46,7 +46,7 @@ def pose(session: Session, exercise: Exercise) -> None:
                 note = str(error)
     except Unfinished:
         raise GridRLError(UNFINISHED) from None
-    except jobs.Held:  # Run is on offer here, so the page must not offer it again
+    except jobs.Paused:  # Run is on offer here, so the page must not offer it again
         session.in_place_of_tab = _nothing
         return
     if marked and marked.correct and exercise.stage == "checked":

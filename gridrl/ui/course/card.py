@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from gridrl.course.lessons import Lesson, course
 from gridrl.errors import GridRLError
+from gridrl.settings.exercises import Exercise
+from gridrl.settings.views import PAGES
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.course import answering, navigation, writing
-from gridrl.ui.course.lessons import Lesson, course
-from gridrl.ui.session.exercises import Exercise
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import PAGES
 
 
 def card(session: Session) -> None:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from gridrl.course.lessons import course
 from gridrl.errors import GridRLError, quote
+from gridrl.settings.whole import Place, Settings
 from gridrl.ui import show
-from gridrl.ui.course.lessons import course
-from gridrl.ui.session.settings import Place, Settings
 from gridrl.ui.session.state import Session
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene, value_span
+from gridrl.course.quantities import ASKS, Quantity, Source, reads
 from gridrl.ui import show
-from gridrl.ui.course.quantities import ASKS, Quantity, Source, reads
+from gridrl.worlds.base import Move
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import Position
 
 
 def picture(

@@ -6,18 +6,18 @@ from typing import cast
 
 import streamlit as st
 
+from gridrl.course.quantities import ASKS, Source, Unfinished, check_question, goals, reads
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
+from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
 from gridrl.ui.controls import among, control
 from gridrl.ui.course.answering import UNFINISHED
 from gridrl.ui.course.picture import picture
-from gridrl.ui.course.quantities import ASKS, Source, Unfinished, check_question, goals, reads
 from gridrl.ui.panels import picking
-from gridrl.ui.session.exercises import Exercise, Question
-from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
-from gridrl.worlds.world import Position
+from gridrl.worlds.grid.cells import Position
 
 
 def panel(session: Session, question: Question) -> None:

@@ -9,7 +9,7 @@ from gridrl.charts import grids
 from gridrl.charts.scene import on_map
 from gridrl.checking.verdict import OF, check
 from gridrl.errors import GridRLError
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
 from gridrl.ui import show
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs

@@ -1,6 +1,6 @@
 """The small print under a figure."""
 
-from gridrl.exact.remarks import oddities
+from gridrl.experiments.remarks import oddities
 from gridrl.ui import show
 from gridrl.ui.server.cache import cached
 from gridrl.worlds.describing import first_map_note, rules_caption

@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gridrl.exact.policies import ARROWS
+from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import EnvironmentView, LearningView, PlanningView
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.cells import ARROWS, Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position, World
 
 HINT = 26  # pixels under a grid that can be clicked
 CellView = EnvironmentView | PlanningView | LearningView
@@ -33,7 +32,7 @@ def clickable(
 
 def chosen_cell(view: CellView, board: Board) -> Position:
     """The selected cell. It begins on the start."""
-    model = model_of(board.world)
+    model = board.world.model
     return view.cell if view.cell in model.states else model.positions[model.starts[0]]
 
 

@@ -10,7 +10,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import streamlit as st
 
-from gridrl.worlds.world import World
+from gridrl.worlds.grid.world import World
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def key_of(function: Callable[..., Any], *arguments: Any) -> str:
         if isinstance(value, Ready):
             return value.extent
         if isinstance(value, World):
-            return value.to_dict()
+            return value.to_dict(), value.naming
         raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
     call = _source_digest(), function.__module__, function.__qualname__, arguments

@@ -21,8 +21,7 @@ from gridrl.ui.server.pool import TURN_WORK, Job, Pool, Task, setting_from_envir
 from gridrl.ui.server.turns import Turns
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted
-from gridrl.worlds.model import model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.grid.world import World
 
 T = TypeVar("T")
 
@@ -36,7 +35,7 @@ _current = threading.local()
 
 def is_light(episodes: int, world: World) -> bool:
     """Whether a run has a fair chance of ending within the light steps."""
-    return 20 * episodes <= LIGHT_STEPS and model_of(world).n_states <= LARGE_STATES
+    return 20 * episodes <= LIGHT_STEPS and world.model.n_states <= LARGE_STATES
 
 
 def step_limit() -> int:
@@ -88,7 +87,7 @@ class _Trials(Job):
         return 0 if self.batch.on_first_seed else 1 + self.batch.work // TURN_WORK
 
 
-class Held(Exception):
+class Paused(Exception):
     """The tab has nothing to draw until Run is pressed."""
 
 
@@ -138,7 +137,7 @@ class Rerun:
             return partial_result
         if key in self.session.stopped:
             self._offer_run(key, "This was stopped.")
-            raise Held
+            raise Paused
         job = self._join(key, _Calls(tasks if partial_result is None else [task]))
         result, over = None, False
         while result is None:
@@ -174,7 +173,7 @@ class Rerun:
                     key, f"{done} The rest is a long job, of up to {limit / 1e6:g} million steps."
                 )
             if not batch.seeds_done:
-                raise Held
+                raise Paused
         return batch
 
     def _queued(self, key: str, batch: Batch) -> Batch:
@@ -251,7 +250,7 @@ def _place(ahead: int) -> str:
 def _trial_keys(batch: Batch) -> list[str]:
     """Trials are cached by entry, so that another entry or more seeds add only the new runs."""
     return [
-        key_of(run_trial, batch.world, e.algorithm, e.settings, batch.grid_seeds)
+        key_of(run_trial, batch.world, e.algorithm, e.settings, batch.kept_seeds)
         for e in batch.entries
     ]
 
@@ -290,7 +289,7 @@ def rerun(session: Session) -> Iterator[Rerun]:
             watching(lambda steps, share: outside_cache.run(this.progress, share or 0, "Working…"))
         )
         drew_early, session.drew_early = session.drew_early, False
-        if drew_early or model_of(session.settings.world).n_states > LARGE_STATES:
+        if drew_early or session.settings.world.model.n_states > LARGE_STATES:
             this.take_turn(first_picture=drew_early)  # a redraw has queued once already
         try:
             yield this

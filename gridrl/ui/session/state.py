@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from gridrl.errors import GridRLError
+from gridrl.settings.whole import Settings, Training
 from gridrl.ui.session.echoes import Echoes
-from gridrl.ui.session.settings import Settings, Training
+from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESETS
-from gridrl.worlds.world import Position, World
 
 UNDO_DEPTH = 50
 
@@ -32,7 +33,7 @@ class Session:
         self.go_to: str | None = None
         self.refusal = self.notice = self.description = ""
         self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
-        self.takeaway: Callable[[], Any] | None = None  # what Share offers for the open tab
+        self.exports: Callable[[], Any] | None = None  # what Share offers for the open tab
         self.in_place_of_tab: Callable[[], None] | None = None  # a question hides the results
         self.events_seen: dict[str, tuple[str, int]] = {}  # by component: its queue, and how far
         self.handling = Lock()  # a rerun starts before the one that it replaces has stopped
@@ -52,7 +53,7 @@ class Session:
 
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""
-        self.takeaway = self.in_place_of_tab = None
+        self.exports = self.in_place_of_tab = None
 
     def _version(self) -> Version:
         settings = self.settings

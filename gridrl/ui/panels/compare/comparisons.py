@@ -10,13 +10,13 @@ from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
 from gridrl.experiments.trials import Entry, policy_kind
+from gridrl.settings.learners import SHARED
+from gridrl.settings.views import CompareView
+from gridrl.settings.whole import Settings
 from gridrl.ui import show, sidebar, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
-from gridrl.ui.session.learners import SHARED
-from gridrl.ui.session.settings import Settings
-from gridrl.ui.session.views import CompareView
 from gridrl.wording import UNDEFINED, counted, number
 from gridrl.worlds.naming import Board
 
@@ -35,7 +35,7 @@ class CompareRequest(NamedTuple):
         entries = [sidebar.fitted(item.entry, settings.world) for item in settings.learners.entries]
         idle = "episodes" if view.total_steps else "total_steps"
         shared = {name: view.plain[name] for name in SHARED if name != idle}
-        return cls(settings.board, entries, shared, view.seeds, jobs.step_limit())
+        return cls(settings.named_world, entries, shared, view.seeds, jobs.step_limit())
 
     def started(self, key: str, planned: Callable[[int], Batch]) -> "CompareRequest":
         """This request with the seeds that are done. The page is drawn again when all are."""
@@ -58,7 +58,7 @@ class CompareRequest(NamedTuple):
     def comparison(self) -> Comparison:
         return _comparison(self.batch)
 
-    def takeaway(self) -> show.Takeaway:
+    def exports(self) -> show.Exports:
         result = self.comparison()
         call = snippets.call(
             "compare", "world", "entries", seeds=len(result.trials[0]), **self.shared
@@ -66,7 +66,7 @@ class CompareRequest(NamedTuple):
         code = snippets.snippet(
             result.world, snippets.entries(self.entries), f"result = {call}", "print(result)"
         )
-        return show.Takeaway(
+        return show.Exports(
             code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
         )
 

@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from gridrl.experiments.trials import make_entries
+from gridrl.settings.learners import MAX_ENTRIES, Chosen
+from gridrl.settings.views import CompareView
 from gridrl.ui import show, sidebar
 from gridrl.ui.controls import control
 from gridrl.ui.panels.compare.comparisons import CompareRequest
-from gridrl.ui.session.learners import MAX_ENTRIES, Chosen
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import CompareView
 
 
 def controls(session: Session, view: CompareView) -> CompareRequest:

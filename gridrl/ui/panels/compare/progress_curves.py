@@ -4,6 +4,7 @@ import streamlit as st
 
 from gridrl.charts import curves
 from gridrl.experiments.comparing import AXIS
+from gridrl.settings.views import CompareView
 from gridrl.ui import show
 from gridrl.ui.controls import among
 from gridrl.ui.panels import notes
@@ -15,7 +16,6 @@ from gridrl.ui.panels.compare.comparisons import (
 )
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import CompareView
 
 CONTROL_ROW = 50
 
@@ -35,7 +35,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual)
     sentence, lines, dots = _drawn(request, measure, x)
     with top:
-        show.headline(f"{found.opening}, {sentence}", request.takeaway)
+        show.headline(f"{found.opening}, {sentence}", request.exports)
         for column, figure in zip(st.columns([5, 3]), (lines, dots), strict=True):
             show.chart(figure, column, spare=CONTROL_ROW)
     fairness_note(found, measure)

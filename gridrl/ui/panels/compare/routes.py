@@ -8,20 +8,20 @@ import streamlit as st
 from gridrl.charts import grids, palette
 from gridrl.charts.grids import value_scene
 from gridrl.charts.scene import Scene, shared_span
-from gridrl.exact.evaluation import evaluate, traffic
-from gridrl.exact.optimum import solve
-from gridrl.exact.results import Result
-from gridrl.experiments.batches import GRID_SEEDS
+from gridrl.exact.evaluation import traffic
+from gridrl.experiments.batches import KEPT_SEEDS
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import evaluate, solve
 from gridrl.experiments.trials import Entry, Grids
+from gridrl.mdp.model import Array
+from gridrl.settings.views import CompareView
 from gridrl.ui import show
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import CompareView
-from gridrl.worlds.model import Array
-from gridrl.worlds.world import Position
+from gridrl.worlds.grid.cells import Position
 
 CONTROL_ROW = 50
 FAINTEST_ROUTE = 0.12  # crossings in an episode
@@ -101,7 +101,7 @@ def _across(shape: Position, count: int) -> int:
 def panel(request: CompareRequest, view: CompareView) -> None:
     request = request.compared()
     found, first = compare_summary(request), request.shared["seed"]
-    show.headline(f"{found.opening}, {_sentence(request)}", request.takeaway)
+    show.headline(f"{found.opening}, {_sentence(request)}", request.exports)
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         layer = control(view, CompareView.layer, "buttons") if len(found.measures) > 1 else "values"
@@ -115,7 +115,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
             width=130,
             label_visibility="collapsed",
         )
-    if seed - first < GRID_SEEDS:
+    if seed - first < KEPT_SEEDS:
         figures = _figures(request, seed - first, layer)
     else:
         alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)

@@ -12,14 +12,14 @@ from gridrl.experiments.batches import Batch
 from gridrl.experiments.studies import Study, planned_study
 from gridrl.experiments.trials import Entry, make_entries
 from gridrl.parameters import Number
+from gridrl.settings.learners import learner_parameters
+from gridrl.settings.section import Setting
+from gridrl.settings.views import CompareView
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, offered_measures
 from gridrl.ui.server.cache import cached, key_of
-from gridrl.ui.session.learners import learner_parameters
-from gridrl.ui.session.section import Setting
-from gridrl.ui.session.views import CompareView
 from gridrl.wording import counted, listed
 
 MAX_VALUES = 12
@@ -60,7 +60,7 @@ def _values(parameter: Number, text: str) -> list[float]:
     return sorted(set(map(parameter.check, numbers)))
 
 
-def _takeaway(request: CompareRequest, varied: Varied, average: bool) -> show.Takeaway:
+def _exports(request: CompareRequest, varied: Varied, average: bool) -> show.Exports:
     result = Study.of(request.batch, varied.name, average)
     options = {"lines": varied.lines, "average": average}
     call = snippets.call(
@@ -76,7 +76,7 @@ def _takeaway(request: CompareRequest, varied: Varied, average: bool) -> show.Ta
     code = snippets.snippet(
         request.board.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
     )
-    return show.Takeaway(code, {"Study": result.table.copy})
+    return show.Exports(code, {"Study": result.table.copy})
 
 
 @cached
@@ -167,7 +167,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     with top:
         request = _started(request, varied)
         sentence, figure = _drawn(request, varied, measure, average)
-        show.headline(sentence, partial(_takeaway, request, varied, average))
+        show.headline(sentence, partial(_exports, request, varied, average))
         show.chart(figure, spare=CONTROL_ROW - 20)
     length = CompareView.total_steps if view.total_steps else CompareView.episodes
     notes.settings_footnote(request.board, length.parameter.describe(view.plain[length.name]))

@@ -1,13 +1,12 @@
 """Compare's one sentence. It names a winner only where the 95% intervals support one."""
 
-from gridrl.exact.optimum import solve
 from gridrl.experiments.comparing import Comparison
+from gridrl.experiments.solving import solve
 from gridrl.experiments.trials import policy_kind
 from gridrl.ui.show import plain
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.describing import kinds_in_either_map, reward_of, role
-from gridrl.worlds.model import model_of
-from gridrl.worlds.world import World
+from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of, role
+from gridrl.worlds.grid.world import World
 
 
 def verdict(result: Comparison, measure: str | None = None) -> str:
@@ -79,7 +78,7 @@ def _never_arriving(result: Comparison) -> str:
         for entry, count in zip(result.entries, result.summary.never_arrive, strict=True)
         if count and not entry.learner.predicts
     ]
-    if not stuck or not model_of(result.world).can_end:
+    if not stuck or not result.world.model.can_end:
         return ""
     return f" The {policy_kind(result.entries)} policy may never arrive for {listed(stuck)}."
 

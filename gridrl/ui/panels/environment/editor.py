@@ -10,18 +10,21 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.grids import value_scene
 from gridrl.charts.scene import Scene
 from gridrl.errors import GridRLError
-from gridrl.exact.optimum import solve
+from gridrl.experiments.solving import solve
 from gridrl.parameters import Text
+from gridrl.settings.views import EnvironmentView, in_phase
 from gridrl.ui import show, sidebar
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import importer, legend
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import EnvironmentView, board_in
-from gridrl.worlds import editing
-from gridrl.worlds.describing import kinds_in_either_map, role
+from gridrl.worlds.grid import editing
+from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, Cell, Position
+from gridrl.worlds.grid.describing import kinds_in_either_map, role
+from gridrl.worlds.grid.fields import AFTER_STEPS
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import AFTER_STEPS, FLOOR, MAX_SIDE, START, WALL, Cell, Position, World
+from gridrl.worlds.world import WALL
 
 MOST_REWARDS = 24  # beyond these, edit the world file
 TOOL_ROW = 48
@@ -59,9 +62,9 @@ def panel(session: Session, view: EnvironmentView) -> None:
         )
         if session.settings.world.change and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
-    board = session.settings.board
+    board = session.settings.named_world
     with top:
-        show.headline(_sentence(session, view), partial(legend.takeaway, board))
+        show.headline(_sentence(session, view), partial(legend.exports, board))
     if tool == "load":
         importer.load(session, view)
         return
@@ -83,7 +86,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         for _ in show.folded("Random world", "edit.random"):
             _random(session, view)
     with left:
-        figure = canvas(board_in(view.phase, board), view.overlay, _waiting(session, view))
+        figure = canvas(in_phase(view.phase, board), view.overlay, _waiting(session, view))
         if tool == "paint":
             picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
         else:
@@ -163,7 +166,10 @@ def _text(session: Session, view: EnvironmentView) -> None:
     def typed() -> None:
         session.edit_world(lambda w: editing.retype(w, st.session_state[key], later))
 
-    rows, later = board_in(view.phase, session.settings.board).world.map, view.phase == "after"
+    rows, later = (
+        in_phase(view.phase, session.settings.named_world).world.map,
+        view.phase == "after",
+    )
     key = f"map_text.{hash((rows, later))}"  # a refused edit stays in the box, to be mended
     st.text_area(
         "Map",

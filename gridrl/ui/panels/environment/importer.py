@@ -8,15 +8,15 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import number_in
+from gridrl.settings.views import EnvironmentView
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import EnvironmentView
-from gridrl.worlds import maps
-from gridrl.worlds.describing import rules_sentence
+from gridrl.worlds.grid import maps
+from gridrl.worlds.grid.describing import rules_sentence
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import RULE_SETS
-from gridrl.worlds.world import World
 
 MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
 _BLANKS = {" ": "A space", "": "An empty cell"}

@@ -7,7 +7,7 @@ from gridrl.charts import palette
 from gridrl.experiments.tables import model_frame
 from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import cached
-from gridrl.worlds.describing import kind_text, kinds_in_use, role
+from gridrl.worlds.grid.describing import kind_text, kinds_in_use, role
 from gridrl.worlds.naming import Board
 from gridrl.worlds.world import WALL
 
@@ -41,6 +41,6 @@ def legend_html(board: Board) -> str:
     return f'<div class="legend">{"".join(lines)}</div>'
 
 
-def takeaway(board: Board) -> show.Takeaway:
+def exports(board: Board) -> show.Exports:
     code = snippets.snippet(board.world, snippets.printed("gridrl.solve(world)"))
-    return show.Takeaway(code, {"Model": lambda: model_frame(board.world)})
+    return show.Exports(code, {"Model": lambda: model_frame(board.world)})

@@ -7,30 +7,38 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.charts.figure import Figure
-from gridrl.exact.optimum import solve
-from gridrl.exact.policies import policy_names
+from gridrl.experiments.solving import solve
 from gridrl.experiments.tables import experience_frame
-from gridrl.experiments.walking import drive, running_returns, trajectory, walk_on
+from gridrl.settings.views import MAX_DRIVE, EnvironmentView
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
 from gridrl.ui.course.navigation import start_course
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.environment import legend
-from gridrl.ui.panels.environment.episodes import LONGEST_TRAJECTORY, last_episode
 from gridrl.ui.panels.environment.legend import legend_html
 from gridrl.ui.panels.learning import given_episodes
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import MAX_DRIVE, EnvironmentView
 from gridrl.wording import counted, number
-from gridrl.worlds.describing import counts, first_map_note, rules_sentence
+from gridrl.worlds.base import Move
+from gridrl.worlds.describing import first_map_note
 from gridrl.worlds.episodes import episodes_of
+from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.grid.describing import counts, rules_sentence
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
+from gridrl.worlds.policies import policy_names
 from gridrl.worlds.presets import PRESETS
-from gridrl.worlds.sampling import Move
-from gridrl.worlds.world import Position, World
+from gridrl.worlds.walking import (
+    LONGEST_TRAJECTORY,
+    drive,
+    last_episode,
+    running_returns,
+    trajectory,
+    walk_on,
+)
 
 WELCOME = (
     "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
@@ -39,7 +47,7 @@ WELCOME_HEIGHT = 46
 
 
 def panel(session: Session, view: EnvironmentView) -> None:
-    board, world = session.settings.board, session.settings.world
+    board, world = session.settings.named_world, session.settings.world
     welcome = not (session.settings.lesson or session.settings.exercise or st.context.is_embedded)
     if welcome:
         with st.container(horizontal=True, vertical_alignment="center", key="welcome", wrap=False):
@@ -62,7 +70,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         if not blind:
             st.html(legend_html(board))
     with top:
-        show.headline(sentence, partial(_takeaway, board, moves))
+        show.headline(sentence, partial(_exports, board, moves))
     episode = last_episode(moves)
     figure = _figure(board, moves if blind else episode, at, blind)
     show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)
@@ -111,10 +119,10 @@ def _by_policy(world: World, view: EnvironmentView) -> tuple[list[Move], Positio
     return moves, moves[-1].next_cell
 
 
-def _takeaway(board: Board, moves: list[Move]) -> show.Takeaway:
-    snippet, tables = legend.takeaway(board)
+def _exports(board: Board, moves: list[Move]) -> show.Exports:
+    snippet, tables = legend.exports(board)
     walk = {"Experience": partial(experience_frame, board, episodes_of(moves))} if moves else {}
-    return show.Takeaway(snippet, {**tables, **walk})
+    return show.Exports(snippet, {**tables, **walk})
 
 
 def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> str:

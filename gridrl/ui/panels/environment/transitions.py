@@ -8,15 +8,14 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.scene import Scene
 from gridrl.experiments.tables import model_frame, with_cell_names
+from gridrl.settings.views import EnvironmentView
 from gridrl.ui import show
 from gridrl.ui.controls import among
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import legend
-from gridrl.ui.session.views import EnvironmentView
 from gridrl.wording import counted, number
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position
 
 
 @show.cached_figure
@@ -27,7 +26,7 @@ def _figure(board: Board, cell: Position, action: int) -> Figure:
 
 
 def panel(board: Board, view: EnvironmentView) -> None:
-    world, model, top = board.world, model_of(board.world), st.container()
+    world, model, top = board.world, board.world.model, st.container()
     cell, names = picking.chosen_cell(view, board), [*map(board.name, model.positions), "terminal"]
     left, right = st.columns([5, 2] if show.cells_are_wide(board) else [3, 2], gap="medium")
     with right:
@@ -50,7 +49,7 @@ def panel(board: Board, view: EnvironmentView) -> None:
             f"**{action.capitalize()}** from **{board.name(cell)}** has "
             f"{counted(len(rows), 'outcome')}, "
             f"with an expected reward of {reward}. Click any cell to see its transitions.",
-            partial(legend.takeaway, board),
+            partial(legend.exports, board),
         )
     with left:
         picking.cell_grid(view, _figure(board, cell, world.actions.index(action)))

@@ -70,7 +70,7 @@ def panel(request: RunRequest) -> None:
     )
     show.headline(
         f"**{learner.title}.** {show.plain(learner.idea)}{section}",
-        lambda: request.trained().takeaway(),
+        lambda: request.trained().exports(),
     )
     for equation in equations(request.learner, request.settings):
         st.latex(equation)

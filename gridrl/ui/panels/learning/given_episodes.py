@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.experiments.walking import walk_on
+from gridrl.settings.section import Setting
+from gridrl.settings.whole import MAX_GIVEN_TEXT, Settings
 from gridrl.ui import show
-from gridrl.ui.session.section import Setting
-from gridrl.ui.session.settings import MAX_GIVEN_TEXT, Settings
 from gridrl.ui.session.state import Session
 from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, step_rows, table_text
+from gridrl.worlds.walking import walk_on
 
 _HEADINGS = [name.capitalize() for name in COLUMNS]
 
@@ -20,7 +20,7 @@ def teach_walk(session: Session) -> None:
     """The walk driven on Environment becomes the given experience."""
     settings = session.settings
     walk = walk_on(settings.world, settings.environment.walk)
-    settings.experience = table_text(named_rows(settings.board, episodes_of(walk)))
+    settings.experience = table_text(named_rows(settings.named_world, episodes_of(walk)))
 
 
 def teach_walk_on_td(session: Session) -> None:
@@ -32,7 +32,7 @@ def teach_walk_on_td(session: Session) -> None:
 def editor(session: Session) -> None:
     settings = session.settings
     st.markdown(
-        f"**Your episodes.** Type or paste a step a row, with cells named by {settings.board.key}. "
+        f"**Your episodes.** Type or paste a step a row, with cells named by {settings.named_world.key}. "
         "A next state of `terminal` ends an episode."
     )
     left, right = st.columns([5, 2], gap="medium")

@@ -13,10 +13,12 @@ from gridrl.charts.moments import moments, window
 from gridrl.charts.scene import shared_span
 from gridrl.charts.working import WhatIf
 from gridrl.declaring import settings_caption
-from gridrl.experiments.scoring import Judge
+from gridrl.experiments.recording import record
+from gridrl.experiments.replay import Replay, Skip, Update
+from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import experience_frame
-from gridrl.experiments.training import Run, record
-from gridrl.learning.replay import Replay, Skip, Update
+from gridrl.experiments.training import Run
+from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import control, within
@@ -25,7 +27,6 @@ from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
-from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
 from gridrl.worlds.episodes import episodes_of
 from gridrl.worlds.naming import Board
@@ -55,7 +56,7 @@ def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]
 @show.cached_figure
 def _figure(early: RunRequest, replay: Ready[Replay], step: int | None, what_if: WhatIf) -> Figure:
     run = early.run()
-    span = shared_span(run.world, [Judge(run).exact.values], [grids.known_values(run)])
+    span = shared_span(run.world, [Scorer(run).exact.values], [grids.known_values(run)])
     return updates.episode(
         run, replay.result, step=step, what_if=what_if, span=span, board=early.board
     )
@@ -92,12 +93,12 @@ def _what_if(request: RunRequest, view: LearningView) -> WhatIf:
     return WhatIf(alpha, gamma)
 
 
-def _takeaway(request: RunRequest, replay: Ready[Replay]) -> show.Takeaway:
-    snippet, tables = request.trained().takeaway()
+def _exports(request: RunRequest, replay: Ready[Replay]) -> show.Exports:
+    snippet, tables = request.trained().exports()
     steps = partial(
         experience_frame, request.board, episodes_of(replay.result.moves), replay.extent
     )
-    return show.Takeaway(snippet, {**tables, "This episode": steps})
+    return show.Exports(snippet, {**tables, "This episode": steps})
 
 
 def _length(replay: Replay, episode: int) -> str:
@@ -129,7 +130,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         st.caption(length)
     step = step and step - 1
     figure = _figure(early, replay, step, what_if)
-    session.takeaway, session.description = partial(_takeaway, request, replay), length
+    session.exports, session.description = partial(_exports, request, replay), length
     with left:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)

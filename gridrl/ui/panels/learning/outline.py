@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.panels.learning import algorithm, given_episodes, one_update, runs, watching
 from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.session import state
-from gridrl.ui.session.views import LearningView
 
 
 def page(view: LearningView, sidebar_top: Any) -> None:

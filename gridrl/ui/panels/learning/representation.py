@@ -7,16 +7,15 @@ import streamlit as st
 
 from gridrl.charts import grids, representation
 from gridrl.charts.scene import on_map, shared_span
-from gridrl.experiments.scoring import Judge
+from gridrl.experiments.scoring import Scorer
+from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.panels import picking
 from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position
 
 Pair = tuple[str, show.Packed, show.Packed]  # a sentence, a grid to click, and one beside it
 
@@ -33,7 +32,7 @@ def _chosen_cell(request: RunRequest, view: LearningView) -> Position:
 
 def _show_pair(request: RunRequest, view: LearningView, pair: Pair) -> str:
     sentence, clickable, other = pair
-    show.headline(sentence, request.takeaway)
+    show.headline(sentence, request.exports)
     wide = show.cells_are_wide(request.board)
     left, right = (st.container(), st.container()) if wide else st.columns(2)
     with left:
@@ -69,7 +68,7 @@ def model(request: RunRequest, view: LearningView, beside: Any) -> str:
 @cached
 def _active_features(request: RunRequest, cell: Position) -> list[int]:
     run = request.run()
-    row = representation.features_of(run)[[model_of(run.world).states[cell]]]
+    row = representation.features_of(run)[[run.world.model.states[cell]]]
     return sorted(row.indices.tolist())
 
 
@@ -77,7 +76,7 @@ def _active_features(request: RunRequest, cell: Position) -> list[int]:
 def _features(request: RunRequest, cell: Position, feature: int) -> Pair:
     run = request.run()
     board, matrix = on_map(request.board, run.world), representation.features_of(run)
-    shared = representation.shared_with(matrix, model_of(run.world).states[cell])
+    shared = representation.shared_with(matrix, run.world.model.states[cell])
     name, covered = board.name(cell), matrix[:, [feature]].toarray()[:, 0]
     sentence = (
         f"{name} has **{len(_active_features(request, cell)):,} of "
@@ -108,10 +107,10 @@ def features(request: RunRequest, view: LearningView, beside: Any) -> str:
 @cached
 def _fits(request: RunRequest) -> tuple[str, list[show.Packed]]:
     run = request.run()
-    judge, (best, fixed_point) = Judge(run), representation.fits(run)
+    scorer, (best, fixed_point) = Scorer(run), representation.fits(run)
     sentence = (
         "Weighted by the policy's visits, the RMS error of the learned values is "
-        f"**{number(judge.weighted_error(run.snapshots[-1]))}**. Monte Carlo tends to the best "
+        f"**{number(scorer.weighted_error(run.snapshots[-1]))}**. Monte Carlo tends to the best "
         f"fit, at **{number(best.error)}**, and TD to its fixed point, at "
         f"**{number(fixed_point.error)}**."
     )
@@ -119,9 +118,9 @@ def _fits(request: RunRequest) -> tuple[str, list[show.Packed]]:
         "Learned": grids.known_values(run),
         "The best fit": best.values,
         "TD's fixed point": fixed_point.values,
-        "True values": judge.exact.values,
+        "True values": scorer.exact.values,
     }
-    span = shared_span(run.world, [judge.exact.values], list(shown.values()))
+    span = shared_span(run.world, [scorer.exact.values], list(shown.values()))
     board = on_map(request.board, run.world)
     return sentence, [
         show.pack(grids.values(values, title, world=run.world, span=span, board=board))
@@ -131,7 +130,7 @@ def _fits(request: RunRequest) -> tuple[str, list[show.Packed]]:
 
 def fit(request: RunRequest, view: LearningView, beside: Any) -> str:
     sentence, figures = _fits(request)
-    show.headline(sentence, request.takeaway)
+    show.headline(sentence, request.exports)
     rows, columns = request.board.world.shape
     across = 1 if is_corridor(request.board) else 2 if columns > 1.5 * rows else 4
     places = st.columns(across, gap="xsmall")

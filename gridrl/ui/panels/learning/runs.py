@@ -13,19 +13,19 @@ from gridrl.checking.answers import read_answer
 from gridrl.declaring import INITIAL_VALUE, Learner, settings_caption
 from gridrl.errors import GridRLError
 from gridrl.experiments.diagnosis import Advice, diagnose
-from gridrl.experiments.scoring import Judge, mistakes
+from gridrl.experiments.scoring import Scorer, mistakes
 from gridrl.experiments.tables import episodes_frame, experience_frame
 from gridrl.experiments.training import Run, train
+from gridrl.settings.views import LearningView
+from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar, snippets
 from gridrl.ui.controls import control
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
-from gridrl.ui.session.settings import Settings
-from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, number
 from gridrl.worlds.episodes import read_episodes
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import World
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
 DOWNLOAD_STEPS = 100_000
@@ -70,7 +70,7 @@ class RunRequest(NamedTuple):
         assert self.ready
         return self.ready.result
 
-    def takeaway(self) -> show.Takeaway:
+    def exports(self) -> show.Exports:
         run = self.run()
         settings = self.settings | ({} if run.complete else {"budget": run.budget})
         if settings["total_steps"]:
@@ -85,7 +85,7 @@ class RunRequest(NamedTuple):
         files[name] = lambda: experience_frame(self.board, run.episodes(count))
         if run.learner.predicts or run.learner.learns_policy:
             del files["Q"]
-        return show.Takeaway(code, files)
+        return show.Exports(code, files)
 
 
 def controls(settings: Settings, view: LearningView) -> None:
@@ -109,7 +109,7 @@ def _starting_table(text: str, world: World) -> list[Any]:
 
 def run_request(settings: Settings, page: str) -> RunRequest:
     """It refuses given episodes that cannot be read."""
-    chosen, board = settings.learners.on(page), settings.board
+    chosen, board = settings.learners.on(page), settings.named_world
     fitting = sidebar.fitted(chosen.settings, settings.world)
     if cast(LearningView, settings.view(page)).source == "given":
         episodes = [list(map(tuple, steps)) for steps in read_episodes(board, settings.experience)]
@@ -129,19 +129,19 @@ class RunSummary(NamedTuple):
 @cached
 def run_summary(request: RunRequest) -> RunSummary:
     run = request.run()
-    judge = Judge(run)
+    scorer = Scorer(run)
     if run.diverged:
-        found = _diverged(judge)
+        found = _diverged(scorer)
     elif run.learner.learns_policy:
-        found = _learned_policy(judge)
+        found = _learned_policy(scorer)
     else:
-        found = _predicted(judge) if judge.predicts else _controlled(judge)
+        found = _predicted(scorer) if scorer.predicts else _controlled(scorer)
     truncated = f"{int(run.cut.sum()):,} truncated"
     caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {truncated}"
     if not run.complete:
         caption += f" · stopped at {run.work:,} steps"
     learned = playback.shown_values(run, run.snapshots[-1])
-    span = shared_span(run.world, [judge.exact.values], [learned])
+    span = shared_span(run.world, [scorer.exact.values], [learned])
     return RunSummary(f"{_extent(run)}, {found}", caption, diagnose(run), span)
 
 
@@ -155,31 +155,31 @@ def _extent(run: Run) -> str:
     return f"**Partial result:** after {done:,} of {wanted:,} {unit}s{where}"
 
 
-def _diverged(judge: Judge) -> str:
-    last = judge.run.snapshots[-1]
+def _diverged(scorer: Scorer) -> str:
+    last = scorer.run.snapshots[-1]
     estimates = np.append(last.table, last.values)
     return (
         "the estimates **have diverged**. One has reached "
         f"{number(estimates[np.nanargmax(abs(estimates))], 3)}, while the start is truly worth "
-        f"{number(judge.exact.start_value)}."
+        f"{number(scorer.exact.start_value)}."
     )
 
 
-def _learned_policy(judge: Judge) -> str:
+def _learned_policy(scorer: Scorer) -> str:
     found = (
-        f"the stochastic policy's exact expected return is **{number(judge.score().policy_value)}**"
-        f", against the optimum's **{number(judge.exact.start_value)}**."
+        f"the stochastic policy's exact expected return is **{number(scorer.score().policy_value)}**"
+        f", against the optimum's **{number(scorer.exact.start_value)}**."
     )
-    if not np.isnan(estimate := judge.run.start_value):
+    if not np.isnan(estimate := scorer.run.start_value):
         found += f" The agent's own estimate of the start is {number(estimate, 3)}."
     return found
 
 
-def _predicted(judge: Judge) -> str:
-    run, true_value = judge.run, round(judge.exact.start_value, 12)  # so that a true 0 shows as 0
-    error = f"The RMS error is {number(judge.score().value_error, 3)}."
+def _predicted(scorer: Scorer) -> str:
+    run, true_value = scorer.run, round(scorer.exact.start_value, 12)  # so that a true 0 shows as 0
+    error = f"The RMS error is {number(scorer.score().value_error, 3)}."
     if is_linear(run.settings):  # as the curve and the fits have it
-        weighted = number(judge.weighted_error(run.snapshots[-1]), 3)
+        weighted = number(scorer.weighted_error(run.snapshots[-1]), 3)
         error = f"Weighted by visits, the RMS error is {weighted}."
     return (
         f"the start is estimated at **{number(run.start_value)}**, and its true value is "
@@ -187,10 +187,10 @@ def _predicted(judge: Judge) -> str:
     )
 
 
-def _controlled(judge: Judge) -> str:
-    run, score, best = judge.run, judge.score(), judge.exact.start_value
+def _controlled(scorer: Scorer) -> str:
+    run, score, best = scorer.run, scorer.score(), scorer.exact.start_value
     wrong = int(
-        judge.model.from_grid(mistakes(run.arrows, judge.exact))[judge.model.has_choice].sum()
+        scorer.model.from_grid(mistakes(run.arrows, scorer.exact))[scorer.model.has_choice].sum()
     )
     cells = f"{counted(wrong, 'cell')} {{}}{'has' if wrong == 1 else 'have'} a wrong arrow"
     if score.gap <= 1e-9 * abs(np.nan_to_num(best, posinf=0, neginf=0)):
@@ -203,7 +203,7 @@ def _controlled(judge: Judge) -> str:
             f"the greedy policy's expected return is **{number(score.policy_value)}**, against "
             f"the optimum's **{number(best)}**"
         )
-        found += "." if score.arrives or not judge.model.can_end else ", and it may never arrive."
+        found += "." if score.arrives or not scorer.model.can_end else ", and it may never arrive."
     bonuses = ", bonuses included," * bool(run.settings.get("bonus"))
     return (
         f"{found} The agent's own estimate of the start{bonuses} is {number(run.start_value, 3)}."

@@ -12,9 +12,11 @@ from gridrl.charts.representation import is_linear
 from gridrl.charts.scene import Span
 from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.diagnosis import Advice
-from gridrl.experiments.scoring import Judge
+from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
 from gridrl.parameters import Choice, Number
+from gridrl.settings.learners import learner_parameters
+from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
@@ -23,10 +25,7 @@ from gridrl.ui.panels.learning import representation
 from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
-from gridrl.ui.session.learners import learner_parameters
-from gridrl.ui.session.views import LearningView
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.model import model_of
 
 ADVICE_ROW = 34
 TWO_CORRIDORS = 220  # pixels above the curve
@@ -85,7 +84,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
 @cached
 def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Packed, show.Packed]:
     run = request.run()
-    exact = Judge(run).exact
+    exact = Scorer(run).exact
     learned = playback.training(
         run, span=span, exact=exact if outlined else None, board=request.board
     )
@@ -113,7 +112,7 @@ def _curve(request: RunRequest, name: str) -> Figure:
 
 def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     found = run_summary(request)
-    show.headline(found.sentence, request.takeaway)
+    show.headline(found.sentence, request.exports)
     spare = ADVICE_ROW * _advise(found.advice, view)
     # A mix of actions can be the best that the features allow, so it is no mistake.
     outlined = view.mistakes and not request.learner.learns_policy
@@ -162,7 +161,7 @@ def _advise(advice: Advice | None, view: LearningView) -> bool:
 @cached
 def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.Packed]:
     run, board = request.run(), request.board
-    exact, model = Judge(run).exact, model_of(run.world)
+    exact, model = Scorer(run).exact, run.world.model
     span, start = grids.q_span(exact, span), model.positions[model.starts[0]]
     a = int(run.policy[start].argmax())
     sentence = (
@@ -181,7 +180,7 @@ def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.
 def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
     found = run_summary(request)
     sentence, learned, best = _q_figures(request, found.span)
-    show.headline(sentence, request.takeaway)
+    show.headline(sentence, request.exports)
     if request.board.world.shape[1] <= Q_SIDE_BY_SIDE:
         for column, figure in zip(st.columns(2), (learned, best), strict=True):
             show.chart(figure, column, played=True)
@@ -193,7 +192,7 @@ def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
 @cached
 def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
     run = request.run()
-    model = model_of(run.world)
+    model = run.world.model
     unseen = counted(int((model.from_grid(run.visits) == 0).sum()), "cell")
     sentence = (
         f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each cell shows how many "
@@ -204,7 +203,7 @@ def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
 
 def _visits(request: RunRequest, view: LearningView, beside: Any) -> str:
     sentence, figure = _visit_figure(request)
-    show.headline(sentence, request.takeaway)
+    show.headline(sentence, request.exports)
     show.chart(figure, played=True)
     return run_summary(request).caption
 
@@ -244,7 +243,7 @@ def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:
         control(view, LearningView.high_epsilon, "dragged")
     requests = [each.trained() for each in at_two_epsilons(request, view)]
     sentence, figures = _visits_of_both(requests)
-    show.headline(sentence, requests[0].takeaway)
+    show.headline(sentence, requests[0].exports)
     for column, figure in zip(st.columns(2), figures, strict=True):
         show.chart(figure, column, spare=20, played=True)
     return settings_caption(

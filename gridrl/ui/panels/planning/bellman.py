@@ -11,17 +11,17 @@ from gridrl.charts.grids import value_scene
 from gridrl.exact.chains import Chain
 from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import PolicyImprovement
-from gridrl.exact.results import Result
+from gridrl.experiments.results import Result
+from gridrl.mdp.model import Array
+from gridrl.settings.views import PlanningView
 from gridrl.ui import show
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import PlanningView
 from gridrl.wording import fixed, listed, number
-from gridrl.worlds.model import Array, model_of
+from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position
 
 SMALL_SYSTEM = 25  # states
 
@@ -36,7 +36,7 @@ class Backup(NamedTuple):
 
 @cached
 def _backup(request: PlanRequest, cell: Position, sweep: int | None) -> Backup:
-    model = model_of(request.board.world)
+    model = request.board.world.model
     s = model.states[cell]
     if sweep is None:
         result, title = request.exact(), "Exact values"
@@ -109,7 +109,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
             )
         st.markdown(_working(board, found.result, cell, world.actions.index(action)))
     with top:
-        show.headline(_sentence(request, found, cell), request.takeaway)
+        show.headline(_sentence(request, found, cell), request.exports)
     grid, bars = _figures(request, cell, sweep, world.actions.index(action))
     show.chart(bars, bars_place)
     with left:
@@ -120,7 +120,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         if request.method == "evaluation"
         else ()
     ):
-        model = model_of(world)
+        model = world.model
         chain = Chain(model, model.from_grid(found.result.policy))
         states = range(model.n_states) if model.n_states <= SMALL_SYSTEM else [model.states[cell]]
         st.markdown("  \n".join(_linear_equation(board, chain, s) for s in states))
@@ -149,7 +149,7 @@ def _sentence(request: PlanRequest, found: Backup, cell: Position) -> str:
 
 
 def _working(board: Board, result: Result, cell: Position, action: int) -> str:
-    model, digits = model_of(board.world), _decimals(result)
+    model, digits = board.world.model, _decimals(result)
     V, gamma = np.append(model.from_grid(result.values), 0), board.world.gamma
     names = [*map(board.name, model.positions), "terminal"]
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
@@ -168,7 +168,7 @@ def _term(value: float, digits: int) -> str:
 
 
 def _linear_equation(board: Board, chain: Chain, state: int) -> str:
-    model, row = model_of(board.world), chain.matrix()[[state]]
+    model, row = board.world.model, chain.matrix()[[state]]
 
     def name(s: int) -> str:
         return f"V({board.name(model.positions[s]).strip('()')})"

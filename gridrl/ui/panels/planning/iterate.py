@@ -6,8 +6,8 @@ import streamlit as st
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.charts import curves, playback
-from gridrl.exact.remarks import trapped_sentence
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.remarks import trapped_sentence
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.panels import answer_box, notes
@@ -41,7 +41,7 @@ def _sentence(request: PlanRequest, plan: Plan) -> str:
 
 def panel(request: PlanRequest) -> None:
     sentence, grid, curve = _played(request)
-    show.headline(sentence, request.takeaway)
+    show.headline(sentence, request.exports)
     left, right = st.container(key="played").columns(
         [5, 2] if show.cells_are_wide(request.board) else [3, 2], gap="medium"
     )

@@ -8,18 +8,16 @@ import streamlit as st
 import gridrl
 from gridrl.algorithms import dynamic_programming
 from gridrl.errors import GridRLError
-from gridrl.exact.evaluation import evaluate
-from gridrl.exact.optimum import solve
-from gridrl.exact.policies import policy_names
-from gridrl.exact.results import Result
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import evaluate, solve
+from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import sharing, show, snippets
 from gridrl.ui.controls import among, control, fitting_policy
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import PlanningView, board_in
-from gridrl.worlds.model import model_of
 from gridrl.worlds.naming import Board
+from gridrl.worlds.policies import policy_names
 
 LIGHT_VALUES = 400_000
 MAX_KEPT_VALUES = 4_200_000  # states × sweeps: 34 MB of history
@@ -57,10 +55,10 @@ class PlanRequest(NamedTuple):
         method = method or view.method
         values = view.plain | {"policy": fitting_policy(view.policy, board.world)}
         settings = {name: values[name] for name in METHODS[method].settings}
-        return cls(board_in(view.phase, board), method, settings)
+        return cls(in_phase(view.phase, board), method, settings)
 
     def plan(self, **changes: Any) -> Plan:
-        settings, states = self.settings | changes, model_of(self.board.world).n_states
+        settings, states = self.settings | changes, self.board.world.model.n_states
         if settings.get("max_sweeps", 0) * states > MAX_KEPT_VALUES:
             raise GridRLError(
                 f"Every sweep is kept, so a world of {states:,} states allows at most "
@@ -78,7 +76,7 @@ class PlanRequest(NamedTuple):
         stated = [name for name in self.settings if name != "seed" or random]
         return " · ".join(declared[name].describe(self.settings[name]) for name in stated)
 
-    def takeaway(self) -> show.Takeaway:
+    def exports(self) -> show.Exports:
         call = snippets.call(METHODS[self.method].run.__name__, "world", **self.settings)
         lines = [f"plan = {call}", "print(plan.iterations)"]
         if self.method == "evaluation":
@@ -89,7 +87,7 @@ class PlanRequest(NamedTuple):
             ]
         else:
             lines += ["print(gridrl.solve(world).start_value)", snippets.printed("plan")]
-        return show.Takeaway(
+        return show.Exports(
             snippets.snippet(self.board.world, *lines), sharing.result_tables(_shown(self))
         )
 
@@ -115,6 +113,6 @@ def controls(board: Board, view: PlanningView) -> PlanRequest:
         for _ in show.folded("When to stop", "planning.more"):
             control(view, PlanningView.tolerance)
             control(view, PlanningView.max_sweeps)
-    if model_of(board.world).n_states * view.max_sweeps > LIGHT_VALUES:
+    if board.world.model.n_states * view.max_sweeps > LIGHT_VALUES:
         jobs.current().take_turn()
     return PlanRequest.of(board, view)

@@ -7,8 +7,9 @@ import streamlit as st
 
 from gridrl.charts import curves, playback
 from gridrl.charts.figure import Figure
-from gridrl.exact.flips import policy_flips
 from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.experiments.solving import policy_flips
+from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.controls import control
@@ -16,11 +17,9 @@ from gridrl.ui.panels import notes
 from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.views import PlanningView, board_in
 from gridrl.wording import counted, fixed, listed, number
-from gridrl.worlds.model import model_of
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import World
 
 GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 _RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
@@ -28,7 +27,7 @@ CHOICE_ROW = 48
 
 
 def panel(board: Board, view: PlanningView) -> None:
-    board, top = board_in(view.phase, board), st.container()
+    board, top = in_phase(view.phase, board), st.container()
     if control(view, PlanningView.experiment, "buttons") == "flips":
         _flips(board, view, top)
     else:
@@ -37,7 +36,7 @@ def panel(board: Board, view: PlanningView) -> None:
 
 
 def _most_flips(world: World) -> int:
-    return 30 if model_of(world).n_states < DENSE_STATES else 8
+    return 30 if world.model.n_states < DENSE_STATES else 8
 
 
 def flip_range(view: PlanningView) -> tuple[float, float]:
@@ -89,7 +88,7 @@ def _flips(board: Board, view: PlanningView, top: Any) -> None:
     with top:
         show.headline(
             sentence,
-            lambda: show.Takeaway(snippets.snippet(board.world, f"print({call}.points)"), {}),
+            lambda: show.Exports(snippets.snippet(board.world, f"print({call}.points)"), {}),
         )
     with left:
         show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
@@ -104,7 +103,7 @@ def _effort(request: PlanRequest, gamma: float) -> tuple[int, bool]:
 
 def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
     """On a large world it joins the line again for each γ, so that others get their turns."""
-    if model_of(request.board.world).n_states > jobs.LARGE_STATES:
+    if request.board.world.model.n_states > jobs.LARGE_STATES:
         jobs.current().take_turn()
     return _effort(request, gamma)
 
@@ -144,7 +143,7 @@ def _race(board: Board, view: PlanningView, top: Any) -> None:
         "    print(gamma, sweeps.iterations, rounds.iterations)",
     ]
     with top:
-        show.headline(sentence, lambda: show.Takeaway(snippets.snippet(board.world, *lines), {}))
+        show.headline(sentence, lambda: show.Exports(snippets.snippet(board.world, *lines), {}))
     for column, figure in zip(
         st.columns(2), (_errors(sweeps, rounds), _effort_figure(counts)), strict=True
     ):

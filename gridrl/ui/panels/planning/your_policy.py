@@ -5,20 +5,19 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts.grids import value_scene
-from gridrl.exact.evaluation import evaluate
-from gridrl.exact.optimum import solve
-from gridrl.exact.policies import ARROWS
-from gridrl.exact.remarks import trapped_sentence
+from gridrl.experiments.remarks import trapped_sentence
+from gridrl.experiments.solving import evaluate, solve
+from gridrl.settings.views import PlanningView, in_phase
+from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.server.cache import cached
-from gridrl.ui.session.settings import Settings
 from gridrl.ui.session.state import Session
-from gridrl.ui.session.views import PlanningView, board_in
 from gridrl.wording import number
+from gridrl.worlds.grid.cells import ARROWS, Position
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.naming import Board
-from gridrl.worlds.world import Position, World
 
 
 def painted_rows(settings: Settings) -> list[str]:
@@ -42,18 +41,18 @@ def _evaluated(board: Board, rows: list[str]) -> tuple[str, show.Packed]:
     return sentence, show.pack(value_scene(board, result, "", None).figure())
 
 
-def _takeaway(world: World, rows: list[str]) -> show.Takeaway:
+def _exports(world: World, rows: list[str]) -> show.Exports:
     call = snippets.call("evaluate", "world", ascii(rows))
     code = snippets.snippet(
         world, f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")
     )
-    return show.Takeaway(code, sharing.result_tables(evaluate(world, rows)))
+    return show.Exports(code, sharing.result_tables(evaluate(world, rows)))
 
 
 def panel(session: Session, view: PlanningView) -> None:
-    board, rows = board_in(view.phase, session.settings.board), painted_rows(session.settings)
+    board, rows = in_phase(view.phase, session.settings.named_world), painted_rows(session.settings)
     sentence, figure = _evaluated(board, rows)
-    show.headline(sentence, partial(_takeaway, board.world, rows))
+    show.headline(sentence, partial(_exports, board.world, rows))
     left, right = st.columns([5, 2], gap="medium")
     with right:
         st.markdown("Choose an arrow. Then click a cell, or drag a rectangle.")

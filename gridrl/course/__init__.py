@@ -1,0 +1,1 @@
+"""Lessons, questions, their answers and their marks. No Streamlit."""

@@ -1,0 +1,194 @@
+"""Reading a course: ours from lessons.toml, or a lecturer's own in the same format."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gridrl.course.quantities import check_question
+from gridrl.errors import GridRLError, errors_at, quote
+from gridrl.parameters import Choice, Text
+from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question
+from gridrl.settings.learners import SHARED, Chosen, Learners
+from gridrl.settings.whole import PAGE, Settings
+from gridrl.worlds.episodes import read_episodes
+from gridrl.worlds.grid.world import World
+from gridrl.worlds.presets import PRESET
+
+MAX_COURSE_BYTES = 500_000
+LONGEST_TEXT = 400
+BESIDE_APP = Path(__file__).parents[2] / "course.toml"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    page: str
+    chapter: str = ""  # the heading of the chapter that it begins
+    preset: str = PRESET.default
+    world: World | None = None  # one of the course's own, in place of the preset's
+    attempt: str = ""
+    look_for: str = ""
+    why: str = ""
+    experience: str = ""
+    starting_table: str = ""
+    painted: str = ""
+    rules: dict[str, Any] = field(default_factory=dict)  # changes to the world
+    view: dict[str, Any] = field(default_factory=dict)  # the page's own settings
+    views: dict[str, Any] = field(default_factory=dict)  # other pages' settings, by page
+    training: dict[str, Any] = field(default_factory=dict)  # the learner, or what entries share
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    question: dict[str, Any] = field(default_factory=dict)
+
+    def settings(self) -> Settings:
+        """What its page shows once the question is over."""
+        with self._key("preset"):
+            settings = Settings.fresh(PRESET.check(self.preset))
+        settings.lesson = self.name
+        if self.world:
+            settings.world, settings.preset = self.world, None
+        with self._key("rules"):
+            settings.world = settings.world.replace(**self.rules)
+        for name in ("experience", "starting_table", "painted"):
+            with self._key(name):
+                if text := getattr(self, name):
+                    settings.plain[name] = Settings.declared()[name].check(text)
+        if self.experience:
+            with self._key("experience"):
+                read_episodes(settings.named_world, self.experience)
+            settings.monte_carlo.source = settings.td.source = "given"
+        with self._key("views"):
+            for page, changes in self.views.items():
+                _change_view(settings, page, changes)
+        with self._key("view"):
+            _change_view(settings, self.page, self.view)
+        self._set_learners(settings)
+        return settings
+
+    def asking(self) -> Settings:
+        """The settings that it opens on, with its question still to be answered."""
+        settings = self.settings()
+        if self.question:
+            with self._key("question"):
+                question = Question(**{"page": self.page} | self.question)
+                check_question(question, settings)
+            settings.exercise = Exercise.of(question)
+        return settings
+
+    def _set_learners(self, settings: Settings) -> None:
+        with self._key("training"):
+            if self.entries or self.page == "compare":
+                _change_view(settings, "compare", self.training)
+            elif self.training:
+                chosen = Chosen.read(self.training, self.page if self._learns else None)
+                settings.learners.plain[chosen.learner.family] = chosen
+        if self.entries:
+            with self._key("entries"):
+                settings.learners.entries = Learners.entries.parameter.check(self.entries)
+            # Each learning page opens on the last entry of its kind, for a closer look.
+            shared = {name: settings.compare.plain[name] for name in SHARED}
+            for entry in self.entries:
+                chosen = Chosen.read(shared | entry)
+                settings.learners.plain[chosen.learner.family] = chosen
+
+    @property
+    def _learns(self) -> bool:
+        return self.page in ("monte_carlo", "td")
+
+    def _key(self, key: str) -> Any:
+        return errors_at(_place(self.name, key))
+
+
+def _place(lesson: str, key: str) -> str:
+    return f"Lesson {quote(lesson)}, key {quote(key)}"
+
+
+def _change_view(settings: Settings, page: str, changes: Any) -> None:
+    view = settings.view(PAGE.check(page))
+    settings.plain[page] = type(view)(**view.plain | _table(changes))
+
+
+def _table(content: Any) -> dict[str, Any]:
+    if not isinstance(content, dict):
+        raise GridRLError(f"{quote(content)} is not a table. Write {{ name = value, ... }}.")
+    return content
+
+
+def _read_key(key: str, value: Any, worlds: dict[str, World]) -> Any:
+    keys = [item.name for item in fields(Lesson) if item.name != "name"]
+    if key not in keys:
+        raise GridRLError(f"A lesson has no such key. Use: {', '.join(keys)}.")
+    if key in ("rules", "view", "views", "training", "question"):
+        return _table(value)
+    if key in ("title", "chapter", "attempt", "look_for", "why"):
+        line = " ".join(value.split()) if isinstance(value, str) else value
+        return Text("It", longest=LONGEST_TEXT).check(line)
+    if key == "world":
+        if not worlds:
+            raise GridRLError("The course has no worlds. Add a table such as [worlds.maze].")
+        return worlds[Choice("It", options=dict.fromkeys(worlds, "")).check(value)]
+    return PAGE.check(value) if key == "page" else value
+
+
+def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
+    with errors_at(f"Lesson {quote(name)}"):
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", name):
+            raise GridRLError("Its name is its link, so use up to 60 letters, digits, - and _.")
+        content = _table(content)
+    checked = {}
+    for key in dict.fromkeys(["title", "page", *content]):
+        with errors_at(_place(name, key)):
+            if key not in content:
+                raise GridRLError("It is missing, and every lesson needs it.")
+            checked[key] = _read_key(key, content[key], worlds)
+    lesson = Lesson(name, **checked)
+    lesson.asking()  # any mistake shows now, and not in class
+    return lesson
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_COURSE_BYTES + 1)
+    except OSError as error:
+        raise GridRLError(f"{error.strerror}.") from None
+    if len(content) > MAX_COURSE_BYTES:
+        raise GridRLError(f"It is over the limit of {MAX_COURSE_BYTES:,} bytes.")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise GridRLError(f"It is not TOML in UTF-8. {error}.") from None
+    except (RecursionError, ValueError):
+        raise GridRLError("It is nested too deeply, or a number is too long.") from None
+
+
+def read_course(path: Path) -> dict[str, Lesson]:
+    with errors_at(f"The course file {quote(path.name)} cannot be used"):
+        tables = _read_toml(path)
+        worlds = {}
+        for name, world in _table(tables.pop("worlds", {})).items():
+            with errors_at(f"World {quote(name)}"):
+                worlds[name] = World.from_dict(world)
+        if not 1 <= len(tables) <= MAX_LESSONS:
+            raise GridRLError(f"A course has 1 to {MAX_LESSONS} lessons.")
+        return {name: _read_lesson(name, lesson, worlds) for name, lesson in tables.items()}
+
+
+LESSONS = read_course(Path(__file__).parent / "lessons.toml")
+
+
+@lru_cache(maxsize=1)
+def _own_course(path: Path, modified: float | None) -> dict[str, Lesson]:
+    return read_course(path)
+
+
+def course() -> dict[str, Lesson]:
+    """The lecturer's course if there is one, read again whenever its file changes, or else ours."""
+    named = os.environ.get("GRIDRL_COURSE")
+    path = Path(named) if named else BESIDE_APP
+    modified = os.path.getmtime(path) if os.path.exists(path) else None
+    return _own_course(path, modified) if named or modified else LESSONS

@@ -1,0 +1,41 @@
+"""A variant number gives each student a world with rewards of their own."""
+
+from random import Random
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import MAX_REWARD
+from gridrl.settings.exercises import Exercise
+from gridrl.settings.whole import Settings
+from gridrl.worlds.grid.world import World
+
+
+def varied(world: World, variant: int) -> World:
+    """Each reward times its own factor from 0.5 to 1.5. Variant 0 is the world itself."""
+
+    def scaled(name: str, reward: float | None) -> float | None:
+        if not reward or not variant:
+            return reward
+        factor = 0.5 + Random(f"{variant} {name}").random()
+        short = float(f"{reward * factor:.2g}")  # two digits can be worked by hand
+        return max(-MAX_REWARD, min(short, MAX_REWARD))
+
+    return world.replace(
+        step_reward=scaled("step", world.step_reward),
+        bump_reward=scaled("bump", world.bump_reward),
+        cells={
+            symbol: kind._replace(reward=scaled(symbol, kind.reward))
+            for symbol, kind in world.cells.items()
+        },
+    )
+
+
+def choose_variant(settings: Settings, variant: int | str) -> None:
+    """Starts the question again, on that variant of the world that it was set on."""
+    old = settings.exercise
+    if old is None or not old.question.variants:
+        raise GridRLError("It names a variant, but holds no question that has variants.")
+    if isinstance(variant, str) and variant.isdecimal() and len(variant) < 20:  # from a link
+        variant = int(variant)
+    settings.exercise = new = Exercise(question=old.question.plain, variant=variant)
+    new.unvaried = old.unvaried or settings.world
+    settings.world = varied(new.unvaried, new.variant)

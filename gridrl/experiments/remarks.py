@@ -1,0 +1,87 @@
+"""Sentences about a world, a policy or a run that take an exact answer to find."""
+
+import numpy as np
+
+from gridrl.declaring import in_effect, is_linear
+from gridrl.exact.chains import Chain, reachable
+from gridrl.exact.evaluation import policy_values
+from gridrl.exact.optimum import optimum, pays_for_ever
+from gridrl.experiments.solving import best_soft_value
+from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
+from gridrl.wording import counted, number
+from gridrl.worlds.base import AnyWorld
+
+NEAR = 0.1  # of the best value's size
+
+
+def oddities(world: AnyWorld) -> list[str]:
+    """A sentence for each thing about the world that would otherwise look like a fault."""
+    reached, goals, found = reachable(world.model), world.goals, []
+    if not world.model.can_end and not goals:
+        found.append("This world has no terminal state, so an episode runs until its step cap.")
+    if missed := sorted(set(goals) - world.touched(reached)):
+        found.append(f"The goal at {world.list_of(missed)} cannot be reached from the start.")
+    if apart := [state for state in world.where(~reached) if state not in goals]:
+        verb = "is" if len(apart) == 1 else "are"
+        found.append(
+            f"{world.list_of(apart, 4)} {verb} cut off: no way leads there from the start."
+        )
+    if pays_for_ever(world.model):
+        exact = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
+        found.append(f"A reward here can be collected for ever, so {exact}.")
+    for later in world.timeline.worlds[1:]:
+        found += [f"After the change: {each}" for each in oddities(later) if each not in found]
+    return found
+
+
+def trapped_sentence(world: AnyWorld, policy: Array) -> str:
+    """Names the states from which a policy, given by state, may never end."""
+    states = world.where(Chain(world.model, policy).trapped()) if world.model.can_end else []
+    return f"The episode may never end from {world.list_of(states)}." if states else ""
+
+
+def run_remark(run: Run) -> str:
+    """One fact of a run that bears on how well it did, or nothing."""
+    model, episodes = run.world.model, counted(len(run.steps), "episode")
+    if run.diverged and is_linear(run.settings):
+        return "With features, an update also moves the estimate in its own target."
+    if run.diverged or run.experience or not run.complete:
+        return ""
+    best = Chain(model, optimum(model).policy)
+    seeks_an_end = not run.learner.predicts and best.arrives()
+    if seeks_an_end and max(run.last_rewards, default=-np.inf) < _best_last_reward(best):
+        return f"The goal was never reached in {episodes}."
+    if model.can_end and run.cut.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
+        return f"{run.cut.sum():,} of {episodes} were truncated by the step cap."
+    if seeks_an_end and not Chain(model, run.by_state.policy).arrives():
+        return "The greedy policy loops, and may never arrive."
+    return _cautious(run, best.policy)
+
+
+def _best_last_reward(chain: Chain) -> float:
+    ends = (chain.target == chain.size) & chain.reachable()[chain.source]
+    return float(chain.outcomes.reward[ends].max())
+
+
+def _cautious(run: Run, optimal: Array) -> str:
+    """Whether the policy beats the optimum's for an agent that goes on exploring."""
+    model, epsilon = run.world.model, in_effect(run.learner, run.settings).get("epsilon")
+    if not isinstance(epsilon, float) or not epsilon:
+        return ""
+    policies = run.by_state.policy, optimal
+    greedy, optimum_value = (model.start_value(policy_values(model, pi)) for pi in policies)
+    own, rival = (
+        model.start_value(policy_values(model, (1 - epsilon) * pi + epsilon * model.uniform))
+        for pi in policies
+    )
+    if not (greedy < optimum_value - 1e-9 and own > rival):
+        return ""
+    best = best_soft_value(run.world, epsilon)
+    if best - own > NEAR * abs(best):
+        return ""
+    return (
+        f"For an agent that keeps exploring at ε {epsilon:g}, this policy is near the best: it "
+        f"earns {number(own, 3)} of a possible {number(best, 3)}, and the optimal one "
+        f"{number(rival, 3)}."
+    )

@@ -1,0 +1,1 @@
+"""The one model of a Markov decision process, and sampling it."""

@@ -1,0 +1,235 @@
+"""A Markov decision process with numbered states and actions. Planners and learners see only this.
+
+The terminal state is numbered after the others. Action values are laid out as (action, state),
+which NumPy sweeps fastest. An action that a state does not allow repeats the first one that it does,
+so a max or a policy's average needs no mask, and no −∞ can turn into NaN.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from gridrl.lazy import lazy
+
+Array = NDArray[Any]
+States = Any  # an index: a slice, or an array of states
+ALL = slice(None)
+# For each state and allowed action: the thresholds of its outcomes, and each one's (r, s_next).
+Draws = list[list[tuple[Sequence[float], Sequence[tuple[float, int]]]]]
+
+
+class Outcomes(NamedTuple):
+    """An entry for each outcome, in the order of their sources."""
+
+    source: Array
+    target: Array
+    probability: Array
+    reward: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    gamma: float
+    start: Array  # (state,) probabilities
+    allowed: Array  # (state, action)
+    # These three have an entry for each outcome, in whatever shape suits the subclass.
+    probabilities: Array
+    next_states: Array
+    outcome_rewards: Array
+
+    @abstractmethod
+    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
+        """discount × Σ P(s′ | s, a) values(s′), as (action, state). Left out, the terminal is 0."""
+
+    @abstractmethod
+    def mean(self, by_outcome: Array) -> Array:
+        """The expectation of a number that each outcome has, as (action, state)."""
+
+    @abstractmethod
+    def outcomes(self, states: Array, policy: Array) -> Outcomes:
+        """What can follow each of these states, under its row of `policy`. A source is a row."""
+
+    @abstractmethod
+    def odds(self, s: int, action: int) -> list[float]:
+        """The probability of each of a pair's outcomes in `table`."""
+
+    @lazy
+    @abstractmethod
+    def table(self) -> Draws:
+        """The outcomes as plain lists, which sampling reads fastest."""
+
+    @lazy
+    def n_states(self) -> int:
+        return len(self.allowed)
+
+    @lazy
+    def terminal(self) -> int:
+        return self.n_states
+
+    @lazy
+    def actions(self) -> list[list[int]]:
+        """Each state's allowed actions. A learner's `a` is a place in that list."""
+        return as_lists(np.indices(self.allowed.shape)[1], self.allowed)
+
+    @lazy
+    def has_choice(self) -> Array:
+        return self.allowed.sum(axis=1) > 1
+
+    @lazy
+    def uniform(self) -> Array:
+        return evenly(self.allowed)
+
+    @lazy
+    def starts(self) -> list[int]:
+        return np.flatnonzero(self.start).tolist()
+
+    @lazy
+    def rewards(self) -> Array:
+        """The expected reward, (action, state)."""
+        return self.mean(self.outcome_rewards)
+
+    @lazy
+    def reward_sizes(self) -> Array:
+        return self.mean(abs(self.outcome_rewards))
+
+    @lazy
+    def noisy(self) -> bool:
+        """Whether sampling a step takes a random number."""
+        return any(len(outcomes) > 1 for pairs in self.table for _, outcomes in pairs)
+
+    @property
+    def can_end(self) -> bool:
+        return bool((self.next_states == self.terminal).any())
+
+    @property
+    def exits(self) -> Array:
+        """The states in which every action does the same, which is to end the episode."""
+        return (
+            self.allowed.all(axis=1)
+            & ~self.has_choice
+            & (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
+        )
+
+    def listed(self) -> Outcomes:
+        """Every outcome of every pair. A source is state × actions + action."""
+        pairs, n_actions = np.flatnonzero(self.allowed), self.allowed.shape[1]
+        found = self.outcomes(pairs // n_actions, np.eye(n_actions)[pairs % n_actions])
+        return found._replace(source=pairs[found.source])
+
+    def with_outcomes(self, listed: Outcomes) -> "SparseModel":
+        """The same states and actions, with other outcomes in the form of `listed`."""
+        source, target, probability, reward = listed
+        return SparseModel(
+            self.gamma, self.start, self.allowed, probability, target, reward, source
+        )
+
+    def start_value(self, values: Array) -> float:
+        """The mean over the starts. It is NaN if their values include both +∞ and −∞."""
+        with np.errstate(invalid="ignore"):
+            return float((self.start[self.starts] * values[self.starts]).sum())
+
+    def with_terminal(self, values: Array) -> Array:
+        return values if len(values) > self.n_states else np.concatenate((values, [0.0]))
+
+
+@dataclass(frozen=True, eq=False)
+class SparseModel(Model):
+    """Any model at all, as a list of its outcomes."""
+
+    pairs: Array  # each outcome's state × actions + action, in rising order
+
+    @classmethod
+    def of(
+        cls,
+        rows: Iterable[tuple[int, int, int, float, float]],
+        start: Sequence[float],
+        gamma: float,
+    ) -> "SparseModel":
+        """From (state, action, next state, probability, reward). A state allows those it lists."""
+        state, action, next_state, probability, reward = map(
+            np.array, zip(*sorted(rows, key=lambda row: row[:2]), strict=True)
+        )
+        allowed = np.zeros((len(start), action.max() + 1), bool)
+        allowed[state, action] = True
+        outcomes = probability.astype(float), next_state, reward.astype(float)
+        return cls(
+            gamma, np.array(start, float), allowed, *outcomes, state * len(allowed.T) + action
+        )
+
+    @lazy
+    def _pair(self) -> Array:
+        """(action, state): the pair whose outcomes it has."""
+        numbers = np.arange(self.allowed.size).reshape(self.allowed.shape)
+        first = numbers[:, 0] + self.allowed.argmax(axis=1)
+        return np.where(self.allowed, numbers, first[:, None]).T.copy()
+
+    @lazy
+    def _bounds(self) -> Array:
+        """Where each pair's outcomes begin."""
+        return np.searchsorted(self.pairs, np.arange(self.allowed.size + 1))
+
+    @lazy
+    def _matrix(self) -> sparse.csr_array:
+        entries = self.probabilities, self.next_states, self._bounds
+        return sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
+
+    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
+        return discount * (self._matrix @ self.with_terminal(values))[self._pair[:, states]]
+
+    def mean(self, by_outcome: Array) -> Array:
+        sums = np.bincount(self.pairs, self.probabilities * by_outcome, self.allowed.size)
+        return sums[self._pair]
+
+    def outcomes(self, states: Array, policy: Array) -> Outcomes:
+        rows, actions = np.nonzero(policy)
+        pairs = self._pair[actions, states[rows]]
+        first, counts = self._bounds[pairs], np.diff(self._bounds)[pairs]
+        taken = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+        probability = np.repeat(policy[rows, actions], counts) * self.probabilities[taken]
+        found = np.repeat(rows, counts), self.next_states[taken], probability
+        return Outcomes(*(part[probability > 0] for part in (*found, self.outcome_rewards[taken])))
+
+    def _span(self, s: int, action: int) -> slice:
+        return slice(*self._bounds[(pair := self._pair[action, s]) : pair + 2])
+
+    def odds(self, s: int, action: int) -> list[float]:
+        return self.probabilities[self._span(s, action)].tolist()
+
+    @lazy
+    def table(self) -> Draws:
+        outcomes = list(zip(self.outcome_rewards.tolist(), self.next_states.tolist(), strict=True))
+        return [
+            [(thresholds(self.odds(s, a)), outcomes[self._span(s, a)]) for a in actions]
+            for s, actions in enumerate(self.actions)
+        ]
+
+
+def thresholds(probabilities: Sequence[float]) -> list[float]:
+    """For `bisect(thresholds, random())`. Rounding can never pick an index of probability 0."""
+    last = max(index for index, probability in enumerate(probabilities) if probability > 0)
+    return list(accumulate(probabilities[:last]))
+
+
+def as_lists(table: Array, allowed: Array) -> list[list[Any]]:
+    """Each state's numbers for its allowed actions, from (state, action)."""
+    if allowed.all():
+        return table.tolist()
+    return [row[wanted].tolist() for row, wanted in zip(table, allowed, strict=True)]
+
+
+def as_array(rows: Iterable[Sequence[float]], allowed: Array, fill: float = np.nan) -> Array:
+    """The reverse of `as_lists`."""
+    table = np.full(allowed.shape, fill)
+    table[allowed] = np.fromiter(chain.from_iterable(rows), float)
+    return table
+
+
+def evenly(chosen: Array) -> Array:
+    """The policy that shares each state's probability among the chosen actions."""
+    return chosen / chosen.sum(axis=-1, keepdims=True)

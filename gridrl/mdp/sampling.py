@@ -1,0 +1,126 @@
+"""Where experience comes from. Learners, walks and Gymnasium all draw their steps here.
+
+An action is its place among those that its state allows.
+"""
+
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from math import floor, inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridrl.errors import GridRLError
+from gridrl.mdp.model import Array, Model, thresholds
+
+Step = tuple[Any, ...]  # (s, a, r, s_next), and then a_next when looking ahead
+Choose = Callable[[int], int]
+
+
+class Phase(NamedTuple):
+    """One model of a world that may change. All its phases number their states alike."""
+
+    model: Model
+    states: Array  # those that exist in this phase
+    after_steps: int = 0  # it takes over at the first episode to start after so many
+
+    @classmethod
+    def only(cls, model: Model) -> list["Phase"]:
+        return [cls(model, np.arange(model.n_states))]
+
+
+class Sampler:
+    """Episodes drawn from a model. It keeps count of what happened in them."""
+
+    def __init__(
+        self, phases: Sequence[Phase], random: Callable[[], float], cap: float = inf
+    ) -> None:
+        self.phases, self.random, self.cap = phases, random, cap
+        self.on_step: Callable[[int, int, int], None] | None = None  # told (s, a, outcome)
+        self.single_action: set[int] = set()  # states whose first action stands for all
+        self.visits = [0] * phases[0].model.n_states
+        self.returns: list[float] = []
+        self.steps: list[int] = []
+        self.truncated: list[bool] = []
+        self.last_rewards: set[float] = set()  # of the steps that ended an episode
+        self._enter(0)
+
+    def _enter(self, phase: int) -> None:
+        self.phase, self.model = phase, self.phases[phase].model
+        self._starts = thresholds(self.model.start[self.model.starts].tolist())
+        self._next_at = min((later.after_steps for later in self.phases[phase + 1 :]), default=inf)
+
+    def prepare(self, steps_so_far: int) -> None:
+        """Called before each episode, which is when the model may change."""
+        while steps_so_far >= self._next_at:
+            self._enter(self.phase + 1)
+
+    def start(self, anywhere: bool = False) -> int:
+        if anywhere:
+            states = self.phases[self.phase].states
+            return int(states[floor(self.random() * len(states))])
+        return self.model.starts[bisect(self._starts, self.random())]
+
+    def episode(self, s: int, a: int, choose: Choose, look_ahead: bool = False) -> Iterator[Step]:
+        """Steps from s and a, until a terminal state or the cap. This is the inner loop."""
+        table, noisy, terminal = self.model.table, self.model.noisy, self.model.terminal
+        random, visits, on_step = self.random, self.visits, self.on_step
+        steps, earned, outcome = 0, 0.0, 0
+        while True:
+            cuts, outcomes = table[s][a]
+            if noisy:
+                outcome = bisect(cuts, random())
+            r, s_next = outcomes[outcome]
+            steps += 1
+            earned += r
+            visits[s] += 1
+            if on_step is not None:
+                on_step(s, a, outcome)
+            if s_next == terminal:
+                yield (s, a, r, s_next, 0) if look_ahead else (s, a, r, s_next)
+                self.last_rewards.add(r)
+                break
+            if look_ahead:  # SARSA chooses its next action before its update, and the rest after
+                a_next = choose(s_next)
+                yield s, a, r, s_next, a_next
+            else:
+                yield s, a, r, s_next
+                a_next = choose(s_next)
+            if steps >= self.cap:
+                break
+            s, a = s_next, a_next
+        self.returns.append(earned)
+        self.steps.append(steps)
+        self.truncated.append(s_next != terminal)
+
+
+class Given(NamedTuple):
+    """Episodes of (s, a, r, s_next, a_next). The last a_next is None if it was not given."""
+
+    episodes: list[list[Step]]
+    single_action: set[int]
+
+
+class GivenExperience(Sampler):
+    """The episodes in order, and round again if the run has more. Nothing is drawn or chosen."""
+
+    def __init__(self, model: Model, given: Given) -> None:
+        super().__init__(Phase.only(model), lambda: 0.0)
+        self.given, self.single_action = given
+
+    def episode(self, s: int, a: int, choose: Choose, look_ahead: bool = False) -> Iterator[Step]:
+        steps = self.given[number := len(self.steps) % len(self.given)]
+        *_, last_state, last_action = steps[-1]
+        if look_ahead and last_action is None:
+            raise GridRLError(
+                f"This algorithm needs the next action, and episode {number} stops before it. End "
+                "the episode, or add a last step with only that state and action."
+            )
+        for s, a, r, s_next, a_next in steps:
+            self.visits[s] += 1
+            if self.on_step:
+                self.on_step(s, a, 0)
+            yield (s, a, r, s_next, a_next) if look_ahead else (s, a, r, s_next)
+        self.returns.append(sum(r for _, _, r, _, _ in steps))
+        self.steps.append(len(steps))
+        self.truncated.append(last_state != self.model.terminal)

@@ -1,0 +1,125 @@
+"""A question and a student's work on it. The right answer is never among the settings."""
+
+from dataclasses import replace
+from typing import Any
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import Flag, Number, Text
+from gridrl.settings.learners import MAX_ENTRIES
+from gridrl.settings.section import Checked, Section, Setting, choice, group
+from gridrl.settings.views import PAGES, EnvironmentView, read_cell
+from gridrl.worlds.grid.cells import MAX_SIDE, Position
+from gridrl.worlds.grid.world import World
+
+LONGEST_ANSWER = 20_000
+MAX_LESSONS = 200
+
+
+def _whole(label: str, default: int | None, low: int, high: int, unset: str = "") -> Number:
+    return Number("", label, default, low=low, high=high, step=1, whole=True, unset=unset)
+
+
+def _bound(label: str) -> Number:
+    return Number("", label=label, low=-1e12, high=1e12, step=0.1, unset="any")
+
+
+def _read_answer(text: Any) -> str:
+    if not isinstance(text, str) or len(text) > LONGEST_ANSWER:
+        raise GridRLError(f"An answer is text of at most {LONGEST_ANSWER:,} characters.")
+    return text
+
+
+def _read_cells(cells: Any) -> list[Position]:
+    return [read_cell(cell) for cell in cells[: MAX_SIDE**2]]
+
+
+def read_ticks(names: Any) -> list[str]:
+    return [str(Text("A lesson's name").check(name)) for name in names[-MAX_LESSONS:]]
+
+
+_CELL = EnvironmentView.cell.parameter
+_ACTION: Any = EnvironmentView.action.parameter
+
+
+class Question(Section):
+    """Each `ask` is a function in course/quantities.py, which names the settings that it reads."""
+
+    scope = "question"
+    text = Setting[str](Text("", label="Your question", default="", longest=400))
+    page = Setting[str](choice(**PAGES))
+    ask = Setting[str](
+        choice(
+            "Ask for",
+            value="A cell's value",
+            q="An action's value",
+            action="A cell's best action",
+            values="Every value",
+            q_table="Every action's value",
+            policy="Every arrow",
+            cells="The cells where an action is best",
+            probability="A transition's probability",
+            landings="The cells where an action can lead",
+            episode_return="The episode's return",
+            iterations="The sweeps or rounds to converge",
+            first_sweep="The first sweep to change a cell",
+            flips="The number of policy flips",
+            update="The result of one update",
+            updates="The number of updates in an episode",
+            changed="The cells that an episode changes",
+            visits="A cell's visits",
+            action_probability="An action's probability",
+            fit_gap="TD's error beyond the best fit's",
+            score="A score",
+            highest="The entry that scores highest",
+            lowest="The entry that scores lowest",
+        )
+    )
+    cell = Setting[Position | None](_CELL)
+    next_cell = Setting[Position | None](_CELL)
+    action = Setting[str](_ACTION)
+    sweep = Setting[int | None](_whole("After sweep or round", None, 1, 1000, "exact"))
+    episode = Setting[int](_whole("Episode", 0, 0, 99_999))
+    update = Setting[int](_whole("Update", 1, 1, 60_000))
+    entry = Setting[int](_whole("Entry", 1, 1, MAX_ENTRIES))
+    measure = Setting[str](
+        choice(
+            "Measure",
+            policy_value="Learned policy's expected return",
+            late_return="Late training return",
+            cumulative_reward="Cumulative reward",
+            value_error="RMS error",
+            steps="Steps in all",
+        )
+    )
+    show_values = Setting[bool](Flag("", label="Show the values", default=False))
+    variants = Setting[bool](
+        Flag("", label="Variants", default=False, help="A number changes the rewards.")
+    )
+    # With any of these three, the task is to find settings under which the quantity meets them.
+    at_least = Setting[float | None](_bound("At least"))
+    at_most = Setting[float | None](_bound("At most"))
+    wanted = Setting[str](
+        replace(_ACTION, label="Make it", default="", options={"": "Any", **_ACTION.options})
+    )
+
+    @property
+    def seeks_setting(self) -> bool:
+        return (self.at_least, self.at_most, self.wanted) != (None, None, "")
+
+
+class Exercise(Section):
+    scope = "exercise"
+    question = Setting[Question](group(Question))
+    stage = Setting[str](choice(open="", checked="", solved="", shown="", writing=""))
+    answer = Setting[str](Checked("", default="", read=_read_answer))
+    cells = Setting[list[Position]](Checked("", default=[], read=_read_cells))
+    variant = Setting[int](_whole("Variant", 0, 0, 10**12))
+    unvaried = Setting[World | None](Checked("", optional=True, read=World.from_dict))
+
+    @classmethod
+    def of(cls, question: Question, stage: str = "open") -> "Exercise":
+        return cls(question=question.plain, stage=stage)
+
+    @property
+    def is_over(self) -> bool:
+        return self.stage in ("solved", "shown")

@@ -1,0 +1,125 @@
+"""Everything that a visitor can set. A link holds exactly this."""
+
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import Text
+from gridrl.settings.exercises import Exercise, read_ticks
+from gridrl.settings.learners import Chosen, Learners
+from gridrl.settings.section import Checked, Section, Setting, choice, group
+from gridrl.settings.views import (
+    PAGES,
+    CompareView,
+    EnvironmentView,
+    MonteCarloView,
+    PlanningView,
+    TDView,
+    View,
+)
+from gridrl.worlds.grid.cells import MAX_SIDE
+from gridrl.worlds.grid.world import World
+from gridrl.worlds.presets import PRESET, PRESETS, preset
+
+PAGE = choice(**PAGES)
+
+
+MAX_GIVEN_TEXT = 30_000
+
+
+def _read_given_text(text: Any) -> str:
+    if not isinstance(text, str) or len(text) > MAX_GIVEN_TEXT:
+        raise GridRLError(
+            f"Given episodes and tables are text of at most {MAX_GIVEN_TEXT:,} characters."
+        )
+    return text
+
+
+_GIVEN_TEXT = Checked("", default="", read=_read_given_text)
+
+
+class Place(NamedTuple):
+    """Where a visitor was before they opened the course."""
+
+    page: str
+    settings: "Settings"
+
+
+def _read_place(content: Any) -> Place:
+    page, settings = content
+    return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
+
+
+class Training(NamedTuple):
+    """What choosing a preset sets, besides the world."""
+
+    learners: Learners
+    episodes: int
+    total_steps: int | None
+    max_steps: int | None
+
+
+class Settings(Section):
+    world = Setting[World](Checked("", default=preset().to_dict(), read=World.from_dict))
+    preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
+    painted = Setting[str](
+        Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1))
+    )  # rows of arrows
+    experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
+    starting_table = Setting[str](_GIVEN_TEXT)
+    learners = Setting[Learners](group(Learners))
+    environment = Setting[EnvironmentView](group(EnvironmentView))
+    planning = Setting[PlanningView](group(PlanningView))
+    monte_carlo = Setting[MonteCarloView](group(MonteCarloView))
+    td = Setting[TDView](group(TDView))
+    compare = Setting[CompareView](group(CompareView))
+    lesson = Setting[str | None](Text("", unset="none"))
+    exercise = Setting[Exercise | None](
+        Checked("", optional=True, read=lambda content: Exercise(**content))
+    )
+    ticks = Setting[list[str]](Checked("", default=[], read=read_ticks))  # lessons answered rightly
+    before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
+
+    @classmethod
+    def fresh(cls, preset: str = PRESET.default) -> "Settings":
+        settings = cls(preset=preset)
+        settings.world, settings.learners = PRESETS[preset].world, Learners.suited_to(preset)
+        settings.suit_compare_to(preset)
+        return settings
+
+    def suit_compare_to(self, preset: str) -> None:
+        suited, usual = PRESETS[preset].training, CompareView()
+        self.compare.episodes = self.learners.episodes_needed(preset, usual.episodes)
+        self.compare.total_steps = suited.get("total_steps")
+        self.compare.max_steps = suited.get("max_steps", usual.max_steps)
+        if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
+            self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
+
+    def switch(self, chosen: Chosen, algorithm: str) -> None:
+        """Compare's episodes follow its entries' needs, until the visitor sets them."""
+        needed = partial(self.learners.episodes_needed, self.preset, CompareView().episodes)
+        untouched = self.compare.episodes == needed()
+        chosen.switch(algorithm, self.preset)
+        if untouched:
+            self.compare.episodes = needed()
+
+    @property
+    def training(self) -> Training:
+        """A copy, which later changes leave alone."""
+        view = self.compare
+        return Training(deepcopy(self.learners), view.episodes, view.total_steps, view.max_steps)
+
+    @training.setter
+    def training(self, training: Training) -> None:
+        view = self.compare
+        self.learners, view.episodes, view.total_steps, view.max_steps = deepcopy(training)
+
+    def view(self, page: str) -> View:
+        return self.plain[page]
+
+    @property
+    def named_world(self) -> World:
+        """With its cells named as the preset's book names them."""
+        return self.world.named(PRESETS[self.preset].naming if self.preset else "row-column")

@@ -1,0 +1,81 @@
+"""Worlds in plain words."""
+
+from typing import TYPE_CHECKING
+
+from gridrl.wording import listed, number
+from gridrl.worlds.grid.cells import START, WALL, Cell, Position
+
+if TYPE_CHECKING:
+    from gridrl.worlds.grid.world import World
+
+
+def role(world: "World", kind: Cell) -> str:
+    """What a kind of cell is to the eye: goal, pit, cliff, teleport, target or mud."""
+    if kind.to is None and (kind.reward or 0) > 0:
+        return "target"
+    if kind.to != "end":
+        return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
+    # The step reward has no say. A goal may cost something, as it does on the cliff.
+    letters = {symbol.upper() for symbol, other in world.cells.items() if other == kind}
+    if kind.reward is None:
+        return "pit" if letters & {"P", "H"} else "goal"
+    return "goal" if kind.reward > 0 or "G" in letters else "pit"
+
+
+def goals(world: "World") -> list[Position]:
+    return world.find("".join(s for s, kind in world.cells.items() if role(world, kind) == "goal"))
+
+
+def reward_of(world: "World", kind: Cell) -> float:
+    return world.step_reward if kind.reward is None else kind.reward
+
+
+def kinds_in_use(world: "World") -> dict[str, Cell]:
+    used = set("".join(world.map))
+    return {symbol: kind for symbol, kind in world.cells.items() if symbol in used}
+
+
+def kinds_in_either_map(world: "World") -> dict[str, Cell]:
+    return kinds_in_use(world) | kinds_in_use(world.after_change())
+
+
+def kind_text(world: "World", kind: Cell) -> str:
+    pays = f"reward {number(reward_of(world, kind), sign='+')}"
+    if isinstance(kind.to, tuple):
+        return f"Teleport: {pays}, and on to {world.name(kind.to)}"
+    then = {None: "", "end": ", and the episode ends", "start": ", and back to the start"}[kind.to]
+    return f"{role(world, kind).capitalize()}: {pays}{then}"
+
+
+def rules_sentence(world: "World") -> str:
+    way = {
+        2: "left or right",
+        4: "in four directions",
+        5: "in four directions or stays",
+        8: "like a king",
+        9: "like a king or stays",
+    }
+    slip = "to either side" if world.slip == "sideways" else "any other way"
+    clauses = [] if world.find(START) else ["starts on any floor cell"]
+    clauses.append(f"moves {way[world.moves]}")
+    if world.noise:
+        clauses.append(f"slips {slip} {number(100 * world.noise, 3)}% of the time")
+    if world.wind:
+        clauses.append(f"is pushed by {'a gusty' if world.gusts else 'the'} wind")
+    pay = f"The reward is {number(world.step_reward, sign='+')} a step"
+    if world.bump_reward is not None:
+        pay += f" and {number(world.bump_reward, sign='+')} a bump"
+    timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
+    discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
+    change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
+    return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}.{change}"
+
+
+def counts(world: "World") -> dict[str, int]:
+    endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
+    return {
+        "States": world.model.n_states,
+        "Actions": world.moves,
+        "Terminal states": len(world.find(endings)),
+        "Walls": len(world.find(WALL)),
+    }

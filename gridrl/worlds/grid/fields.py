@@ -1,0 +1,143 @@
+"""Checking the fields of a world file."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridrl.errors import GridRLError, errors_at, quote
+from gridrl.parameters import Number, reward_parameter
+from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
+
+MAX_KINDS = 256
+
+
+class Change(NamedTuple):
+    """The map that takes over at the first episode to start after so many steps."""
+
+    after_steps: int
+    map: tuple[str, ...]
+
+
+AFTER_STEPS = Number(
+    "after_steps",
+    label="Change after",
+    default=1000,
+    help="The map changes at the first episode that starts after this many steps.",
+    low=1,
+    high=1e9,
+    step=100,
+    whole=True,
+)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_SIDE or columns > MAX_SIDE:
+        raise GridRLError(
+            f"The map is {rows:,} high and {columns:,} wide. "
+            f"Cut it to the limit of {MAX_SIDE}×{MAX_SIDE} cells."
+        )
+
+
+def check_rectangle(widths: list[int]) -> None:
+    """Name the row whose length differs from most rows'."""
+    check_size(len(widths), max(widths))
+    usual = max(widths, key=lambda width: (widths.count(width), width))
+    for number, width in enumerate(widths, 1):
+        if width != usual:
+            raise GridRLError(
+                f"Row {number} has {width} cells where {usual} are expected, so it is "
+                f"{'short' if width < usual else 'long'} from column {min(width, usual) + 1}. "
+                "Make every row the same length."
+            )
+
+
+def checked_map(rows: Any) -> tuple[str, ...]:
+    is_text = isinstance(rows, list | tuple) and all(isinstance(row, str) for row in rows)
+    if not is_text or not any(rows):
+        raise GridRLError('The map must be a list of rows of text, such as ["S.", ".."].')
+    check_rectangle([len(row) for row in rows])
+    if not any(FLOOR in row or START in row for row in rows):
+        raise GridRLError("The agent has nowhere to start. Add a start (S) or a floor cell (.).")
+    return tuple(str(row) for row in rows)
+
+
+def checked_cells(kinds: Any, rows: tuple[str, ...]) -> dict[str, Cell]:
+    if not isinstance(kinds, Mapping):
+        raise GridRLError('"cells" must look like {"G": {"reward": 1, "to": "end"}}.')
+    if len(kinds) > MAX_KINDS:
+        raise GridRLError(f"The world has too many kinds of cell. Use at most {MAX_KINDS}.")
+    for symbol in kinds:
+        is_character = isinstance(symbol, str) and len(symbol) == 1 and symbol.isprintable()
+        if not is_character or symbol in (FLOOR, WALL, START, " "):
+            raise GridRLError(
+                f'{quote(symbol)} cannot be a key of "cells". Use one printable character other '
+                "than . # S and the space."
+            )
+    known = {FLOOR, WALL, START, *kinds}
+    for number, row in enumerate(rows, 1):
+        if unknown := set(row) - known:
+            column = min(map(row.index, unknown))
+            raise GridRLError(
+                f"Row {number}, column {column + 1}: {quote(row[column])} has no meaning here. "
+                f'Use one of {" ".join(sorted(known))}, or add it to a world file\'s "cells".'
+            )
+    return {symbol: _checked_cell(symbol, kinds[symbol], rows) for symbol in sorted(kinds)}
+
+
+def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
+    if isinstance(kind, Mapping) and set(kind) <= set(Cell._fields):
+        kind = Cell(**kind)
+    if not isinstance(kind, Cell):
+        raise GridRLError(f'Cell {symbol!r} is {quote(kind)}. Give it only "reward" and "to".')
+    reward = reward_parameter(f"The reward of {symbol!r}", "", unset="none").check(kind.reward)
+    to: Any = kind.to
+    if isinstance(to, list | tuple) and len(to) == 2:
+        row, column = to = tuple(
+            Number(
+                f"The {axis} that {symbol!r} leads to", default=0, high=size - 1, whole=True
+            ).check(i)
+            for axis, size, i in zip(("row", "column"), (len(rows), len(rows[0])), to, strict=True)
+        )
+        if rows[row][column] == WALL:
+            raise GridRLError(
+                f"The teleport {symbol!r} would lead into the wall at row {row + 1} from the top, "
+                f"column {column + 1} from the left. Move one of them."
+            )
+    elif not isinstance(to, str | None) or to not in (None, "end", "start"):
+        raise GridRLError(f'{symbol!r} leads to {quote(to)}. Use "end", "start" or [row, column].')
+    elif to == "start" and symbol in (text := "".join(rows)) and START not in text:
+        row, column = divmod(text.index(symbol), len(rows[0]))
+        raise GridRLError(
+            f"Row {row + 1}, column {column + 1}: {symbol!r} returns to the start, but the map has "
+            "none. Add an S."
+        )
+    return Cell(reward, to)
+
+
+def checked_change(change: Any, shape: Position, kinds: Mapping[str, Cell]) -> Change | None:
+    if change is None:
+        return None
+    if isinstance(change, Mapping) and set(change) == set(Change._fields):
+        change = Change(**change)
+    if not isinstance(change, Change):
+        raise GridRLError('"change" must look like {"after_steps": 1000, "map": ["S.."]}.')
+    with errors_at("In the map after the change"):
+        rows = checked_map(change.map)
+        if (len(rows), len(rows[0])) != shape:
+            raise GridRLError(f"It must be {shape[0]}×{shape[1]}, as the first map is.")
+        checked_cells(kinds, rows)
+    return Change(AFTER_STEPS.check(change.after_steps), rows)
+
+
+def checked_wind(wind: Any, columns: int) -> tuple[int, ...] | None:
+    if wind is None:
+        return None
+    wind = wind.tolist() if isinstance(wind, np.ndarray) else wind
+    if not isinstance(wind, list | tuple) or len(wind) != columns:
+        raise GridRLError(
+            f"The wind is {quote(wind)}. Give {columns} numbers, one for each column."
+        )
+    push = Number("A column's wind", default=0, low=-MAX_SIDE, high=MAX_SIDE, whole=True)
+    pushes = tuple(map(push.check, wind))
+    return pushes if any(pushes) else None

@@ -1,0 +1,83 @@
+"""Where a grid's states are drawn, and what its cells are called."""
+
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, NamedTuple
+
+from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, Position
+from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
+
+if TYPE_CHECKING:
+    from gridrl.worlds.grid.world import World
+
+
+class Landmark(NamedTuple):
+    """A kind of cell, as it is drawn."""
+
+    role: str
+    text: str
+    reward: float
+    cells: list[Position]
+    to: str | Position | None
+
+
+class GridLayout:
+    """A state is drawn at its (row, column), and an action as an arrow in its direction."""
+
+    directions, arrows = DIRECTIONS, ARROWS
+
+    def __init__(self, world: "World") -> None:
+        self._world, self.shape, self.wind = world, world.shape, world.wind
+        self.naming = world.naming or _usual_naming(world)
+
+    @property
+    def starts(self) -> list[Position]:
+        return self._world.find(START)
+
+    @property
+    def landmarks(self) -> list[Landmark]:
+        world = self._world
+        return [
+            Landmark(
+                role(world, kind),
+                kind_text(world, kind),
+                reward_of(world, kind),
+                world.find(symbol),
+                kind.to,
+            )
+            for symbol, kind in kinds_in_use(world).items()
+        ]
+
+    @property
+    def lettered(self) -> bool:
+        rows, columns = self.shape
+        return self.naming == "letters" and rows == 1 and columns <= len(ascii_uppercase) + 2
+
+    @property
+    def key(self) -> str:
+        """How to read a name."""
+        return "letter" if self.lettered else "(x, y)" if "xy" in self.naming else "(row, column)"
+
+    def row_label(self, row: int) -> str:
+        if self.naming.startswith("xy"):
+            return str(self.shape[0] - 1 - row + int(self.naming[-1]))
+        return "" if self.lettered else str(row)
+
+    def column_label(self, column: int) -> str:
+        if self.lettered:
+            last = self.shape[1] - 1
+            return {0: "left end", last: "right end"}.get(column) or ascii_uppercase[column - 1]
+        return str(column + (self.naming == "xy-from-1"))
+
+    def name(self, cell: Position) -> str:
+        row, column = self.row_label(cell[0]), self.column_label(cell[1])
+        if self.lettered:
+            return column
+        return f"({column}, {row})" if self.naming.startswith("xy") else f"({row}, {column})"
+
+
+def _usual_naming(world: "World") -> str:
+    """That of the preset with the same map, so that cells are named as in its book."""
+    from gridrl.worlds.presets import PRESETS  # which are worlds themselves
+
+    alike = [entry for entry in PRESETS.values() if entry.world.map == world.map]
+    return min(alike, key=lambda entry: entry.world != world).naming if alike else "row-column"

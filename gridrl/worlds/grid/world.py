@@ -1,0 +1,300 @@
+"""A grid world: its map and rules, checked once and immutable afterwards."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from gridrl.errors import GridRLError, quote
+from gridrl.lazy import lazy
+from gridrl.mdp.model import Array
+from gridrl.parameters import Choice, Flag, Number, Parameter, reward_parameter
+from gridrl.worlds.base import GAMMA, AnyWorld, Move, Timeline
+from gridrl.worlds.grid import describing, features, fields
+from gridrl.worlds.grid.cells import ALIASES, DIRECTIONS, Cell, Position
+from gridrl.worlds.grid.layout import GridLayout
+from gridrl.worlds.grid.model import GridModel, model_of, phases_of
+
+FILE_VERSION = 1
+
+RULES: dict[str, Parameter] = {
+    rule.name: rule
+    for rule in (
+        reward_parameter("step_reward", "Step reward", "The reward of every cell that names none."),
+        GAMMA,
+        Choice(
+            "reward_on",
+            label="Reward timing",
+            default="enter",
+            help="Whether a cell's reward and jump come on arrival, or on its next action.",
+            options={"enter": "On entering", "leave": "On leaving"},
+        ),
+        Number(
+            "noise", label="Noise", default=0.0, help="The probability that a move goes astray."
+        ),
+        Choice(
+            "slip",
+            label="Slip",
+            default="sideways",
+            help="Where a stray move goes: to a right angle, or to any other move.",
+            options={"sideways": "Sideways", "any": "Any other way"},
+        ),
+        Choice(
+            "moves",
+            label="Moves",
+            default=4,
+            help="The actions that the agent can choose from.",
+            options={
+                2: "2: left, right",
+                4: "4: compass",
+                5: "5: compass, stay",
+                8: "8: king's",
+                9: "9: king's, stay",
+            },
+        ),
+        Flag(
+            "gusts",
+            label="Gusts",
+            default=False,
+            help="The wind's push varies by −1, 0 or +1, a third each.",
+        ),
+        reward_parameter(
+            "bump_reward", "Bump reward", "Replaces the reward of a move that goes nowhere.", "none"
+        ),
+    )
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class World(AnyWorld):
+    """The fields are those of the world file; see docs/worlds.md."""
+
+    map: tuple[str, ...]
+    cells: Mapping[str, Cell] = field(default_factory=dict)
+    step_reward: float = RULES["step_reward"].default
+    gamma: float = RULES["gamma"].default
+    reward_on: str = RULES["reward_on"].default
+    noise: float = RULES["noise"].default
+    slip: str = RULES["slip"].default
+    moves: int = RULES["moves"].default
+    wind: tuple[int, ...] | None = None
+    gusts: bool = RULES["gusts"].default
+    bump_reward: float | None = RULES["bump_reward"].default
+    change: fields.Change | None = None
+    # How a page names the cells. It is no part of the file, and equal worlds may differ in it.
+    naming: str | None = field(default=None, kw_only=True)
+
+    rules: ClassVar = RULES
+    main_rules: ClassVar = ("gamma", "step_reward", "noise")
+    feature_sets: ClassVar = features.LABELS
+    noun: ClassVar = "cell"
+
+    def __post_init__(self) -> None:
+        rows = fields.checked_map(self.map)
+        checked = {name: rule.check(getattr(self, name)) for name, rule in RULES.items()}
+        checked["map"] = rows
+        checked["cells"] = MappingProxyType(fields.checked_cells(self.cells, rows))
+        checked["wind"] = fields.checked_wind(self.wind, len(rows[0]))
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        object.__setattr__(
+            self, "change", fields.checked_change(self.change, self.shape, self.cells)
+        )
+
+    @property
+    def shape(self) -> Position:
+        return len(self.map), len(self.map[0])
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        if self.moves == 5:
+            return (*tuple(DIRECTIONS)[:4], "stay")
+        return ("left", "right") if self.moves == 2 else tuple(DIRECTIONS)[: self.moves]
+
+    def find(self, symbols: str) -> list[Position]:
+        """The positions that hold any of these symbols, in reading order."""
+        return [
+            (row, column)
+            for row, line in enumerate(self.map)
+            for column, symbol in enumerate(line)
+            if symbol in symbols
+        ]
+
+    def replace(self, /, **changes: Any) -> Self:
+        """A copy with some fields of the world file changed."""
+        _check_field_names(changes)
+        return dataclasses.replace(self, **changes)
+
+    def after_change(self) -> "World":
+        """The world once its map has changed."""
+        return self.replace(map=self.change.map, change=None) if self.change else self
+
+    def named(self, naming: str) -> Self:
+        other = object.__new__(type(self))  # its fields are checked already
+        vars(other).update({name: getattr(self, name) for name in _FIELDS}, naming=naming)
+        return other
+
+    @property
+    def model(self) -> GridModel:
+        return model_of(self)
+
+    @property
+    def places(self) -> list[Position]:
+        return self.model.places
+
+    @property
+    def states(self) -> list[Position]:
+        return self.model.positions
+
+    @property
+    def index(self) -> Mapping[Position, int]:
+        return self.model.index
+
+    @property
+    def slots(self) -> Array:
+        return self.model.cells
+
+    @property
+    def blocked(self) -> Array:
+        return self.model.walls.ravel()
+
+    @lazy
+    def layout(self) -> GridLayout:
+        return GridLayout(self)
+
+    def name(self, place: Position) -> str:
+        return self.layout.name(place)
+
+    @property
+    def naming_key(self) -> str:
+        return self.layout.key
+
+    @property
+    def aliases(self) -> Mapping[str, str]:
+        return ALIASES
+
+    @property
+    def symbols(self) -> str:
+        return "".join(self.cells)
+
+    def key_columns(self) -> dict[str, Any]:
+        return dict(zip(("row", "column"), np.divmod(self.slots, self.shape[1]), strict=True))
+
+    @property
+    def timeline(self) -> Timeline:
+        if not self.change:
+            return super().timeline
+        return Timeline([self, self.after_change()], *phases_of(self))
+
+    @property
+    def changes_at(self) -> int | None:
+        return self.change.after_steps if self.change else None
+
+    def unchanging(self) -> Self:
+        return self.replace(change=None) if self.change else self
+
+    @property
+    def goals(self) -> list[Position]:
+        return describing.goals(self)
+
+    def ends_in(self, place: Position) -> bool:
+        return self.kind_at(place).to == "end"
+
+    def kind_at(self, place: Position) -> Cell:
+        return self.cells.get(self.map[place[0]][place[1]], Cell())
+
+    def touched(self, reached: Array) -> set[Position]:
+        model = self.model
+        arrivals = np.unique(model.arrivals[model.probabilities.any(axis=0)][:, reached])
+        cells = {self.places[cell] for cell in arrivals}
+        return cells | {to for cell in cells if isinstance(to := self.kind_at(cell).to, tuple)}
+
+    def move(self, state: Position, a: int, outcome: int) -> Move:
+        model = self.model
+        s, way = model.index[state], outcome if model.noisy else a
+        reward, s_next = model.table[s][a][1][outcome]
+        arrival, to = model.places[model.arrivals[way, s]], self.state_at(s_next)
+        return Move(state, self.actions[a], model.directions[way], arrival, reward, to)
+
+    def given_move(self, state: Position, action: str | None, reward: float, to: Any) -> Move:
+        arrival = to or state
+        offset = arrival[0] - state[0], arrival[1] - state[1]
+        went = next((name for name, way in DIRECTIONS.items() if way == offset != (0, 0)), action)
+        direction = went if went in DIRECTIONS else "stay"
+        return Move(state, action or went or "", direction, arrival, reward, to)
+
+    def features(self, name: str, slots: Array) -> Any:
+        return features.named(self, name, slots)
+
+    def describe(self) -> str:
+        return describing.rules_sentence(self)
+
+    @classmethod
+    def from_dict(cls, content: Any) -> "World":
+        """The world that a world file's content describes."""
+        if not isinstance(content, dict) or "map" not in content:
+            raise GridRLError('The world file has no "map". Add one, such as "map": ["S.."].')
+        given = dict(content)
+        version = given.pop("version", FILE_VERSION)
+        if version != FILE_VERSION:
+            raise GridRLError(
+                f"The world file has version {quote(version)}, and this gridrl reads version "
+                f"{FILE_VERSION}. Upgrade gridrl to open it."
+            )
+        _check_field_names(given)
+        return cls(**given)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The world file's content, with every rule spelled out."""
+        content = {name: getattr(self, name) for name in _FIELDS}
+        content["cells"] = {
+            symbol: {key: value for key, value in cell._asdict().items() if value is not None}
+            for symbol, cell in self.cells.items()
+        }
+        content["change"] = self.change and self.change._asdict()
+        return {"version": FILE_VERSION} | {k: v for k, v in content.items() if v is not None}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except (OSError, TypeError, ValueError) as error:
+            raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
+
+    @lazy
+    def _source(self) -> str:
+        return f"gridrl.World.from_dict({self.to_dict()!r})"
+
+    def __repr__(self) -> str:
+        return self._source
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, World) and self._source == other._source
+
+    def __hash__(self) -> int:
+        return hash(self._source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World.from_dict, (self.to_dict(),), {"naming": self.naming}
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from gridrl import charts
+
+        return charts.world(self)._repr_mimebundle_(**options)
+
+
+_FIELDS = [item.name for item in dataclasses.fields(World) if not item.kw_only]
+
+
+def _check_field_names(given: Mapping[str, Any]) -> None:
+    for name in given:
+        if name not in _FIELDS:
+            raise GridRLError(f"A world has no field {quote(name)}. Use: {', '.join(_FIELDS)}.")

@@ -1,0 +1,84 @@
+"""Walks through a world: a chosen action at a time, or one episode under a policy."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from random import Random
+
+from gridrl.learning.exploration import following
+from gridrl.mdp.model import as_lists
+from gridrl.mdp.sampling import Phase, Sampler
+from gridrl.worlds.base import AnyWorld, Move, State
+from gridrl.worlds.policies import policy_table
+
+LONGEST_TRAJECTORY = 200
+
+
+class Walker:
+    """Takes one random number for each start and each step."""
+
+    def __init__(self, world: AnyWorld, random: Callable[[], float]) -> None:
+        self._world, self._random = world, random
+        self._sampler = Sampler(Phase.only(world.model), random)
+        self._sampler.on_step = self._stepped
+
+    def start(self) -> State:
+        return self._world.states[self._sampler.start()]
+
+    def step(self, state: State, action: int) -> Move:
+        model, s = self._sampler.model, self._world.index[state]
+        if not model.noisy:
+            self._random()
+        next(self._sampler.episode(s, model.actions[s].index(action), lambda s: 0))
+        return self._move
+
+    def after(self, move: Move) -> State:
+        return self.start() if move.next_state is None else move.next_state
+
+    def _stepped(self, s: int, a: int, outcome: int) -> None:
+        self._move = self._world.move(self._world.states[s], a, outcome)
+
+
+def drive(
+    world: AnyWorld, actions: Sequence[int], seed: int, earlier: Sequence[Move] = ()
+) -> tuple[list[Move], State]:
+    """The earlier moves as they were, then those that the actions make, and where they lead."""
+    random, moves = Random(seed).random, list(earlier)
+    walker = Walker(world, random)
+    state = walker.start()
+    for move in earlier:
+        random()
+        state = walker.after(move)
+    for action in actions:
+        moves.append(walker.step(state, action))
+        state = walker.after(moves[-1])
+    return moves, state
+
+
+def trajectory(
+    world: AnyWorld, policy: str, seed: int, max_steps: int = LONGEST_TRAJECTORY
+) -> list[Move]:
+    """One episode under a named policy."""
+    model, random, moves = world.model, Random(seed).random, list[Move]()
+    sampler = Sampler(Phase.only(model), random, max_steps)
+    sampler.on_step = lambda s, a, outcome: moves.append(world.move(world.states[s], a, outcome))
+    choose = following(as_lists(policy_table(world, policy), model.allowed), model.n_states, random)
+    s = sampler.start()
+    for _ in sampler.episode(s, choose(s), choose):
+        pass
+    return moves
+
+
+def last_episode(moves: list[Move]) -> list[Move]:
+    ends = [t + 1 for t, move in enumerate(moves[:-1]) if move.next_state is None]
+    return moves[max(ends, default=0) :]
+
+
+def running_returns(rewards: Sequence[float], gamma: float) -> list[float]:
+    return list(accumulate(gamma**t * reward for t, reward in enumerate(rewards)))
+
+
+def walk_on(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
+    """A walk made earlier, or none if the world has changed under it."""
+    stood = {state for move in moves for state in (move.state, move.next_state)} - {None}
+    fits = stood <= world.index.keys() and {move.arrival for move in moves} <= {*world.places}
+    return list(moves) if fits else []
