@@ -6,13 +6,13 @@ from gridrl.ui.session import state
 
 shell.enter()
 session = state.session()
-board, view = session.settings.named_world, session.settings.environment
+world, view = session.settings.named_world, session.settings.environment
 
 show.tabs(
     view,
     {
         "play": lambda: play.panel(session, view),
-        "transitions": lambda: transitions.panel(board, view),
+        "transitions": lambda: transitions.panel(world, view),
         "edit": lambda: editor.panel(session, view),
     },
 )

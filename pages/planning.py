@@ -6,9 +6,9 @@ from gridrl.ui.session import state
 
 sidebar_top = shell.enter()
 session = state.session()
-board, view = session.settings.named_world, session.settings.planning
+world, view = session.settings.named_world, session.settings.planning
 with sidebar_top:
-    request = plans.controls(board, view)
+    request = plans.controls(world, view)
 
 show.tabs(
     view,
@@ -16,6 +16,6 @@ show.tabs(
         "iterate": lambda: iterate.panel(request),
         "backup": lambda: bellman.panel(request, view),
         "paint": lambda: your_policy.panel(session, view),
-        "experiments": lambda: trying.panel(board, view),
+        "experiments": lambda: trying.panel(world, view),
     },
 )

@@ -18,7 +18,7 @@ from gridrl.experiments.training import Run
 from gridrl.experiments.trials import Entry, binned, policy_kind
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 
 LOG_RANGE = 20  # a positive measure that spans more than this factor gets a log axis
 Y_TITLES = {
@@ -90,17 +90,19 @@ def _is_epsilon_greedy(settings: Mapping[str, Any]) -> bool:
     return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
 
 
-def _return_levels(world: World, settings: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
+def _return_levels(
+    world: AnyWorld, settings: Sequence[Mapping[str, Any]]
+) -> list[tuple[str, float]]:
     """Returns are not discounted, so a learner aims at them only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
     caps = {entry["max_steps"] for entry in settings}
     if world.gamma < 1 or not explorers or len(caps) > 1 or None in caps:
         return []
     [cap] = caps
-    levels = [("Optimum", best_return(world, cap))]
+    levels = [("Optimum", best_return(world.model, cap))]
     alike = len(explorers) == len(settings) and len(set(explorers)) == 1
     if alike and isinstance(epsilon := explorers[0], float) and epsilon > 0:
-        levels.append(("at this ε", best_return(world, cap, epsilon)))
+        levels.append(("at this ε", best_return(world.model, cap, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
 
@@ -137,19 +139,21 @@ def _title(measure: str, entries: list[Entry]) -> str:
     return TITLES[measure].replace("greedy", policy_kind(entries))
 
 
-def _levels(comparison: Comparison, measure: str, worlds: list[World]) -> list[tuple[str, float]]:
+def _levels(
+    comparison: Comparison, measure: str, worlds: list[AnyWorld]
+) -> list[tuple[str, float]]:
     """The best that can be done on each of these maps."""
     levels = []
     for world in worlds:
-        when = "before" if world.change else "after"
+        when = "before" if world.changes_at else "after"
         for label, value in _levels_on(world, comparison.entries, measure):
-            if comparison.world.change:
+            if comparison.world.changes_at:
                 label = label.replace("Optimum", f"Optimum {when}")
             levels.append((label, value))
     return levels
 
 
-def _levels_on(world: World, entries: list[Entry], measure: str) -> list[tuple[str, float]]:
+def _levels_on(world: AnyWorld, entries: list[Entry], measure: str) -> list[tuple[str, float]]:
     if measure == "return":
         return _return_levels(world, [entry.settings for entry in entries])
     if measure != "policy_value":

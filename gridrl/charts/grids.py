@@ -1,8 +1,7 @@
-"""Still pictures of the grid."""
+"""Still pictures of a world."""
 
 from collections.abc import Sequence
 from functools import cache
-from math import hypot
 
 import altair as alt
 import numpy as np
@@ -11,192 +10,202 @@ from numpy.typing import ArrayLike
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
-from gridrl.charts.scene import Scene, Span, on_map, value_span
+from gridrl.charts.grid.terrain import bare_floor
+from gridrl.charts.palette import LegendEntry, Span
+from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.verdict import Report
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.results import Result
-from gridrl.experiments.scoring import mistakes
+from gridrl.experiments.snapshots import greatest
 from gridrl.experiments.training import Run
-from gridrl.experiments.trials import Grids
 from gridrl.mdp.model import Array
-from gridrl.wording import fixed, number
-from gridrl.worlds.base import Move
-from gridrl.worlds.grid.cells import FLOOR, Position
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
+from gridrl.wording import fixed
+from gridrl.worlds.base import AnyWorld, Move, State
 
 
-def known_values(result: Result | Grids) -> Array:
-    """Values, with NaN where a learner has learned nothing."""
-    return np.where(getattr(result, "known", True), result.values, np.nan)
+def mistakes(world: AnyWorld, arrows: Array, exact: Result) -> Array:
+    """The states with an arrow that `exact` lacks. Its world may have other states."""
+    return np.logical_or.reduce(arrows & ~world.by_state(exact.arrows), axis=1)
 
 
-def value_scene(
-    board: Board, result: Result | Grids, title: str, span: Span | None, exact: Result | None = None
+def _value_scene(
+    result: Result, title: str = "", span: Span | None = None, exact: Result | None = None
 ) -> Scene:
-    scene, shown = Scene(board, title), known_values(result)
-    scene.values([shown], span or value_span(board.world, shown))
-    scene.arrows([result.arrows], [mistakes(result.arrows, exact)] if exact else ())
+    world, shown, arrows = result.world, result.by_state.known_values, result.by_state.arrows
+    scene = scene_of(world, title)
+    scene.values([shown], span or value_span(world, shown))
+    scene.arrows([arrows], [mistakes(world, arrows, exact)] if exact else ())
     return scene
 
 
-def world(world: World) -> Figure:
+def _outlined(scene: Scene, states: Sequence[State], colour: str = palette.MARKED) -> Figure:
+    for state in states:
+        scene.outline(state, colour)
+    return scene.figure()
+
+
+def world(world: AnyWorld) -> Figure:
     """The map."""
-    return Scene(world).figure()
+    return scene_of(world).figure()
+
+
+def legend(world: AnyWorld) -> list[LegendEntry]:
+    return scene_of(world).legend()
+
+
+def selection(world: AnyWorld, places: Sequence[State], shown: Result | None = None) -> Figure:
+    """The map, or a result on it, with some places outlined."""
+    return _outlined(_value_scene(shown) if shown else scene_of(world), places, palette.ACCENT)
 
 
 def values(
     result: Result | ArrayLike,
     title: str = "",
     *,
-    world: World | None = None,
-    wrong: Sequence[Position] = (),
+    world: AnyWorld | None = None,
+    wrong: Sequence[State] = (),
     span: Span | None = None,
     exact: Result | None = None,
-    board: Board | None = None,
 ) -> Figure:
     """A result's values and arrows, or a plain array, on the map of `world` if that is given.
 
-    The `wrong` cells are outlined, and so are those whose arrows are not among those of `exact`.
+    The `wrong` states are outlined, and so are those whose arrows are not among those of `exact`.
     """
-    if isinstance(result, Result):
-        scene = value_scene(on_map(board, result.world), result, title, span, exact)
-        if isinstance(result, Run) and result.learner.learns_policy:
-            scene.probabilities([result.policy])
-    else:
-        world, grid = _on_a_map(result, world)
-        scene = Scene(board or world, title)
-        scene.values([grid], span or value_span(world, grid))
+    if not isinstance(result, Result):
+        return numbers(*_by_state(result, world), title, span, wrong, palette.MARKED)
+    scene = _value_scene(result, title, span, exact)
+    if isinstance(result, Run) and result.learner.learns_policy:
+        scene.probabilities([result.by_state.policy])
     return _outlined(scene, wrong)
 
 
-def marked(report: Report, *, board: Board | None = None) -> Figure:
-    """An answer as it was read, with its wrong cells outlined."""
-    scene, table = Scene(on_map(board, report.world), "Your answer"), report.answer.table
-    span = value_span(report.world, table.astype(float))
-    if report.answer.of == "values":
-        scene.values([table[..., 0]], span)
-    elif report.answer.of == "q":
-        scene.wedges(wedge_table(scene.model.from_grid(table), np.ones(scene.model.n_states, bool)))
-        scene.colour_scale(span, "Q")
+def _by_state(array: ArrayLike, world: AnyWorld | None) -> tuple[AnyWorld, Array]:
+    """From the shape of a result's `values`, or flat. With no world given, that is all floor."""
+    try:
+        table = np.array(array, float, ndmin=2)
+    except (TypeError, ValueError):
+        table = np.zeros(0)
+    if table.ndim != 2 or not table.size:
+        raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a cell.")
+    world = world or bare_floor(*table.shape)
+    if table.shape not in (world.shape, (1, len(world.places))):
+        raise GridRLError(f"The array has shape {table.shape}, and the map has {world.shape}.")
+    return world, world.by_state(table.reshape(world.shape))
+
+
+def numbers(
+    world: AnyWorld,
+    by_state: Array,
+    title: str,
+    span: Span | None,
+    outlined: Sequence[State] = (),
+    colour: str = palette.ACCENT,
+) -> Figure:
+    """A number for each state, and no arrows."""
+    scene = scene_of(world, title)
+    scene.values([by_state], span or value_span(world, by_state))
+    return _outlined(scene, outlined, colour)
+
+
+def compared(
+    result: Result,
+    title: str,
+    span: Span,
+    *,
+    exact: Result | None = None,
+    route_colour: str = "",
+    stochastic: bool = False,
+) -> Figure:
+    """One of several results side by side. With a colour, its route takes the numbers' place."""
+    scene, (_, _, policy, arrows, _) = _value_scene(result, title, span, exact), result.by_state
+    if route_colour:
+        scene.route(policy, arrows & (policy > 0), route_colour)
+    elif stochastic:
+        scene.probabilities([policy])
+    return scene.figure()
+
+
+def marked(report: Report) -> Figure:
+    """An answer as it was read, with its wrong states outlined."""
+    world, of = report.world, report.answer.of
+    scene, (table, _) = scene_of(world, "Your answer"), report.answer.by_state(world)
+    span = value_span(world, table.astype(float))
+    if of == "values":
+        scene.values([table[:, 0]], span)
+    elif of == "q":
+        scene.estimates(estimate_rows(world, table, np.ones(len(table), bool)), span, "Q")
     else:
         scene.arrows([table > 0])
     return _outlined(scene, report.wrong)
 
 
-def _on_a_map(array: ArrayLike, world: World | None) -> tuple[World, Array]:
-    """The array as a grid, and its world. With none given, that is all floor."""
-    try:
-        grid = np.array(array, float, ndmin=2)
-    except (TypeError, ValueError):
-        grid = np.zeros(0)
-    if grid.ndim != 2 or not grid.size:
-        raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a cell.")
-    rows, columns = (world or grid).shape
-    if grid.shape not in ((rows, columns), (1, rows * columns)):
-        raise GridRLError(f"The array has shape {grid.shape}, and the map has {(rows, columns)}.")
-    return world or World((FLOOR * columns,) * rows), grid.reshape(rows, columns)
-
-
-def _outlined(scene: Scene, cells: Sequence[Position]) -> Figure:
-    for cell in cells:
-        scene.outline(cell, palette.MARKED)
-    return scene.figure()
-
-
-def wedge_table(q: Array, known: Array) -> pd.DataFrame:
-    """A (state, action) table as the rows that a scene draws."""
-    state, action = np.indices(q.shape).reshape(2, -1)
-    best = q == q.max(axis=1, keepdims=True)
-    shown = np.where(known[:, None], q, np.nan)
-    return pd.DataFrame(
-        {"state": state, "action": action, "q": shown.ravel(), "best": best.ravel()}
-    )
+def estimate_rows(world: AnyWorld, table: Array, known: Array) -> pd.DataFrame:
+    """A row for each allowed action of a (state, action) table, or each state of a (state, 1)."""
+    allowed = world.model.allowed
+    s, a = np.nonzero(allowed if table.shape == allowed.shape else np.ones_like(table))
+    shown = np.where(known[s], table[s, a], np.nan)
+    return pd.DataFrame({"state": s, "action": a, "q": shown, "best": greatest(table)[s, a]})
 
 
 def q_span(result: Result, span: Span | None = None) -> Span:
     """The values' range, widened toward the worst action, but not as far as a fall off a cliff."""
-    low, high = span or value_span(result.world, known_values(result))
-    worst = value_span(result.world, result.q)[0]
+    low, high = span or value_span(result.world, result.by_state.known_values)
+    worst = value_span(result.world, result.by_state.q)[0]
     return min(low, max(worst, low - abs(low) - abs(high))), high
 
 
-def action_values(
-    result: Result, title: str = "", *, span: Span | None = None, board: Board | None = None
-) -> Figure:
+def action_values(result: Result, title: str = "", *, span: Span | None = None) -> Figure:
     """Q, with a triangle for each action."""
-    scene, model = Scene(on_map(board, result.world), title), result.world.model
-    shown = known_values(result)
-    scene.wedges(wedge_table(model.from_grid(result.q), ~np.isnan(model.from_grid(shown))))
-    scene.colour_scale(span or q_span(result), "Q")
+    scene, tables = scene_of(result.world, title), result.by_state
+    rows = estimate_rows(result.world, tables.q, ~np.isnan(tables.known_values))
+    scene.estimates(rows, span or q_span(result), "Q")
     return scene.figure()
 
 
-def visits(
-    run: Run, title: str = "", *, top_share: float = 0, board: Board | None = None
-) -> Figure:
-    """How many steps were taken from each cell.
+def visits(run: Run, title: str = "", *, top_share: float = 0) -> Figure:
+    """How many steps were taken from each state.
 
-    Colour follows the cell's share of all steps, so that runs of unequal length can share a scale.
+    Colour follows the state's share of all steps, so that runs of unequal length can share a scale.
     """
-    scene, top = (
-        Scene(on_map(board, run.world), title),
-        top_share * run.visits.sum() or run.visits.max(),
-    )
-    scene.values([np.where(run.visits, run.visits, np.nan)], (0, float(top)), "Visits")
+    scene, counts = scene_of(run.world, title), run.world.by_state(run.visits)
+    top = top_share * run.steps.sum() or counts.max()
+    scene.values([np.where(counts, counts, np.nan)], (0, float(top)), "Visits")
     scene.params["colours"] = [palette.MIDDLE, palette.MIDDLE, palette.VISITED]
     return scene.figure()
 
 
-def add_landings(scene: Scene, cell: Position, action: int) -> None:
-    """Arrows to where an action can lead, as thick as they are likely."""
-    chances: dict[Position, float] = {}
-    for row in scene.model.transitions(scene.model.states[cell], action):
-        leaves_by_jump = row.arrival == cell and row.next_state != scene.model.terminal
-        target = scene.model.positions[row.next_state] if leaves_by_jump else row.arrival
-        chances[target] = chances.get(target, 0) + row.probability
-    add_chances(scene, cell, chances)
+def landings(world: AnyWorld, state: State, action: int) -> Figure:
+    """Where an action can lead, and how likely each place is."""
+    chances: dict[State, float] = {}
+    for probability, arrival, _, next_state in world.transitions(state, action):
+        leaves_by_jump = arrival == state and next_state is not None
+        target = next_state if leaves_by_jump else arrival
+        chances[target] = chances.get(target, 0) + probability
+    scene = scene_of(world)
+    scene.chances(state, chances)
+    return scene.figure()
 
 
-def add_chances(scene: Scene, cell: Position, chances: dict[Position, float]) -> None:
-    for target, chance in chances.items():
-        if target != cell:
-            scene.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
-        scene.mark(target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
-        scene.label(target, number(chance, 2), size=0.22, least=36)
-    scene.outline(cell)
+def backup(result: Result, title: str, state: State, action: int, decimals: int) -> Figure:
+    """A result's values, with those marked that the backup of one action reads."""
+    scene = _value_scene(result, title)
+    scene.params["decimals"] = decimals
+    scene.branches(state, result.world.transitions(state, action))
+    return scene.figure()
 
 
-def add_branches(scene: Scene, cell: Position, action: int) -> None:
-    """As `add_landings`, but kept to the edges of cells, which have numbers in them."""
-    for row in scene.model.transitions(scene.model.states[cell], action):
-        if row.next_state != scene.model.terminal:
-            scene.outline(scene.model.positions[row.next_state], palette.ROLES["goal"])
-        if row.arrival != cell:
-            length = hypot(row.arrival[0] - cell[0], row.arrival[1] - cell[1])
-            scene.pointer(
-                cell,
-                row.arrival,
-                (length / 2 - 0.22, length / 2 - 0.08),
-                0.02 + 0.06 * row.probability,
-                aside=0.33 * (row.arrival[1] == cell[1]),
-            )
-    scene.outline(cell)
-
-
-def action_bars(
-    result: Result, cell: Position, best: Array, expanded: int, decimals: int
-) -> Figure:
-    """One cell's action values. The best are named, and the expanded one stands out."""
-    q, actions = result.q[cell], result.world.actions
+def action_bars(result: Result, state: State, best: Array, expanded: int, decimals: int) -> Figure:
+    """One state's action values. The best are named, and the expanded one stands out."""
+    s = result.world.index[state]
+    actions = result.world.model.actions[s]
+    q = result.by_state.q[s]
     finite = q[np.isfinite(q)]
     low, high = min(finite.min(initial=0), 0), max(finite.max(initial=0), 0)
-    texts = [fixed(value, decimals) + "  best" * int(b) for value, b in zip(q, best, strict=True)]
     table = pd.DataFrame({
-        "action": actions,
-        "q": q.clip(low, high),
-        "text": texts,
-        "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in range(len(q))],
+        "action": [result.world.actions[a] for a in actions],
+        "q": q[actions].clip(low, high),
+        "text": [fixed(q[a], decimals) + "  best" * int(best[a]) for a in actions],
+        "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in actions],
     })  # fmt: skip
     return Figure("Action values", _bar_layout(len(actions)), {"bars": table})
 
@@ -226,14 +235,39 @@ def _bar_layout(actions: int) -> Spec:
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": 2}}}
 
 
-def path(board: Board, moves: Sequence[Move], at: Position | None, blind: bool = False) -> Figure:
-    """A walk so far. Blind, it shows only the cells that the agent has touched."""
-    touched = {cell for move in moves for cell in (move.cell, move.arrival)} | (
-        {at} if at else set()
-    )
-    scene = Scene(board, seen=touched if blind else None)
+def _touched(moves: Sequence[Move]) -> set[State]:
+    return {place for move in moves for place in (move.state, move.arrival)}
+
+
+def path(world: AnyWorld, moves: Sequence[Move], at: State, blind: bool = False) -> Figure:
+    """A walk so far. Blind, it shows only the places that the agent has touched."""
+    scene = scene_of(world, seen=_touched(moves) | {at} - {None} if blind else None)
     for move in dict.fromkeys(moves):
         scene.move(move, opacity=1.0 if move == moves[-1] else 0.45)
-    if at:
+    if at is not None:
         scene.agent(at)
     return scene.figure()
+
+
+def question(
+    world: AnyWorld,
+    *,
+    asked: Sequence[State] = (),
+    dotted: Sequence[State] = (),
+    wrong: Sequence[State] = (),
+    path: Sequence[Move] = (),
+    values: ArrayLike | None = None,
+    blind: bool = False,
+) -> Figure:
+    """The world as a question shows it: bare, but for what it gives. `values` are by state."""
+    scene = scene_of(world, seen={*asked, *_touched(path)} if blind else None)
+    if values is not None:
+        given = np.array(values, float)
+        scene.values([given], value_span(world, given))
+    for move in dict.fromkeys(path):
+        scene.move(move)
+    for state in asked:
+        scene.outline(state)
+    for state in dotted:
+        scene.shade(state)
+    return _outlined(scene, wrong)

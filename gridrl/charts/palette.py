@@ -1,8 +1,11 @@
 """Colours and drawn shapes. Cells bring their own fill, so they read alike in light and dark."""
 
 from math import atan2, cos, sin
+from typing import NamedTuple
 
 from gridrl.worlds.grid.cells import DIRECTIONS
+
+Span = tuple[float, float]  # the range of values that a scale colours
 
 INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
 TEXT = "currentColor"  # follows the page's theme without a rerun
@@ -26,38 +29,30 @@ LINES = ["#2a86d6", "#e4572e", "#12a37a", "#b65fd0", "#b98a00", "#7d8798"]
 DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [5, 6], [1, 6]]
 
 
+class LegendEntry(NamedTuple):
+    fill: str
+    text: str
+    icon: str = ""  # a path within ±1
+    ink: str = INK
+
+
 def line_colour(index: int) -> str:
     return LINES[index % len(LINES)]
 
 
-def _polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
+def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
     c, s = cos(angle), sin(angle)
     return "M" + "L".join(f"{x * c - y * s:.2f},{x * s + y * c:.2f}" for x, y in points) + "Z"
-
-
-def _heading(action: str) -> float:
-    return atan2(*DIRECTIONS[action])
 
 
 def arrow(action: str, tied: bool = False) -> str:
     """A path within ±1. Tied arrows start at the centre, so that several fit."""
     if action == "stay":
-        return _polygon([(0.36, 0), (0, 0.36), (-0.36, 0), (0, -0.36)])
+        return polygon([(0.36, 0), (0, 0.36), (-0.36, 0), (0, -0.36)])
     tail, neck, shaft, head = (0, 0.6, 0.1, 0.33) if tied else (-0.85, 0.15, 0.18, 0.58)
     side = [(tail, shaft), (neck, shaft), (neck, head)]
     tip = (1.1 if tied else 0.9, 0)
-    return _polygon([*side, tip, *[(x, -y) for x, y in reversed(side)]], _heading(action))
-
-
-def wedge(action: str, moves: int) -> tuple[str, float, float]:
-    """An action's share of a cell, and where its number goes, in cells from the centre."""
-    down, right = DIRECTIONS[action]
-    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
-    if moves > 4:
-        ninth = [((2 * right + x) / 3, (2 * down + y) / 3) for x, y in corners]
-        return _polygon(ninth), right / 3, down / 3
-    points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
-    return _polygon(list(points), _heading(action)), right * 0.275, down * 0.34
+    return polygon([*side, tip, *[(x, -y) for x, y in reversed(side)]], atan2(*DIRECTIONS[action]))
 
 
 _STAR = [
@@ -65,8 +60,8 @@ _STAR = [
     for i in range(10)
 ]
 ICONS = {
-    "goal": _polygon(_STAR),
-    "target": _polygon(_STAR),
+    "goal": polygon(_STAR),
+    "target": polygon(_STAR),
     "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
     "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
     "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",
@@ -74,6 +69,7 @@ ICONS = {
         "M-1,-.2Q-.5,-.8 0,-.4T1,-.6V-.2Q.5,.4 0,0T-1,.2ZM-1,.5Q-.5,-.1 0,.3T1,.1V.5Q.5,1.1 "
         "0,.7T-1,.9Z"
     ),
+    "agent": "M-1,0A1,1 0 0 0 1,0A1,1 0 0 0 -1,0Z",
     "wind": "M-.9,.1L0,-.7L.9,.1L.9,.6L0,-.2L-.9,.6Z",
     "tag": "M-.7,-.5H.7A.5,.5 0 0 1 .7,.5H-.7A.5,.5 0 0 1 -.7,-.5Z",
     "head": "M.3,0L-1,.8L-1,-.8Z",

@@ -1,4 +1,4 @@
-"""Grids that play: sweeps, rounds, training, and the policy as a rule changes."""
+"""Figures that play: sweeps, rounds, training, and the policy as a rule changes."""
 
 from collections.abc import Sequence
 
@@ -6,28 +6,29 @@ import numpy as np
 
 from gridrl.charts import grids, palette
 from gridrl.charts.figure import Caption, Figure
-from gridrl.charts.scene import Scene, Span, on_map, value_span
+from gridrl.charts.palette import Span
+from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.marking import best_actions
-from gridrl.exact.chains import Chain, difference
+from gridrl.exact.chains import difference
+from gridrl.exact.evaluation import policy_values
 from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
-from gridrl.experiments.scoring import Scorer, mistakes
+from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.snapshots import Snapshot, thinned
-from gridrl.experiments.solving import RULE, Flips, evaluate
+from gridrl.experiments.solving import RULE, Flips, evaluated
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 
 
-def frame_count(world: World) -> int:
+def frame_count(world: AnyWorld) -> int:
     """As many frames as keep the data sent to the browser near a megabyte."""
-    return int(np.clip(60_000 // world.model.walls.size, 20, 80))
+    return int(np.clip(60_000 // len(world.places), 20, 80))
 
 
-def snapshot_count(world: World) -> int:
+def snapshot_count(world: AnyWorld) -> int:
     """As many tables as keep a run near two megabytes."""
     return int(np.clip(220_000 // world.model.rewards.size, 8, frame_count(world) * 3 // 4))
 
@@ -50,44 +51,35 @@ def _skipped(shown: Sequence[int], frame: int, noun: str) -> str:
     return f" ({counted(gap, noun)} skipped)" if gap > 0 else ""
 
 
-def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
+def sweeps(plan: Plan) -> Figure:
     """A plan's history. Policy iteration outlines the arrows that each round changed."""
-    scene, model, history = Scene(board or plan.world), plan.world.model, plan.state_history
-    last, grid, shown = len(history) - 1, model.to_grid, shown_iterations(plan)
-    values = [grid(history[k]) for k in shown]
-    changes = [grid(difference(history[k], history[max(k - 1, 0)])) for k in shown]
+    scene, history, shown = scene_of(plan.world), plan.state_history, shown_iterations(plan)
+    values = [history[k] for k in shown]
+    changes = [difference(history[k], history[max(k - 1, 0)]) for k in shown]
     if policies := plan.round_policies:
-        flips = _flipped([grid(policy) for policy in policies])
-        arrows = [*(grid(policies[k]) for k in shown[:-1]), plan.arrows]
-        scene.arrows(arrows, [flips[k] for k in shown])
-        scene.params["mark_colour"] = palette.ACCENT
-        notes = [
-            f"{counted(int(flips[k].sum()), 'arrow')} changed" if k else "the starting policy"
-            for k in shown
-        ]
-        titles = [
-            f"Round {k + 1} of {last + 1}{_skipped(shown, at, 'round')}"
-            for at, k in enumerate(shown)
-        ]
+        noun, first, flips = "round", 1, _flipped(list(policies))
+        arrows = [*(policies[k] for k in shown[:-1]), plan.by_state.arrows]
+        outlined = [flips[k] for k in shown]
+        notes = [f"{counted(int(flip.sum()), 'arrow')} changed" for flip in outlined]
+        notes[0] = "the starting policy"
     else:
-        arrows = [grid(greedy_on(model, history[k])) for k in shown]
-        if plan.fixed_policy:
-            arrows[-1] = best_actions(evaluate(plan.world, plan.policy))
-        scene.arrows(arrows)
+        noun, first, outlined = "sweep", 0, []
+        arrows = [greedy_on(plan.world.model, V) for V in values]
         notes = [
             f"largest change {number(plan.changes[k - 1], 3)}" if k else "all values are 0"
             for k in shown
         ]
-        titles = [
-            f"Sweep {k:,} of {last:,}{_skipped(shown, at, 'sweep')}" for at, k in enumerate(shown)
-        ]
+    titles = [
+        f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}{_skipped(shown, frame, noun)}"
+        for frame, k in enumerate(shown)
+    ]
     if plan.fixed_policy:
-        values[-1], changes[-1] = (
-            evaluate(plan.world, plan.policy).values,
-            np.zeros(plan.world.shape),
-        )
+        exact = evaluated(plan.world, plan.by_state.policy)
+        values[-1], arrows[-1] = exact.by_state.values, best_actions(exact)
+        changes[-1] = np.zeros_like(changes[-1])
         titles[-1], notes[-1] = "The exact values", "from a linear solve"
         notes = [f"{note}. The arrows are greedy on these values" for note in notes]
+    scene.arrows(arrows, outlined, palette.ACCENT)
     # A starting policy can be far worse than the rest, and would wash them out.
     scene.values(values, value_span(plan.world, *values[-2 if policies else 0 :]))
     scene.changes(changes)
@@ -98,15 +90,14 @@ def sweeps(plan: Plan, *, board: Board | None = None) -> Figure:
 
 def shown_values(run: Run, shot: Snapshot) -> Array:
     """The estimates, or for a learner of a policy, which may have none, that policy's values."""
-    model = shot.world.model
     if run.learner.learns_policy:
-        return model.to_grid(Chain(model, shot.policy).exact_values(shot.world.gamma).values)
-    return model.to_grid(np.where(shot.known, shot.values, np.nan))
+        return policy_values(shot.world.model, shot.policy)
+    return np.where(shot.known, shot.values, np.nan)
 
 
-def _training_scene(run: Run, board: Board | None, title: str) -> Scene:
-    scene = Scene(on_map(board, run.snapshots[0].world), title)
-    scene.maps([shot.world for shot in run.snapshots])
+def _training_scene(run: Run, title: str) -> Scene:
+    scene = scene_of(run.snapshots[0].world, title)
+    scene.worlds([shot.world for shot in run.snapshots])
     return scene
 
 
@@ -121,61 +112,51 @@ def _training_captions(run: Run) -> list[Caption]:
     return captions
 
 
-def training(
-    run: Run, *, span: Span | None = None, exact: Result | None = None, board: Board | None = None
-) -> Figure:
+def training(run: Run, *, span: Span | None = None, exact: Result | None = None) -> Figure:
     """A run's snapshots. Train with `snapshots=60` to have some.
 
     Arrows that are not among those of `exact` are outlined. An earlier map has its own optimum.
     """
     learner, shots = run.learner, run.snapshots
     shows = "its policy's values" if learner.learns_policy else "estimates"
-    scene = _training_scene(run, board, f"{learner.title}: {shows}")
+    scene = _training_scene(run, f"{learner.title}: {shows}")
     values = [shown_values(run, shot) for shot in shots]
     scene.values(values, span or value_span(run.world, values[-1]))
     if not learner.predicts:
-        arrows = [shot.world.model.to_grid(shot.arrows) for shot in shots]
-        wrong = []
-        if exact:
-            scorer = Scorer(run)
-            optima = [exact if shot.world == run.world else scorer.at(shot).exact for shot in shots]
-            wrong = list(map(mistakes, arrows, optima))
-        scene.arrows(arrows, wrong)
+        scorer, wrong = Scorer(run), []
+        for shot in shots:
+            if exact:
+                best = exact if shot.world == run.world else scorer.exact(shot.world)
+                wrong.append(grids.mistakes(shot.world, shot.arrows, best))
+        scene.arrows([shot.arrows for shot in shots], wrong)
     if learner.learns_policy:
-        scene.probabilities([shot.world.model.to_grid(shot.policy) for shot in shots])
+        scene.probabilities([shot.policy for shot in shots])
     return scene.figure(captions=_training_captions(run))
 
 
-def exact_answer(run: Run, *, span: Span, board: Board | None = None) -> Figure:
+def exact_answer(run: Run, *, span: Span) -> Figure:
     """What a run is held against. If the map changed, it plays along with `training`."""
     scorer = Scorer(run)
     title = "The policy's true values" if scorer.predicts else "The optimum: true values"
     if run.snapshots[0].world == run.world:
-        return grids.values(scorer.exact, title, span=span, board=board)
-    scene = _training_scene(run, board, title)
-    answers = [scorer.at(shot).exact for shot in run.snapshots]
+        return grids.values(scorer.exact(), title, span=span)
+    scene = _training_scene(run, title)
+    answers = [scorer.exact(shot.world).by_state for shot in run.snapshots]
     scene.values([answer.values for answer in answers], span)
     scene.arrows([answer.arrows for answer in answers])
     return scene.figure(captions=_training_captions(run))
 
 
-def flips(found: Flips, rule: str, *, board: Board | None = None) -> Figure:
+def flips(found: Flips, rule: str) -> Figure:
     """Each optimal policy in turn, valued at the middle of its range, with the flips outlined."""
-    optima = [stretch.optimum for stretch in found.stretches]
-    scene, arrows = Scene(board or optima[0].world), [optimum.arrows for optimum in optima]
-    values = [optimum.values for optimum in optima]
-    scene.values(values, value_span(scene.world, *values))
-    scene.arrows(arrows, _flipped(arrows))
-    scene.params["mark_colour"] = palette.ACCENT
+    optima = [interval.optimum for interval in found.intervals]
+    values = [optimum.by_state.values for optimum in optima]
+    arrows = [optimum.by_state.arrows for optimum in optima]
+    scene, varied = scene_of(optima[0].world), RULE.options[rule].lower()
+    scene.values(values, value_span(optima[0].world, *values))
+    scene.arrows(arrows, _flipped(arrows), palette.ACCENT)
     captions = [
-        [
-            [
-                (
-                    f"Policy {index} of {len(optima)}: {RULE.options[rule].lower()} from "
-                    f"{number(s.low)} to {number(s.high)}"
-                )
-            ]
-        ]
-        for index, s in enumerate(found.stretches, 1)
+        [[f"Policy {index} of {len(optima)}: {varied} from {number(low)} to {number(high)}"]]
+        for index, (low, high, _) in enumerate(found.intervals, 1)
     ]
     return scene.figure(captions=captions, opening=0)

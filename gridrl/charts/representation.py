@@ -1,63 +1,52 @@
 """What a learner holds in place of the world: a counted model, or features and their fit."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from gridrl.charts import grids
 from gridrl.charts.figure import Figure
-from gridrl.charts.grids import add_chances
-from gridrl.charts.scene import Scene
-from gridrl.declaring import TABLE
+from gridrl.charts.scenes import scene_of
 from gridrl.exact.chains import Chain
-from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import Fit, linear_fit
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import number
-from gridrl.worlds.changing import phases, states_in_force
-from gridrl.worlds.features import feature_matrix, is_table
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.features import feature_matrix
 
-Chances = dict[Position | None, float]  # by next cell; None is a terminal state
+Chances = dict[State, float]  # by next state
 
 
-def counted_chances(run: Run, cell: Position) -> Chances:
-    times = Counter[Position | None]()
-    for (_, next_cell), count in run.counted.get(cell, {}).items():
-        times[next_cell] += count
-    return {next_cell: count / times.total() for next_cell, count in times.items()}
+def counted_chances(run: Run, state: State) -> Chances:
+    times = Counter[State]()
+    for (_, next_state), count in run.counted.get(state, {}).items():
+        times[next_state] += count
+    return {next_state: count / times.total() for next_state, count in times.items()}
 
 
-def true_chances(run: Run, cell: Position) -> Chances:
-    """P(s′ | s) under the run's policy, on its last map."""
-    model = run.world.model
-    row = Chain(model, model.from_grid(run.policy)).matrix()[[model.states[cell]]]
-    cells = [*model.positions, None]
-    return {cells[s]: float(p) for s, p in zip(row.indices, row.data, strict=True)}
+def true_chances(run: Run, state: State) -> Chances:
+    """P(s′ | s) under the run's policy, in the world that it ended in."""
+    world = run.world
+    row = Chain(world.model, run.by_state.policy).matrix()[[world.index[state]]]
+    return {world.state_at(s): float(p) for s, p in zip(row.indices, row.data, strict=True)}
 
 
-def transitions(board: Board, cell: Position, chances: Chances, title: str) -> Figure:
-    """Arrows to the next cells. A terminal state has no cell, so the title gives its share."""
+def transitions(world: AnyWorld, state: State, chances: Chances, title: str) -> Figure:
+    """Arrows to the next states. The terminal state has no place, so the title gives its share."""
     if None in chances:
         title += f" · terminal {number(chances[None], 2)}"
-    scene = Scene(board, title)
-    add_chances(scene, cell, {to: chance for to, chance in chances.items() if to is not None})
+    scene = scene_of(world, title)
+    scene.chances(state, {to: chance for to, chance in chances.items() if to is not None})
     return scene.figure()
 
 
-def is_linear(settings: Mapping[str, Any]) -> bool:
-    return not is_table(settings.get("features", TABLE))
-
-
 def features_of(run: Run) -> sparse.csr_array:
-    """(state, feature) on the run's last map. Features are made once, on the first."""
-    models = phases(run.first_world)
-    last = next(model for model in models if model.world == run.world)
-    return feature_matrix(models[0], run.settings["features"])[states_in_force(last)]
+    """(state, feature) in the world that the run ended in. They are made once, in the first."""
+    worlds, phases, slots = run.first_world.timeline
+    matrix = feature_matrix(run.first_world, run.settings["features"], slots)
+    return matrix[phases[worlds.index(run.world)].states]
 
 
 def shared_with(features: sparse.csr_array, s: int) -> Array:
@@ -66,20 +55,16 @@ def shared_with(features: sparse.csr_array, s: int) -> Array:
     return (overlap / (overlap[s] or 1.0)).round(12)
 
 
-def around(board: Board, cell: Position, by_state: Array, title: str) -> Figure:
-    """A number for each state, with one cell outlined."""
-    scene = Scene(board, title)
+def around(world: AnyWorld, state: State, by_state: Array, title: str) -> Figure:
+    """A number for each state, on a scale that includes 0, with one state outlined."""
     span = min(float(by_state.min()), 0.0), max(float(by_state.max()), 0.0)
-    scene.values([scene.model.to_grid(by_state)], span)
-    scene.outline(cell)
-    return scene.figure()
+    return grids.numbers(world, by_state, title, span, [state])
 
 
 def fits(run: Run) -> tuple[Fit, Fit]:
     """For a prediction's policy and features: the best fit, and TD's fixed point."""
-    features = np.nan_to_num(run.world.model.to_grid(features_of(run).toarray()))
-    policy = Scorer(run).exact.policy
+    features = np.nan_to_num(run.world.view(features_of(run).toarray()))
     return (
-        linear_fit(run.world, policy, features=features, method="best"),
-        linear_fit(run.world, policy, features=features, method="td"),
+        linear_fit(run.world, run.policy, features=features, method="best"),
+        linear_fit(run.world, run.policy, features=features, method="td"),
     )

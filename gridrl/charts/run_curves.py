@@ -8,7 +8,8 @@ import pandas as pd
 from gridrl.charts import curves
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
-from gridrl.charts.representation import fits, is_linear
+from gridrl.charts.representation import fits
+from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
@@ -20,7 +21,7 @@ POINTS = 400
 
 def is_cumulative(run: Run) -> bool:
     """A running total shows a change of map, and a race against steps, better than returns do."""
-    return bool(run.settings["total_steps"] or run.first_world.change)
+    return bool(run.settings["total_steps"] or run.first_world.changes_at)
 
 
 def rewards(run: Run) -> Figure:
@@ -49,7 +50,7 @@ def changes(run: Run) -> Figure:
 
 
 def _floors(run: Run) -> list[tuple[str, float]]:
-    if run.world != run.first_world:  # each map has its own
+    if run.changed:  # each map has its own
         return []
     try:
         best, fixed_point = fits(run)
@@ -75,9 +76,9 @@ def _played(
         ("Steps", steps) if run.settings["total_steps"] else ("Episodes", np.arange(len(steps)))
     )
     marks = []
-    if run.first_world.change and run.world != run.first_world:
+    if run.changed:
         # The map is swapped between episodes.
-        swapped = max(1, int(np.searchsorted(steps, run.first_world.change.after_steps)))
+        swapped = max(1, int(np.searchsorted(steps, run.first_world.changes_at or 0)))
         marks = [("The map changes", float(x[swapped]))]
     return curve(
         Axes(title, name, y + " (log scale)" * log, log_y=log),

@@ -1,5 +1,6 @@
-"""One episode's updates, each explained: the rule, its numbers, and where they are on the grid."""
+"""One episode's updates, each explained: the rule, its numbers, and where they are drawn."""
 
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,10 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
-from gridrl.charts.grids import q_span, wedge_table
-from gridrl.charts.moments import Moment, moments, window
-from gridrl.charts.overlay import ALWAYS
-from gridrl.charts.scene import Scene, Span, on_map
+from gridrl.charts.frames import Frame, frames_of, window
+from gridrl.charts.grids import estimate_rows, q_span
+from gridrl.charts.palette import Span
+from gridrl.charts.scenes import Scene, scene_of
 from gridrl.charts.working import WhatIf, caption
 from gridrl.errors import GridRLError
 from gridrl.experiments.replay import Replay, Skip, Update
@@ -19,11 +20,8 @@ from gridrl.learning.exploration import softmax
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import Move
-from gridrl.worlds.grid.cells import DIRECTIONS
-from gridrl.worlds.naming import Board
 
 MARKED_REWARDS = 6
-NUMBERED_PAIRS = 9  # of a queue
 
 
 def episode(
@@ -33,37 +31,36 @@ def episode(
     step: int | None = None,
     what_if: WhatIf | None = None,
     span: Span | None = None,
-    board: Board | None = None,
 ) -> Figure:
     """An episode's updates around one step, counted from 0."""
-    scene, everything = Scene(on_map(board, replay.world)), moments(replay)
+    scene, everything = scene_of(replay.world), frames_of(replay)
     if not everything and not replay.complete:
         raise GridRLError("No update was recorded in this episode. Choose another.")
     shown, opening = window(replay, everything, step)
-    table = _ChangingTable(scene, replay, run.learner.learns_policy)
-    for moment in everything[: shown.start]:
-        table.apply(moment)
+    table = _ChangingTable(replay, run.learner.learns_policy)
+    for frame in everything[: shown.start]:
+        table.apply(frame)
     table.begin()
     captions, drawn = [], set[Move]()
-    for frame, moment in enumerate(everything[shown]):
-        for move in set(replay.moves[: moment.moves]) - drawn:
-            scene.edge_arrow(move, opacity=0.3, first=frame)
+    for index, frame in enumerate(everything[shown]):
+        for move in set(replay.moves[: frame.moves]) - drawn:
+            scene.step(move, opacity=0.3, first=index)
             drawn.add(move)
-        _mark(scene, table, replay, moment, frame)
+        _mark(scene, table, replay, frame, index)
         before = table.values.copy()
-        table.apply(moment, frame)
-        effect = _effect(table, before, moment)
-        captions.append(caption(scene.board, run, replay, moment, effect, what_if or WhatIf()))
+        table.apply(frame, index)
+        effect = _effect(table, before, frame)
+        captions.append(caption(run, replay, frame, effect, what_if or WhatIf()))
     if not everything:
         for move in set(replay.moves):
-            scene.edge_arrow(move, opacity=0.3)
+            scene.step(move, opacity=0.3)
         captions = [_no_update(run)]
-    scene.wedges(table.rows(), whole_cells=run.learner.predicts)
     if run.learner.learns_policy:
-        largest = float(abs(table.values).max()) or 1.0
-        scene.colour_scale((-largest, largest), "Preference H")
+        largest = float(np.nanmax(abs(table.values))) or 1.0
+        span, title = (-largest, largest), "Preference H"
     else:
-        scene.colour_scale(q_span(run, span), "V" if run.learner.predicts else "Q")
+        span, title = q_span(run, span), "V" if run.learner.predicts else "Q"
+    scene.estimates(table.rows(), span, title, of_states=run.learner.predicts)
     return scene.figure(captions=captions, opening=opening)
 
 
@@ -72,54 +69,60 @@ def _no_update(run: Run) -> Caption:
     return [["No update was recorded in this episode."], [reason * ("threshold" in run.settings)]]
 
 
-def _effect(table: "_ChangingTable", before: Array, moment: Moment) -> str:
-    """What a moment did beyond its own numbers: to the policy, and to other cells."""
-    main, sentences = moment.main, []
+def _effect(table: "_ChangingTable", before: Array, frame: Frame) -> str:
+    """What a frame did beyond its own numbers: to the policy, and to other states."""
+    main, sentences = frame.main, []
     if isinstance(main, Skip):
         return ""
     if main.kind == "preference" and (slot := table.slot(main)):
         s, a = slot
-        old, new = (number(softmax(H[s].tolist())[a], 3) for H in (before, table.values))
+        allowed = table.world.model.actions[s]
+        old, new = (
+            number(softmax(H[s, allowed].tolist())[allowed.index(a)], 3)
+            for H in (before, table.values)
+        )
         sentences.append(f"The action's probability goes from {old} to {new}.")
     elif table.of_preferences:
         sentences.append("V learns from it.")
-    if others := len(_also_moved(table.replay, table.model.states.get(main.cell), main)):
-        sentences.append(f"The update moves {counted(others, 'other cell')} too.")
+    if others := len(_also_moved(table.replay, main)):
+        sentences.append(f"The update moves {counted(others, f'other {table.world.noun}')} too.")
     return " ".join(sentences)
 
 
-def _also_moved(replay: Replay, own: int | None, update: Update) -> dict[int, float]:
+def _also_moved(replay: Replay, update: Update) -> dict[int, float]:
     """The other states that shared features carry along, each by its share of the largest move."""
     if replay.features is None:
         return {}
     moved = replay.moved(update)
     largest = abs(moved).max()
     states = np.flatnonzero(abs(moved) > 1e-9 * largest).tolist()
-    return {s: moved[s] / largest for s in states if s != own}
+    return {s: moved[s] / largest for s in states if s != replay.world.index.get(update.state)}
 
 
 class _ChangingTable:
     """A row for each entry of the table, and a further row each time that it changes."""
 
-    def __init__(self, scene: Scene, replay: Replay, of_preferences: bool) -> None:
-        self.model, self.values, self.known = scene.model, replay.before.copy(), replay.known.copy()
-        self.replay, self.of_preferences = replay, of_preferences
+    def __init__(self, replay: Replay, of_preferences: bool) -> None:
+        self.values, self.known = replay.before.table.copy(), replay.before.known.copy()
+        self.world, self.replay, self.of_preferences = replay.world, replay, of_preferences
 
     def begin(self) -> None:
-        self._start = wedge_table(self.values, self.known).assign(first=0.0, colour="")
+        self._start = estimate_rows(self.world, self.values, self.known).assign(
+            first=0.0, colour=""
+        )
         self._later: list[tuple[Any, ...]] = []
         self._marks: list[tuple[Any, ...]] = []
 
     def slot(self, update: Update) -> tuple[int, int] | None:
-        """None for a critic's update, and for a cell that is no longer on the map."""
-        if update.cell not in self.model.states or (self.of_preferences and update.table == "V"):
+        """None for a critic's update, and for a state that the world no longer has."""
+        if update.state not in self.world.index or (self.of_preferences and update.table == "V"):
             return None
-        action = self.model.world.actions.index(update.action) if update.action else 0
-        return self.model.states[update.cell], action
+        action = self.world.actions.index(update.action) if update.action else 0
+        return self.world.index[update.state], action
 
-    def apply(self, moment: Moment, frame: int | None = None) -> None:
+    def apply(self, frame: Frame, index: int | None = None) -> None:
         changed = set()
-        for update in moment.updates:
+        for update in frame.updates:
             if not (slot := self.slot(update)):
                 continue
             s, a = slot
@@ -133,12 +136,12 @@ class _ChangingTable:
                 self.values[s, a] += (update.new - update.old) / tables
             self.known[states] = True
             changed.update(states)
-        for s in changed if frame is not None else ():
-            q = self.values[s].tolist()
-            self._later += [(s, a, value, value == max(q), frame, "") for a, value in enumerate(q)]
+        for s in changed if index is not None else ():
+            q = {a: value for a, value in enumerate(self.values[s].tolist()) if not isnan(value)}
+            self._later += [(s, a, q[a], q[a] == max(q.values()), index, "") for a in q]
 
-    def highlight(self, s: int, a: int, colour: str, frame: int) -> None:
-        self._marks.append((s, a, np.nan, False, frame, colour))
+    def highlight(self, s: int, a: int, colour: str, index: int) -> None:
+        self._marks.append((s, a, np.nan, False, index, colour))
 
     def rows(self) -> pd.DataFrame:
         later, marks = (
@@ -146,48 +149,39 @@ class _ChangingTable:
             for rows in (self._later, self._marks)
         )
         rows = pd.concat([self._start, later], ignore_index=True)
-        rows["last"] = rows.groupby(["state", "action"])["first"].shift(-1).fillna(ALWAYS["last"])
+        rows["last"] = rows.groupby(["state", "action"])["first"].shift(-1)
         return pd.concat([rows, marks.assign(last=marks["first"] + 1)], ignore_index=True)
 
 
-def _mark(scene: Scene, table: _ChangingTable, replay: Replay, moment: Moment, frame: int) -> None:
-    now: dict[str, Any] = {"first": frame, "last": frame + 1}
-    main = moment.main
+def _mark(scene: Scene, table: _ChangingTable, replay: Replay, frame: Frame, index: int) -> None:
+    now: dict[str, Any] = {"first": index, "last": index + 1}
+    main = frame.main
     if isinstance(main, Skip):
-        scene.outline(replay.moves[main.step].cell, palette.MUTED, **now)
+        scene.outline(replay.moves[main.step].state, palette.MUTED, **now)
         return
     from_step = main.kind in ("real", "preference")
-    for update in () if from_step else moment.updates:
+    for update in () if from_step else frame.updates:
         size = 0.2 if update.trace is None else 0.08 + 0.2 * min(update.trace, 4) ** 0.5
         shape = "diamond" if update.trace is None else "circle"
-        scene.mark(update.cell, shape=shape, size=size, fill=palette.ACCENT, **now)
-    states = scene.model.states
-    for s, share in _also_moved(replay, states.get(main.cell), main).items():
-        # A dot moved the same way as the updated cell, and a ring moved the other way.
+        scene.mark(update.state, shape=shape, size=size, fill=palette.ACCENT, **now)
+    states = replay.world.index
+    for s, share in _also_moved(replay, main).items():
+        # A dot moved the same way as the updated state, and a ring moved the other way.
         look = "fill" if share * (main.new - main.old) > 0 else "stroke"
         size = 0.06 + 0.16 * abs(share)
-        scene.mark(scene.model.positions[s], size=size, **{look: palette.ACCENT}, **now)
+        scene.mark(replay.world.states[s], size=size, **{look: palette.ACCENT}, **now)
     if slot := table.slot(main):
-        if main.next_cell in states and main.next_estimate is not None and main.outcomes == 1:
-            s = states[main.next_cell]
+        if main.next_state in states and main.next_estimate is not None and main.outcomes == 1:
+            s = states[main.next_state]
             used = np.isclose(table.values[s], main.next_estimate, rtol=1e-12, atol=0)
-            for a in np.flatnonzero(used).tolist() or range(len(used)):
-                table.highlight(s, a, palette.NEXT, frame)
-        table.highlight(*slot, palette.UPDATED, frame)
-    scene.outline(main.cell, **now)
-    _mark_queue(scene, main, now)
+            for a in (
+                np.flatnonzero(used).tolist() or np.flatnonzero(~np.isnan(table.values[s])).tolist()
+            ):
+                table.highlight(s, a, palette.NEXT, index)
+        table.highlight(*slot, palette.UPDATED, index)
+    scene.outline(main.state, **now)
+    scene.queue([(state, action) for state, action, _ in main.queue], **now)
     if from_step:
         for move in replay.moves[main.step : main.step + min(main.horizon, MARKED_REWARDS)]:
-            scene.edge_arrow(move, **now)
+            scene.step(move, **now)
             scene.reward_tag(move, **now)
-
-
-def _mark_queue(scene: Scene, update: Update, now: dict[str, Any]) -> None:
-    """A dot beside the estimate of each waiting pair. The most urgent have their place in it."""
-    for place, ((row, column), action, _) in enumerate(update.queue, 1):
-        down, right = DIRECTIONS[action]
-        at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down
-        numbered = place <= NUMBERED_PAIRS
-        scene.mark(at, size=0.3 if numbered else 0.12, fill=palette.MARKED, **now)
-        if numbered:
-            scene.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **now)

@@ -12,8 +12,6 @@ from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
 from gridrl.ui import show
 from gridrl.ui.session import state
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.policies import policy_names
 
 T = TypeVar("T")
 Store = Callable[[Any], object]
@@ -80,11 +78,6 @@ def within(
     value = min(max(usual if given is None else given, low), high)
     fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
     return control(section, setting, shown=value, parameter=fitting, **options)
-
-
-def fitting_policy(name: str, world: World) -> str:
-    """Always down has no meaning in a corridor, so uniform stands in for it there."""
-    return name if name in policy_names(world.actions) else "uniform"
 
 
 def widget(

@@ -9,13 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.experiments.results import Result
-from gridrl.experiments.tables import policy_frame, q_frame, values_frame, with_cell_names
+from gridrl.experiments.tables import policy_frame, q_frame, values_frame
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
-from gridrl.worlds.naming import Board
 
 WIDTH = 480
 
@@ -36,7 +35,7 @@ def link(settings: Settings) -> str:
 
 
 def menu(session: Session) -> None:
-    address, board = link(session.settings), session.settings.named_world
+    address = link(session.settings)
     st.markdown("**Link** to this page, with the world, every setting and the seed")
     st.code(address, language=None, width=WIDTH)
     st.markdown("**For a slide:** the figure and its controls alone")
@@ -47,12 +46,12 @@ def menu(session: Session) -> None:
     exports = session.exports() if session.exports else None
     st.markdown("**Files**")
     with st.container(horizontal=True, gap="xsmall", width=WIDTH):
-        world = board.world.to_json()
+        world = session.settings.world.to_json()
         st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
         for name, make in exports.tables.items() if exports else ():
             file = f"{name.lower().replace(' ', '-')}.csv"
             st.download_button(
-                f"{name} CSV", partial(_csv, make, board), file, "text/csv", on_click="ignore"
+                f"{name} CSV", partial(_csv, make), file, "text/csv", on_click="ignore"
             )
     components.figure_downloads()
     if exports:
@@ -67,5 +66,5 @@ def _write_question(session: Session) -> None:
     st.session_state["share"] = False
 
 
-def _csv(make: Callable[[], pd.DataFrame], board: Board) -> bytes:
-    return with_cell_names(make(), board).to_csv(index=False).encode("utf-8-sig")
+def _csv(make: Callable[[], pd.DataFrame]) -> bytes:
+    return make().to_csv(index=False).encode("utf-8-sig")

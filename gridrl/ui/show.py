@@ -17,7 +17,6 @@ from gridrl.settings.views import View
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
-from gridrl.worlds.naming import Board
 
 P = ParamSpec("P")
 
@@ -97,11 +96,6 @@ def chart(
         }
     description = f"{figure.title}. {state.session().description}"
     where.vega_lite_chart(spec=spec, width="stretch", alt=description)
-
-
-def cells_are_wide(board: Board) -> bool:
-    rows, columns = board.world.shape
-    return columns > max(2 * rows, 5)  # five columns can be read beside another grid
 
 
 def tabs(view: View, panels: Mapping[str, Callable[[], None]]) -> None:

@@ -8,16 +8,16 @@ from typing import Any
 import streamlit as st
 
 from gridrl.declaring import RULE_SETTINGS, in_effect
-from gridrl.errors import GridRLError
 from gridrl.parameters import Choice, Parameter, reward_parameter
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
+from gridrl.settings.requests import fitted
 from gridrl.ui import show
-from gridrl.ui.controls import fitting_policy, widget
+from gridrl.ui.controls import widget
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of
 from gridrl.worlds.grid.editing import HEIGHT, WIDTH, resize
-from gridrl.worlds.grid.world import RULES, World
+from gridrl.worlds.grid.world import World
 from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import PRESET, PRESETS
 
@@ -36,7 +36,7 @@ def rule_control(world: World, name: str, style: str = "") -> None:
     def edit(world: World, new: Any) -> World:
         return world.replace(**{name: new})
 
-    world_control(RULES[name], f"world.{name}", getattr(world, name), edit, style)
+    world_control(world.rules[name], f"world.{name}", getattr(world, name), edit, style)
 
 
 def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
@@ -110,19 +110,6 @@ def _more_rules(session: Session, world: World) -> None:
             reward_control(world, symbol, f"{name} reward", "world")
     rule_control(world, "slip")
     rule_control(world, "reward_on")
-
-
-def fitted(settings: dict[str, Any], world: World) -> dict[str, Any]:
-    """A learner's settings, with stand-ins for those that this world's actions do not allow."""
-    settings = dict(settings)
-    if "policy" in settings:
-        settings["policy"] = fitting_policy(settings["policy"], world)
-    if settings.get("behaviour") is not None:
-        try:
-            behaviour_table(world, settings["behaviour"])
-        except GridRLError:
-            settings["behaviour"] = "uniform"
-    return settings
 
 
 def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool = False) -> None:

@@ -1,8 +1,9 @@
 """Python that gives a page's numbers. Values go in by `repr`, so text stays text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESETS
 
@@ -22,8 +23,8 @@ def printed(result: str) -> str:
     return f"for row in {result}.values.round(4):\n    print(*row)"
 
 
-def snippet(world: World, *lines: str) -> str:
-    return "\n".join(["import gridrl", "", f"world = {_world_source(world)}", *lines])
+def snippet(world: AnyWorld, *lines: str) -> str:
+    return "\n".join(["import gridrl", "", f"world = {_world_source(cast(World, world))}", *lines])
 
 
 def _world_source(world: World) -> str:

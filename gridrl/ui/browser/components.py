@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from gridrl.settings.views import read_cell
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, Position
+from gridrl.worlds.base import State
 
 Handler = Callable[[Session, Any], None]
 
@@ -84,19 +83,19 @@ def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
 
 
 def pad(actions: Sequence[str], handle: Handler) -> None:
-    buttons = [(action, ARROWS[action], *DIRECTIONS[action]) for action in actions]
+    layout = state.settings().world.layout
+    buttons = [(action, *layout.button(action)) for action in actions]
     _with_events("pad", "pad", {"actions": buttons}, handle)
 
 
-def picker(shape: Position, handle: Callable[[Session, list[Position]], None], drag: bool) -> None:
-    """Chooses cells of the grid in the container named "canvas"."""
+def picker(handle: Callable[[Session, list[State]], None], drag: bool) -> None:
+    """Chooses places on the figure in the container named "canvas"."""
 
     def chosen(session: Session, corners: Any) -> None:
-        ends = zip(*map(read_cell, corners), session.settings.world.shape, strict=True)
-        rows, columns = (range(min(a, b), min(max(a, b) + 1, size)) for a, b, size in ends)
-        if rows and columns:
-            handle(session, list(product(rows, columns)))
+        if places := session.settings.world.layout.between(*map(read_cell, corners)):
+            handle(session, places)
 
+    shape = state.settings().world.layout.shape
     _with_events("picker", "picker", {"grid": "canvas", "shape": shape, "drag": drag}, chosen)
 
 

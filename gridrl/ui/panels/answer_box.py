@@ -6,15 +6,14 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts import grids
-from gridrl.charts.scene import on_map
 from gridrl.checking.verdict import OF, check
 from gridrl.errors import GridRLError
 from gridrl.experiments.results import Result
+from gridrl.settings.requests import PlanRequest
 from gridrl.ui import show
-from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of, peek, remembered
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 
 LABEL = "Check my answer"
 MAX_CHARACTERS = 1_000_000
@@ -26,10 +25,10 @@ HINTS = {
 SPARE = 60  # px above the marked grid
 
 
-def box(scope: str, board: Board, source: object, result: Callable[[], Result]) -> None:
+def box(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
     """`source` is whatever decides the result, which is only computed for a new answer."""
     for _ in show.folded(LABEL, f"{scope}.check"):
-        _form(scope, board, source, result)
+        _form(scope, world, source, result)
 
 
 def plan_box(request: PlanRequest) -> None:
@@ -47,11 +46,10 @@ def plan_box(request: PlanRequest) -> None:
                 width=280,
                 persist_state="session",
             )
-        swept = partial(request.plan, max_sweeps=sweep, tolerance=0)
-        _form("iterate", request.board, (request, sweep), request.exact if sweep is None else swept)
+        _form("iterate", request.world, (request, sweep), partial(request.after, sweep))
 
 
-def _form(scope: str, board: Board, source: object, result: Callable[[], Result]) -> None:
+def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         of = st.radio(
@@ -64,7 +62,7 @@ def _form(scope: str, board: Board, source: object, result: Callable[[], Result]
         )
         text = st.text_area(
             "Answer",
-            placeholder=HINTS[of].format(actions=", ".join(board.world.actions)),
+            placeholder=HINTS[of].format(actions=", ".join(world.actions)),
             height=150,
             max_chars=MAX_CHARACTERS,
             key=f"{scope}.check.answer",
@@ -75,10 +73,9 @@ def _form(scope: str, board: Board, source: object, result: Callable[[], Result]
             return
 
         def mark() -> tuple[str, str, show.Packed]:
-            found = result()
-            report = check(text, found, of, board=on_map(board, found.world))
+            report = check(text, result(), of)
             tone = "success" if report else "warning" if report.conclusive else "info"
-            return tone, report.text, show.pack(grids.marked(report, board=board))
+            return tone, report.text, show.pack(grids.marked(report))
 
         key = key_of(check, scope, source, text, of)
         if peek(key) is None:

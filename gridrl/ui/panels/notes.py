@@ -3,22 +3,27 @@
 from gridrl.experiments.remarks import oddities
 from gridrl.ui import show
 from gridrl.ui.server.cache import cached
-from gridrl.worlds.describing import first_map_note, rules_caption
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 
 _oddities = cached(oddities)
 
 
-def footnote(board: Board, settings: str = "") -> None:
+def first_map_note(world: AnyWorld) -> str:
+    if world.changes_at is None:
+        return ""
+    return f"This is the first map. A learner's changes after {world.changes_at:,} steps."
+
+
+def footnote(world: AnyWorld, settings: str = "") -> None:
     """The settings in force, and anything about the world that would look like a fault."""
-    show.footnote(" ".join([*_oddities(board), settings]))
+    show.footnote(" ".join([*_oddities(world), settings]))
 
 
-def one_map_footnote(board: Board, settings: str = "") -> None:
+def one_map_footnote(world: AnyWorld, settings: str = "") -> None:
     """For a view in which the map never changes."""
-    caption = " · ".join(filter(None, [settings, rules_caption(board.world)]))
-    footnote(board, f"{first_map_note(board.world)} {caption}")
+    caption = " · ".join(filter(None, [settings, world.caption()]))
+    footnote(world, f"{first_map_note(world)} {caption}")
 
 
-def settings_footnote(board: Board, settings: str) -> None:
-    footnote(board, " · ".join(filter(None, [settings, rules_caption(board.world)])))
+def settings_footnote(world: AnyWorld, settings: str) -> None:
+    footnote(world, " · ".join(filter(None, [settings, world.caption()])))

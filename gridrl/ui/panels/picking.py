@@ -1,4 +1,4 @@
-"""Choosing cells on a grid."""
+"""Choosing states and actions."""
 
 from collections.abc import Callable
 
@@ -7,52 +7,42 @@ import streamlit as st
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
-from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.worlds.grid.cells import ARROWS, Position
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld, State
 
-HINT = 26  # pixels under a grid that can be clicked
-CellView = EnvironmentView | PlanningView | LearningView
+HINT = 26  # pixels under a figure that can be clicked
+StateView = EnvironmentView | PlanningView | LearningView
 
 
 def clickable(
     figure: show.Packed,
-    act: Callable[[Session, list[Position]], None],
+    act: Callable[[Session, list[State]], None],
     *,
     drag: bool,
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """Calls `act` with the cells that are clicked, dragged over or chosen by keyboard."""
+    """Calls `act` with the places that are clicked, dragged over or chosen by keyboard."""
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(state.settings().world.shape, act, drag)
+    components.picker(act, drag)
 
 
-def chosen_cell(view: CellView, board: Board) -> Position:
-    """The selected cell. It begins on the start."""
-    model = board.world.model
-    return view.cell if view.cell in model.states else model.positions[model.starts[0]]
+def chosen_state(view: StateView, world: AnyWorld) -> State:
+    """The selected state. It begins on the start."""
+    return view.cell if view.cell in world.index else world.states[world.model.starts[0]]
 
 
-def cell_grid(
-    view: CellView,
-    figure: show.Packed,
-    world: World | None = None,
-    *,
-    spare: int = 0,
-    rows: int = 1,
+def state_picker(
+    view: StateView, figure: show.Packed, world: AnyWorld, *, spare: int = 0, rows: int = 1
 ) -> None:
-    """`world` is the one that is drawn, if that has a later map."""
-
-    def select(session: Session, cells: list[Position]) -> None:
-        if cells[0] in model_of(world or session.settings.world).states:
-            view.cell = cells[0]
+    def select(session: Session, places: list[State]) -> None:
+        if places[0] in world.index:
+            view.cell = places[0]
 
     clickable(figure, select, drag=False, spare=spare, rows=rows)
 
 
-def action_labels(world: World) -> dict[str, str]:
-    """Words, or arrows where eight or nine words would not fit."""
-    return {a: a.capitalize() if world.moves <= 5 else ARROWS[a] for a in world.actions}
+def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
+    """With their labels."""
+    allowed = [world.actions[a] for a in world.model.actions[world.index[state]]]
+    return {action: world.layout.action_labels[action] for action in allowed}

@@ -21,7 +21,7 @@ from gridrl.ui.server.pool import TURN_WORK, Job, Pool, Task, setting_from_envir
 from gridrl.ui.server.turns import Turns
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, wh
 _current = threading.local()
 
 
-def is_light(episodes: int, world: World) -> bool:
+def is_light(episodes: int, world: AnyWorld) -> bool:
     """Whether a run has a fair chance of ending within the light steps."""
     return 20 * episodes <= LIGHT_STEPS and world.model.n_states <= LARGE_STATES
 

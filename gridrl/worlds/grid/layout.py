@@ -1,10 +1,11 @@
 """Where a grid's states are drawn, and what its cells are called."""
 
+from itertools import product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
 from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, Position
-from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
+from gridrl.worlds.grid.describing import counts, kind_text, kinds_in_use, reward_of, role
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
@@ -23,11 +24,40 @@ class Landmark(NamedTuple):
 class GridLayout:
     """A state is drawn at its (row, column), and an action as an arrow in its direction."""
 
-    directions, arrows = DIRECTIONS, ARROWS
-
     def __init__(self, world: "World") -> None:
         self._world, self.shape, self.wind = world, world.shape, world.wind
         self.naming = world.naming or _usual_naming(world)
+        self.height, self.width = self.shape  # in units of the room that a state takes
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is too wide to be read beside another drawing."""
+        return self.width > max(2 * self.height, 5)
+
+    @property
+    def is_strip(self) -> bool:
+        """Whether it needs a page's whole width to show its numbers."""
+        return self.width > 12 * self.height
+
+    @property
+    def action_labels(self) -> dict[str, str]:
+        """Words, or arrows where eight or nine words would not fit."""
+        actions = self._world.actions
+        return {a: a.capitalize() if len(actions) <= 5 else ARROWS[a] for a in actions}
+
+    def button(self, action: str) -> tuple[str, int, int]:
+        """An action's sign, and how far down and right of a keypad's centre it goes."""
+        return ARROWS[action], *DIRECTIONS[action]
+
+    def between(self, one: Position, other: Position) -> list[Position]:
+        """The cells that a drag from one corner to the other covers."""
+        ends = zip(one, other, self.shape, strict=True)
+        rows, columns = (range(min(a, b), min(max(a, b) + 1, size)) for a, b, size in ends)
+        return list(product(rows, columns))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return counts(self._world)
 
     @property
     def starts(self) -> list[Position]:

@@ -11,18 +11,19 @@ from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
 from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.settings.learners import SHARED
+from gridrl.settings.requests import comparison_of
 from gridrl.settings.views import CompareView
 from gridrl.settings.whole import Settings
-from gridrl.ui import show, sidebar, snippets
+from gridrl.ui import show, snippets
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.wording import UNDEFINED, counted, number
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 
 
 class CompareRequest(NamedTuple):
-    board: Board
+    world: AnyWorld
     entries: list[dict[str, Any]]
     shared: dict[str, Any]
     seeds: int
@@ -31,11 +32,8 @@ class CompareRequest(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "CompareRequest":
-        view = settings.compare
-        entries = [sidebar.fitted(item.entry, settings.world) for item in settings.learners.entries]
-        idle = "episodes" if view.total_steps else "total_steps"
-        shared = {name: view.plain[name] for name in SHARED if name != idle}
-        return cls(settings.named_world, entries, shared, view.seeds, jobs.step_limit())
+        entries, shared = comparison_of(settings)
+        return cls(settings.named_world, entries, shared, settings.compare.seeds, jobs.step_limit())
 
     def started(self, key: str, planned: Callable[[int], Batch]) -> "CompareRequest":
         """This request with the seeds that are done. The page is drawn again when all are."""
@@ -44,9 +42,7 @@ class CompareRequest(NamedTuple):
 
     def compared(self) -> "CompareRequest":
         def planned(budget: int) -> Batch:
-            return planned_comparison(
-                self.board.world, self.entries, self.seeds, budget, self.shared
-            )
+            return planned_comparison(self.world, self.entries, self.seeds, budget, self.shared)
 
         return self.started(key_of(planned_comparison, self), planned)
 

@@ -40,5 +40,5 @@ def panel(request: CompareRequest, view: CompareView) -> None:
             show.chart(figure, column, spare=CONTROL_ROW)
     fairness_note(found, measure)
     notes.settings_footnote(
-        request.board, f"Bands and bars are 95% intervals of the mean · {found.caption}"
+        request.world, f"Bands and bars are 95% intervals of the mean · {found.caption}"
     )

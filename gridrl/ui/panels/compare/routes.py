@@ -6,14 +6,12 @@ from typing import cast
 import streamlit as st
 
 from gridrl.charts import grids, palette
-from gridrl.charts.grids import value_scene
-from gridrl.charts.scene import Scene, shared_span
-from gridrl.exact.evaluation import traffic
+from gridrl.charts.palette import Span
+from gridrl.charts.scenes import shared_span
 from gridrl.experiments.batches import KEPT_SEEDS
 from gridrl.experiments.results import Result
-from gridrl.experiments.solving import evaluate, solve
-from gridrl.experiments.trials import Entry, Grids
-from gridrl.mdp.model import Array
+from gridrl.experiments.solving import evaluated, solve
+from gridrl.experiments.trials import Entry
 from gridrl.settings.views import CompareView
 from gridrl.ui import show
 from gridrl.ui.controls import control, within
@@ -21,67 +19,61 @@ from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.ui.server.cache import cached
-from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.base import AnyWorld
 
 CONTROL_ROW = 50
-FAINTEST_ROUTE = 0.12  # crossings in an episode
 
 
-def _add_route(scene: Scene, policy: Array, arrows: Array, colour: str) -> None:
-    """Where a policy leads from the start, as bold as each move is likely. Numbers make way."""
-    crossings = traffic(scene.world, scene.model.from_grid(policy))
-    bold = {
-        (cell, arrival): times
-        for (cell, arrival), times in crossings.items()
-        if times >= FAINTEST_ROUTE and cell != arrival
-    }
-    on_route, off_route = {cell for cell, _ in bold}, arrows.copy()
-    for (cell, arrival), times in bold.items():
-        short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
-        scene.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
-        off_route[cell] = False
-    scene.arrows([off_route])
-    scene.params["numbers"] = False
-
-
-def _exact_answers(entries: list[Entry], ended: list[Grids]) -> dict[str, Result]:
+def _exact_answers(entries: list[Entry], ended: list[Result]) -> dict[str, Result]:
     """By title: what each entry aims at, on the map that it ended on. The optimum comes last."""
     true_values: dict[str, Result] = {}
     optimum: dict[str, Result] = {}
     for entry, trial in zip(entries, ended, strict=True):
-        when = " before the change" if trial.world.change else ""
+        when = " before the change" if trial.world.changes_at else ""
         if entry.learner.predicts:
             title = f"True values{when}, policy {entry.settings['policy']}"
-            true_values[title] = evaluate(trial.world, trial.policy)
+            true_values[title] = evaluated(trial.world, trial.by_state.policy)
         else:
             optimum[f"The optimum{when}"] = solve(trial.world)
     return true_values | optimum
+
+
+def _span(exact: list[Result], ended: list[Result]) -> Span:
+    """One range for all, though runs may have ended on different maps."""
+    spans = [
+        shared_span(
+            world,
+            [answer.by_state.values for answer in exact if answer.world == world],
+            [result.by_state.known_values for result in ended if result.world == world],
+        )
+        for world in {answer.world for answer in exact}
+    ]
+    return min(low for low, _ in spans), max(high for _, high in spans)
 
 
 @cached
 def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Packed]:
     result = request.comparison()
     trials = [trials[offset] for trials in result.trials]
-    ended = [cast(Grids, trial.grids) for trial in trials]
+    ended = [cast(Result, trial.result) for trial in trials]
     exact = _exact_answers(result.entries, ended)
-    span = shared_span(
-        ended[0].world, [e.values for e in exact.values()], [*map(grids.known_values, ended)]
-    )
-    scenes = []
+    span, figures = _span(list(exact.values()), ended), []
     for index, (entry, final) in enumerate(zip(result.entries, ended, strict=True)):
-        controls, board = not entry.learner.predicts, request.board._replace(world=final.world)
-        title = entry.label + " (diverged)" * trials[index].diverged
-        best = solve(final.world) if controls and layer == "mistakes" else None
-        scenes.append(value_scene(board, final, title, span, best))
-        if controls and layer == "routes":
-            _add_route(scenes[-1], final.policy, final.arrows, palette.line_colour(index))
-        elif entry.learner.learns_policy:
-            scenes[-1].probabilities([final.policy])
+        shown = "values" if entry.learner.predicts else layer
+        figures.append(
+            grids.compared(
+                final,
+                entry.label + " (diverged)" * trials[index].diverged,
+                span,
+                exact=solve(final.world) if shown == "mistakes" else None,
+                route_colour=palette.line_colour(index) if shown == "routes" else "",
+                stochastic=entry.learner.learns_policy,
+            )
+        )
     for title, answer in exact.items():
-        scenes.append(value_scene(request.board._replace(world=answer.world), answer, title, span))
-        if layer == "routes" and title.startswith("The optimum"):
-            _add_route(scenes[-1], answer.policy, answer.policy > 0, palette.INK)
-    return [show.pack(scene.figure()) for scene in scenes]
+        colour = palette.INK if layer == "routes" and not answer.fixed_policy else ""
+        figures.append(grids.compared(answer, title, span, route_colour=colour))
+    return list(map(show.pack, figures))
 
 
 @cached
@@ -89,12 +81,12 @@ def _sentence(request: CompareRequest) -> str:
     return verdict(request.comparison())
 
 
-def _across(shape: Position, count: int) -> int:
-    """The number of grids in a row that makes their cells largest on a projector."""
-    rows, columns = shape
+def _across(world: AnyWorld, count: int) -> int:
+    """The number of figures in a row that makes them largest on a projector."""
+    height, width = world.layout.height, world.layout.width
     return max(
         range(1, count + 1),
-        key=lambda n: min((1000 / n - 45) / columns, (420 / ceil(count / n) - 55) / rows),
+        key=lambda n: min((1000 / n - 45) / width, (420 / ceil(count / n) - 55) / height),
     )
 
 
@@ -120,7 +112,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     else:
         alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)
         figures = _figures(alone.compared(), 0, layer)
-    across = _across(request.board.world.shape, len(figures))
+    across = _across(request.world, len(figures))
     for start in range(0, len(figures), across):
         for column, figure in zip(
             above.columns(across, gap="xsmall"), figures[start:], strict=False
@@ -128,5 +120,5 @@ def panel(request: CompareRequest, view: CompareView) -> None:
             show.chart(figure, column, spare=CONTROL_ROW, rows=ceil(len(figures) / across))
     if not st.context.is_embedded:
         st.markdown(found.table)
-    last_map = "Each grid has the map that its run ended on · " * bool(request.board.world.change)
-    notes.settings_footnote(request.board, last_map + found.caption)
+    last_map = "Each grid has the map that its run ended on · " * bool(request.world.changes_at)
+    notes.settings_footnote(request.world, last_map + found.caption)

@@ -37,7 +37,7 @@ class Varied(NamedTuple):
 def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
     def planned(budget: int) -> Batch:
         return planned_study(
-            request.board.world,
+            request.world,
             request.entries,
             varied.name,
             varied.values,
@@ -74,7 +74,7 @@ def _exports(request: CompareRequest, varied: Varied, average: bool) -> show.Exp
         **request.shared,
     )
     code = snippets.snippet(
-        request.board.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
+        request.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
     )
     return show.Exports(code, {"Study": result.table.copy})
 
@@ -170,4 +170,4 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         show.headline(sentence, partial(_exports, request, varied, average))
         show.chart(figure, spare=CONTROL_ROW - 20)
     length = CompareView.total_steps if view.total_steps else CompareView.episodes
-    notes.settings_footnote(request.board, length.parameter.describe(view.plain[length.name]))
+    notes.settings_footnote(request.world, length.parameter.describe(view.plain[length.name]))

@@ -5,8 +5,7 @@ from gridrl.experiments.solving import solve
 from gridrl.experiments.trials import policy_kind
 from gridrl.ui.show import plain
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of, role
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 
 
 def verdict(result: Comparison, measure: str | None = None) -> str:
@@ -64,12 +63,16 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
     return f"{listed(wins) or otherwise}.{loops}{_diverging(result)}"
 
 
-def shorter_is_better(world: World) -> bool:
+def shorter_is_better(world: AnyWorld) -> bool:
     """False if an episode can be short because it ends badly, or can pay by lasting."""
-    kinds = kinds_in_either_map(world).values()
-    terminals = {kind for kind in kinds if kind.to == "end"}
-    others = [world.step_reward, *(reward_of(world, kind) for kind in kinds if kind.to != "end")]
-    return [role(world, kind) for kind in terminals] == ["goal"] and max(others) <= 0
+    last_rewards = set[float]()
+    for phase in world.timeline.worlds:
+        _, target, _, reward = phase.model.listed()
+        ends = target == phase.model.terminal
+        if set(filter(phase.ends_in, phase.places)) - set(phase.goals) or (reward[~ends] > 0).any():
+            return False
+        last_rewards.update(reward[ends].tolist())
+    return len(last_rewards) == 1
 
 
 def _never_arriving(result: Comparison) -> str:

@@ -6,9 +6,8 @@ from functools import partial
 
 import streamlit as st
 
+from gridrl.charts import grids
 from gridrl.charts.figure import Figure
-from gridrl.charts.grids import value_scene
-from gridrl.charts.scene import Scene
 from gridrl.errors import GridRLError
 from gridrl.experiments.solving import solve
 from gridrl.parameters import Text
@@ -18,13 +17,12 @@ from gridrl.ui.controls import control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import importer, legend
 from gridrl.ui.session.state import Session
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid import editing
-from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, Cell, Position
+from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
 from gridrl.worlds.grid.describing import kinds_in_either_map, role
 from gridrl.worlds.grid.fields import AFTER_STEPS
 from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
-from gridrl.worlds.world import WALL
 
 MOST_REWARDS = 24  # beyond these, edit the world file
 TOOL_ROW = 48
@@ -40,11 +38,8 @@ _WIND = Text(
 
 
 @show.cached_figure
-def canvas(board: Board, overlay: bool = False, waiting: Sequence[Position] = ()) -> Figure:
-    scene = value_scene(board, solve(board.world), "", None) if overlay else Scene(board)
-    for cell in waiting:
-        scene.outline(cell)
-    return scene.figure()
+def canvas(world: AnyWorld, overlay: bool = False, waiting: Sequence[Position] = ()) -> Figure:
+    return grids.selection(world, waiting, solve(world) if overlay else None)
 
 
 def panel(session: Session, view: EnvironmentView) -> None:
@@ -62,9 +57,9 @@ def panel(session: Session, view: EnvironmentView) -> None:
         )
         if session.settings.world.change and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
-    board = session.settings.named_world
+    world = session.settings.named_world
     with top:
-        show.headline(_sentence(session, view), partial(legend.exports, board))
+        show.headline(_sentence(session, view), partial(legend.exports, world))
     if tool == "load":
         importer.load(session, view)
         return
@@ -78,20 +73,20 @@ def panel(session: Session, view: EnvironmentView) -> None:
             control(view, EnvironmentView.brush_reward)
         control(view, EnvironmentView.overlay)
         for _ in show.folded("Rewards", "edit.rewards"):
-            _rewards(board.world)
+            _rewards(world)
         for _ in show.folded("Wind and moves", "edit.movement"):
-            _movement(board.world)
+            _movement(world)
         for _ in show.folded("A map that changes", "edit.change"):
             _change(session, view)
         for _ in show.folded("Random world", "edit.random"):
             _random(session, view)
     with left:
-        figure = canvas(in_phase(view.phase, board), view.overlay, _waiting(session, view))
+        figure = canvas(in_phase(view.phase, world), view.overlay, _waiting(session, view))
         if tool == "paint":
             picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
         else:
             show.chart(figure, spare=TOOL_ROW)
-    notes.settings_footnote(board, "")
+    notes.settings_footnote(world, "")
 
 
 def _sentence(session: Session, view: EnvironmentView) -> str:
@@ -166,10 +161,8 @@ def _text(session: Session, view: EnvironmentView) -> None:
     def typed() -> None:
         session.edit_world(lambda w: editing.retype(w, st.session_state[key], later))
 
-    rows, later = (
-        in_phase(view.phase, session.settings.named_world).world.map,
-        view.phase == "after",
-    )
+    world, later = session.settings.world, view.phase == "after"
+    rows = (world.after_change() if later else world).map
     key = f"map_text.{hash((rows, later))}"  # a refused edit stays in the box, to be mended
     st.text_area(
         "Map",

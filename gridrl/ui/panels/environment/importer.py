@@ -4,8 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from gridrl.charts.figure import Figure
-from gridrl.charts.scene import Scene
+from gridrl.charts import grids
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import number_in
 from gridrl.settings.views import EnvironmentView
@@ -13,12 +12,11 @@ from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
 from gridrl.worlds.grid import maps
-from gridrl.worlds.grid.describing import rules_sentence
 from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
 from gridrl.worlds.presets import RULE_SETS
 
 MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
+_preview = show.cached_figure(grids.world)
 _BLANKS = {" ": "A space", "": "An empty cell"}
 _HELP = (
     "Letters, a spreadsheet's cells, or a Python list. `.` `_` `F` or nothing is floor, `#` or `X` "
@@ -49,13 +47,8 @@ def load(session: Session, view: EnvironmentView) -> None:
             if not maps.is_world_file(text):
                 control(view, EnvironmentView.rules, "buttons")
             world = _world(text, view)
-            show.chart(_preview(Board(world)), spare=130)
-            st.caption(rules_sentence(world))
-
-
-@show.cached_figure
-def _preview(board: Board) -> Figure:
-    return Scene(board).figure()
+            show.chart(_preview(world.named("row-column")), spare=130)
+            st.caption(world.describe())
 
 
 def _world(text: str, view: EnvironmentView) -> World:

@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from gridrl.charts import grids
-from gridrl.charts.figure import Figure
 from gridrl.experiments.solving import solve
 from gridrl.experiments.tables import experience_frame
 from gridrl.settings.views import MAX_DRIVE, EnvironmentView
@@ -14,7 +13,7 @@ from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.controls import among, control
 from gridrl.ui.course.navigation import start_course
-from gridrl.ui.panels import notes
+from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import legend
 from gridrl.ui.panels.environment.legend import legend_html
 from gridrl.ui.panels.learning import given_episodes
@@ -22,13 +21,8 @@ from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted, number
-from gridrl.worlds.base import Move
-from gridrl.worlds.describing import first_map_note
+from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.episodes import episodes_of
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.grid.describing import counts, rules_sentence
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
 from gridrl.worlds.policies import policy_names
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.walking import (
@@ -44,10 +38,11 @@ WELCOME = (
     "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
 )
 WELCOME_HEIGHT = 46
+_figure = show.cached_figure(grids.path)
 
 
 def panel(session: Session, view: EnvironmentView) -> None:
-    board, world = session.settings.named_world, session.settings.world
+    world = session.settings.named_world
     welcome = not (session.settings.lesson or session.settings.exercise or st.context.is_embedded)
     if welcome:
         with st.container(horizontal=True, vertical_alignment="center", key="welcome", wrap=False):
@@ -68,37 +63,31 @@ def panel(session: Session, view: EnvironmentView) -> None:
         if moves and st.context.is_embedded:  # a slide has no headline to give the return
             st.markdown(sentence)
         if not blind:
-            st.html(legend_html(board))
+            st.html(legend_html(world))
     with top:
-        show.headline(sentence, partial(_exports, board, moves))
+        show.headline(sentence, partial(_exports, world, moves))
     episode = last_episode(moves)
-    figure = _figure(board, moves if blind else episode, at, blind)
+    figure = _figure(world, moves if blind else episode, at, blind)
     show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)
     if not blind:
         preset = session.settings.preset
-        sizes = ", ".join(counted(n, name.lower()[:-1]) for name, n in counts(world).items())
+        sizes = ", ".join(counted(n, name.lower()[:-1]) for name, n in world.layout.counts.items())
         source = f" Source: {PRESETS[preset].source}." if preset else ""
-        named = f"Cells are named by {board.key}."
-        notes.footnote(board, f"{first_map_note(world)} {sizes}. {named}{source}")
+        named = f"{world.noun.capitalize()}s are named by {world.naming_key}."
+        notes.footnote(world, f"{notes.first_map_note(world)} {sizes}. {named}{source}")
     for _ in show.folded("Each step of the episode", "environment.steps") if episode else ():
-        show.table(_rows(board, episode))
+        show.table(_rows(world, episode))
 
 
-@show.cached_figure
-def _figure(board: Board, moves: list[Move], at: Position | None, blind: bool) -> Figure:
-    return grids.path(board, moves, at, blind)
-
-
-def _by_hand(world: World, view: EnvironmentView) -> tuple[list[Move], Position]:
+def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]:
     def step(session: Session, action: str) -> None:
         world = session.settings.world
-        if action in world.actions:
-            moves, _ = drive(
-                world, [world.actions.index(action)], view.seed, walk_on(world, view.walk)
-            )
-            view.walk = moves[:MAX_DRIVE]
+        walk, at = drive(world, [], view.seed, walk_on(world, view.walk))
+        if action in picking.allowed_actions(world, at):
+            view.walk = drive(world, [world.actions.index(action)], view.seed, walk)[0][:MAX_DRIVE]
 
-    components.pad(world.actions, step)
+    moves, at = drive(world, [], view.seed, walk_on(world, view.walk))
+    components.pad(list(picking.allowed_actions(world, at)), step)
     with st.container(horizontal=True, vertical_alignment="center"):
         control(view, EnvironmentView.blindfold)
         st.button("Start again", type="tertiary", on_click=setattr, args=(view, "walk", []))
@@ -110,67 +99,67 @@ def _by_hand(world: World, view: EnvironmentView) -> tuple[list[Move], Position]
             on_click=given_episodes.teach_walk_on_td,
             args=(state.session(),),
         )
-    return drive(world, [], view.seed, walk_on(world, view.walk))
+    return moves, at
 
 
-def _by_policy(world: World, view: EnvironmentView) -> tuple[list[Move], Position | None]:
+def _by_policy(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]:
     policy = among(view, EnvironmentView.policy, policy_names(world.actions))
     moves = trajectory(world, policy, control(view, EnvironmentView.seed), LONGEST_TRAJECTORY)
-    return moves, moves[-1].next_cell
+    return moves, moves[-1].next_state
 
 
-def _exports(board: Board, moves: list[Move]) -> show.Exports:
-    snippet, tables = legend.exports(board)
-    walk = {"Experience": partial(experience_frame, board, episodes_of(moves))} if moves else {}
+def _exports(world: AnyWorld, moves: list[Move]) -> show.Exports:
+    snippet, tables = legend.exports(world)
+    walk = {"Experience": partial(experience_frame, world, episodes_of(moves))} if moves else {}
     return show.Exports(snippet, {**tables, **walk})
 
 
-def _sentence(world: World, moves: list[Move], by_hand: bool, blind: bool) -> str:
+def _sentence(world: AnyWorld, moves: list[Move], by_hand: bool, blind: bool) -> str:
     if not moves:
         known = (
             "You know what a learner does: where you are, and each reward."
             if blind
-            else rules_sentence(world)
+            else world.describe()
         )
-        if world.change and not blind:
+        if world.changes_at and not blind:
             known += " You drive on the first map."
         return f"{known} **Press the arrow keys.**"
     episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
     steps, last = counted(len(episode), "step"), episode[-1]
-    if last.next_cell and by_hand:
+    if last.next_state is not None and by_hand:
         slip = (
             f" and slipped {last.direction}" if last.direction != last.action and not blind else ""
         )
         full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
         chose = f"You chose {last.action}{slip}, for a reward of {number(last.reward, sign='+')}."
         return f"{chose} After **{steps}**, your return is **{earned}**.{full}"
-    how = "was truncated" if last.next_cell else "ended"
+    how = "ended" if last.next_state is None else "was truncated"
     sentence = (
         f"The episode {how} after **{steps}**. {'Your' if by_hand else 'Its'} return is "
         f"**{earned}**"
     )
     if blind:
         return f"{sentence}."
-    best = number(_best_return(world, episode[0].cell))
+    best = number(_best_return(world, episode[0].state))
     return f"{sentence}, and the optimal policy's expected return is **{best}**."
 
 
 @cached
-def _best_return(world: World, start: Position) -> float:
-    return float(solve(world).values[start])
+def _best_return(world: AnyWorld, start: State) -> float:
+    return float(solve(world).by_state.values[world.index[start]])
 
 
-def _rows(board: Board, moves: list[Move]) -> list[dict[str, Any]]:
-    returns = running_returns([move.reward for move in moves], board.world.gamma)
+def _rows(world: AnyWorld, moves: list[Move]) -> list[dict[str, Any]]:
+    returns = running_returns([move.reward for move in moves], world.gamma)
     return [
         {
             "t": t,
-            "State": board.name(move.cell),
+            "State": world.name(move.state),
             "Action": move.action,
             "Went": move.direction,
             "Reward": number(move.reward),
-            "Next state": board.name(move.next_cell) if move.next_cell else "terminal",
+            "Next state": "terminal" if move.next_state is None else world.name(move.next_state),
             "Return so far": number(G),
         }
         for t, (move, G) in enumerate(zip(moves, returns, strict=True))

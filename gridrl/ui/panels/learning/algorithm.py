@@ -1,14 +1,13 @@
 """Algorithm: the learner's equation and source, with the parts that its settings pick."""
 
 import inspect
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
-from gridrl.charts.representation import is_linear
-from gridrl.declaring import Learner, in_effect
+from gridrl.charts import rules
+from gridrl.declaring import Learner, in_effect, is_linear
 from gridrl.learning.estimates import Estimates
 from gridrl.learning.exploration import EpsilonGreedy, Softmax, UpperConfidenceBound
 from gridrl.learning.linear import LinearEstimates
@@ -28,27 +27,20 @@ _RULES: dict[str, tuple[type, str]] = {
         r"A = \arg\max_a \big[\,Q(S,a) + c \sqrt{\ln N(S) / N(S,a)}\,\big]",
     ),
 }
-_WEIGHTS = {"V(S)": r"\mathbf w", "Q(S,A)": r"\mathbf w_A"}
-_TABLE_UPDATE = re.compile(r"(V\(S\)|Q\(S,A\)) \\leftarrow \1 \+ (.*?(?:\\big\]|\\delta))")
-
-
-def _on_weights(update: re.Match[str]) -> str:
-    weights = _WEIGHTS[update[1]]
-    return rf"{weights} \leftarrow {weights} + {update[2]}\,\mathbf x(S)"
 
 
 def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
     """The update, and then a line on what the estimates are made of and how actions are chosen."""
-    update, parts = learner.latex(settings), []
+    update, parts = rules.latex(learner, settings), []
     if is_linear(settings):
-        update = _TABLE_UPDATE.sub(_on_weights, update)
         if r"\mathbf w_A" in update:
             parts.append(r"Q(s,a) = \mathbf w_a \cdot \mathbf x(s)")
         elif r"\mathbf w" in update:
             parts.append(r"V(s) = \mathbf w \cdot \mathbf x(s)")
     if learner.learns_policy:
-        preference = r"\theta_a \cdot \mathbf x(s)" if is_linear(settings) else r"\theta_{s,a}"
-        parts.append(rf"H(s,a) = {preference}, \qquad \pi(a \mid s) \propto e^{{H(s,a)}}")
+        if is_linear(settings):
+            parts.append(r"H(s,a) = \boldsymbol\theta_a \cdot \mathbf x(s)")
+        parts.append(r"\pi(a \mid s) \propto e^{H(s,a)}")
     elif rule := in_effect(learner, settings).get("exploration"):
         parts.append(_RULES[rule][1])
     return [line for line in (update, r", \qquad ".join(parts)) if line]

@@ -1,5 +1,6 @@
 """One update: an episode's updates, explained one at a time."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gridrl.charts import grids, updates
+from gridrl.charts import updates
 from gridrl.charts.figure import Figure
-from gridrl.charts.moments import moments, window
-from gridrl.charts.scene import shared_span
+from gridrl.charts.frames import frames_of, window
+from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
 from gridrl.declaring import settings_caption
 from gridrl.experiments.recording import record
@@ -29,7 +30,6 @@ from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
 from gridrl.wording import counted, number
 from gridrl.worlds.episodes import episodes_of
-from gridrl.worlds.naming import Board
 
 MAX_EVENTS = 60_000
 LIGHT_EPISODE = 300  # steps
@@ -40,15 +40,8 @@ LINE = 30
 
 def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
     """The run goes only as far as this episode, so it spends one budget at most."""
-    task = partial(
-        record,
-        request.board.world,
-        request.algorithm,
-        request.settings,
-        episode,
-        request.budget,
-        MAX_EVENTS,
-    )
+    setup = replace(beginning.setup, budget=request.budget)
+    task = partial(record, setup, episode, MAX_EVENTS)
     light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
     return Ready(jobs.current().call(key_of(record, request, episode), task, light=light), episode)
 
@@ -56,10 +49,10 @@ def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]
 @show.cached_figure
 def _figure(early: RunRequest, replay: Ready[Replay], step: int | None, what_if: WhatIf) -> Figure:
     run = early.run()
-    span = shared_span(run.world, [Scorer(run).exact.values], [grids.known_values(run)])
-    return updates.episode(
-        run, replay.result, step=step, what_if=what_if, span=span, board=early.board
+    span = shared_span(
+        run.world, [Scorer(run).exact().by_state.values], [run.by_state.known_values]
     )
+    return updates.episode(run, replay.result, step=step, what_if=what_if, span=span)
 
 
 def _telling_episode(run: Run) -> int:
@@ -77,16 +70,16 @@ def _episode_count(request: RunRequest, beginning: Run) -> int:
     return request.settings["episodes"]
 
 
-def _what_if(request: RunRequest, view: LearningView) -> WhatIf:
-    """The sliders that apply. A preference's update keeps no working to redo with another γ."""
+def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
+    """The sliders that apply. Another γ needs an algorithm that says what its target is made of."""
     alpha = gamma = None
     if (own := request.settings.get("alpha")) is not None:
         resting = 0.5 if isinstance(own, str) else own
         alpha = control(
             view, LearningView.what_if_alpha, "dragged", resting=resting, placeholder="own"
         )
-    if not request.learner.learns_policy:
-        resting = request.board.world.gamma
+    if any(update.next_estimate is not None for update in replay):
+        resting = request.world.gamma
         gamma = control(
             view, LearningView.what_if_gamma, "dragged", resting=resting, placeholder="own"
         )
@@ -96,7 +89,7 @@ def _what_if(request: RunRequest, view: LearningView) -> WhatIf:
 def _exports(request: RunRequest, replay: Ready[Replay]) -> show.Exports:
     snippet, tables = request.trained().exports()
     steps = partial(
-        experience_frame, request.board, episodes_of(replay.result.moves), replay.extent
+        experience_frame, request.world, episodes_of(replay.result.moves), replay.extent
     )
     return show.Exports(snippet, {**tables, "This episode": steps})
 
@@ -126,7 +119,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         replay = recorded(request, early.run(), episode)
         moves, length = len(replay.result.moves), _length(replay.result, episode)
         step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
-        what_if = _what_if(request, view)
+        what_if = _what_if(request, view, replay.result)
         st.caption(length)
     step = step and step - 1
     figure = _figure(early, replay, step, what_if)
@@ -136,34 +129,36 @@ def panel(request: RunRequest, view: LearningView) -> None:
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)
         show.chart(figure, st.container(key="played"), spare=spare, played=True)
     notes.settings_footnote(
-        request.board,
+        request.world,
         f"{request.learner.title} · {settings_caption(request.learner, request.settings)}",
     )
     for _ in show.folded("The updates as a table", f"{view.scope}.updates"):
-        show.table(_table(request.board, replay.result, step))
+        show.table(_table(replay.result, step))
 
 
-def _table(board: Board, replay: Replay, step: int | None) -> pd.DataFrame:
-    everything = moments(replay)
+def _table(replay: Replay, step: int | None) -> pd.DataFrame:
+    everything = frames_of(replay)
     shown, _ = window(replay, everything, step)
-    rows = [_row(board, replay, event) for moment in everything[shown] for event in moment.events]
+    rows = [_row(replay, event) for frame in everything[shown] for event in frame.events]
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _row(board: Board, replay: Replay, event: Update | Skip) -> dict[str, Any]:
+def _row(replay: Replay, event: Update | Skip) -> dict[str, Any]:
     if isinstance(event, Skip):
         return {
             "Step": event.step + 1,
-            "State": board.name(replay.moves[event.step].cell),
+            "State": replay.world.name(replay.moves[event.step].state),
             "Note": event.reason,
         }
     numbers = {"Old": event.old, "Target": event.target, "Error": event.error, "α": event.step_size}
-    numbers |= {"W": event.weight, "Bonus": event.bonus or None}
+    if event.mean_weight is not None:  # the step is α W / mean W
+        numbers["α"] = event.length * (event.alpha or 0)
+    numbers |= {"W": event.weight, "Mean W": event.mean_weight, "Bonus": event.bonus or None}
     numbers |= {"z": None, "∇ ln π": None, "New": event.new}
     numbers["∇ ln π" if event.kind == "preference" else "z"] = event.trace
     note = event.table if event.table not in ("Q", "V", "H") else event.kind
     return (
-        {"Step": event.step + 1, "State": board.name(event.cell), "Action": event.action}
+        {"Step": event.step + 1, "State": replay.world.name(event.state), "Action": event.action}
         | {name: None if value is None else number(value) for name, value in numbers.items()}
         | {"Note": None if note == "real" else note}
     )

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from gridrl.charts import grids, representation
-from gridrl.charts.scene import on_map, shared_span
+from gridrl.charts.scenes import shared_span
 from gridrl.experiments.scoring import Scorer
 from gridrl.settings.views import LearningView
 from gridrl.ui import show
@@ -14,94 +14,89 @@ from gridrl.ui.panels import picking
 from gridrl.ui.panels.learning.runs import RunRequest, run_summary
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import State
 
-Pair = tuple[str, show.Packed, show.Packed]  # a sentence, a grid to click, and one beside it
-
-
-def is_corridor(board: Board) -> bool:
-    """Whether a grid needs the page's whole width to show its numbers."""
-    rows, columns = board.world.shape
-    return columns > 12 * rows
-
-
-def _chosen_cell(request: RunRequest, view: LearningView) -> Position:
-    return picking.chosen_cell(view, on_map(request.board, request.run().world))
+Pair = tuple[str, show.Packed, show.Packed]  # a sentence, a figure to click, and one beside it
 
 
 def _show_pair(request: RunRequest, view: LearningView, pair: Pair) -> str:
     sentence, clickable, other = pair
     show.headline(sentence, request.exports)
-    wide = show.cells_are_wide(request.board)
+    wide = request.world.layout.is_wide
     left, right = (st.container(), st.container()) if wide else st.columns(2)
     with left:
-        picking.cell_grid(view, clickable, request.run().world, spare=show.PLAYER, rows=1 + wide)
+        picking.state_picker(view, clickable, request.run().world, spare=show.PLAYER, rows=1 + wide)
     show.chart(other, right, spare=picking.HINT, rows=1 + wide, played=True)
     return run_summary(request).caption
 
 
 @cached
-def _models(request: RunRequest, cell: Position) -> Pair:
+def _models(request: RunRequest, state: State) -> Pair:
     run = request.run()
-    board, steps = on_map(request.board, run.world), sum(run.counted.get(cell, {}).values())
-    seen, true = representation.counted_chances(run, cell), representation.true_chances(run, cell)
-    sentence = f"The agent has never left {board.name(cell)}, so it has no model of that cell."
+    world, steps = run.world, sum(run.counted.get(state, {}).values())
+    seen, true = representation.counted_chances(run, state), representation.true_chances(run, state)
+    sentence = (
+        f"The agent has never left {world.name(state)}, so it has no model of that {world.noun}."
+    )
     if steps:
         gap = max(abs(seen.get(to, 0) - true.get(to, 0)) for to in seen | true)
         fit = f"are within **{number(gap, 2)}** of" if gap > 1e-12 else "match"
         sentence = (
-            f"From {board.name(cell)} the agent has counted **{counted(steps, 'step')}**. Its "
+            f"From {world.name(state)} the agent has counted **{counted(steps, 'step')}**. Its "
             f"probabilities {fit} the true ones."
         )
     return (
-        f"{sentence} Click another cell.",
-        show.pack(representation.transitions(board, cell, seen, "Counted P(s′ | s)")),
-        show.pack(representation.transitions(board, cell, true, "True P(s′ | s)")),
+        f"{sentence} Click another {world.noun}.",
+        show.pack(representation.transitions(world, state, seen, "Counted P(s′ | s)")),
+        show.pack(representation.transitions(world, state, true, "True P(s′ | s)")),
     )
 
 
 def model(request: RunRequest, view: LearningView, beside: Any) -> str:
-    return _show_pair(request, view, _models(request, _chosen_cell(request, view)))
+    return _show_pair(
+        request, view, _models(request, picking.chosen_state(view, request.run().world))
+    )
 
 
 @cached
-def _active_features(request: RunRequest, cell: Position) -> list[int]:
+def _active_features(request: RunRequest, state: State) -> list[int]:
     run = request.run()
-    row = representation.features_of(run)[[run.world.model.states[cell]]]
+    row = representation.features_of(run)[[run.world.index[state]]]
     return sorted(row.indices.tolist())
 
 
 @cached
-def _features(request: RunRequest, cell: Position, feature: int) -> Pair:
+def _features(request: RunRequest, state: State, feature: int) -> Pair:
     run = request.run()
-    board, matrix = on_map(request.board, run.world), representation.features_of(run)
-    shared = representation.shared_with(matrix, run.world.model.states[cell])
-    name, covered = board.name(cell), matrix[:, [feature]].toarray()[:, 0]
+    world, matrix = run.world, representation.features_of(run)
+    shared = representation.shared_with(matrix, run.world.index[state])
+    name, covered = world.name(state), matrix[:, [feature]].toarray()[:, 0]
     sentence = (
-        f"{name} has **{len(_active_features(request, cell)):,} of "
+        f"{name} has **{len(_active_features(request, state)):,} of "
         f"{counted(matrix.shape[1], 'feature')}** active, so an update there moves "
-        f"**{counted(int(np.count_nonzero(shared)), 'cell')}**. Click another cell."
+        f"**{counted(int(np.count_nonzero(shared)), world.noun)}**. Click another {world.noun}."
     )
     return (
         sentence,
         show.pack(
-            representation.around(board, cell, shared, f"Each cell's move when {name} moves by 1")
+            representation.around(
+                world, state, shared, f"Each {world.noun}'s move when {name} moves by 1"
+            )
         ),
-        show.pack(representation.around(board, cell, covered, f"Feature {feature + 1}")),
+        show.pack(representation.around(world, state, covered, f"Feature {feature + 1}")),
     )
 
 
 def features(request: RunRequest, view: LearningView, beside: Any) -> str:
-    cell = _chosen_cell(request, view)
+    state = picking.chosen_state(view, request.run().world)
     feature = beside.selectbox(
         "Feature",
-        _active_features(request, cell),
+        _active_features(request, state),
         format_func=lambda index: f"Feature {index + 1}",
         label_visibility="collapsed",
         width=200,
     )
-    return _show_pair(request, view, _features(request, cell, feature or 0))
+    return _show_pair(request, view, _features(request, state, feature or 0))
 
 
 @cached
@@ -115,24 +110,22 @@ def _fits(request: RunRequest) -> tuple[str, list[show.Packed]]:
         f"**{number(fixed_point.error)}**."
     )
     shown = {
-        "Learned": grids.known_values(run),
-        "The best fit": best.values,
-        "TD's fixed point": fixed_point.values,
-        "True values": scorer.exact.values,
+        "Learned": run.by_state.known_values,
+        "The best fit": best.by_state.values,
+        "TD's fixed point": fixed_point.by_state.values,
+        "True values": scorer.exact().by_state.values,
     }
-    span = shared_span(run.world, [scorer.exact.values], list(shown.values()))
-    board = on_map(request.board, run.world)
+    span = shared_span(run.world, [shown["True values"]], list(shown.values()))
     return sentence, [
-        show.pack(grids.values(values, title, world=run.world, span=span, board=board))
-        for title, values in shown.items()
+        show.pack(grids.numbers(run.world, values, title, span)) for title, values in shown.items()
     ]
 
 
 def fit(request: RunRequest, view: LearningView, beside: Any) -> str:
     sentence, figures = _fits(request)
     show.headline(sentence, request.exports)
-    rows, columns = request.board.world.shape
-    across = 1 if is_corridor(request.board) else 2 if columns > 1.5 * rows else 4
+    layout = request.world.layout
+    across = 1 if layout.is_strip else 2 if layout.width > 1.5 * layout.height else 4
     places = st.columns(across, gap="xsmall")
     for index, figure in enumerate(figures):
         show.chart(figure, places[index % across], spare=20, rows=4 // across, played=True)

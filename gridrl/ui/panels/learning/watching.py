@@ -8,14 +8,11 @@ import streamlit as st
 from gridrl.algorithms.dyna import adp_prediction
 from gridrl.charts import grids, playback, run_curves
 from gridrl.charts.figure import Figure
-from gridrl.charts.representation import is_linear
-from gridrl.charts.scene import Span
-from gridrl.declaring import in_effect, settings_caption
-from gridrl.experiments.diagnosis import Advice
+from gridrl.charts.palette import Span
+from gridrl.declaring import in_effect, is_linear, settings_caption
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
-from gridrl.parameters import Choice, Number
-from gridrl.settings.learners import learner_parameters
+from gridrl.parameters import Choice
 from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
@@ -27,9 +24,9 @@ from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
-ADVICE_ROW = 34
+REMARK_ROW = 34
 TWO_CORRIDORS = 220  # pixels above the curve
-Q_SIDE_BY_SIDE = 6  # the most columns at which two grids of Q can be read in one row
+Q_SIDE_BY_SIDE = 6  # the greatest width at which two figures of Q can be read in one row
 
 
 def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
@@ -68,27 +65,24 @@ def panel(request: RunRequest, view: LearningView) -> None:
     if shown == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
             among(view, LearningView.curve, _curve_names(request.run()), "buttons")
-            if request.learner.predicts:
-                key = "A grey cell is unknown."
-            elif request.learner.learns_policy:
+            key = f"A grey {request.world.noun} is unknown."
+            if request.learner.learns_policy:
                 key = "An arrow's area is its probability."
-            else:
+            elif not request.learner.predicts:
                 control(view, LearningView.mistakes)
-                key = "A red outline marks a wrong arrow, and a grey cell is unknown."
+                key = f"A red outline marks a wrong arrow. {key}"
             st.caption(key, width="stretch")
-    notes.settings_footnote(request.board, caption)
+    notes.settings_footnote(request.world, caption)
     if request.ready:
-        answer_box.box(view.scope, request.board, request, request.run)
+        answer_box.box(view.scope, request.world, request, request.run)
 
 
 @cached
 def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Packed, show.Packed]:
     run = request.run()
-    exact = Scorer(run).exact
-    learned = playback.training(
-        run, span=span, exact=exact if outlined else None, board=request.board
-    )
-    return show.pack(learned), show.pack(playback.exact_answer(run, span=span, board=request.board))
+    exact = Scorer(run).exact()
+    learned = playback.training(run, span=span, exact=exact if outlined else None)
+    return show.pack(learned), show.pack(playback.exact_answer(run, span=span))
 
 
 def _curve_names(run: Run) -> dict[str, str]:
@@ -113,16 +107,16 @@ def _curve(request: RunRequest, name: str) -> Figure:
 def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     found = run_summary(request)
     show.headline(found.sentence, request.exports)
-    spare = ADVICE_ROW * _advise(found.advice, view)
+    spare = REMARK_ROW * _show_remark(found.remark)
     # A mix of actions can be the best that the features allow, so it is no mistake.
     outlined = view.mistakes and not request.learner.learns_policy
     learned, exact = _playback(request, found.span, outlined)
     played = st.container(key="played")
-    if representation.is_corridor(request.board):
+    if request.world.layout.is_strip:
         show.chart(learned, played, played=True)
         show.chart(exact, played, played=True)
         right, spare = played, spare + TWO_CORRIDORS
-    elif show.cells_are_wide(request.board):
+    elif request.world.layout.is_wide:
         left, right = played.columns([5, 3])
         show.chart(learned, left, spare=spare + 8, rows=2, played=True)
         show.chart(exact, left, spare=spare + 8, rows=2, played=True)
@@ -136,44 +130,28 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     return found.caption
 
 
-def _advise(advice: Advice | None, view: LearningView) -> bool:
-    # A lesson's card has its own advice, and this would give away what it asks.
-    if advice is None or st.context.is_embedded or state.settings().lesson:
+def _show_remark(remark: str) -> bool:
+    # In a lesson, this would give away what its card asks.
+    if not remark or st.context.is_embedded or state.settings().lesson:
         return False
-    chosen = state.settings().learners.on(view.scope)
-    with st.container(horizontal=True, vertical_alignment="center", key="advice"):
-        st.markdown(f":material/lightbulb: {advice.cause}")
-        for name, value in advice.settings.items():
-            declared = learner_parameters(chosen.algorithm)[name]
-            if isinstance(declared, Number) and declared.whole:
-                value = min(value, int(declared.high))
-            if value != chosen.given[name]:
-                label = f"Try {chosen.learner.parameters[name].describe(value)}"
-                st.button(
-                    show.plain(label),
-                    key="advice.try",
-                    on_click=chosen.given.update,
-                    args=({name: value},),
-                )
+    st.container(key="remark").markdown(f":material/lightbulb: {show.plain(remark)}")
     return True
 
 
 @cached
 def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.Packed]:
-    run, board = request.run(), request.board
-    exact, model = Scorer(run).exact, run.world.model
-    span, start = grids.q_span(exact, span), model.positions[model.starts[0]]
-    a = int(run.policy[start].argmax())
+    run = request.run()
+    world, exact = run.world, Scorer(run).exact()
+    span, s = grids.q_span(exact, span), world.model.starts[0]
+    a = int(run.by_state.policy[s].argmax())
     sentence = (
-        "Each cell holds an estimate for each action, with the greatest in bold. At "
-        f"{board.name(start)}, "
-        f"{run.world.actions[a]} is estimated at **{number(run.q[start][a])}**, and its "
-        f"optimal value is **{number(exact.q[start][a])}**."
+        f"Each {world.noun} holds an estimate for each action, with the greatest in bold. At "
+        f"{world.name(world.states[s])}, {world.actions[a]} is estimated at "
+        f"**{number(run.by_state.q[s, a])}**, and its optimal value is "
+        f"**{number(exact.by_state.q[s, a])}**."
     )
-    learned = grids.action_values(
-        run, f"{run.learner.title}: estimates of Q", span=span, board=board
-    )
-    best = grids.action_values(exact, "The optimum: true Q", span=span, board=board)
+    learned = grids.action_values(run, f"{run.learner.title}: estimates of Q", span=span)
+    best = grids.action_values(exact, "The optimum: true Q", span=span)
     return sentence, show.pack(learned), show.pack(best)
 
 
@@ -181,7 +159,7 @@ def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
     found = run_summary(request)
     sentence, learned, best = _q_figures(request, found.span)
     show.headline(sentence, request.exports)
-    if request.board.world.shape[1] <= Q_SIDE_BY_SIDE:
+    if request.world.layout.width <= Q_SIDE_BY_SIDE:
         for column, figure in zip(st.columns(2), (learned, best), strict=True):
             show.chart(figure, column, played=True)
     else:
@@ -192,13 +170,13 @@ def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
 @cached
 def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
     run = request.run()
-    model = run.world.model
-    unseen = counted(int((model.from_grid(run.visits) == 0).sum()), "cell")
+    noun = run.world.noun
+    unseen = counted(int((run.world.by_state(run.visits) == 0).sum()), noun)
     sentence = (
-        f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each cell shows how many "
+        f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each {noun} shows how many "
         f"began there, which leaves {unseen} unvisited."
     )
-    return sentence, show.pack(grids.visits(run, board=request.board))
+    return sentence, show.pack(grids.visits(run))
 
 
 def _visits(request: RunRequest, view: LearningView, beside: Any) -> str:
@@ -225,16 +203,9 @@ def _visits_of_both(requests: list[RunRequest]) -> tuple[str, list[show.Packed]]
     for run in runs:
         at = f"at ε {run.settings['epsilon']:g}" + ("" if run.complete else " (partial)")
         means.append(f"**{number(run.returns.mean(), 3)}** {at}")
-        figures.append(
-            show.pack(grids.visits(run, f"Visits {at}", top_share=top, board=requests[0].board))
-        )
-    return (
-        (
-            f"The mean return is {listed(means)}. Numbers count steps, and colour is a cell's "
-            "share of its run."
-        ),
-        figures,
-    )
+        figures.append(show.pack(grids.visits(run, f"Visits {at}", top_share=top)))
+    key = f"Numbers count steps, and colour is a {runs[0].world.noun}'s share of its run."
+    return f"The mean return is {listed(means)}. {key}", figures
 
 
 def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:

@@ -1,27 +1,28 @@
-"""Bellman backup: one cell's actions as bars, and one of them worked out."""
+"""Bellman backup: one state's actions as bars, and one of them worked out."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from gridrl.charts import grids
-from gridrl.charts.grids import value_scene
 from gridrl.exact.chains import Chain
 from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import PolicyImprovement
-from gridrl.experiments.results import Result
+from gridrl.experiments.planning import Plan
+from gridrl.experiments.results import Result, Tables
 from gridrl.mdp.model import Array
+from gridrl.settings.requests import PlanRequest
 from gridrl.settings.views import PlanningView
 from gridrl.ui import show
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes, picking
-from gridrl.ui.panels.planning.plans import PlanRequest
+from gridrl.ui.panels.planning import plans
 from gridrl.ui.server.cache import cached
 from gridrl.wording import fixed, listed, number
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld, State
 
 SMALL_SYSTEM = 25  # states
 
@@ -35,55 +36,50 @@ class Backup(NamedTuple):
 
 
 @cached
-def _backup(request: PlanRequest, cell: Position, sweep: int | None) -> Backup:
-    model = request.board.world.model
-    s = model.states[cell]
-    if sweep is None:
-        result, title = request.exact(), "Exact values"
-        best = result.arrows[cell]
-    elif request.method == "policy_iteration":
-        result = plan = request.plan(max_rounds=min(sweep, 1000))
-        title = f"Values of round {plan.iterations}"
-        best = PolicyImprovement(model).evaluate(model.from_grid(plan.policy)).greedy[s]
-    else:
-        result = plan = request.plan(max_sweeps=sweep, tolerance=0)
-        V, title = plan.state_history[-2], f"Values after sweep {sweep - 1:,}"
-        if request.settings["in_place"]:
-            V = np.where(np.arange(model.n_states) < s, plan.state_history[-1], V)
-            title = f"Part way through sweep {sweep:,}"
-        arrows = plan.arrows if plan.fixed_policy else model.to_grid(greedy_on(model, V))
-        q = model.to_grid(backup(model, V, model.world.gamma).T)
-        result, best = Result(model.world, model.to_grid(V), q, plan.policy, arrows), arrows[cell]
-    plain = Result(result.world, result.values, result.q, result.policy, result.arrows)
-    return Backup(plain, title, best)
+def _backup(request: PlanRequest, state: State, sweep: int | None) -> Backup:
+    world, model = request.world, request.world.model
+    s, result = world.index[state], request.after(sweep)
+    if sweep is None or not isinstance(result, Plan):
+        return Backup(result, "Exact values", result.by_state.arrows[s])
+    policy = result.by_state.policy
+    if result.round_policies:
+        best = PolicyImprovement(model).evaluate(policy).greedy[s]
+        return Backup(result.alone(), f"Values of round {result.iterations}", best)
+    V, after = result.state_history[-2:]
+    title = f"Values after sweep {sweep - 1:,}"
+    if result.in_place:
+        V = np.where(np.arange(model.n_states) < s, after, V)
+        title = f"Part way through sweep {sweep:,}"
+    arrows = result.by_state.arrows if result.fixed_policy else greedy_on(model, V)
+    tables = Tables.planned(world, V, backup(model, V, model.gamma).T, policy, arrows)
+    return Backup(Result(world, tables), title, arrows[s])
 
 
 def _decimals(result: Result) -> int:
-    """As many as fit the cells. The bars, the working and the grid all use them."""
-    values = result.values[np.isfinite(result.values)]
-    if (values == values.round()).all() and not result.world.noise and result.world.gamma == 1:
+    """As many as fit the figure. It, the bars and the working all use them."""
+    world, values = result.world, result.by_state.values
+    values = values[np.isfinite(values)]
+    if (values == values.round()).all() and not world.model.noisy and world.gamma == 1:
         return 0
-    width = 6 if max(result.world.shape) <= 5 else 5
+    width = 6 if max(world.layout.height, world.layout.width) <= 5 else 5
     return max(1, width - len(f"{abs(values).max(initial=0):.0f}") - 1)
 
 
 @cached
 def _figures(
-    request: PlanRequest, cell: Position, sweep: int | None, action: int
+    request: PlanRequest, state: State, sweep: int | None, action: int
 ) -> tuple[show.Packed, show.Packed]:
-    result, title, best = _backup(request, cell, sweep)
-    scene = value_scene(request.board, result, title, None)
-    scene.params["decimals"] = _decimals(result)
-    grids.add_branches(scene, cell, action)
+    result, title, best = _backup(request, state, sweep)
+    decimals = _decimals(result)
     named = best & (request.method != "evaluation")
-    bars = grids.action_bars(result, cell, named, action, _decimals(result))
-    return show.pack(scene.figure()), show.pack(bars)
+    bars = grids.action_bars(result, state, named, action, decimals)
+    return show.pack(grids.backup(result, title, state, action, decimals)), show.pack(bars)
 
 
 def panel(request: PlanRequest, view: PlanningView) -> None:
-    board, top = request.board, st.container()
-    world, cell = board.world, picking.chosen_cell(view, board)
-    left, right = st.columns([3, 2] if show.cells_are_wide(board) else [1, 1], gap="medium")
+    world, top = request.world, st.container()
+    state = picking.chosen_state(view, world)
+    left, right = st.columns([3, 2] if world.layout.is_wide else [1, 1], gap="medium")
     with right:
         bars_place = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -96,39 +92,40 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
                 width=115,
                 help=None,
             )
-        found = _backup(request, cell, sweep)
+        found = _backup(request, state, sweep)
         with choose_action:
             usual = world.actions[int(found.best.argmax())]
             action = among(
                 view,
                 PlanningView.expanded,
-                picking.action_labels(world),
+                picking.allowed_actions(world, state),
                 "buttons",
                 usual=usual,
                 wrap=True,
             )
-        st.markdown(_working(board, found.result, cell, world.actions.index(action)))
+        st.markdown(_working(found.result, state, world.actions.index(action)))
     with top:
-        show.headline(_sentence(request, found, cell), request.exports)
-    grid, bars = _figures(request, cell, sweep, world.actions.index(action))
+        show.headline(_sentence(request, found, state), partial(plans.exports, request))
+    grid, bars = _figures(request, state, sweep, world.actions.index(action))
     show.chart(bars, bars_place)
     with left:
-        picking.cell_grid(view, grid)
-    notes.one_map_footnote(board, request.caption())
+        picking.state_picker(view, grid, world)
+    notes.one_map_footnote(world, request.caption())
     for _ in (
         show.folded("As a linear system", "planning.system")
         if request.method == "evaluation"
         else ()
     ):
         model = world.model
-        chain = Chain(model, model.from_grid(found.result.policy))
-        states = range(model.n_states) if model.n_states <= SMALL_SYSTEM else [model.states[cell]]
-        st.markdown("  \n".join(_linear_equation(board, chain, s) for s in states))
+        chain = Chain(model, found.result.by_state.policy)
+        states = range(model.n_states) if model.n_states <= SMALL_SYSTEM else [world.index[state]]
+        st.markdown("  \n".join(_linear_equation(world, chain, s) for s in states))
 
 
-def _sentence(request: PlanRequest, found: Backup, cell: Position) -> str:
-    result, name = found.result, request.board.name(cell)
-    q, policy, digits = result.q[cell], result.policy[cell], _decimals(result)
+def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
+    result, name = found.result, request.world.name(state)
+    s, digits = result.world.index[state], _decimals(result)
+    q, policy = result.by_state.q[s], result.by_state.policy[s]
     if request.method == "evaluation":
         terms = " + ".join(
             f"{number(p, 3)} × {_term(v, digits)}" for p, v in zip(policy, q, strict=True) if p
@@ -143,39 +140,37 @@ def _sentence(request: PlanRequest, found: Backup, cell: Position) -> str:
         [action for action, top in zip(result.world.actions, found.best, strict=True) if top]
     )
     return (
-        f"The backup of **{name}** takes its greatest action value: **{fixed(q.max(), digits)}**, "
-        f"for **{best}**. Click any cell to see its backup."
+        f"The backup of **{name}** takes its greatest action value: "
+        f"**{fixed(np.nanmax(q), digits)}**, for **{best}**. "
+        f"Click any {result.world.noun} to see its backup."
     )
 
 
-def _working(board: Board, result: Result, cell: Position, action: int) -> str:
-    model, digits = board.world.model, _decimals(result)
-    V, gamma = np.append(model.from_grid(result.values), 0), board.world.gamma
-    names = [*map(board.name, model.positions), "terminal"]
+def _working(result: Result, state: State, action: int) -> str:
+    world, digits = result.world, _decimals(result)
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
-    for row in model.transitions(model.states[cell], action):
-        future = f"{gamma:.12g} × {_term(V[row.next_state], digits)}"
-        lines.append(
-            f"| {names[row.next_state]} | {number(row.probability)} × ({number(row.reward)} + "
-            f"{future}) |"
-        )
-    total = fixed(result.q[cell][action], digits)
-    return "\n".join([*lines, f"| **Sum** | **Q({board.world.actions[action]}) = {total}** |"])
+    for probability, _, reward, to in world.transitions(state, action):
+        name = "terminal" if to is None else world.name(to)
+        value = 0.0 if to is None else result.by_state.values[world.index[to]]
+        future = f"{world.gamma:.12g} × {_term(value, digits)}"
+        lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
+    total = fixed(result.by_state.q[world.index[state], action], digits)
+    return "\n".join([*lines, f"| **Sum** | **Q({world.actions[action]}) = {total}** |"])
 
 
 def _term(value: float, digits: int) -> str:
     return f"({fixed(value, digits)})" if value < 0 else fixed(value, digits)
 
 
-def _linear_equation(board: Board, chain: Chain, state: int) -> str:
-    model, row = board.world.model, chain.matrix()[[state]]
+def _linear_equation(world: AnyWorld, chain: Chain, s: int) -> str:
+    row = chain.matrix()[[s]]
 
-    def name(s: int) -> str:
-        return f"V({board.name(model.positions[s]).strip('()')})"
+    def name(index: int) -> str:
+        return f"V({world.name(world.states[index]).strip('()')})"
 
     terms = [
-        f"{number(board.world.gamma * probability)} {name(target)}"
+        f"{number(world.gamma * probability)} {name(target)}"
         for target, probability in zip(row.indices, row.data, strict=True)
-        if target != model.terminal
+        if target != world.model.terminal
     ]
-    return f"{name(state)} = {' + '.join([number(chain.reward[state]), *terms])}"
+    return f"{name(s)} = {' + '.join([number(chain.reward[s]), *terms])}"

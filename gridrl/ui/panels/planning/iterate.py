@@ -1,5 +1,6 @@
 """Iterate: the values, sweep by sweep or round by round."""
 
+from functools import partial
 from math import isinf
 
 import streamlit as st
@@ -8,10 +9,11 @@ from gridrl.algorithms import dynamic_programming
 from gridrl.charts import curves, playback
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.remarks import trapped_sentence
+from gridrl.settings.requests import METHODS, PlanRequest
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.panels import answer_box, notes
-from gridrl.ui.panels.planning.plans import METHODS, PlanRequest
+from gridrl.ui.panels.planning import plans
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
 
@@ -20,7 +22,7 @@ from gridrl.wording import counted, number
 def _played(request: PlanRequest) -> tuple[str, show.Packed, show.Packed]:
     """Only this much is cached, as a plan's whole history can be large."""
     plan = request.plan()
-    grid = playback.sweeps(plan, board=request.board)
+    grid = playback.sweeps(plan)
     curve = curves.convergence(plan, playback.shown_iterations(plan))
     return _sentence(request, plan), show.pack(grid), show.pack(curve)
 
@@ -34,21 +36,23 @@ def _sentence(request: PlanRequest, plan: Plan) -> str:
         how += f", within {number(error, 2)} of the exact values"
     method = METHODS[request.method].box.__name__.replace("_", " ").capitalize()
     exact, whose = request.exact(), "This" if request.method == "evaluation" else "The optimal"
-    trapped = trapped_sentence(request.board, exact.policy) if plan.world.gamma == 1 else ""
+    trapped = (
+        trapped_sentence(request.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
+    )
     value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
     return f"{method} {how}. {value} {trapped}"
 
 
 def panel(request: PlanRequest) -> None:
     sentence, grid, curve = _played(request)
-    show.headline(sentence, request.exports)
+    show.headline(sentence, partial(plans.exports, request))
     left, right = st.container(key="played").columns(
-        [5, 2] if show.cells_are_wide(request.board) else [3, 2], gap="medium"
+        [5, 2] if request.world.layout.is_wide else [3, 2], gap="medium"
     )
     show.chart(grid, left, played=True)
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)
-    notes.one_map_footnote(request.board, request.caption())
+    notes.one_map_footnote(request.world, request.caption())
     answer_box.plan_box(request)
     for _ in show.folded("The algorithm", "planning.algorithm"):
         box = METHODS[request.method].box

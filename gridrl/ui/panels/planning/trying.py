@@ -7,53 +7,39 @@ import streamlit as st
 
 from gridrl.charts import curves, playback
 from gridrl.charts.figure import Figure
-from gridrl.exact.linear_system import DENSE_STATES
-from gridrl.experiments.solving import policy_flips
+from gridrl.experiments.solving import Flips
+from gridrl.settings.requests import FlipsRequest, PlanRequest
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.planning.plans import PlanRequest
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, fixed, listed, number
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
+from gridrl.worlds.base import AnyWorld
 
 GAMMAS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-_RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
 CHOICE_ROW = 48
 
 
-def panel(board: Board, view: PlanningView) -> None:
-    board, top = in_phase(view.phase, board), st.container()
+def panel(world: AnyWorld, view: PlanningView) -> None:
+    world, top = in_phase(view.phase, world), st.container()
     if control(view, PlanningView.experiment, "buttons") == "flips":
-        _flips(board, view, top)
+        _flips(world, view, top)
     else:
-        _race(board, view, top)
-    notes.one_map_footnote(board)
-
-
-def _most_flips(world: World) -> int:
-    return 30 if world.model.n_states < DENSE_STATES else 8
-
-
-def flip_range(view: PlanningView) -> tuple[float, float]:
-    low, high = _RANGES[view.rule]
-    return low if view.low is None else view.low, high if view.high is None else view.high
+        _race(world, view, top)
+    notes.one_map_footnote(world)
 
 
 @cached
-def flip_count(world: World, rule: str, low: float, high: float) -> int | None:
-    """None if the search stops short."""
-    found = policy_flips(world, rule, low, high, max_flips=_most_flips(world))
-    return len(found.points) if found.complete else None
+def found_flips(request: FlipsRequest) -> Flips:
+    return request.search()
 
 
 @cached
-def _found_flips(board: Board, rule: str, low: float, high: float) -> tuple[str, show.Packed]:
-    found = policy_flips(board.world, rule, low, high, max_flips=_most_flips(board.world))
+def _drawn_flips(request: FlipsRequest) -> tuple[str, show.Packed]:
+    found = found_flips(request)
     points = [fixed(point, 4) for point in found.points]
     where = listed(points) if len(points) <= 8 else f"{', '.join(points[:7])} and so on"
     sentence = f"The optimal policy flips **{counted(len(points), 'time')}**, at {where}."
@@ -61,49 +47,43 @@ def _found_flips(board: Board, rule: str, low: float, high: float) -> tuple[str,
         sentence = "One policy is optimal over this whole range."
     if not found.complete:
         sentence += (
-            f" The search stopped at {number(found.stretches[-1].high)}. Raise **From** to go on."
+            f" The search stopped at {number(found.intervals[-1].high)}. Raise **From** to go on."
         )
-    return sentence, show.pack(playback.flips(found, rule, board=board))
+    return sentence, show.pack(playback.flips(found, request.rule))
 
 
-def _flips(board: Board, view: PlanningView, top: Any) -> None:
+def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
     def forget_range() -> None:
         view.low = view.high = None
 
     left, right = st.columns([3, 1], gap="medium")
     with right:
-        rule = control(view, PlanningView.rule, then=forget_range)
-        low, high = flip_range(view)
-        control(view, PlanningView.low, shown=low)
-        control(view, PlanningView.high, shown=high)
-    sentence, figure = _found_flips(board, rule, low, high)
-    call = snippets.call(
-        "policy_flips",
-        "world",
-        repr(rule),
-        repr(low),
-        repr(high),
-        max_flips=_most_flips(board.world),
-    )
+        control(view, PlanningView.rule, then=forget_range)
+        request = FlipsRequest.of(world, view)
+        control(view, PlanningView.low, shown=request.low)
+        control(view, PlanningView.high, shown=request.high)
+    sentence, figure = _drawn_flips(request)
+    arguments = map(repr, (request.rule, request.low, request.high))
+    call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
     with top:
         show.headline(
             sentence,
-            lambda: show.Exports(snippets.snippet(board.world, f"print({call}.points)"), {}),
+            lambda: show.Exports(snippets.snippet(world, f"print({call}.points)"), {}),
         )
     with left:
         show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
-        components.player(figure.captions, figure.opening, (board, rule, low, high))
+        components.player(figure.captions, figure.opening, request)
 
 
 @cached
 def _effort(request: PlanRequest, gamma: float) -> tuple[int, bool]:
-    plan = request._replace(board=Board(request.board.world.replace(gamma=gamma))).plan()
+    plan = request._replace(world=request.world.replace(gamma=gamma)).plan()
     return plan.iterations, plan.converged
 
 
 def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
     """On a large world it joins the line again for each γ, so that others get their turns."""
-    if request.board.world.model.n_states > jobs.LARGE_STATES:
+    if request.world.model.n_states > jobs.LARGE_STATES:
         jobs.current().take_turn()
     return _effort(request, gamma)
 
@@ -118,9 +98,9 @@ def _effort_figure(counts: dict[str, list[int]]) -> Figure:
     return curves.effort(pd.DataFrame(counts, index=list(GAMMAS)))
 
 
-def _race(board: Board, view: PlanningView, top: Any) -> None:
+def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     sweeps, rounds = (
-        PlanRequest.of(board, view, method) for method in ("value_iteration", "policy_iteration")
+        PlanRequest.of(world, view, method) for method in ("value_iteration", "policy_iteration")
     )
     found = {
         name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
@@ -143,7 +123,7 @@ def _race(board: Board, view: PlanningView, top: Any) -> None:
         "    print(gamma, sweeps.iterations, rounds.iterations)",
     ]
     with top:
-        show.headline(sentence, lambda: show.Exports(snippets.snippet(board.world, *lines), {}))
+        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, *lines), {}))
     for column, figure in zip(
         st.columns(2), (_errors(sweeps, rounds), _effort_figure(counts)), strict=True
     ):

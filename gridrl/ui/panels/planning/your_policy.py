@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gridrl.charts.grids import value_scene
+from gridrl.charts import grids
 from gridrl.experiments.remarks import trapped_sentence
 from gridrl.experiments.solving import evaluate, solve
 from gridrl.settings.views import PlanningView, in_phase
@@ -15,9 +15,8 @@ from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.state import Session
 from gridrl.wording import number
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.grid.cells import ARROWS, Position
-from gridrl.worlds.grid.world import World
-from gridrl.worlds.naming import Board
 
 
 def painted_rows(settings: Settings) -> list[str]:
@@ -30,18 +29,25 @@ def painted_rows(settings: Settings) -> list[str]:
     ]
 
 
+def _paint(session: Session, cells: list[Position], action: str) -> None:
+    grid = list(map(list, painted_rows(session.settings)))
+    for row, column in cells:
+        grid[row][column] = ARROWS[action]
+    session.paint_policy(list(map("".join, grid)))
+
+
 @cached
-def _evaluated(board: Board, rows: list[str]) -> tuple[str, show.Packed]:
-    result, best = evaluate(board.world, rows), solve(board.world)
+def _evaluated(world: AnyWorld, rows: list[str]) -> tuple[str, show.Packed]:
+    result, best = evaluate(world, rows), solve(world)
     sentence = (
         f"Your policy's expected return from the start is **{number(result.start_value)}**, "
-        "and the "
-        f"optimum is **{number(best.start_value)}**. {trapped_sentence(board, result.policy)}"
+        f"and the optimum is **{number(best.start_value)}**. "
+        f"{trapped_sentence(world, result.by_state.policy)}"
     )
-    return sentence, show.pack(value_scene(board, result, "", None).figure())
+    return sentence, show.pack(grids.values(result))
 
 
-def _exports(world: World, rows: list[str]) -> show.Exports:
+def _exports(world: AnyWorld, rows: list[str]) -> show.Exports:
     call = snippets.call("evaluate", "world", ascii(rows))
     code = snippets.snippet(
         world, f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")
@@ -50,27 +56,20 @@ def _exports(world: World, rows: list[str]) -> show.Exports:
 
 
 def panel(session: Session, view: PlanningView) -> None:
-    board, rows = in_phase(view.phase, session.settings.named_world), painted_rows(session.settings)
-    sentence, figure = _evaluated(board, rows)
-    show.headline(sentence, partial(_exports, board.world, rows))
+    world, rows = in_phase(view.phase, session.settings.named_world), painted_rows(session.settings)
+    sentence, figure = _evaluated(world, rows)
+    show.headline(sentence, partial(_exports, world, rows))
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        st.markdown("Choose an arrow. Then click a cell, or drag a rectangle.")
-        action = among(
-            view, PlanningView.action, picking.action_labels(board.world), "buttons", wrap=True
-        )
+        st.markdown(f"Choose an arrow. Then click a {world.noun}, or drag a rectangle.")
+        action = among(view, PlanningView.action, world.layout.action_labels, "buttons", wrap=True)
         with st.container(horizontal=True):
             sidebar.undo_and_redo(session, "policy")
 
-    def stroke(session: Session, cells: list[Position]) -> None:
-        grid = list(map(list, painted_rows(session.settings)))
-        for row, column in cells:
-            grid[row][column] = ARROWS[
-                view.action if view.action in board.world.actions else action
-            ]
-        session.paint_policy(list(map("".join, grid)))
+    def stroke(session: Session, places: list[State]) -> None:
+        _paint(session, places, view.action if view.action in world.actions else action)
 
     with left:
         picking.clickable(figure, stroke, drag=True)
-    notes.one_map_footnote(board)
-    answer_box.box("policy", board, (board, rows), partial(evaluate, board.world, rows))
+    notes.one_map_footnote(world)
+    answer_box.box("policy", world, (world, rows), partial(evaluate, world, rows))

@@ -6,10 +6,10 @@ from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.worlds.base import Move
 
 WINDOW = 300  # the most frames in one figure
-WINDOW_CELLS = 4000  # about the most that its frames may change or mark
+WINDOW_MARKS = 4000  # about the most that its frames may change or mark
 
 
-class Moment(NamedTuple):
+class Frame(NamedTuple):
     """A real update or a skip, or the updates of one other kind that follow one step."""
 
     events: list[Update | Skip]
@@ -31,10 +31,10 @@ class Moment(NamedTuple):
         return max(self.updates, key=size, default=None) or self.events[0]
 
 
-def moments(replay: Replay) -> list[Moment]:
-    """Where all the learning is planned, each planned update is a moment of its own."""
+def frames_of(replay: Replay) -> list[Frame]:
+    """Where all the learning is planned, each planned update is a frame of its own."""
     only_planned = all(update.kind == "planned" for update in replay)
-    found: list[Moment] = []
+    found: list[Frame] = []
     moves, group = 0, None
     for event in replay.events:
         before, group = group, None
@@ -45,12 +45,12 @@ def moments(replay: Replay) -> list[Moment]:
         elif group and group == before:
             found[-1].events.append(event)
         else:
-            found.append(Moment([event], moves))
+            found.append(Frame([event], moves))
     return found
 
 
-def window(replay: Replay, everything: list[Moment], step: int | None) -> tuple[slice, int]:
-    """The moments to show, and the one to open on: that step's, or one that changes something."""
+def window(replay: Replay, everything: list[Frame], step: int | None) -> tuple[slice, int]:
+    """The frames to show, and the one to open on: that step's, or one that changes something."""
     if not everything:
         return slice(0, 0), 0
     kinds = {update.kind for update in replay}
@@ -70,14 +70,14 @@ def window(replay: Replay, everything: list[Moment], step: int | None) -> tuple[
         )
 
     opening = max(range(len(everything)), key=interest)
-    cells = max(len(everything), len(replay) * _reach(replay) + sum(len(u.queue) for u in replay))
-    length = max(2, min(WINDOW, WINDOW_CELLS * len(everything) // cells))
+    marks = max(len(everything), len(replay) * _reach(replay) + sum(len(u.queue) for u in replay))
+    length = max(2, min(WINDOW, WINDOW_MARKS * len(everything) // marks))
     first = max(0, min(opening - length // 2, len(everything) - length))
     return slice(first, first + length), opening - first
 
 
 def _reach(replay: Replay) -> int:
-    """The most cells that one update can move."""
+    """The most states that one update can move."""
     if replay.features is None:
         return 1
     active = (replay.features != 0).astype(int)

@@ -1,7 +1,8 @@
 """Lines, marks and labels to draw over a grid, gathered into the layout's three tables."""
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from math import atan2, degrees, hypot
+from math import atan2, degrees, dist
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.wording import number
-from gridrl.worlds.base import Move
+from gridrl.worlds.base import Move, Transition
 from gridrl.worlds.grid.cells import DIRECTIONS
 
 Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
 
 ALWAYS = {"first": 0.0, "last": 1e9}  # the frames in which a row is drawn
+NUMBERED_PAIRS = 9  # of a queue
 # Sizes and widths are in cells. `least` is the smallest cell, in pixels, on which a row is drawn.
 _FIELDS: dict[str, dict[str, Any]] = {
     "lines": {"x2": 0.0, "y2": 0.0, "colour": palette.ACCENT, "width": 0.05, "opacity": 1.0},
@@ -45,6 +47,9 @@ class Overlay:
     def outline(self, cell: Point, colour: str = palette.ACCENT, **fields: Any) -> None:
         self.mark(cell, shape="square", size=0.95, stroke=colour, **fields)
 
+    def shade(self, cell: Point) -> None:
+        self.mark(cell, shape="square", size=0.8, fill=palette.ACCENT, opacity=0.4)
+
     def agent(self, cell: Point, size: float = 0.34, **fields: Any) -> None:
         self.mark(cell, size=size, fill=palette.ACCENT, stroke=palette.PAPER, **fields)
 
@@ -59,7 +64,7 @@ class Overlay:
         **fields: Any,
     ) -> None:
         """An arrow that leaves `inset` free at its two ends, and keeps `aside` to its right."""
-        length = hypot(stop[0] - start[0], stop[1] - start[1])
+        length = dist(start, stop)
         down, right = (stop[0] - start[0]) / length, (stop[1] - start[1]) / length
 
         def along(distance: float) -> Point:
@@ -75,31 +80,61 @@ class Overlay:
 
     def move(self, move: Move, **fields: Any) -> None:
         """A step of a path, and any jump after it. It keeps right, so that a way back shows too."""
-        stops = [move.cell, move.arrival, move.next_cell or move.arrival]
+        stops = [move.state, move.arrival, move.next_state or move.arrival]
         for start, stop in pairwise(stops):
             if start != stop:
                 self.pointer(start, stop, (0.2, 0.25), aside=0.08, **fields)
         down, right = DIRECTIONS[move.direction]
-        if move.cell == move.arrival == move.next_cell and (down or right):  # a bump
+        if move.state == move.arrival == move.next_state and (down or right):  # a bump
             self.pointer(
-                move.cell, (move.cell[0] + down, move.cell[1] + right), (0.1, 0.58), **fields
+                move.state, (move.state[0] + down, move.state[1] + right), (0.1, 0.58), **fields
             )
 
-    def edge_arrow(self, move: Move, **fields: Any) -> None:
+    def step(self, move: Move, **fields: Any) -> None:
         """A step as a short arrow over a cell's edge, clear of the numbers on both sides."""
-        row, column = move.cell
+        row, column = move.state
         down, right = DIRECTIONS[move.direction]
         if down or right:
             self.pointer(
-                move.cell, (row + down, column + right), (0.33, 0.36), 0.03, aside=0.3, **fields
+                move.state, (row + down, column + right), (0.33, 0.36), 0.03, aside=0.3, **fields
             )
 
     def reward_tag(self, move: Move, **fields: Any) -> None:
         down, right = DIRECTIONS[move.direction]
-        at = move.cell[0] + down / 2 - right * 0.36, move.cell[1] + right / 2 + down * 0.42
+        at = move.state[0] + down / 2 - right * 0.36, move.state[1] + right / 2 + down * 0.42
         text = number(move.reward, 3, "+")
         self.mark(at, shape=palette.ICONS["tag"], size=0.42, fill=palette.REWARD, **fields)
         self.label(at, text, size=min(0.18, 0.75 / len(text)), least=40, **fields)
+
+    def chances(self, cell: Point, chances: Mapping[Point, float]) -> None:
+        """Arrows to where a cell can lead, as thick as they are likely."""
+        for target, chance in chances.items():
+            if target != cell:
+                self.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
+            self.mark(target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
+            self.label(target, number(chance, 2), size=0.22, least=36)
+        self.outline(cell)
+
+    def branches(self, cell: Point, transitions: Sequence[Transition]) -> None:
+        """As `chances`, but kept to the edges of cells, which have numbers in them."""
+        for probability, arrival, _, next_state in transitions:
+            if next_state is not None:
+                self.outline(next_state, palette.ROLES["goal"])
+            if arrival != cell:
+                half, aside = dist(cell, arrival) / 2, 0.33 * (arrival[1] == cell[1])
+                width = 0.02 + 0.06 * probability
+                self.pointer(cell, arrival, (half - 0.22, half - 0.08), width, aside=aside)
+        self.outline(cell)
+
+    def queue(self, pairs: Sequence[tuple[Point, str]], **fields: Any) -> None:
+        """A dot beside the estimate of each waiting pair. The most urgent show their place."""
+        for place, ((row, column), action) in enumerate(pairs, 1):
+            down, right = DIRECTIONS[action]
+            at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down
+            numbered = place <= NUMBERED_PAIRS
+            self.mark(at, size=0.3 if numbered else 0.12, fill=palette.MARKED, **fields)
+            if numbered:
+                self.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **fields)
 
     def limit(self, **frames: float) -> None:
         """Sets the `first` or `last` frame of all that has been drawn."""

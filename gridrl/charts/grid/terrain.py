@@ -5,30 +5,52 @@ from itertools import product
 import numpy as np
 
 from gridrl.charts import palette
+from gridrl.charts.grid.overlay import Overlay
 from gridrl.charts.grid_layout import ARROW_CELL, NUMBER_CELL
-from gridrl.charts.overlay import Overlay
+from gridrl.charts.palette import LegendEntry
 from gridrl.wording import number
-from gridrl.worlds.grid.cells import START, Cell, Position
-from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
-from gridrl.worlds.naming import Board
+from gridrl.worlds.grid.cells import FLOOR, Position
+from gridrl.worlds.grid.layout import Landmark
+from gridrl.worlds.grid.world import World
 
+MOST_KINDS = 6  # in a legend; tooltips name the rest
 SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
 
 
+def bare_floor(rows: int, columns: int) -> World:
+    return World((FLOOR * columns,) * rows)
+
+
+def _ink(role: str) -> str:
+    return palette.INK if role == "mud" else palette.PAPER
+
+
+def legend_of(world: World) -> list[LegendEntry]:
+    entries = [LegendEntry(palette.FLOOR, "The agent", palette.ICONS["agent"], palette.ACCENT)]
+    kinds = dict.fromkeys((landmark.role, landmark.text) for landmark in world.layout.landmarks)
+    for role, text in list(kinds)[:MOST_KINDS]:
+        entries.append(LegendEntry(palette.ROLES[role], text, palette.ICONS[role], _ink(role)))
+    if world.model.walls.any():
+        entries.append(LegendEntry(palette.WALL, "Wall: a move into it stays put"))
+    if world.wind:
+        text = "Wind: pushes a move from here"
+        entries.append(LegendEntry(palette.FLOOR, text, palette.ICONS["wind"], palette.WIND))
+    return entries
+
+
 class Terrain(Overlay):
-    def __init__(self, board: Board, valued: bool, busy: bool, seen: set[Position] | None) -> None:
+    def __init__(self, world: World, valued: bool, busy: bool, seen: set[Position] | None) -> None:
         """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
         super().__init__()
-        self._board, self._valued, self._seen = board, valued, seen
-        world, model = board.world, board.world.model
+        self._layout, self._valued, self._seen = world.layout, valued, seen
+        model = world.model
         self.fills = np.where(model.walls, palette.WALL, palette.FLOOR).astype(object)
-        self.stands = model.to_grid(np.ones(model.n_states, bool))  # the cells that have a value
-        names = [board.name(cell) for cell in product(range(world.shape[0]), range(world.shape[1]))]
-        self.tooltips = np.array(names, object).reshape(world.shape)
+        self.stands = world.view(np.ones(model.n_states, bool))  # the cells that have a value
+        self.tooltips = np.array(list(map(world.name, world.places)), object).reshape(world.shape)
         self.tooltips[model.walls] += " · wall"
 
-        for symbol, kind in kinds_in_use(world).items():
-            self._draw_kind(kind, self._visible(symbol))
+        for landmark in world.layout.landmarks:
+            self._draw_landmark(landmark)
         roomy = max(world.shape) <= SMALL_CELLS or world.shape[0] == 1
         self._draw_starts(in_corner=(valued or busy) and roomy)
         self._draw_axes()
@@ -39,42 +61,39 @@ class Terrain(Overlay):
             hidden[tuple(zip(*seen, strict=True))] = False
             self.fills[hidden], self.tooltips[hidden] = palette.UNKNOWN, "unknown"
 
-    def _visible(self, symbol: str) -> list[Position]:
-        cells = self._board.world.find(symbol)
+    def _visible(self, cells: list[Position]) -> list[Position]:
         return cells if self._seen is None else [cell for cell in cells if cell in self._seen]
 
-    def _draw_kind(self, kind: Cell, cells: list[Position]) -> None:
-        what, text = role(self._board.world, kind), kind_text(self._board, kind)
-        reward, icon = number(reward_of(self._board.world, kind), 3, "+"), palette.ICONS[what]
+    def _draw_landmark(self, landmark: Landmark) -> None:
+        what, text, pays, cells, to = landmark
+        reward, icon = number(pays, 3, "+"), palette.ICONS[what]
         # Among values, a reward is marked as one, so that it is not read as the cell's value.
         reward = f"r {reward}" if self._valued else reward
-        ink, size = palette.INK if what == "mud" else palette.PAPER, min(0.27, 1.7 / len(reward))
-        for row, column in cells:
+        ink, size = _ink(what), min(0.27, 1.7 / len(reward))
+        for row, column in self._visible(cells):
             self.tooltips[row, column] += f" · {text}"
-            if self._valued and self.stands[row, column] and kind.to != "end":
+            if self._valued and self.stands[row, column] and to != "end":
                 self.mark((row - 0.33, column + 0.33), shape=icon, size=0.22, fill=palette.INK)
                 continue
             self.stands[row, column], self.fills[row, column] = False, palette.ROLES[what]
             self.mark((row - 0.16, column), shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
             self.label((row + 0.27, column), reward, size=size, colour=ink, least=NUMBER_CELL - 6)
-            leads_away = isinstance(kind.to, tuple) and kind.to != (row, column)
+            leads_away = isinstance(to, tuple) and to != (row, column)
             if leads_away and not self._valued and self._seen is None:
-                assert isinstance(kind.to, tuple)
-                self.pointer(
-                    (row, column), kind.to, (0.5, 0), 0.025, palette.ROLES[what], opacity=0.6
-                )
+                assert isinstance(to, tuple)
+                self.pointer((row, column), to, (0.5, 0), 0.025, palette.ROLES[what], opacity=0.6)
 
     def _draw_starts(self, in_corner: bool) -> None:
         offset, size = (0.33, 0.26) if in_corner else (0, 0.7 if self._valued else 0.56)
-        for row, column in self._visible(START):
+        for row, column in self._visible(self._layout.starts):
             at = row - offset, column - offset
             self.mark(at, size=size, fill=palette.INK)
             self.label(at, "S", size=size * 0.7, colour=palette.PAPER, least=9 / size)
             self.tooltips[row, column] += " · start"
 
     def _draw_wind(self) -> None:
-        rows = self._board.world.shape[0]
-        for column, push in enumerate(self._board.world.wind or ()):
+        rows = self._layout.shape[0]
+        for column, push in enumerate(self._layout.wind or ()):
             if push:
                 text = f"{'▲' if push > 0 else '▼'}{abs(push)}"
                 self.label((rows - 0.5, column), text, dy=31, colour="", least=24)
@@ -85,14 +104,14 @@ class Terrain(Overlay):
 
     def _draw_axes(self) -> None:
         """On small cells, only every fifth row and column keeps its label."""
-        board, (rows, columns) = self._board, self._board.world.shape
-        if not board.lettered:
-            down, across = ("y", "x") if "xy" in board.naming else ("row", "col")
+        layout, (rows, columns) = self._layout, self._layout.shape
+        if not layout.lettered:
+            down, across = ("y", "x") if "xy" in layout.naming else ("row", "col")
             self.label((-0.5, -0.5), down, dx=-14, dy=-1, colour="")
             self.label((rows - 0.5, -0.5), across, dx=-8, dy=12, colour="")
         for row in range(rows):
             least = 18 if row % 5 else 30 * (row == 0)
-            self.label((row, -0.5), board.row_label(row), dx=-13, colour="", least=least)
+            self.label((row, -0.5), layout.row_label(row), dx=-13, colour="", least=least)
         for column in range(columns):
-            least, text = 20 if column % 5 else 14 * (column == 0), board.column_label(column)
+            least, text = 20 if column % 5 else 14 * (column == 0), layout.column_label(column)
             self.label((rows - 0.5, column), text, dy=12, colour="", least=least)

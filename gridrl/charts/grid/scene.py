@@ -1,0 +1,194 @@
+"""One grid to draw: values, arrows and an overlay, for one frame or for many."""
+
+from collections.abc import Iterable, Sequence
+from math import atan2
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from gridrl.charts import palette
+from gridrl.charts.figure import Caption, Figure, scrubber, with_params
+from gridrl.charts.grid.overlay import ALWAYS, Overlay
+from gridrl.charts.grid.routes import traffic
+from gridrl.charts.grid.terrain import Terrain, legend_of
+from gridrl.charts.grid_layout import INFINITE, LEVELS, MARK_BIT, grid_layout
+from gridrl.charts.palette import LegendEntry, Span
+from gridrl.mdp.model import Array
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.grid.cells import DIRECTIONS, Position
+from gridrl.worlds.grid.world import World
+
+CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
+FAINTEST_ROUTE = 0.12  # crossings in an episode
+
+
+def _wedge(action: str, moves: int) -> tuple[str, float, float]:
+    """An action's share of a cell, and where its number goes, in cells from the centre."""
+    down, right = DIRECTIONS[action]
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    if moves > 4:
+        ninth = [((2 * right + x) / 3, (2 * down + y) / 3) for x, y in corners]
+        return palette.polygon(ninth), right / 3, down / 3
+    points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
+    return palette.polygon(list(points), atan2(down, right)), right * 0.275, down * 0.34
+
+
+class GridScene(Overlay):
+    """Its arrays are by state of the world in their frame. A state's key is its place here."""
+
+    def __init__(self, world: AnyWorld, title: str, seen: set[Position] | None) -> None:
+        super().__init__()
+        self.world, self.title = cast(World, world), title
+        self.params: dict[str, Any] = {"bottom": 42 if self.world.wind and seen is None else 22}
+        self._columns: dict[str, Array] = {}
+        self._wedges: pd.DataFrame | None = None
+        self._seen = seen
+        self._later: World | None = None
+
+    def worlds(self, frames: Sequence[AnyWorld]) -> None:
+        """The world of each frame: the scene's own, and then perhaps one with a later map."""
+        if frames[-1] != self.world:
+            self._later = cast(World, frames[-1])
+            self.params["later_from"] = frames.index(frames[-1])
+
+    def _add_column(self, prefix: str, frames: Iterable[Array], choices_only: bool = False) -> None:
+        for frame, by_state in enumerate(frames):
+            world = self.world
+            if self._later and frame >= self.params["later_from"]:
+                world = self._later
+            shown = by_state * world.model.has_choice if choices_only else by_state
+            column = world.view(shown).ravel()
+            self._columns[f"{prefix}{frame}"] = np.nan_to_num(column) if choices_only else column
+
+    def legend(self) -> list[LegendEntry]:
+        return legend_of(self.world)
+
+    def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
+        """The values in each frame. NaN is drawn as unknown."""
+        self._add_column("v", (values.clip(-INFINITE, INFINITE) for values in frames))
+        self.params["whole"] = all((np.isnan(g) | (g == g.round())).all() for g in frames)
+        self._colour_scale(span, title)
+
+    def _colour_scale(self, span: Span, title: str) -> None:
+        low, high = span
+        if low < 0 < high:  # one side may be stretched, but only so far
+            domain = [min(low, -high / 3), 0, max(high, -low / 3)]
+        else:  # one sign: start a little way into that side's colour
+            room = max(abs(low), abs(high)) if high - low < 1e-9 * abs(high) else high - low
+            room = room or 1.0
+            near = max(0, low - room / 4) if low >= 0 else min(0, high + room / 4)
+            # The other colour is kept out of reach, so that orange always means a loss.
+            domain = (
+                [-1e30, near, max(high, near + room)]
+                if low >= 0
+                else [min(low, near - room), near, 1e30]
+            )
+        self.params |= {"domain": domain, "span_low": low, "span_high": high, "scale_title": title}
+
+    def changes(self, frames: Sequence[Array]) -> None:
+        self._add_column("d", (change.clip(-INFINITE, INFINITE) for change in frames))
+
+    def arrows(
+        self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
+    ) -> None:
+        """For each frame, the (state, action) pairs to draw, and the states to outline."""
+        bits = [1 << list(DIRECTIONS).index(action) for action in self.world.actions]
+        masks = (
+            (arrows @ bits + (MARK_BIT * marked[index] if len(marked) else 0)).astype(np.int16)
+            for index, arrows in enumerate(frames)
+        )
+        self._add_column("m", masks, choices_only=True)
+        self.params["mark_colour"] = colour
+
+    def probabilities(self, frames: Sequence[Array]) -> None:
+        """For each frame, a policy, drawn as arrows of unequal size."""
+        places = [float(LEVELS) ** list(DIRECTIONS).index(action) for action in self.world.actions]
+        packed = ((policy * (LEVELS - 1)).round() @ places for policy in frames)
+        self._add_column("p", packed, choices_only=True)
+
+    def route(self, policy: Array, arrows: Array, colour: str) -> None:
+        """Where a policy leads from the start, as bold as each move is likely. Numbers make way."""
+        bold = {
+            (cell, arrival): times
+            for (cell, arrival), times in traffic(self.world.model, policy).items()
+            if times >= FAINTEST_ROUTE and cell != arrival
+        }
+        on_route, off_route = {cell for cell, _ in bold}, arrows.copy()
+        for (cell, arrival), times in bold.items():
+            short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
+            self.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
+            off_route[self.world.index[cell]] = False
+        self.arrows([off_route])
+        self.params["numbers"] = False
+
+    def estimates(
+        self, table: pd.DataFrame, span: Span, title: str, of_states: bool = False
+    ) -> None:
+        """Columns: state, action, q and best, and perhaps colour, first and last."""
+        model, moves = self.world.model, self.world.moves
+        endings = (model.next_states == model.terminal).all(axis=0)
+        table = table[(model.has_choice | ~endings)[table.state]]
+        self._colour_scale(span, title)
+        shapes = [_wedge(action, moves) for action in self.world.actions]
+        parts = pd.DataFrame(
+            [("square", 0.0, 0.27)] if of_states else shapes, columns=["shape", "dx", "dy"]
+        ).astype({"shape": "category"})
+        self.params["always_scaled"] = True
+        row, column = np.divmod(model.cells[table.state], self.world.shape[1])
+        self._wedges = parts.iloc[table.action].assign(
+            x=column + 0.5,
+            y=row + 0.5,
+            q=table.q.clip(-INFINITE, INFINITE).to_numpy(),
+            best=table.best.to_numpy(),
+            size=0.26 if of_states else 0.2 if moves <= 4 else 0.15,
+            colour=pd.Categorical(table.get("colour", [""] * len(table))),
+            name=pd.Categorical.from_codes(
+                table.state, pd.Index(map(self.world.name, self.world.states))
+            ),
+            move=pd.Categorical.from_codes(
+                table.action, pd.Index([""] if of_states else self.world.actions)
+            ),
+            **{
+                key: np.nan_to_num(np.asarray(table.get(key, end), float), nan=end)
+                for key, end in ALWAYS.items()
+            },
+        )
+
+    def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
+        """With a caption for each frame, the figure can be played. It opens on the last."""
+        (rows, columns), frames = self.world.shape, len(captions)
+        opening %= frames or 1
+        filled, wedged = "v0" in self._columns, self._wedges is not None
+        row, column = np.indices(self.world.shape, np.int16).reshape(2, -1)
+        cells, terrains = {"row": row, "column": column}, []
+        for prefix, world in (("", self.world), ("later_", self._later)):
+            if world:
+                terrain = Terrain(world, filled or wedged, bool(self.rows["marks"]), self._seen)
+                terrains.append(terrain)
+                cells[f"{prefix}name"] = terrain.tooltips.ravel()
+                cells[f"{prefix}fill"] = np.where(
+                    terrain.stands & filled, "", terrain.fills
+                ).ravel()
+        if self._later:
+            terrains[0].limit(last=self.params["later_from"])
+            terrains[1].limit(first=self.params["later_from"])
+        data = self.tables(*terrains) | {"cells": pd.DataFrame(cells | self._columns)}
+        if self._wedges is not None:
+            data["wedges"] = self._wedges.reset_index(drop=True)
+        on_canvas = frames > 0 and rows * columns > CANVAS_CELLS
+        spec = with_params(
+            grid_layout(wedged),
+            **self.params,
+            rows=rows,
+            columns=columns,
+            heading=self.title,
+            top=26 if self.title else 9,
+            frame=scrubber(frames, opening) if frames else 0,
+            text_colour=palette.INK if on_canvas else palette.TEXT,
+        )
+        drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
+        spec["usermeta"] = {"embedOptions": drawing}
+        if on_canvas:  # a canvas cannot follow the theme, so it brings its own paper
+            spec["background"] = palette.PAPER
+        return Figure(self.title or "Grid", spec, data, captions, opening)

@@ -1,0 +1,38 @@
+"""Where a figure gets its scene, and the range of values that it colours.
+
+A figure tells a scene what to show, by state, action and move. Only the scene knows where they go.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridrl.charts.grid.scene import GridScene
+from gridrl.charts.palette import Span
+from gridrl.exact.chains import reachable
+from gridrl.mdp.model import Array
+from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.grid.layout import GridLayout
+
+Scene = GridScene
+_SCENES = {GridLayout: GridScene}
+
+
+def scene_of(world: AnyWorld, title: str = "", seen: set[State] | None = None) -> Scene:
+    """An empty scene on the world's layout. With `seen`, every other place is hidden."""
+    return _SCENES[type(world.layout)](world, title, seen)
+
+
+def value_span(world: AnyWorld, *by_state: Array) -> Span:
+    """The range to colour. States with no choice, or out of reach, would wash out the rest."""
+    counted = world.model.has_choice & reachable(world.model)
+    values = np.concatenate([table[counted].ravel() for table in by_state])
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+
+
+def shared_span(world: AnyWorld, exact: Sequence[Array], learned: Sequence[Array]) -> Span:
+    """One range for both. A wild estimate stretches it only so far, or all else would be blank."""
+    (low, high), (lowest, highest) = value_span(world, *exact), value_span(world, *exact, *learned)
+    reach = abs(low) + abs(high) or np.inf
+    return max(lowest, low - reach), min(highest, high + reach)
