@@ -1,10 +1,10 @@
 """The `gridrl` command: `streamlit run` on the installed app, with Streamlit's flags passed on."""
 
-import logging
 import os
 from argparse import ArgumentParser
 from pathlib import Path
 
+from gridrl.course.lessons import course
 from gridrl.errors import GridRLError
 
 
@@ -22,16 +22,6 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _read_course() -> None:
-    """So that a mistake in it is told here, before a class meets it."""
-    logging.disable(logging.WARNING)  # Streamlit warns of a cache declared before its server runs
-    try:
-        from gridrl.course.lessons import course
-    finally:
-        logging.disable(logging.NOTSET)
-    course()
-
-
 def main() -> None:
     parser = _parser()
     options, streamlit_flags = parser.parse_known_args()
@@ -41,7 +31,7 @@ def main() -> None:
         os.environ["GRIDRL_COURSE"] = str(options.course.resolve())
     if os.environ.get("GRIDRL_COURSE"):
         try:
-            _read_course()
+            course()  # so that a mistake in it is told here, before a class meets it
         except GridRLError as error:
             parser.exit(2, f"{error}\n")
 

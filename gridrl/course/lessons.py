@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gridrl.course.quantities import check_question
+from gridrl.course.questions import check_question
 from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.parameters import Choice, Text
 from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question

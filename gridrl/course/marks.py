@@ -1,45 +1,56 @@
 """Holding a student's answer against the quantity that was asked for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridrl.checking.answers import read_answer, read_number
 from gridrl.checking.marking import agrees
 from gridrl.checking.verdict import Report, check_entry, mark_table
-from gridrl.course.quantities import ASKS, Quantity, Source
+from gridrl.course.asks import Quantity
+from gridrl.course.questions import ASKS, check_question
+from gridrl.course.source import Source
 from gridrl.errors import GridRLError
-from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.exercises import Question
+from gridrl.settings.whole import Settings
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.describing import cell_list
-from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.base import AnyWorld, State
 
-CELLS_NAMED = 8
+STATES_NAMED = 8
 
 
 class Mark(NamedTuple):
     correct: bool
     solution: str  # told only when the question is over
     hint: str = ""  # about a wrong answer. It does not give the right one away.
-    wrong: Sequence[Position] = ()
+    wrong: Sequence[State] = ()
 
 
-def mark(exercise: Exercise, source: Source, quantity: Quantity) -> Mark:
-    question, form = exercise.question, ASKS[exercise.question.ask].form
+def mark(question: Question, settings: Settings, answer: Any, by: type[Source] = Source) -> Mark:
+    """An answer is text, or a list of states. None gets only the solution.
+
+    It refuses an answer that cannot be read, or cannot fairly be marked.
+    """
+    check_question(question, settings)
+    source, ask = by(question, settings), ASKS[question.ask]
+    quantity = ask.pose(source)
     if question.seeks_setting:
         return _setting(question, quantity)
-    if exercise.stage == "shown":
-        return Mark(False, _solution(form, source, quantity))
-    if form != "cells" and not exercise.answer.strip():
+    if isinstance(answer, str) and not answer.strip():
         raise GridRLError("Give an answer first.")
-    if form == "number":
-        return _number(exercise.answer.strip(), source, quantity)
-    if form == "choice":
-        return Mark(exercise.answer in quantity.right(), _solution(form, source, quantity))
-    if form == "cells":
-        return _cells(set(exercise.cells), source, quantity)
-    return _grid(exercise.answer, form, source, quantity)
+    right = quantity.right()
+    solution = _solution(ask.form, source.world, quantity, right) + quantity.remark()
+    if answer is None:
+        return Mark(False, solution)
+    if ask.form == "choice":
+        return Mark(answer in right, solution)
+    if ask.form == "cells":
+        return _states(set(answer), right, source.world, solution)
+    if ask.form == "number":
+        return _number(answer.strip(), right, source, solution)
+    report = mark_table(read_answer(answer, right.world, ask.form), None, right, None)
+    return Mark(_is_right(report), solution, f"{report.verdict} {report.hint}", report.wrong)
 
 
 def goal_of(question: Question) -> str:
@@ -48,16 +59,14 @@ def goal_of(question: Question) -> str:
     return f"“{question.wanted}”" if question.wanted else listed(stated)
 
 
-def _solution(form: str, source: Source, quantity: Quantity) -> str:
-    right = quantity.right()
+def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str:
     if form == "number":
         return f"{quantity.subject} is {number(right)}."
     if form == "choice":
         labels = [label for name, label in quantity.options.items() if name in right]
         return f"{quantity.subject} is {' or '.join(labels)}."
     if form == "cells":
-        names = cell_list(source.board, sorted(right), CELLS_NAMED)
-        return f"{quantity.subject}: {names or 'none'}."
+        return f"{quantity.subject}: {world.list_of(sorted(right), STATES_NAMED) or 'none'}."
     return f"{quantity.subject} can be read from the page."
 
 
@@ -73,34 +82,23 @@ def _setting(question: Question, quantity: Quantity) -> Mark:
     return Mark(met, solution, f"It is now {now}.")
 
 
-def _number(text: str, source: Source, quantity: Quantity) -> Mark:
-    ask = source.question.ask
-    solution = f"You answered {text}. {_solution('number', source, quantity)}"
+def _number(text: str, right: float, source: Source, solution: str) -> Mark:
+    ask, solution = source.question.ask, f"You answered {text}. {solution}"
     if ask in ("value", "q"):
-        action = source.action if ask == "q" else None
-        report = _conclusive(check_entry(text, source.result, source.cell, action, source.board))
-        return Mark(report.correct, solution, report.hint)
-    given, rounding, right = map(np.atleast_1d, (*read_number(text), float(quantity.right())))
-    return Mark(bool(agrees(given, rounding, right, None).all()), solution)
+        report = check_entry(text, source.result, source.state, source.a if ask == "q" else None)
+        return Mark(_is_right(report), solution, report.hint)
+    given, rounding, exact = map(np.atleast_1d, (*read_number(text), float(right)))
+    return Mark(bool(agrees(given, rounding, exact, None).all()), solution)
 
 
-def _conclusive(report: Report) -> Report:
+def _is_right(report: Report) -> bool:
     if not report.conclusive:
         raise GridRLError(report.verdict)
-    return report
+    return report.correct
 
 
-def _cells(chosen: set[Position], source: Source, quantity: Quantity) -> Mark:
-    right = quantity.right()
+def _states(chosen: set[State], right: set[State], world: AnyWorld, solution: str) -> Mark:
     extra, missing = chosen - right, right - chosen
-    hint = f"You have {counted(len(extra), 'cell')} too many." if extra else ""
+    hint = f"You have {counted(len(extra), world.noun)} too many." if extra else ""
     hint += " At least one is missing." if missing else ""
-    return Mark(chosen == right, _solution("cells", source, quantity), hint, sorted(extra))
-
-
-def _grid(text: str, of: str, source: Source, quantity: Quantity) -> Mark:
-    result = quantity.right()
-    given = read_answer(text, result.world, of, source.board)
-    report = _conclusive(mark_table(given, None, result, None, source.board))
-    hint = f"{report.verdict} {report.hint}"
-    return Mark(report.correct, _solution(of, source, quantity), hint, report.wrong)
+    return Mark(chosen == right, solution, hint, sorted(extra))

@@ -42,38 +42,12 @@ _ACTION: Any = EnvironmentView.action.parameter
 
 
 class Question(Section):
-    """Each `ask` is a function in course/quantities.py, which names the settings that it reads."""
+    """Each `ask` is a function in course/asks/, which names the settings that it reads."""
 
     scope = "question"
     text = Setting[str](Text("", label="Your question", default="", longest=400))
     page = Setting[str](choice(**PAGES))
-    ask = Setting[str](
-        choice(
-            "Ask for",
-            value="A cell's value",
-            q="An action's value",
-            action="A cell's best action",
-            values="Every value",
-            q_table="Every action's value",
-            policy="Every arrow",
-            cells="The cells where an action is best",
-            probability="A transition's probability",
-            landings="The cells where an action can lead",
-            episode_return="The episode's return",
-            iterations="The sweeps or rounds to converge",
-            first_sweep="The first sweep to change a cell",
-            flips="The number of policy flips",
-            update="The result of one update",
-            updates="The number of updates in an episode",
-            changed="The cells that an episode changes",
-            visits="A cell's visits",
-            action_probability="An action's probability",
-            fit_gap="TD's error beyond the best fit's",
-            score="A score",
-            highest="The entry that scores highest",
-            lowest="The entry that scores lowest",
-        )
-    )
+    ask = Setting[str](Text("", label="Ask for", default="value"))
     cell = Setting[Position | None](_CELL)
     next_cell = Setting[Position | None](_CELL)
     action = Setting[str](_ACTION)

@@ -5,22 +5,23 @@ from functools import partial
 
 import streamlit as st
 
+from gridrl.course.asks import Quantity
 from gridrl.course.marks import Mark, goal_of, mark
-from gridrl.course.quantities import ASKS, Quantity, Source, Unfinished, check_question
+from gridrl.course.questions import ASKS, check_question
+from gridrl.course.source import Source
 from gridrl.course.variants import choose_variant
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
 from gridrl.ui import show
 from gridrl.ui.controls import widget
 from gridrl.ui.course.picture import picture
+from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.state import Session
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.grid.describing import rules_sentence
+from gridrl.worlds.base import State
 
-UNFINISHED = "The result is partial, so it is not marked. Wait for the rest, or ask for less work."
 _GRID_HINTS = {
     "values": "A row of numbers for each row of the grid",
     "q": "A row of numbers for each cell, one for each action",
@@ -34,18 +35,17 @@ def pose(session: Session, exercise: Exercise) -> None:
     if not exercise.is_over and not question.seeks_setting:
         session.in_place_of_tab = _nothing
     check_question(question, settings)
-    source, marked, note = Source(question, settings), None, ""
+    source, ask = AppSource(question, settings), ASKS[question.ask]
+    marked, note = None, ""
     try:
-        quantity = ASKS[question.ask].pose(source)
+        quantity = ask.pose(source)
         if exercise.stage != "open":
+            answer = exercise.cells if ask.form == "cells" else exercise.answer
             try:
-                marked = mark(exercise, source, quantity)
-            except Unfinished:
-                note = UNFINISHED
+                shown = exercise.stage == "shown"
+                marked = mark(question, settings, None if shown else answer, AppSource)
             except GridRLError as error:  # such as an answer that cannot be read
                 note = str(error)
-    except Unfinished:
-        raise GridRLError(UNFINISHED) from None
     except jobs.Paused:  # Run is on offer here, so the page must not offer it again
         session.in_place_of_tab = _nothing
         return
@@ -112,7 +112,7 @@ def _seeking(session: Session, exercise: Exercise, quantity: Quantity, feedback:
 
 
 def _panel(
-    session: Session, source: Source, quantity: Quantity, feedback: str, wrong: Sequence[Position]
+    session: Session, source: Source, quantity: Quantity, feedback: str, wrong: Sequence[State]
 ) -> None:
     exercise, form = session.settings.exercise, ASKS[source.question.ask].form
     assert exercise
@@ -126,14 +126,11 @@ def _panel(
             _buttons(exercise)
         st.markdown(feedback)
         _given_episodes(source)
-        st.caption(
-            show.plain(f"{rules_sentence(source.world)} Cells are named by {source.board.key}.")
-        )
+        world = source.world
+        names = f"{world.noun.capitalize()}s are named by {world.naming_key}."
+        st.caption(show.plain(f"{world.describe()} {names}"))
     with left:
-        try:
-            figure = picture(source, quantity, exercise.cells, wrong)
-        except Unfinished:
-            raise GridRLError(UNFINISHED) from None
+        figure = picture(source, quantity, exercise.cells, wrong)
         if form == "cells":
             picking.clickable(figure, _toggle, drag=False)
         else:
@@ -148,7 +145,7 @@ def _given_episodes(source: Source) -> None:
             st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
 
 
-def _toggle(session: Session, cells: list[Position]) -> None:
+def _toggle(session: Session, cells: list[State]) -> None:
     if exercise := session.settings.exercise:
         exercise.cells, exercise.stage = sorted({*exercise.cells} ^ {*cells}), "open"
 

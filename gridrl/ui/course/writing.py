@@ -2,22 +2,20 @@
 
 from copy import deepcopy
 from functools import partial
-from typing import cast
 
 import streamlit as st
 
-from gridrl.course.quantities import ASKS, Source, Unfinished, check_question, goals, reads
+from gridrl.course.questions import ASKS, check_question, goals, reads
 from gridrl.errors import GridRLError
-from gridrl.parameters import Choice
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
 from gridrl.ui.controls import among, control
-from gridrl.ui.course.answering import UNFINISHED
 from gridrl.ui.course.picture import picture
+from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
 from gridrl.ui.session.state import Session
-from gridrl.worlds.grid.cells import Position
+from gridrl.worlds.base import State
 
 
 def panel(session: Session, question: Question) -> None:
@@ -25,13 +23,13 @@ def panel(session: Session, question: Question) -> None:
     left, right = st.container(key="question").columns(2, gap="medium")
     with right:
         _controls(settings, question)
-        source, quantity = Source(question, settings), None
+        source, quantity = AppSource(question, settings), None
         try:
             check_question(question, settings)
             quantity = ASKS[question.ask].pose(source)
             figure = picture(source, quantity)
-        except (GridRLError, Unfinished) as error:
-            show.error(str(error) or UNFINISHED)
+        except GridRLError as error:
+            show.error(error)
             figure = picture(source, None)
         else:
             st.markdown(f"**Asked:** {show.plain(quantity.subject)}. Give students this link:")
@@ -48,8 +46,7 @@ def _controls(settings: Settings, question: Question) -> None:
         question.at_least, question.at_most, question.wanted = None, None, ""
 
     control(question, Question.text)
-    labels = cast(Choice, Question.ask.parameter).options
-    offered = {name: labels[name] for name, ask in ASKS.items() if question.page in ask.pages}
+    offered = {name: ask.label for name, ask in ASKS.items() if question.page in ask.pages}
     question.ask = among(question, Question.ask, offered, then=drop_goal)
     used = reads(question)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -67,9 +64,9 @@ def _controls(settings: Settings, question: Question) -> None:
                 control(question, getattr(Question, name))
 
 
-def _choose(question: Question, session: Session, cells: list[Position]) -> None:
+def _choose(question: Question, session: Session, cells: list[State]) -> None:
     """For a transition, clicks take turns: where it starts, and then where it ends."""
-    if "next_cell" in reads(question) and question.cell and question.next_cell is None:
+    if "next_cell" in reads(question) and question.cell is not None and question.next_cell is None:
         question.next_cell = cells[0]
     else:
         question.cell, question.next_cell = cells[0], None

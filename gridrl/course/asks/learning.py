@@ -1,0 +1,130 @@
+"""Asking about a learner's updates and scores, and which of several learners leads."""
+
+from typing import cast
+
+from gridrl.algorithms import LEARNERS
+from gridrl.course.asks import Quantity, ask
+from gridrl.course.source import LEARNING, Source
+from gridrl.errors import GridRLError
+from gridrl.experiments import scoring
+from gridrl.experiments.replay import Replay, Update
+from gridrl.experiments.solving import linear_fit
+from gridrl.parameters import Choice
+from gridrl.settings.exercises import Question
+from gridrl.wording import counted, listed, number
+from gridrl.worlds.base import State
+
+_MEASURES = cast(Choice, Question.measure.parameter).options
+
+
+@ask("The result of one update", "number", LEARNING, "episode", "update", "entry")
+def update(of: Source) -> Quantity:
+    replay, index = of.replay, of.question.update - 1
+    if index >= len(replay):
+        raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
+    made = replay[index]
+    entry = ", ".join(filter(None, [of.world.name(made.state), made.action]))
+    return Quantity(
+        f"{made.table}({entry}) after this update by {of.learner}",
+        lambda: made.new,
+        path=[] if made.kind == "planned" else replay.moves[made.step : made.step + 1],
+        given=f"It was {number(made.old)}. Here {listed(_ingredients(replay, made))}.",
+    )
+
+
+def _ingredients(replay: Replay, made: Update) -> list[str]:
+    given = [f"the step size is {number(made.step_size)}"]
+    if made.kind == "preference":
+        given.append(f"the gradient of ln π is {number(made.trace or 0)}")
+        given.append(f"its multiplier is {number(made.error)}")
+    elif made.trace is not None:
+        given += [f"the TD error is {number(made.error)}", f"the trace is {number(made.trace)}"]
+    elif made.next_estimate is None or made.weight is not None:
+        given.append(f"the target is {number(made.old + made.error)}")
+    else:
+        rewards = ", ".join(map(number, replay.rewards(made)))
+        given.append(f"the {'reward is' if made.horizon == 1 else 'rewards are'} {rewards}")
+        given.append(f"the next estimate is {number(made.next_estimate)}")
+    return given
+
+
+@ask("The number of updates in an episode", "number", LEARNING, "episode", "entry")
+def updates(of: Source) -> Quantity:
+    steps = counted(len(of.replay.moves), "step")
+    subject = f"The number of updates that {of.learner} makes in these {steps}"
+    return Quantity(subject, lambda: len(of.replay), path=of.replay.moves)
+
+
+@ask("The cells that an episode changes", "cells", LEARNING, "episode", "entry")
+def changed(of: Source) -> Quantity:
+    def right() -> set[State]:
+        replay = of.replay
+        return {state for made in replay for state in replay.world.where(replay.moved(made))}
+
+    episode = f"episode {of.question.episode:,} of {of.learner}"
+    return Quantity(f"The {of.world.noun}s whose estimates change in {episode}", right)
+
+
+@ask("A cell's visits", "number", LEARNING, "cell", "entry")
+def visits(of: Source) -> Quantity:
+    subject = f"The number of steps that {of.learner} takes from {of.place}"
+    # Visits are kept by place, since a state that a change of map removes has had its own.
+    return Quantity(subject, lambda: of.run.visits.flat[of.world.places.index(of.state)])
+
+
+@ask("An action's probability", "number", LEARNING, "cell", "action", "entry")
+def action_probability(of: Source) -> Quantity:
+    subject = f"The learned policy's probability of {of.move} {of.when}"
+    return Quantity(subject, lambda: of.result_with("policy").by_state.policy[of.s, of.a])
+
+
+@ask("TD's error beyond the best fit's", "number", LEARNING, "entry")
+def fit_gap(of: Source) -> Quantity:
+    def right() -> float:
+        algorithm, chosen = of.training
+        if not LEARNERS[algorithm].predicts or "features" not in chosen:
+            raise GridRLError("Only a prediction that takes features has a fit.")
+        td, best = (
+            linear_fit(of.world, chosen["policy"], features=chosen["features"], method=method)
+            for method in ("td", "best")
+        )
+        return td.error - best.error
+
+    return Quantity("The error of TD's fixed point less that of the best fit", right)
+
+
+@ask("A score", "number", LEARNING, "measure", "entry")
+def score(of: Source) -> Quantity:
+    measure = of.question.measure
+
+    def right() -> float:
+        if of.question.page == "compare":
+            return of.comparison.summary[measure].iloc[of.question.entry - 1]
+        totals = {"steps": of.run.steps.sum(), "cumulative_reward": of.run.returns.sum()}
+        return totals[measure] if measure in totals else getattr(scoring.score(of.run), measure)
+
+    return Quantity(f"“{_MEASURES[measure]}” for {of.learner}", right)
+
+
+def _extreme(of: Source, end: str) -> Quantity:
+    """Any entry is right that is not clearly behind, as Compare's own verdict has it."""
+    options = {str(place): entry.label for place, entry in enumerate(of.entries, 1)}
+    measure, is_lowest = of.question.measure, end == "lowest"
+
+    def right() -> set[str]:
+        behind, means = of.comparison.behind(measure, is_lowest), of.comparison.summary[measure]
+        if of.settings.compare.seeds == 1:  # there are no intervals
+            behind = list(means.index[means != (means.min() if is_lowest else means.max())])
+        return {place for place, label in options.items() if label not in behind}
+
+    return Quantity(f"The entry with the {end} mean of “{_MEASURES[measure]}”", right, options)
+
+
+@ask("The entry that scores highest", "choice", ["compare"], "measure")
+def highest(of: Source) -> Quantity:
+    return _extreme(of, "highest")
+
+
+@ask("The entry that scores lowest", "choice", ["compare"], "measure")
+def lowest(of: Source) -> Quantity:
+    return _extreme(of, "lowest")

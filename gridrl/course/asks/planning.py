@@ -1,0 +1,66 @@
+"""Asking about a world's own dynamics, and about how planning in it goes."""
+
+import numpy as np
+
+from gridrl.course.asks import ANY, Quantity, ask
+from gridrl.course.source import Source, finished
+from gridrl.settings.requests import FlipsRequest, PlanRequest, played_episode
+from gridrl.wording import counted, number
+from gridrl.worlds.base import State
+from gridrl.worlds.walking import running_returns
+
+
+def _landings(of: Source) -> list[tuple[State, float]]:
+    """Where the agent ends up, which after a jump is not where its move arrived."""
+    rows = of.world.transitions(of.state, of.a)
+    return [(arrival if to is None else to, p) for p, arrival, _, to in rows]
+
+
+@ask("A transition's probability", "number", ANY, "cell", "action", "next_cell")
+def probability(of: Source) -> Quantity:
+    subject = f"The probability that {of.move} leaves the agent in {of.world.name(of.next_state)}"
+    return Quantity(subject, lambda: sum(p for to, p in _landings(of) if to == of.next_state))
+
+
+@ask("The cells where an action can lead", "cells", ANY, "cell", "action")
+def landings(of: Source) -> Quantity:
+    subject = f"The {of.world.noun}s where {of.move} can leave the agent"
+    return Quantity(subject, lambda: {to for to, _ in _landings(of)})
+
+
+@ask("The episode's return", "number", ["environment"])
+def episode_return(of: Source) -> Quantity:
+    moves = played_episode(of.settings)
+    returns = [0.0, *running_returns([move.reward for move in moves], of.world.gamma)]
+    subject = f"The return of this episode of {counted(len(moves), 'step')}"
+    return Quantity(subject, lambda: returns[-1], path=moves)
+
+
+def _iterations(request: PlanRequest) -> float:
+    plan = request.plan()
+    return plan.iterations if plan.converged else np.inf
+
+
+@ask("The sweeps or rounds to converge", "number", ["planning"])
+def iterations(of: Source) -> Quantity:
+    unit = "rounds" if of.plan.method == "policy_iteration" else "sweeps"
+    return Quantity(f"The number of {unit} to converge", lambda: of.planned(_iterations))
+
+
+def _first_change(request: PlanRequest, s: int) -> float:
+    history = request.plan().state_history
+    return next((sweep for sweep, V in enumerate(history) if V[s] != history[0][s]), np.inf)
+
+
+@ask("The first sweep to change a cell", "number", ["planning"], "cell")
+def first_sweep(of: Source) -> Quantity:
+    subject = f"The first sweep that changes the value of {of.place}"
+    return Quantity(subject, lambda: of.planned(_first_change, of.s))
+
+
+@ask("The number of policy flips", "number", ["planning"])
+def flips(of: Source) -> Quantity:
+    _, rule, low, high = request = FlipsRequest.of(of.world, of.settings.planning)
+    span = f"{rule.replace('_', ' ')} goes from {number(low)} to {number(high)}"
+    subject = f"The number of times that the optimal policy flips as {span}"
+    return Quantity(subject, lambda: len(finished(of.searched(request)).points))

@@ -1,0 +1,67 @@
+"""Asking for a result's values, Q or arrows: one entry, or all."""
+
+import numpy as np
+
+from gridrl.checking.marking import best_actions, right_tables
+from gridrl.course.asks import ANY, Quantity, ask
+from gridrl.course.source import Source
+from gridrl.wording import number
+from gridrl.worlds.base import State
+
+_READINGS = "That looks one step ahead from the sweep's values. The Q that gave those values"
+
+
+@ask("A cell's value", "number", ANY, "cell", "sweep", "entry")
+def value(of: Source) -> Quantity:
+    subject = f"The value of {of.place} {of.when}"
+    return Quantity(subject, lambda: of.result_with("values").by_state.values[of.s])
+
+
+@ask("An action's value", "number", ANY, "cell", "action", "sweep", "entry", "show_values")
+def q(of: Source) -> Quantity:
+    def remark() -> str:
+        ahead, *others = (number(table[of.s, of.a]) for table in right_tables(of.result, "q"))
+        return "".join(f" {_READINGS}, {x}, is right too." for x in others if x != ahead)
+
+    subject = f"The value of {of.move} {of.when}"
+    return Quantity(subject, lambda: of.result_with("q").by_state.q[of.s, of.a], remark=remark)
+
+
+@ask("A cell's best action", "choice", ANY, "cell", "sweep", "entry", "show_values")
+def action(of: Source) -> Quantity:
+    def right() -> set[str]:
+        best = best_actions(of.result_with("policy"))[of.s]
+        return {of.world.actions[a] for a in np.flatnonzero(best)}
+
+    options = {name: name.capitalize() for name in of.world.actions}
+    return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
+
+
+@ask("Every value", "values", ANY, "sweep", "entry")
+def values(of: Source) -> Quantity:
+    return Quantity(f"Every value {of.when}", lambda: of.result_with("values"))
+
+
+@ask("Every action's value", "q", ANY, "sweep", "entry", "show_values")
+def q_table(of: Source) -> Quantity:
+    def remark() -> str:
+        ahead, *others = right_tables(of.result, "q")
+        differ = any(not np.allclose(table, ahead, equal_nan=True) for table in others)
+        return f" {_READINGS} is right too." if differ else ""
+
+    return Quantity(f"Every action's value {of.when}", lambda: of.result_with("q"), remark=remark)
+
+
+@ask("Every arrow", "policy", ANY, "sweep", "entry", "show_values")
+def policy(of: Source) -> Quantity:
+    return Quantity(f"Every greedy action {of.when}", lambda: of.result_with("policy"))
+
+
+@ask("The cells where an action is best", "cells", ANY, "action", "sweep", "entry", "show_values")
+def cells(of: Source) -> Quantity:
+    def right() -> set[State]:
+        result = of.result_with("policy")
+        arrows = result.by_state.arrows if of.learns else best_actions(result)
+        return set(result.world.where(arrows[:, of.a] & result.world.model.has_choice))
+
+    return Quantity(f"The {of.world.noun}s where {of.question.action} is greedy {of.when}", right)

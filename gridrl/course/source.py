@@ -1,0 +1,144 @@
+"""The results that a question is about, worked out from the settings as its page would."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from gridrl.algorithms import LEARNERS
+from gridrl.errors import GridRLError
+from gridrl.experiments.comparing import Comparison, compare
+from gridrl.experiments.replay import Replay
+from gridrl.experiments.results import Result
+from gridrl.experiments.solving import Flips
+from gridrl.experiments.training import Run, train
+from gridrl.experiments.trials import Entry, make_entries
+from gridrl.lazy import lazy
+from gridrl.settings.exercises import Question
+from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, training_of
+from gridrl.settings.whole import Settings
+from gridrl.worlds.base import AnyWorld
+
+LEARNING = ("monte_carlo", "td", "compare")
+T = TypeVar("T")
+Work = TypeVar("Work", Run, Replay, Comparison, Flips)
+
+
+class Unfinished(GridRLError):
+    """Nothing may be marked against a partial result."""
+
+
+def finished(work: Work) -> Work:
+    if not work.complete:
+        raise Unfinished(
+            "The result is partial, so it is not marked. Wait for the rest, or ask for less work."
+        )
+    return work
+
+
+class Source:
+    """Each result is worked out only when it is needed."""
+
+    def __init__(self, question: Question, settings: Settings) -> None:
+        self.question, self.settings = question, settings
+        self.world: AnyWorld = settings.named_world
+        start = self.world.states[self.world.model.starts[0]]
+        self.state = start if question.cell is None else question.cell
+        self.next_state = start if question.next_cell is None else question.next_cell
+        self.learns = question.page in LEARNING
+
+    # The heavy work. The app overrides these five, to use its cache and its queue.
+
+    def planned(self, work: Callable[..., T], *arguments: Any) -> T:
+        return work(self.plan, *arguments)
+
+    def searched(self, request: FlipsRequest) -> Flips:
+        return request.search()
+
+    @lazy
+    def run(self) -> Run:
+        algorithm, settings = self.training
+        return train(self.world, algorithm, **settings)
+
+    @lazy
+    def replay(self) -> Replay:
+        return self.run.replay(self.question.episode)
+
+    @lazy
+    def comparison(self) -> Comparison:
+        entries, shared = comparison_of(self.settings)
+        return compare(self.world, entries, seeds=self.settings.compare.seeds, **shared)
+
+    # What the question refers to
+
+    @lazy
+    def plan(self) -> PlanRequest:
+        method = None if self.question.page == "planning" else "value_iteration"
+        return PlanRequest.of(self.world, self.settings.planning, method)
+
+    @lazy
+    def entries(self) -> list[Entry]:
+        return make_entries(*comparison_of(self.settings))
+
+    @lazy
+    def training(self) -> tuple[str, dict[str, Any]]:
+        if self.question.page != "compare":
+            return training_of(self.settings, self.question.page)
+        entry = self.entries[self.question.entry - 1]
+        return entry.learner.name, entry.settings
+
+    @lazy
+    def result(self) -> Result:
+        return self.run if self.learns else self.planned(PlanRequest.after, self.question.sweep)
+
+    def result_with(self, table: str) -> Result:
+        """It refuses a learner that does not learn that table: "values", "q" or "policy"."""
+        if self.learns:
+            algorithm, settings = self.training
+            if table == "values" and settings.get("baseline") is False:
+                raise GridRLError("Without a baseline, it learns no values.")
+            if table == "q" and LEARNERS[algorithm].learns_policy:
+                raise GridRLError("A policy gradient learns no action values.")
+            if table != "values" and LEARNERS[algorithm].predicts:
+                raise GridRLError("A prediction learns no action values and no arrows.")
+        return self.result
+
+    @property
+    def s(self) -> int:
+        """The question's state, as its result numbers it."""
+        world = self.run.world if self.learns else self.plan.world
+        if self.state not in world.index:
+            raise GridRLError(f"{self.place} is not a state of the map in force at the end.")
+        return world.index[self.state]
+
+    @property
+    def a(self) -> int:
+        return self.world.actions.index(self.question.action)
+
+    # The same, in words
+
+    @property
+    def place(self) -> str:
+        return self.world.name(self.state)
+
+    @property
+    def move(self) -> str:
+        return f"{self.question.action} from {self.place}"
+
+    @property
+    def learner(self) -> str:
+        if self.question.page == "compare":
+            return self.entries[self.question.entry - 1].label
+        return LEARNERS[self.training[0]].title
+
+    @property
+    def when(self) -> str:
+        if self.learns:
+            return f"when the run of {self.learner} ends"
+        plan, sweep = self.plan, self.question.sweep
+        policy = plan.settings["policy"] if plan.method == "evaluation" else "optimal"
+        if sweep is None:
+            return "under the optimal policy" if policy == "optimal" else f"under “{policy}”"
+        if plan.method == "policy_iteration":
+            return f"in round {sweep:,} of policy iteration"
+        method = f"evaluating “{policy}”" if plan.method == "evaluation" else "value iteration"
+        arrays = "in place" if plan.settings["in_place"] else "with two arrays"
+        return f"after sweep {sweep:,} of {method}, {arrays} and starting from 0"

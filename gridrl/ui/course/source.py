@@ -1,0 +1,45 @@
+"""A question's heavy work goes through the cache and the queue, as its page's does."""
+
+from collections.abc import Callable
+from typing import Any
+
+from gridrl.course.source import Source, T, finished
+from gridrl.errors import GridRLError
+from gridrl.experiments.comparing import Comparison
+from gridrl.experiments.replay import Replay
+from gridrl.experiments.solving import Flips
+from gridrl.experiments.training import Run
+from gridrl.lazy import lazy
+from gridrl.settings.requests import FlipsRequest
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.learning import one_update
+from gridrl.ui.panels.learning.runs import RunRequest
+from gridrl.ui.panels.planning import trying
+from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import cached
+
+
+class AppSource(Source):
+    def planned(self, work: Callable[..., T], *arguments: Any) -> T:
+        return cached(work)(self.plan, *arguments)
+
+    def searched(self, request: FlipsRequest) -> Flips:
+        return trying.found_flips(request)
+
+    @lazy
+    def run(self) -> Run:
+        return finished(RunRequest(self.world, *self.training, jobs.step_limit()).trained().run())
+
+    @lazy
+    def replay(self) -> Replay:
+        """It does not wait for the episodes after its own."""
+        request = RunRequest(self.world, *self.training, jobs.step_limit())
+        early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained().run()
+        episode = self.question.episode
+        if episode >= (len(early.steps) if early.complete else request.settings["episodes"]):
+            raise GridRLError(f"The run ends before episode {episode:,}.")
+        return finished(one_update.recorded(request, early, episode).result)
+
+    @lazy
+    def comparison(self) -> Comparison:
+        return finished(CompareRequest.of(self.settings).compared().comparison())
