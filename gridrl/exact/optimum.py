@@ -15,7 +15,7 @@ from gridrl.mdp.model import Array, Model, evenly
 from gridrl.progress import report
 
 ALMOST_ONE = 1 - 1e-9
-LOOKAHEAD_SWEEPS = 100  # together they cost about as much as one exact evaluation
+FIRST_SWEEPS, LATER_SWEEPS = 150, 100  # so many cost about as much as one exact evaluation
 # At γ = 1, a tie can hide ROUNDING × V on every step. Against a reward r a step, that is a share
 # ROUNDING × V / r of the value, so V / r must stay well below 1 / ROUNDING.
 MAX_VALUE_IN_REWARDS = 1e7
@@ -95,27 +95,29 @@ def _never_ending(model: Model, policy: Array, region: Array) -> Array:
     return np.where(risky[:, None], _first_of(safe), policy)
 
 
-def _warm_start(model: Model, policy: Array) -> tuple[Array, Evaluation | None]:
+def _warm_start(model: Model) -> tuple[Array, Evaluation | None]:
     """A policy at or near the optimum, in far fewer exact evaluations than the book's rounds.
 
     It comes with its evaluation if it is already known to be optimal.
     """
-    gamma, seen = model.gamma, set()
-    while (key := hash(policy.tobytes())) not in seen:
-        seen.add(key)
-        exact, best = evaluation = _evaluate(model, policy, gamma)
-        if not policy[~best].any():
-            return _first_of(best), evaluation
+    gamma, seen, best = model.gamma, set(), model.allowed
+    exact, sweeps = ExactValues(*np.zeros((2, model.n_states))), FIRST_SWEEPS
+    while True:
         # Each sweep carries an improvement one step further, for a fraction of a solve's cost.
         V = exact.bias
-        for _ in range(LOOKAHEAD_SWEEPS):
+        for _ in range(sweeps):
             V = backup(model, V, gamma).max(axis=0)
         ahead = greedy(model, exact._replace(bias=V), gamma)
         agreed = ahead & best
         best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
+        if (key := best.tobytes()) in seen:
+            return _first_of(best), None
+        seen.add(key)
         # Trying all tied actions lets one evaluation find a reward however far away it is.
-        policy = evenly(best)
-    return _first_of(best), None
+        policy, sweeps = evenly(best), LATER_SWEEPS
+        exact, best = evaluation = _evaluate(model, policy, gamma)
+        if not policy[~best].any():
+            return _first_of(best), evaluation
 
 
 def _first_of(actions: Array) -> Array:
@@ -127,7 +129,7 @@ def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluati
     if policy is None:
         policy = model.uniform
         if model.n_states >= DENSE_STATES and model.gamma < 1:
-            policy, evaluation = _warm_start(model, policy)
+            policy, evaluation = _warm_start(model)
             if evaluation:
                 return policy, evaluation
     steps = PolicyImprovement(model)

@@ -24,7 +24,7 @@ def discrete_dp(world):
 
 def measure(label, world, ours, theirs):
     plan, answer = ours(), theirs()
-    assert np.allclose(world.model.from_grid(plan.values), answer.v[:-1], atol=1e-5)
+    assert np.allclose(plan.by_state.values, answer.v[:-1], atol=1e-5)
     mine, other, ratio = interleaved(lambda: timed(ours)[0], lambda: timed(theirs)[0])
     print(
         f"{label:42} {1e3 * mine:6.1f} ms ({plan.iterations} iterations) against "
@@ -63,7 +63,7 @@ def measure_solve(label, world):
         "value iteration": lambda: dp.value_iteration(epsilon=TOLERANCE, max_iter=10**5),
     }
     name = min(methods, key=lambda name: min(timed(methods[name])[0] for _ in range(2)))
-    assert np.allclose(optimise(model)[1].values, methods[name]().v[:-1], atol=1e-6)
+    assert np.allclose(optimise(model).exact.values, methods[name]().v[:-1], atol=1e-6)
     mine, other, ratio = interleaved(
         lambda: timed(lambda: optimise(model))[0], lambda: timed(methods[name])[0]
     )
@@ -78,6 +78,8 @@ def main():
         measure_lake(side)
         for _ in range(3):
             measure_solve(f"{side}x{side} lake", lake(lake_rows(side)))
+    for holes in (0.005, 0.02, 0.02):
+        measure_solve(f"50x50 lake, {holes:.1%} holes", lake(lake_rows(50, holes)))
     for side in (33, 63):
         for noise in (0, 0.2):
             maze = winding_maze(side).replace(step_reward=-0.04, gamma=0.99, noise=noise)

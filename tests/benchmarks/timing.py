@@ -22,11 +22,11 @@ def fresh_seed():
     return randrange(10**9)
 
 
-def lake_rows(side):
-    """A FrozenLake map with a tenth holes, and a way to the goal."""
+def lake_rows(side, holes=0.1):
+    """A FrozenLake map with that share of holes, and a way to the goal."""
     draw = Random(fresh_seed())
     while True:
-        cells = "S" + "".join(draw.choices("FH", [9, 1], k=side * side - 2)) + "G"
+        cells = "S" + "".join(draw.choices("FH", [1 - holes, holes], k=side * side - 2)) + "G"
         rows = [cells[start : start + side] for start in range(0, side * side, side)]
         if gridrl.solve(lake(rows)).start_value > 0:
             return rows
