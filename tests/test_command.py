@@ -46,7 +46,7 @@ def test_help_shows_its_own_usage(started, capsys):
 
 def test_a_course_reaches_the_app_by_its_absolute_path(started, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    course = Path(shutil.copy(Path(command.__file__).parent / "ui/course/lessons.toml", tmp_path))
+    course = Path(shutil.copy(Path(command.__file__).parent / "course/lessons.toml", tmp_path))
     run("--server.port", "8600", "--course", course.name)
     [(_, options)] = started
     assert os.environ["GRIDRL_COURSE"] == str(course.resolve()) and options["server_port"] == 8600

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from gridrl.course.quantities import Source
 from gridrl.settings.exercises import Question
+from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.server import cache, turns
 from tests.ui.apps import opened, settings_for
@@ -30,7 +30,7 @@ def test_visitors_who_open_one_answered_question_together_all_get_it(monkeypatch
         return SimpleNamespace(run=lambda: run)
 
     def visit():
-        served.append(Source(question, settings).run)
+        served.append(AppSource(question, settings).run)
         line.give_up(threading.current_thread())
 
     monkeypatch.setattr(RunRequest, "trained", trained)

@@ -8,8 +8,8 @@ import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.settings import links
 from gridrl.settings.learners import Chosen, Learners
+from gridrl.settings.requests import comparison_of
 from gridrl.settings.whole import Settings
-from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.worlds.presets import PRESETS
 
 
@@ -72,6 +72,6 @@ def test_a_link_keeps_the_off_policy_step_cap(cap, steps):
     if cap:
         settings.learners.monte_carlo.given["max_steps"] = settings.compare.max_steps = cap
     opened = links.from_query(links.to_query(settings))
-    for given in (opened.learners.monte_carlo.settings, CompareRequest.of(opened).shared):
+    for given in (opened.learners.monte_carlo.settings, comparison_of(opened)[1]):
         run = gridrl.train(opened.world, "mc_off_policy", **given | {"episodes": 1})
         assert run.settings["max_steps"] == steps

@@ -9,15 +9,12 @@ from pytest import approx
 
 import gridrl
 from gridrl.course.lessons import LESSONS
-from gridrl.experiments import walking
 from gridrl.experiments.replay import Skip
-from gridrl.ui.panels.compare.comparisons import CompareRequest
-from gridrl.ui.panels.learning.runs import run_request
+from gridrl.settings.requests import comparison_of, training_of
 from gridrl.ui.panels.planning.trying import GAMMAS
+from gridrl.worlds import walking
 from gridrl.worlds.grid.world import RULES
-from gridrl.worlds.walking import running_returns
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
-from tests.worlds.test_model import outcomes
 
 CLAIMS = {}
 OTHER_SEED = 5000
@@ -27,9 +24,14 @@ def claim(name):
     return lambda check: CLAIMS.setdefault(name, check)
 
 
+def outcomes(world, cell, action):
+    rows = world.transitions(cell, world.actions.index(action))
+    return {(row.next_state, row.reward): row.probability for row in rows}
+
+
 def trained(settings, page, **changes):
-    request = run_request(settings, page)
-    return gridrl.train(settings.world, request.algorithm, **request.settings | changes)
+    algorithm, given = training_of(settings, page)
+    return gridrl.train(settings.world, algorithm, **given | changes)
 
 
 def statistical_claim(name):
@@ -49,8 +51,8 @@ def statistical_claim(name):
 
 
 def compared(settings):
-    request = CompareRequest.of(settings)
-    return gridrl.compare(settings.world, request.entries, seeds=request.seeds, **request.shared)
+    entries, shared = comparison_of(settings)
+    return gridrl.compare(settings.world, entries, seeds=settings.compare.seeds, **shared)
 
 
 @claim("slips")
@@ -68,7 +70,9 @@ def _(settings, world):
     ]
     assert paths[0] == paths[1]
     rewards = [move.reward for move in paths[0]]
-    assert [running_returns(rewards, g)[-1] for g in (0.9, 1)] == approx([0.344, 0.76], abs=5e-4)
+    assert [walking.running_returns(rewards, g)[-1] for g in (0.9, 1)] == approx(
+        [0.344, 0.76], abs=5e-4
+    )
 
 
 @claim("backup")
@@ -86,9 +90,9 @@ def _(settings, world):
 
 @claim("flips")
 def _(settings, world):
-    stretches = gridrl.policy_flips(world, "step_reward", -2, 0).stretches
-    beside_pit = [world.actions[stretch.optimum.policy[1, 2].argmax()] for stretch in stretches]
-    assert len(stretches) == 9 and (beside_pit[0], beside_pit[-1]) == ("right", "left")
+    intervals = gridrl.policy_flips(world, "step_reward", -2, 0).intervals
+    beside_pit = [world.actions[interval.optimum.policy[1, 2].argmax()] for interval in intervals]
+    assert len(intervals) == 9 and (beside_pit[0], beside_pit[-1]) == ("right", "left")
 
 
 @claim("editions")
@@ -117,7 +121,7 @@ def _(settings, world):
 @claim("blindfold")
 def _(settings, world):
     moves, _ = walking.drive(world, [1] * 30, settings.environment.seed)
-    assert len({move.next_cell for move in moves if move.cell == (0, 0)}) > 1
+    assert len({move.next_state for move in moves if move.state == (0, 0)}) > 1
 
 
 @claim("visits")
@@ -191,10 +195,10 @@ def _(settings, world):
 
 @statistical_claim("n-step")
 def _(settings, world):
-    view, request = settings.compare, CompareRequest.of(settings)
+    view, (entries, shared) = settings.compare, comparison_of(settings)
     alphas, lines = literal_eval(view.values), {view.second: literal_eval(view.second_values)}
-    options = {"seeds": view.seeds, "average": view.average, "lines": lines} | request.shared
-    table = gridrl.study(world, request.entries, "alpha", alphas, **options).table
+    options = {"seeds": view.seeds, "average": view.average, "lines": lines} | shared
+    table = gridrl.study(world, entries, "alpha", alphas, **options).table
     errors = table.query("measure == 'value_error'")
     best = errors.loc[errors.groupby("entry", sort=False)["mean"].idxmin()]
     assert best["mean"].argmin() in (1, 2) and best["mean"].min() == approx(0.27, abs=0.02)
@@ -310,7 +314,7 @@ def _(settings, world):
 def _(settings, world):
     run = trained(settings, "td")
     first, second = (
-        {made.cell for made in run.replay(episode) if made.action and made.new != made.old}
+        {made.state for made in run.replay(episode) if made.action and made.new != made.old}
         for episode in (0, 1)
     )
     assert first == {(0, 5)} and second == {(0, 4), (0, 5)}

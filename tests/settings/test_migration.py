@@ -1,8 +1,6 @@
 """Links that version 1 made open on the same numbers, in the views that replace theirs."""
 
 import json
-import zlib
-from base64 import urlsafe_b64decode
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -11,8 +9,9 @@ import pytest
 import gridrl
 from gridrl.declaring import in_effect
 from gridrl.settings import links
+from tests.course.released import content_of
+from tests.settings.test_links import packed
 from tests.ui.apps import opened, settings_of, text_of
-from tests.ui.test_links import packed
 
 DATA = Path(__file__).parents[1] / "data"
 LINKS = json.loads((DATA / "links_v1.json").read_text())
@@ -58,7 +57,7 @@ def stored(name):
 
 @pytest.mark.parametrize(("page", "tab"), [(page, tab) for page in TABS for tab in TABS[page]])
 def test_every_tab_has_a_new_view(page, tab):
-    content = json.loads(zlib.decompress(urlsafe_b64decode(stored("walk")["state"] + "==")))
+    content = content_of(stored("walk"))
     content[page]["tab"] = tab
     settings = links.from_query(packed(json.dumps(content)) | {"v": "1"})
     assert TABS[page][tab].items() <= settings.view(page).plain.items()
@@ -91,7 +90,7 @@ def test_a_link_keeps_the_numbers_that_version_1_showed(page, name, numbers):
 def test_a_link_keeps_its_walk():
     app = opened("environment", query=stored("walk"))
     settings = settings_of(app)
-    visited = [settings.named_world.name(move.cell) for move in settings.environment.walk]
+    visited = [settings.named_world.name(move.state) for move in settings.environment.walk]
     assert visited == ["(1, 1)", "(1, 2)", "(1, 3)", "(2, 3)", "(3, 3)", "(3, 3)", "(3, 3)"]
     assert "ended after **7 steps**. Your return is **0.76**" in text_of(app)
 
@@ -104,7 +103,7 @@ def test_other_content_is_refused():
 @pytest.mark.parametrize("in_place", [True, False])
 @pytest.mark.parametrize("method", ["evaluation", "value_iteration"])
 def test_a_link_keeps_in_place_where_version_1_used_it(method, in_place):
-    content = json.loads(zlib.decompress(urlsafe_b64decode(stored("walk")["state"] + "==")))
+    content = content_of(stored("walk"))
     content["planning"] |= {"method": method, "in_place": in_place}
     settings = links.from_query(packed(json.dumps(content)) | {"v": "1"})
     assert settings.planning.in_place == (in_place and method == "evaluation")

@@ -2,8 +2,6 @@
 
 import json
 import tomllib
-import zlib
-from base64 import urlsafe_b64decode
 from copy import deepcopy
 from random import Random
 
@@ -12,10 +10,11 @@ import pytest
 from gridrl.course.lessons import LESSONS, read_course
 from gridrl.errors import GridRLError
 from gridrl.settings import links
+from tests.course.released import content_of
+from tests.course.test_exercises import COURSE
+from tests.settings.test_links import packed
+from tests.settings.test_migration import LINKS, stored
 from tests.ui.apps import ROOT
-from tests.ui.test_exercises import COURSE
-from tests.ui.test_links import packed
-from tests.ui.test_migration import LINKS, stored
 
 ODD = ["9" * 5000, "9" * 400, "-1", "1e999", "true", '""', '"self"', "[]", "[[]]", "{}"]
 ODD_JSON = [*ODD, "null", "NaN", '"\\ud800"', '["\\udc00"]', '{"self": 1}', "[" * 900 + "]" * 900]
@@ -39,10 +38,6 @@ def with_a_hole(content, draw):
         key = draw.choice(["self", "cls", "name", "world"])
     container[key] = HOLE
     return content
-
-
-def content_of(query):
-    return json.loads(zlib.decompress(urlsafe_b64decode(query["state"] + "==")))
 
 
 def as_toml(value):
@@ -97,7 +92,7 @@ def test_odd_values_in_links(seed):
 @pytest.mark.parametrize("seed", range(2))
 def test_odd_values_in_course_files(seed, tmp_path):
     draw, path = Random(seed), tmp_path / "course.toml"
-    ours = tomllib.loads((ROOT / "gridrl/ui/course/lessons.toml").read_text(encoding="utf-8"))
+    ours = tomllib.loads((ROOT / "gridrl/course/lessons.toml").read_text(encoding="utf-8"))
     worlds = {"worlds": ours.pop("worlds", {})}
     courses = [tomllib.loads(COURSE)] * 10 + [worlds | {name: ours[name]} for name in ours]
     for course in draw.choices(courses, k=300):

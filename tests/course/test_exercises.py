@@ -10,11 +10,13 @@ import pytest
 
 import gridrl
 from gridrl.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
-from gridrl.course.quantities import ASKS
+from gridrl.course.marks import mark
+from gridrl.course.questions import ASKS
 from gridrl.course.variants import varied
 from gridrl.settings import links
-from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.exercises import Exercise
 from gridrl.settings.learners import Chosen
+from tests.course.released import RELEASED, released
 from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
@@ -34,8 +36,7 @@ def marked(page, answer, **question):
     return text_of(opened(page, asked(page, answer, **question)))
 
 
-def test_every_ask_is_offered_and_in_the_manual():
-    assert set(ASKS) == set(Question.ask.parameter.options)
+def test_every_ask_is_in_the_manual():
     assert [name for name in ASKS if f"`{name}`" not in MANUAL] == []
 
 
@@ -48,6 +49,13 @@ def test_every_ask_can_be_written_and_shown(ask):
     assert app.session_state["session"].description in text_of(writer)
     button(app, "Show the answer").click().run()
     assert "Answer shown" in text_of(app) and not app.error and not app.exception
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_the_app_gives_the_solution_that_is_worked_out_without_it(name):
+    question, settings = released(name)
+    settings.exercise.stage = "shown"
+    assert mark(question, settings, None).solution in text_of(opened(question.page, settings))
 
 
 @pytest.mark.parametrize(
@@ -195,6 +203,7 @@ def test_the_manuals_course_runs_and_its_text_stays_text(tmp_path, monkeypatch):
         ('world = "corridor"', "entries = [1]", "key 'entries'"),
         ('world = "corridor"', 'experience = "a,b"', "key 'experience'"),
         ('ask = "value"', 'ask = "highest"', "key 'question': ask 'highest' needs"),
+        ('ask = "value"', 'ask = "worth"', "key 'question': ask is 'worth'"),
         ('ask = "value"', "cell = [9, 9]", "key 'question': .*cell"),
         ("gamma = 0.5", "gamma = 5", "World 'corridor'"),
         ("[discount]", "[discount", "not TOML"),

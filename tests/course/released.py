@@ -1,0 +1,29 @@
+"""Links that 0.2.0 made, each with the solution that it showed.
+
+There is one for every ask, one for a variant, and one for each lesson of course_v1.toml.
+"""
+
+import json
+import zlib
+from base64 import urlsafe_b64decode
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from gridrl.settings import links
+
+DATA = Path(__file__).parents[1] / "data"
+RELEASED = json.loads((DATA / "links_v2.json").read_text(encoding="utf-8"))
+
+
+def query_of(name):
+    return dict(parse_qsl(RELEASED[name]["link"]))
+
+
+def content_of(query):
+    return json.loads(zlib.decompress(urlsafe_b64decode(query["state"] + "==")))
+
+
+def released(name):
+    """Its question and its settings."""
+    settings = links.from_query(query_of(name))
+    return settings.exercise.question, settings
