@@ -9,7 +9,7 @@ import numpy as np
 from gridrl.errors import GridRLError
 from gridrl.exact.chains import Chain, ExactValues, reachable
 from gridrl.exact.linear_system import DENSE_STATES
-from gridrl.exact.operators import backup, greedy
+from gridrl.exact.operators import greedy
 from gridrl.exact.ties import Advantages
 from gridrl.mdp.model import Array, Model, evenly
 from gridrl.progress import report
@@ -86,7 +86,7 @@ class PolicyImprovement:
 def _never_ending(model: Model, policy: Array, region: Array) -> Array:
     """The policy, changed to stay in the region for ever wherever that can be made certain."""
     while True:
-        leaving = model.expect(np.append(~region, True).astype(float))
+        leaving = model.expectation()(np.append(~region, 1.0))
         safe = (leaving == 0).T & model.allowed & region[:, None]
         if np.array_equal(region, safe.any(axis=1)):
             break
@@ -104,10 +104,10 @@ def _warm_start(model: Model) -> tuple[Array, Evaluation | None]:
     exact, sweeps = ExactValues(*np.zeros((2, model.n_states))), FIRST_SWEEPS
     while True:
         # Each sweep carries an improvement one step further, for a fraction of a solve's cost.
-        V = exact.bias
+        V, expected = np.append(exact.bias, 0.0), model.expectation(gamma)
         for _ in range(sweeps):
-            V = backup(model, V, gamma).max(axis=0)
-        ahead = greedy(model, exact._replace(bias=V), gamma)
+            V[:-1] = (model.rewards + expected(V)).max(axis=0)
+        ahead = greedy(model, exact._replace(bias=V[:-1]), gamma)
         agreed = ahead & best
         best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
         if (key := best.tobytes()) in seen:

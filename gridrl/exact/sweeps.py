@@ -23,11 +23,15 @@ class Sweeps:
         self.history = [np.zeros(model.n_states)]
         self.in_place, self.converged = in_place, False
         self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
+        self._parts = {
+            id(s): (model.expectation(model.gamma, s), model.rewards[:, s]) for s in self._groups
+        }
 
     def action_values(self, s: States) -> Array:
         """Σ p(s′, r | s, a) [r + γ V(s′)], as (action, state)."""
-        Q = self.model.expect(self.V, self.model.gamma, s)
-        Q += self.model.rewards[:, s]
+        expected, rewards = self._parts[id(s)]
+        Q = expected(self.V)
+        Q += rewards
         return Q
 
     def __iter__(self) -> Iterator[list[States]]:

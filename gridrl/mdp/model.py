@@ -6,7 +6,7 @@ so a max or a policy's average needs no mask, and no −∞ can turn into NaN.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from gridrl.lazy import lazy
 Array = NDArray[Any]
 States = Any  # an index: a slice, or an array of states
 ALL = slice(None)
+Operator = Callable[[Array], Array]
 # For each state and allowed action: the thresholds of its outcomes, and each one's (r, s_next).
 Draws = list[list[tuple[Sequence[float], Sequence[tuple[float, int]]]]]
 
@@ -44,8 +45,8 @@ class Model(ABC):
     outcome_rewards: Array
 
     @abstractmethod
-    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
-        """discount × Σ P(s′ | s, a) values(s′), as (action, state). Left out, the terminal is 0."""
+    def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
+        """From V, with the terminal's, to discount × Σ P(s′ | s, a) V(s′) in these states."""
 
     @abstractmethod
     def mean(self, by_outcome: Array) -> Array:
@@ -134,8 +135,9 @@ class Model(ABC):
         with np.errstate(invalid="ignore"):
             return float((self.start[self.starts] * values[self.starts]).sum())
 
-    def with_terminal(self, values: Array) -> Array:
-        return values if len(values) > self.n_states else np.concatenate((values, [0.0]))
+    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
+        """The expectation as (action, state), with a terminal value of 0."""
+        return self.expectation(discount, states)(np.concatenate((values, [0.0])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,8 +181,11 @@ class SparseModel(Model):
         entries = self.probabilities, self.next_states, self._bounds
         return sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
 
-    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
-        return discount * (self._matrix @ self.with_terminal(values))[self._pair[:, states]]
+    def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
+        matrix, pairs = self._matrix, self._pair[:, states]
+        if pairs.size < self.allowed.size:
+            matrix, pairs = matrix[pairs.ravel()], np.arange(pairs.size).reshape(pairs.shape)
+        return lambda values: discount * (matrix @ values)[pairs]
 
     def mean(self, by_outcome: Array) -> Array:
         sums = np.bincount(self.pairs, self.probabilities * by_outcome, self.allowed.size)

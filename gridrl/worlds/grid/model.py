@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gridrl.lazy import lazy
-from gridrl.mdp.model import ALL, Array, Draws, Model, Outcomes, States, thresholds
+from gridrl.mdp.model import ALL, Array, Draws, Model, Operator, Outcomes, States, thresholds
 from gridrl.mdp.sampling import Phase
 from gridrl.worlds.grid.cells import DIRECTIONS, FLOOR, START, WALL, Position
 
@@ -30,9 +30,9 @@ class GridModel(Model):
     arrivals: Array  # (outcome, state) the cell where the move ends, before any jump
     jumps: Array  # (state,) True where every action does the same, as the cell jumps on leaving
 
-    def expect(self, values: Array, discount: float = 1.0, states: States = ALL) -> Array:
-        ahead = self.with_terminal(values).take(self.next_states[:, states])
-        return (discount * self.probabilities) @ ahead
+    def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
+        weights, next_states = discount * self.probabilities, self.next_states[:, states]
+        return lambda values: weights @ values.take(next_states)
 
     def mean(self, by_outcome: Array) -> Array:
         return self.probabilities @ by_outcome
