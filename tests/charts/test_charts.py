@@ -8,7 +8,7 @@ from gridrl import charts
 from gridrl.charts import curves, grids, playback, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.grid_layout import INFINITE, MARK_BIT
-from gridrl.charts.scene import shared_span
+from gridrl.charts.scenes import shared_span
 from gridrl.worlds.grid.describing import role
 from tests.helpers import world_of
 
@@ -102,7 +102,7 @@ def test_a_mean_that_leaves_runs_out_says_so():
 
 
 def test_a_wild_estimate_does_not_wash_out_the_optimum():
-    exact = gridrl.solve(CLIFF).values
+    exact = gridrl.solve(CLIFF).by_state.values
     assert shared_span(CLIFF, [exact], [exact * 1000]) == (-29, -1)
     assert shared_span(CLIFF, [exact], [exact * 1.5]) == (-21, -1)
 
@@ -117,3 +117,11 @@ def test_the_line_over_returns_respects_the_step_cap():
 def test_a_cell_keeps_its_role_as_the_step_reward_varies(step_reward):
     aima, cliff = (world.replace(step_reward=step_reward) for world in (AIMA, CLIFF))
     assert (role(aima, aima.cells["P"]), role(cliff, cliff.cells["G"])) == ("pit", "goal")
+
+
+def test_mistakes_are_found_by_cell_against_a_map_with_other_states():
+    before = gridrl.preset("blocking-maze")
+    old, new = gridrl.solve(before), gridrl.solve(before.after_change())
+    cells = grids.values(new, exact=old).data["cells"]
+    wrong = (new.arrows & ~old.arrows).any(axis=-1)
+    assert wrong.any() and (cells.m0 >= MARK_BIT).tolist() == wrong.ravel().tolist()

@@ -41,7 +41,7 @@ def test_the_curve_goes_by_steps_and_marks_the_change(blocked):
 
 def test_planning_shows_its_bonus_and_may_update_a_cell_that_is_now_a_wall(blocked):
     replay = blocked.replay(len(blocked.steps) - 2)
-    assert any(update.cell == (3, 8) for update in replay)
+    assert any(update.state == (3, 8) for update in replay)
     assert "κ √τ" in text(updates.episode(blocked, replay))
 
 

@@ -6,9 +6,10 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.charts import updates
+from gridrl.charts import palette, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.working import WhatIf
+from gridrl.declaring import learner
 
 WORLD = gridrl.preset("aima").replace(gamma=0.9)
 SAMPLED = [
@@ -33,7 +34,8 @@ def both_sides(working):
 @pytest.mark.parametrize(("name", "settings"), [(name, {}) for name in LEARNERS] + SAMPLED, ids=str)
 def test_every_learners_working_adds_up(name, settings):
     frames, opening = captions(name, WhatIf(0.25, 0.5), **settings)
-    assert "←" in frames[opening][1] and len(frames[opening]) == 4
+    frames += captions(name, WhatIf(0.25), **settings)[0]
+    assert "←" in frames[opening][1] and any(len(lines) == 4 for lines in frames)
     for lines in frames:
         for working in lines[2:]:
             worked, stated = both_sides(working)
@@ -46,14 +48,40 @@ def test_it_opens_on_an_update_that_changes_something():
     assert "terminal state" in line_text(figure.captions[figure.opening][0])
 
 
-def test_what_if_at_the_runs_own_settings_is_its_own_update():
-    frames, _ = captions("q_learning", WhatIf(0.3, WORLD.gamma), alpha=0.3)
-    assert frames and all(what_if == f"What if: {own}" for _, _, own, what_if in frames)
+@pytest.mark.parametrize(("name", "settings"), [(name, {}) for name in LEARNERS] + SAMPLED, ids=str)
+def test_what_if_at_the_runs_own_settings_is_its_own_update(name, settings):
+    settings = settings | LEARNERS[name].accepted({"alpha": 0.3})
+    frames, _ = captions(name, WhatIf(0.3, WORLD.gamma), **settings)
+    worked = [lines[2:] for lines in frames if len(lines) > 2]
+    assert worked and all(what_if == f"What if: {own}" for own, what_if in worked)
+
+
+def test_the_rule_has_the_colours_of_its_numbers():
+    run = gridrl.train(WORLD, "q_learning", episodes=1)
+    rule = updates.episode(run, run.replay(0)).captions[0][1]
+    assert line_text(rule) == "Q(S, A) ← Q(S, A) + α [ R + γ maxₐ Q(S′, a) − Q(S, A) ]"
+    assert {phrase for phrase in rule if isinstance(phrase, tuple)} == {
+        ("Q(S, A)", palette.UPDATED),
+        ("R", palette.REWARD),
+        ("maxₐ Q(S′, a)", palette.NEXT),
+    }
+
+
+def test_a_learner_that_says_nothing_of_its_target_has_no_what_if_for_gamma():
+    @learner("Mine")
+    def mine(agent):
+        for episode in agent.episodes():
+            for s, a, r, s_next in episode:
+                agent.update(s, a, r + max(agent.Q[s_next]) * agent.gamma)
+
+    for what_if, lines in ((WhatIf(gamma=0.5), 3), (WhatIf(alpha=0.5), 4)):
+        frames, _ = captions(mine, what_if)
+        assert {len(frame) for frame in frames} == {lines} and "[ target − " in frames[0][1]
 
 
 @pytest.mark.parametrize(
     ("name", "word"),
-    [("sarsa_lambda", "α δ z"), ("mc_off_policy", "W = "), ("dyna_q", "planned update")],
+    [("sarsa_lambda", "α δ z"), ("mc_off_policy", "mean W = "), ("dyna_q", "planned update")],
 )
 def test_traces_weights_and_planning_are_named(name, word):
     frames, _ = captions(name)

@@ -16,7 +16,7 @@ def test_typed_episodes_and_a_starting_table_travel_in_the_link():
     assert "estimated at **2.5**" in text_of(opened("td", settings))
 
 
-def test_a_slip_in_the_table_is_named_and_the_table_stays():
+def test_a_mistake_in_the_table_is_named_and_the_table_stays():
     app = opened("td", given("(1,1),up,-1,(9,9)", tab="update"))
     assert "Row 1" in text_of(app) and app.dataframe[0].value["Next state"][0] == "(9,9)"
 

@@ -59,7 +59,7 @@ def test_each_view_says_what_it_shows(algorithm, chosen, grid, words):
 def test_a_run_limited_by_steps_counts_steps_and_its_own_episodes():
     app, request = page("dyna_q_plus", "shortcut-maze", **SHORTCUT)
     assert "After 4,000 steps, on the new map" in text_of(app)
-    run = gridrl.train(request.board.world, request.algorithm, **request.settings)
+    run = gridrl.train(request.world, request.algorithm, **request.settings)
     view = {"tab": "update", "episode": 3999}
     app, _ = page("dyna_q_plus", "shortcut-maze", view, **SHORTCUT)
     assert f"Episode {len(run.steps) - 1} has" in text_of(app)
@@ -67,7 +67,7 @@ def test_a_run_limited_by_steps_counts_steps_and_its_own_episodes():
 
 def test_a_stochastic_policy_is_given_its_own_exact_value():
     app, request = page("actor_critic")
-    run = gridrl.train(request.board.world, request.algorithm, **request.settings)
+    run = gridrl.train(request.world, request.algorithm, **request.settings)
     value = gridrl.evaluate(run.world, run.policy).start_value
     assert f"exact expected return is **{number(value)}**" in text_of(app)
 
@@ -85,7 +85,7 @@ def test_divergence_is_drawn_and_explained():
 def test_with_features_the_equation_moves_weights(name):
     learner = LEARNERS[name]
     update, _ = equations(learner, learner.settings({"features": "plane"}))
-    assert r"\mathbf x(S)" in update and r"(S) \leftarrow" not in update
+    assert r"\mathbf x(S)" in update and r") \leftarrow" not in update
     assert r"\mathbf" not in equations(learner, learner.settings({}))[0]
 
 
@@ -96,7 +96,7 @@ def test_the_rule_of_exploration_in_use_is_shown():
 
 def test_the_snippet_repeats_a_run_whose_map_changed():
     _, request = page("dyna_q_plus", "shortcut-maze", **SHORTCUT)
-    run = gridrl.train(request.board.world, request.algorithm, **request.settings)
+    run = gridrl.train(request.world, request.algorithm, **request.settings)
     snippet, names = request._replace(ready=Ready(run, run.work)).exports().snippet, {}
     exec(snippet, names)
     assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()

@@ -144,9 +144,10 @@ def _diverged(scorer: Scorer) -> str:
 
 
 def _learned_policy(scorer: Scorer) -> str:
+    own, best = scorer.score().policy_value, scorer.exact().start_value
     found = (
-        f"the stochastic policy's exact expected return is **{number(scorer.score().policy_value)}**"
-        f", against the optimum's **{number(scorer.exact().start_value)}**."
+        f"the stochastic policy's exact expected return is **{number(own)}**, against the "
+        f"optimum's **{number(best)}**."
     )
     if not np.isnan(estimate := scorer.run.start_value):
         found += f" The agent's own estimate of the start is {number(estimate, 3)}."
