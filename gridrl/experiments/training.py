@@ -120,6 +120,13 @@ def train(
     return run_of(setup, SNAPSHOTS.check(snapshots), algorithm)
 
 
+def replay_of(
+    world: AnyWorld, algorithm: str, settings: dict[str, Any], budget: int, episode: int, most: int
+) -> Replay:
+    """For a worker process, to which a learner can only be sent by name."""
+    return record(Setup(world, find_learner(algorithm), settings, budget), episode, most)
+
+
 def checked_setup(
     world: AnyWorld,
     learner: Learner,

@@ -1,6 +1,5 @@
 """One update: an episode's updates, explained one at a time."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,11 +13,10 @@ from gridrl.charts.frames import frames_of, window
 from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
 from gridrl.declaring import settings_caption
-from gridrl.experiments.recording import record
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import experience_frame
-from gridrl.experiments.training import Run
+from gridrl.experiments.training import Run, replay_of
 from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
@@ -40,10 +38,14 @@ LINE = 30
 
 def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
     """The run goes only as far as this episode, so it spends one budget at most."""
-    setup = replace(beginning.setup, budget=request.budget)
-    task = partial(record, setup, episode, MAX_EVENTS)
+    world, settings = beginning.first_world, beginning.settings
+    task = partial(
+        replay_of, world, request.algorithm, settings, request.budget, episode, MAX_EVENTS
+    )
     light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
-    return Ready(jobs.current().call(key_of(record, request, episode), task, light=light), episode)
+    return Ready(
+        jobs.current().call(key_of(replay_of, request, episode), task, light=light), episode
+    )
 
 
 @show.cached_figure
