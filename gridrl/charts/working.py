@@ -37,12 +37,12 @@ def caption(run: Run, replay: Replay, frame: Frame, effect: str, what_if: WhatIf
         title = _step_title(run, replay, update)
     lines: list[Sequence[Phrase]] = [
         [f"{title} {effect}".strip()],
-        [*rules.coloured(run.learner, run.settings, update), _factors(replay, update)],
-        _numbers(run, replay, update, world.gamma),
+        rules.coloured(run.learner, run.settings, update),
+        [*_numbers(run, replay, update, world.gamma), _factors(replay, update)],
     ]
     if what_if != WhatIf() and (other := replay.what_if(update, *what_if)):
         gamma = world.gamma if what_if.gamma is None else what_if.gamma
-        lines.append(["What if: ", *_numbers(run, replay, other, gamma)])
+        lines.append(["What if: ", *_numbers(run, replay, other, gamma), _factors(replay, other)])
     return lines
 
 
@@ -96,7 +96,7 @@ def _factors(replay: Replay, update: Update) -> str:
     """The numbers besides α that scale this update."""
     factors = {"W": update.weight, "mean W": update.mean_weight}
     if replay.features is not None:  # weights move along x, which moves the estimate x · x as far
-        factors["the step is scaled by ‖x‖²"] = update.length
+        factors["the step includes ‖x‖²"] = update.length
     stated = [f"{name} = {number(value)}" for name, value in factors.items() if value is not None]
     return f",  where {listed(stated)}" if stated else ""
 

@@ -27,7 +27,7 @@ def captions(name, what_if=None, **settings):
 
 def both_sides(working):
     python = working.removeprefix("What if: ").translate(str.maketrans("−×[]", "-*()"))
-    left, right = re.match(r"(.*) = ([^,]*)", re.sub(r",(?=\d)", "", python)).groups()
+    left, right = re.match(r"(.*?) = ([^,]*)", re.sub(r",(?=\d)", "", python)).groups()
     return eval(left), float(right)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gridrl.experiments import training, trials
+from gridrl.experiments import running, trials
 from gridrl.ui.server import jobs
 from tests.ui.apps import button, opened, settings_for, text_of
 
@@ -55,9 +55,9 @@ def test_a_long_run_ends_whole():
 @pytest.mark.parametrize("view", [{"tab": "update", "episode": 90_000}, {"grid": "two_epsilons"}])
 def test_no_view_spends_a_second_budget(view, monkeypatch):
     monkeypatch.setenv("GRIDRL_STEP_LIMIT", "600000")
-    agents, Agent = [], training.Agent
+    agents, Agent = [], running.Agent
     monkeypatch.setattr(
-        training, "Agent", lambda *a, **k: agents.append(Agent(*a, **k)) or agents[-1]
+        running, "Agent", lambda *a, **k: agents.append(Agent(*a, **k)) or agents[-1]
     )
     settings = settings_for("td", **view)
     settings.learners.td.given |= {"episodes": 100_000, "seed": 4800}
