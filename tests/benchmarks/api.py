@@ -11,7 +11,7 @@ from tests.benchmarks.timing import fresh_world, timed
 
 STEPS = {"episodes": 10**6, "budget": 100_000}
 CALLS = {
-    "build the model": model_of,
+    "build the model": lambda w: w.model,
     "solve": gridrl.solve,
     "solve at γ 1": lambda w: gridrl.solve(w.replace(gamma=1)),
     "evaluate": gridrl.evaluate,
