@@ -120,7 +120,7 @@ def test_a_csv_names_cells_as_the_page_does(page):
     by_cell = [make for name, make in tables.items() if name not in ("Episodes", "Experience")]
     assert by_cell
     for make in by_cell:
-        table = pd.read_csv(BytesIO(sharing._csv(make, settings.named_world)))
+        table = pd.read_csv(BytesIO(sharing._csv(make)))
         assert {"(1, 1)", "(3, 3)"} <= set(table.cell)
 
 
