@@ -5,7 +5,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from gridrl.checking.verdict import check
 from gridrl.declaring import learner
 from gridrl.errors import GridRLError
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration

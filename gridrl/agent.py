@@ -51,10 +51,8 @@ class Agent:
         alpha = settings.get("alpha")
         self.alpha = None if isinstance(alpha, str) else alpha  # None while it decays
 
-        self.given, self.from_a_table = (
-            "experience" in settings,
-            np.ndim(settings["initial_value"]) > 0,
-        )
+        self.given = "experience" in settings
+        self.from_a_table = np.ndim(settings["initial_value"]) > 0
         self.experience = (
             GivenExperience(model, settings["experience"])
             if self.given
@@ -105,7 +103,7 @@ class Agent:
         table, update = self._table("V", np.ones((self.terminal, 1), bool), None, step_size)
         if isinstance(table, LinearValues):
             linear = cast(list[float], LinearStateValues(table))
-            return linear, lambda s, *rest: update(s, 0, *rest)
+            return linear, lambda s, *rest, **named: update(s, 0, *rest, **named)
         V, constant = [v for (v,) in table], None if isinstance(step_size, str) else step_size
 
         def update_value(
@@ -120,10 +118,8 @@ class Agent:
     def _table(
         self, name: str, allowed: Array, initial: float | None, alpha: float | str
     ) -> tuple[Table, UpdateRule]:
-        start = np.full(
-            allowed.shape, self._settings["initial_value"] if initial is None else initial
-        )
-        parts = start, allowed, alpha, self._largest
+        start = self._settings["initial_value"] if initial is None else initial
+        parts = np.full(allowed.shape, start), allowed, alpha, self._largest
         self.tables[name] = estimates = (
             Estimates(*parts)
             if self.features is None
@@ -181,13 +177,12 @@ class Agent:
             largest.size = 0.0
         if look_ahead and not self.given and any(experience.truncated):
             self.depends_on("the action that was chosen after a truncated episode's last step")
-        if np.isnan(
-            self.table()[self.estimates.allowed]
-        ).any():  # a change of NaN never counts as the largest
+        # A change of NaN never counts as the largest, so nothing has stopped the run for it.
+        if np.isnan(self.table()[self.estimates.allowed]).any():
             raise GridRLError(NOT_A_NUMBER)
 
     def table(self) -> Array:
-        """The estimates as they stand: (state, action) with NaN where not allowed, or (state, 1)."""
+        """The estimates now: (state, action) with NaN where not allowed, or (state, 1)."""
         return self.estimates.array() if self.V is None else np.array(self.V[:-1], float)[:, None]
 
     def _see_direct_writes(self, before: Array) -> Array | None:

@@ -117,7 +117,7 @@ CONFIDENCE = Number(
     "confidence",
     label="Confidence",
     default=1.0,
-    help=("How much an action gains for having been tried seldom."),
+    help="How much an action gains for having been tried seldom.",
     high=1e6,
     step=0.1,
     symbol="c",
@@ -131,7 +131,7 @@ RULE_SETTINGS = {
 TOTAL_STEPS = Number(
     "total_steps",
     label="Total steps",
-    help=("Stop after this many real steps, however many episodes that is."),
+    help="Stop after this many real steps, however many episodes that is.",
     low=1,
     high=1e9,
     step=1000,
@@ -284,9 +284,8 @@ def learner(
 
 def in_effect(learner: Learner, settings: Settings) -> dict[str, Any]:
     """The settings less those that another one makes idle."""
-    idle = set(RULE_SETTINGS.values()) - {
-        RULE_SETTINGS[settings.get("exploration", EXPLORATION.default)]
-    }
+    in_use = settings.get("exploration", EXPLORATION.default)
+    idle = {name for rule, name in RULE_SETTINGS.items() if rule != in_use}
     if "experience" in settings:
         idle |= {"experience", "episodes", "total_steps", "max_steps"}
     elif settings.get("total_steps") and settings.get("episodes", inf) >= settings["total_steps"]:

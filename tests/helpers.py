@@ -1,11 +1,9 @@
-"""Small worlds, seeded random ones, and a way to feed an algorithm chosen experience."""
+"""Small worlds and models, seeded random ones, and their outcomes in plain form."""
 
-from inspect import signature
 from random import Random
 
 import gridrl
-from gridrl.agent import Agent
-from gridrl.algorithms import LEARNERS
+from gridrl.mdp.model import SparseModel
 
 GOAL = {"reward": 1, "to": "end"}
 PIT = {"reward": -1, "to": "end"}
@@ -48,23 +46,47 @@ def any_world(seed, side=4):
     )
 
 
-def fed(world, name, episodes, arguments=None, *, Q=(), draws=None, **settings):
-    """The agent after the algorithm has seen exactly these episodes of (s, a, r, s_next).
+def outcomes_of(world):
+    """For each state's number and each action: (probability, reward, next state's number)."""
+    number = {**world.index, None: len(world.states)}
+    return [
+        {
+            a: [(t.probability, t.reward, number[t.next_state]) for t in world.transitions(state, a)]
+            for a in range(len(world.actions))
+        }
+        for state in world.states
+    ]
 
-    `Q` is the table to start from, and `draws` are the random numbers that the algorithm gets.
-    """
-    learner, arguments = LEARNERS[name], arguments or {}
-    settings = learner.settings(settings)
-    agent = Agent(world.model, settings)
-    for s, row in enumerate(Q):
-        agent.Q[s][:] = row
-    if draws is not None:
-        agent.random = iter(draws).__next__
-    # Each step is a new tuple, as it is in a real episode.
-    agent.episodes = lambda *policy, **options: (
-        ((*step,) for step in map(list, steps)) for steps in episodes
-    )
-    learn = learner.running(settings | arguments).learn
-    given = settings | arguments
-    learn(agent, **{name: given[name] for name in signature(learn).parameters if name in given})
-    return agent
+
+def any_model(seed):
+    """A bare model with uneven starts and each state's own actions, and its `outcomes_of`."""
+    draw = Random(seed)
+    size, rewards = draw.randint(1, 5), [-2, -1, -0.25, 0, 0, 0, 0.5, 1]
+    targets = range(size + (draw.random() < 0.8))  # some models never end
+    odds = [[1], [1], [0.5, 0.5], [0.25, 0.75], [0.125, 0.625, 0.25], [0, 1]]
+    outcomes = [
+        {
+            a: [(p, draw.choice(rewards), draw.choice(targets)) for p in draw.choice(odds)]
+            for a in sorted(draw.sample(range(4), draw.randint(1, 3)))
+        }
+        for _ in range(size)
+    ]
+    rows = [
+        (s, a, s_next, p, r)
+        for s, by_action in enumerate(outcomes)
+        for a, listed in by_action.items()
+        for p, r, s_next in listed
+    ]
+    draw.shuffle(rows)
+    weights = [draw.choice([0, 1, 3]) for _ in range(size - 1)] + [2]
+    start = [weight / sum(weights) for weight in weights]
+    return SparseModel.of(rows, start, draw.choice([0, 0.5, 0.875, 1, 1, 1])), outcomes
+
+
+def winding_maze(side, **rules):
+    """One corridor that snakes from the top left to the goal."""
+    gaps = "#" * (side - 1) + ".", "." + "#" * (side - 1)
+    rows = [gaps[row // 2 % 2] if row % 2 else "." * side for row in range(side)]
+    rows[0] = "S" + rows[0][1:]
+    rows[-1] = rows[-1][:-1] + "G" if side % 4 == 1 else "G" + rows[-1][1:]
+    return world_of(" ".join(rows), **rules)

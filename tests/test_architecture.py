@@ -1,6 +1,7 @@
 """Imports run one way, and importing the core has no side effects."""
 
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -11,13 +12,14 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     ("errors", "lazy", "progress", "parameters", "wording", "reading"),
-    ("worlds",),
+    ("mdp",),
     ("exact",),
-    ("learning",),
-    ("agent", "declaring"),
+    ("learning", "agent", "declaring"),
     ("algorithms",),
+    ("worlds",),
     ("experiments",),
     ("checking",),
+    ("settings", "course"),
     ("charts",),
     ("ui",),
 ]
@@ -25,13 +27,9 @@ RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
 RANK["__init__"] = RANK["checking"] + 0.5  # the public names
 RANK["command"] = len(LAYERS)  # it starts the app
 LIBRARIES = {"altair": RANK["charts"], "streamlit": RANK["ui"]}
-MODEL = ("gridrl.worlds", "gridrl.exact")
-# A learner may name the type of a step, and declare a policy or features as a setting.
-NOT_MODEL = (
-    "gridrl.worlds.sampling.Step",
-    "gridrl.exact.policies.Behaviour",
-    "gridrl.worlds.features.FEATURES",
-)
+MODEL = ("gridrl.mdp", "gridrl.exact")
+NOT_MODEL = ("gridrl.mdp.sampling.Step",)  # a learner may name the type of a step
+CORE = ("mdp/*", "exact/*", "learning/*", "algorithms/*", "agent", "declaring")
 
 
 def imports(node, package, displaying=False):
@@ -85,7 +83,10 @@ def test_imports_run_one_way():
         ("worlds/x", "def _repr_html_():\n import gridrl.ui", "imports gridrl.ui"),
         ("learning/x", "from gridrl import train", "imports gridrl.train"),
         ("agent", "import gridrl", "imports gridrl"),
-        ("algorithms/x", "import gridrl.worlds.model", "imports gridrl.worlds.model"),
+        ("algorithms/x", "import gridrl.mdp.model", "imports gridrl.mdp.model"),
+        ("mdp/x", "from gridrl.worlds import base", "imports gridrl.worlds.base"),
+        ("course/x", "import streamlit", "imports streamlit"),
+        ("settings/x", "import altair", "imports altair"),
         ("algorithms/x", "from gridrl.exact import optimum", "imports gridrl.exact.optimum"),
         ("extras/x", "", "is in no layer"),
     ],
@@ -95,6 +96,30 @@ def test_a_violation_is_found(tmp_path, file, code, complaint):
     path.parent.mkdir(parents=True)
     path.write_text(code)
     assert list(violations(tmp_path)) == [f"gridrl.{file.replace('/', '.')} {complaint}"]
+
+
+@pytest.mark.parametrize("part", CORE)
+def test_the_core_has_no_word_of_grids(part):
+    texts = [path.read_text(encoding="utf-8") for path in ROOT.glob(f"gridrl/{part}.py")]
+    text = re.sub("gridrl|GridRL", "", " ".join(texts))
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", text)}
+    assert words and not {w for w in words if re.fullmatch("(row|column|cell|wall|grid)s?", w)}
+
+
+RUN_A_TRIAL = """
+import sys
+import gridrl
+from gridrl.experiments.trials import make_entries, run_trial
+
+[entry] = make_entries(["sarsa"], {"episodes": 5})
+trial = run_trial(gridrl.preset("aima"), entry, float("inf"), keep_result=True)
+print(trial.episodes, *{"pandas", "altair", "streamlit"} & set(sys.modules))
+"""
+
+
+def test_a_worker_runs_a_trial_without_pandas():
+    printed = subprocess.check_output([sys.executable, "-c", RUN_A_TRIAL], cwd=ROOT, text=True)
+    assert printed.split() == ["5"]
 
 
 IMPORT_THE_CORE = """

@@ -95,11 +95,7 @@ def _is_pair(label: Any) -> bool:
 
 def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pairs | None:
     """The labelled entries of a table, or None if this row is not its header."""
-    # Beside n or ^, these two letters are actions.
-    letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
-    names = column_names(header, {**world.aliases, **_ALIASES, **letters})
-    index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
-    names = index + names[len(index) :]
+    names, index = _header_names(header, world)
     labels = ["row", "column"] if "row" in names else ["state"] if "state" in names else index
     others = [name for name in names if name and name not in index + labels]
     # pandas numbers the columns. A grid whose top row reads ,0,1 has no such header.
@@ -121,15 +117,30 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         key[0] if len(key) == 1 else (*key,) for key in columns_of(names, rows, labels)
     ]
     if labels == index and (not index or {*map(whole_number, keys)} == {*range(len(keys))}):
-        # Rows that are only counted may leave cells out, as an array's may.
-        for listed in [cells for cells in _listings(world) if cells.sum() == len(keys)][:1]:
-            states = np.flatnonzero(listed).tolist()
-            keys = [states[int(float(key))] for key in keys] if index else states
+        keys = _counted_places(keys, world)
     if () in keys:
         raise GridRLError(f"The table has {counted(len(rows), 'row')}, not one a cell. {_HEADER}")
     entries = columns_of(names, rows, others)
     by_action = [dict(zip(others, row, strict=True)) if row[1:] else row[0] for row in entries]
     return list(zip(keys, by_action, strict=True))
+
+
+def _header_names(header: list[Any], world: AnyWorld) -> tuple[list[str], list[str]]:
+    """A name for every column, and those of the unnamed first ones, which are pandas' index."""
+    # Beside n or ^, these two letters are actions.
+    letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
+    names = column_names(header, {**world.aliases, **_ALIASES, **letters})
+    index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
+    return index + names[len(index) :], index
+
+
+def _counted_places(keys: list[Any], world: AnyWorld) -> list[Any]:
+    """The places of rows that are only counted. They may leave some out, as an array's may."""
+    for listed in _listings(world):
+        if listed.sum() == len(keys):
+            places = np.flatnonzero(listed).tolist()
+            return places if () in keys else [places[int(float(key))] for key in keys]
+    return keys
 
 
 def _is_title(row: list[str], world: AnyWorld) -> bool:
@@ -186,10 +197,10 @@ def _extent(world: AnyWorld) -> tuple[int, int]:
 
 def _listings(world: AnyWorld) -> Array:
     """The sets of places that an answer may list."""
-    stands, acts = (world.view(each).ravel() for each in (world.slots >= 0, world.model.has_choice))
-    return np.array([np.ones_like(stands), ~world.blocked, stands, acts]).reshape(
-        4, *_extent(world)
-    )
+    states = world.view(world.slots >= 0).ravel()
+    with_a_choice = world.view(world.model.has_choice).ravel()
+    listings = np.ones_like(states), ~world.blocked, states, with_a_choice
+    return np.reshape(listings, (len(listings), *_extent(world)))
 
 
 def _spread(entries: list[Any], listings: Array, width: int) -> Array | None:

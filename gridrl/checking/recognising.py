@@ -97,10 +97,8 @@ def _stopped_early(answer: Answer, limit: Calculation) -> Iterator[tuple[Mistake
         given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
     for way in limit, replace(limit, in_place=True):
         history = np.array(way.swept(MOST_SWEEPS).state_history)
-        gaps = abs(np.nan_to_num(history - np.fmax.reduce(given, axis=1)))[
-            :, world.model.has_choice
-        ].max(axis=1, initial=0)
-        nearest = int(gaps.argmin())
+        gaps = abs(np.nan_to_num(history - np.fmax.reduce(given, axis=1)))
+        nearest = int(gaps[:, world.model.has_choice].max(axis=1, initial=0).argmin())
         for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
             plan = way.swept(sweeps)
             how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"
@@ -131,11 +129,11 @@ def _misreadings(
     given: Answer, order: list[int], world: AnyWorld
 ) -> Iterator[tuple[Mistake, Answer]]:
     """Mistakes that leave the numbers right, but in the wrong places."""
+    if len(world.shape) == 1:  # only a table with rows and columns has these mistakes
+        return
     mistake = Mistake("upside_down", "with its rows upside down", "Give the top row first.")
     answer = given.in_order(order)
     flipped = answer._replace(table=answer.table[::-1], rounding=answer.rounding[::-1])
-    if len(world.shape) == 1:  # only a table with rows and columns has these mistakes
-        return
     yield mistake, flipped
     if given.of != "values":  # a map that is solved upside down swaps up and down too
         swap = {"up": "down", "down": "up"}

@@ -90,10 +90,8 @@ def check_entry(text: str, result: Result, state: State, action: int | None) -> 
     of, width = ("values", 1) if action is None else ("q", len(result.world.actions))
     table = np.zeros((*result.world.shape, width))
     rounding = np.full(table.shape, np.inf)  # the other entries are not marked
-    entry: Any = (
-        *np.unravel_index(result.world.places.index(state), result.world.shape),
-        action or 0,
-    )
+    place = np.unravel_index(result.world.places.index(state), result.world.shape)
+    entry: Any = *place, action or 0
     table[entry], rounding[entry] = read_number(text)
     return mark_table(Answer(of, table, rounding, False), None, result, None)
 
@@ -139,9 +137,10 @@ def _whole_policy(answer: Answer, result: Result, against: str) -> Report:
 
 def _wrong_in(states: Array, answer: Answer, result: Result, against: str) -> Report:
     world, wrong = result.world, result.world.where(states)
+    verb = "is" if len(wrong) == 1 else "are"
     verdict = (
-        f"Against {against}, {counted(len(wrong), world.noun)} {'is' if len(wrong) == 1 else 'are'} "
-        f"wrong, by {world.naming_key}: {world.list_of(wrong, STATES_NAMED)}."
+        f"Against {against}, {counted(len(wrong), world.noun)} {verb} wrong, "
+        f"by {world.naming_key}: {world.list_of(wrong, STATES_NAMED)}."
     )
     return Report(result.world, answer, wrong, verdict)
 

@@ -7,7 +7,7 @@ import numpy as np
 from gridrl.mdp.model import Array, Model, States
 from gridrl.progress import report
 
-KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than a row at a time
+KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than bit by bit
 
 
 class Sweeps:

@@ -19,9 +19,8 @@ def sampled_moves(setup: Setup, episodes: int) -> list[Move]:
 
     def listen_or_stop(agent: Agent) -> None:
         def listen(s: int, a: int, outcome: int) -> None:
-            moves.append(
-                setup.timeline.worlds[agent.experience.phase].move(setup.states[s], a, outcome)
-            )
+            world = setup.timeline.worlds[agent.experience.phase]
+            moves.append(world.move(setup.states[s], a, outcome))
 
         if moves:
             raise RecordingOver
@@ -100,10 +99,8 @@ class _Naming:
         if kind == "planned":
             fields["next_state"] = self.states[noted["s_next"]]
         elif kind == "real" and moves:
-            fields["horizon"], fields["next_state"] = (
-                len(moves) - fields["step"],
-                moves[-1].next_state,
-            )
+            fields["horizon"] = len(moves) - fields["step"]
+            fields["next_state"] = moves[-1].next_state
             fields["reward"] = moves[fields["step"]].reward
         fields.setdefault("G", fields["target"])
         return Update(self.states[s], None if is_value else self._action(s, noted["a"]), **fields)

@@ -44,24 +44,35 @@ def trapped_sentence(world: AnyWorld, policy: Array) -> str:
 def run_remark(run: Run) -> str:
     """One fact of a run that bears on how well it did, or nothing."""
     model, episodes = run.world.model, counted(len(run.steps), "episode")
-    if run.diverged and is_linear(run.settings):
+    if run.diverged and is_linear(run.settings) and run.learner.family == "td":
         return "With features, an update also moves the estimate in its own target."
     if run.diverged or run.experience or not run.complete:
         return ""
     best = Chain(model, optimum(model).policy)
     seeks_an_end = not run.learner.predicts and best.arrives()
-    if seeks_an_end and max(run.last_rewards, default=-np.inf) < _best_last_reward(best):
+    if seeks_an_end and run.world.goals and _missed_every_goal(run):
         return f"The goal was never reached in {episodes}."
-    if model.can_end and run.cut.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
-        return f"{run.cut.sum():,} of {episodes} were truncated by the step cap."
+    capped = run.cut & (run.steps >= run.settings["max_steps"])  # total_steps cuts the last one too
+    if model.can_end and capped.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
+        verb = "was" if capped.sum() == 1 else "were"
+        return f"{capped.sum():,} of {episodes} {verb} truncated by the step cap."
     if seeks_an_end and not Chain(model, run.by_state.policy).arrives():
         return "The greedy policy loops, and may never arrive."
     return _cautious(run, best.policy)
 
 
-def _best_last_reward(chain: Chain) -> float:
-    ends = (chain.target == chain.size) & chain.reachable()[chain.source]
-    return float(chain.outcomes.reward[ends].max())
+def _missed_every_goal(run: Run) -> bool:
+    """A run keeps only its episodes' last rewards, so none may be one that a goal can pay."""
+    for world in run.first_world.timeline.worlds:
+        listed, goals = world.model.listed(), set(world.goals)
+        seen = (listed.target == world.model.terminal) & np.isin(listed.reward, [*run.last_rewards])
+        for pair in np.unique(listed.source[seen]).tolist():
+            s, action = divmod(pair, len(world.actions))
+            for _, arrival, reward, to in world.transitions(world.states[s], action):
+                is_no_goal = world.ends_in(arrival) and arrival not in goals
+                if to is None and reward in run.last_rewards and not is_no_goal:
+                    return False
+    return True
 
 
 def _cautious(run: Run, optimal: Array) -> str:

@@ -23,10 +23,8 @@ class Tables(NamedTuple):
     def planned(
         cls, world: AnyWorld, values: Array, q: Array, policy: Array, arrows: Array | None = None
     ) -> "Tables":
-        q, drawn = (
-            np.where(world.model.allowed, q, np.nan),
-            policy > 0 if arrows is None else arrows,
-        )
+        q = np.where(world.model.allowed, q, np.nan)
+        drawn = policy > 0 if arrows is None else arrows
         return cls(values, q, policy, drawn, np.ones(len(values), bool))
 
     @classmethod

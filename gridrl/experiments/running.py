@@ -44,12 +44,10 @@ class Setup:
         return self.settings["max_steps"] or 2 * len(self.timeline.slots)
 
     def policy(self, name: str) -> Array:
-        """A fixed policy as the first world has it, and as a later one does in states that it adds."""
+        """A fixed policy as the first world has it, and as a later one does in its new states."""
         is_behaviour = isinstance(self.learner.parameters[name], Behaviour)
-        read, (worlds, phases, slots) = (
-            behaviour_table if is_behaviour else policy_table,
-            self.timeline,
-        )
+        read = behaviour_table if is_behaviour else policy_table
+        worlds, phases, slots = self.timeline
         first = read(self.world, self.settings[name])
         table = np.zeros((len(slots), len(self.world.actions)))
         for world, phase in zip(worlds[1:], phases[1:], strict=True):

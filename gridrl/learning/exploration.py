@@ -104,6 +104,8 @@ class UpperConfidenceBound:
     def __init__(self, Q: ByState, confidence: float, random: Callable[[], float]) -> None:
         self.Q, self.confidence, self.random = Q, confidence, random
         self.counts: dict[int, list[int]] = {}
+        # A table keeps one list for each state, so the list tells which state is meant.
+        self._states = {id(q): s for s, q in enumerate(Q)} if isinstance(Q, list) else {}
 
     def _best(self, q: Sequence[float], s: int) -> list[int]:
         counts, c = self.counts.get(s) or self.counts.setdefault(s, [0] * len(q)), self.confidence
@@ -131,7 +133,9 @@ class UpperConfidenceBound:
 
     def expected(self, q: Sequence[float], s: int | None = None) -> float:
         if s is None:
-            raise GridRLError("UCB depends on the state. Call agent.expected(Q[s_next], s_next).")
+            s = self._states.get(id(q))
+            if s is None or self.Q[s] is not q:
+                raise GridRLError("UCB needs the state. Call agent.expected(Q[s_next], s_next).")
         best = self._best(q, s)
         return fsum(q[a] for a in best) / len(best)
 

@@ -65,11 +65,11 @@ class LinearEstimates(Estimates):
         recorder: Recorder,
     ) -> None:
         self.features, self.recorder = features, recorder
-        start = [lsqr(features, each, atol=1e-14, btol=1e-14)[0].round(12) for each in initial.T]
-        self.linear, self.allowed = (
-            LinearValues(features, np.array(start).tolist(), allowed),
-            allowed,
-        )
+        weights = [  # each action's, fitted in the states that allow it
+            lsqr(features[states], values[states], atol=1e-14, btol=1e-14)[0].round(12).tolist()
+            for values, states in zip(initial.T, map(np.flatnonzero, allowed.T), strict=True)
+        ]
+        self.linear, self.allowed = LinearValues(features, weights, allowed), allowed
         super().__init__(self.array(), allowed, alpha, largest)
         self.values = cast(Table, self.linear)
         largest.limit = DIVERGED_LINEAR

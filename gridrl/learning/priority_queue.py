@@ -10,12 +10,8 @@ SHOWN = 40  # pairs that a replay keeps of the queue
 
 class PriorityQueue:
     def __init__(self, agent: Agent, threshold: float) -> None:
-        self.threshold, self.recorder, self._depends_on = (
-            threshold,
-            agent.recorder,
-            agent.depends_on,
-        )
-        self._tied = False
+        self.threshold, self._tied = threshold, False
+        self.recorder, self._depends_on = agent.recorder, agent.depends_on
         self.priorities: dict[tuple[int, int], float] = {}
         self._heap: list[tuple[float, tuple[int, int]]] = []  # it also holds outdated priorities
 

@@ -33,11 +33,11 @@ class Recorder:
             yield visit, *rest
 
     def watched(self, name: str, values: Any, update: UpdateRule) -> UpdateRule:
-        def recorded(s: int, a: int, target: float, ahead: Ahead = None, *alpha: float) -> float:
+        def recorded(s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None) -> float:
             if not self.on:
-                return update(s, a, target, ahead, *alpha)
+                return update(s, a, target, ahead, alpha)
             old = values[s][a]
-            step_size = update(s, a, target, ahead, *alpha)
+            step_size = update(s, a, target, ahead, alpha)
             numbers = {"old": old, "target": target, "error": target - old, "new": values[s][a]}
             where = {"table": name, "s": int(s), "a": a, "step": getattr(s, "step", None)}
             self._add(where | numbers | {"step_size": step_size, "ahead": ahead} | self._notes)

@@ -53,7 +53,7 @@ class Model(ABC):
 
     @abstractmethod
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
-        """What can follow each of these states, under its row of `policy`. A source is a row."""
+        """What can follow states[i] under policy[i]. Its source is i."""
 
     @abstractmethod
     def odds(self, s: int, action: int) -> list[float]:
@@ -147,20 +147,18 @@ class SparseModel(Model):
     @classmethod
     def of(
         cls,
-        rows: Iterable[tuple[int, int, int, float, float]],
+        outcomes: Iterable[tuple[int, int, int, float, float]],
         start: Sequence[float],
         gamma: float,
     ) -> "SparseModel":
         """From (state, action, next state, probability, reward). A state allows those it lists."""
-        state, action, next_state, probability, reward = map(
-            np.array, zip(*sorted(rows, key=lambda row: row[:2]), strict=True)
-        )
+        by_pair = sorted(outcomes, key=lambda outcome: outcome[:2])
+        state, action, next_state, probability, reward = map(np.array, zip(*by_pair, strict=True))
         allowed = np.zeros((len(start), action.max() + 1), bool)
         allowed[state, action] = True
-        outcomes = probability.astype(float), next_state, reward.astype(float)
-        return cls(
-            gamma, np.array(start, float), allowed, *outcomes, state * len(allowed.T) + action
-        )
+        pairs = state * allowed.shape[1] + action
+        probability, reward = probability.astype(float), reward.astype(float)
+        return cls(gamma, np.array(start, float), allowed, probability, next_state, reward, pairs)
 
     @lazy
     def _pair(self) -> Array:
@@ -187,12 +185,12 @@ class SparseModel(Model):
         return sums[self._pair]
 
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
-        rows, actions = np.nonzero(policy)
-        pairs = self._pair[actions, states[rows]]
+        sources, actions = np.nonzero(policy)
+        pairs = self._pair[actions, states[sources]]
         first, counts = self._bounds[pairs], np.diff(self._bounds)[pairs]
         taken = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
-        probability = np.repeat(policy[rows, actions], counts) * self.probabilities[taken]
-        found = np.repeat(rows, counts), self.next_states[taken], probability
+        probability = np.repeat(policy[sources, actions], counts) * self.probabilities[taken]
+        found = np.repeat(sources, counts), self.next_states[taken], probability
         return Outcomes(*(part[probability > 0] for part in (*found, self.outcome_rewards[taken])))
 
     def _span(self, s: int, action: int) -> slice:
@@ -220,13 +218,13 @@ def as_lists(table: Array, allowed: Array) -> list[list[Any]]:
     """Each state's numbers for its allowed actions, from (state, action)."""
     if allowed.all():
         return table.tolist()
-    return [row[wanted].tolist() for row, wanted in zip(table, allowed, strict=True)]
+    return [each[wanted].tolist() for each, wanted in zip(table, allowed, strict=True)]
 
 
-def as_array(rows: Iterable[Sequence[float]], allowed: Array, fill: float = np.nan) -> Array:
+def as_array(lists: Iterable[Sequence[float]], allowed: Array, fill: float = np.nan) -> Array:
     """The reverse of `as_lists`."""
     table = np.full(allowed.shape, fill)
-    table[allowed] = np.fromiter(chain.from_iterable(rows), float)
+    table[allowed] = np.fromiter(chain.from_iterable(lists), float)
     return table
 
 

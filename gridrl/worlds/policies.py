@@ -36,12 +36,12 @@ def policy_table(
         if isinstance(policy, list | tuple) and all(isinstance(row, str) for row in policy):
             names = np.array(world.actions)[order]
             policy = [[names == world.aliases.get(arrow) for arrow in row] for row in policy]
-        table = world.by_state(_probabilities(world, _numbers(policy), actions))[
-            :, np.argsort(order)
-        ]
+        given = _probabilities(world, _numbers(policy), actions)
+        table = world.by_state(given)[:, np.argsort(order)]
     for state in world.where(~_sums_to_one(table * model.allowed))[:1]:
+        at = list(state) if isinstance(state, tuple) else state  # an index, not a page's name
         raise GridRLError(
-            f"The policy at {state} is not a choice among the actions there. Give it an arrow, a "
+            f"The policy at {at} is not a choice among the actions there. Give it an arrow, a "
             f"number from 0 to {len(order) - 1}, or probabilities that sum to 1."
         )
     return table if isinstance(policy, str) else evenly(table * model.allowed)
@@ -97,10 +97,8 @@ def behaviour_table(world: AnyWorld, behaviour: Any) -> Array:
         if behaviour.strip().lower() == "uniform":
             return policy_table(world, "uniform")
         words = re.findall(r"[^\s,;:=]+", behaviour.lower())
-        names, behaviour = (
-            [w for w in words if w in actions],
-            [w for w in words if w not in actions],
-        )
+        names = [word for word in words if word in actions]
+        behaviour = [word for word in words if word not in actions]
         if names:  # as in "0.4 up, 0.4 right, ..."
             behaviour = (
                 dict(zip(names, behaviour, strict=True)) if len(names) == len(behaviour) else []

@@ -36,7 +36,7 @@ def has_a_short_path(snapshot):
     model = snapshot.world.model
     [s] = model.starts
     for _ in range(16):
-        _, s = model.outcomes[s][snapshot.table[s].argmax()]
+        _, [(_, s)] = model.table[s][snapshot.table[s].argmax()]
         if s == model.terminal:
             return True
     return False

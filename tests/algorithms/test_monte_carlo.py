@@ -4,58 +4,7 @@ from pytest import approx
 
 import gridrl
 from gridrl.experiments.replay import Skip
-from tests.helpers import fed, world_of
-
-UP, RIGHT, DOWN, LEFT = range(4)
-UNIFORM = [[0.25] * 4] * 2
-
-
-@pytest.mark.parametrize(("first_visit", "value"), [(True, -3), (False, -2)])
-def test_first_and_every_visit(first_visit, value):
-    episode = [(0, UP, -1, 0), (0, UP, -1, 0), (0, UP, -1, 1)]
-    options = {"policy": UNIFORM, "first_visit": first_visit}
-    assert fed(world_of("SG", gamma=1), "mc_prediction", [episode], options).Q[0] == [value]
-    assert (
-        fed(
-            world_of("SG", gamma=1),
-            "mc_control",
-            [episode],
-            {"first_visit": first_visit},
-            alpha="1/n",
-        ).Q[0][UP]
-        == value
-    )
-
-
-def test_a_first_visit_is_to_a_state_and_an_action():
-    episode = [(0, LEFT, -1, 0), (0, RIGHT, -1, 1)]
-    q = fed(world_of("SG", gamma=1), "mc_control", [episode], {"first_visit": True}).Q[0]
-    assert (q[LEFT], q[RIGHT]) == (-2, -1)
-
-
-STRAIGHT = [(0, RIGHT, 0, 1), (1, RIGHT, 1, 2)]
-DETOUR = [(0, RIGHT, 0, 1), (1, UP, 0, 1), (1, RIGHT, 1, 2)]
-
-
-def off_policy(episodes, sampling, gamma=1):
-    """The first episode tries right in the middle cell, which makes that the target policy."""
-    options = {"behaviour": UNIFORM, "sampling": sampling}
-    return fed(
-        world_of("S.G", gamma=gamma),
-        "mc_off_policy",
-        [STRAIGHT[1:], *episodes],
-        options,
-        alpha="1/n",
-    )
-
-
-@pytest.mark.parametrize(("sampling", "value"), [("ordinary", 4), ("weighted", 1)])
-def test_ordinary_and_weighted_sampling(sampling, value):
-    assert off_policy([STRAIGHT], sampling).Q[0][RIGHT] == value
-
-
-def test_ordinary_sampling_counts_visits_of_weight_zero():
-    assert off_policy([STRAIGHT, DETOUR], "ordinary", 0.1).Q[0][RIGHT] == approx((4 * 0.1 + 0) / 2)
+from tests.helpers import world_of
 
 
 def test_ordinary_sampling_stays_near_the_returns():

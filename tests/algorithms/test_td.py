@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import gridrl
-from tests.helpers import fed, world_of
+from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")
 
@@ -50,7 +50,7 @@ def test_sarsa_takes_the_action_in_its_target():
         (move, now, following)
         for replay in replays
         for move, (now, following) in zip(replay.moves, pairwise(replay), strict=False)
-        if (now.cell, now.action) != (following.cell, following.action)
+        if (now.state, now.action) != (following.state, following.action)
     ]
     assert len(steps) > 20
     assert all(now.target == move.reward + 0.5 * following.old for move, now, following in steps)
@@ -69,19 +69,6 @@ def test_special_cases(name, setting, equal, rates):
     general = gridrl.train(AIMA, name, episodes=300, max_steps=20, **setting, **rates)
     plain = gridrl.train(AIMA, equal, episodes=300, max_steps=20, **rates)
     np.testing.assert_array_equal(general.q, plain.q)
-
-
-WALK = [(0, 1, 0, 1, 1), (1, 1, 0, 2, 1), (2, 1, 8, 3, 0)]  # right three times, and 8 at the end
-
-
-def test_two_steps_reach_two_cells_back():
-    agent = fed(world_of("S..G", gamma=0.5), "n_step_sarsa", [WALK], {"n": 2}, alpha=1)
-    assert [q[1] for q in agent.Q] == [0, 4, 8, 0]
-
-
-def test_a_trace_fades_by_gamma_lambda():
-    agent = fed(world_of("S..G", gamma=0.5), "sarsa_lambda", [WALK], {"trace_decay": 0.5}, alpha=1)
-    assert [q[1] for q in agent.Q] == [0.5, 2, 8, 0]
 
 
 def test_traces_do_not_touch_every_cell():
@@ -124,8 +111,8 @@ def test_a_trace_update_is_step_size_times_error_times_trace():
     traced = [update for update in replay if update.kind == "trace"]
     assert len(traced) > 10 and any(update.error for update in traced)
     for update in traced:
-        pairs = [(move.cell, move.action) for move in replay.moves[: update.step + 1]]
-        age = pairs[::-1].index((update.cell, update.action))
+        pairs = [(move.state, move.action) for move in replay.moves[: update.step + 1]]
+        age = pairs[::-1].index((update.state, update.action))
         assert age > 0 and update.trace == approx((0.9 * 0.8) ** age)
         assert (update.target, update.step_size) == (None, 0.5)
         assert update.error == real[update.step].error

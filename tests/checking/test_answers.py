@@ -7,7 +7,6 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
-from gridrl.worlds.naming import Board
 
 import gridrl
 from gridrl.checking.answers import read_answer, read_number
@@ -134,7 +133,7 @@ def test_our_own_downloads(name):
     world = gridrl.preset(name)
     run = gridrl.train(world, "sarsa", episodes=3, max_steps=30)
     for of, expected in ("values", run.values[..., None]), ("q", run.q), ("policy", run.policy):
-        frame = tables.with_cell_names(getattr(tables, f"{of}_frame")(run), Board.of(world))
+        frame = getattr(tables, f"{of}_frame")(run)
         for form in frame, frame.to_csv(), frame.drop(columns=["row", "column"]).to_csv():
             table = read_answer(form, world, of).table
             for cell in world.find("S."):

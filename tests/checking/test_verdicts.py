@@ -7,7 +7,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from gridrl.worlds.naming import Board
 
 import gridrl
 from gridrl.algorithms import LEARNERS
@@ -212,7 +211,7 @@ def test_every_result_passes_its_own_check(name, world):
     result, learner = make(world), LEARNERS.get(name)
     has_q = not (learner and (learner.predicts or learner.learns_policy))
     for of in "values", "policy", *["q"] * has_q:
-        frame = tables.with_cell_names(getattr(tables, f"{of}_frame")(result), Board.of(world))
+        frame = getattr(tables, f"{of}_frame")(result)
         table = getattr(result, of)
         answers = [table, table.round(3), table.tolist(), frame, frame.to_csv(index=False)]
         for answer in answers + [result.arrows] * (of == "policy" and bool(result.arrows.any())):

@@ -49,12 +49,12 @@ def test_noise_flips_nothing_where_waiting_is_free_and_the_pit_can_be_avoided():
 
 @pytest.mark.parametrize("name", ["aima", "berkeley-bridge", "frozen-lake"])
 @pytest.mark.parametrize(("rule", "low"), [("noise", 0), ("step_reward", -1)])
-def test_at_gamma_one_each_stretchs_policy_earns_the_optimum_throughout(name, rule, low):
+def test_at_gamma_one_each_intervals_policy_earns_the_optimum_throughout(name, rule, low):
     world = gridrl.preset(name).replace(gamma=1, step_reward=0)
     found = flips_within(5000, world, rule, low, 1)
     assert found.complete
     for value in np.random.default_rng(1).uniform(low, 1, 25):
         there = world.replace(**{rule: value})
-        policy = found.stretches[np.searchsorted(found.points, value)].optimum.policy
+        policy = found.intervals[np.searchsorted(found.points, value)].optimum.policy
         earned, best = gridrl.evaluate(there, policy).values, gridrl.solve(there).values
         assert earned == approx(best, abs=1e-6, nan_ok=True), value

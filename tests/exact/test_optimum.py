@@ -1,4 +1,4 @@
-"""Random worlds against policy iteration in rational arithmetic, a hair below γ = 1."""
+"""Random worlds and models against policy iteration in rational arithmetic, a hair below γ = 1."""
 
 from collections import defaultdict
 from decimal import Decimal, localcontext
@@ -9,14 +9,18 @@ import pytest
 
 import gridrl
 from gridrl.exact.optimum import pays_for_ever
-from tests.helpers import any_world, world_of
+from tests.helpers import any_model, any_world, outcomes_of, winding_maze, world_of
 
 
-def rational_values(model, choices, gamma):
-    size = model.n_states
+def rational(listed):
+    return [(Fraction(p).limit_denominator(1000), Fraction(r), t) for p, r, t in listed]
+
+
+def rational_values(outcomes, choices, gamma):
+    size = len(outcomes)
     rows = [[Fraction(s == t) for t in range(size)] + [Fraction(0)] for s in range(size)]
     for s, action in enumerate(choices):
-        for chance, reward, target in rational_row(model, s, action):
+        for chance, reward, target in rational(outcomes[s][action]):
             rows[s][size] += chance * reward
             if target < size:
                 rows[s][target] -= gamma * chance
@@ -29,24 +33,17 @@ def rational_values(model, choices, gamma):
     return [row[size] for row in rows] + [0]
 
 
-def rational_row(model, state, action):
-    return [
-        (Fraction(row.probability).limit_denominator(1000), Fraction(row.reward), row.next_state)
-        for row in model.transitions(state, action)
-    ]
-
-
-def rational_optimum(model, gamma):
-    choices, actions = [0] * model.n_states, range(model.world.moves)
+def rational_optimum(outcomes, gamma):
+    choices = list(map(min, outcomes))
     while True:
-        V = rational_values(model, choices, gamma)
-        q = [
-            [sum(p * (r + gamma * V[t]) for p, r, t in rational_row(model, s, a)) for a in actions]
-            for s in range(model.n_states)
+        V = rational_values(outcomes, choices, gamma)
+        Q = [
+            {a: sum(p * (r + gamma * V[t]) for p, r, t in rational(each[a])) for a in each}
+            for each in outcomes
         ]
-        if all(max(row) == value for row, value in zip(q, V, strict=False)):
+        if all(max(q.values()) == value for q, value in zip(Q, V, strict=False)):
             return V
-        choices = [row.index(max(row)) for row in q]
+        choices = [max(q, key=q.get) for q in Q]
 
 
 def limit(values):
@@ -54,21 +51,35 @@ def limit(values):
     return np.where(abs(floats) > 1e15, np.copysign(np.inf, floats), floats)
 
 
+def assert_exact_values(world, outcomes, seed):
+    gamma = min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
+    best, fixed = gridrl.solve(world), gridrl.evaluate(world, "random", seed=seed)
+    choices = fixed.by_state.policy.argmax(axis=1)
+    optimum = limit(rational_optimum(outcomes, gamma))
+    for result, expected in (
+        (fixed, limit(rational_values(outcomes, choices, gamma))),
+        (best, optimum),
+        (gridrl.evaluate(world, best.policy), optimum),
+        (gridrl.policy_iteration(world, "random", seed=seed), optimum),
+    ):
+        model = result.world.model
+        assert result.world.by_state(result.values) == pytest.approx(expected, 1e-7, 1e-7), seed
+        mean = sum(p * v for p, v in zip(model.start.tolist(), expected.tolist(), strict=True) if p)
+        assert result.start_value == pytest.approx(mean, 1e-7, 1e-7, nan_ok=True), seed
+        assert not (result.by_state.arrows | (result.by_state.policy > 0))[~model.allowed].any()
+
+
 @pytest.mark.parametrize("first", range(0, 240, 60))
 def test_exact_answers_on_random_worlds(first):
     for seed in range(first, first + 60):
         world = any_world(seed, side=3)
-        model, gamma = world.model, min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
-        best, fixed = gridrl.solve(world), gridrl.evaluate(world, "random", seed=seed)
-        choices = model.from_grid(fixed.policy).argmax(axis=1)
-        optimum = limit(rational_optimum(model, gamma))
-        for result, expected in (
-            (fixed, limit(rational_values(model, choices, gamma))),
-            (best, optimum),
-            (gridrl.evaluate(world, best.policy), optimum),
-            (gridrl.policy_iteration(world, "random", seed=seed), optimum),
-        ):
-            assert model.from_grid(result.values) == pytest.approx(expected, 1e-7, 1e-7), seed
+        assert_exact_values(world, outcomes_of(world), seed)
+
+
+@pytest.mark.parametrize("first", range(0, 240, 60))
+def test_exact_answers_on_random_models(first):
+    for seed in range(first, first + 60):
+        assert_exact_values(*any_model(seed), seed)
 
 
 def test_the_sparse_solve_agrees_with_sweeps():
@@ -76,18 +87,9 @@ def test_the_sparse_solve_agrees_with_sweeps():
     assert gridrl.value_iteration(world, tolerance=1e-12).errors[-1] < 1e-10
 
 
-def winding_maze(side, **rules):
-    """One corridor that snakes from the top left to the goal."""
-    gaps = "#" * (side - 1) + ".", "." + "#" * (side - 1)
-    rows = [gaps[row // 2 % 2] if row % 2 else "." * side for row in range(side)]
-    rows[0] = "S" + rows[0][1:]
-    rows[-1] = rows[-1][:-1] + "G" if side % 4 == 1 else "G" + rows[-1][1:]
-    return world_of(" ".join(rows), **rules)
-
-
 def precise_arrows(world, policy, digits):
     """The actions that are greedy on a policy's values, by elimination in long decimals."""
-    model = world.model
+    model, outcomes = world.model, outcomes_of(world)
     with localcontext(prec=digits):
 
         def exact(number):
@@ -95,11 +97,10 @@ def precise_arrows(world, policy, digits):
             return Decimal(fraction.numerator) / fraction.denominator
 
         def transitions(s, a):
-            rows = model.transitions(s, a)
-            return [(exact(t.probability), exact(t.reward), t.next_state) for t in rows]
+            return [(exact(p), exact(r), t) for p, r, t in outcomes[s][a]]
 
         gamma, rows, constants = exact(world.gamma), [], []
-        for s, action in enumerate(model.from_grid(policy).argmax(axis=1)):
+        for s, action in enumerate(world.by_state(policy).argmax(axis=1)):
             row, constant = defaultdict(Decimal), Decimal(0)
             for p, r, t in transitions(s, action):
                 row[t] += gamma * p
@@ -122,7 +123,7 @@ def precise_arrows(world, policy, digits):
                 for a in range(world.moves)
             ]
             arrows.append([max(q) - value < tie for value in q])
-    return model.to_grid(np.array(arrows))
+    return world.view(np.array(arrows))
 
 
 def assert_exact_arrows(world, digits=200):
@@ -168,5 +169,5 @@ def test_a_reward_that_lasts_for_an_age_is_refused_at_gamma_one():
         with pytest.raises(gridrl.GridRLError, match="γ below 1"):
             method(world.replace(gamma=1))
     assert gridrl.solve(world).start_value == pytest.approx(20)
-    assert not pays_for_ever(world)
-    assert pays_for_ever(world.replace(noise=0))
+    assert not pays_for_ever(world.model)
+    assert pays_for_ever(world.replace(noise=0).model)

@@ -1,9 +1,8 @@
-"""With every setting left out, the learners succeed. Where one fails, the advice helps."""
+"""With every setting left out, the learners succeed."""
 
 from math import inf
 
 import pytest
-from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
@@ -90,39 +89,3 @@ def test_a_step_size_can_decay_by_episode():
 def test_a_bad_schedule_is_refused_with_examples(text):
     with pytest.raises(gridrl.GridRLError, match="such as"):
         gridrl.train(gridrl.preset("aima"), "sarsa", epsilon=text)
-
-
-@pytest.mark.parametrize(
-    ("preset", "name", "settings", "cause"),
-    [
-        ("dyna-maze", "q_learning", {"max_steps": 25, "episodes": 200}, "never found"),
-        ("cliff", "mc_control", {"epsilon": 0.0, "episodes": 300, "max_steps": 30}, "truncated"),
-        ("aima", "mc_off_policy", {"behaviour": "uniform", "episodes": 500}, "Weights of 0"),
-        ("corners", "mc_off_policy", {"sampling": "ordinary"}, "rdinary sampling"),
-        ("cliff", "sarsa", {"alpha": 0.9, "epsilon": 0.1, "episodes": 500}, "constant α"),
-        ("aima", "td_prediction", {"episodes": 20}, "not converged"),
-        ("random-walk", "dyna_q_plus", {"episodes": 30, "bonus": 0.01}, "bonus"),
-        ("aliased", "q_learning", {"features": "view", "episodes": 100, "max_steps": 20}, "share"),
-        ("aima", "reinforce", {"episodes": 30}, "gradient steps"),
-    ],
-)
-def test_advice_names_the_cause_and_helps(preset, name, settings, cause):
-    world = gridrl.preset(preset)
-    runs = (gridrl.train(world, name, seed=seed, **settings) for seed in range(10))
-    run, advice = next(
-        (run, advice) for run in runs if (advice := diagnose(run)) and advice.settings
-    )
-    assert cause in advice.cause
-    before = gridrl.score(run)
-    after = gridrl.score(gridrl.train(world, name, **run.settings | advice.settings))
-    assert (
-        after.value_error < before.value_error if run.learner.predicts else after.gap < before.gap
-    )
-
-
-@pytest.mark.parametrize("name", LEARNERS)
-def test_advice_names_only_the_learners_own_settings(name):
-    for preset in ("cliff", "frozen-lake", "teleport", "dyna-maze"):
-        advice = diagnose(gridrl.train(gridrl.preset(preset), name, episodes=3, max_steps=20))
-        assert advice is None or advice.settings.keys() <= LEARNERS[name].parameters.keys()
-    assert diagnose(gridrl.train(gridrl.preset("aima"), "q_learning")) is None

@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 import gridrl
-from gridrl.declaring import ALPHA, POLICY
+from gridrl.declaring import ALPHA, EPSILON, FEATURES, POLICY
+from gridrl.parameters import Number
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
@@ -98,3 +99,55 @@ def test_estimates_that_diverge_stop_the_run(writes_itself, factor):
         run = gridrl.train(world_of("SG"), diverging, **settings)
         assert run.diverged and run.complete and len(run.steps) < 70
         assert 1e59 < abs(run.q[0, 0, 0]) < 1e62
+
+
+# These two stand in the manual of 0.2.0.
+
+
+@gridrl.learner("Mine")
+def mine(agent):
+    for episode in agent.episodes():
+        for s, a, r, s_next in episode:
+            agent.update(s, a, r + agent.gamma * max(agent.Q[s_next]))
+
+
+BOLDNESS = Number("boldness", "Boldness", 0.5, "At 1 this is Q-learning.", low=0, high=1)
+
+
+@gridrl.learner("Blended", family="td", parameters=(ALPHA, EPSILON, BOLDNESS))
+def blended(agent, boldness):
+    Q = agent.Q
+    for episode in agent.episodes():
+        for s, a, r, s_next in episode:
+            ahead = boldness * max(Q[s_next]) + (1 - boldness) * agent.expected(Q[s_next])
+            agent.update(s, a, r + agent.gamma * ahead)
+
+
+@pytest.mark.parametrize("rule", ["epsilon_greedy", "softmax", "ucb"])
+@pytest.mark.parametrize(
+    ("own", "settings", "built_in"),
+    [
+        (mine, {}, "q_learning"),
+        (blended, {"boldness": 1}, "q_learning"),
+        (blended, {"boldness": 0}, "expected_sarsa"),
+    ],
+)
+def test_the_released_manuals_learners(own, settings, built_in, rule):
+    run = gridrl.train(AIMA, own, episodes=50, exploration=rule, **settings)
+    expected = gridrl.train(AIMA, built_in, episodes=50, exploration=rule)
+    np.testing.assert_array_equal(run.q, expected.q)
+    assert [update.new for update in run.replay(49)] == [each.new for each in expected.replay(49)]
+
+
+@pytest.mark.parametrize("features", ["table", "plane"])
+def test_an_update_takes_its_arguments_by_name_in_a_replay_too(features):
+    @gridrl.learner("By name", parameters=(ALPHA, POLICY, FEATURES))
+    def by_name(agent, policy):
+        V, update = agent.state_values()
+        for episode in agent.episodes(policy):
+            for s, _, r, s_next in episode:
+                update(s, r + agent.gamma * V[s_next], ahead=V[s_next], alpha=0.25)
+
+    run = gridrl.train(AIMA, by_name, episodes=3, features=features)
+    expected = gridrl.train(AIMA, "td_prediction", episodes=3, features=features, alpha=0.25)
+    assert run.replay(2) == expected.replay(2) != []

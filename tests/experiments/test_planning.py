@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gridrl.worlds.naming import Board
 from pytest import approx
 
 import gridrl
@@ -17,7 +16,7 @@ def test_an_ending_pays_once():
 def test_a_policy_that_never_ends_is_minus_infinity_and_its_cells_are_named():
     result = gridrl.evaluate(AIMA, "down")
     assert result.start_value == -np.inf
-    assert "(1, 1), (2, 1), (3, 1) and (4, 1)" in trapped_sentence(Board.of(AIMA), result.policy)
+    assert "(1, 1), (2, 1), (3, 1) and (4, 1)" in trapped_sentence(AIMA, result.by_state.policy)
 
 
 def test_policy_iteration_recovers_from_it():
@@ -136,6 +135,6 @@ def test_flips_agree_with_a_scan(name, rule, low):
     world, high = gridrl.preset(name), 0 if low else 1
     found = gridrl.policy_flips(world, rule, low, high, max_flips=1000)
     for value in np.random.default_rng(0).uniform(low, high, 40):
-        stretch = found.stretches[np.searchsorted(found.points, value)]
+        interval = found.intervals[np.searchsorted(found.points, value)]
         arrows = gridrl.solve(world.replace(**{rule: value})).arrows
-        assert np.array_equal(stretch.optimum.arrows, arrows), value
+        assert np.array_equal(interval.optimum.arrows, arrows), value

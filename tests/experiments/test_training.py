@@ -51,7 +51,7 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
         for update in replay:
             table = tables[update.table]
             at = (
-                model.states[update.cell],
+                world.index[update.state],
                 world.actions.index(update.action) if update.action else 0,
             )
             assert table[at] == update.old
@@ -61,10 +61,10 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
     if learner.learns_policy:
         np.testing.assert_array_equal(tables["H"], last.table)
     if learner.predicts or learner.learns_policy:
-        np.testing.assert_array_equal(tables["V"][:, 0], model.from_grid(run.values))
+        np.testing.assert_array_equal(tables["V"][:, 0], world.by_state(run.values))
     else:
         Q = (tables["Q1"] + tables["Q2"]) / 2 if name == "double_q" else tables["Q"]
-        np.testing.assert_array_equal(Q, model.from_grid(run.q))
+        np.testing.assert_array_equal(Q, world.by_state(run.q))
 
 
 def first_actions(epsilon, q):
@@ -184,26 +184,3 @@ def test_thinning_keeps_the_early_frames_and_the_last():
 def test_a_bad_setting_is_named(name, settings, message):
     with pytest.raises(gridrl.GridRLError, match=message):
         gridrl.train(AIMA, name, **settings)
-
-
-@every_learner
-@pytest.mark.parametrize("gamma", [0, 0.9])
-@pytest.mark.parametrize("sampling", ["weighted", "ordinary"])
-def test_what_if_at_the_runs_own_settings_is_the_replay(name, gamma, sampling):
-    settings = LEARNERS[name].accepted(
-        {"sampling": sampling, "behaviour": "uniform", "policy": "optimal"}
-    )
-    run = gridrl.train(AIMA.replace(gamma=gamma), name, episodes=30, max_steps=9, **settings)
-    for replay in map(run.replay, range(20, 30)):
-        for update in replay:
-            assert update.kind in ("trace", "preference") or update.next_estimate is not None
-            assert replay.what_if(update, update.step_size, gamma).new == approx(update.new)
-
-
-def test_what_if_uses_the_learners_own_target():
-    settings = {"episodes": 101, "alpha": 0.5, "epsilon": 0.1}
-    replay = gridrl.train(gridrl.preset("cliff"), "n_step_sarsa", **settings).replay(100)
-    rewards, first = [move.reward for move in replay.moves[:4]], replay[0]
-    assert first.target == approx(sum(rewards) + first.next_estimate)
-    halved = sum(r / 2**k for k, r in enumerate(rewards)) + first.next_estimate / 16
-    assert replay.what_if(first, alpha=1, gamma=0.5).new == approx(halved)

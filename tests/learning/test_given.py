@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from gridrl.worlds.naming import Board
 from pytest import approx
 
 import gridrl
@@ -17,7 +16,7 @@ def test_an_exams_episodes_by_hand():
     run = gridrl.train(AIMA, "q_learning", experience=STEPS * 2, alpha=0.5)
     assert (run.q[1, 0, 1], run.q[2, 0, 0]) == (3.75, -0.5 + 0.5 * (-1 + 2.5 + 0.5))
     first = run.replay(1)[0]
-    assert (first.reward, first.next_estimate, first.next_cell) == (-1, 2.5, (1, 0))
+    assert (first.reward, first.next_estimate, first.next_state) == (-1, 2.5, (1, 0))
     again = gridrl.train(AIMA, "q_learning", experience=STEPS, episodes=2, alpha=0.5)
     np.testing.assert_array_equal(again.q, run.q)
 
@@ -79,9 +78,9 @@ def test_a_run_learns_the_same_from_its_own_episodes(name):
 
 def test_episodes_survive_their_table():
     for seed in range(60):
-        board = Board(any_world(seed), ["row-column", "xy-from-1", "letters"][seed % 3])
-        episodes = gridrl.train(board.world, "q_learning", episodes=4, max_steps=5).episodes()
-        assert read_episodes(board, table_text(named_rows(board, episodes))) == episodes
+        world = any_world(seed).named(["row-column", "xy-from-1", "letters"][seed % 3])
+        episodes = gridrl.train(world, "q_learning", episodes=4, max_steps=5).episodes()
+        assert read_episodes(world, table_text(named_rows(world, episodes))) == episodes
 
 
 @pytest.mark.parametrize(

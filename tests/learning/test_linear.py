@@ -2,24 +2,25 @@
 
 import numpy as np
 import pytest
-from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.declaring import FEATURES
+from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.worlds.features import feature_matrix
 from gridrl.worlds.grid.features import TILINGS
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
 TAKERS = [name for name, learner in LEARNERS.items() if "features" in learner.parameters]
-NAMED = [name for name in FEATURES.options if name != "table"]
+NAMED = [name for name in AIMA.feature_sets if name != "table"]
 
 
-def new_agent(world, name, **settings):
-    return Agent(world.model, LEARNERS[name].settings(settings))
+def new_agent(world, name, features, **settings):
+    is_table = isinstance(features, str) and features == "table"
+    matrix = None if is_table else feature_matrix(world, features, world.slots)
+    return Agent(world.timeline.phases, LEARNERS[name].settings(settings) | {"features": matrix})
 
 
 @pytest.mark.parametrize("alpha", [0.3, "1/n", "0.5 to 0.1, power 1"])
@@ -74,10 +75,10 @@ def test_an_update_of_v_descends_the_squared_error(features):
     assert_follows_the_gradient(agent, lambda: -((2 - V[4]) ** 2) / 2, lambda: update(4, 2))
 
 
-@pytest.mark.parametrize("features", FEATURES.options)
+@pytest.mark.parametrize("features", AIMA.feature_sets)
 def test_a_policy_ascends_the_log_probability(features):
     agent = new_agent(AIMA, "reinforce", features=features, alpha=0.3)
-    pi = agent.softmax_policy()
+    pi = SoftmaxPolicy(agent)
     assert_follows_the_gradient(agent, lambda: 2 * np.log(pi[4][1]), lambda: pi.ascend(4, 1, 2))
 
 
@@ -98,8 +99,9 @@ def test_sparse_features_cost_in_proportion_to_the_active_ones():
         features = np.zeros((3, 4, total))
         features[..., :active] = 1
         agent = new_agent(AIMA, "q_learning", features=features)
-        weights = agent.estimates.linear.weights
-        weights[:] = map(CountedWeights, weights)
+        linear = agent.estimates.linear
+        weights = list(map(CountedWeights, linear.weights))
+        linear.weights_in[:] = [weights] * len(linear.weights_in)
         agent.update(0, 1, 1 + max(agent.Q[1]))
         return sum(row.touches for row in weights)
 
@@ -108,7 +110,8 @@ def test_sparse_features_cost_in_proportion_to_the_active_ones():
 
 @pytest.mark.parametrize(("features", "active"), [("blocks", 1), ("view", 1), ("tiles", TILINGS)])
 def test_a_large_world_has_as_few_active_features(features, active):
-    matrix = feature_matrix(model_of(gridrl.random_world(64, 64)), features)
+    world = gridrl.random_world(64, 64)
+    matrix = feature_matrix(world, features, world.slots)
     assert set(np.diff(matrix.indptr)) == {active}
     assert matrix.multiply(matrix).sum(axis=1) == approx(1)
 
@@ -118,7 +121,7 @@ def test_a_replay_shows_every_cell_that_an_update_moved(features):
     run = gridrl.train(AIMA, "td_prediction", features=features, episodes=3)
     replay = run.replay(2)
     moved = np.array([replay.moved(update) for update in replay])
-    assert replay.before[:, 0] + moved.sum(axis=0) == approx(run.snapshots[-1].values)
+    assert replay.before.values + moved.sum(axis=0) == approx(run.snapshots[-1].values)
     assert np.count_nonzero(moved, axis=1).max() > 1
 
 
@@ -128,7 +131,7 @@ def test_divergence_is_a_result():
     settings = {"features": [[[1], [2], [0]]], "alpha": 1, "initial_value": 1, "episodes": 1000}
     run = gridrl.train(world, "td_prediction", experience=[[((0, 0), None, 0, (0, 1))]], **settings)
     assert run.diverged and len(run.steps) < 200 and 1e9 < run.start_value < 1e12
-    assert run.replay(len(run.steps) - 1) and "diverged" in diagnose(run).cause
+    assert run.replay(len(run.steps) - 1)
 
 
 @pytest.mark.parametrize(

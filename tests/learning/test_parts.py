@@ -7,11 +7,14 @@ from pytest import approx
 
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
+from gridrl.learning.importance import GreedyPolicy
+from gridrl.learning.learned_model import LearnedModel
+from gridrl.learning.traces import Traces
 from tests.helpers import world_of
 
 
 def new_agent(rows="S.G", **settings):
-    return Agent(model_of(world_of(rows)), LEARNERS["sarsa"].settings(settings))
+    return Agent(world_of(rows).timeline.phases, LEARNERS["sarsa"].settings(settings))
 
 
 def shares(items):
@@ -21,7 +24,7 @@ def shares(items):
 
 def test_a_learned_model_draws_pairs_evenly_and_outcomes_as_often_as_they_were_seen():
     usual, rare, other = (0, 1, 0.0, 1), (0, 1, -1.0, 0), (1, 1, 1.0, 2)
-    model = new_agent().new_model()
+    model = LearnedModel(new_agent())
     for step in (usual, usual, usual, rare, other):
         model.add(*step)
     expected = {usual: 3 / 8, rare: 1 / 8, other: 1 / 2}
@@ -29,8 +32,8 @@ def test_a_learned_model_draws_pairs_evenly_and_outcomes_as_often_as_they_were_s
 
 
 def test_a_trace_is_dropped_once_it_is_under_a_thousandth():
-    traces = new_agent().new_traces("replacing")
-    traces.update(0, 1, 0)
+    traces = Traces(new_agent(), "replacing")
+    traces.update(0, 1, delta=0, target=0, ahead=0)
     traces.decay(0.0011)
     assert traces.z == {(0, 1): 0.0011}
     traces.decay(0.9)
@@ -56,7 +59,7 @@ def test_the_probabilities_of_epsilon_greedy(q, expected):
 def test_the_target_policy_is_greedy_among_the_actions_tried():
     agent = new_agent()
     agent.Q[0][:] = [0, -1, -1, -2]
-    policy = agent.greedy_policy()
+    policy = GreedyPolicy(agent)
     for a in (1, 2, 3):
         policy.tried(0, a)
     assert policy[0] == [0, 0.5, 0.5, 0] and policy.value(0) == -1
@@ -68,7 +71,7 @@ def test_the_target_policy_is_greedy_among_the_actions_tried():
 )
 def test_schedules_go_from_their_start_to_their_end(schedule, expected):
     agent = new_agent(episodes=3, alpha=schedule, epsilon=schedule)
-    rates = [(agent.update(0, 0, 0), agent.epsilon) for _ in agent.episodes()]
+    rates = [(agent.update(0, 0, 0), agent.exploration.epsilon) for _ in agent.episodes()]
     assert rates == [approx((rate, rate)) for rate in expected]
 
 

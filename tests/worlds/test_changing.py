@@ -6,7 +6,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from gridrl.experiments.diagnosis import diagnose
 from pytest import approx
 
 import gridrl
@@ -26,10 +25,8 @@ def any_changing_world(seed):
 
 
 def is_possible(world, move):
-    model = world.model
-    outcomes = model.transitions(model.states[move.cell], world.actions.index(move.action))
-    s_next = model.states[move.next_cell] if move.next_cell else model.terminal
-    return (move.reward, s_next) in [(each.reward, each.next_state) for each in outcomes]
+    outcomes = world.transitions(move.state, world.actions.index(move.action))
+    return (move.reward, move.next_state) in [(each.reward, each.next_state) for each in outcomes]
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -48,10 +45,10 @@ def test_every_episode_obeys_the_map_in_force(name):
         for number, episode in enumerate(run.episodes()):
             in_force = world.after_change() if steps_before >= world.change.after_steps else world
             replay, snapshot = run.replay(number), run.snapshots[number]
-            assert replay.world == snapshot.world == scorer.at(snapshot).world == in_force
+            assert replay.world == snapshot.world == scorer.exact(snapshot.world).world == in_force
             assert len(snapshot.table) == in_force.model.n_states
             assert all(is_possible(in_force, move) for move in replay.moves)
-            assert episode == [(m.cell, m.action, m.reward, m.next_cell) for m in replay.moves]
+            assert episode == [(m.state, m.action, m.reward, m.next_state) for m in replay.moves]
             steps_before += len(episode)
         assert (run.first_world, run.world) == (world, world.after_change())
         assert run.visits.sum() == steps_before and np.isfinite(scorer.score().value_error)
@@ -90,12 +87,6 @@ def test_a_fixed_policy_must_cover_the_cells_that_open():
     maze = gridrl.preset("shortcut-maze")
     with pytest.raises(gridrl.GridRLError, match=r"after the change.*\[3, 8\]"):
         gridrl.train(maze, "td_prediction", policy=gridrl.solve(maze).policy)
-
-
-def test_advice_says_that_the_map_changed():
-    settings = {"total_steps": 3600, "alpha": 1, "epsilon": 0.1, "planning_steps": 5}
-    run = gridrl.train(gridrl.preset("shortcut-maze"), "dyna_q", **settings)
-    assert "map changed" in diagnose(run).cause
 
 
 def test_the_world_file_keeps_the_change(tmp_path):

@@ -1,5 +1,4 @@
 import pytest
-from gridrl.worlds.naming import Board
 
 import gridrl
 from gridrl.experiments.remarks import oddities
@@ -77,8 +76,8 @@ def test_a_random_world_can_always_be_solved():
     ],
 )
 def test_odd_worlds_are_explained(world, sentence):
-    assert sentence in " ".join(oddities(Board(world)))
-    assert not oddities(Board(world_of("S.G")))
+    assert sentence in " ".join(oddities(world))
+    assert not oddities(world_of("S.G"))
 
 
 def test_each_map_of_a_change_is_edited_alone_and_keeps_its_kinds():
@@ -100,4 +99,4 @@ def test_both_maps_take_a_new_size():
 
 def test_a_goal_that_the_change_shuts_off_is_remarked():
     world = paint(with_change(world_of("S.G")), [(0, 1)], "#", later=True)
-    assert oddities(Board(world))[0].startswith("After the change: The goal")
+    assert oddities(world)[0].startswith("After the change: The goal")

@@ -11,9 +11,9 @@ from tests.helpers import GOAL, any_world, world_of
 
 def outcomes(world, cell, action):
     """{(next cell or "end", reward): probability}"""
-    model, found = world.model, Counter()
-    for row in model.transitions(model.states[cell], world.actions.index(action)):
-        found[[*model.positions, "end"][row.next_state], row.reward] += row.probability
+    found = Counter()
+    for row in world.transitions(cell, world.actions.index(action)):
+        found[row.next_state or "end", row.reward] += row.probability
     return found
 
 
@@ -28,7 +28,7 @@ def outcomes(world, cell, action):
 def test_agrees_with_gymnasiums_tables(preset, name, actions):
     world, theirs = gridrl.preset(preset), gymnasium.make(name).unwrapped.P
     width = world.shape[1]
-    for row, column in world.model.positions:
+    for row, column in world.states:
         for index, action in enumerate(actions.split()):
             expected = Counter()
             for chance, state, reward, ended in theirs[row * width + column][index]:

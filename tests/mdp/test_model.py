@@ -1,0 +1,83 @@
+"""A state's own actions are the only ones, and a grid is the list of its outcomes."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.algorithms import LEARNERS
+from gridrl.mdp.model import SparseModel
+from tests.helpers import any_model, any_world, winding_maze
+
+
+def settings_to_try(learner, model, seed):
+    features = np.random.default_rng(seed).uniform(size=(model.n_states, 2))
+    offered = {
+        "exploration": ["epsilon_greedy", "softmax", "ucb"][seed % (2 + (learner.name != "mc_off_policy"))],
+        "features": features if seed % 2 else "table",
+        "behaviour": "uniform" if seed % 4 == 2 else None,
+        "alpha": 0.1,
+    }
+    return learner.accepted(offered)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_learner_takes_and_updates_only_allowed_actions(name):
+    for seed in range(12):
+        model, outcomes = any_model(seed)
+        settings = settings_to_try(LEARNERS[name], model, seed)
+        run = gridrl.train(model, name, episodes=6, max_steps=6, seed=seed, **settings)
+        for replay in map(run.replay, (0, 5)):
+            for move in replay.moves:
+                possible = [(r, to) for p, r, to in outcomes[move.state][int(move.action[1])] if p]
+                to = model.terminal if move.next_state is None else move.next_state
+                assert (move.reward, to) in possible
+            assert all(int(u.action[1]) in outcomes[u.state] for u in replay if u.action)
+        assert np.isnan(run.q[~model.allowed]).all() and not run.policy[~model.allowed].any()
+        assert run.policy.sum(axis=1) == approx(1)
+
+
+@pytest.mark.parametrize("name", [name for name in LEARNERS if name != "dyna_q_plus"])
+def test_a_learner_looks_ahead_only_to_allowed_actions(name):
+    """Every step pays −1 and none ends, so every value is −2. Any other entry would show."""
+    for seed in range(12):
+        model, _ = any_model(seed)
+        listed = model.listed()
+        endless = listed._replace(target=listed.target % model.n_states, reward=0 * listed.reward - 1)
+        model = replace(model.with_outcomes(endless), gamma=0.5)
+        settings = settings_to_try(LEARNERS[name], model, seed)
+        settings.pop("features", None)
+        run = gridrl.train(model, name, episodes=4, max_steps=6, initial_value=-2, **settings)
+        assert run.values == approx(-2) and run.steps.sum() == 24
+        assert np.isnan(run.q).all() or run.q[model.allowed] == approx(-2)
+
+
+def test_episodes_begin_as_the_start_distribution_says():
+    model = SparseModel.of([(s, 0, 3, 1, 0) for s in range(3)], [0.125, 0, 0.875], 1)
+    episodes = gridrl.train(model, "q_learning", episodes=4000).episodes()
+    starts = Counter(episode[0].state for episode in episodes)
+    assert starts == approx({0: 500, 2: 3500}, abs=70)  # over three standard errors
+
+
+def assert_the_same_as_a_list(world):
+    model = world.model
+    listed = model.with_outcomes(model.listed())
+    for method in gridrl.solve, gridrl.evaluate, gridrl.policy_iteration:
+        grid, bare = method(world).by_state, method(listed).by_state
+        assert bare.values == approx(grid.values, abs=1e-9) and bare.q == approx(grid.q, abs=1e-9)
+        assert bare.arrows.tolist() == grid.arrows.tolist()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_grid_and_the_list_of_its_outcomes_agree(seed):
+    world = any_world(seed)
+    assert_the_same_as_a_list(world)
+    assert_the_same_as_a_list(world.replace(gamma=0.01))
+
+
+@pytest.mark.parametrize(("step", "noise"), [(-0.04, 0), (0, 0.2), (-0.04, 0.2)])
+def test_they_agree_on_ties_at_a_small_gamma_in_a_long_maze(step, noise):
+    assert_the_same_as_a_list(winding_maze(33, gamma=0.1, step_reward=step, noise=noise))
