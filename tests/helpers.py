@@ -51,7 +51,9 @@ def outcomes_of(world):
     number = {**world.index, None: len(world.states)}
     return [
         {
-            a: [(t.probability, t.reward, number[t.next_state]) for t in world.transitions(state, a)]
+            a: [
+                (t.probability, t.reward, number[t.next_state]) for t in world.transitions(state, a)
+            ]
             for a in range(len(world.actions))
         }
         for state in world.states

@@ -36,9 +36,9 @@ class Chain:
 
     def matrix(self) -> sparse.csr_array:
         """P(s′ | s), with the terminal state as the last state."""
-        row_starts = np.searchsorted(self.source, np.arange(self.size + 2))
+        bounds = np.searchsorted(self.source, np.arange(self.size + 2))
         shape = self.size + 1, self.size + 1
-        matrix = sparse.csr_array((self.probability, self.target, row_starts), shape, copy=True)
+        matrix = sparse.csr_array((self.probability, self.target, bounds), shape, copy=True)
         matrix.sum_duplicates()
         return matrix
 

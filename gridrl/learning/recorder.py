@@ -33,7 +33,9 @@ class Recorder:
             yield visit, *rest
 
     def watched(self, name: str, values: Any, update: UpdateRule) -> UpdateRule:
-        def recorded(s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None) -> float:
+        def recorded(
+            s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None
+        ) -> float:
             if not self.on:
                 return update(s, a, target, ahead, alpha)
             old = values[s][a]

@@ -1,7 +1,7 @@
 """A Markov decision process with numbered states and actions. Planners and learners see only this.
 
 The terminal state is numbered after the others. Action values are laid out as (action, state),
-which NumPy sweeps fastest. An action that a state does not allow repeats the first one that it does,
+which NumPy sweeps fastest. An action that a state does not allow repeats the first that it does,
 so a max or a policy's average needs no mask, and no −∞ can turn into NaN.
 """
 

@@ -34,7 +34,10 @@ def test_sweeps_equal_a_loop_over_states(bare, seed, in_place):
     options = {"in_place": in_place, "tolerance": 0, "max_sweeps": 4}
     for plan, combine in [
         (gridrl.value_iteration(world, **options), lambda s, q: max(q)),
-        (gridrl.evaluate_by_sweeps(world, policy, **options), lambda s, q: pi[s, list(outcomes[s])] @ q),
+        (
+            gridrl.evaluate_by_sweeps(world, policy, **options),
+            lambda s, q: pi[s, list(outcomes[s])] @ q,
+        ),
     ]:
         expected = list(plain_sweeps(outcomes, world.gamma, combine, in_place, 4))
         np.testing.assert_allclose(plan.state_history[1:], expected[: plan.iterations], atol=1e-12)

@@ -5,7 +5,6 @@ import pytest
 from pytest import approx
 
 import gridrl
-from tests.helpers import world_of
 
 AIMA, CLIFF = gridrl.preset("aima"), gridrl.preset("cliff")
 

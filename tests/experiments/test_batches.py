@@ -70,9 +70,9 @@ def test_exact_evaluations_count_against_the_budget():
     assert not result.complete and sum(heard) < 120_000
 
 
-def test_a_study_keeps_no_grids_and_a_comparison_only_some():
+def test_a_comparison_keeps_only_some_results():
     trials = gridrl.compare(AIMA, ["sarsa"], seeds=12, episodes=1).trials[0]
-    assert [trial.grids is not None for trial in trials] == [True] * 10 + [False] * 2
+    assert [trial.result is not None for trial in trials] == [True] * 10 + [False] * 2
 
 
 @pytest.mark.parametrize("terminal", [True, False])

@@ -4,9 +4,7 @@ from pytest import approx
 from scipy import stats
 
 import gridrl
-from gridrl.charts import curves
 from gridrl.experiments.comparing import interval
-from gridrl.ui.panels.compare.verdict import shorter_is_better, verdict
 from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
@@ -109,7 +107,6 @@ def test_a_study_of_the_setting_in_which_entries_differ_has_one_line():
 def test_a_partial_study_says_so():
     found = gridrl.study(AIMA, ["sarsa"], "alpha", [0.2], seeds=50, episodes=200, budget=30_000)
     assert not found.table.complete.any() and set(found.table.seeds) == {found.seeds}
-    assert "partial" in curves.parameter_study(found).title
 
 
 def test_results_print_whole_in_a_narrow_old_terminal():
@@ -124,41 +121,12 @@ def test_results_print_whole_in_a_narrow_old_terminal():
         assert f"{number:.6f}" in text
 
 
-def test_fewer_steps_count_only_where_every_episode_ends_well():
-    assert shorter_is_better(gridrl.preset("windy")) and shorter_is_better(gridrl.preset("cliff"))
-    result = gridrl.compare(
-        gridrl.preset("frozen-lake"),
-        [{"algorithm": "sarsa", "epsilon": e} for e in (1, 0.1)],
-        episodes=1000,
-    )
-    assert result.leader("steps", lower_is_better=True) and "fewest" not in verdict(result, "steps")
-
-
-def test_charts_mark_the_change_and_use_the_optimum_in_force():
-    world = gridrl.preset("shortcut-maze")
-    before, after = 0.95**15, 0.95**9
-    result = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=6000)
-    lines = curves.learning_curves(result, "policy_value", "steps").data
-    assert list(lines["marks"].x) == approx([3000])
-    assert list(lines["levels"]["mean"]) == approx([before, after])
-    assert list(curves.seed_dots(result).data["levels"]["mean"]) == approx([after])
-    short = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=500)
-    assert list(curves.seed_dots(short).data["levels"]["mean"]) == approx([before])
-    assert curves.learning_curves(short, "cumulative_reward", "updates").data["marks"].empty
-
-
-@pytest.mark.parametrize(("rule", "levels"), [("epsilon_greedy", 2), ("softmax", 0)])
-def test_return_levels_are_for_epsilon_greedy(rule, levels):
-    result = gridrl.compare(AIMA, ["sarsa"], seeds=1, episodes=5, epsilon=0.1, exploration=rule)
-    assert len(curves.learning_curves(result).data["levels"]) == levels
-
-
-def test_diverged_runs_are_counted_and_said():
+def test_diverged_runs_are_counted():
     world, settings = (
         gridrl.preset("random-walk-19"),
         {"seeds": 3, "episodes": 50, "trace_decay": 1},
     )
     result = gridrl.compare(world, ["td_lambda"], alpha=1, **settings)
-    assert "**diverged** for 3 seeds" in verdict(result)
+    assert result.summary.diverged.tolist() == [3]
     table = gridrl.study(world, ["td_lambda"], "alpha", [0.001, 1], **settings).table
     assert list(table.groupby("alpha").diverged.max()) == [0, 3]

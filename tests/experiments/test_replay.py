@@ -50,7 +50,9 @@ def test_a_first_update_is_that_of_a_run_with_the_other_settings(name, settings)
     def replay(alpha, gamma):
         episode = [((2, 0), "up", 1, (1, 0)), ((1, 0), "up", 2, (0, 0)), ((0, 0), "right", 4, None)]
         given = LEARNERS[name].accepted({"alpha": alpha, "initial_value": 0.25})
-        return gridrl.train(AIMA.replace(gamma=gamma), name, experience=[episode], **given, **settings).replay(0)
+        return gridrl.train(
+            AIMA.replace(gamma=gamma), name, experience=[episode], **given, **settings
+        ).replay(0)
 
     ours, other = replay(0.3, 0.9), replay(0.6, 0.5)
     if ours[0].kind == "preference" or name == "adp_prediction":  # γ has shaped more than a target

@@ -16,7 +16,9 @@ from tests.helpers import any_model, any_world, winding_maze
 def settings_to_try(learner, model, seed):
     features = np.random.default_rng(seed).uniform(size=(model.n_states, 2))
     offered = {
-        "exploration": ["epsilon_greedy", "softmax", "ucb"][seed % (2 + (learner.name != "mc_off_policy"))],
+        "exploration": ["epsilon_greedy", "softmax", "ucb"][
+            seed % (2 + (learner.name != "mc_off_policy"))
+        ],
         "features": features if seed % 2 else "table",
         "behaviour": "uniform" if seed % 4 == 2 else None,
         "alpha": 0.1,
@@ -46,7 +48,9 @@ def test_a_learner_looks_ahead_only_to_allowed_actions(name):
     for seed in range(12):
         model, _ = any_model(seed)
         listed = model.listed()
-        endless = listed._replace(target=listed.target % model.n_states, reward=0 * listed.reward - 1)
+        endless = listed._replace(
+            target=listed.target % model.n_states, reward=0 * listed.reward - 1
+        )
         model = replace(model.with_outcomes(endless), gamma=0.5)
         settings = settings_to_try(LEARNERS[name], model, seed)
         settings.pop("features", None)

@@ -110,7 +110,7 @@ def test_the_first_sweeps(car):
 
 def test_flips_over_the_discount(car):
     assert gridrl.policy_flips(car.model, "gamma", 0, 0.99).points == []
-    # A prize of 5 for overheating is worth taking until driving on earns more: 1 + γ (1.5 / (1 − γ)).
+    # A prize of 5 for overheating is taken until driving on earns more: 1 + 1.5 γ / (1 − γ).
     listed = car.model.listed()
     prized = listed._replace(reward=np.where(listed.reward == -10, 5, listed.reward))
     found = gridrl.policy_flips(car.model.with_outcomes(prized), "gamma", 0, 0.99)
@@ -137,7 +137,7 @@ def test_the_best_soft_value_and_a_linear_fit(car):
 )
 def test_every_learner_learns_replays_and_is_scored(car, name, rule):
     learner = LEARNERS[name]
-    offered = {"exploration": rule, "temperature": 0.5, "confidence": 3, "epsilon": 0.1}
+    offered = {"exploration": rule, "temperature": 2, "confidence": 3, "epsilon": 0.1}
     run = gridrl.train(car.model, name, episodes=500, max_steps=8, **learner.accepted(offered))
     score = gridrl.score(run)
     if learner.predicts:
@@ -145,9 +145,9 @@ def test_every_learner_learns_replays_and_is_scored(car, name, rule):
     else:
         assert run.arrows.tolist() == car.policy.tolist() and score.optimal_share == 1
         assert score.gap < (0.2 if learner.learns_policy else 1e-9)
-    replay = run.replay(3)
-    assert sum(move.reward for move in replay.moves) == run.returns[3]
-    assert max(abs(update.new - update.old) for update in replay) == approx(run.changes[3])
+    replay = run.replay(0)
+    assert sum(move.reward for move in replay.moves) == run.returns[0]
+    assert max(abs(update.new - update.old) for update in replay) == approx(run.changes[0])
     assert gridrl.check(run.values, run) and gridrl.check(run.policy, run, "policy")
 
 
@@ -194,8 +194,8 @@ def test_a_comparison_and_a_study(car):
     assert comparison.summary.policy_value.tolist() == approx([3.5, 3.5])
     assert comparison.curves("value_error")["mean"].iloc[-1] < 0.3 and "Dyna-Q" in repr(comparison)
     study = gridrl.study(car.model, ["q_learning"], "alpha", [0, 0.2], **settings)
-    idle, learned = (each.summary.policy_value.item() for each in study.comparisons)
-    assert (idle, learned) == approx((24 / 17, 3.5))
+    values = study.table.query("measure == 'policy_value'")["mean"]
+    assert values.tolist() == approx([24 / 17, 3.5])
 
 
 def by_name(table):

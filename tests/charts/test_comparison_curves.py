@@ -1,0 +1,31 @@
+import pytest
+from pytest import approx
+
+import gridrl
+from gridrl.charts import curves
+
+AIMA = gridrl.preset("aima")
+
+
+def test_the_chart_of_a_partial_study_says_so():
+    found = gridrl.study(AIMA, ["sarsa"], "alpha", [0.2], seeds=50, episodes=200, budget=30_000)
+    assert "partial" in curves.parameter_study(found).title
+
+
+def test_charts_mark_the_change_and_use_the_optimum_in_force():
+    world = gridrl.preset("shortcut-maze")
+    before, after = 0.95**15, 0.95**9
+    result = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=6000)
+    lines = curves.learning_curves(result, "policy_value", "steps").data
+    assert list(lines["marks"].x) == approx([3000])
+    assert list(lines["levels"]["mean"]) == approx([before, after])
+    assert list(curves.seed_dots(result).data["levels"]["mean"]) == approx([after])
+    short = gridrl.compare(world, ["q_learning"], seeds=2, total_steps=500)
+    assert list(curves.seed_dots(short).data["levels"]["mean"]) == approx([before])
+    assert curves.learning_curves(short, "cumulative_reward", "updates").data["marks"].empty
+
+
+@pytest.mark.parametrize(("rule", "levels"), [("epsilon_greedy", 2), ("softmax", 0)])
+def test_return_levels_are_for_epsilon_greedy(rule, levels):
+    result = gridrl.compare(AIMA, ["sarsa"], seeds=1, episodes=5, epsilon=0.1, exploration=rule)
+    assert len(curves.learning_curves(result).data["levels"]) == levels
