@@ -25,8 +25,8 @@ class LinearValues:
 
     def __init__(self, features: sparse.csr_array, weights: Table, allowed: Array) -> None:
         self.weights = weights  # by action, then by feature
-        actions = as_lists(np.indices(allowed.shape)[1], allowed)
-        self.weights_in = [*([weights[a] for a in each] for each in actions), weights]  # by state
+        self.actions = as_lists(np.indices(allowed.shape)[1], allowed)
+        self.weights_in = [*([weights[a] for a in each] for each in self.actions), weights]
         bounds = list(pairwise(features.indptr.tolist()))
         indices, numbers = features.indices.tolist(), features.data.tolist()
         # The terminal state has no active feature, and so stays 0.
@@ -75,17 +75,17 @@ class LinearEstimates(Estimates):
         largest.limit = DIVERGED_LINEAR
 
     def _updater(self) -> UpdateRule:
-        weights, active = self.linear.weights_in, self.linear.active
+        weights, actions, active = self.linear.weights, self.linear.actions, self.linear.active
         largest, power = self.largest, self.power
         # A feature's n is 1, plus the squares of the values that it has had in updates so far.
-        counts = {id(w): [1.0] * len(w) for w in self.linear.weights}
+        counts = [[1.0] * len(w) for w in weights]
 
         def update(
             s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None
         ) -> float:
             """w ← w + α [target − Q(s, a)] x(s). Returns the share of the error that Q moved."""
-            (indices, x), w = active[s], weights[s][a]
-            n = counts[id(w)]
+            (indices, x), action = active[s], actions[s][a]
+            w, n = weights[action], counts[action]
             error, moved = target - fsum(map(mul, x, map(w.__getitem__, indices))), 0.0
             before = [w[i] for i in indices] if self.recorder.on else None
             for i, x_i in zip(indices, x, strict=True):

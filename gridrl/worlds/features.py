@@ -22,9 +22,10 @@ def feature_matrix(world: AnyWorld, features: Any, slots: Array) -> sparse.csr_a
     else:
         fits = features.shape[:-1] == world.shape and 1 <= features.shape[-1] <= MAX_FEATURES
         if not (fits and np.isfinite(by_state := world.by_state(features, slots)).all()):
+            wanted = ", ".join(map(str, world.shape))
             raise GridRLError(
-                f"The features must have shape ({', '.join(map(str, world.shape))}, k), with k up "
-                f"to {MAX_FEATURES:,}, and be finite in every state."
+                f"The features have shape {features.shape}. They must have shape ({wanted}, k), "
+                f"with k up to {MAX_FEATURES:,}, and be finite in every state."
             )
         matrix = sparse.csr_array(by_state)
     matrix.eliminate_zeros()

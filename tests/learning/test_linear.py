@@ -100,7 +100,8 @@ def test_sparse_features_cost_in_proportion_to_the_active_ones():
         features[..., :active] = 1
         agent = new_agent(AIMA, "q_learning", features=features)
         linear = agent.estimates.linear
-        weights = list(map(CountedWeights, linear.weights))
+        weights = linear.weights
+        weights[:] = map(CountedWeights, weights)
         linear.weights_in[:] = [weights] * len(linear.weights_in)
         agent.update(0, 1, 1 + max(agent.Q[1]))
         return sum(row.touches for row in weights)
@@ -138,9 +139,9 @@ def test_divergence_is_a_result():
     ("features", "message"),
     [
         ("waves", "features is 'waves'"),
-        (np.ones((3, 4)), "rows, columns"),
-        ([[1], [1, 2]], "rows, columns"),
-        (np.ones((4, 3, 2)), r"shape \(3, 4, 2\)"),
+        (np.ones((3, 4)), r"shape \(3, 4\)\. .*\(3, 4, k\)"),
+        ([[1], [1, 2]], "a table of numbers"),
+        (np.ones((4, 3, 2)), r"shape \(4, 3, 2\)\. .*\(3, 4, k\)"),
         (np.full((3, 4, 2), np.nan), "finite"),
     ],
 )

@@ -14,7 +14,8 @@ from tests.helpers import world_of
 
 
 def new_agent(rows="S.G", **settings):
-    return Agent(world_of(rows).timeline.phases, LEARNERS["sarsa"].settings(settings))
+    settings = LEARNERS["sarsa"].settings(settings) | {"features": None}
+    return Agent(world_of(rows).timeline.phases, settings)
 
 
 def shares(items):

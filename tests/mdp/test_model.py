@@ -9,6 +9,7 @@ from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.experiments import tables
 from gridrl.mdp.model import SparseModel
 from tests.helpers import any_model, any_world, winding_maze
 
@@ -44,7 +45,7 @@ def test_a_learner_takes_and_updates_only_allowed_actions(name):
 
 @pytest.mark.parametrize("name", [name for name in LEARNERS if name != "dyna_q_plus"])
 def test_a_learner_looks_ahead_only_to_allowed_actions(name):
-    """Every step pays −1 and none ends, so every value is −2. Any other entry would show."""
+    """Every step pays −1 for ever, so every value is −2. A lacking action's 100 would show."""
     for seed in range(12):
         model, _ = any_model(seed)
         listed = model.listed()
@@ -54,7 +55,9 @@ def test_a_learner_looks_ahead_only_to_allowed_actions(name):
         model = replace(model.with_outcomes(endless), gamma=0.5)
         settings = settings_to_try(LEARNERS[name], model, seed)
         settings.pop("features", None)
-        run = gridrl.train(model, name, episodes=4, max_steps=6, initial_value=-2, **settings)
+        learns_q = not (LEARNERS[name].predicts or LEARNERS[name].learns_policy)
+        start = np.where(model.allowed, -2, 100) if learns_q else -2
+        run = gridrl.train(model, name, episodes=4, max_steps=6, initial_value=start, **settings)
         assert run.values == approx(-2) and run.steps.sum() == 24
         assert np.isnan(run.q).all() or run.q[model.allowed] == approx(-2)
 
@@ -64,6 +67,19 @@ def test_episodes_begin_as_the_start_distribution_says():
     episodes = gridrl.train(model, "q_learning", episodes=4000).episodes()
     starts = Counter(episode[0].state for episode in episodes)
     assert starts == approx({0: 500, 2: 3500}, abs=70)  # over three standard errors
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_results_own_numbers_are_marked_right_and_others_wrong(seed):
+    model = replace(any_model(seed)[0], gamma=0.5)
+    for result in gridrl.solve(model), gridrl.value_iteration(model, max_sweeps=2):
+        for of in "values", "q", "policy":
+            table, frame = getattr(result, of), getattr(tables, f"{of}_frame")(result)
+            for answer in table, dict(enumerate(table.tolist())), frame.to_csv(index=False):
+                assert gridrl.check(answer, result, of).correct, (of, answer)
+        for of in "values", "q":
+            wrong = gridrl.check(getattr(result, of) + 7.125, result, of).wrong
+            assert wrong == list(range(model.n_states))
 
 
 def assert_the_same_as_a_list(world):
