@@ -1,7 +1,7 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure, Spec, expression, layout, scrubber, with_params
+from gridrl.charts.figure import Figure, Scope, Spec, expression, layout, scrubber, with_params
+from gridrl.charts.standalone import Standalone, panel_size
 
+_SETTINGS = ("span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
+_WIDTH = 560
 _PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
 _NAME_LETTERS = 42  # that fit side by side under a narrow chart
 
@@ -26,36 +29,37 @@ class Axes(NamedTuple):
     x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
 
 
-@lru_cache(maxsize=128)
-def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
+def _chart(
+    p: Scope, axes: Axes, names: tuple[str, ...], note: str, settings: Spec
+) -> alt.LayerChart:
     colours = [palette.line_colour(index) for index in range(len(names))]
     sizes: Spec = {
         "labelFontSize": 13,
         "titleFontSize": 14,
-        "labelColor": palette.TEXT,
-        "titleColor": palette.TEXT,
+        "labelColor": p.ink,
+        "titleColor": p.ink,
     }
     x_axis = alt.Axis(
         **sizes,
-        tickCount=expression("clamp(width / 80, 2, 6)"),
+        tickCount=expression(f"clamp({p.width} / 80, 2, 6)"),
         grid=False,
-        tickMinStep=expression("x_step"),
+        tickMinStep=expression(p.x_step),
     )
-    x_scale = alt.Scale(domain=expression("x_span"), zero=False, nice=False)
+    x_scale = alt.Scale(domain=expression(p.x_span), zero=False, nice=False)
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
         x_axis = alt.Axis(
             **sizes,
             grid=False,
             values=ticks,
-            labelExpr="x_names[datum.value]",
-            labelLimit=expression("max(40, width / length(x_names) - 2)"),
+            labelExpr=f"{p.x_names}[datum.value]",
+            labelLimit=expression(f"max(40, {p.width} / length({p.x_names}) - 2)"),
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
     x = alt.X("x:Q", title=axes.x or None, axis=x_axis, scale=x_scale)
     y_kind: Spec = {"type": "log"} if axes.log_y else {"zero": False}
-    y_scale = alt.Scale(**y_kind, domain=expression("span"), nice=False)
+    y_scale = alt.Scale(**y_kind, domain=expression(p.span), nice=False)
     y_axis = alt.Axis(**sizes, tickCount=5, format=",.6~g", labelOverlap=True)
 
     def y(field: str) -> alt.Y:
@@ -68,34 +72,33 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         padding=0,
         title=None,
         labelFontSize=14,
-        labelColor=palette.TEXT,
+        labelColor=p.ink,
         labelLimit=400,
         symbolType="stroke",
         symbolSize=400,
         symbolStrokeWidth=3,
         symbolOpacity=1,
         columns=expression(
-            f"clamp(floor(width / {entry_width}), 1, {3 if len(names) <= 6 else 5})"
+            f"clamp(floor({p.width} / {entry_width}), 1, {3 if len(names) <= 6 else 5})"
         ),
     )
-    legend = legend if len(names) > 1 and not axes.x_names else None  # type: ignore[assignment]
-    colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=legend)
+    key = legend if len(names) > 1 and not axes.x_names else None
+    colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=None)
     # When the colours come round again, each gets another dash.
     turns = [index + index // len(palette.LINES) for index in range(len(names))]
     dashes = [palette.DASHES[turn % len(palette.DASHES)] for turn in turns]
-    dash = alt.StrokeDash(
-        "entry:N", scale=alt.Scale(domain=list(names), range=dashes), legend=legend
-    )
+    dash = alt.StrokeDash("entry:N", scale=alt.Scale(domain=list(names), range=dashes), legend=key)
     tip = [
         alt.Tooltip("entry:N", title="Line"),
         alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g"),
         alt.Tooltip("mean:Q", title=axes.y, format=",.4~g"),
     ]
-    series = alt.Chart(alt.NamedData("series")).encode(x=x, color=colour)
-    levels = alt.Chart(alt.NamedData("levels")).encode(y=y("mean"))
-    marks = alt.Chart(alt.NamedData("marks")).encode(x=x)
-    raw = alt.Chart(alt.NamedData("raw")).encode(x=x, y=y("mean"), color=colour)
+    series = p.source("series").encode(x=x, color=colour)
+    levels = p.source("levels").encode(y=y("mean"))
+    marks = p.source("marks").encode(x=x)
+    raw = p.source("raw").encode(x=x, y=y("mean"), color=colour)
     bounded = series.transform_filter("isValid(datum.low)").encode(y=y("low"), y2="high:Q")
+    on_right = f"datum.x > lerp({p.x_span}, 0.5)"
     layers = [
         raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
         if axes.x_names
@@ -103,17 +106,17 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         bounded.mark_rule(strokeWidth=4, clip=True)
         if axes.x_names
         else bounded.mark_area(opacity=0.16, clip=True),
-        series.transform_filter("!length(cursor) || datum.x <= cursor[frame]")
+        series.transform_filter(f"!length({p.cursor}) || datum.x <= {p.cursor}[{p.frame}]")
         .mark_line(strokeWidth=2.5, clip=True)
-        .encode(y=y("mean"), strokeDash=dash),
+        .encode(y=y("mean"), color=colour.legend(key), strokeDash=dash),
         alt.Chart(alt.sequence(0, 1))
-        .transform_filter("length(cursor) > 0")
-        .transform_calculate(x="cursor[frame]")
+        .transform_filter(f"length({p.cursor}) > 0")
+        .transform_calculate(x=f"{p.cursor}[{p.frame}]")
         .mark_rule(color=palette.ACCENT, strokeWidth=2, description="Cursor")
         .encode(x=x),
-        series.mark_circle(size=60, opacity=expression("show_points ? 1 : 0"), clip=True).encode(
-            y=y("mean"), tooltip=tip
-        ),
+        series.mark_circle(
+            size=60, opacity=expression(f"{p.show_points} ? 1 : 0"), clip=True
+        ).encode(y=y("mean"), tooltip=tip),
         series.transform_filter(f"{str(axes.points).lower()} && datum.left_out")
         .mark_text(text=expression("datum.left_out + ' left out'"), dy=16, fontSize=13, clip=True)
         .encode(y=y("mean")),
@@ -123,15 +126,16 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
             align="left",
             dy=-15 if axes.x_names else -8,  # seeds' dots gather on the optimum
             fontSize=13,
-            color=palette.TEXT,
+            color=p.ink,
         ).encode(text="label:N"),
         marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5),
         marks.mark_text(
-            y=expression("height - 8"),
-            align=expression("scale('x', datum.x) > width / 2 ? 'right' : 'left'"),
-            dx=expression("scale('x', datum.x) > width / 2 ? -5 : 5"),
+            y="height",
+            dy=-8,
+            align=expression(f"{on_right} ? 'right' : 'left'"),
+            dx=expression(f"{on_right} ? -5 : 5"),
             fontSize=13,
-            color=palette.TEXT,
+            color=p.ink,
         ).encode(text="label:N"),
     ]
     title = alt.Title(
@@ -139,25 +143,27 @@ def _curve_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
         subtitle=note.split(". ") if note else alt.Undefined,
         fontSize=16,
         offset=8,
-        subtitleColor=palette.TEXT,
-        color=palette.TEXT,
+        subtitleColor=p.ink,
+        color=p.ink,
     )
-    settings = {
-        "span": [0, 1],
-        "x_span": [0, 1],
-        "x_step": 0,
-        "cursor": [],
-        "frame": 0,
-        "show_points": False,
-        "x_names": [
-            wrap(name, _NAME_LETTERS // len(axes.x_names), break_long_words=False)
-            for name in axes.x_names
-        ],
-    }
-    params = [alt.param(name, value=value) for name, value in settings.items()]
-    chart = alt.layer(*layers).add_params(*params)
-    spec = layout(chart.properties(title=title, width=560, height=axes.height))
+    chart = alt.LayerChart(
+        layer=layers, params=p.params(settings), title=title, width=_WIDTH, height=axes.height
+    )
+    # Scales that stay with their layers are not merged with those of a chart joined to this one.
+    return chart.resolve_scale(color="independent", strokeDash="independent")
+
+
+@lru_cache(maxsize=128)
+def _app_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
+    spec = layout(_chart(Scope(), axes, names, note, dict.fromkeys(_SETTINGS, 0)))
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": _PADDING}}}
+
+
+def _standalone(
+    axes: Axes, names: tuple[str, ...], note: str, settings: Spec, data: dict[str, pd.DataFrame]
+) -> alt.LayerChart:
+    sized = settings | {"width": panel_size("width", _WIDTH)}
+    return _chart(Standalone(settings, data), axes, names, note, sized)
 
 
 def curve(
@@ -218,15 +224,18 @@ def curve(
     )
     edge = (right - left) * (0.05 if axes.points else 0.02) if right > left else 1
     notes += ["Some values lie beyond the axis"] * ((low, high) != full)
-    spec = with_params(
-        _curve_layout(axes, names, ". ".join(notes)),
-        span=span,
-        x_span=[left - edge, right + edge],
-        x_step=int((series.x % 1 == 0).all()),
-        show_points=axes.points or len(series) <= 12 * len(names),
-        cursor=list(cursor),
-        frame=scrubber(len(cursor), len(cursor) - 1) if cursor else 0,
-    )
+    settings = {
+        "span": span,
+        "x_span": [left - edge, right + edge],
+        "x_step": int((series.x % 1 == 0).all()),
+        "show_points": axes.points or len(series) <= 12 * len(names),
+        "cursor": list(cursor),
+        "frame": scrubber(len(cursor), len(cursor) - 1) if cursor else 0,
+        "x_names": [
+            wrap(name, _NAME_LETTERS // len(axes.x_names), break_long_words=False)
+            for name in axes.x_names
+        ],
+    }
     table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
     # One label above the highest level names them all, so that no line runs through it.
     highest = table["mean"].rank(method="first", ascending=False) == 1
@@ -234,4 +243,7 @@ def curve(
     marked = pd.DataFrame(marks, columns=["label", "x"]).astype({"label": str, "x": float})
     marked = marked[marked.x.between(left, right)]
     data = {"series": series, "raw": raw, "levels": table, "marks": marked}
-    return Figure(axes.title, spec, data)
+    note = ". ".join(notes)
+    spec = with_params(_app_layout(axes, names, note), **settings)
+    standalone = partial(_standalone, axes, names, note, settings, data)
+    return Figure(axes.title, spec, data, standalone=standalone)

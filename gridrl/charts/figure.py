@@ -1,15 +1,17 @@
 """A chart as a specification and its data, kept apart.
 
-Building an Altair chart takes far longer than filling one. So each layout is built once, on named
-data, and a figure only supplies the tables and a few parameters.
+Building an Altair chart takes far longer than filling one. So the app builds each layout once, on
+named data, and a figure only supplies the tables and a few parameters.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
 import pandas as pd
+
+from gridrl.charts import palette
 
 Spec = dict[str, Any]
 Phrase = str | tuple[str, str]  # text, or text and the colour that marks it on the grid
@@ -23,27 +25,46 @@ class Figure:
     data: dict[str, pd.DataFrame]
     captions: Sequence[Caption] = ()  # one for each frame, if the figure can be played
     opening: int = 0  # the frame shown first
+    standalone: Callable[[], alt.LayerChart] | None = None  # builds the chart for a notebook
+
+
+class Scope:
+    """Where a layout gets its data and its parameters' names. This one is the app's.
+
+    Any other attribute is a parameter's name, for use in an expression: `p.cell` is "cell".
+    """
+
+    suffix = ""
+    ink = palette.TEXT
+
+    def __getattr__(self, name: str) -> str:
+        return name + self.suffix
+
+    def source(self, table: str) -> alt.Chart:
+        return alt.Chart(alt.NamedData(table))
+
+    def params(self, settings: Spec) -> list[alt.VariableParameter]:
+        return [
+            alt.VariableParameter(**_definition(name + self.suffix, value))
+            for name, value in settings.items()
+        ]
 
 
 def layout(chart: Any) -> Spec:
     """The chart's specification, without the default size of Altair's theme."""
     spec = chart.to_dict(validate=False)
     spec.pop("config", None)
-    for layer in spec["layer"]:
-        layer.setdefault("encoding", {})  # Vega-Lite fails on a point mark without one
     return spec
 
 
+def _definition(name: str, value: Any) -> Spec:
+    """A dict gives a parameter's whole definition, and anything else its value."""
+    return {"name": name} | (value if isinstance(value, dict) else {"value": value})
+
+
 def with_params(spec: Spec, **values: Any) -> Spec:
-    """Sets parameters. A dict gives a parameter's whole definition, and anything else its value."""
-
-    def changed(name: str) -> Spec:
-        value = values[name]
-        return {"name": name} | (value if isinstance(value, dict) else {"value": value})
-
-    return spec | {
-        "params": [changed(p["name"]) if p["name"] in values else p for p in spec["params"]]
-    }
+    changed = {name: _definition(name, value) for name, value in values.items()}
+    return spec | {"params": [changed.get(param["name"], param) for param in spec["params"]]}
 
 
 def scrubber(frames: int, opening: int) -> Spec:

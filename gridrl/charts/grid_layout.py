@@ -3,13 +3,26 @@
 Positions in the data are in cells, and a row is drawn while first ≤ frame < last.
 """
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 import altair as alt
+import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Spec, expression, layout
+from gridrl.charts.figure import (
+    Caption,
+    Figure,
+    Scope,
+    Spec,
+    expression,
+    layout,
+    line_text,
+    scrubber,
+    with_params,
+)
+from gridrl.charts.standalone import Player, Standalone, panel_size
 from gridrl.worlds.world import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
@@ -17,8 +30,10 @@ MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
 LEVELS = 32  # a cell's probabilities travel as one number, with a digit in this base for each
 SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
+CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
+WIDTH, LARGEST_CELL, SCALE_HEIGHT, CAPTION_HEIGHT = 560, 150, 20, 62  # px
 
-_SETTINGS = {
+_SETTINGS: Spec = {
     "rows": 1,
     "columns": 1,
     "tallest": 440,
@@ -40,49 +55,56 @@ _SETTINGS = {
     "span_low": 0,
     "span_high": 1,
 }
-# Numbers in the cells make a colour scale needless, until the cells are too small for them.
-_SCALED = f"scale_title && numbers && (always_scaled || cell < {NUMBER_CELL})"
 _CHANGE = "format(datum.change, '+.2~g')"
-_NOW = "datum.first <= frame && frame < datum.last"
 
 
-def _number(value: str, decimals: str) -> str:
+def _number(p: Scope, value: str, decimals: str) -> str:
     size = f"abs({value})"
     spent = f"({size} >= 99.95 ? 2 : {size} >= 9.995 ? 1 : 0)"  # digits before the point
-    fixed = f"'.' + (decimals >= 0 ? decimals : whole ? 0 : max(0, {decimals} - {spent})) + 'f'"
+    fitting = f"{p.whole} ? 0 : max(0, {decimals} - {spent})"
+    fixed = f"'.' + ({p.decimals} >= 0 ? {p.decimals} : {fitting}) + 'f'"
     return (
         f"!isValid({value}) ? '?' : {size} >= {INFINITE} ? ({value} > 0 ? '+∞' : '−∞') : "
         f"format({value}, {size} >= 1e9 ? '.0e' : {size} >= 1e4 ? '.2~s' : {fixed})"
     )
 
 
-def _at(x: str, y: str) -> dict[str, Any]:
-    return {"x": expression(f"left + ({x}) * cell"), "y": expression(f"top + ({y}) * cell")}
+def _at(p: Scope, x: str, y: str) -> dict[str, Any]:
+    return {
+        "x": expression(f"{p.left} + ({x}) * {p.cell}"),
+        "y": expression(f"{p.top} + ({y}) * {p.cell}"),
+    }
 
 
-def _source(name: str) -> alt.Chart:
-    return alt.Chart(alt.NamedData(name))
+def _current(p: Scope, table: str) -> alt.Chart:
+    return p.source(table).transform_filter(f"datum.first <= {p.frame} && {p.frame} < datum.last")
 
 
-def _shaded(chart: alt.Chart, value: str) -> alt.Chart:
+def _scaled(p: Scope) -> str:
+    """Numbers in the cells make a colour scale needless, until the cells are too small for them."""
+    return f"{p.scale_title} && {p.numbers} && ({p.always_scaled} || {p.cell} < {NUMBER_CELL})"
+
+
+def _shaded(p: Scope, chart: alt.Chart, value: str) -> alt.Chart:
     """Adds `value`, and its colour `shade`. Infinities take the scale's ends."""
-    side = "(datum.value < domain[1] ? 0 : 2)"
-    strength = f"clamp((datum.value - domain[1]) / (domain[{side}] - domain[1]), 0, 1)"
+    side = f"(datum.value < {p.domain}[1] ? 0 : 2)"
+    strength = f"clamp((datum.value - {p.domain}[1]) / ({p.domain}[{side}] - {p.domain}[1]), 0, 1)"
     blend = ", ".join(
-        f"lerp([rgb(colours[1]).{c}, rgb(colours[{side}]).{c}], datum.strength)" for c in "rgb"
+        f"lerp([rgb({p.colours}[1]).{c}, rgb({p.colours}[{side}]).{c}], datum.strength)"
+        for c in "rgb"
     )
     return (
         chart.transform_calculate(value=value)
-        .transform_calculate(strength=f"{strength} * (numbers ? 1 : 0.4)")  # pale under a route
+        .transform_calculate(strength=f"{strength} * ({p.numbers} ? 1 : 0.4)")  # pale under a route
         .transform_calculate(
             shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{palette.UNKNOWN}'"
         )
     )
 
 
-def _tile_layer(cells: alt.Chart) -> alt.Chart:
+def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     def band(field: str, start: str, count: str) -> dict[str, Any]:
-        ends = [expression(start), expression(f"{start} + {count} * cell")]
+        ends = [expression(start), expression(f"{start} + {count} * {p.cell}")]
         return {
             "field": field,
             "type": "ordinal",
@@ -103,91 +125,91 @@ def _tile_layer(cells: alt.Chart) -> alt.Chart:
     return cells.mark_rect(
         fill=expression("datum.ground || datum.shade"),
         stroke=palette.GRID_LINE,
-        strokeWidth=expression("cell > 20 ? 1 : 0.25"),
+        strokeWidth=expression(f"{p.cell} > 20 ? 1 : 0.25"),
         tooltip=expression(tip),
         aria=False,
-    ).encode(x=band("column", "left", "columns"), y=band("row", "top", "rows"))
+    ).encode(x=band("column", p.left, p.columns), y=band("row", p.top, p.rows))
 
 
-def _value_layers(cells: alt.Chart) -> list[alt.Chart]:
+def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
     singles = {1 << bit: palette.arrow(name) for bit, name in enumerate(DIRECTIONS)}
     single = "".join(f"datum.bits == {bit} ? '{path}' : " for bit, path in singles.items())
     tied = " + ".join(
         f"(datum.bits & {1 << bit} ? '{palette.arrow(name, tied=True)}' : '')"
         for bit, name in enumerate(DIRECTIONS)
     )
-    numbered = f"(numbers && cell >= {NUMBER_CELL} && !datum.ground)"
+    numbered = f"({p.numbers} && {p.cell} >= {NUMBER_CELL} && !datum.ground)"
+    arrow_share = f"{numbered} ? 0.42 : {p.cell} < {NUMBER_CELL} && {p.numbers} ? 0.74 : 0.55"
     arrows = (
         cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
         .transform_filter(
             "datum.bits && !datum.shares && "
-            f"cell >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
+            f"{p.cell} >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
         )
         .mark_point(
-            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
+            **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
             shape=expression(single + tied),
-            size=expression(
-                f"pow(cell * ({numbered} ? 0.42 : cell < 31 && numbers ? 0.74 : 0.55), 2)"
-            ),
+            size=expression(f"pow({p.cell} * ({arrow_share}), 2)"),
             fill=palette.INK,
             filled=True,
-            opacity=expression("numbers ? 1 : 0.45"),
+            opacity=expression(f"{p.numbers} ? 1 : 0.45"),
             strokeWidth=0,
             aria=False,
         )
     )
     numbers = (
         cells.transform_filter(numbered)
-        .transform_calculate(text=_number("datum.value", "(cell >= 72 ? 3 : 2)"))
+        .transform_calculate(text=_number(p, "datum.value", f"({p.cell} >= 72 ? 3 : 2)"))
         .mark_text(
             **_at(
+                p,
                 "datum.column + 0.5",
                 f"datum.row + (datum.shares ? 0.83 : datum.mask % {MARK_BIT} ? 0.77 : 0.53)",
             ),
             text=expression("datum.text"),
             fontSize=expression(
-                "min(cell * (cell < 60 ? 0.33 : 0.26), cell * 1.6 / length(datum.text))"
+                f"{p.cell} * min({p.cell} < 60 ? 0.33 : 0.26, 1.6 / length(datum.text))"
             ),
             fontWeight=600,
             fill=palette.INK,
             aria=False,
         )
     )
-    changes = cells.transform_filter("cell >= 64 && abs(datum.change) >= 5e-4").mark_text(
-        **_at("datum.column + 0.96", "datum.row + 0.04"),
+    changes = cells.transform_filter(f"{p.cell} >= 64 && abs(datum.change) >= 5e-4").mark_text(
+        **_at(p, "datum.column + 0.96", "datum.row + 0.04"),
         text=expression(f"abs(datum.change) >= {INFINITE} ? '' : {_CHANGE}"),
-        fontSize=expression("max(10, cell * 0.13)"),
+        fontSize=expression(f"max(10, {p.cell} * 0.13)"),
         align="right",
         baseline="top",
         fill=palette.INK,
         aria=False,
     )
     outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
-        **_at("datum.column + 0.5", "datum.row + 0.5"),
+        **_at(p, "datum.column + 0.5", "datum.row + 0.5"),
         shape="square",
-        size=expression("pow(cell * 0.92, 2)"),
-        stroke=expression("mark_colour"),
-        strokeWidth=expression("clamp(cell * 0.06, 0.6, 5)"),
-        opacity=expression("cell < 20 ? 0.55 : 1"),
+        size=expression(f"pow({p.cell} * 0.92, 2)"),
+        stroke=expression(p.mark_colour),
+        strokeWidth=expression(f"clamp({p.cell} * 0.06, 0.6, 5)"),
+        opacity=expression(f"{p.cell} < 20 ? 0.55 : 1"),
         aria=False,
     )
-    return [arrows, _probability_layer(cells, numbered), numbers, changes, outlines]
+    return [arrows, _probability_layer(p, cells, numbered), numbers, changes, outlines]
 
 
-def _probability_layer(cells: alt.Chart, numbered: str) -> alt.Chart:
+def _probability_layer(p: Scope, cells: alt.Chart, numbered: str) -> alt.Chart:
     """An arrow for each action, with an area in proportion to its probability."""
     shapes = [palette.arrow(name, tied=True) for name in DIRECTIONS]
     digit = f"floor(datum.shares / pow({LEVELS}, datum.way)) % {LEVELS}"
     return (
-        cells.transform_filter(f"datum.shares && cell >= {ARROW_CELL}")
+        cells.transform_filter(f"datum.shares && {p.cell} >= {ARROW_CELL}")
         .transform_calculate(way=f"sequence({len(DIRECTIONS)})")
         .transform_flatten(["way"])
         .transform_calculate(share=f"{digit} / {LEVELS - 1}")
         .transform_filter("datum.share > 0")
         .mark_point(
-            **_at("datum.column + 0.5", f"datum.row + ({numbered} ? 0.36 : 0.5)"),
+            **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.36 : 0.5)"),
             shape=expression(f"{shapes}[datum.way]"),
-            size=expression(f"datum.share * pow(cell * ({numbered} ? 0.6 : 0.9), 2)"),
+            size=expression(f"datum.share * pow({p.cell} * ({numbered} ? 0.6 : 0.9), 2)"),
             fill=palette.INK,
             filled=True,
             opacity=1,
@@ -197,18 +219,18 @@ def _probability_layer(cells: alt.Chart, numbered: str) -> alt.Chart:
     )
 
 
-def _wedge_layers() -> list[alt.Chart]:
-    wedges = _shaded(_source("wedges").transform_filter(_NOW), "datum.q")
-    value = f"isValid(datum.q) ? {_number('datum.q', '5')} : 'unknown'"
+def _wedge_layers(p: Scope) -> list[alt.Chart]:
+    wedges = _shaded(p, _current(p, "wedges"), "datum.q")
+    value = f"isValid(datum.q) ? {_number(p, 'datum.q', '5')} : 'unknown'"
     shapes = wedges.mark_point(
-        **_at("datum.x", "datum.y"),
+        **_at(p, "datum.x", "datum.y"),
         shape=expression("datum.shape"),
-        size=expression("cell * cell"),
+        size=expression(f"{p.cell} * {p.cell}"),
         filled=True,
         opacity=1,
         fill=expression("datum.colour || datum.shade"),
         stroke=palette.PAPER,
-        strokeWidth=expression("cell > 20 ? 0.8 : 0"),
+        strokeWidth=expression(f"{p.cell} > 20 ? 0.8 : 0"),
         tooltip=expression(
             f"datum.name + ' ' + datum.move + (datum.colour ? '' : ' · ' + ({value}))"
         ),
@@ -216,51 +238,52 @@ def _wedge_layers() -> list[alt.Chart]:
     )
     # On small cells a number keeps two digits, and loses the 0 before its point.
     short = (
-        f"replace({_number('datum.q', '(abs(datum.q) < 1 ? 2 : 1)')}, regexp('^([−-]?)0[.]'), "
-        "'$1.')"
+        f"replace({_number(p, 'datum.q', '(abs(datum.q) < 1 ? 2 : 1)')}, "
+        "regexp('^([−-]?)0[.]'), '$1.')"
     )
     # There it also fills its triangle, with no margin.
     fitting = (
-        "cell * datum.size >= 16 ? min(0.9, 3.6 / length(datum.text)) : "
+        f"{p.cell} * datum.size >= 16 ? min(0.9, 3.6 / length(datum.text)) : "
         "min(1.2, 4 / length(datum.text))"
     )
     numbers = (
-        wedges.transform_filter(f"cell * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)")
+        wedges.transform_filter(f"{p.cell} * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)")
         .transform_calculate(
-            text=f"cell * datum.size >= 16 ? ({_number('datum.q', '2')}) : {short}"
+            text=f"{p.cell} * datum.size >= 16 ? ({_number(p, 'datum.q', '2')}) : {short}"
         )
         .mark_text(
-            **_at("datum.x + datum.dx", "datum.y + datum.dy"),
+            **_at(p, "datum.x + datum.dx", "datum.y + datum.dy"),
             text=expression("datum.text"),
-            fontSize=expression(f"cell * datum.size * ({fitting})"),
+            fontSize=expression(f"{p.cell} * datum.size * ({fitting})"),
             fontWeight=expression("datum.best ? 800 : 400"),
             fill=palette.INK,
             aria=False,
         )
     )
     # Without these, one cell's numbers run into the next one's.
-    borders = _source("cells").mark_point(
-        **_at("datum.column + 0.5", "datum.row + 0.5"),
+    borders = p.source("cells").mark_point(
+        **_at(p, "datum.column + 0.5", "datum.row + 0.5"),
         shape="square",
-        size=expression("cell * cell"),
+        size=expression(f"{p.cell} * {p.cell}"),
         fill=None,
         stroke=palette.MUTED,
-        strokeWidth=expression("cell > 20 ? 1 : 0.25"),
+        strokeWidth=expression(f"{p.cell} > 20 ? 1 : 0.25"),
         opacity=1,
         aria=False,
     )
     return [shapes, borders, numbers]
 
 
-def _overlay_layers() -> list[alt.Chart]:
-    shown = f"{_NOW} && cell >= datum.least"
-    ends = _at("datum.x", "datum.y") | {f"{k}2": v for k, v in _at("datum.x2", "datum.y2").items()}
+def _overlay_layers(p: Scope) -> list[alt.Chart]:
+    shown = f"{p.cell} >= datum.least"
+    ends = _at(p, "datum.x", "datum.y") | {
+        f"{k}2": v for k, v in _at(p, "datum.x2", "datum.y2").items()
+    }
     lines = (
-        _source("lines")
-        .transform_filter(_NOW)
+        _current(p, "lines")
         .mark_rule(
             stroke=expression("datum.colour"),
-            strokeWidth=expression("max(1.2, datum.width * cell)"),
+            strokeWidth=expression(f"max(1.2, datum.width * {p.cell})"),
             opacity=expression("datum.opacity"),
             strokeCap="round",
             aria=False,
@@ -268,30 +291,30 @@ def _overlay_layers() -> list[alt.Chart]:
         .encode(**{channel: alt.value(place) for channel, place in ends.items()})
     )
     marks = (
-        _source("marks")
+        _current(p, "marks")
         .transform_filter(shown)
         .mark_point(
-            **_at("datum.x", "datum.y"),
+            **_at(p, "datum.x", "datum.y"),
             shape=expression("datum.shape"),
-            size=expression("pow(max(datum.size * cell, 4), 2)"),
+            size=expression(f"pow(max(datum.size * {p.cell}, 4), 2)"),
             angle=expression("datum.angle"),
             fill=expression("datum.fill"),
             stroke=expression("datum.stroke"),
-            strokeWidth=expression("clamp(cell * 0.045, 1, 4)"),
+            strokeWidth=expression(f"clamp({p.cell} * 0.045, 1, 4)"),
             opacity=expression("datum.opacity"),
             aria=False,
         )
     )
     labels = (
-        _source("labels")
+        _current(p, "labels")
         .transform_filter(shown)
         .mark_text(
-            **_at("datum.x", "datum.y"),
+            **_at(p, "datum.x", "datum.y"),
             dx=expression("datum.dx"),
             dy=expression("datum.dy"),
             text=expression("datum.text"),
-            fill=expression("datum.colour || text_colour"),
-            fontSize=expression("datum.size ? datum.size * cell : 13"),
+            fill=expression(f"datum.colour || {p.text_colour}"),
+            fontSize=expression(f"datum.size ? datum.size * {p.cell} : 13"),
             fontWeight=expression("datum.size ? 700 : 400"),
             aria=False,
         )
@@ -299,19 +322,22 @@ def _overlay_layers() -> list[alt.Chart]:
     return [lines, marks, labels]
 
 
-def _surround_layers() -> list[alt.Chart]:
+def _surround_layers(p: Scope) -> list[alt.Chart]:
     """The title above the grid, and below it the colour scale and any caption."""
     title = alt.Chart(alt.sequence(0, 1)).mark_text(
-        x=expression("left + columns * cell / 2"),
+        x=expression(f"{p.left} + {p.columns} * {p.cell} / 2"),
         y=12,
-        text=expression("heading"),
+        text=expression(p.heading),
         fontWeight=600,
-        fontSize=expression("min(17, 1.8 * width / max(1, length(heading)))"),
-        fill=expression("text_colour"),
+        fontSize=expression(f"min(17, 1.8 * {p.width} / max(1, length({p.heading})))"),
+        fill=expression(p.text_colour),
     )
-    steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(_SCALED)
-    steps = _shaded(steps, "lerp([span_low, span_high], datum.i / 40)")
-    x, y = "left + columns * cell / 2 + (datum.i - 20) * 3", "top + rows * cell + bottom + 8"
+    steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(_scaled(p))
+    steps = _shaded(p, steps, f"lerp([{p.span_low}, {p.span_high}], datum.i / 40)")
+    x, y = (
+        f"{p.left} + {p.columns} * {p.cell} / 2 + (datum.i - 20) * 3",
+        f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + 8",
+    )
     bar = steps.mark_point(
         x=expression(x),
         y=expression(y),
@@ -327,60 +353,112 @@ def _surround_layers() -> list[alt.Chart]:
         x=expression(f"{x} + (datum.i ? 8 : -8)"),
         y=expression(y),
         fontSize=12,
-        fill=expression("text_colour"),
-        text=expression("(datum.i ? '' : scale_title + '  ') + format(datum.value, ',.3~r')"),
+        fill=expression(p.text_colour),
+        text=expression(f"(datum.i ? '' : {p.scale_title} + '  ') + format(datum.value, ',.3~r')"),
         align=expression("datum.i ? 'left' : 'right'"),
         aria=False,
     )
     caption = alt.Chart(alt.sequence(0, 1)).mark_text(
-        x=expression("width / 2"),
-        y=expression("floor_line + 12"),
-        text=expression("captions[frame] || ''"),
+        x=expression(f"{p.width} / 2"),
+        y=expression(f"{p.floor_line} + 12"),
+        text=expression(f"{p.captions}[{p.frame}] || ''"),
         fontSize=13,
         lineHeight=18,
-        fill=expression("text_colour"),
+        fill=expression(p.text_colour),
     )
     return [title, bar, ends, caption]
 
 
-@cache
-def grid_layout(wedges: bool) -> Spec:
-    cells = _shaded(_source("cells"), "datum['v' + frame]")
-    cells = cells.transform_calculate(
-        mask="datum['m' + frame] || 0",
-        change="datum['d' + frame]",
-        shares="datum['p' + frame]",
-        ground="frame < later_from ? datum.fill : datum.later_fill",
-        about="frame < later_from ? datum.name : datum.later_name",
+def _layers(p: Scope, wedges: bool) -> list[alt.Chart]:
+    cells = _shaded(p, p.source("cells"), f"datum['v' + {p.frame}]").transform_calculate(
+        mask=f"datum['m' + {p.frame}] || 0",
+        change=f"datum['d' + {p.frame}]",
+        shares=f"datum['p' + {p.frame}]",
+        ground=f"{p.frame} < {p.later_from} ? datum.fill : datum.later_fill",
+        about=f"{p.frame} < {p.later_from} ? datum.name : datum.later_name",
     )
-    lines, *overlays = _overlay_layers()
     layers = [
-        _tile_layer(cells),
-        *([*_wedge_layers(), lines] if wedges else [*_value_layers(cells), lines]),
-        *overlays,
-        *_surround_layers(),
+        _tile_layer(p, cells),
+        *(_wedge_layers(p) if wedges else _value_layers(p, cells)),
+        *_overlay_layers(p),
+        *_surround_layers(p),
     ]
-    computed = {
-        "cell": (
-            "max(1, floor(min((width - 30) / columns, (tallest - top - bottom - 20 * "
-            "always_scaled) / rows, 150) * 2) "
-            "/ 2)"
-        ),
-        "left": "floor(max(28, (width - columns * cell) / 2))",
-        "floor_line": f"top + rows * cell + bottom + ({_SCALED} ? 20 : 0)",
-        "height": "floor_line + (length(captions) ? 62 : 0)",
+    return [layer.encode() for layer in layers]  # Vega-Lite fails on a point with no encoding
+
+
+def _geometry(p: Scope) -> Spec:
+    room = f"{p.tallest} - {p.top} - {p.bottom} - {SCALE_HEIGHT} * {p.always_scaled}"
+    fitting = f"min(({p.width} - 30) / {p.columns}, ({room}) / {p.rows}, {LARGEST_CELL})"
+    scale = f"({_scaled(p)} ? {SCALE_HEIGHT} : 0)"
+    return {
+        "cell": {"expr": f"max(1, floor({fitting} * 2) / 2)"},
+        "left": {"expr": f"floor(max(28, ({p.width} - {p.columns} * {p.cell}) / 2))"},
+        "floor_line": {"expr": f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + {scale}"},
     }
-    params = [alt.param(name, value=v) for name, v in _SETTINGS.items()]
-    params += [alt.param(name, expr=code) for name, code in computed.items()]
-    chart = (
-        alt.layer(*layers)
-        .add_params(*params)
-        .properties(
-            width=560,
-            height=400,
-            padding=0,
-            autosize=alt.AutoSizeParams(type="none"),
-            view=alt.ViewBackground(stroke=None),
-        )
+
+
+@cache
+def _app_layout(wedges: bool) -> Spec:
+    p = Scope()
+    height = {"expr": f"floor_line + (length(captions) ? {CAPTION_HEIGHT} : 0)"}
+    chart = alt.LayerChart(
+        layer=_layers(p, wedges),
+        params=p.params(_SETTINGS | _geometry(p) | {"height": height}),
+        width=WIDTH,
+        height=400,
+        padding=0,
+        autosize=alt.AutoSizeParams(type="none"),
+        view=alt.ViewBackground(stroke=None),
     )
     return layout(chart)
+
+
+def _standalone(
+    title: str, settings: Spec, data: dict[str, pd.DataFrame], captions: Sequence[Caption]
+) -> alt.LayerChart:
+    """Altair needs the size beforehand, so here the chart's size is chosen and the cells fit it."""
+    settings = _SETTINGS | settings | {"top": 9, "text_colour": palette.INK}
+    settings["captions"] = [list(map(line_text, caption)) for caption in captions]
+    rows, columns = settings["rows"], settings["columns"]
+    cell = min((WIDTH - 30) / columns, 390 / rows, LARGEST_CELL)
+    width = WIDTH if captions else max(360, round(columns * cell) + 30)
+    below = CAPTION_HEIGHT * bool(captions) + SCALE_HEIGHT
+    height = round(rows * cell) + settings["top"] + settings["bottom"] + below
+    p = Standalone(settings, data)
+    sizes = {
+        "width": panel_size("width", width),
+        "height": panel_size("height", height),
+        "tallest": {"expr": f"{p.height} - {below} + {SCALE_HEIGHT} * {p.always_scaled}"},
+    }
+    return (Player if captions else alt.LayerChart)(
+        layer=_layers(p, "wedges" in data),
+        params=p.params(settings | sizes | _geometry(p)),
+        title=alt.Title(title, fontSize=16, color=p.ink) if title else alt.Undefined,
+        width=width,
+        height=height,
+        view=alt.ViewBackground(stroke=None),
+    )
+
+
+def grid_figure(
+    title: str,
+    settings: Spec,
+    data: dict[str, pd.DataFrame],
+    captions: Sequence[Caption],
+    opening: int,
+) -> Figure:
+    settings = settings | {"frame": scrubber(len(captions), opening) if captions else 0}
+    on_canvas = bool(captions) and len(data["cells"]) > CANVAS_CELLS
+    spec = with_params(
+        _app_layout("wedges" in data),
+        **settings,
+        heading=title,
+        top=26 if title else 9,
+        text_colour=palette.INK if on_canvas else palette.TEXT,
+    )
+    drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
+    spec["usermeta"] = {"embedOptions": drawing}
+    if on_canvas:  # a canvas cannot follow the theme, so it brings its own paper
+        spec["background"] = palette.PAPER
+    standalone = partial(_standalone, title, settings, data, captions)
+    return Figure(title or "Grid", spec, data, captions, opening, standalone)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Caption, Figure, scrubber, with_params
-from gridrl.charts.grid_layout import INFINITE, LEVELS, MARK_BIT, grid_layout
+from gridrl.charts.figure import Caption, Figure
+from gridrl.charts.grid_layout import INFINITE, LEVELS, MARK_BIT, grid_figure
 from gridrl.charts.overlay import ALWAYS, Overlay
 from gridrl.charts.terrain import Terrain
 from gridrl.exact.chains import reachable
@@ -17,7 +17,6 @@ from gridrl.worlds.naming import Board
 from gridrl.worlds.world import DIRECTIONS, Position, World
 
 Span = tuple[float, float]
-CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
 
 
 def value_span(world: World, *grids: Array) -> Span:
@@ -159,19 +158,5 @@ class Scene(Overlay):
         data = self.tables(*terrains) | {"cells": pd.DataFrame(cells | self._columns)}
         if self._wedges is not None:
             data["wedges"] = self._wedges.reset_index(drop=True)
-        on_canvas = frames > 0 and rows * columns > CANVAS_CELLS
-        spec = with_params(
-            grid_layout(wedged),
-            **self.params,
-            rows=rows,
-            columns=columns,
-            heading=self.title,
-            top=26 if self.title else 9,
-            frame=scrubber(frames, opening) if frames else 0,
-            text_colour=palette.INK if on_canvas else palette.TEXT,
-        )
-        drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
-        spec["usermeta"] = {"embedOptions": drawing}
-        if on_canvas:  # a canvas cannot follow the theme, so it brings its own paper
-            spec["background"] = palette.PAPER
-        return Figure(self.title or "Grid", spec, data, captions, opening)
+        settings = self.params | {"rows": rows, "columns": columns}
+        return grid_figure(self.title, settings, data, captions, opening)

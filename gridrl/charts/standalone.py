@@ -1,73 +1,64 @@
-"""A figure as an Altair chart that stands alone, in a notebook or a saved file."""
+"""A figure as an ordinary Altair chart, for a notebook or a saved file."""
 
 import json
 from collections.abc import Callable
 from functools import wraps
+from hashlib import sha256
 from typing import Any, ParamSpec
 
 import altair as alt
+import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure, Spec, line_text, with_params
-from gridrl.charts.panels import as_panel, joined
+from gridrl.charts.figure import Figure, Scope, Spec
 
 P = ParamSpec("P")
 FRAME_MS = 250
 
 
-class _Standalone(alt.TopLevelMixin):
-    """A chart that can be played, and joined to another with | and &."""
+class Standalone(Scope):
+    """Inline data, and names of the chart's own, as joined charts share one set of parameters."""
 
-    def __or__(self, other: Any) -> Any:
-        return _Row.from_dict(joined("hconcat", [_part(self), _part(other)]), validate=False)
+    ink = palette.INK  # Altair draws on white, even in a dark notebook
 
-    def __and__(self, other: Any) -> Any:
-        return _Column.from_dict(joined("vconcat", [_part(self), _part(other)]), validate=False)
+    def __init__(self, settings: Spec, data: dict[str, pd.DataFrame]) -> None:
+        self.suffix = "_" + sha256(repr(settings).encode()).hexdigest()[:8]
+        # Altair refuses a DataFrame of over 5,000 rows, and copies a list of them at every step.
+        self._tables = {
+            name: tuple(json.loads(table.to_json(orient="records"))) for name, table in data.items()
+        }
+
+    def source(self, table: str) -> alt.Chart:
+        return alt.Chart({"values": self._tables[table]})
+
+
+def panel_size(side: str, joined: int) -> Spec:
+    """The definition of a width or a height. Vega's own is 0 where joined charts share none."""
+    return {"expr": f"{side} || {joined}"}
+
+
+class Player(alt.LayerChart):
+    """A chart with a Play box, while it stands alone. A joined chart takes over its parameters."""
 
     def to_dict(self, *args: Any, **options: Any) -> Spec:
         """Vega's `on` handlers lie outside Vega-Lite's schema, so they come after validation."""
         spec = super().to_dict(*args, **options)
-        params = {param["name"]: param for param in spec.get("params", ())}
-        for name, frame in params.items():
-            if name.startswith("frame") and (play := name.replace("frame", "play")) in params:
-                advance = f"{play} ? ({name} + 1) % {frame['bind']['max'] + 1} : {name}"
-                timer = {"type": "timer", "throttle": FRAME_MS}
-                frame["on"] = [{"events": timer, "update": advance}]
+        frame = next((p for p in spec.get("params", ()) if p["name"].startswith("frame_")), None)
+        if frame:
+            name, frames = frame["name"], frame["bind"]["max"] + 1
+            timer = {"type": "timer", "throttle": FRAME_MS}
+            frame["on"] = [{"events": timer, "update": f"({name} + playing) % {frames}"}]
+            box = {"input": "checkbox", "name": "Play"}
+            spec["params"].append({"name": "playing", "value": False, "bind": box})
+            spec.setdefault("usermeta", {"embedOptions": {"renderer": "canvas"}})  # for speed
         return spec
-
-
-class _Single(_Standalone, alt.LayerChart):
-    pass
-
-
-class _Row(_Standalone, alt.HConcatChart):
-    pass
-
-
-class _Column(_Standalone, alt.VConcatChart):
-    pass
-
-
-def _part(chart: Any) -> Spec:
-    spec = chart.to_dict(validate=False)
-    for param in spec.get("params", ()) if isinstance(chart, _Standalone) else ():
-        param.pop("on", None)  # the joined chart adds its own
-    return as_panel(spec) if isinstance(chart, _Single) else spec
 
 
 def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
     @wraps(draw)
     def chart(*args: P.args, **kwargs: P.kwargs) -> alt.LayerChart:
-        figure = draw(*args, **kwargs)
-        rows = {name: json.loads(t.to_json(orient="records")) for name, t in figure.data.items()}
-        # On its own white paper, a chart reads the same in a dark notebook.
-        spec = json.loads(json.dumps(figure.spec).replace(palette.TEXT, palette.INK))
-        spec |= {"datasets": rows, "background": palette.PAPER}
-        if figure.captions:
-            spec = with_params(spec, captions=[list(map(line_text, c)) for c in figure.captions])
-            spec["params"].append(
-                {"name": "play", "value": False, "bind": {"input": "checkbox", "name": "Play"}}
-            )
-        return _Single.from_dict(spec, validate=False)
+        build = draw(*args, **kwargs).standalone
+        assert build
+        return build()
 
     return chart
