@@ -1,7 +1,7 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -159,13 +159,6 @@ def _app_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": _PADDING}}}
 
 
-def _standalone(
-    axes: Axes, names: tuple[str, ...], note: str, settings: Spec, data: dict[str, pd.DataFrame]
-) -> alt.LayerChart:
-    sized = settings | {"width": panel_size("width", _WIDTH)}
-    return _chart(Standalone(settings, data), axes, names, note, sized)
-
-
 def curve(
     axes: Axes,
     series: pd.DataFrame,
@@ -245,5 +238,9 @@ def curve(
     data = {"series": series, "raw": raw, "levels": table, "marks": marked}
     note = ". ".join(notes)
     spec = with_params(_app_layout(axes, names, note), **settings)
-    standalone = partial(_standalone, axes, names, note, settings, data)
+
+    def standalone() -> alt.LayerChart:
+        sized = settings | {"width": panel_size("width", _WIDTH)}
+        return _chart(Standalone(settings, data), axes, names, note, sized)
+
     return Figure(axes.title, spec, data, standalone=standalone)

@@ -14,6 +14,7 @@ import pandas as pd
 from gridrl.charts import palette
 
 Spec = dict[str, Any]
+Tables = dict[str, pd.DataFrame]
 Phrase = str | tuple[str, str]  # text, or text and the colour that marks it on the grid
 Caption = Sequence[Sequence[Phrase]]  # lines
 
@@ -22,7 +23,7 @@ Caption = Sequence[Sequence[Phrase]]  # lines
 class Figure:
     title: str
     spec: Spec
-    data: dict[str, pd.DataFrame]
+    data: Tables
     captions: Sequence[Caption] = ()  # one for each frame, if the figure can be played
     opening: int = 0  # the frame shown first
     standalone: Callable[[], alt.LayerChart] | None = None  # builds the chart for a notebook

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import Any
 
 import altair as alt
-import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import (
@@ -16,6 +15,7 @@ from gridrl.charts.figure import (
     Figure,
     Scope,
     Spec,
+    Tables,
     expression,
     layout,
     line_text,
@@ -55,6 +55,7 @@ _SETTINGS: Spec = {
     "span_low": 0,
     "span_high": 1,
 }
+_INKED: Spec = {"fill": palette.INK, "filled": True, "strokeWidth": 0}
 _CHANGE = "format(datum.change, '+.2~g')"
 
 
@@ -70,10 +71,9 @@ def _number(p: Scope, value: str, decimals: str) -> str:
 
 
 def _at(p: Scope, x: str, y: str) -> dict[str, Any]:
-    return {
-        "x": expression(f"{p.left} + ({x}) * {p.cell}"),
-        "y": expression(f"{p.top} + ({y}) * {p.cell}"),
-    }
+    """A mark's place, given in cells. Screen readers skip such marks, as there are thousands."""
+    across, down = f"{p.left} + ({x}) * {p.cell}", f"{p.top} + ({y}) * {p.cell}"
+    return {"x": expression(across), "y": expression(down), "aria": False}
 
 
 def _current(p: Scope, table: str) -> alt.Chart:
@@ -103,14 +103,9 @@ def _shaded(p: Scope, chart: alt.Chart, value: str) -> alt.Chart:
 
 
 def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
-    def band(field: str, start: str, count: str) -> dict[str, Any]:
-        ends = [expression(start), expression(f"{start} + {count} * {p.cell}")]
-        return {
-            "field": field,
-            "type": "ordinal",
-            "axis": None,
-            "scale": {"range": ends, "padding": 0},
-        }
+    def bands(start: str, count: str) -> alt.Scale:
+        end = f"{start} + {count} * {p.cell}"
+        return alt.Scale(range=[expression(start), expression(end)], padding=0)
 
     names = " + ".join(
         f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
@@ -128,7 +123,10 @@ def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
         strokeWidth=expression(f"{p.cell} > 20 ? 1 : 0.25"),
         tooltip=expression(tip),
         aria=False,
-    ).encode(x=band("column", p.left, p.columns), y=band("row", p.top, p.rows))
+    ).encode(
+        x=alt.X("column:O", axis=None, scale=bands(p.left, p.columns)),
+        y=alt.Y("row:O", axis=None, scale=bands(p.top, p.rows)),
+    )
 
 
 def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
@@ -150,11 +148,8 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
             **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
             shape=expression(single + tied),
             size=expression(f"pow({p.cell} * ({arrow_share}), 2)"),
-            fill=palette.INK,
-            filled=True,
             opacity=expression(f"{p.numbers} ? 1 : 0.45"),
-            strokeWidth=0,
-            aria=False,
+            **_INKED,
         )
     )
     numbers = (
@@ -172,7 +167,6 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
             ),
             fontWeight=600,
             fill=palette.INK,
-            aria=False,
         )
     )
     changes = cells.transform_filter(f"{p.cell} >= 64 && abs(datum.change) >= 5e-4").mark_text(
@@ -182,7 +176,6 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         align="right",
         baseline="top",
         fill=palette.INK,
-        aria=False,
     )
     outlines = cells.transform_filter(f"datum.mask >= {MARK_BIT}").mark_point(
         **_at(p, "datum.column + 0.5", "datum.row + 0.5"),
@@ -191,7 +184,6 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         stroke=expression(p.mark_colour),
         strokeWidth=expression(f"clamp({p.cell} * 0.06, 0.6, 5)"),
         opacity=expression(f"{p.cell} < 20 ? 0.55 : 1"),
-        aria=False,
     )
     return [arrows, _probability_layer(p, cells, numbered), numbers, changes, outlines]
 
@@ -210,11 +202,8 @@ def _probability_layer(p: Scope, cells: alt.Chart, numbered: str) -> alt.Chart:
             **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.36 : 0.5)"),
             shape=expression(f"{shapes}[datum.way]"),
             size=expression(f"datum.share * pow({p.cell} * ({numbered} ? 0.6 : 0.9), 2)"),
-            fill=palette.INK,
-            filled=True,
             opacity=1,
-            strokeWidth=0,
-            aria=False,
+            **_INKED,
         )
     )
 
@@ -234,13 +223,10 @@ def _wedge_layers(p: Scope) -> list[alt.Chart]:
         tooltip=expression(
             f"datum.name + ' ' + datum.move + (datum.colour ? '' : ' · ' + ({value}))"
         ),
-        aria=False,
     )
     # On small cells a number keeps two digits, and loses the 0 before its point.
-    short = (
-        f"replace({_number(p, 'datum.q', '(abs(datum.q) < 1 ? 2 : 1)')}, "
-        "regexp('^([−-]?)0[.]'), '$1.')"
-    )
+    two_digits = _number(p, "datum.q", "(abs(datum.q) < 1 ? 2 : 1)")
+    short = f"replace({two_digits}, regexp('^([−-]?)0[.]'), '$1.')"
     # There it also fills its triangle, with no margin.
     fitting = (
         f"{p.cell} * datum.size >= 16 ? min(0.9, 3.6 / length(datum.text)) : "
@@ -257,7 +243,6 @@ def _wedge_layers(p: Scope) -> list[alt.Chart]:
             fontSize=expression(f"{p.cell} * datum.size * ({fitting})"),
             fontWeight=expression("datum.best ? 800 : 400"),
             fill=palette.INK,
-            aria=False,
         )
     )
     # Without these, one cell's numbers run into the next one's.
@@ -269,16 +254,14 @@ def _wedge_layers(p: Scope) -> list[alt.Chart]:
         stroke=palette.MUTED,
         strokeWidth=expression(f"{p.cell} > 20 ? 1 : 0.25"),
         opacity=1,
-        aria=False,
     )
     return [shapes, borders, numbers]
 
 
 def _overlay_layers(p: Scope) -> list[alt.Chart]:
     shown = f"{p.cell} >= datum.least"
-    ends = _at(p, "datum.x", "datum.y") | {
-        f"{k}2": v for k, v in _at(p, "datum.x2", "datum.y2").items()
-    }
+    start, end = _at(p, "datum.x", "datum.y"), _at(p, "datum.x2", "datum.y2")
+    ends = {"x": start["x"], "y": start["y"], "x2": end["x"], "y2": end["y"]}
     lines = (
         _current(p, "lines")
         .mark_rule(
@@ -302,7 +285,6 @@ def _overlay_layers(p: Scope) -> list[alt.Chart]:
             stroke=expression("datum.stroke"),
             strokeWidth=expression(f"clamp({p.cell} * 0.045, 1, 4)"),
             opacity=expression("datum.opacity"),
-            aria=False,
         )
     )
     labels = (
@@ -316,7 +298,6 @@ def _overlay_layers(p: Scope) -> list[alt.Chart]:
             fill=expression(f"datum.colour || {p.text_colour}"),
             fontSize=expression(f"datum.size ? datum.size * {p.cell} : 13"),
             fontWeight=expression("datum.size ? 700 : 400"),
-            aria=False,
         )
     )
     return [lines, marks, labels]
@@ -414,7 +395,7 @@ def _app_layout(wedges: bool) -> Spec:
 
 
 def _standalone(
-    title: str, settings: Spec, data: dict[str, pd.DataFrame], captions: Sequence[Caption]
+    title: str, settings: Spec, data: Tables, captions: Sequence[Caption]
 ) -> alt.LayerChart:
     """Altair needs the size beforehand, so here the chart's size is chosen and the cells fit it."""
     settings = _SETTINGS | settings | {"top": 9, "text_colour": palette.INK}
@@ -441,11 +422,7 @@ def _standalone(
 
 
 def grid_figure(
-    title: str,
-    settings: Spec,
-    data: dict[str, pd.DataFrame],
-    captions: Sequence[Caption],
-    opening: int,
+    title: str, settings: Spec, data: Tables, captions: Sequence[Caption], opening: int
 ) -> Figure:
     settings = settings | {"frame": scrubber(len(captions), opening) if captions else 0}
     on_canvas = bool(captions) and len(data["cells"]) > CANVAS_CELLS

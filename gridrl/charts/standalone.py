@@ -7,10 +7,9 @@ from hashlib import sha256
 from typing import Any, ParamSpec
 
 import altair as alt
-import pandas as pd
 
 from gridrl.charts import palette
-from gridrl.charts.figure import Figure, Scope, Spec
+from gridrl.charts.figure import Figure, Scope, Spec, Tables
 
 P = ParamSpec("P")
 FRAME_MS = 250
@@ -21,7 +20,7 @@ class Standalone(Scope):
 
     ink = palette.INK  # Altair draws on white, even in a dark notebook
 
-    def __init__(self, settings: Spec, data: dict[str, pd.DataFrame]) -> None:
+    def __init__(self, settings: Spec, data: Tables) -> None:
         self.suffix = "_" + sha256(repr(settings).encode()).hexdigest()[:8]
         # Altair refuses a DataFrame of over 5,000 rows, and copies a list of them at every step.
         self._tables = {
