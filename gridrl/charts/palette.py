@@ -1,9 +1,7 @@
 """Colours and drawn shapes. Cells bring their own fill, so they read alike in light and dark."""
 
-from math import atan2, cos, sin
+from math import cos, sin
 from typing import NamedTuple
-
-from gridrl.worlds.grid.cells import DIRECTIONS
 
 Span = tuple[float, float]  # the range of values that a scale colours
 
@@ -43,16 +41,6 @@ def line_colour(index: int) -> str:
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
     c, s = cos(angle), sin(angle)
     return "M" + "L".join(f"{x * c - y * s:.2f},{x * s + y * c:.2f}" for x, y in points) + "Z"
-
-
-def arrow(action: str, tied: bool = False) -> str:
-    """A path within ±1. Tied arrows start at the centre, so that several fit."""
-    if action == "stay":
-        return polygon([(0.36, 0), (0, 0.36), (-0.36, 0), (0, -0.36)])
-    tail, neck, shaft, head = (0, 0.6, 0.1, 0.33) if tied else (-0.85, 0.15, 0.18, 0.58)
-    side = [(tail, shaft), (neck, shaft), (neck, head)]
-    tip = (1.1 if tied else 0.9, 0)
-    return polygon([*side, tip, *[(x, -y) for x, y in reversed(side)]], atan2(*DIRECTIONS[action]))
 
 
 _STAR = [

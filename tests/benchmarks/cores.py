@@ -1,7 +1,11 @@
-"""The API in a new process, beside the first release: comparisons, and each learner's steps"""
+"""Comparisons through the API in a new process: all cores, beside one"""
 
-from tests.benchmarks.baseline import first_release, output
+import subprocess
+import sys
+from functools import partial
+
 from tests.benchmarks.timing import fresh_seed, interleaved
+from tests.serving import ROOT
 
 TIMED = """
 import time, gridrl
@@ -24,37 +28,16 @@ CALLS = {
         f"episodes=200, {RATES})"
     ),
 }
-STEPS = """
-import time, gridrl
-from gridrl.algorithms import LEARNERS
-settings = LEARNERS[{name!r}].accepted(dict(alpha=0.5, epsilon=0.1, behaviour="uniform"))
-settings |= dict(episodes=10**6, max_steps=200, budget=300_000, seed={seed})
-start, work = time.perf_counter(), 0
-for world in ("cliff", "frozen-lake-8x8"):
-    work += gridrl.train(gridrl.preset(world), {name!r}, **settings).work
-print((time.perf_counter() - start) / work)
-"""
-LEARNERS = [
-    "q_learning",
-    "sarsa",
-    "mc_control",
-    "dyna_q",
-    "double_q",
-    "expected_sarsa",
-    "n_step_sarsa",
-    "sarsa_lambda",
-    "mc_off_policy",
-]
 
 
-def both(code):
-    return interleaved(lambda: float(output(code)), lambda: float(output(code, first_release())), 3)
+def seconds(call):
+    code = TIMED.format(call=call)
+    return float(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True))
 
 
 def main():
     for label, call in CALLS.items():
-        now, before, ratio = both(TIMED.format(call=call.format(seed=fresh_seed())))
-        print(f"{label:16} {now:5.2f} s against {before:5.2f} s  {ratio:4.2f}x", flush=True)
-    for name in LEARNERS:
-        now, _, ratio = both(STEPS.format(name=name, seed=fresh_seed()))
-        print(f"{name:16} {1e-6 / now:5.2f} M steps a second  {ratio:4.2f}x", flush=True)
+        call = call.format(seed=fresh_seed())
+        one_core = call.removesuffix(")") + ", n_jobs=1)"
+        spread, alone, ratio = interleaved(partial(seconds, call), partial(seconds, one_core), 3)
+        print(f"{label:16} {spread:5.2f} s against {alone:5.2f} s  {ratio:4.2f}x", flush=True)

@@ -6,7 +6,7 @@ import pytest
 import gridrl
 from gridrl.charts import playback, representation, run_curves, updates
 from gridrl.charts.figure import line_text
-from gridrl.charts.grid_layout import LEVELS
+from gridrl.charts.grid.spec import LEVELS
 from gridrl.charts.palette import WALL
 from gridrl.worlds.grid.cells import DIRECTIONS
 

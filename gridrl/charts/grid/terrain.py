@@ -6,7 +6,7 @@ import numpy as np
 
 from gridrl.charts import palette
 from gridrl.charts.grid.overlay import Overlay
-from gridrl.charts.grid_layout import ARROW_CELL, NUMBER_CELL
+from gridrl.charts.grid.spec import ARROW_CELL, NUMBER_CELL
 from gridrl.charts.palette import LegendEntry
 from gridrl.wording import number
 from gridrl.worlds.grid.cells import FLOOR, Position
