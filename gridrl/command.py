@@ -8,7 +8,7 @@ from gridrl.course.lessons import course
 from gridrl.errors import GridRLError
 
 
-def _parser() -> ArgumentParser:
+def main() -> None:
     parser = ArgumentParser(
         prog="gridrl",
         usage="gridrl [--course FILE.toml] [--server.port PORT] [--server.address ADDRESS] ...",
@@ -19,11 +19,6 @@ def _parser() -> ArgumentParser:
     parser.add_argument(
         "--course", type=Path, metavar="FILE.toml", help="teach from your own course file"
     )
-    return parser
-
-
-def main() -> None:
-    parser = _parser()
     options, streamlit_flags = parser.parse_known_args()
     if options.course is not None:
         if not options.course.is_file():

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridrl.errors import GridRLError, quote
 from gridrl.learning.schedules import Rate
-from gridrl.parameters import MAX_REWARD, SEED, Choice, Named, Number, Parameter
+from gridrl.parameters import MAX_REWARD, SEED, Choice, Count, Named, Number, Parameter
 
 Settings = Mapping[str, Any]
 TABLE = "table"
@@ -63,22 +63,18 @@ class Features(Parameter):
 
 
 @dataclass(frozen=True)
-class StepCap(Number):
+class StepCap(Count):
     """None stands for its default. A default of None is twice the number of states."""
 
     def check(self, value: Any) -> Any:
         return self.default if value is None else super().check(value)
 
 
-EPISODES = Number(
+EPISODES = Count(
     "episodes",
     label="Episodes",
     default=2000,
     help="How many episodes to learn from.",
-    low=1,
-    high=1e9,
-    step=1,
-    whole=True,
 )
 ALPHA = Rate(
     "alpha",
@@ -123,19 +119,12 @@ CONFIDENCE = Number(
     symbol="c",
     study=(0.1, 0.3, 1, 3),
 )
-RULE_SETTINGS = {
-    "epsilon_greedy": EPSILON.name,
-    "softmax": TEMPERATURE.name,
-    "ucb": CONFIDENCE.name,
-}
-TOTAL_STEPS = Number(
+RULE_SETTINGS = {"epsilon_greedy": "epsilon", "softmax": "temperature", "ucb": "confidence"}
+TOTAL_STEPS = Count(
     "total_steps",
     label="Total steps",
     help="Stop after this many real steps, however many episodes that is.",
-    low=1,
-    high=1e9,
     step=1000,
-    whole=True,
     unset="by episodes",
 )
 MAX_STEPS = StepCap(
@@ -143,10 +132,7 @@ MAX_STEPS = StepCap(
     label="Step cap",
     default=1000,
     help="An episode is truncated after this many steps.",
-    low=1,
-    high=1e9,
     step=100,
-    whole=True,
 )
 INITIAL_VALUE = InitialValue(
     "initial_value",
@@ -265,18 +251,9 @@ def learner(
         limits = TOTAL_STEPS, MAX_STEPS, INITIAL_VALUE, SEED
         declared = {p.name: p for p in (EPISODES, *parameters, *rules, *limits)}
         declared |= {p.name: p for p in parameters}  # its own form of a shared setting
-        page = FAMILY.check(family)
+        name, page = learn.__name__, FAMILY.check(family)
         return Learner(
-            learn,
-            learn.__name__,
-            title,
-            page,
-            section,
-            rule,
-            equation,
-            declared,
-            idle,
-            learns_policy,
+            learn, name, title, page, section, rule, equation, declared, idle, learns_policy
         )
 
     return declare

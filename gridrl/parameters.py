@@ -63,6 +63,14 @@ class Number(Parameter):
 
 
 @dataclass(frozen=True)
+class Count(Number):
+    low: float = 1
+    high: float = 1e9
+    step: float = 1
+    whole: bool = True
+
+
+@dataclass(frozen=True)
 class Choice(Parameter):
     options: Mapping[Any, str] = field(default_factory=dict)  # value: label
 
@@ -116,13 +124,11 @@ def reward_parameter(name: str, label: str, help: str = "", unset: str = "") -> 
     return Number(name, label, default, help, -MAX_REWARD, MAX_REWARD, step=0.01, unset=unset)
 
 
-SEED = Number(
+SEED = Count(
     "seed",
     label="Seed",
     default=0,
     help="The same seed gives the same random draws.",
     low=0,
     high=2**32 - 1,
-    step=1,
-    whole=True,
 )

@@ -31,10 +31,6 @@ def in_ascii(text: str) -> str:
     return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()
 
 
-def superscript(power: int) -> str:
-    return str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
 def fixed(value: float, decimals: int) -> str:
     """A number with so many decimals, as a grid draws it."""
     if not abs(value) < 1e4:

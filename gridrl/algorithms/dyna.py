@@ -8,20 +8,20 @@ from gridrl.declaring import ALPHA, EPSILON, POLICY, learner, toward
 from gridrl.learning.estimates import Table
 from gridrl.learning.learned_model import LearnedModel
 from gridrl.learning.priority_queue import PriorityQueue
-from gridrl.parameters import Choice, Number
+from gridrl.parameters import Choice, Count, Number
 
 Q_LEARNING = toward("{R} + γ {maxₐ Q(S′, a)}")
 DRAWS = "which remembered steps were drawn"
-PLANNING_STEPS = Number(
+PLANNING_STEPS = Count(
     "planning_steps",
     label="Planning steps",
     default=5,
     help="Remembered steps replayed after each real one.",
+    low=0,
     high=1000,
-    step=1,
-    whole=True,
     study=(0, 1, 5, 20, 50),
 )
+QUEUED_STEPS = replace(PLANNING_STEPS, low=1, study=(1, 5, 20, 50))
 MODEL = Choice(
     "model",
     label="Model",
@@ -109,13 +109,7 @@ def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> 
     "Prioritized sweeping",
     section="8.4",
     rule=Q_LEARNING + ",  with the largest error first",
-    parameters=(
-        ALPHA,
-        EPSILON,
-        replace(PLANNING_STEPS, low=1, study=(1, 5, 20, 50)),
-        MODEL,
-        THRESHOLD,
-    ),
+    parameters=(ALPHA, EPSILON, QUEUED_STEPS, MODEL, THRESHOLD),
 )
 def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshold: float) -> None:
     """Plan first where the error is largest, and then work backwards from there.

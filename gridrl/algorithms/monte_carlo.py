@@ -45,11 +45,11 @@ SAMPLING = Choice(
 BEHAVIOUR = Behaviour(
     "behaviour",
     label="Behaviour policy",
-    default=None,
     help="The policy that walks: uniform, or a probability for each action, such as "
     "0.4, 0.4, 0.1, 0.1 for up, right, down and left.",
     unset="on-policy",
 )
+BEHAVIOUR_OR_Q = replace(BEHAVIOUR, unset="exploring on Q")
 # Only an episode's tail teaches, so a greedy policy that loops shows only where one is truncated.
 SHORT_EPISODES = replace(MAX_STEPS, default=None, unset="twice the states")
 EXPLORING = ("exploration", *RULE_SETTINGS.values())
@@ -193,13 +193,7 @@ def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> No
     family="monte_carlo",
     section="5.7",
     rule=partial(weighted_rule, "Q(S, A)"),
-    parameters=(
-        ALPHA,
-        EPSILON,
-        replace(BEHAVIOUR, unset="exploring on Q"),
-        SAMPLING,
-        SHORT_EPISODES,
-    ),
+    parameters=(ALPHA, EPSILON, BEHAVIOUR_OR_Q, SAMPLING, SHORT_EPISODES),
     idle=lambda settings: [] if settings.get("behaviour") is None else EXPLORING,
 )
 def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:

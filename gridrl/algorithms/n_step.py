@@ -5,17 +5,14 @@ from collections import deque
 from gridrl.agent import Agent
 from gridrl.declaring import ALPHA, EPSILON, POLICY, learner, toward
 from gridrl.learning.estimates import Table
-from gridrl.parameters import Number
+from gridrl.parameters import Count
 
-N = Number(
+N = Count(
     "n",
     label="Steps ahead",
     default=4,
     help="How many real rewards a target holds.",
-    low=1,
     high=512,
-    step=1,
-    whole=True,
     symbol="n",
     study=(1, 2, 4, 8, 16),
 )

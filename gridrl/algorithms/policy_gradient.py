@@ -30,6 +30,7 @@ BASELINE = Flag(
     help="Judge a return against a learned V(s), which lowers the variance.",
     off="no baseline",
 )
+CRITIC_SETTINGS = ("value_alpha", "initial_value")
 ASCENT = "H(S, a) ← H(S, a) + α γᵗ %s ∇ ln π(A | S)"
 CRITIC_AND_ASCENT = "V(S) ← V(S) + β δ,  " + ASCENT % "δ"
 
@@ -44,9 +45,7 @@ def _reinforce_rule(settings: Settings) -> str:
     section="13.3",
     rule=_reinforce_rule,
     parameters=(POLICY_ALPHA, BASELINE, VALUE_ALPHA, FEATURES),
-    idle=lambda settings: (
-        () if settings.get("baseline", True) else ("value_alpha", "initial_value")
-    ),
+    idle=lambda settings: () if settings.get("baseline", True) else CRITIC_SETTINGS,
     learns_policy=True,
 )
 def reinforce(agent: Agent, baseline: bool, value_alpha: float) -> None:

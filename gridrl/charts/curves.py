@@ -8,7 +8,7 @@ import pandas as pd
 
 from gridrl.charts.curve_layout import Axes, curve
 from gridrl.charts.figure import Figure
-from gridrl.exact.evaluation import best_return
+from gridrl.exact.operators import best_return
 from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.snapshots import thinned

@@ -9,8 +9,7 @@ from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.marking import best_actions
-from gridrl.exact.chains import difference
-from gridrl.exact.evaluation import policy_values
+from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result

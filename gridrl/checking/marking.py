@@ -3,8 +3,7 @@
 import numpy as np
 
 from gridrl.checking.answers import Answer
-from gridrl.exact.chains import difference
-from gridrl.exact.evaluation import policy_values
+from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
 from gridrl.exact.optimum import PolicyImprovement, optimum
 from gridrl.experiments.planning import Plan

@@ -96,9 +96,8 @@ class Chain:
         def long_run_mean(quantity: Array) -> Array:
             at_reference = np.zeros(self.size + 1)
             at_reference[references] = total(quantity)[references] / cycle_length
-            return total(
-                np.bincount(self.source, self.probability * at_reference[self.target], self.size)
-            )
+            arriving = self.probability * at_reference[self.target]
+            return total(np.bincount(self.source, arriving, self.size))
 
         gain = without_rounding(long_run_mean(self.reward), long_run_mean(abs(self.reward)))
         bias = total(self.reward - gain)
@@ -113,6 +112,10 @@ class Chain:
         member = np.empty(count, int)
         member[labels] = np.arange(self.size + 1)
         return member[closed]
+
+
+def policy_values(model: Model, policy: Array) -> Array:
+    return Chain(model, policy).exact_values(model.gamma).values
 
 
 @lru_cache(maxsize=2)

@@ -39,9 +39,8 @@ def solver(source: Array, target: Array, probability: Array, leak: Array) -> Sol
     def refined(b: Array) -> Array:
         x = solve(b)
         for _ in range(2):
-            x += solve(
-                b - leak * x - np.bincount(source, probability * (x[source] - x[target]), size)
-            )
+            flow = np.bincount(source, probability * (x[source] - x[target]), size)
+            x += solve(b - leak * x - flow)
         return x
 
     return refined

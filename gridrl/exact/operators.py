@@ -6,13 +6,26 @@ from gridrl.exact.chains import ROUNDING, ExactValues, without_rounding
 from gridrl.mdp.model import Array, Model
 
 SWEEP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
+LONGEST_HORIZON = 10_000  # steps
 
 
 def backup(model: Model, V: Array, gamma: float) -> Array:
     """Q(s, a) = Σ P(s′ | s, a) [r + γ V(s′)], as (action, state)."""
-    Q = model.expect(V, gamma)
-    Q += model.rewards
-    return Q
+    return model.rewards + model.expect(V, gamma)
+
+
+def best_return(model: Model, max_steps: int, epsilon: float = 0.0) -> float:
+    """The most that an episode of at most `max_steps` can expect to earn, not discounted.
+
+    With ε, that share of actions is random. NaN if the answer would take too long to find.
+    """
+    V = np.zeros(model.n_states)
+    for _ in range(min(max_steps, LONGEST_HORIZON)):
+        Q, before = backup(model, V, 1.0), V
+        V = (1 - epsilon) * Q.max(axis=0) + epsilon * (model.uniform.T * Q).sum(axis=0)
+        if abs(V - before).max() <= 1e-13 * abs(V).max():
+            return model.start_value(V)
+    return model.start_value(V) if max_steps <= LONGEST_HORIZON else np.nan
 
 
 def exact_action_values(model: Model, exact: ExactValues, gamma: float) -> ExactValues:

@@ -161,9 +161,8 @@ def check_precision(model: Model, values: Array) -> None:
 
 def _repeatable_rewards(model: Model) -> Array:
     """The positive rewards of moves that do not end the episode."""
-    return model.outcome_rewards[
-        (model.outcome_rewards > 0) & (model.next_states != model.terminal)
-    ]
+    rewards = model.outcome_rewards
+    return rewards[(rewards > 0) & (model.next_states != model.terminal)]
 
 
 def pays_for_ever(model: Model) -> bool:

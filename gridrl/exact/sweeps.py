@@ -21,7 +21,7 @@ class Sweeps:
         self.model, self.tolerance, self.max_sweeps = model, tolerance, max_sweeps
         self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
         self.history = [np.zeros(model.n_states)]
-        self.in_place, self.converged = in_place, False
+        self.converged = False
         self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
         self._parts = {
             id(s): (model.expectation(model.gamma, s), model.rewards[:, s]) for s in self._groups

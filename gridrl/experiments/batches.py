@@ -5,7 +5,7 @@ the result does not depend on how many workers there are or on which of them fin
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from time import perf_counter
 from typing import cast
@@ -22,15 +22,15 @@ KEPT_SEEDS = 10  # a comparison keeps the final tables of this many seeds
 WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
 N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 
+Task = tuple[Entry, bool]  # a seeded entry, and whether to keep its result
+
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
     """Some trials to run. It holds all that a worker process needs."""
 
     world: AnyWorld
-    trials: dict[
-        int, tuple[Entry, bool]
-    ]  # by number: a seeded entry, and whether to keep its result
+    trials: dict[int, Task]  # by number
     budget: float
 
     def __call__(self) -> dict[int, Trial | Unfinished]:
@@ -51,12 +51,8 @@ class Batch:
         budget: int | None,
         kept_seeds: int = 0,
     ) -> None:
-        self.world, self.entries, self.seeds, self.kept_seeds = (
-            as_world(world),
-            entries,
-            seeds,
-            kept_seeds,
-        )
+        self.world, self.entries = as_world(world), entries
+        self.seeds, self.kept_seeds = seeds, kept_seeds
         self.budget, self.size = budget or inf, seeds * len(entries)
         self.results: dict[int, Trial | Unfinished] = {}
         self.gathered = self.work = 0  # of the trials that are in, with none missing before them
@@ -72,7 +68,7 @@ class Batch:
 
     def next_chunk(self) -> Chunk | None:
         """None if every trial has been handed out. The first seed's go one at a time."""
-        trials: dict[int, tuple[Entry, bool]] = {}
+        trials: dict[int, Task] = {}
         room = 1
         if self._handed_out >= len(self.entries) and self.gathered:
             room = max(1, int(CHUNK_WORK / (self.work / self.gathered + TRIAL_OVERHEAD)))
@@ -81,9 +77,7 @@ class Batch:
             offset, index = divmod(number, len(self.entries))
             if number not in self.results:
                 entry = self.entries[index]
-                seeded = replace(
-                    entry, settings=entry.settings | {"seed": entry.settings["seed"] + offset}
-                )
+                seeded = entry.with_setting("seed", entry.settings["seed"] + offset)
                 trials[number] = seeded, offset < self.kept_seeds
         return Chunk(self.world, trials, self.budget - self.work) if trials else None
 
@@ -120,11 +114,10 @@ class Batch:
         with shown_when_long():
             while n_jobs in (None, 1) and (chunk := self.next_chunk()):
                 self._gather(chunk)
-                pace = (perf_counter() - began) / max(self.gathered, 1)
-                left = (
-                    min(self.size, self.gathered * self.budget / max(self.work, 1)) - self.gathered
-                )
-                if n_jobs is None and perf_counter() - began > 0.05 and pace * left > WORTH_WORKERS:
+                elapsed = perf_counter() - began
+                affordable = min(self.size, self.gathered * self.budget / max(self.work, 1))
+                seconds_left = (affordable - self.gathered) * elapsed / max(self.gathered, 1)
+                if n_jobs is None and elapsed > 0.05 and seconds_left > WORTH_WORKERS:
                     break
             if not self.finished:
                 self._run_on_workers(n_jobs)

@@ -14,19 +14,16 @@ from gridrl.experiments.training import BUDGET
 from gridrl.experiments.trials import CURVE_POINTS, Entry, Trial, make_entries
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
-from gridrl.parameters import Choice, Number
+from gridrl.parameters import Choice, Count
 from gridrl.wording import in_ascii
 from gridrl.worlds.base import AnyWorld
 
-SEEDS = Number(
+SEEDS = Count(
     "seeds",
     label="Seeds",
     default=10,
     help="How many times each entry is run.",
-    low=1,
     high=1e6,
-    step=1,
-    whole=True,
 )
 MEASURE = Choice(
     "measure",
@@ -65,8 +62,10 @@ class Comparison:
     def runs(self) -> pd.DataFrame:
         """A row for each seed of each entry."""
         return pd.DataFrame(
-            {"entry": entry.label, "seed": trial.seed, **asdict(trial.score)}
-            | {
+            {
+                "entry": entry.label,
+                "seed": trial.seed,
+                **asdict(trial.score),
                 "late_return": trial.late_return,
                 "steps": trial.steps,
                 "episodes": trial.episodes,
@@ -99,9 +98,10 @@ class Comparison:
             if not all(np.array_equal(curve[row], at) for curve in curves):
                 reach = min(curve[row, -1] for curve in curves)  # only as far as every run got
                 at = np.unique(np.linspace(0, reach, CURVE_POINTS).round())
-            samples = np.array(
-                [measured_at(at, curve[row], curve[-1], measure) for curve in curves]
-            )
+            if measure == "cumulative_reward":  # a running total is interpolated
+                samples = np.array([np.interp(at, curve[row], curve[-1]) for curve in curves])
+            else:  # any other takes the run's next measurement
+                samples = np.array([curve[-1, np.searchsorted(curve[row], at)] for curve in curves])
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
 
@@ -176,13 +176,6 @@ class Comparison:
         return self.summary.to_html()
 
 
-def measured_at(points: Array, x: Array, y: Array, measure: str) -> Array:
-    """A running total is interpolated. Any other measure takes the run's next measurement."""
-    return (
-        np.interp(points, x, y) if measure == "cumulative_reward" else y[np.searchsorted(x, points)]
-    )
-
-
 def interval(samples: Array) -> dict[str, Array]:
     """Student's 95% interval of the mean of each column's finite entries."""
     finite = np.isfinite(samples)
@@ -202,9 +195,8 @@ def planned_comparison(
     budget: int | None,
     settings: Mapping[str, Any],
 ) -> Batch:
-    return Batch(
-        world, make_entries(entries, settings), SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS
-    )
+    made = make_entries(entries, settings)
+    return Batch(world, made, SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS)
 
 
 def compare(

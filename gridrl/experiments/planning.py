@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from gridrl.algorithms import dynamic_programming
-from gridrl.exact.chains import difference
-from gridrl.exact.evaluation import policy_values
+from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import PolicyImprovement, check_precision, optimum
 from gridrl.exact.sweeps import Sweeps, in_place_groups
 from gridrl.experiments.results import Result, Tables
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, Model, evenly
-from gridrl.parameters import Flag, Number
+from gridrl.parameters import Count, Flag, Number
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.policies import policy_table
 
@@ -24,22 +23,19 @@ TOLERANCE = Number(
     label="Tolerance",
     default=1e-6,
     help="Stop once a sweep changes no value by more.",
-    low=0,
     high=1e6,
     step=1e-6,
     symbol="θ",
 )
-MAX_SWEEPS = Number(
+MAX_SWEEPS = Count(
     "max_sweeps",
     label="Sweep cap",
     default=2000,
     help="Stop here even if values still move.",
     low=0,
-    high=1e9,
     step=100,
-    whole=True,
 )
-MAX_ROUNDS = Number("max_rounds", label="Round cap", default=1000, low=1, high=1e9, whole=True)
+MAX_ROUNDS = Count("max_rounds", label="Round cap", default=1000)
 IN_PLACE = Flag(
     "in_place",
     label="In place",
@@ -123,17 +119,15 @@ def policy_iteration(
 ) -> Plan:
     """Policy iteration, from the given policy."""
     world = as_world(world)
-    model = world.model
-    rounds = dynamic_programming.policy_iteration(
-        PolicyImprovement(model), policy_table(world, policy, seed)
-    )
+    start = policy_table(world, policy, seed)
+    rounds = dynamic_programming.policy_iteration(PolicyImprovement(world.model), start)
     history, policies = [], []
     for table, (exact, greedy) in islice(rounds, MAX_ROUNDS.check(max_rounds)):  # noqa: B007
         history.append(exact.values)
         policies.append(table > 0)
     converged = next(rounds, None) is None
     if converged:
-        check_precision(model, exact.values)
+        check_precision(world.model, exact.values)
     last = Tables.exact(world, table, exact, greedy | policies[-1] if converged else None)
     return Plan(world, last, history, converged, round_policies=tuple(policies))
 

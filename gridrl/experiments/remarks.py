@@ -3,8 +3,7 @@
 import numpy as np
 
 from gridrl.declaring import in_effect, is_linear
-from gridrl.exact.chains import Chain, reachable
-from gridrl.exact.evaluation import policy_values
+from gridrl.exact.chains import Chain, policy_values, reachable
 from gridrl.exact.optimum import optimum, pays_for_ever
 from gridrl.experiments.solving import best_soft_value
 from gridrl.experiments.training import Run

@@ -9,8 +9,7 @@ import numpy as np
 
 from gridrl.declaring import POLICY
 from gridrl.errors import GridRLError, quote
-from gridrl.exact.chains import Chain, difference, reachable
-from gridrl.exact.evaluation import policy_values
+from gridrl.exact.chains import Chain, difference, policy_values, reachable
 from gridrl.exact.fitting import on_policy_distribution, weighted_error
 from gridrl.exact.optimum import solve_steps
 from gridrl.experiments.results import Result

@@ -15,7 +15,7 @@ from gridrl.exact.flips import find_flips
 from gridrl.exact.optimum import optimise, optimum, softened
 from gridrl.experiments.results import Result, Tables
 from gridrl.mdp.model import Array
-from gridrl.parameters import Choice, Number
+from gridrl.parameters import Choice, Count, Number
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.features import feature_matrix
 from gridrl.worlds.policies import policy_table
@@ -30,7 +30,7 @@ RULE = Choice(
     help="The rule that changes while the others stay as they are.",
     options={"step_reward": "Step reward", "gamma": "Discount γ", "noise": "Noise"},
 )
-MAX_FLIPS = Number("max_flips", default=30, low=1, high=1e9, whole=True)
+MAX_FLIPS = Count("max_flips", default=30)
 
 
 def solve(world: AnyWorld) -> Result:

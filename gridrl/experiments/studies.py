@@ -29,19 +29,17 @@ class Study:
 
     @classmethod
     def of(cls, batch: Batch, parameter: str, average: bool = False) -> "Study":
-        rows, seeds = [], batch.seeds_done
+        rows, seeds, complete = [], batch.seeds_done, batch.seeds_done == batch.seeds
         for entry, trials in zip(batch.entries, batch.by_entry(), strict=True):
             samples = [_measures(trial, average) for trial in trials]
             where = {"entry": entry.label, parameter: entry.settings[parameter]}
             measured = {"measure": list(MEASURE.options)} | interval(np.array(samples))
             diverged = sum(trial.diverged for trial in trials)
             rows.append(pd.DataFrame(where | measured | {"diverged": diverged}))
-        table = pd.concat(rows, ignore_index=True).assign(
-            seeds=seeds, complete=seeds == batch.seeds
-        )
+        table = pd.concat(rows, ignore_index=True).assign(seeds=seeds, complete=complete)
         declared = cast(Number, batch.entries[0].learner.parameters[parameter])
         entries = list({entry.label: entry for entry in batch.entries}.values())
-        return cls(declared, entries, table, seeds, seeds == batch.seeds, average)
+        return cls(declared, entries, table, seeds, complete, average)
 
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""
@@ -61,7 +59,8 @@ def _measures(trial: Trial, average: bool) -> list[float]:
             return float(np.diff(episodes) @ values[1:] / trial.episodes if average else values[-1])
 
     exact = over_episodes("policy_value"), over_episodes("value_error")
-    return [trial.mean_return, trial.steps / trial.episodes, *exact, trial.total_return]
+    means = trial.total_return / trial.episodes, trial.steps / trial.episodes
+    return [*means, *exact, trial.total_return]
 
 
 def _with_values(entries: list[Entry], parameter: str, values: Sequence[float]) -> list[Entry]:
@@ -72,18 +71,12 @@ def _with_values(entries: list[Entry], parameter: str, values: Sequence[float]) 
         raise GridRLError(f"No entry has a numeric setting {quote(parameter)}. Choose another.")
     if not np.iterable(values) or not (values := list(values)):
         raise GridRLError(f"Give a list of values of {parameter} to try.")
-    return [
-        replace(entry, settings=entry.settings | {parameter: value})
-        for entry in apart_from(takers, parameter)
-        for value in sorted(
-            {
-                Number.check(
-                    replace(cast(Number, entry.learner.parameters[parameter]), unset=""), v
-                )
-                for v in values
-            }
-        )
-    ]
+    varied = []
+    for entry in apart_from(takers, parameter):
+        number = replace(cast(Number, entry.learner.parameters[parameter]), unset="")
+        checked = {Number.check(number, value) for value in values}  # no None, and no schedule
+        varied += [entry.with_setting(parameter, value) for value in sorted(checked)]
+    return varied
 
 
 def planned_study(

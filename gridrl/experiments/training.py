@@ -18,12 +18,12 @@ from gridrl.experiments.results import Result
 from gridrl.experiments.running import Setup
 from gridrl.experiments.snapshots import Snapshot, thinned
 from gridrl.mdp.model import Array
-from gridrl.parameters import Number
+from gridrl.parameters import Count, Number
 from gridrl.worlds.base import AnyWorld, State, as_world
 from gridrl.worlds.episodes import EXIT, Episodes, GivenStep, checked_episodes
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
-BUDGET = Number("budget", default=None, low=1, high=1e18, whole=True, unset="none")
+BUDGET = Count("budget", high=1e18, unset="none")
 
 # For each state: how often it led to each (reward, next state or None).
 Counted = dict[State, dict[tuple[float, State], int]]

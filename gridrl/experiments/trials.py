@@ -32,6 +32,9 @@ class Entry:
     def learner(self) -> Learner:
         return find_learner(self.algorithm)
 
+    def with_setting(self, name: str, value: Any) -> "Entry":
+        return Entry(self.algorithm, self.settings | {name: value}, self.label)
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -39,7 +42,6 @@ class Trial:
     score: Score
     # For each measure, four rows: the episodes, steps and updates so far, and the measure.
     curves: dict[str, Array]
-    mean_return: float
     total_return: float
     episodes: int
     diverged: bool
@@ -79,9 +81,9 @@ def apart_from(entries: list[Entry], name: str) -> list[Entry]:
     """The entries that still differ once one setting is made the same in all, labelled anew."""
     distinct: dict[tuple[int, str], Entry] = {}
     for entry in entries:
-        settings = entry.settings | {name: entries[0].settings[name]}
-        key = id(entry.learner), json.dumps(settings, default=np.ndarray.tolist)
-        distinct.setdefault(key, Entry(entry.algorithm, settings, ""))
+        alike = entry.with_setting(name, entries[0].settings[name])
+        key = id(entry.learner), json.dumps(alike.settings, default=np.ndarray.tolist)
+        distinct.setdefault(key, alike)
     return _labelled(list(distinct.values()))
 
 
@@ -141,7 +143,6 @@ def run_trial(
         seed=entry.settings["seed"],
         score=scorer.score(),
         curves=curves,
-        mean_return=float(run.returns.mean()),
         total_return=float(run.returns.sum()),
         episodes=len(run.steps),
         diverged=run.diverged,

@@ -88,9 +88,8 @@ class LearnedModel:
         if self.recorder.on:
             counts = self.outcomes[s, a].counts
             _, (_, _, _, likeliest) = max(counts, key=lambda entry: entry[0])
-            self.recorder.note(
-                kind="planned", reward=reward, s_next=likeliest, outcomes=len(counts)
-            )
+            self.recorder.note(kind="planned", reward=reward, s_next=likeliest)
+            self.recorder.note(outcomes=len(counts))
         return reward, ahead
 
     def leading_to(self, s: int) -> Iterable[tuple[int, int]]:
@@ -113,10 +112,8 @@ class LearnedModel:
         source, target = index[sources], index[targets]
         leaves, moves = target < 0, (target >= 0) & (target != source)
         known = np.bincount(source, probabilities * (rewards + gamma * leaves * values[targets]))
-        leak = 1 - gamma + gamma * np.bincount(source, probabilities * leaves)
-        total = solver(
-            source[moves], target[moves], gamma * probabilities[moves], leak + ALWAYS_STOPS
-        )
+        leak = 1 - gamma + gamma * np.bincount(source, probabilities * leaves) + ALWAYS_STOPS
+        total = solver(source[moves], target[moves], gamma * probabilities[moves], leak)
         values[states] = total(known)
         self.budget.spend_overhead(200 + len(counted))
         return values.tolist()

@@ -1,6 +1,7 @@
 """How α and ε change during a run. A schedule is a number, or a few words that a link can hold."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -68,18 +69,16 @@ class Rate(Number):
     def check(self, value: Any) -> Any:
         if value is None:
             return self.default
-        try:
+        with suppress(GridRLError):
             schedule = Schedule.of(value if isinstance(value, str) else super().check(value))
-        except GridRLError:
-            schedule = None
-        fastest = MAX_POWER if schedule and schedule.kind == "power" else 1
-        if schedule is None or max(schedule.start, schedule.end) > 1 or schedule.speed > fastest:
-            raise self.refuse(
-                value,
-                'a number from 0 to 1, or a schedule such as "1/n", "n^-0.7", '
-                '"1 to 0.05, power 3" or "1 to 0.05, rate 0.99"',
-            )
-        return schedule.setting
+            fastest = MAX_POWER if schedule.kind == "power" else 1
+            if max(schedule.start, schedule.end) <= 1 and schedule.speed <= fastest:
+                return schedule.setting
+        raise self.refuse(
+            value,
+            'a number from 0 to 1, or a schedule such as "1/n", "n^-0.7", '
+            '"1 to 0.05, power 3" or "1 to 0.05, rate 0.99"',
+        )
 
     def describe(self, value: Any) -> str:
         if not isinstance(value, str):

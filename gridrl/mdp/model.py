@@ -111,11 +111,8 @@ class Model(ABC):
     @property
     def exits(self) -> Array:
         """The states in which every action does the same, which is to end the episode."""
-        return (
-            self.allowed.all(axis=1)
-            & ~self.has_choice
-            & (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
-        )
+        ends = (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
+        return self.allowed.all(axis=1) & ~self.has_choice & ends
 
     def listed(self) -> Outcomes:
         """Every outcome of every pair. A source is state × actions + action."""
