@@ -128,7 +128,7 @@ def compared(
 def marked(report: Report) -> Figure:
     """An answer as it was read, with its wrong states outlined."""
     world, of = report.world, report.answer.of
-    scene, (table, _) = scene_of(world, "Your answer"), report.answer.by_state(world)
+    scene, table = scene_of(world, "Your answer"), world.by_state(report.answer.table)
     span = value_span(world, table.astype(float))
     if of == "values":
         scene.values([table[:, 0]], span)

@@ -19,10 +19,6 @@ class Answer(NamedTuple):
     rounding: Array  # half a unit of each number's last digit; 0 if the number is exact
     numbered: bool  # True if only their order says which action is which
 
-    def by_state(self, world: AnyWorld) -> tuple[Array, Array]:
-        """The table and its rounding, for that world's states."""
-        return world.by_state(self.table), world.by_state(self.rounding)
-
     def in_order(self, order: Sequence[int]) -> "Answer":
         """The answer in the world's order of actions, given the index of each of its own."""
         if not self.numbered:

@@ -48,8 +48,7 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
         if not _is_title(row, world):
             break
     is_listed = "[" in answer or "{" in answer
-    rows = list_rows(answer) if is_listed else _grid_rows(rows, world, of)
-    return _shaped(rows, world, of)
+    return _shaped(list_rows(answer) if is_listed else _grid_rows(rows, world, of), world, of)
 
 
 def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
@@ -113,9 +112,7 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         others = list(world.actions)
     elif not (are_numbers and len(others) in (1, len(world.actions))):
         return None
-    keys: list[Any] = [
-        key[0] if len(key) == 1 else (*key,) for key in columns_of(names, rows, labels)
-    ]
+    keys = [key[0] if len(key) == 1 else tuple(key) for key in columns_of(names, rows, labels)]
     if labels == index and (not index or {*map(whole_number, keys)} == {*range(len(keys))}):
         keys = _counted_places(keys, world)
     if () in keys:

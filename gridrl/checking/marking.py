@@ -67,7 +67,7 @@ def right_tables(result: Result, of: str) -> list[Array]:
 def wrong_entries(answer: Answer, result: Result, tolerance: float | None) -> Array:
     """By state: True where the answer differs from the right table that it is nearest to."""
     model, known = result.world.model, result.by_state.known[:, None]
-    table, rounding = answer.by_state(result.world)
+    table, rounding = result.world.by_state(answer.table), result.world.by_state(answer.rounding)
     marked = np.isfinite(rounding)
     if answer.of == "policy":
         missing = known & ~table.any(axis=1, keepdims=True)

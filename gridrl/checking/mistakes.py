@@ -1,44 +1,56 @@
 """The mistakes that people really make, each as a way to make it on purpose."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from gridrl.algorithms import LEARNERS
 from gridrl.checking import reruns
 from gridrl.checking.replanning import Calculation, beside_likeliest, merged
 from gridrl.checking.reruns import Reruns
+from gridrl.errors import GridRLError
 from gridrl.experiments.results import Result
-from gridrl.experiments.training import Run
 from gridrl.mdp.model import Outcomes
 from gridrl.mdp.sampling import Step
 from gridrl.wording import counted
 from gridrl.worlds.episodes import GivenStep
-from gridrl.worlds.grid.cells import Cell
 from gridrl.worlds.grid.describing import reward_of
+from gridrl.worlds.grid.world import World
 
 Ways = Iterator[tuple[str, Result]]  # how a mistake is made, and what then comes out
 Make = Callable[[Any], Ways]
-KNOWN: list[tuple[Make, Any, str, str]] = []
+KNOWN: list[tuple[Make, Any, str]] = []
+# The updates that get written for one another. None needs luck or settings of its own.
+RIVALS = ("q_learning", "sarsa", "expected_sarsa", "mc_control", "td_prediction", "mc_prediction")
+ONE_STEP_CONTROL = ("q_learning", "sarsa", "expected_sarsa")
 
 
-def known(among: Any, advice: str = "", rule: str = "gamma") -> Callable[[Make], None]:
-    """Adds a mistake of planners, or of learners, to the table. Its name is its function's.
+def known(among: Any, advice: str = "") -> Callable[[Make], None]:
+    """Adds a mistake of planners, or of learners, to the table. Its name is its function's."""
+    return lambda make: KNOWN.append((make, among, advice))
 
-    It is looked for in the worlds that have that rule.
-    """
-    return lambda make: KNOWN.append((make, among, advice, rule))
+
+@known(Reruns)
+def other_algorithm(of: Reruns) -> Ways:
+    own = of.run.learner
+    for learner in (LEARNERS[name] for name in RIVALS):
+        if learner.predicts == own.predicts and not own.learns_policy:
+            visits: list[dict[str, Any]] = [{"first_visit": True}, {"first_visit": False}]
+            for changes in visits if "first_visit" in learner.parameters else [{}]:
+                with suppress(GridRLError):  # not every learner can use every experience
+                    rival = of.changed(learner, **changes)
+                    yield f"that {reruns.title(rival)} learns from the same experience", rival
 
 
 @known(Calculation)
 def sweep_count(of: Calculation) -> Ways:
     if due := of.sweeps:
-        for made, how in (due - 1, "too few"), (due + 1, "too many"):
-            yield (
-                f"after {counted(made, 'sweep')}, which is one {how}",
-                replace(of, sweeps=made).result,
-            )
+        for made, wrong_by in (due - 1, "one too few"), (due + 1, "one too many"):
+            how = f"after {counted(made, 'sweep')}, which is {wrong_by}"
+            yield how, replace(of, sweeps=made).result
 
 
 @known(Calculation, "Two arrays read only the sweep before. In place, new values count at once.")
@@ -48,21 +60,23 @@ def in_place(of: Calculation) -> Ways:
         yield how, replace(of, in_place=not of.in_place).result
 
 
-@known(Calculation, "In this world it is the other way round.", "reward_on")
+@known(Calculation, "In this world it is the other way round.")
 def reward_timing(of: Calculation) -> Ways:
-    other, when = (
-        ("leave", "leaving") if vars(of.world)["reward_on"] == "enter" else ("enter", "entering")
-    )
-    yield f"if a cell's reward comes on {when} it", of.under(reward_on=other)
+    if isinstance(of.world, World):
+        other = "leave" if of.world.reward_on == "enter" else "enter"
+        when = "leaving" if other == "leave" else "entering"
+        yield f"if a cell's reward comes on {when} it", of.under(reward_on=other)
 
 
-@known(Calculation, "Count it once.", "reward_on")
+@known(Calculation, "Count it once.")
 def terminal_twice(of: Calculation) -> Ways:
-    def twice(cell: Cell) -> Cell:
-        return cell._replace(reward=reward_of(cast(Any, of.world), cell) * (1 + of.world.gamma))
-
-    how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
-    yield how, of.under(reward_on="enter", cells=_with_cells(of.world, "end", twice))
+    if isinstance(grid := of.world, World):
+        cells = dict(grid.cells)
+        for symbol, cell in grid.cells.items():
+            if cell.to == "end":
+                cells[symbol] = cell._replace(reward=reward_of(grid, cell) * (1 + grid.gamma))
+        how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
+        yield how, of.under(reward_on="enter", cells=cells)
 
 
 @known(Calculation | Reruns, "Multiply what follows a reward by γ.")
@@ -71,25 +85,27 @@ def no_discount(of: Calculation | Reruns) -> Ways:
         yield "with no discount", of.under(gamma=1)
 
 
-@known(Calculation, "Average over every cell that an action can lead to.", "noise")
+@known(Calculation, "Average over every cell that an action can lead to.")
 def no_noise(of: Calculation) -> Ways:
-    if of.world.model.noisy:
+    if isinstance(of.world, World) and of.world.model.noisy:
         yield "if no move ever goes astray", of.under(noise=0, gusts=False)
 
 
-@known(
-    Calculation, "Here it sends the agent back to the start, and the episode goes on.", "reward_on"
-)
+@known(Calculation, "Here it sends the agent back to the start, and the episode goes on.")
 def cliff_terminal(of: Calculation) -> Ways:
-    cells = _with_cells(of.world, "start", lambda cell: cell._replace(to="end"))
-    if of.world.replace(cells=cells) != of.world:
-        yield "if the cliff ends the episode", of.under(cells=cells)
+    yield from _redirected(of, "start", "end", "if the cliff ends the episode")
 
 
-@known(Calculation, "Nothing follows a terminal state.", "reward_on")
+@known(Calculation, "Nothing follows a terminal state.")
 def terminal_ignored(of: Calculation) -> Ways:
-    cells = _with_cells(of.world, "end", lambda cell: cell._replace(to=None))
-    yield "if the agent goes on from a terminal cell", of.under(cells=cells)
+    yield from _redirected(of, "end", None, "if the agent goes on from a terminal cell")
+
+
+def _redirected(of: Calculation, old: str, new: str | None, how: str) -> Ways:
+    """On a grid with cells that lead to `old`, the result when they lead to `new`."""
+    cells = of.world.cells if isinstance(of.world, World) else {}
+    if changed := {symbol: c._replace(to=new) for symbol, c in cells.items() if c.to == old}:
+        yield how, of.under(cells={**cells, **changed})
 
 
 @known(Calculation, "The optimum takes the best action's value.")
@@ -127,10 +143,6 @@ def last_outcome(of: Calculation) -> Ways:
         yield how, of.backing_up(Outcomes(*(part[kept] for part in listed)))
 
 
-def _with_cells(world: Any, to: str, change: Callable[[Cell], Cell]) -> dict[str, Cell]:
-    return {name: change(cell) if cell.to == to else cell for name, cell in world.cells.items()}
-
-
 @known(Reruns, "Move the estimate only α of the way to its target.")
 def no_alpha(of: Reruns) -> Ways:
     if of.run.settings.get("alpha", 1) != 1:
@@ -139,14 +151,14 @@ def no_alpha(of: Reruns) -> Ways:
 
 @known(Reruns, "The target takes the best action of the next state.")
 def same_action(of: Reruns) -> Ways:
-    if _is_one_step_control(of.run) and of.world.model.allowed.all():
+    if of.run.learner.name in ONE_STEP_CONTROL and of.world.model.allowed.all():
         how = "with Q(s′, a) of the same action in the target"
         yield how, of.one_step(lambda Q, s, a, s_next: Q[s_next][a])
 
 
 @known(Reruns, "The target looks at the next state, s′.")
 def max_at_s(of: Reruns) -> Ways:
-    if _is_one_step_control(of.run):
+    if of.run.learner.name in ONE_STEP_CONTROL:
         yield "with the max taken at s", of.one_step(lambda Q, s, a, s_next: max(Q[s]))
 
 
@@ -202,7 +214,3 @@ def traces_kept(of: Reruns) -> Ways:
 
 def _ends(step: GivenStep) -> bool:
     return step.next_state is None and step.reward is not None
-
-
-def _is_one_step_control(run: Run) -> bool:
-    return run.learner.name in ("q_learning", "sarsa", "expected_sarsa")

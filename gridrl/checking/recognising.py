@@ -19,10 +19,10 @@ from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.numbering import action_order
+from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
 
 ACTION_ORDERS = {
-    ("left", "down", "right", "up"): ", as in Gymnasium's FrozenLake",
+    FROZEN_LAKE_ACTIONS: ", as in Gymnasium's FrozenLake",
     ("up", "right", "down", "left"): ", as in Gymnasium's CliffWalking",
     ("right", "up", "left", "down"): "",
     ("up", "down", "left", "right"): "",
@@ -35,12 +35,15 @@ class Mistake(NamedTuple):
     advice: str = ""
 
 
+Made = Iterator[tuple[Mistake, Result]]  # each mistake, and what comes of making it
+
+
 def find_mistakes(
     given: Answer, order: list[int], result: Result, tolerance: float | None
 ) -> list[Mistake]:
     """The first mistake that gives a wrong answer. For a policy, every one that does."""
     world, whole = result.world, bool(np.isfinite(given.rounding).all())
-    for mistake, reread in _misreadings(given, order, result.world) if whole else ():
+    for mistake, reread in _misreadings(given, order, world) if whole else ():
         if not wrong_entries(reread, result, tolerance).any():
             return [mistake]
     # Under other rules more places may be states, and the question did not ask about those.
@@ -58,14 +61,10 @@ def find_mistakes(
     return list(found.values())
 
 
-def _miscalculations(
-    answer: Answer, result: Result, whole: bool
-) -> Iterator[tuple[Mistake, Result]]:
+def _miscalculations(answer: Answer, result: Result, whole: bool) -> Made:
     if isinstance(result, Run):
         if reruns.can_rerun(result):
-            again = Reruns(result)
-            yield from _rivals(again)
-            yield from _made(again)
+            yield from _made(Reruns(result))
     elif not isinstance(result, Fit):
         for calculation in Calculation.giving(result):
             yield from _made(calculation)
@@ -74,22 +73,14 @@ def _miscalculations(
                 yield from _stopped_early(answer, calculation)
 
 
-def _made(of: Calculation | Reruns) -> Iterator[tuple[Mistake, Result]]:
-    for make, among, advice, rule in KNOWN:
+def _made(of: Calculation | Reruns) -> Made:
+    for make, among, advice in KNOWN:
         with suppress(GridRLError):  # a mistake that cannot be made gives no answer
-            for how, made in make(of) if isinstance(of, among) and rule in of.world.rules else ():
+            for how, made in make(of) if isinstance(of, among) else ():
                 yield Mistake(make.__name__, how, advice), made
 
 
-def _rivals(again: Reruns) -> Iterator[tuple[Mistake, Result]]:
-    for learn in () if again.run.learner.learns_policy else again.rivals():
-        with suppress(GridRLError):  # not every learner can use every experience
-            rival = learn()
-            how = f"that {reruns.title(rival)} learns from the same experience"
-            yield Mistake("other_algorithm", how), rival
-
-
-def _stopped_early(answer: Answer, limit: Calculation) -> Iterator[tuple[Mistake, Result]]:
+def _stopped_early(answer: Answer, limit: Calculation) -> Made:
     """The sweeps around the one that comes nearest to the answer."""
     world = limit.world
     given = world.by_state(answer.table)

@@ -73,15 +73,13 @@ def merged(listed: Outcomes) -> Outcomes:
     _, first, same = np.unique(keys + reward_kind, return_index=True, return_inverse=True)
     probability = np.bincount(same, listed.probability)
     order = np.lexsort((first, -probability, listed.source[first]))
-    return Outcomes(*(part[first[order]] for part in listed))._replace(
-        probability=probability[order]
-    )
+    kept = Outcomes(*(part[first[order]] for part in listed))
+    return kept._replace(probability=probability[order])
 
 
 def beside_likeliest(listed: Outcomes, offset: int) -> Array:
     """For each outcome, the index of the one that its pair lists so far after its likeliest."""
-    first, after = (
-        np.searchsorted(listed.source, listed.source, side) for side in ("left", "right")
-    )
+    first = np.searchsorted(listed.source, listed.source, "left")
+    after = np.searchsorted(listed.source, listed.source, "right")
     likeliest = np.lexsort((-listed.probability, listed.source))[first]
     return first + (likeliest - first + offset) % (after - first)

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import accumulate
 from math import isclose
 from typing import Any
 
 from gridrl.agent import Agent
-from gridrl.algorithms import LEARNERS
 from gridrl.declaring import Learner, in_effect, is_linear
 from gridrl.errors import GridRLError
 from gridrl.experiments.replay import Update
@@ -23,8 +21,6 @@ from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import Episodes
 
 MAX_RERUN_STEPS = 250_000  # a rerun holds all of a run's experience in memory
-# The updates that get written for one another. None needs luck or settings of its own.
-RIVALS = ("q_learning", "sarsa", "expected_sarsa", "mc_control", "td_prediction", "mc_prediction")
 
 
 class Reruns:
@@ -38,7 +34,7 @@ class Reruns:
     def changed(
         self, learner: Learner | None = None, world: AnyWorld | None = None, **changes: Any
     ) -> Run:
-        learner, world = learner or self.run.learner, world or self.run.world
+        learner, world = learner or self.run.learner, world or self.world
         experience = changes.pop("experience", self.episodes)
         settings = learner.accepted(self.run.settings) | changes | {"episodes": len(experience)}
         return run_of(checked_setup(world, learner, settings, experience))
@@ -92,13 +88,6 @@ class Reruns:
 
         return self.written_as(learn)
 
-    def rivals(self) -> Iterator[Callable[[], Run]]:
-        for learner in (LEARNERS[name] for name in RIVALS):
-            if learner.predicts == self.run.learner.predicts:
-                visits = [{"first_visit": True}, {"first_visit": False}]
-                for changes in visits if "first_visit" in learner.parameters else [{}]:
-                    yield partial(self.changed, learner, None, **changes)
-
 
 def can_rerun(run: Run) -> bool:
     return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.changes_at
@@ -113,20 +102,18 @@ def is_plain_monte_carlo(run: Run) -> bool:
 def order_matters(run: Run) -> bool:
     """The book averages a table's returns, and so gives no order for updates at another α."""
     settings = run.settings
-    has_a_box = "first_visit" not in settings and settings.get("sampling") != "ordinary"
-    return not (
-        has_a_box
-        or settings["alpha"] == "1/n"
-        or settings.get("first_visit")
-        or is_linear(settings)
-    )
+    if "first_visit" not in settings and settings.get("sampling") != "ordinary":
+        return False  # its box gives the order
+    return not (settings["alpha"] == "1/n" or settings.get("first_visit") or is_linear(settings))
 
 
 def equally_right(run: Run) -> Iterator[Run]:
     """The run as it comes out under another choice that the book allows."""
-    if "traces" in run.settings and not run.experience and not free_choice(run):
+    if free_choice(run):
+        return
+    if "traces" in run.settings and not run.experience:
         yield Reruns(run).changed()  # on given experience, no faint trace is dropped
-    if order_matters(run) and not free_choice(run):
+    if order_matters(run):
         yield Reruns(run).monte_carlo(lambda steps: range(len(steps)))
 
 

@@ -29,6 +29,7 @@ OF = Choice(
 TOLERANCE = Number("tolerance", label="Tolerance", high=1e12, unset="the digits given")
 STATES_NAMED = 5
 POSSIBILITIES_NAMED = 3
+NEVER_ARRIVES = "Each action ties for the best alone, but from there the policy may never arrive."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,20 +98,19 @@ def check_entry(text: str, result: Result, state: State, action: int | None) -> 
 
 
 def mark_table(
-    given: Answer,
-    actions: Iterable[str] | None,
-    result: Result,
-    tolerance: float | None,
+    given: Answer, actions: Iterable[str] | None, result: Result, tolerance: float | None
 ) -> Report:
     order = action_order(result.world, actions)
     answer, against = given.in_order(order), _marked_against(result, given.of)
     entries = marking.wrong_entries(answer, result, tolerance)
     if not entries.any() and answer.of == "policy":
-        return _whole_policy(answer, result, against)
+        short = marking.falling_short(answer, result)
+        if short.any():
+            report = _wrong_in(short, answer, result, against)
+            return replace(report, mistake="never_arrives", hint=NEVER_ARRIVES)
     others = reruns.equally_right(result) if isinstance(result, Run) else ()
-    if not entries.any() or any(
-        not marking.wrong_entries(answer, other, tolerance).any() for other in others
-    ):
+    differs = (marking.wrong_entries(answer, other, tolerance).any() for other in others)
+    if not entries.any() or not all(differs):
         return Report(result.world, answer, [], f"Correct, against {against}.")
 
     report = _wrong_in(entries.max(axis=-1), answer, result, against)
@@ -124,15 +124,6 @@ def mark_table(
     name = found[0].name if len(found) == 1 else None
     example = "" if name and answer.of != "policy" else _example(answer, result, entries)
     return replace(report, mistake=name, hint=_hint(found, answer.of), example=example)
-
-
-def _whole_policy(answer: Answer, result: Result, against: str) -> Report:
-    short = marking.falling_short(answer, result)
-    if not short.any():
-        return Report(result.world, answer, [], f"Correct, against {against}.")
-    hint = "Each action ties for the best alone, but from there the policy may never arrive."
-    report = _wrong_in(short, answer, result, against)
-    return replace(report, mistake="never_arrives", hint=hint)
 
 
 def _wrong_in(states: Array, answer: Answer, result: Result, against: str) -> Report:

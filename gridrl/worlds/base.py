@@ -55,6 +55,8 @@ class Timeline(NamedTuple):
 
 
 class AnyWorld(ABC):
+    """A kind of world must give `gamma` and the four abstract members. The rest have defaults."""
+
     gamma: float
     rules: ClassVar[Mapping[str, Parameter]] = {GAMMA.name: GAMMA}
     main_rules: ClassVar[Sequence[str]] = (GAMMA.name,)  # those that a caption states
@@ -211,9 +213,8 @@ class AnyWorld(ABC):
         return f"It has {counted(len(self.states), 'state')}, and {self.caption()}."
 
     def caption(self) -> str:
-        return " · ".join(
-            self.rules[name].describe(getattr(self, name)) for name in self.main_rules
-        )
+        stated = [self.rules[name].describe(getattr(self, name)) for name in self.main_rules]
+        return " · ".join(stated)
 
 
 @dataclass(frozen=True)

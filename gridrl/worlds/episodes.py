@@ -6,17 +6,10 @@ from io import StringIO
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
+from gridrl import reading
 from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.mdp.sampling import Given
 from gridrl.parameters import reward_parameter
-from gridrl.reading import (
-    Rows,
-    column_names,
-    columns_of,
-    number_in,
-    table_rows,
-    with_decimal_points,
-)
 from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.numbering import action_of, action_order, place_reader
 
@@ -64,7 +57,7 @@ def read_episodes(world: AnyWorld, table: Any, actions: Iterable[str] | None = N
     rows, add_step = step_rows(table), _step_adder(world, actions)
     if not rows:
         raise GridRLError("There are no steps yet. Type some, or use a walk that you drove.")
-    rewards = with_decimal_points([str(row[3]) if row[3:] else "" for row in rows])
+    rewards = reading.with_decimal_points([str(row[3]) if row[3:] else "" for row in rows])
     episodes: Episodes = []
     label, ended = "", True
     for number, (row, reward) in enumerate(zip(rows, rewards, strict=True), 1):
@@ -74,27 +67,29 @@ def read_episodes(world: AnyWorld, table: Any, actions: Iterable[str] | None = N
             episode, state, action, _, after = row
             if reward and after == "" and isinstance(table, str):
                 raise GridRLError(f"The next state is missing. Write its name, or {TERMINAL}.")
-            if reward and number_in(reward) is None:
+            if reward and reading.number_in(reward) is None:
                 raise GridRLError(f"The reward {quote(reward)} is not a plain number, such as 0.5.")
             if ended or episode not in ("", label):
                 episodes.append([])
-            add_step(episodes[-1], state, action, number_in(reward), after)
+            add_step(episodes[-1], state, action, reading.number_in(reward), after)
         label, ended = label if episode == "" else episode, episodes[-1][-1].next_state is None
     return episodes
 
 
-def step_rows(table: Any) -> Rows:
+def step_rows(table: Any) -> reading.Rows:
     """Each step's `COLUMNS`. With no header they come in that order, with or without the first."""
-    rows = table_rows(table)
+    rows = reading.table_rows(table)
     if isinstance(table, str) and any(len(row) < len(COLUMNS) - 1 for row in rows[1:]):
         # A row that was typed under pasted ones may have a separator of its own.
-        rows = [row for line in table.splitlines() for row in table_rows(line)]
+        rows = [row for line in table.splitlines() for row in reading.table_rows(line)]
     rows = [row for row in rows if any(map(str, row))]
     for start, header in enumerate(rows):
-        if {"state", "reward", "next state"} <= set(names := column_names(header, _ALIASES)):
-            return columns_of(names, [row for row in rows[start:] if row != header], COLUMNS)
-    steps = dropwhile(lambda row: row[0] != "" and not any(map(str, row[2:])), rows[:-1])  # titles
-    rows = [row for row in [*steps, *rows[-1:]] if "action" not in column_names(row, {})]
+        names = reading.column_names(header, _ALIASES)
+        if {"state", "reward", "next state"} <= set(names):
+            steps = [row for row in rows[start:] if row != header]
+            return reading.columns_of(names, steps, COLUMNS)
+    below = dropwhile(lambda row: row[0] != "" and not any(map(str, row[2:])), rows[:-1])  # titles
+    rows = [row for row in [*below, *rows[-1:]] if "action" not in reading.column_names(row, {})]
     return [[""] * (len(row) == len(COLUMNS) - 1) + row for row in rows]
 
 
@@ -170,11 +165,12 @@ def table_text(rows: Iterable[Sequence[object]]) -> str:
 
 def episodes_of(moves: Iterable[Move]) -> Episodes:
     """A walk, cut after each terminal state."""
-    episodes: Episodes = [[]]
+    episodes: Episodes = []
     for move in moves:
+        if not episodes or episodes[-1][-1].next_state is None:
+            episodes.append([])
         episodes[-1].append(GivenStep(move.state, move.action, move.reward, move.next_state))
-        episodes += [[]] * (move.next_state is None)
-    return list(filter(None, episodes))
+    return episodes
 
 
 def named_rows(world: AnyWorld, episodes: Episodes, first: int = 0) -> list[tuple[Any, ...]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import gymnasium
@@ -124,11 +125,8 @@ def _copies(layers: list[Any]) -> tuple[Any, Any]:
 
 def _first_difference(theirs: Any, plain: Any, world: World) -> str | None:
     """Plays both on the same draws: every action in every state, and then at random."""
-    moves: list[tuple[int | None, int]] = [
-        (s, a) for s in world.slots.tolist() for a in range(world.moves)
-    ]
     draws = np.random.default_rng(0).integers(world.moves, size=TRIAL_STEPS)
-    moves += [(None, a) for a in draws.tolist()]
+    moves = [*product(world.slots.tolist(), range(world.moves)), *product([None], draws.tolist())]
     # Observations in another form, such as one-hot, leave the states' numbers as they are.
     numbered = isinstance(theirs.observation_space, gymnasium.spaces.Discrete)
     ended = True

@@ -100,9 +100,8 @@ def behaviour_table(world: AnyWorld, behaviour: Any) -> Array:
         names = [word for word in words if word in actions]
         behaviour = [word for word in words if word not in actions]
         if names:  # as in "0.4 up, 0.4 right, ..."
-            behaviour = (
-                dict(zip(names, behaviour, strict=True)) if len(names) == len(behaviour) else []
-            )
+            is_paired = len(names) == len(behaviour)
+            behaviour = dict(zip(names, behaviour, strict=True)) if is_paired else []
     if isinstance(behaviour, Mapping) and set(behaviour) == set(actions):
         behaviour = [behaviour[action] for action in actions]
     row = _numbers(behaviour)

@@ -22,9 +22,10 @@ class Preset:
     exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
-def _world(rows: str, terminals: Mapping[str, float], **rules: Any) -> World:
-    cells = {symbol: Cell(reward, "end") for symbol, reward in terminals.items()}
-    return World(tuple(rows.split()), cells | rules.pop("cells", {}), **rules)
+def _world(rows: str, kinds: Mapping[str, float | Cell], **rules: Any) -> World:
+    """A number among the kinds of cell is a terminal state's reward."""
+    cells = {s: kind if isinstance(kind, Cell) else Cell(kind, "end") for s, kind in kinds.items()}
+    return World(tuple(rows.split()), cells, **rules)
 
 
 def _barrier(row: str, after_steps: int, later_row: str) -> World:
@@ -41,6 +42,7 @@ RULE_SETS: dict[str, dict[str, Any]] = {
 }
 _LAKE, _BERKELEY, _AIMA = RULE_SETS.values()
 _ROOM = "...G .#.P S...", {"G": 1, "P": -1}
+_SHORTEST_PATH: dict[str, Any] = {"step_reward": -1, "gamma": 1}
 _BOOK = "Sutton & Barto, 2nd ed., "
 _TD = ("sarsa", "q_learning")
 _CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
@@ -75,8 +77,7 @@ PRESETS = {
         _BOOK + "Figs. 3.2 and 3.5",
         _world(
             ".A.B." + " ....." * 4,
-            {},
-            cells={"A": Cell(10, (4, 1)), "B": Cell(5, (2, 3))},
+            {"A": Cell(10, (4, 1)), "B": Cell(5, (2, 3))},
             gamma=0.9,
             reward_on="leave",
             bump_reward=-1,
@@ -86,7 +87,7 @@ PRESETS = {
     "corners": Preset(
         "Two corners",
         _BOOK + "Fig. 4.1",
-        _world("G... .... .... ...G", {"G": -1}, step_reward=-1, gamma=1),
+        _world("G... .... .... ...G", {"G": -1}, **_SHORTEST_PATH),
     ),
     "random-walk": Preset(
         "Random walk",
@@ -116,9 +117,8 @@ PRESETS = {
         _world(
             ".......... " * 3 + "S......G.." + " .........." * 3,
             {"G": -1},
-            step_reward=-1,
-            gamma=1,
             wind=(0, 0, 0, 1, 1, 1, 2, 2, 1, 0),
+            **_SHORTEST_PATH,
         ),
         training=_CONSTANT | {"episodes": 200},
         learners=_TD,
@@ -129,10 +129,8 @@ PRESETS = {
         _BOOK + "Example 6.6",
         _world(
             "............ " * 3 + "SCCCCCCCCCCG",
-            {"G": -1},
-            cells={"C": Cell(-100, "start")},
-            step_reward=-1,
-            gamma=1,
+            {"G": -1, "C": Cell(-100, "start")},
+            **_SHORTEST_PATH,
         ),
         training=_CONSTANT,
         learners=_TD,
@@ -182,8 +180,7 @@ PRESETS = {
         "Zhao, Mathematical Foundations of Reinforcement Learning",
         _world(
             "..... .ff.. ..f.. .fTf. .f...",
-            {},
-            cells={"f": Cell(-1), "T": Cell(1)},
+            {"f": Cell(-1), "T": Cell(1)},
             gamma=0.9,
             moves=5,
             bump_reward=-1,

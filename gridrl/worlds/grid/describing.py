@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gridrl.wording import listed, number
-from gridrl.worlds.grid.cells import START, WALL, Cell, Position
+from gridrl.worlds.grid.cells import START, Cell
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
@@ -20,10 +20,6 @@ def role(world: "World", kind: Cell) -> str:
     if kind.reward is None:
         return "pit" if letters & {"P", "H"} else "goal"
     return "goal" if kind.reward > 0 or "G" in letters else "pit"
-
-
-def goals(world: "World") -> list[Position]:
-    return world.find("".join(s for s, kind in world.cells.items() if role(world, kind) == "goal"))
 
 
 def reward_of(world: "World", kind: Cell) -> float:
@@ -69,13 +65,3 @@ def rules_sentence(world: "World") -> str:
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
     change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
     return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}.{change}"
-
-
-def counts(world: "World") -> dict[str, int]:
-    endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
-    return {
-        "States": world.model.n_states,
-        "Actions": world.moves,
-        "Terminal states": len(world.find(endings)),
-        "Walls": len(world.find(WALL)),
-    }

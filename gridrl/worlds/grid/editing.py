@@ -4,7 +4,8 @@ A world that changes has two maps, which share their size and their kinds of cel
 edit goes to the map after the change.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -27,15 +28,8 @@ HEIGHT = Number(
     step=1,
     whole=True,
 )
-WIDTH = Number(
-    "width",
-    label="Width",
-    default=4,
-    help="Columns. New ones go on the right.",
-    low=1,
-    high=MAX_SIDE,
-    step=1,
-    whole=True,
+WIDTH = replace(
+    HEIGHT, name="width", label="Width", default=4, help="Columns. New ones go on the right."
 )
 
 
@@ -63,7 +57,7 @@ def resize(world: World, height: int, width: int) -> World:
     """Keep what still fits. A start that is cut off moves to the nearest floor."""
     height, width = HEIGHT.check(height), WIDTH.check(width)
     grids = [_resized(world, grid, height, width) for grid in _grids(world)]
-    return _redrawn(world, grids, dict(world.cells))
+    return _redrawn(world, grids, world.cells)
 
 
 def retype(world: World, text: str, later: bool = False) -> World:
@@ -74,7 +68,7 @@ def retype(world: World, text: str, later: bool = False) -> World:
         raise GridRLError(f"{error.cause} Import can take a legend for it.") from None
     grids = [_resized(world, grid, len(typed), len(typed[0])) for grid in _grids(world)]
     grids[-1 if later else 0] = typed
-    return _redrawn(world, grids, {**world.cells, **kinds})
+    return _redrawn(world, grids, kinds)
 
 
 def with_change(world: World, after_steps: int = AFTER_STEPS.default) -> World:
@@ -83,7 +77,7 @@ def with_change(world: World, after_steps: int = AFTER_STEPS.default) -> World:
 
 
 def without_change(world: World) -> World:
-    return _redrawn(world.replace(change=None), _grids(world)[:1], dict(world.cells))
+    return _redrawn(world.replace(change=None), _grids(world)[:1], world.cells)
 
 
 def _grids(world: World) -> list[Grid]:
@@ -115,7 +109,7 @@ def _resized(world: World, old: Grid, height: int, width: int) -> Grid:
     return grid
 
 
-def _redrawn(world: World, grids: list[Grid], kinds: dict[str, Cell]) -> World:
+def _redrawn(world: World, grids: list[Grid], kinds: Mapping[str, Cell]) -> World:
     """Kinds that left the maps go too, but the lettered ones keep their rewards for next time."""
     maps = [tuple(map("".join, grid)) for grid in grids]
     used = {symbol for grid in grids for row in grid for symbol in row}

@@ -26,7 +26,6 @@ LABELS = {
 }
 FOURIER_ORDER = 3
 TILINGS = 4
-_AROUND = ("up", "right", "down", "left")
 
 
 def named(world: "World", name: str, cells: Array) -> Any:
@@ -44,9 +43,8 @@ def _tiling(
 ) -> sparse.csr_array:
     """Squares, about `across` to the grid's longer side. The shifts are shares of a square."""
     size = max(2, ceil(max(world.shape) / across))
-    row, column = (
-        (index + int(shift * size)) // size for index, shift in zip(at, shifts, strict=True)
-    )
+    row = (at[0] + int(shifts[0] * size)) // size
+    column = (at[1] + int(shifts[1] * size)) // size
     return _one_hot(row * (MAX_SIDE + 1) + column)
 
 
@@ -79,8 +77,6 @@ def _view(world: "World", at: Coordinates) -> sparse.csr_array:
             "Use other features, or a world that does not change."
         )
     blocked, (row, column) = np.pad(world.model.walls, 1, constant_values=True), at
-    sides = [
-        blocked[row + 1 + down, column + 1 + right]
-        for down, right in map(DIRECTIONS.__getitem__, _AROUND)
-    ]
+    around = [DIRECTIONS[side] for side in ("up", "right", "down", "left")]
+    sides = [blocked[row + 1 + down, column + 1 + right] for down, right in around]
     return _one_hot(np.array([1, 2, 4, 8]) @ sides)

@@ -93,12 +93,9 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
     reward = reward_parameter(f"The reward of {symbol!r}", "", unset="none").check(kind.reward)
     to: Any = kind.to
     if isinstance(to, list | tuple) and len(to) == 2:
-        row, column = to = tuple(
-            Number(
-                f"The {axis} that {symbol!r} leads to", default=0, high=size - 1, whole=True
-            ).check(i)
-            for axis, size, i in zip(("row", "column"), (len(rows), len(rows[0])), to, strict=True)
-        )
+        row = _checked_index(f"The row that {symbol!r} leads to", to[0], len(rows))
+        column = _checked_index(f"The column that {symbol!r} leads to", to[1], len(rows[0]))
+        to = row, column
         if rows[row][column] == WALL:
             raise GridRLError(
                 f"The teleport {symbol!r} would lead into the wall at row {row + 1} from the top, "
@@ -113,6 +110,10 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
             "none. Add an S."
         )
     return Cell(reward, to)
+
+
+def _checked_index(name: str, index: Any, size: int) -> int:
+    return Number(name, default=0, high=size - 1, whole=True).check(index)
 
 
 def checked_change(change: Any, shape: Position, kinds: Mapping[str, Cell]) -> Change | None:

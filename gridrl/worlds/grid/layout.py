@@ -4,8 +4,8 @@ from itertools import product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
-from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, Position
-from gridrl.worlds.grid.describing import counts, kind_text, kinds_in_use, reward_of, role
+from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, WALL, Position
+from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
@@ -57,7 +57,14 @@ class GridLayout:
 
     @property
     def counts(self) -> dict[str, int]:
-        return counts(self._world)
+        world = self._world
+        endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
+        return {
+            "States": world.model.n_states,
+            "Actions": world.moves,
+            "Terminal states": len(world.find(endings)),
+            "Walls": len(world.find(WALL)),
+        }
 
     @property
     def starts(self) -> list[Position]:
@@ -65,27 +72,16 @@ class GridLayout:
 
     @property
     def landmarks(self) -> list[Landmark]:
-        world = self._world
-        return [
-            Landmark(
-                role(world, kind),
-                kind_text(world, kind),
-                reward_of(world, kind),
-                world.find(symbol),
-                kind.to,
-            )
-            for symbol, kind in kinds_in_use(world).items()
-        ]
+        world, found = self._world, []
+        for symbol, kind in kinds_in_use(world).items():
+            text, reward = kind_text(world, kind), reward_of(world, kind)
+            found.append(Landmark(role(world, kind), text, reward, world.find(symbol), kind.to))
+        return found
 
     @property
     def lettered(self) -> bool:
         rows, columns = self.shape
         return self.naming == "letters" and rows == 1 and columns <= len(ascii_uppercase) + 2
-
-    @property
-    def key(self) -> str:
-        """How to read a name."""
-        return "letter" if self.lettered else "(x, y)" if "xy" in self.naming else "(row, column)"
 
     def row_label(self, row: int) -> str:
         if self.naming.startswith("xy"):

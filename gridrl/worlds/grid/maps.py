@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain, pairwise
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -107,7 +108,7 @@ def read_map(
     rows = cell_texts(text, legend)
     meanings = {_key(cell): meaning for cell, meaning in legend.items()}
     floors = FLOORS | {key for key, meaning in meanings.items() if meaning == FLOOR}
-    if "" not in legend and any(_key(cell) in floors for row in rows for cell in row):
+    if "" not in legend and any(_key(cell) in floors for cell in chain(*rows)):
         rows = _without_margins(rows)
     try:
         check_rectangle([len(row) for row in rows])
@@ -117,7 +118,7 @@ def read_map(
 
     kinds = dict(own_kinds)
     symbols = {}
-    for cell in dict.fromkeys(cell for row in rows for cell in row):
+    for cell in dict.fromkeys(chain(*rows)):
         meaning = meanings.get(_key(cell)) or _usual_meaning(cell, own_kinds)
         if isinstance(meaning, Cell):
             if abs(meaning.reward or 0) > MAX_REWARD:
@@ -217,9 +218,8 @@ def _ask_if_unclear(rows: Rows, legend: Meanings, text: str) -> None:
     if not doubts:
         return
     spelling: dict[str | float, str] = {}
-    for row in rows:
-        for cell in row:
-            spelling.setdefault(_key(cell), cell)
+    for cell in chain(*rows):
+        spelling.setdefault(_key(cell), cell)
     first, doubt = next(iter(doubts.items()))
     raise UnclearMapError(
         _located(spelling[first], rows, doubt) + title_advice(rows, legend),
@@ -230,18 +230,16 @@ def _ask_if_unclear(rows: Rows, legend: Meanings, text: str) -> None:
 
 def _doubts(rows: Rows, text: str) -> dict[str | float, str]:
     """Each symbol that could mean two things, with the reason. The most telling comes first."""
-    counts = Counter(_key(cell) for row in rows for cell in row)
+    counts = Counter(map(_key, chain(*rows)))
     numbers = [key for key in counts if isinstance(key, float)]
     if len(numbers) == len(counts):
         doubt = "is in a grid of numbers alone, which does not say what is wall, floor or terminal"
         return dict.fromkeys(numbers, doubt)
 
-    doubts: dict[str | float, str] = {}
     top, bottom = rows[0], rows[-1]
     left, right = [row[0] for row in rows], [row[-1] for row in rows]
-    for edge in (top, bottom, left):
-        for label in _labels(edge):
-            doubts[label] = "could be a row or column label. Delete the labels"
+    labels: list[str | float] = [*_labels(top), *_labels(bottom), *_labels(left)]
+    doubts = dict.fromkeys(labels, "could be a row or column label. Delete the labels")
 
     for key in counts:
         if isinstance(key, str) and UNCLEAR_COMMA.fullmatch(key):
@@ -281,10 +279,9 @@ def _labels(edge: list[str]) -> list[float]:
         numbers = [number for number in map(number_in, cells) if number is not None]
         has_corner = len(cells) < len(edge)
         if len(numbers) == len(cells) >= (3 if has_corner and all(edge) else 2):
-            for first in (0, 1):
-                counted = list(range(first, first + len(numbers)))
-                if counted in (numbers, numbers[::-1]):
-                    return numbers
+            steps = {after - before for before, after in pairwise(numbers)}
+            if min(numbers) in (0, 1) and steps in ({1}, {-1}):
+                return numbers
     return []
 
 

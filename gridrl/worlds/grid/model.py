@@ -93,19 +93,15 @@ def build_model(world: "World", cells: Array | None = None) -> GridModel:
         outcome_rewards, next_states = reward[arrivals], jump[arrivals]
         # A jump onto a terminal cell earns its reward too. Any other cell has no second effect.
         onto_terminal = (next_states != arrivals) & (np.append(jump, -1)[next_states] == end)
-        outcome_rewards = outcome_rewards + np.where(
-            onto_terminal, np.append(reward, 0)[next_states], 0
-        )
+        outcome_rewards += np.where(onto_terminal, np.append(reward, 0)[next_states], 0)
         next_states = np.where(onto_terminal, end, next_states)
         stands &= (jump == here) | (np.isin(here, jump[jump != here]) & (jump != end))
         bumps, jumps = arrivals == here, np.zeros(symbols.size, bool)
     else:
         jumps = np.isin(symbols, [s for s, cell in world.cells.items() if cell.to is not None])
         arrivals = np.where(jumps, here, arrivals)
-        outcome_rewards, next_states = (
-            np.broadcast_to(reward, arrivals.shape),
-            np.where(jumps, jump, arrivals),
-        )
+        outcome_rewards = np.broadcast_to(reward, arrivals.shape)
+        next_states = np.where(jumps, jump, arrivals)
         bumps = (arrivals == here) & ~jumps
     if world.moves == 5:  # here, choosing to stay is not a bump
         bumps[np.repeat(directions, len(gusts)) == "stay"] = False

@@ -94,18 +94,15 @@ class World(AnyWorld):
     main_rules: ClassVar = ("gamma", "step_reward", "noise")
     feature_sets: ClassVar = features.LABELS
     noun: ClassVar = "cell"
+    aliases: ClassVar = ALIASES
 
     def __post_init__(self) -> None:
         rows = fields.checked_map(self.map)
         checked = {name: rule.check(getattr(self, name)) for name, rule in RULES.items()}
-        checked["map"] = rows
-        checked["cells"] = MappingProxyType(fields.checked_cells(self.cells, rows))
-        checked["wind"] = fields.checked_wind(self.wind, len(rows[0]))
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        object.__setattr__(
-            self, "change", fields.checked_change(self.change, self.shape, self.cells)
-        )
+        cells = MappingProxyType(fields.checked_cells(self.cells, rows))
+        wind = fields.checked_wind(self.wind, len(rows[0]))
+        change = fields.checked_change(self.change, (len(rows), len(rows[0])), cells)
+        vars(self).update(checked, map=rows, cells=cells, wind=wind, change=change)  # it is frozen
 
     @property
     def shape(self) -> Position:
@@ -173,11 +170,9 @@ class World(AnyWorld):
 
     @property
     def naming_key(self) -> str:
-        return self.layout.key
-
-    @property
-    def aliases(self) -> Mapping[str, str]:
-        return ALIASES
+        if self.layout.lettered:
+            return "letter"
+        return "(x, y)" if "xy" in self.layout.naming else "(row, column)"
 
     @property
     def symbols(self) -> str:
@@ -201,7 +196,8 @@ class World(AnyWorld):
 
     @property
     def goals(self) -> list[Position]:
-        return describing.goals(self)
+        symbols = [s for s, kind in self.cells.items() if describing.role(self, kind) == "goal"]
+        return self.find("".join(symbols))
 
     def ends_in(self, place: Position) -> bool:
         return self.kind_at(place).to == "end"
