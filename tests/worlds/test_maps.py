@@ -105,6 +105,11 @@ def test_a_bad_legend_is_refused(legend):
         gridrl.parse("S*G", legend=legend)
 
 
+def test_a_reward_of_two_digits_beside_an_empty_cell_is_one_cell():
+    world = gridrl.parse("S,.\n,10")
+    assert world.map[1][0] == "." and world.cells[world.map[1][1]] == (10, "end")
+
+
 def test_pits_and_cliffs():
     assert dict(gridrl.parse("SPC").cells) == {"C": (-100, "start"), "P": (-1, "end")}
 

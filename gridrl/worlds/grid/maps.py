@@ -249,7 +249,7 @@ def _doubts(rows: Rows, text: str) -> dict[str | float, str]:
 
     for row in rows:
         joined = "".join(row)
-        if len(joined) == len(row) and joined in text:  # nothing separates these cells
+        if set(map(len, row)) == {1} and joined in text:  # nothing separates these cells
             for digit in "".join(re.findall("[0-9]{2,}", joined)):
                 doubts[float(digit)] = "could be part of one number or several. Separate the cells"
 
