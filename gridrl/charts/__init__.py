@@ -1,6 +1,6 @@
 """What the pages draw, as Altair charts: results in, charts out. See docs/api.md."""
 
-from gridrl.charts import curves, grids, playback, updates
+from gridrl.charts import curves, grids, playback, run_curves, updates
 from gridrl.charts.standalone import as_altair
 
 world = as_altair(grids.world)
@@ -16,8 +16,8 @@ flips = as_altair(playback.flips)
 
 convergence = as_altair(curves.convergence)
 race = as_altair(curves.race)
-returns = as_altair(curves.returns)
-changes = as_altair(curves.changes)
+returns = as_altair(run_curves.returns)
+changes = as_altair(run_curves.changes)
 learning_curves = as_altair(curves.learning_curves)
 seed_dots = as_altair(curves.seed_dots)
 parameter_study = as_altair(curves.parameter_study)

@@ -1,6 +1,6 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from textwrap import wrap
 from typing import NamedTuple
@@ -12,6 +12,9 @@ import pandas as pd
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Scope, Spec, expression, layout, scrubber, with_params
 from gridrl.charts.standalone import Standalone, panel_size
+from gridrl.mdp.model import Array
+
+Levels = Sequence[tuple[str, float]]  # labelled straight lines
 
 _SETTINGS = ("span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
 _WIDTH = 560
@@ -33,12 +36,8 @@ def _chart(
     p: Scope, axes: Axes, names: tuple[str, ...], note: str, settings: Spec
 ) -> alt.LayerChart:
     colours = [palette.line_colour(index) for index in range(len(names))]
-    sizes: Spec = {
-        "labelFontSize": 13,
-        "titleFontSize": 14,
-        "labelColor": p.ink,
-        "titleColor": p.ink,
-    }
+    sizes: Spec = {"labelFontSize": 13, "titleFontSize": 14}
+    sizes |= {"labelColor": p.ink, "titleColor": p.ink}
     x_axis = alt.Axis(
         **sizes,
         tickCount=expression(f"clamp({p.width} / 80, 2, 6)"),
@@ -66,6 +65,7 @@ def _chart(
         return alt.Y(f"{field}:Q", title=axes.y, scale=y_scale, axis=y_axis)
 
     entry_width = 36 + 6.6 * max(map(len, names), default=0)  # px: a sample of the line, and a name
+    most_columns = 3 if len(names) <= 6 else 5
     legend = alt.Legend(
         orient="top",
         offset=0,
@@ -78,9 +78,7 @@ def _chart(
         symbolSize=400,
         symbolStrokeWidth=3,
         symbolOpacity=1,
-        columns=expression(
-            f"clamp(floor({p.width} / {entry_width}), 1, {3 if len(names) <= 6 else 5})"
-        ),
+        columns=expression(f"clamp(floor({p.width} / {entry_width}), 1, {most_columns})"),
     )
     key = legend if len(names) > 1 and not axes.x_names else None
     colour = alt.Color("entry:N", scale=alt.Scale(domain=list(names), range=colours), legend=None)
@@ -99,13 +97,15 @@ def _chart(
     raw = p.source("raw").encode(x=x, y=y("mean"), color=colour)
     bounded = series.transform_filter("isValid(datum.low)").encode(y=y("low"), y2="high:Q")
     on_right = f"datum.x > lerp({p.x_span}, 0.5)"
+    if axes.x_names:
+        samples = raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
+        intervals = bounded.mark_rule(strokeWidth=4, clip=True)
+    else:
+        samples = raw.mark_line(strokeWidth=1, opacity=0.16, clip=True)
+        intervals = bounded.mark_area(opacity=0.16, clip=True)
     layers = [
-        raw.mark_circle(size=90, opacity=0.55, clip=True).encode(tooltip=tip[::2])
-        if axes.x_names
-        else raw.mark_line(strokeWidth=1, opacity=0.16, clip=True),
-        bounded.mark_rule(strokeWidth=4, clip=True)
-        if axes.x_names
-        else bounded.mark_area(opacity=0.16, clip=True),
+        samples,
+        intervals,
         series.transform_filter(f"!length({p.cursor}) || datum.x <= {p.cursor}[{p.frame}]")
         .mark_line(strokeWidth=2.5, clip=True)
         .encode(y=y("mean"), color=colour.legend(key), strokeDash=dash),
@@ -159,13 +159,28 @@ def _app_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": _PADDING}}}
 
 
+def lines_table(lines: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:
+    """Named (x, y) lines, as `curve` takes them."""
+    tables = [pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items()]
+    return pd.concat(tables)
+
+
+def _drawable(table: pd.DataFrame, log_y: bool) -> pd.DataFrame:
+    """Blanks the numbers that the axis cannot hold, and drops the rows that are left no mean."""
+    heights = table.reindex(columns=["mean", "low", "high"]).astype(float)
+    heights = heights.where(np.isfinite(heights) & (heights > (0 if log_y else -np.inf)))
+    places = table.reindex(columns=["entry", "left_out", "x"], fill_value=0)
+    drawn = pd.concat([places.astype({"left_out": float, "x": float}), heights], axis="columns")
+    return drawn.reset_index(drop=True).dropna(subset="mean")
+
+
 def curve(
     axes: Axes,
     series: pd.DataFrame,
     *,
     raw: pd.DataFrame | None = None,
-    levels: Sequence[tuple[str, float]] = (),
-    marks: Sequence[tuple[str, float]] = (),
+    levels: Levels = (),
+    marks: Levels = (),
     settle: bool = False,
     cursor: Sequence[int] = (),
 ) -> Figure:
@@ -175,22 +190,11 @@ def curve(
     With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
     `cursor` is the x of each frame of a grid that is played beside this chart.
     """
-
-    def drawable(table: pd.DataFrame) -> pd.DataFrame:
-        numbers = table.reindex(columns=["x", "mean", "low", "high"]).to_numpy(float)
-        usable = np.isfinite(numbers) & ((numbers > 0) | (np.arange(4) == 0) | (not axes.log_y))
-        columns = dict(
-            zip(["x", "mean", "low", "high"], np.where(usable, numbers, np.nan).T, strict=True)
-        )
-        left_out = np.asarray(table.get("left_out", 0), float)
-        return pd.DataFrame({"entry": table.entry.to_numpy(), "left_out": left_out, **columns})[
-            usable[:, 1]
-        ]
-
     names = tuple(series.entry.unique())
     endless = "left_out" in series and series.left_out.any()
     notes = ["Means leave out the runs whose value is ±∞"] if endless else []
-    series, raw = drawable(series), drawable(series[:0] if raw is None else raw)
+    raw = _drawable(series[:0] if raw is None else raw, axes.log_y)
+    series = _drawable(series, axes.log_y)
     levels = [(label, value) for label, value in levels if np.isfinite(value)]
 
     # A band can be very wide in the first episodes, or on a log axis, and flatten the lines.
@@ -210,11 +214,8 @@ def curve(
             low, high = max(low, bottom - room), min(high, top + room)
     margin = (high - low) * 0.1 or abs(high) * 0.1 or 1
     span = [low / 1.3, high * 1.3] if axes.log_y else [low - margin, high + margin]
-    left, right = (
-        (float(xs.min()), float(xs.max()))
-        if len(xs := np.concatenate([series.x, raw.x, cursor]))
-        else (0, 1)
-    )
+    xs = np.concatenate([series.x, raw.x, cursor])
+    left, right = (float(xs.min()), float(xs.max())) if len(xs) else (0, 1)
     edge = (right - left) * (0.05 if axes.points else 0.02) if right > left else 1
     notes += ["Some values lie beyond the axis"] * ((low, high) != full)
     settings = {

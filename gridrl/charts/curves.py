@@ -1,21 +1,20 @@
-"""Line charts of planning, of one run, and of comparisons."""
+"""Line charts of planning and of comparisons."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from gridrl.charts.curve_layout import Axes, curve
+from gridrl.charts.curve_layout import Axes, Levels, curve, lines_table
 from gridrl.charts.figure import Figure
+from gridrl.declaring import Settings
 from gridrl.exact.evaluation import best_return
 from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.snapshots import thinned
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
-from gridrl.experiments.training import Run
-from gridrl.experiments.trials import Entry, binned, policy_kind
+from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
@@ -37,12 +36,6 @@ TITLES = {
 }
 
 
-def _lines(lines: Mapping[str, tuple[Sequence[float] | Array, Array]]) -> pd.DataFrame:
-    return pd.concat(
-        pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items()
-    )
-
-
 def _thin(series: Array, first: int) -> tuple[Array, Array]:
     kept = np.array(thinned(len(series) - 1, 150), int)
     return kept + first, series[kept]
@@ -57,10 +50,9 @@ def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
     }
     if np.isinf(plan.errors).all():
         del lines["True error"]
-    axes = Axes(
-        "Convergence", "Round" if rounds else "Sweep", "Value (log scale)", True, height=400
-    )
-    return curve(axes, _lines(lines), cursor=[k + rounds for k in shown])
+    x = "Round" if rounds else "Sweep"
+    axes = Axes("Convergence", x, "Value (log scale)", log_y=True, height=400)
+    return curve(axes, lines_table(lines), cursor=[k + rounds for k in shown])
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
@@ -69,97 +61,54 @@ def race(sweeps: Plan, rounds: Plan) -> Figure:
         "Value iteration": _thin(np.maximum(sweeps.errors, 1e-9), 0),
         "Policy iteration": _thin(np.maximum(rounds.errors, 1e-9), 1),
     }
-    axes = Axes(
-        "Error on the way",
-        "Sweeps or rounds",
-        "Largest error (log scale, from 10⁻⁹)",
-        True,
-        height=390,
-    )
-    return curve(axes, _lines(lines))
+    y = "Largest error (log scale, from 10⁻⁹)"
+    axes = Axes("Error on the way", "Sweeps or rounds", y, log_y=True, height=390)
+    return curve(axes, lines_table(lines))
 
 
 def effort(counts: pd.DataFrame) -> Figure:
     """Iterations needed: a row for each γ, and a column for each method."""
     lines = {str(name): (counts.index.to_numpy(), counts[name].to_numpy()) for name in counts}
-    axes = Axes("Work as γ rises", "Discount γ", "Sweeps or rounds (log scale)", True, True, 390)
-    return curve(axes, _lines(lines))
+    y = "Sweeps or rounds (log scale)"
+    axes = Axes("Work as γ rises", "Discount γ", y, log_y=True, points=True, height=390)
+    return curve(axes, lines_table(lines))
 
 
-def _is_epsilon_greedy(settings: Mapping[str, Any]) -> bool:
+def _is_epsilon_greedy(settings: Settings) -> bool:
     return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
 
 
-def _return_levels(
-    world: AnyWorld, settings: Sequence[Mapping[str, Any]]
-) -> list[tuple[str, float]]:
+def return_levels(world: AnyWorld, settings: Sequence[Settings], name: str = "Optimum") -> Levels:
     """Returns are not discounted, so a learner aims at them only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
     caps = {entry["max_steps"] for entry in settings}
     if world.gamma < 1 or not explorers or len(caps) > 1 or None in caps:
         return []
     [cap] = caps
-    levels = [("Optimum", best_return(world.model, cap))]
+    levels = [(name, best_return(world.model, cap))]
     alike = len(explorers) == len(settings) and len(set(explorers)) == 1
     if alike and isinstance(epsilon := explorers[0], float) and epsilon > 0:
         levels.append(("at this ε", best_return(world.model, cap, epsilon)))
     return [(f"{label}: {number(value)}", value) for label, value in levels]
 
 
-def _checkpoints(run: Run, played: bool) -> list[int]:
-    return [snapshot.episodes for snapshot in run.snapshots] if played else []
-
-
-def returns(run: Run, *, played: bool = False) -> Figure:
-    """Each episode's return, faint, and its mean over neighbouring episodes."""
-    name, count = run.learner.title, len(run.returns)
-    picked = np.unique(np.linspace(0, count - 1, 400).astype(int))
-    ends, means = binned(run.returns, int(np.clip(count // 10, min(count, 10), 50)))
-    return curve(
-        Axes("Return while training", "Episodes", Y_TITLES["return"]),
-        _lines({name: (ends, means)}),
-        raw=_lines({name: (picked + 1, run.returns[picked])}),
-        levels=_return_levels(run.world, [run.settings]),
-        settle=True,
-        cursor=_checkpoints(run, played),
-    )
-
-
-def changes(run: Run, *, played: bool = False) -> Figure:
-    """The largest single update of each episode, or of each group of episodes in a long run."""
-    ends, _ = binned(run.changes, 200)
-    largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
-    axes = Axes("Largest change in an episode", "Episodes", "Size of the update")
-    return curve(
-        axes, _lines({run.learner.title: (ends, largest)}), cursor=_checkpoints(run, played)
-    )
-
-
 def _title(measure: str, entries: list[Entry]) -> str:
     return TITLES[measure].replace("greedy", policy_kind(entries))
 
 
-def _levels(
-    comparison: Comparison, measure: str, worlds: list[AnyWorld]
-) -> list[tuple[str, float]]:
+def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> Levels:
     """The best that can be done on each of these maps."""
     levels = []
     for world in worlds:
-        when = "before" if world.changes_at else "after"
-        for label, value in _levels_on(world, comparison.entries, measure):
-            if comparison.world.changes_at:
-                label = label.replace("Optimum", f"Optimum {when}")
-            levels.append((label, value))
+        name = "Optimum"
+        if comparison.world.changes_at:
+            name += " before" if world.changes_at else " after"
+        if measure == "return":
+            levels += return_levels(world, [entry.settings for entry in comparison.entries], name)
+        elif measure == "policy_value":
+            best = solve(world).start_value
+            levels.append((f"{name}: {number(best)}", best))
     return levels
-
-
-def _levels_on(world: AnyWorld, entries: list[Entry], measure: str) -> list[tuple[str, float]]:
-    if measure == "return":
-        return _return_levels(world, [entry.settings for entry in entries])
-    if measure != "policy_value":
-        return []
-    best = solve(world).start_value
-    return [(f"Optimum: {number(best)}", best)]
 
 
 def _spans_decades(measure: str, means: pd.Series) -> bool:
@@ -176,36 +125,29 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
     marks = []
     if (at := comparison.change_at(x)) is not None:
         marks.append(("The map changes" + ", on average" * (x != "steps"), at))
-    return curve(
-        axes,
-        series,
-        levels=_levels(comparison, measure, worlds),
-        marks=marks,
-        settle=measure not in ("value_error", "cumulative_reward"),
-    )
+    settle = measure not in ("value_error", "cumulative_reward")
+    levels = _levels(comparison, measure, worlds)
+    return curve(axes, series, levels=levels, marks=marks, settle=settle)
 
 
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     """Each seed's final result as a dot, beside the mean and its 95% interval."""
     measure = MEASURE.check(measure)
+    extent = ("episodes", "Episodes in all") if comparison.by_steps else ("steps", "Steps in all")
     column, y = {
         "return": ("late_return", "Return, last fifth (not discounted)"),
-        "steps": ("episodes", "Episodes in all")
-        if comparison.by_steps
-        else ("steps", "Steps in all"),
+        "steps": extent,
         "cumulative_reward": (measure, "Sum of all rewards"),
     }.get(measure, (measure, Y_TITLES[measure]))
     labels = [entry.label for entry in comparison.entries]
     samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)
     spread = np.linspace(-0.3, 0.1, samples.shape[1])
-    dots = _lines({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
-    means = pd.DataFrame(
-        {"entry": labels, "x": np.arange(len(labels)) + 0.25, **interval(samples.T)}
-    )
+    dots = lines_table({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
+    beside_dots = np.arange(len(labels)) + 0.25
+    means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
     axes = Axes("Every seed, at the end", "", y, points=True, height=380, x_names=tuple(labels))
-    return curve(
-        axes, means, raw=dots, levels=_levels(comparison, measure, comparison.final_worlds)
-    )
+    levels = _levels(comparison, measure, comparison.final_worlds)
+    return curve(axes, means, raw=dots, levels=levels)
 
 
 def parameter_study(study: Study, measure: str = "return") -> Figure:

@@ -62,12 +62,8 @@ def window(replay: Replay, everything: list[Frame], step: int | None) -> tuple[s
             return main.step == step, False, False, 0.0
         leads = main.kind == leading
         change = abs(main.new - main.old) * leads
-        return (
-            main.step == step and leads,
-            bool(main.queue),
-            bool(change and main.next_estimate),
-            change,
-        )
+        builds_on_next = bool(change and main.next_estimate)
+        return main.step == step and leads, bool(main.queue), builds_on_next, change
 
     opening = max(range(len(everything)), key=interest)
     marks = max(len(everything), len(replay) * _reach(replay) + sum(len(u.queue) for u in replay))

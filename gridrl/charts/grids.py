@@ -117,7 +117,8 @@ def compared(
     stochastic: bool = False,
 ) -> Figure:
     """One of several results side by side. With a colour, its route takes the numbers' place."""
-    scene, (_, _, policy, arrows, _) = _value_scene(result, title, span, exact), result.by_state
+    scene = _value_scene(result, title, span, exact)
+    policy, arrows = result.by_state.policy, result.by_state.arrows
     if route_colour:
         scene.route(policy, arrows & (policy > 0), route_colour)
     elif stochastic:

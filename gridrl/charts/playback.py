@@ -1,6 +1,7 @@
 """Figures that play: sweeps, rounds, training, and the policy as a rule changes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,10 +35,7 @@ def snapshot_count(world: AnyWorld) -> int:
 
 
 def _flipped(arrows: list[Array]) -> list[Array]:
-    return [
-        (now != before).any(axis=-1)
-        for now, before in zip(arrows, arrows[:1] + arrows, strict=False)
-    ]
+    return [(now != before).any(axis=-1) for before, now in pairwise([arrows[0], *arrows])]
 
 
 def shown_iterations(plan: Plan) -> list[int]:
@@ -83,9 +81,8 @@ def sweeps(plan: Plan) -> Figure:
     # A starting policy can be far worse than the rest, and would wash them out.
     scene.values(values, value_span(plan.world, *values[-2 if policies else 0 :]))
     scene.changes(changes)
-    return scene.figure(
-        captions=[[[f"{title}: {note}"]] for title, note in zip(titles, notes, strict=True)]
-    )
+    captions = [[[f"{title}: {note}"]] for title, note in zip(titles, notes, strict=True)]
+    return scene.figure(captions=captions)
 
 
 def shown_values(run: Run, shot: Snapshot) -> Array:

@@ -1,22 +1,45 @@
-"""One run's curves, to play beside its grid. They go by steps if steps limit the run."""
-
-from collections.abc import Sequence
+"""One run's curves. Those that play beside its grid go by steps if steps limit the run."""
 
 import numpy as np
-import pandas as pd
 
-from gridrl.charts import curves
-from gridrl.charts.curve_layout import Axes, curve
+from gridrl.charts.curve_layout import Axes, Levels, curve, lines_table
+from gridrl.charts.curves import Y_TITLES, return_levels
 from gridrl.charts.figure import Figure
 from gridrl.charts.representation import fits
 from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
+from gridrl.experiments.trials import binned
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 
 POINTS = 400
+
+
+def returns(run: Run, *, played: bool = False) -> Figure:
+    """Each episode's return, faint, and its mean over neighbouring episodes."""
+    name, count = run.learner.title, len(run.returns)
+    picked = np.unique(np.linspace(0, count - 1, POINTS).astype(int))
+    ends, means = binned(run.returns, int(np.clip(count // 10, min(count, 10), 50)))
+    return curve(
+        Axes("Return while training", "Episodes", Y_TITLES["return"]),
+        lines_table({name: (ends, means)}),
+        raw=lines_table({name: (picked + 1, run.returns[picked])}),
+        levels=return_levels(run.world, [run.settings]),
+        settle=True,
+        cursor=[shot.episodes for shot in run.snapshots] if played else [],
+    )
+
+
+def changes(run: Run, *, played: bool = False) -> Figure:
+    """The largest single update of each episode, or of each group of episodes in a long run."""
+    title, y = "Largest change in an episode", "Size of the update"
+    ends, _ = binned(run.changes, 200)
+    largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
+    if played:
+        return _played(run, title, y, ends, largest, log=run.diverged)
+    return curve(Axes(title, "Episodes", y), lines_table({run.learner.title: (ends, largest)}))
 
 
 def is_cumulative(run: Run) -> bool:
@@ -26,7 +49,7 @@ def is_cumulative(run: Run) -> bool:
 
 def rewards(run: Run) -> Figure:
     if not is_cumulative(run):
-        return curves.returns(run, played=True)
+        return returns(run, played=True)
     episodes = np.unique(np.linspace(0, len(run.steps), POINTS).astype(int))
     totals = np.append(0, run.returns.cumsum())[episodes]
     return _played(run, "Reward so far", "Cumulative reward", episodes, totals)
@@ -42,14 +65,7 @@ def errors(run: Run) -> Figure:
     return _played(run, "Distance from the exact values", y, episodes, found, levels, run.diverged)
 
 
-def changes(run: Run) -> Figure:
-    figure = curves.changes(run)
-    series = figure.data["series"]
-    episodes, sizes = series["x"].to_numpy(int), series["mean"].to_numpy()
-    return _played(run, figure.title, "Size of the update", episodes, sizes, log=run.diverged)
-
-
-def _floors(run: Run) -> list[tuple[str, float]]:
+def _floors(run: Run) -> Levels:
     if run.changed:  # each map has its own
         return []
     try:
@@ -67,14 +83,14 @@ def _played(
     y: str,
     episodes: Array,
     heights: Array,
-    levels: Sequence[tuple[str, float]] = (),
+    levels: Levels = (),
     log: bool = False,
 ) -> Figure:
     """`heights` are as they stood after so many `episodes`."""
     steps = np.append(0, run.steps.cumsum())
-    name, x = (
-        ("Steps", steps) if run.settings["total_steps"] else ("Episodes", np.arange(len(steps)))
-    )
+    name, x = "Episodes", np.arange(len(steps))
+    if run.settings["total_steps"]:
+        name, x = "Steps", steps
     marks = []
     if run.changed:
         # The map is swapped between episodes.
@@ -82,7 +98,7 @@ def _played(
         marks = [("The map changes", float(x[swapped]))]
     return curve(
         Axes(title, name, y + " (log scale)" * log, log_y=log),
-        pd.DataFrame({"entry": run.learner.title, "x": x[episodes], "mean": heights}),
+        lines_table({run.learner.title: (x[episodes], heights)}),
         levels=levels,
         settle=bool(levels) and not log,
         cursor=[int(x[shot.episodes]) for shot in run.snapshots],

@@ -107,9 +107,8 @@ class _ChangingTable:
         self.world, self.replay, self.of_preferences = replay.world, replay, of_preferences
 
     def begin(self) -> None:
-        self._start = estimate_rows(self.world, self.values, self.known).assign(
-            first=0.0, colour=""
-        )
+        rows = estimate_rows(self.world, self.values, self.known)
+        self._start = rows.assign(first=0.0, colour="")
         self._later: list[tuple[Any, ...]] = []
         self._marks: list[tuple[Any, ...]] = []
 
@@ -174,9 +173,8 @@ def _mark(scene: Scene, table: _ChangingTable, replay: Replay, frame: Frame, ind
         if main.next_state in states and main.next_estimate is not None and main.outcomes == 1:
             s = states[main.next_state]
             used = np.isclose(table.values[s], main.next_estimate, rtol=1e-12, atol=0)
-            for a in (
-                np.flatnonzero(used).tolist() or np.flatnonzero(~np.isnan(table.values[s])).tolist()
-            ):
+            allowed = ~np.isnan(table.values[s])
+            for a in np.flatnonzero(used if used.any() else allowed).tolist():
                 table.highlight(s, a, palette.NEXT, index)
         table.highlight(*slot, palette.UPDATED, index)
     scene.outline(main.state, **now)

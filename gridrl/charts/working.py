@@ -120,10 +120,8 @@ def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phr
         if update.bonus:
             target.append(f" + {_term(update.bonus)}")
         if update.next_state is not None or update.horizon == 1:
-            target += [
-                f" + {number(gamma**update.horizon)} × ",
-                (_term(update.next_estimate), palette.NEXT),
-            ]
+            target.append(f" + {number(gamma**update.horizon)} × ")
+            target.append((_term(update.next_estimate), palette.NEXT))
         if update.target != update.G:
             target = [f"{number(update.weight or 0)} × (", *target, ")"]
     if update.alpha is None and update.step_size == 1:

@@ -84,7 +84,8 @@ class Lesson:
             if self.entries or self.page == "compare":
                 _change_view(settings, "compare", self.training)
             elif self.training:
-                chosen = Chosen.read(self.training, self.page if self._learns else None)
+                family = self.page if self.page in ("monte_carlo", "td") else None
+                chosen = Chosen.read(self.training, family)
                 settings.learners.plain[chosen.learner.family] = chosen
         if self.entries:
             with self._key("entries"):
@@ -94,10 +95,6 @@ class Lesson:
             for entry in self.entries:
                 chosen = Chosen.read(shared | entry)
                 settings.learners.plain[chosen.learner.family] = chosen
-
-    @property
-    def _learns(self) -> bool:
-        return self.page in ("monte_carlo", "td")
 
     def _key(self, key: str) -> Any:
         return errors_at(_place(self.name, key))

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from gridrl.errors import GridRLError
 from gridrl.parameters import Flag, Number, Text
 from gridrl.settings.learners import MAX_ENTRIES
-from gridrl.settings.section import Checked, Section, Setting, choice, group
+from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
 from gridrl.settings.views import PAGES, EnvironmentView, read_cell
 from gridrl.worlds.grid.cells import MAX_SIDE, Position
 from gridrl.worlds.grid.world import World
@@ -21,12 +20,6 @@ def _whole(label: str, default: int | None, low: int, high: int, unset: str = ""
 
 def _bound(label: str) -> Number:
     return Number("", label=label, low=-1e12, high=1e12, step=0.1, unset="any")
-
-
-def _read_answer(text: Any) -> str:
-    if not isinstance(text, str) or len(text) > LONGEST_ANSWER:
-        raise GridRLError(f"An answer is text of at most {LONGEST_ANSWER:,} characters.")
-    return text
 
 
 def _read_cells(cells: Any) -> list[Position]:
@@ -85,7 +78,7 @@ class Exercise(Section):
     scope = "exercise"
     question = Setting[Question](group(Question))
     stage = Setting[str](choice(open="", checked="", solved="", shown="", writing=""))
-    answer = Setting[str](Checked("", default="", read=_read_answer))
+    answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
     cells = Setting[list[Position]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, 10**12))
     unvaried = Setting[World | None](Checked("", optional=True, read=World.from_dict))

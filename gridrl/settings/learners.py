@@ -58,9 +58,8 @@ class Chosen:
     def read(cls, content: Mapping[str, Any], family: str | None = None) -> "Chosen":
         algorithm = algorithm_choice(family).check(content.get("algorithm"))
         own = learner_parameters(algorithm)
-        known = {
-            name: p for other in LEARNERS for name, p in learner_parameters(other).items()
-        } | own
+        every = {name: p for other in LEARNERS for name, p in learner_parameters(other).items()}
+        known = every | own
         given = {name: parameter.default for name, parameter in own.items()}
         for name in content.keys() - {"algorithm"}:
             if name not in known:

@@ -64,9 +64,8 @@ def _move_settings(content: dict[str, Any]) -> None:
 
     world = World.from_dict(content["world"])
     ways = [str(list(DIRECTIONS).index(action)) for action in world.actions]
-    actions = [
-        ways.index(digit) for digit in environment.pop("driven")[:MAX_DRIVE] if digit in ways
-    ]
+    driven = environment.pop("driven")[:MAX_DRIVE]
+    actions = [ways.index(digit) for digit in driven if digit in ways]
     environment["walk"] = drive(world, actions, SEED.check(environment["seed"]))[0]
     environment["blindfold"] = environment["blindfold"] and environment["tab"] != "world"
 

@@ -61,10 +61,7 @@ class Section:
     scope = ""  # what its widgets' keys start with
 
     def __init__(self, /, **given: Any) -> None:
-        """Anything that a control could not hold is an error.
-
-        What is left out takes its default.
-        """
+        """Anything that a control could not hold is an error. The missing take their defaults."""
         declared = self.declared()
         for name in given.keys() - declared.keys():
             raise GridRLError(f"There is no setting {quote(name)}.")
@@ -98,13 +95,23 @@ class Checked(Parameter):
         except GridRLError:
             raise
         except (TypeError, ValueError, KeyError, AttributeError):
-            raise GridRLError(
-                f"{quote(value)} is not a value for {self.name or 'the settings'}."
-            ) from None
+            name = self.name or "the settings"
+            raise GridRLError(f"{quote(value)} is not a value for {name}.") from None
 
 
 def group(kind: type[Section]) -> Parameter:
     return Checked("", default={}, read=lambda content: kind(**content))
+
+
+def long_text(subject: str, longest: int) -> Parameter:
+    """Text of many lines. `subject` begins the sentence that refuses anything else."""
+
+    def read(text: Any) -> str:
+        if not isinstance(text, str) or len(text) > longest:
+            raise GridRLError(f"{subject} text of at most {longest:,} characters.")
+        return text
+
+    return Checked("", default="", read=read)
 
 
 def choice(label: str = "", help: str = "", /, **options: str) -> Choice:

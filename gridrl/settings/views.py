@@ -23,6 +23,7 @@ PAGES = {
 }
 MAX_DRIVE = 500
 _SIDE = Number("A cell's row or column", high=MAX_SIDE - 1, whole=True)
+_BRUSHES = ("wall", "floor", "start", "goal", "pit", "cliff", "mud", "teleport")
 _ACTION = choice("Action", **{name: name.capitalize() for name in DIRECTIONS})
 
 
@@ -33,17 +34,11 @@ def read_cell(pair: Any) -> Position:
 
 def _read_walk(moves: Any) -> list[Move]:
     way, reward = _ACTION.check, Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD).check
-    return [
-        Move(
-            read_cell(s),
-            way(a),
-            way(went),
-            read_cell(onto),
-            reward(r),
-            None if to is None else read_cell(to),
-        )
-        for s, a, went, onto, r, to in moves[:MAX_DRIVE]
-    ]
+    walk = []
+    for s, a, went, onto, r, to in moves[:MAX_DRIVE]:
+        next_cell = None if to is None else read_cell(to)
+        walk.append(Move(read_cell(s), way(a), way(went), read_cell(onto), reward(r), next_cell))
+    return walk
 
 
 def _count(label: str, help: str, low: int, unset: str) -> Number:
@@ -77,19 +72,7 @@ class EnvironmentView(View):
     cell = Setting[Position | None](_CELL)
     action = Setting[str](_ACTION)
     tool = Setting[str](choice("Tool", paint="Paint", text="Map as text", load="Import"))
-    brush = Setting[str](
-        choice(
-            "Brush",
-            wall="Wall",
-            floor="Floor",
-            start="Start",
-            goal="Goal",
-            pit="Pit",
-            cliff="Cliff",
-            mud="Mud",
-            teleport="Teleport",
-        )
-    )
+    brush = Setting[str](choice("Brush", **{name: name.capitalize() for name in _BRUSHES}))
     phase = Setting[str](_PHASE)
     brush_reward = Setting[float](replace(reward_parameter("", "Its reward"), default=-1.0))
     overlay = Setting[bool](Flag("", label="Show the optimum", default=False))

@@ -5,11 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from gridrl.errors import GridRLError
 from gridrl.parameters import Text
 from gridrl.settings.exercises import Exercise, read_ticks
 from gridrl.settings.learners import Chosen, Learners
-from gridrl.settings.section import Checked, Section, Setting, choice, group
+from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
 from gridrl.settings.views import (
     PAGES,
     CompareView,
@@ -24,20 +23,8 @@ from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESET, PRESETS, preset
 
 PAGE = choice(**PAGES)
-
-
 MAX_GIVEN_TEXT = 30_000
-
-
-def _read_given_text(text: Any) -> str:
-    if not isinstance(text, str) or len(text) > MAX_GIVEN_TEXT:
-        raise GridRLError(
-            f"Given episodes and tables are text of at most {MAX_GIVEN_TEXT:,} characters."
-        )
-    return text
-
-
-_GIVEN_TEXT = Checked("", default="", read=_read_given_text)
+_GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
 
 
 class Place(NamedTuple):
@@ -64,9 +51,7 @@ class Training(NamedTuple):
 class Settings(Section):
     world = Setting[World](Checked("", default=preset().to_dict(), read=World.from_dict))
     preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
-    painted = Setting[str](
-        Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1))
-    )  # rows of arrows
+    painted = Setting[str](Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1)))  # arrows
     experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
     starting_table = Setting[str](_GIVEN_TEXT)
     learners = Setting[Learners](group(Learners))

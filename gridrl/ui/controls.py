@@ -43,14 +43,8 @@ def control(
         setting.__set__(section, new)
         then()
 
-    widget(
-        parameter or setting.parameter,
-        f"{section.scope}.{setting.name}",
-        value,
-        store,
-        style,
-        **options,
-    )
+    key = f"{section.scope}.{setting.name}"
+    widget(parameter or setting.parameter, key, value, store, style, **options)
     return value
 
 
@@ -97,9 +91,8 @@ def widget(
 
     def changed() -> None:
         new = st.session_state[key]
-        session.echoes.changed(
-            key, new, partial(accept, new), typed=f"{key}.slider" in st.session_state
-        )
+        typed = f"{key}.slider" in st.session_state
+        session.echoes.changed(key, new, partial(accept, new), typed=typed)
 
     def accept(new: Any) -> None:
         if new is None and not getattr(parameter, "unset", ""):
@@ -153,24 +146,10 @@ def _dragged(
     """A slider with a box beside it. With no value, the slider rests and the box is empty."""
     name = f"dragged-{key}" if value is not None else f"dragged-unset-{key}"
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key=name):
-        widget(
-            parameter,
-            f"{key}.slider",
-            resting if value is None else value,
-            store,
-            "slider",
-            **options,
-        )
-        widget(
-            parameter,
-            key,
-            value,
-            store,
-            width=84,
-            label_visibility="collapsed",
-            help=None,
-            placeholder=placeholder,
-        )
+        position = resting if value is None else value
+        widget(parameter, f"{key}.slider", position, store, "slider", **options)
+        unlabelled: dict[str, Any] = {"label_visibility": "collapsed", "help": None}
+        widget(parameter, key, value, store, width=84, placeholder=placeholder, **unlabelled)
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
@@ -183,15 +162,8 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
         st.markdown(show.plain(f"{rate.label} {stated}"), width="stretch")
         menu = st.popover("Decay", type="tertiary", key=f"{key}.menu", on_change="rerun")
     constant = Number(rate.name, label=rate.label, symbol=rate.symbol)
-    _dragged(
-        constant,
-        key,
-        None if isinstance(value, str) else value,
-        store,
-        schedule.start,
-        "decays",
-        label_visibility="collapsed",
-    )
+    held = None if isinstance(value, str) else value
+    _dragged(constant, key, held, store, schedule.start, "decays", label_visibility="collapsed")
     if menu.open:
         with menu:
             _schedule(rate, key, schedule, store)
@@ -209,9 +181,8 @@ def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
         "rate": ends | {"speed": "Factor for each episode"},
     }
     for name, label in fields.get(kind, {}).items():
-        number = Number(
-            label, label=label, high=MAX_POWER if (kind, name) == ("power", "speed") else 1
-        )
+        high = MAX_POWER if (kind, name) == ("power", "speed") else 1
+        number = Number(label, label=label, high=high)
 
         def change(new: Any, name: str = name) -> None:
             store(schedule._replace(**{name: new}).setting)

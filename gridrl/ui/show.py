@@ -47,9 +47,8 @@ def pack(figure: Figure) -> Packed:
     for name, table in figure.data.items():
         table.to_feather(buffer := BytesIO(), compression="uncompressed")
         datasets[name] = buffer.getvalue()
-    return Packed(
-        figure.title, figure.spec | {"datasets": datasets}, figure.captions, figure.opening
-    )
+    spec = figure.spec | {"datasets": datasets}
+    return Packed(figure.title, spec, figure.captions, figure.opening)
 
 
 def cached_figure(draw: Callable[P, Figure]) -> Callable[P, Packed]:
@@ -88,12 +87,8 @@ def chart(
     if any(param["name"] == "tallest" for param in spec.get("params", ())):
         spec = with_params(spec, tallest={"expr": room})
     elif "params" in spec:
-        spec = spec | {
-            "params": [
-                *spec["params"],
-                {"name": "height", "expr": f"min({room}, max(310, containerSize()[0]))"},
-            ]
-        }
+        height = {"name": "height", "expr": f"min({room}, max(310, containerSize()[0]))"}
+        spec = spec | {"params": [*spec["params"], height]}
     description = f"{figure.title}. {state.session().description}"
     where.vega_lite_chart(spec=spec, width="stretch", alt=description)
 
@@ -139,18 +134,16 @@ def source(*functions: Any) -> None:
     for function in functions:
         text = inspect.getsource(function)
         named = (function.__globals__.get(name) for name in function.__code__.co_names)
-        helpers = [
-            h for h in named if inspect.isfunction(h) and h.__module__ == function.__module__
-        ]
+        called = filter(inspect.isfunction, named)
+        helpers = [helper for helper in called if helper.__module__ == function.__module__]
         texts += [text[text.index("def ") :], *map(inspect.getsource, helpers)]
     st.code("\n\n".join(texts))
 
 
 def plain(text: str) -> str:
     """Markdown that shows this text as it is. An invisible joiner stops links and emoji codes."""
-    unlinked = re.sub(
-        r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(text.split()), flags=re.I
-    )
+    line = " ".join(text.split())
+    unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", line, flags=re.I)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 

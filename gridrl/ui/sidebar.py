@@ -44,10 +44,9 @@ def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
         kind = world.cells[symbol]._replace(reward=reward)
         return world.replace(cells={**world.cells, symbol: kind})
 
-    parameter = replace(
-        reward_parameter("reward", label, "Replaces the step reward there."), step=1
-    )
-    world_control(parameter, f"{scope}.{ord(symbol)}", reward_of(world, world.cells[symbol]), edit)
+    parameter = reward_parameter("reward", label, "Replaces the step reward there.")
+    reward = reward_of(world, world.cells[symbol])
+    world_control(replace(parameter, step=1), f"{scope}.{ord(symbol)}", reward, edit)
 
 
 def undo_and_redo(session: Session, scope: str) -> None:
@@ -74,14 +73,8 @@ def world(session: Session) -> None:
     # The options never change, so the browser cannot send one that no longer exists.
     unchanged = name is not None and current == PRESETS[name].world
     own = f"{PRESETS[name].title}, edited" if name else "Your own world"
-    widget(
-        PRESET,
-        "world.preset",
-        name if unchanged else None,
-        session.choose_preset,
-        index=None,
-        placeholder=own,
-    )
+    shown = name if unchanged else None
+    widget(PRESET, "world.preset", shown, session.choose_preset, index=None, placeholder=own)
     rule_control(current, "gamma", "dragged")
     rule_control(current, "noise", "dragged")
     rule_control(current, "step_reward")
@@ -94,11 +87,8 @@ def world(session: Session) -> None:
 def _more_rules(session: Session, world: World) -> None:
     def resized(world: World, height: int, width: int) -> World:
         smaller = resize(world, height, width)
-        kept = kinds_in_either_map(smaller)
-        if any(
-            isinstance(kind.to, tuple) and s not in kept
-            for s, kind in kinds_in_either_map(world).items()
-        ):
+        before, after = kinds_in_either_map(world), kinds_in_either_map(smaller)
+        if any(isinstance(before[lost].to, tuple) for lost in before.keys() - after.keys()):
             session.notice = "A teleport no longer fits, and was removed. Undo brings it back."
         return smaller
 
@@ -115,9 +105,8 @@ def _more_rules(session: Session, world: World) -> None:
 def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool = False) -> None:
     """An algorithm and its settings. Without a family it is an entry of a comparison."""
     world = state.settings().world
-    settings = in_effect(
-        chosen.learner, fitted(chosen.settings, world) | ({"experience": []} if given else {})
-    )
+    experience: dict[str, Any] = {"experience": []} if given else {}
+    settings = in_effect(chosen.learner, fitted(chosen.settings, world) | experience)
 
     def setting(name: str) -> None:
         def store(new: Any) -> None:

@@ -31,9 +31,7 @@ def _world_source(world: World) -> str:
     content: Mapping[str, Any] = world.to_dict()
     alike = [(name, p.world) for name, p in PRESETS.items() if p.world.map == world.map]
     if not alike:
-        return call(
-            "World", **{name: value for name, value in content.items() if name != "version"}
-        )
+        return call("World", **{key: value for key, value in content.items() if key != "version"})
     name, preset = min(alike, key=lambda pair: pair[1] != world)
     usual = preset.to_dict()
     changes = [

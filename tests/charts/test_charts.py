@@ -5,7 +5,7 @@ import pytest
 
 import gridrl
 from gridrl import charts
-from gridrl.charts import curves, grids, playback, updates
+from gridrl.charts import curves, grids, playback, run_curves, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.grid.spec import INFINITE, MARK_BIT
 from gridrl.charts.scenes import shared_span
@@ -109,7 +109,7 @@ def test_a_wild_estimate_does_not_wash_out_the_optimum():
 
 def test_the_line_over_returns_respects_the_step_cap():
     lake = gridrl.preset("frozen-lake").replace(gamma=1)
-    figure = curves.returns(gridrl.train(lake, "sarsa", episodes=5, max_steps=100))
+    figure = run_curves.returns(gridrl.train(lake, "sarsa", episodes=5, max_steps=100))
     assert figure.data["levels"]["mean"].tolist() == pytest.approx([0.7442], abs=5e-5)
 
 

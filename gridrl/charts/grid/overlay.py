@@ -28,15 +28,18 @@ _FIELDS: dict[str, dict[str, Any]] = {
 }  # fmt: skip
 
 
+def _ahead(move: Move) -> Point:
+    """The cell that the move went toward."""
+    down, right = DIRECTIONS[move.direction]
+    return move.state[0] + down, move.state[1] + right
+
+
 class Overlay:
     def __init__(self) -> None:
         self.rows: dict[str, list[dict[str, Any]]] = {name: [] for name in _FIELDS}
 
     def _add(self, table: str, at: Point, fields: dict[str, Any]) -> None:
         self.rows[table].append({"x": at[1] + 0.5, "y": at[0] + 0.5} | fields)
-
-    def line(self, start: Point, stop: Point, **fields: Any) -> None:
-        self._add("lines", start, {"x2": stop[1] + 0.5, "y2": stop[0] + 0.5} | fields)
 
     def mark(self, at: Point, **fields: Any) -> None:
         self._add("marks", at, fields)
@@ -50,8 +53,8 @@ class Overlay:
     def shade(self, cell: Point) -> None:
         self.mark(cell, shape="square", size=0.8, fill=palette.ACCENT, opacity=0.4)
 
-    def agent(self, cell: Point, size: float = 0.34, **fields: Any) -> None:
-        self.mark(cell, size=size, fill=palette.ACCENT, stroke=palette.PAPER, **fields)
+    def agent(self, cell: Point) -> None:
+        self.mark(cell, size=0.34, fill=palette.ACCENT, stroke=palette.PAPER)
 
     def pointer(
         self,
@@ -72,11 +75,11 @@ class Overlay:
             return row, start[1] + right * distance - down * aside
 
         size, tip = 0.14 + 2 * width, length - inset[1]
-        self.line(along(inset[0]), along(tip - size / 2), width=width, colour=colour, **fields)
-        angle = degrees(atan2(down, right))
-        self.mark(
-            along(tip), shape=palette.ICONS["head"], angle=angle, size=size, fill=colour, **fields
-        )
+        row, column = along(tip - size / 2)
+        shaft = {"x2": column + 0.5, "y2": row + 0.5, "width": width, "colour": colour}
+        self._add("lines", along(inset[0]), shaft | fields)
+        head, angle = palette.ICONS["head"], degrees(atan2(down, right))
+        self.mark(along(tip), shape=head, angle=angle, size=size, fill=colour, **fields)
 
     def move(self, move: Move, **fields: Any) -> None:
         """A step of a path, and any jump after it. It keeps right, so that a way back shows too."""
@@ -84,20 +87,13 @@ class Overlay:
         for start, stop in pairwise(stops):
             if start != stop:
                 self.pointer(start, stop, (0.2, 0.25), aside=0.08, **fields)
-        down, right = DIRECTIONS[move.direction]
-        if move.state == move.arrival == move.next_state and (down or right):  # a bump
-            self.pointer(
-                move.state, (move.state[0] + down, move.state[1] + right), (0.1, 0.58), **fields
-            )
+        if move.state == move.arrival == move.next_state != _ahead(move):  # a bump
+            self.pointer(move.state, _ahead(move), (0.1, 0.58), **fields)
 
     def step(self, move: Move, **fields: Any) -> None:
         """A step as a short arrow over a cell's edge, clear of the numbers on both sides."""
-        row, column = move.state
-        down, right = DIRECTIONS[move.direction]
-        if down or right:
-            self.pointer(
-                move.state, (row + down, column + right), (0.33, 0.36), 0.03, aside=0.3, **fields
-            )
+        if move.state != _ahead(move):
+            self.pointer(move.state, _ahead(move), (0.33, 0.36), 0.03, aside=0.3, **fields)
 
     def reward_tag(self, move: Move, **fields: Any) -> None:
         down, right = DIRECTIONS[move.direction]

@@ -1,5 +1,6 @@
 """One grid to draw: values, arrows and an overlay, for one frame or for many."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import atan2
 from typing import Any, cast
@@ -10,13 +11,14 @@ import pandas as pd
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.grid.overlay import ALWAYS, Overlay
-from gridrl.charts.grid.routes import traffic
 from gridrl.charts.grid.spec import INFINITE, LEVELS, MARK_BIT, grid_figure
 from gridrl.charts.grid.terrain import Terrain, legend_of
 from gridrl.charts.palette import LegendEntry, Span
+from gridrl.exact.chains import Chain
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import DIRECTIONS, Position
+from gridrl.worlds.grid.model import GridModel
 from gridrl.worlds.grid.world import World
 
 FAINTEST_ROUTE = 0.12  # crossings in an episode
@@ -31,6 +33,19 @@ def _wedge(action: str, moves: int) -> tuple[str, float, float]:
         return palette.polygon(ninth), right / 3, down / 3
     points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
     return palette.polygon(list(points), atan2(down, right)), right * 0.275, down * 0.34
+
+
+def _traffic(model: GridModel, policy: Array) -> dict[tuple[Position, Position], float]:
+    """How often an episode under this policy goes from one cell to another.
+
+    A trace of discount keeps the count finite where the policy loops.
+    """
+    crossings = defaultdict[tuple[Position, Position], float](float)
+    counts = Chain(model, policy).visits(1 - 1e-5)[:, None] * (policy @ model.probabilities)
+    for s, outcome in zip(*np.nonzero(counts > 1e-3), strict=True):
+        arrival = model.places[model.arrivals[outcome, s]]
+        crossings[model.positions[s], arrival] += counts[s, outcome]
+    return crossings
 
 
 class GridScene(Overlay):
@@ -78,11 +93,9 @@ class GridScene(Overlay):
             room = room or 1.0
             near = max(0, low - room / 4) if low >= 0 else min(0, high + room / 4)
             # The other colour is kept out of reach, so that orange always means a loss.
-            domain = (
-                [-1e30, near, max(high, near + room)]
-                if low >= 0
-                else [min(low, near - room), near, 1e30]
-            )
+            domain = [-1e30, near, max(high, near + room)]
+            if low < 0:
+                domain = [min(low, near - room), near, 1e30]
         self.params |= {"domain": domain, "span_low": low, "span_high": high, "scale_title": title}
 
     def changes(self, frames: Sequence[Array]) -> None:
@@ -110,7 +123,7 @@ class GridScene(Overlay):
         """Where a policy leads from the start, as bold as each move is likely. Numbers make way."""
         bold = {
             (cell, arrival): times
-            for (cell, arrival), times in traffic(self.world.model, policy).items()
+            for (cell, arrival), times in _traffic(self.world.model, policy).items()
             if times >= FAINTEST_ROUTE and cell != arrival
         }
         on_route, off_route = {cell for cell, _ in bold}, arrows.copy()
@@ -135,6 +148,8 @@ class GridScene(Overlay):
         ).astype({"shape": "category"})
         self.params["always_scaled"] = True
         row, column = np.divmod(model.cells[table.state], self.world.shape[1])
+        names = pd.Index(map(self.world.name, self.world.states))
+        actions = pd.Index([""] if of_states else self.world.actions)
         self._wedges = parts.iloc[table.action].assign(
             x=column + 0.5,
             y=row + 0.5,
@@ -142,12 +157,8 @@ class GridScene(Overlay):
             best=table.best.to_numpy(),
             size=0.26 if of_states else 0.2 if moves <= 4 else 0.15,
             colour=pd.Categorical(table.get("colour", [""] * len(table))),
-            name=pd.Categorical.from_codes(
-                table.state, pd.Index(map(self.world.name, self.world.states))
-            ),
-            move=pd.Categorical.from_codes(
-                table.action, pd.Index([""] if of_states else self.world.actions)
-            ),
+            name=pd.Categorical.from_codes(table.state, names),
+            move=pd.Categorical.from_codes(table.action, actions),
             **{
                 key: np.nan_to_num(np.asarray(table.get(key, end), float), nan=end)
                 for key, end in ALWAYS.items()
@@ -166,9 +177,8 @@ class GridScene(Overlay):
                 terrain = Terrain(world, filled or wedged, bool(self.rows["marks"]), self._seen)
                 terrains.append(terrain)
                 cells[f"{prefix}name"] = terrain.tooltips.ravel()
-                cells[f"{prefix}fill"] = np.where(
-                    terrain.stands & filled, "", terrain.fills
-                ).ravel()
+                fills = np.where(terrain.stands & filled, "", terrain.fills)
+                cells[f"{prefix}fill"] = fills.ravel()
         if self._later:
             terrains[0].limit(last=self.params["later_from"])
             terrains[1].limit(first=self.params["later_from"])

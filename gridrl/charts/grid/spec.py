@@ -23,6 +23,7 @@ from gridrl.charts.figure import (
     scrubber,
     with_params,
 )
+from gridrl.charts.palette import UNKNOWN
 from gridrl.charts.standalone import Player, Standalone, panel_size
 from gridrl.worlds.grid.cells import DIRECTIONS
 
@@ -67,9 +68,8 @@ def _arrow(action: str, tied: bool = False) -> str:
     tail, neck, shaft, head = (0, 0.6, 0.1, 0.33) if tied else (-0.85, 0.15, 0.18, 0.58)
     side = [(tail, shaft), (neck, shaft), (neck, head)]
     tip = (1.1 if tied else 0.9, 0)
-    return palette.polygon(
-        [*side, tip, *[(x, -y) for x, y in reversed(side)]], atan2(*DIRECTIONS[action])
-    )
+    other_side = [(x, -y) for x, y in reversed(side)]
+    return palette.polygon([*side, tip, *other_side], atan2(*DIRECTIONS[action]))
 
 
 def _number(p: Scope, value: str, decimals: str) -> str:
@@ -109,9 +109,7 @@ def _shaded(p: Scope, chart: alt.Chart, value: str) -> alt.Chart:
     return (
         chart.transform_calculate(value=value)
         .transform_calculate(strength=f"{strength} * ({p.numbers} ? 1 : 0.4)")  # pale under a route
-        .transform_calculate(
-            shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{palette.UNKNOWN}'"
-        )
+        .transform_calculate(shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{UNKNOWN}'")
     )
 
 
@@ -165,19 +163,15 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
             **_INKED,
         )
     )
+    number_row = f"datum.row + (datum.shares ? 0.83 : datum.mask % {MARK_BIT} ? 0.77 : 0.53)"
+    font_size = f"{p.cell} * min({p.cell} < 60 ? 0.33 : 0.26, 1.6 / length(datum.text))"
     numbers = (
         cells.transform_filter(numbered)
         .transform_calculate(text=_number(p, "datum.value", f"({p.cell} >= 72 ? 3 : 2)"))
         .mark_text(
-            **_at(
-                p,
-                "datum.column + 0.5",
-                f"datum.row + (datum.shares ? 0.83 : datum.mask % {MARK_BIT} ? 0.77 : 0.53)",
-            ),
+            **_at(p, "datum.column + 0.5", number_row),
             text=expression("datum.text"),
-            fontSize=expression(
-                f"{p.cell} * min({p.cell} < 60 ? 0.33 : 0.26, 1.6 / length(datum.text))"
-            ),
+            fontSize=expression(font_size),
             fontWeight=600,
             fill=palette.INK,
         )
@@ -224,6 +218,7 @@ def _probability_layer(p: Scope, cells: alt.Chart, numbered: str) -> alt.Chart:
 def _wedge_layers(p: Scope) -> list[alt.Chart]:
     wedges = _shaded(p, _current(p, "wedges"), "datum.q")
     value = f"isValid(datum.q) ? {_number(p, 'datum.q', '5')} : 'unknown'"
+    tip = f"datum.name + ' ' + datum.move + (datum.colour ? '' : ' · ' + ({value}))"
     shapes = wedges.mark_point(
         **_at(p, "datum.x", "datum.y"),
         shape=expression("datum.shape"),
@@ -233,23 +228,18 @@ def _wedge_layers(p: Scope) -> list[alt.Chart]:
         fill=expression("datum.colour || datum.shade"),
         stroke=palette.PAPER,
         strokeWidth=expression(f"{p.cell} > 20 ? 0.8 : 0"),
-        tooltip=expression(
-            f"datum.name + ' ' + datum.move + (datum.colour ? '' : ' · ' + ({value}))"
-        ),
+        tooltip=expression(tip),
     )
     # On small cells a number keeps two digits, and loses the 0 before its point.
     two_digits = _number(p, "datum.q", "(abs(datum.q) < 1 ? 2 : 1)")
     short = f"replace({two_digits}, regexp('^([−-]?)0[.]'), '$1.')"
     # There it also fills its triangle, with no margin.
-    fitting = (
-        f"{p.cell} * datum.size >= 16 ? min(0.9, 3.6 / length(datum.text)) : "
-        "min(1.2, 4 / length(datum.text))"
-    )
+    roomy = f"{p.cell} * datum.size >= 16"
+    text = f"{roomy} ? ({_number(p, 'datum.q', '2')}) : {short}"
+    fitting = f"{roomy} ? min(0.9, 3.6 / length(datum.text)) : min(1.2, 4 / length(datum.text))"
     numbers = (
         wedges.transform_filter(f"{p.cell} * datum.size >= {SMALLEST_TEXT} && isValid(datum.q)")
-        .transform_calculate(
-            text=f"{p.cell} * datum.size >= 16 ? ({_number(p, 'datum.q', '2')}) : {short}"
-        )
+        .transform_calculate(text=text)
         .mark_text(
             **_at(p, "datum.x + datum.dx", "datum.y + datum.dy"),
             text=expression("datum.text"),
@@ -328,10 +318,8 @@ def _surround_layers(p: Scope) -> list[alt.Chart]:
     )
     steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(_scaled(p))
     steps = _shaded(p, steps, f"lerp([{p.span_low}, {p.span_high}], datum.i / 40)")
-    x, y = (
-        f"{p.left} + {p.columns} * {p.cell} / 2 + (datum.i - 20) * 3",
-        f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + 8",
-    )
+    x = f"{p.left} + {p.columns} * {p.cell} / 2 + (datum.i - 20) * 3"
+    y = f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + 8"
     bar = steps.mark_point(
         x=expression(x),
         y=expression(y),

@@ -78,9 +78,8 @@ class Terrain(Overlay):
             self.stands[row, column], self.fills[row, column] = False, palette.ROLES[what]
             self.mark((row - 0.16, column), shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
             self.label((row + 0.27, column), reward, size=size, colour=ink, least=NUMBER_CELL - 6)
-            leads_away = isinstance(to, tuple) and to != (row, column)
-            if leads_away and not self._valued and self._seen is None:
-                assert isinstance(to, tuple)
+            shows_jumps = not self._valued and self._seen is None
+            if shows_jumps and isinstance(to, tuple) and to != (row, column):
                 self.pointer((row, column), to, (0.5, 0), 0.025, palette.ROLES[what], opacity=0.6)
 
     def _draw_starts(self, in_corner: bool) -> None:

@@ -25,9 +25,8 @@ def asset(name: str) -> str:
 
 def _mount(name: str, key: str, **options: Any) -> Any:
     script = asset("insides.js") + asset(f"{name}.js")
-    return st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))(
-        key=key, **options
-    )
+    mount = st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))
+    return mount(key=key, **options)
 
 
 def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> None:
@@ -73,13 +72,8 @@ def count_presses(actions: Mapping[str, Callable[[Session], None]]) -> None:
 
 def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
     """Plays the charts in the container named "played". A new identity resets the position."""
-    data = {
-        "charts": "played",
-        "captions": captions,
-        "opening": opening,
-        "identity": key_of(player, identity),
-    }
-    _mount("player", "player", data=data)
+    data = {"charts": "played", "captions": captions, "opening": opening}
+    _mount("player", "player", data=data | {"identity": key_of(player, identity)})
 
 
 def pad(actions: Sequence[str], handle: Handler) -> None:

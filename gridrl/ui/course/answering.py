@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -88,13 +89,9 @@ def _verdict(exercise: Exercise, marked: Mark) -> str:
 
 def _buttons(exercise: Exercise) -> None:
     for label, stage in (("Check", "checked"), ("Show the answer", "shown")):
-        st.button(
-            label,
-            key=f"exercise.{stage}",
-            type="primary" if stage == "checked" else "tertiary",
-            on_click=setattr,
-            args=(exercise, "stage", stage),
-        )
+        kind: Literal["primary", "tertiary"] = "primary" if stage == "checked" else "tertiary"
+        move_on = partial(setattr, exercise, "stage", stage)
+        st.button(label, key=f"exercise.{stage}", type=kind, on_click=move_on)
 
 
 def _variant(session: Session, exercise: Exercise) -> None:
@@ -171,10 +168,7 @@ def _answer_box(exercise: Exercise, form: str, quantity: Quantity) -> None:
     if form == "number":
         st.text_input("Your answer", key=key, on_change=changed, max_chars=40, autocomplete="off")
     else:
+        hint = _GRID_HINTS[form]
         st.text_area(
-            "Your answer",
-            key=key,
-            on_change=changed,
-            max_chars=LONGEST_ANSWER,
-            placeholder=_GRID_HINTS[form],
+            "Your answer", key=key, on_change=changed, max_chars=LONGEST_ANSWER, placeholder=hint
         )

@@ -57,13 +57,8 @@ def _lesson_heading(session: Session, name: str) -> None:
     names = list(course())
     for label, step in (("Previous", -1), ("Next", 1)):
         if 0 <= (index := names.index(name) + step) < len(names):
-            st.button(
-                label,
-                key=f"lesson.{label}.{name}",
-                type="tertiary",
-                on_click=navigation.open_lesson,
-                args=(session, names[index]),
-            )
+            go = partial(navigation.open_lesson, session, names[index])
+            st.button(label, key=f"lesson.{label}.{name}", type="tertiary", on_click=go)
 
 
 def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> None:

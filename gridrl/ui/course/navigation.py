@@ -56,10 +56,5 @@ def menu(session: Session) -> None:
             if lesson.chapter:
                 st.markdown(f"**{show.plain(lesson.chapter)}**")
             tick = " :green[✓]" if name in session.settings.ticks else ""
-            st.button(
-                title(name) + tick,
-                key=f"course.{name}",
-                type="tertiary",
-                on_click=choose,
-                args=(name,),
-            )
+            label = title(name) + tick
+            st.button(label, key=f"course.{name}", type="tertiary", on_click=choose, args=(name,))

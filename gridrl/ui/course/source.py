@@ -34,7 +34,7 @@ class AppSource(Source):
     def replay(self) -> Replay:
         """It does not wait for the episodes after its own."""
         request = RunRequest(self.world, *self.training, jobs.step_limit())
-        early = request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained().run()
+        early = request.beginning().run()
         episode = self.question.episode
         if episode >= (len(early.steps) if early.complete else request.settings["episodes"]):
             raise GridRLError(f"The run ends before episode {episode:,}.")

@@ -56,15 +56,20 @@ class CompareRequest(NamedTuple):
 
     def exports(self) -> show.Exports:
         result = self.comparison()
-        call = snippets.call(
-            "compare", "world", "entries", seeds=len(result.trials[0]), **self.shared
-        )
-        code = snippets.snippet(
-            result.world, snippets.entries(self.entries), f"result = {call}", "print(result)"
-        )
-        return show.Exports(
-            code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
-        )
+        seeds = len(result.trials[0])
+        call = snippets.call("compare", "world", "entries", seeds=seeds, **self.shared)
+        tables = {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
+        return show.Exports(self.snippet(call), tables)
+
+    def snippet(self, call: str) -> str:
+        entries = snippets.entries(self.entries)
+        return snippets.snippet(self.world, entries, f"result = {call}", "print(result)")
+
+    def opening(self, seeds: int, complete: bool) -> str:
+        """How each tab's sentence begins."""
+        if complete:
+            return f"Over {counted(seeds, 'seed')}"
+        return f"**Partial result:** over {seeds} of {self.seeds} seeds"
 
 
 # One rerun's panels ask several times, and a comparison remembers the tables that it has made.
@@ -86,9 +91,7 @@ class CompareSummary(NamedTuple):
 def compare_summary(request: CompareRequest) -> CompareSummary:
     result = request.comparison()
     seeds, first = len(result.trials[0]), result.entries[0]
-    opening = f"Over {counted(seeds, 'seed')}"
-    if not result.complete:
-        opening = f"**Partial result:** over {seeds} of {request.seeds} seeds"
+    opening = request.opening(seeds, result.complete)
     stated = [in_effect(entry.learner, entry.settings) for entry in result.entries]
     common = {
         name: value

@@ -18,19 +18,11 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
     for item, entry in zip(chosen, make_entries(request.entries, {}), strict=True):
         _entry(session, item, entry.label)
     if len(chosen) < MAX_ENTRIES:
-        st.button(
-            "Add an entry",
-            icon=":material/add:",
-            on_click=_add,
-            args=(session, len(chosen)),
-            type="tertiary",
-        )
+        add = partial(_add, session, len(chosen))
+        st.button("Add an entry", icon=":material/add:", on_click=add, type="tertiary")
     episodes, seeds = st.columns(2, gap="xsmall")
     with episodes:
-        if view.total_steps:
-            control(view, CompareView.total_steps)
-        else:
-            control(view, CompareView.episodes)
+        control(view, CompareView.total_steps if view.total_steps else CompareView.episodes)
     with seeds:
         control(view, CompareView.seeds)
     for _ in show.folded("Seed and step cap", "compare.more"):

@@ -1,7 +1,7 @@
 """Policies: each entry's route or values for one seed, beside the exact answer."""
 
 from math import ceil
-from typing import cast
+from typing import Any, cast
 
 import streamlit as st
 
@@ -98,15 +98,9 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         layer = control(view, CompareView.layer, "buttons") if len(found.measures) > 1 else "values"
         st.markdown("The grids show seed")
-        seed = within(
-            view,
-            CompareView.shown_seed,
-            first,
-            first + found.seeds - 1,
-            found.arriving_seed,
-            width=130,
-            label_visibility="collapsed",
-        )
+        seeds = first, first + found.seeds - 1
+        look: dict[str, Any] = {"width": 130, "label_visibility": "collapsed"}
+        seed = within(view, CompareView.shown_seed, *seeds, found.arriving_seed, **look)
     if seed - first < KEPT_SEEDS:
         figures = _figures(request, seed - first, layer)
     else:
@@ -114,9 +108,8 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         figures = _figures(alone.compared(), 0, layer)
     across = _across(request.world, len(figures))
     for start in range(0, len(figures), across):
-        for column, figure in zip(
-            above.columns(across, gap="xsmall"), figures[start:], strict=False
-        ):
+        columns = above.columns(across, gap="xsmall")
+        for column, figure in zip(columns, figures[start:], strict=False):
             show.chart(figure, column, spare=CONTROL_ROW, rows=ceil(len(figures) / across))
     if not st.context.is_embedded:
         st.markdown(found.table)

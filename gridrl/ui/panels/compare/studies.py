@@ -35,17 +35,11 @@ class Varied(NamedTuple):
 
 
 def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
+    world, entries, seeds, shared = request.world, request.entries, request.seeds, request.shared
+    name, values, lines = varied
+
     def planned(budget: int) -> Batch:
-        return planned_study(
-            request.world,
-            request.entries,
-            varied.name,
-            varied.values,
-            request.seeds,
-            budget,
-            request.shared,
-            varied.lines,
-        )
+        return planned_study(world, entries, name, values, seeds, budget, shared, lines)
 
     return request.started(key_of(planned_study, request, varied), planned)
 
@@ -63,20 +57,10 @@ def _values(parameter: Number, text: str) -> list[float]:
 def _exports(request: CompareRequest, varied: Varied, average: bool) -> show.Exports:
     result = Study.of(request.batch, varied.name, average)
     options = {"lines": varied.lines, "average": average}
-    call = snippets.call(
-        "study",
-        "world",
-        "entries",
-        repr(varied.name),
-        repr(varied.values),
-        seeds=result.seeds,
-        **{name: value for name, value in options.items() if value},
-        **request.shared,
-    )
-    code = snippets.snippet(
-        request.world, snippets.entries(request.entries), f"result = {call}", "print(result)"
-    )
-    return show.Exports(code, {"Study": result.table.copy})
+    options = {name: value for name, value in options.items() if value}
+    arguments = "world", "entries", repr(varied.name), repr(varied.values)
+    call = snippets.call("study", *arguments, seeds=result.seeds, **options, **request.shared)
+    return show.Exports(request.snippet(call), {"Study": result.table.copy})
 
 
 @cached
@@ -84,10 +68,7 @@ def _drawn(
     request: CompareRequest, varied: Varied, measure: str, average: bool
 ) -> tuple[str, show.Packed]:
     result = Study.of(request.batch, varied.name, average)
-    opening = f"Over {counted(result.seeds, 'seed')}"
-    if not result.complete:
-        opening = f"**Partial result:** over {result.seeds} of {request.seeds} seeds"
-    sentence = f"{opening}, {_finding(result, measure)}"
+    sentence = f"{request.opening(result.seeds, result.complete)}, {_finding(result, measure)}"
     return sentence, show.pack(curves.parameter_study(result, measure))
 
 

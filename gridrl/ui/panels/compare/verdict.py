@@ -55,10 +55,8 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
         elif result.explore_alike and measure is None:
             wins += win("late_return", "earns most late in training")
         best = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
-        otherwise = (
-            f"the {kind} policies' expected return is {spread('policy_value')} (optimum {best})"
-        )
-        otherwise += last("policy_value")
+        otherwise = f"the {kind} policies' expected return is {spread('policy_value')}"
+        otherwise += f" (optimum {best}){last('policy_value')}"
     loops = _never_arriving(result) if measure in (None, "policy_value") else ""
     return f"{listed(wins) or otherwise}.{loops}{_diverging(result)}"
 
@@ -92,8 +90,6 @@ def _diverging(result: Comparison) -> str:
         for label, count in result.summary.diverged.items()
         if count
     ]
-    return (
-        f" The estimates **diverged** for {listed(diverged)}, which ended those runs."
-        if diverged
-        else ""
-    )
+    if not diverged:
+        return ""
+    return f" The estimates **diverged** for {listed(diverged)}, which ended those runs."

@@ -48,13 +48,8 @@ def panel(session: Session, view: EnvironmentView) -> None:
         tool = control(view, EnvironmentView.tool, "buttons")
         sidebar.undo_and_redo(session, "edit")
         unedited = session.settings.world == session.original
-        st.button(
-            "Reset",
-            type="tertiary",
-            disabled=unedited,
-            on_click=session.edit_world,
-            args=(lambda _: session.original,),
-        )
+        reset = partial(session.edit_world, lambda _: session.original)
+        st.button("Reset", type="tertiary", disabled=unedited, on_click=reset)
         if session.settings.world.change and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
     world = session.settings.named_world

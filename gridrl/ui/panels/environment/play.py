@@ -15,7 +15,6 @@ from gridrl.ui.controls import among, control
 from gridrl.ui.course.navigation import start_course
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import legend
-from gridrl.ui.panels.environment.legend import legend_html
 from gridrl.ui.panels.learning import given_episodes
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
@@ -47,12 +46,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
     if welcome:
         with st.container(horizontal=True, vertical_alignment="center", key="welcome", wrap=False):
             st.markdown(WELCOME, width="stretch")
-            st.button(
-                "Start the course",
-                type="primary",
-                on_click=start_course,
-                args=(session,),
-            )
+            st.button("Start the course", type="primary", on_click=start_course, args=(session,))
     top = st.container()
     left, right = st.columns([5, 2], gap="medium")
     with right:
@@ -63,7 +57,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         if moves and st.context.is_embedded:  # a slide has no headline to give the return
             st.markdown(sentence)
         if not blind:
-            st.html(legend_html(world))
+            st.html(legend.legend_html(world))
     with top:
         show.headline(sentence, partial(_exports, world, moves))
     episode = last_episode(moves)
@@ -92,12 +86,9 @@ def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]
         control(view, EnvironmentView.blindfold)
         st.button("Start again", type="tertiary", on_click=setattr, args=(view, "walk", []))
     if view.walk and not st.context.is_embedded:
+        teach = partial(given_episodes.teach_walk_on_td, state.session())
         st.button(
-            "Teach an agent this walk",
-            type="tertiary",
-            icon=":material/school:",
-            on_click=given_episodes.teach_walk_on_td,
-            args=(state.session(),),
+            "Teach an agent this walk", type="tertiary", icon=":material/school:", on_click=teach
         )
     return moves, at
 
@@ -116,29 +107,22 @@ def _exports(world: AnyWorld, moves: list[Move]) -> show.Exports:
 
 def _sentence(world: AnyWorld, moves: list[Move], by_hand: bool, blind: bool) -> str:
     if not moves:
-        known = (
-            "You know what a learner does: where you are, and each reward."
-            if blind
-            else world.describe()
-        )
-        if world.changes_at and not blind:
-            known += " You drive on the first map."
+        known = world.describe() + " You drive on the first map." * bool(world.changes_at)
+        if blind:
+            known = "You know what a learner does: where you are, and each reward."
         return f"{known} **Press the arrow keys.**"
     episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
     steps, last = counted(len(episode), "step"), episode[-1]
     if last.next_state is not None and by_hand:
-        slip = (
-            f" and slipped {last.direction}" if last.direction != last.action and not blind else ""
-        )
+        slipped = last.direction != last.action and not blind
+        slip = f" and slipped {last.direction}" if slipped else ""
         full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
         chose = f"You chose {last.action}{slip}, for a reward of {number(last.reward, sign='+')}."
         return f"{chose} After **{steps}**, your return is **{earned}**.{full}"
     how = "ended" if last.next_state is None else "was truncated"
-    sentence = (
-        f"The episode {how} after **{steps}**. {'Your' if by_hand else 'Its'} return is "
-        f"**{earned}**"
-    )
+    whose = "Your" if by_hand else "Its"
+    sentence = f"The episode {how} after **{steps}**. {whose} return is **{earned}**"
     if blind:
         return f"{sentence}."
     best = number(_best_return(world, episode[0].state))

@@ -21,22 +21,16 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
     state, top = picking.chosen_state(view, world), st.container()
     left, right = st.columns([5, 2] if world.layout.is_wide else [3, 2], gap="medium")
     with right:
-        action = among(
-            view,
-            EnvironmentView.action,
-            picking.allowed_actions(world, state),
-            "buttons",
-            wrap=True,
-        )
+        allowed = picking.allowed_actions(world, state)
+        action = among(view, EnvironmentView.action, allowed, "buttons", wrap=True)
         rows = world.transitions(state, world.actions.index(action))
         lines = ["| Next state | Probability | Reward |", "|:-|-:|-:|"]
         for row in rows:
             lands = "terminal" if row.next_state is None else world.name(row.next_state)
             if lands != world.name(row.arrival) and row.arrival != state:
                 lands = f"{world.name(row.arrival)}, then {lands}"
-            lines.append(
-                f"| {lands} | {number(row.probability)} | {number(row.reward, sign='+')} |"
-            )
+            reward = number(row.reward, sign="+")
+            lines.append(f"| {lands} | {number(row.probability)} | {reward} |")
         st.markdown("\n".join(lines))
     with top:
         reward = number(sum(row.probability * row.reward for row in rows))

@@ -57,18 +57,14 @@ def _shared_parts(learner: Learner, settings: Mapping[str, Any]) -> list[Any]:
 
 def panel(request: RunRequest) -> None:
     learner = request.learner.running(request.settings)
-    section = (
-        f" It is §{learner.section} of Sutton & Barto, 2nd edition." if learner.section else ""
-    )
-    show.headline(
-        f"**{learner.title}.** {show.plain(learner.idea)}{section}",
-        lambda: request.trained().exports(),
-    )
+    sentence = f"**{learner.title}.** {show.plain(learner.idea)}"
+    if learner.section:
+        sentence += f" It is §{learner.section} of Sutton & Barto, 2nd edition."
+    show.headline(sentence, lambda: request.trained().exports())
     for equation in equations(request.learner, request.settings):
         st.latex(equation)
     show.source(learner.learn)
-    for _ in show.folded(
-        "The update and the exploration that algorithms share", "algorithm.shared"
-    ):
+    label = "The update and the exploration that algorithms share"
+    for _ in show.folded(label, "algorithm.shared"):
         parts = _shared_parts(request.learner, request.settings)
         st.code("\n".join(map(inspect.getsource, parts)))

@@ -78,18 +78,16 @@ def _table(session: Session) -> None:
             for at, row in enumerate(rows)
             if at not in edits["deleted_rows"]
         ]
-        text = table_text(
-            [row.get(name) or "" for name in _HEADINGS] for row in kept + edits["added_rows"]
-        )
+        kept += edits["added_rows"]
+        text = table_text([row.get(name) or "" for name in _HEADINGS] for row in kept)
         if len(text) > MAX_GIVEN_TEXT:
             session.refusal = f"The table is over the limit of {MAX_GIVEN_TEXT:,} characters."
             return
         settings.experience = text
         st.session_state["given.table"] = made_from, text
 
-    table = pd.DataFrame(
-        [[row.get(name, "") for name in _HEADINGS] for row in rows], columns=_HEADINGS
-    )
+    cells = [[row.get(name, "") for name in _HEADINGS] for row in rows]
+    table = pd.DataFrame(cells, columns=_HEADINGS)
     st.data_editor(
         table, num_rows="dynamic", hide_index=True, key=key, on_change=store, placeholder=""
     )

@@ -43,17 +43,15 @@ def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]
         replay_of, world, request.algorithm, settings, request.budget, episode, MAX_EVENTS
     )
     light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
-    return Ready(
-        jobs.current().call(key_of(replay_of, request, episode), task, light=light), episode
-    )
+    replay = jobs.current().call(key_of(replay_of, request, episode), task, light=light)
+    return Ready(replay, episode)
 
 
 @show.cached_figure
 def _figure(early: RunRequest, replay: Ready[Replay], step: int | None, what_if: WhatIf) -> Figure:
     run = early.run()
-    span = shared_span(
-        run.world, [Scorer(run).exact().by_state.values], [run.by_state.known_values]
-    )
+    exact = Scorer(run).exact().by_state.values
+    span = shared_span(run.world, [exact], [run.by_state.known_values])
     return updates.episode(run, replay.result, step=step, what_if=what_if, span=span)
 
 
@@ -74,50 +72,35 @@ def _episode_count(request: RunRequest, beginning: Run) -> int:
 
 def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
     """The sliders that apply. Another γ needs an algorithm that says what its target is made of."""
+    slider = partial(control, view, style="dragged", placeholder="own")
     alpha = gamma = None
     if (own := request.settings.get("alpha")) is not None:
-        resting = 0.5 if isinstance(own, str) else own
-        alpha = control(
-            view, LearningView.what_if_alpha, "dragged", resting=resting, placeholder="own"
-        )
+        alpha = slider(LearningView.what_if_alpha, resting=0.5 if isinstance(own, str) else own)
     if any(update.next_estimate is not None for update in replay):
-        resting = request.world.gamma
-        gamma = control(
-            view, LearningView.what_if_gamma, "dragged", resting=resting, placeholder="own"
-        )
+        gamma = slider(LearningView.what_if_gamma, resting=request.world.gamma)
     return WhatIf(alpha, gamma)
 
 
 def _exports(request: RunRequest, replay: Ready[Replay]) -> show.Exports:
     snippet, tables = request.trained().exports()
-    steps = partial(
-        experience_frame, request.world, episodes_of(replay.result.moves), replay.extent
-    )
+    episodes = episodes_of(replay.result.moves)
+    steps = partial(experience_frame, request.world, episodes, replay.extent)
     return show.Exports(snippet, {**tables, "This episode": steps})
 
 
 def _length(replay: Replay, episode: int) -> str:
     text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
-    return (
-        f"Episode {episode:,} has {text}{'' if replay.complete else ' before the recording stops'}."
-    )
+    cut = "" if replay.complete else " before the recording stops"
+    return f"Episode {episode:,} has {text}{cut}."
 
 
 def panel(request: RunRequest, view: LearningView) -> None:
-    early, session = (
-        request._replace(budget=min(request.budget, jobs.LIGHT_STEPS)).trained(),
-        state.session(),
-    )
+    early, session = request.beginning(), state.session()
     left, right = st.columns([4, 1], gap="medium")
     with right:
-        episode = within(
-            view,
-            LearningView.episode,
-            0,
-            _episode_count(request, early.run()) - 1,
-            _telling_episode(early.run()),
-            then=partial(setattr, view, "step", None),
-        )
+        last, usual = _episode_count(request, early.run()) - 1, _telling_episode(early.run())
+        forget_step = partial(setattr, view, "step", None)
+        episode = within(view, LearningView.episode, 0, last, usual, then=forget_step)
         replay = recorded(request, early.run(), episode)
         moves, length = len(replay.result.moves), _length(replay.result, episode)
         step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
@@ -130,10 +113,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)
         show.chart(figure, st.container(key="played"), spare=spare, played=True)
-    notes.settings_footnote(
-        request.world,
-        f"{request.learner.title} · {settings_caption(request.learner, request.settings)}",
-    )
+    caption = settings_caption(request.learner, request.settings)
+    notes.settings_footnote(request.world, f"{request.learner.title} · {caption}")
     for _ in show.folded("The updates as a table", f"{view.scope}.updates"):
         show.table(_table(replay.result, step))
 
@@ -147,11 +128,8 @@ def _table(replay: Replay, step: int | None) -> pd.DataFrame:
 
 def _row(replay: Replay, event: Update | Skip) -> dict[str, Any]:
     if isinstance(event, Skip):
-        return {
-            "Step": event.step + 1,
-            "State": replay.world.name(replay.moves[event.step].state),
-            "Note": event.reason,
-        }
+        name = replay.world.name(replay.moves[event.step].state)
+        return {"Step": event.step + 1, "State": name, "Note": event.reason}
     numbers = {"Old": event.old, "Target": event.target, "Error": event.error, "α": event.step_size}
     if event.mean_weight is not None:  # the step is α W / mean W
         numbers["α"] = event.length * (event.alpha or 0)

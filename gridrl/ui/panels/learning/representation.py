@@ -53,9 +53,8 @@ def _models(request: RunRequest, state: State) -> Pair:
 
 
 def model(request: RunRequest, view: LearningView, beside: Any) -> str:
-    return _show_pair(
-        request, view, _models(request, picking.chosen_state(view, request.run().world))
-    )
+    state = picking.chosen_state(view, request.run().world)
+    return _show_pair(request, view, _models(request, state))
 
 
 @cached
@@ -76,15 +75,10 @@ def _features(request: RunRequest, state: State, feature: int) -> Pair:
         f"{counted(matrix.shape[1], 'feature')}** active, so an update there moves "
         f"**{counted(int(np.count_nonzero(shared)), world.noun)}**. Click another {world.noun}."
     )
-    return (
-        sentence,
-        show.pack(
-            representation.around(
-                world, state, shared, f"Each {world.noun}'s move when {name} moves by 1"
-            )
-        ),
-        show.pack(representation.around(world, state, covered, f"Feature {feature + 1}")),
-    )
+    title = f"Each {world.noun}'s move when {name} moves by 1"
+    moves = representation.around(world, state, shared, title)
+    cover = representation.around(world, state, covered, f"Feature {feature + 1}")
+    return sentence, show.pack(moves), show.pack(cover)
 
 
 def features(request: RunRequest, view: LearningView, beside: Any) -> str:
@@ -116,9 +110,8 @@ def _fits(request: RunRequest) -> tuple[str, list[show.Packed]]:
         "True values": scorer.exact().by_state.values,
     }
     span = shared_span(run.world, [shown["True values"]], list(shown.values()))
-    return sentence, [
-        show.pack(grids.numbers(run.world, values, title, span)) for title, values in shown.items()
-    ]
+    figures = [grids.numbers(run.world, values, title, span) for title, values in shown.items()]
+    return sentence, list(map(show.pack, figures))
 
 
 def fit(request: RunRequest, view: LearningView, beside: Any) -> str:

@@ -41,18 +41,10 @@ class RunRequest(NamedTuple):
         return LEARNERS[self.algorithm]
 
     def trained(self) -> "RunRequest":
-        """This request with its run.
-
-        A long one is partial at first, and is drawn again when done.
-        """
+        """This request with its run. A long one is partial at first, and drawn again when done."""
         world, steps = self.world, self.settings["total_steps"]
-        task = partial(
-            train,
-            world,
-            self.algorithm,
-            snapshots=playback.snapshot_count(world),
-            **self.settings,
-        )
+        snapshots = playback.snapshot_count(world)
+        task = partial(train, world, self.algorithm, snapshots=snapshots, **self.settings)
         light = jobs.is_light(steps // USUAL_STEPS if steps else self.settings["episodes"], world)
         early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
         run = jobs.current().call(
@@ -62,6 +54,10 @@ class RunRequest(NamedTuple):
             light=light,
         )
         return self._replace(ready=Ready(run, run.work))
+
+    def beginning(self) -> "RunRequest":
+        """This request with as much of its run as needs no waiting."""
+        return self._replace(budget=min(self.budget, jobs.LIGHT_STEPS)).trained()
 
     def run(self) -> Run:
         assert self.ready
@@ -86,9 +82,8 @@ class RunRequest(NamedTuple):
 
 
 def controls(settings: Settings, view: LearningView) -> None:
-    sidebar.learner(
-        settings.learners.on(view.scope), view.scope, view.scope, view.source == "given"
-    )
+    page = view.scope
+    sidebar.learner(settings.learners.on(page), page, page, given=view.source == "given")
     control(view, LearningView.source, "buttons")
 
 
@@ -155,10 +150,8 @@ def _learned_policy(scorer: Scorer) -> str:
 
 
 def _predicted(scorer: Scorer) -> str:
-    run, true_value = (
-        scorer.run,
-        round(scorer.exact().start_value, 12),
-    )  # so that a true 0 shows as 0
+    run = scorer.run
+    true_value = round(scorer.exact().start_value, 12)  # so that a true 0 shows as 0
     error = f"The RMS error is {number(scorer.score().value_error, 3)}."
     if is_linear(run.settings):  # as the curve and the fits have it
         weighted = number(scorer.weighted_error(run.snapshots[-1]), 3)
@@ -174,19 +167,16 @@ def _controlled(scorer: Scorer) -> str:
     wrong = int(wrong_arrows(run.by_state.arrows, scorer.exact())[run.world.model.has_choice].sum())
     states = f"{counted(wrong, run.world.noun)} off it {'has' if wrong == 1 else 'have'}"
     if score.gap <= 1e-9 * abs(np.nan_to_num(best, posinf=0, neginf=0)):
-        found = (
-            f"the agent has **found the best route**, with an expected return of **{number(best)}**"
-        )
+        found = "the agent has **found the best route**, with an expected return of "
+        found += f"**{number(best)}**"
         found += f", and {states} a wrong arrow." if wrong else "."
     else:
         found = (
             f"the greedy policy's expected return is **{number(score.policy_value)}**, against "
             f"the optimum's **{number(best)}**"
         )
-        found += (
-            "." if score.arrives or not run.world.model.can_end else ", and it may never arrive."
-        )
+        arrives = score.arrives or not run.world.model.can_end
+        found += "." if arrives else ", and it may never arrive."
     bonuses = ", bonuses included," * bool(run.settings.get("bonus"))
-    return (
-        f"{found} The agent's own estimate of the start{bonuses} is {number(run.start_value, 3)}."
-    )
+    estimate = number(run.start_value, 3)
+    return f"{found} The agent's own estimate of the start{bonuses} is {estimate}."

@@ -99,9 +99,11 @@ def _curve_names(run: Run) -> dict[str, str]:
 
 @show.cached_figure
 def _curve(request: RunRequest, name: str) -> Figure:
-    draw = {"usual": run_curves.rewards, "errors": run_curves.errors, "changes": run_curves.changes}
-    offered = _curve_names(request.run())
-    return draw[name if name in offered else next(iter(offered))](request.run())
+    run, offered = request.run(), _curve_names(request.run())
+    name = name if name in offered else next(iter(offered))
+    if name == "changes":
+        return run_curves.changes(run, played=True)
+    return run_curves.errors(run) if name == "errors" else run_curves.rewards(run)
 
 
 def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
@@ -217,6 +219,5 @@ def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:
     show.headline(sentence, requests[0].exports)
     for column, figure in zip(st.columns(2), figures, strict=True):
         show.chart(figure, column, spare=20, played=True)
-    return settings_caption(
-        request.learner, {n: v for n, v in request.settings.items() if n != "epsilon"}
-    )
+    shared = {name: value for name, value in request.settings.items() if name != "epsilon"}
+    return settings_caption(request.learner, shared)

@@ -85,24 +85,13 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             choose_action = st.container(width="content")
             label = "Round" if request.method == "policy_iteration" else "Sweep"
-            sweep = control(
-                view,
-                PlanningView.sweep,
-                parameter=replace(PlanningView.sweep.parameter, label=label),
-                width=115,
-                help=None,
-            )
+            labelled = replace(PlanningView.sweep.parameter, label=label)
+            sweep = control(view, PlanningView.sweep, parameter=labelled, width=115, help=None)
         found = _backup(request, state, sweep)
         with choose_action:
             usual = world.actions[int(found.best.argmax())]
-            action = among(
-                view,
-                PlanningView.expanded,
-                picking.allowed_actions(world, state),
-                "buttons",
-                usual=usual,
-                wrap=True,
-            )
+            allowed = picking.allowed_actions(world, state)
+            action = among(view, PlanningView.expanded, allowed, "buttons", usual=usual, wrap=True)
         st.markdown(_working(found.result, state, world.actions.index(action)))
     with top:
         show.headline(_sentence(request, found, state), partial(plans.exports, request))
@@ -111,11 +100,9 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
     with left:
         picking.state_picker(view, grid, world)
     notes.one_map_footnote(world, request.caption())
-    for _ in (
-        show.folded("As a linear system", "planning.system")
-        if request.method == "evaluation"
-        else ()
-    ):
+    if request.method != "evaluation":
+        return
+    for _ in show.folded("As a linear system", "planning.system"):
         model = world.model
         chain = Chain(model, found.result.by_state.policy)
         states = range(model.n_states) if model.n_states <= SMALL_SYSTEM else [world.index[state]]
@@ -136,9 +123,7 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
             f"The backup of **{name}** averages its action values under the policy: {terms} = "
             f"**{fixed(total, max(digits, 2))}**."
         )
-    best = listed(
-        [action for action, top in zip(result.world.actions, found.best, strict=True) if top]
-    )
+    best = listed([result.world.actions[a] for a in np.flatnonzero(found.best)])
     return (
         f"The backup of **{name}** takes its greatest action value: "
         f"**{fixed(np.nanmax(q), digits)}**, for **{best}**. "

@@ -36,9 +36,7 @@ def _sentence(request: PlanRequest, plan: Plan) -> str:
         how += f", within {number(error, 2)} of the exact values"
     method = METHODS[request.method].box.__name__.replace("_", " ").capitalize()
     exact, whose = request.exact(), "This" if request.method == "evaluation" else "The optimal"
-    trapped = (
-        trapped_sentence(request.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
-    )
+    trapped = trapped_sentence(plan.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
     value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
     return f"{method} {how}. {value} {trapped}"
 
@@ -46,9 +44,8 @@ def _sentence(request: PlanRequest, plan: Plan) -> str:
 def panel(request: PlanRequest) -> None:
     sentence, grid, curve = _played(request)
     show.headline(sentence, partial(plans.exports, request))
-    left, right = st.container(key="played").columns(
-        [5, 2] if request.world.layout.is_wide else [3, 2], gap="medium"
-    )
+    widths = [5, 2] if request.world.layout.is_wide else [3, 2]
+    left, right = st.container(key="played").columns(widths, gap="medium")
     show.chart(grid, left, played=True)
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)

@@ -19,11 +19,8 @@ def exports(request: PlanRequest) -> show.Exports:
     call = snippets.call(METHODS[request.method].run.__name__, "world", **request.settings)
     lines = [f"plan = {call}", "print(plan.iterations)"]
     if request.method == "evaluation":
-        lines += [
-            "exact = gridrl.evaluate(world, plan.policy)",
-            "print(exact.start_value)",
-            snippets.printed("exact"),
-        ]
+        lines.append("exact = gridrl.evaluate(world, plan.policy)")
+        lines += ["print(exact.start_value)", snippets.printed("exact")]
     else:
         lines += ["print(gridrl.solve(world).start_value)", snippets.printed("plan")]
     code = snippets.snippet(request.world, *lines)

@@ -46,9 +46,8 @@ def _drawn_flips(request: FlipsRequest) -> tuple[str, show.Packed]:
     if not points:
         sentence = "One policy is optimal over this whole range."
     if not found.complete:
-        sentence += (
-            f" The search stopped at {number(found.intervals[-1].high)}. Raise **From** to go on."
-        )
+        end = number(found.intervals[-1].high)
+        sentence += f" The search stopped at {end}. Raise **From** to go on."
     return sentence, show.pack(playback.flips(found, request.rule))
 
 
@@ -65,11 +64,9 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
     sentence, figure = _drawn_flips(request)
     arguments = map(repr, (request.rule, request.low, request.high))
     call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
+    line = f"print({call}.points)"
     with top:
-        show.headline(
-            sentence,
-            lambda: show.Exports(snippets.snippet(world, f"print({call}.points)"), {}),
-        )
+        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, line), {}))
     with left:
         show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
         components.player(figure.captions, figure.opening, request)
@@ -99,9 +96,8 @@ def _effort_figure(counts: dict[str, list[int]]) -> Figure:
 
 
 def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
-    sweeps, rounds = (
-        PlanRequest.of(world, view, method) for method in ("value_iteration", "policy_iteration")
-    )
+    sweeps = PlanRequest.of(world, view, "value_iteration")
+    rounds = PlanRequest.of(world, view, "policy_iteration")
     found = {
         name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
         for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
@@ -124,7 +120,6 @@ def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     ]
     with top:
         show.headline(sentence, lambda: show.Exports(snippets.snippet(world, *lines), {}))
-    for column, figure in zip(
-        st.columns(2), (_errors(sweeps, rounds), _effort_figure(counts)), strict=True
-    ):
-        show.chart(figure, column, spare=CHOICE_ROW)
+    left, right = st.columns(2)
+    show.chart(_errors(sweeps, rounds), left, spare=CHOICE_ROW)
+    show.chart(_effort_figure(counts), right, spare=CHOICE_ROW)

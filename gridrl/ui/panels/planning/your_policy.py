@@ -49,9 +49,8 @@ def _evaluated(world: AnyWorld, rows: list[str]) -> tuple[str, show.Packed]:
 
 def _exports(world: AnyWorld, rows: list[str]) -> show.Exports:
     call = snippets.call("evaluate", "world", ascii(rows))
-    code = snippets.snippet(
-        world, f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")
-    )
+    lines = f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")
+    code = snippets.snippet(world, *lines)
     return show.Exports(code, sharing.result_tables(evaluate(world, rows)))
 
 
