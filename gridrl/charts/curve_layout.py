@@ -14,7 +14,7 @@ from gridrl.charts.figure import Figure, Scope, Spec, expression, layout, scrubb
 from gridrl.charts.standalone import Standalone, panel_size
 from gridrl.mdp.model import Array
 
-Levels = Sequence[tuple[str, float]]  # labelled straight lines
+Level = tuple[str, float]  # a straight line's label and place
 
 _SETTINGS = ("span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
 _WIDTH = 560
@@ -38,13 +38,6 @@ def _chart(
     colours = [palette.line_colour(index) for index in range(len(names))]
     sizes: Spec = {"labelFontSize": 13, "titleFontSize": 14}
     sizes |= {"labelColor": p.ink, "titleColor": p.ink}
-    x_axis = alt.Axis(
-        **sizes,
-        tickCount=expression(f"clamp({p.width} / 80, 2, 6)"),
-        grid=False,
-        tickMinStep=expression(p.x_step),
-    )
-    x_scale = alt.Scale(domain=expression(p.x_span), zero=False, nice=False)
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
         x_axis = alt.Axis(
@@ -56,6 +49,10 @@ def _chart(
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
+    else:
+        count = expression(f"clamp({p.width} / 80, 2, 6)")
+        x_axis = alt.Axis(**sizes, grid=False, tickCount=count, tickMinStep=expression(p.x_step))
+        x_scale = alt.Scale(domain=expression(p.x_span), zero=False, nice=False)
     x = alt.X("x:Q", title=axes.x or None, axis=x_axis, scale=x_scale)
     y_kind: Spec = {"type": "log"} if axes.log_y else {"zero": False}
     y_scale = alt.Scale(**y_kind, domain=expression(p.span), nice=False)
@@ -103,6 +100,9 @@ def _chart(
     else:
         samples = raw.mark_line(strokeWidth=1, opacity=0.16, clip=True)
         intervals = bounded.mark_area(opacity=0.16, clip=True)
+    lift = -15 if axes.x_names else -8  # seeds' dots gather on the optimum
+    align, dx = expression(f"{on_right} ? 'right' : 'left'"), expression(f"{on_right} ? -5 : 5")
+    label: Spec = {"fontSize": 13, "color": p.ink}
     layers = [
         samples,
         intervals,
@@ -121,30 +121,13 @@ def _chart(
         .mark_text(text=expression("datum.left_out + ' left out'"), dy=16, fontSize=13, clip=True)
         .encode(y=y("mean")),
         levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
-        levels.mark_text(
-            x=4,
-            align="left",
-            dy=-15 if axes.x_names else -8,  # seeds' dots gather on the optimum
-            fontSize=13,
-            color=p.ink,
-        ).encode(text="label:N"),
+        levels.mark_text(x=4, align="left", dy=lift, **label).encode(text="label:N"),
         marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5),
-        marks.mark_text(
-            y="height",
-            dy=-8,
-            align=expression(f"{on_right} ? 'right' : 'left'"),
-            dx=expression(f"{on_right} ? -5 : 5"),
-            fontSize=13,
-            color=p.ink,
-        ).encode(text="label:N"),
+        marks.mark_text(y="height", dy=-8, align=align, dx=dx, **label).encode(text="label:N"),
     ]
+    subtitle = note.split(". ") if note else alt.Undefined
     title = alt.Title(
-        axes.title,
-        subtitle=note.split(". ") if note else alt.Undefined,
-        fontSize=16,
-        offset=8,
-        subtitleColor=p.ink,
-        color=p.ink,
+        axes.title, subtitle=subtitle, fontSize=16, offset=8, subtitleColor=p.ink, color=p.ink
     )
     chart = alt.LayerChart(
         layer=layers, params=p.params(settings), title=title, width=_WIDTH, height=axes.height
@@ -179,8 +162,8 @@ def curve(
     series: pd.DataFrame,
     *,
     raw: pd.DataFrame | None = None,
-    levels: Levels = (),
-    marks: Levels = (),
+    levels: Sequence[Level] = (),
+    marks: Sequence[Level] = (),
     settle: bool = False,
     cursor: Sequence[int] = (),
 ) -> Figure:

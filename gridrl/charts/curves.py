@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gridrl.charts.curve_layout import Axes, Levels, curve, lines_table
+from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
 from gridrl.charts.figure import Figure
 from gridrl.declaring import Settings
 from gridrl.exact.evaluation import best_return
@@ -78,7 +78,9 @@ def _is_epsilon_greedy(settings: Settings) -> bool:
     return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
 
 
-def return_levels(world: AnyWorld, settings: Sequence[Settings], name: str = "Optimum") -> Levels:
+def return_levels(
+    world: AnyWorld, settings: Sequence[Settings], name: str = "Optimum"
+) -> list[Level]:
     """Returns are not discounted, so a learner aims at them only at γ = 1."""
     explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
     caps = {entry["max_steps"] for entry in settings}
@@ -96,7 +98,7 @@ def _title(measure: str, entries: list[Entry]) -> str:
     return TITLES[measure].replace("greedy", policy_kind(entries))
 
 
-def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> Levels:
+def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
     """The best that can be done on each of these maps."""
     levels = []
     for world in worlds:

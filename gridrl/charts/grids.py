@@ -216,23 +216,15 @@ def _bar_layout(actions: int) -> Spec:
     names = alt.Axis(
         labelFontSize=15, labelColor=palette.TEXT, ticks=False, domain=False, labelPadding=8
     )
-    bars = alt.Chart(alt.NamedData("bars")).encode(
-        y=alt.Y("action:N", sort=None, title=None, axis=names)
-    )
+    y = alt.Y("action:N", sort=None, title=None, axis=names)
+    bars = alt.Chart(alt.NamedData("bars")).encode(y=y)
     scale = alt.Scale(range=[0, expression("max(40, width - 125)")], nice=False)
-    chart = alt.layer(
-        bars.mark_bar(fill=expression("datum.colour"), cornerRadius=3).encode(
-            x=alt.X("q:Q", axis=None, scale=scale)
-        ),
-        bars.mark_text(
-            x=expression("width - 115"),
-            align="left",
-            fontSize=16,
-            fontWeight=600,
-            fill=palette.TEXT,
-        ).encode(text="text:N"),
-    )
-    spec = layout(chart.properties(height=min(30 * actions, 190) + 10))
+    x = alt.X("q:Q", axis=None, scale=scale)
+    shapes = bars.mark_bar(fill=expression("datum.colour"), cornerRadius=3).encode(x=x)
+    texts = bars.mark_text(
+        x=expression("width - 115"), align="left", fontSize=16, fontWeight=600, fill=palette.TEXT
+    ).encode(text="text:N")
+    spec = layout(alt.layer(shapes, texts, height=min(30 * actions, 190) + 10))
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": 2}}}
 
 

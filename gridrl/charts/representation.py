@@ -1,6 +1,7 @@
 """What a learner holds in place of the world: a counted model, or features and their fit."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -64,7 +65,5 @@ def around(world: AnyWorld, state: State, by_state: Array, title: str) -> Figure
 def fits(run: Run) -> tuple[Fit, Fit]:
     """For a prediction's policy and features: the best fit, and TD's fixed point."""
     features = np.nan_to_num(run.world.view(features_of(run).toarray()))
-    return (
-        linear_fit(run.world, run.policy, features=features, method="best"),
-        linear_fit(run.world, run.policy, features=features, method="td"),
-    )
+    fit = partial(linear_fit, run.world, run.policy, features=features)
+    return fit(method="best"), fit(method="td")

@@ -1,8 +1,10 @@
 """One run's curves. Those that play beside its grid go by steps if steps limit the run."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from gridrl.charts.curve_layout import Axes, Levels, curve, lines_table
+from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
 from gridrl.charts.curves import Y_TITLES, return_levels
 from gridrl.charts.figure import Figure
 from gridrl.charts.representation import fits
@@ -65,7 +67,7 @@ def errors(run: Run) -> Figure:
     return _played(run, "Distance from the exact values", y, episodes, found, levels, run.diverged)
 
 
-def _floors(run: Run) -> Levels:
+def _floors(run: Run) -> list[Level]:
     if run.changed:  # each map has its own
         return []
     try:
@@ -83,7 +85,7 @@ def _played(
     y: str,
     episodes: Array,
     heights: Array,
-    levels: Levels = (),
+    levels: Sequence[Level] = (),
     log: bool = False,
 ) -> Figure:
     """`heights` are as they stood after so many `episodes`."""

@@ -46,7 +46,7 @@ def episode(
         for move in set(replay.moves[: frame.moves]) - drawn:
             scene.step(move, opacity=0.3, first=index)
             drawn.add(move)
-        _mark(scene, table, replay, frame, index)
+        _mark(scene, table, frame, index)
         before = table.values.copy()
         table.apply(frame, index)
         effect = _effect(table, before, frame)
@@ -152,9 +152,9 @@ class _ChangingTable:
         return pd.concat([rows, marks.assign(last=marks["first"] + 1)], ignore_index=True)
 
 
-def _mark(scene: Scene, table: _ChangingTable, replay: Replay, frame: Frame, index: int) -> None:
+def _mark(scene: Scene, table: _ChangingTable, frame: Frame, index: int) -> None:
     now: dict[str, Any] = {"first": index, "last": index + 1}
-    main = frame.main
+    replay, main = table.replay, frame.main
     if isinstance(main, Skip):
         scene.outline(replay.moves[main.step].state, palette.MUTED, **now)
         return

@@ -34,7 +34,6 @@ def _world_source(world: World) -> str:
         return call("World", **{key: value for key, value in content.items() if key != "version"})
     name, preset = min(alike, key=lambda pair: pair[1] != world)
     usual = preset.to_dict()
-    changes = [
-        f"{k}={content.get(k)!r}" for k in {**usual, **content} if content.get(k) != usual.get(k)
-    ]
-    return f"gridrl.preset({name!r})" + (f".replace({', '.join(changes)})" if changes else "")
+    changed = [key for key in {**usual, **content} if content.get(key) != usual.get(key)]
+    changes = ", ".join(f"{key}={content.get(key)!r}" for key in changed)
+    return f"gridrl.preset({name!r})" + (f".replace({changes})" if changes else "")

@@ -1,5 +1,6 @@
 """Asking about a learner's updates and scores, and which of several learners leads."""
 
+from functools import partial
 from typing import cast
 
 from gridrl.algorithms import LEARNERS
@@ -84,11 +85,8 @@ def fit_gap(of: Source) -> Quantity:
         algorithm, chosen = of.training
         if not LEARNERS[algorithm].predicts or "features" not in chosen:
             raise GridRLError("Only a prediction that takes features has a fit.")
-        td, best = (
-            linear_fit(of.world, chosen["policy"], features=chosen["features"], method=method)
-            for method in ("td", "best")
-        )
-        return td.error - best.error
+        fit = partial(linear_fit, of.world, chosen["policy"], features=chosen["features"])
+        return fit(method="td").error - fit(method="best").error
 
     return Quantity("The error of TD's fixed point less that of the best fit", right)
 

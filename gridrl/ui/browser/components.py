@@ -37,9 +37,8 @@ def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> 
         queue = (st.session_state.get(key) or {}).get("events") or {"id": "", "waiting": []}
         with session.handling:
             last_queue, seen = session.events_seen.get(key, ("", 0))
-            new = [
-                (n, event) for n, event in queue["waiting"] if n > seen or queue["id"] != last_queue
-            ]
+            is_new_queue = queue["id"] != last_queue
+            new = [(n, event) for n, event in queue["waiting"] if n > seen or is_new_queue]
             for number, event in new:
                 handle(session, event)
                 session.events_seen[key] = queue["id"], number

@@ -58,8 +58,10 @@ class CompareRequest(NamedTuple):
         result = self.comparison()
         seeds = len(result.trials[0])
         call = snippets.call("compare", "world", "entries", seeds=seeds, **self.shared)
-        tables = {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
-        return show.Exports(self.snippet(call), tables)
+        code = self.snippet(call)
+        return show.Exports(
+            code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
+        )
 
     def snippet(self, call: str) -> str:
         entries = snippets.entries(self.entries)
@@ -106,9 +108,8 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
     else:
         clearest = result.clearest_measure([m for m in measures if m != "cumulative_reward"])
     fair = result.explore_alike or len(result.entries) == 1
-    return CompareSummary(
-        opening, caption, _table(result), seeds, arriving, measures, clearest, fair
-    )
+    table = _table(result)
+    return CompareSummary(opening, caption, table, seeds, arriving, measures, clearest, fair)
 
 
 def offered_measures(entries: list[Entry]) -> dict[str, str]:

@@ -22,7 +22,10 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
         st.button("Add an entry", icon=":material/add:", on_click=add, type="tertiary")
     episodes, seeds = st.columns(2, gap="xsmall")
     with episodes:
-        control(view, CompareView.total_steps if view.total_steps else CompareView.episodes)
+        if view.total_steps:
+            control(view, CompareView.total_steps)
+        else:
+            control(view, CompareView.episodes)
     with seeds:
         control(view, CompareView.seeds)
     for _ in show.folded("Seed and step cap", "compare.more"):

@@ -60,16 +60,15 @@ def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Pack
     span, figures = _span(list(exact.values()), ended), []
     for index, (entry, final) in enumerate(zip(result.entries, ended, strict=True)):
         shown = "values" if entry.learner.predicts else layer
-        figures.append(
-            grids.compared(
-                final,
-                entry.label + " (diverged)" * trials[index].diverged,
-                span,
-                exact=solve(final.world) if shown == "mistakes" else None,
-                route_colour=palette.line_colour(index) if shown == "routes" else "",
-                stochastic=entry.learner.learns_policy,
-            )
+        figure = grids.compared(
+            final,
+            entry.label + " (diverged)" * trials[index].diverged,
+            span,
+            exact=solve(final.world) if shown == "mistakes" else None,
+            route_colour=palette.line_colour(index) if shown == "routes" else "",
+            stochastic=entry.learner.learns_policy,
         )
+        figures.append(figure)
     for title, answer in exact.items():
         colour = palette.INK if layer == "routes" and not answer.fixed_policy else ""
         figures.append(grids.compared(answer, title, span, route_colour=colour))

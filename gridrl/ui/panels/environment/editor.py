@@ -81,7 +81,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
             picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
         else:
             show.chart(figure, spare=TOOL_ROW)
-    notes.settings_footnote(world, "")
+    notes.footnote(world, world.caption())
 
 
 def _sentence(session: Session, view: EnvironmentView) -> str:

@@ -44,12 +44,6 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
         picking.state_picker(view, _figure(world, state, world.actions.index(action)), world)
     notes.one_map_footnote(world)
     for _ in show.folded("The whole model", "environment.model"):
-        table = model_frame(world)
-        columns = {
-            "cell": "State",
-            "move": "Action",
-            "next_cell": "Next state",
-            "reward": "Reward",
-            "probability": "Probability",
-        }
-        show.table(table[list(columns)].rename(columns=columns))
+        columns = {"cell": "state", "move": "action", "next_cell": "next state"}
+        table = model_frame(world)[[*columns, "reward", "probability"]]
+        show.table(table.rename(columns=columns).rename(columns=str.capitalize))

@@ -85,9 +85,9 @@ def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
     return _effort(request, gamma)
 
 
-@cached
-def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> show.Packed:
-    return show.pack(curves.race(sweeps.plan(), rounds.plan()))
+@show.cached_figure
+def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> Figure:
+    return curves.race(sweeps.plan(), rounds.plan())
 
 
 @show.cached_figure
