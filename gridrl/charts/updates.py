@@ -46,7 +46,7 @@ def episode(
         for move in set(replay.moves[: frame.moves]) - drawn:
             scene.step(move, opacity=0.3, first=index)
             drawn.add(move)
-        _mark(scene, table, replay, frame, index)
+        _mark(scene, table, frame, index)
         before = table.values.copy()
         table.apply(frame, index)
         effect = _effect(table, before, frame)
@@ -107,9 +107,8 @@ class _ChangingTable:
         self.world, self.replay, self.of_preferences = replay.world, replay, of_preferences
 
     def begin(self) -> None:
-        self._start = estimate_rows(self.world, self.values, self.known).assign(
-            first=0.0, colour=""
-        )
+        rows = estimate_rows(self.world, self.values, self.known)
+        self._start = rows.assign(first=0.0, colour="")
         self._later: list[tuple[Any, ...]] = []
         self._marks: list[tuple[Any, ...]] = []
 
@@ -153,9 +152,9 @@ class _ChangingTable:
         return pd.concat([rows, marks.assign(last=marks["first"] + 1)], ignore_index=True)
 
 
-def _mark(scene: Scene, table: _ChangingTable, replay: Replay, frame: Frame, index: int) -> None:
+def _mark(scene: Scene, table: _ChangingTable, frame: Frame, index: int) -> None:
     now: dict[str, Any] = {"first": index, "last": index + 1}
-    main = frame.main
+    replay, main = table.replay, frame.main
     if isinstance(main, Skip):
         scene.outline(replay.moves[main.step].state, palette.MUTED, **now)
         return
@@ -174,9 +173,8 @@ def _mark(scene: Scene, table: _ChangingTable, replay: Replay, frame: Frame, ind
         if main.next_state in states and main.next_estimate is not None and main.outcomes == 1:
             s = states[main.next_state]
             used = np.isclose(table.values[s], main.next_estimate, rtol=1e-12, atol=0)
-            for a in (
-                np.flatnonzero(used).tolist() or np.flatnonzero(~np.isnan(table.values[s])).tolist()
-            ):
+            allowed = ~np.isnan(table.values[s])
+            for a in np.flatnonzero(used if used.any() else allowed).tolist():
                 table.highlight(s, a, palette.NEXT, index)
         table.highlight(*slot, palette.UPDATED, index)
     scene.outline(main.state, **now)

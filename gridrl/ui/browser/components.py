@@ -25,9 +25,8 @@ def asset(name: str) -> str:
 
 def _mount(name: str, key: str, **options: Any) -> Any:
     script = asset("insides.js") + asset(f"{name}.js")
-    return st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))(
-        key=key, **options
-    )
+    mount = st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))
+    return mount(key=key, **options)
 
 
 def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> None:
@@ -38,9 +37,8 @@ def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> 
         queue = (st.session_state.get(key) or {}).get("events") or {"id": "", "waiting": []}
         with session.handling:
             last_queue, seen = session.events_seen.get(key, ("", 0))
-            new = [
-                (n, event) for n, event in queue["waiting"] if n > seen or queue["id"] != last_queue
-            ]
+            is_new_queue = queue["id"] != last_queue
+            new = [(n, event) for n, event in queue["waiting"] if n > seen or is_new_queue]
             for number, event in new:
                 handle(session, event)
                 session.events_seen[key] = queue["id"], number
@@ -73,13 +71,8 @@ def count_presses(actions: Mapping[str, Callable[[Session], None]]) -> None:
 
 def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
     """Plays the charts in the container named "played". A new identity resets the position."""
-    data = {
-        "charts": "played",
-        "captions": captions,
-        "opening": opening,
-        "identity": key_of(player, identity),
-    }
-    _mount("player", "player", data=data)
+    data = {"charts": "played", "captions": captions, "opening": opening}
+    _mount("player", "player", data=data | {"identity": key_of(player, identity)})
 
 
 def pad(actions: Sequence[str], handle: Handler) -> None:

@@ -56,15 +56,22 @@ class CompareRequest(NamedTuple):
 
     def exports(self) -> show.Exports:
         result = self.comparison()
-        call = snippets.call(
-            "compare", "world", "entries", seeds=len(result.trials[0]), **self.shared
-        )
-        code = snippets.snippet(
-            result.world, snippets.entries(self.entries), f"result = {call}", "print(result)"
-        )
+        seeds = len(result.trials[0])
+        call = snippets.call("compare", "world", "entries", seeds=seeds, **self.shared)
+        code = self.snippet(call)
         return show.Exports(
             code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
         )
+
+    def snippet(self, call: str) -> str:
+        entries = snippets.entries(self.entries)
+        return snippets.snippet(self.world, entries, f"result = {call}", "print(result)")
+
+    def opening(self, seeds: int, complete: bool) -> str:
+        """How each tab's sentence begins."""
+        if complete:
+            return f"Over {counted(seeds, 'seed')}"
+        return f"**Partial result:** over {seeds} of {self.seeds} seeds"
 
 
 # One rerun's panels ask several times, and a comparison remembers the tables that it has made.
@@ -86,9 +93,7 @@ class CompareSummary(NamedTuple):
 def compare_summary(request: CompareRequest) -> CompareSummary:
     result = request.comparison()
     seeds, first = len(result.trials[0]), result.entries[0]
-    opening = f"Over {counted(seeds, 'seed')}"
-    if not result.complete:
-        opening = f"**Partial result:** over {seeds} of {request.seeds} seeds"
+    opening = request.opening(seeds, result.complete)
     stated = [in_effect(entry.learner, entry.settings) for entry in result.entries]
     common = {
         name: value
@@ -103,9 +108,8 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
     else:
         clearest = result.clearest_measure([m for m in measures if m != "cumulative_reward"])
     fair = result.explore_alike or len(result.entries) == 1
-    return CompareSummary(
-        opening, caption, _table(result), seeds, arriving, measures, clearest, fair
-    )
+    table = _table(result)
+    return CompareSummary(opening, caption, table, seeds, arriving, measures, clearest, fair)
 
 
 def offered_measures(entries: list[Entry]) -> dict[str, str]:
