@@ -1,4 +1,7 @@
-"""The mistakes that people really make, each as a way to make it on purpose."""
+"""The mistakes that people really make, each as a way to make it on purpose.
+
+A world adds those that get its own rules wrong.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,8 +20,6 @@ from gridrl.mdp.model import Outcomes
 from gridrl.mdp.sampling import Step
 from gridrl.wording import counted
 from gridrl.worlds.episodes import GivenStep
-from gridrl.worlds.grid.describing import reward_of
-from gridrl.worlds.grid.world import World
 
 Ways = Iterator[tuple[str, Result]]  # how a mistake is made, and what then comes out
 Make = Callable[[Any], Ways]
@@ -60,52 +61,10 @@ def in_place(of: Calculation) -> Ways:
         yield how, replace(of, in_place=not of.in_place).result
 
 
-@known(Calculation, "In this world it is the other way round.")
-def reward_timing(of: Calculation) -> Ways:
-    if isinstance(of.world, World):
-        other = "leave" if of.world.reward_on == "enter" else "enter"
-        when = "leaving" if other == "leave" else "entering"
-        yield f"if a cell's reward comes on {when} it", of.under(reward_on=other)
-
-
-@known(Calculation, "Count it once.")
-def terminal_twice(of: Calculation) -> Ways:
-    if isinstance(grid := of.world, World):
-        cells = dict(grid.cells)
-        for symbol, cell in grid.cells.items():
-            if cell.to == "end":
-                cells[symbol] = cell._replace(reward=reward_of(grid, cell) * (1 + grid.gamma))
-        how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
-        yield how, of.under(reward_on="enter", cells=cells)
-
-
 @known(Calculation | Reruns, "Multiply what follows a reward by γ.")
 def no_discount(of: Calculation | Reruns) -> Ways:
     if of.world.gamma < 1:
         yield "with no discount", of.under(gamma=1)
-
-
-@known(Calculation, "Average over every cell that an action can lead to.")
-def no_noise(of: Calculation) -> Ways:
-    if isinstance(of.world, World) and of.world.model.noisy:
-        yield "if no move ever goes astray", of.under(noise=0, gusts=False)
-
-
-@known(Calculation, "Here it sends the agent back to the start, and the episode goes on.")
-def cliff_terminal(of: Calculation) -> Ways:
-    yield from _redirected(of, "start", "end", "if the cliff ends the episode")
-
-
-@known(Calculation, "Nothing follows a terminal state.")
-def terminal_ignored(of: Calculation) -> Ways:
-    yield from _redirected(of, "end", None, "if the agent goes on from a terminal cell")
-
-
-def _redirected(of: Calculation, old: str, new: str | None, how: str) -> Ways:
-    """On a grid with cells that lead to `old`, the result when they lead to `new`."""
-    cells = of.world.cells if isinstance(of.world, World) else {}
-    if changed := {symbol: c._replace(to=new) for symbol, c in cells.items() if c.to == old}:
-        yield how, of.under(cells={**cells, **changed})
 
 
 @known(Calculation, "The optimum takes the best action's value.")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from gridrl.checking import reruns
 from gridrl.checking.answers import Answer
-from gridrl.checking.marking import best_actions, wrong_entries
+from gridrl.checking.marking import ARITHMETIC, best_actions, wrong_entries
 from gridrl.checking.mistakes import KNOWN
 from gridrl.checking.replanning import MOST_SWEEPS, Calculation
 from gridrl.checking.reruns import Reruns
@@ -18,7 +17,7 @@ from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
 from gridrl.wording import counted, number
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, Mistake
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
 
 ACTION_ORDERS = {
@@ -27,12 +26,6 @@ ACTION_ORDERS = {
     ("right", "up", "left", "down"): "",
     ("up", "down", "left", "right"): "",
 }
-
-
-class Mistake(NamedTuple):
-    name: str
-    how: str  # ends the sentence "This is the answer ..."
-    advice: str = ""
 
 
 Made = Iterator[tuple[Mistake, Result]]  # each mistake, and what comes of making it
@@ -74,6 +67,10 @@ def _miscalculations(answer: Answer, result: Result, whole: bool) -> Made:
 
 
 def _made(of: Calculation | Reruns) -> Made:
+    for mistake, rules in of.world.misread_rules() if isinstance(of, Calculation) else ():
+        with suppress(GridRLError):
+            if of.world.replace(**rules) != of.world:
+                yield mistake, of.under(**rules)
     for make, among, advice in KNOWN:
         with suppress(GridRLError):  # a mistake that cannot be made gives no answer
             for how, made in make(of) if isinstance(of, among) else ():
@@ -86,10 +83,13 @@ def _stopped_early(answer: Answer, limit: Calculation) -> Made:
     given = world.by_state(answer.table)
     if answer.of == "q" and limit.policy is not None:
         given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
+    settled = ARITHMETIC * min(abs(np.nan_to_num(given)).max(), 1)  # later sweeps would pass
+    most = MOST_SWEEPS
     for way in limit, replace(limit, in_place=True):
-        history = np.array(way.swept(MOST_SWEEPS).state_history)
+        history = np.array(way.swept(most, tolerance=settled).state_history)
         gaps = abs(np.nan_to_num(history - np.fmax.reduce(given, axis=1)))
         nearest = int(gaps[:, world.model.has_choice].max(axis=1, initial=0).argmin())
+        most = nearest + 2  # in place is slower to run, and gets there in fewer sweeps
         for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
             plan = way.swept(sweeps)
             how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"

@@ -62,7 +62,7 @@ class Calculation:
         """The same sweeps, over these outcomes in place of the true ones."""
         model = self.world.model.with_outcomes(outcomes)
         if self.sweeps is None:
-            return self.swept(MOST_SWEEPS, model, 1e-10).alone()
+            return self.swept(MOST_SWEEPS, model, 1e-8).alone()
         return self.swept(self.sweeps, model)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridrl.checking import marking, reruns
 from gridrl.checking.answers import Answer, read_answer, read_number
-from gridrl.checking.recognising import Mistake, find_mistakes
+from gridrl.checking.recognising import find_mistakes
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
@@ -17,7 +17,7 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.wording import counted, in_ascii, listed, number
-from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.base import AnyWorld, Mistake, State
 from gridrl.worlds.numbering import action_order
 
 OF = Choice(

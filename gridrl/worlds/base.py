@@ -5,7 +5,7 @@ Outside the core, a state goes by a key that outlasts an edit, such as a grid's 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -44,6 +44,12 @@ class Transition(NamedTuple):
     arrival: State
     reward: float
     next_state: State
+
+
+class Mistake(NamedTuple):
+    name: str
+    how: str  # ends the sentence "This is the answer ..."
+    advice: str = ""
 
 
 class Timeline(NamedTuple):
@@ -208,6 +214,9 @@ class AnyWorld(ABC):
     def features(self, name: str, slots: Array) -> Any:
         """One of `feature_sets` other than the table, as (state, feature)."""
         raise NotImplementedError
+
+    def misread_rules(self) -> Iterable[tuple[Mistake, dict[str, Any]]]:
+        return ()
 
     def describe(self) -> str:
         return f"It has {counted(len(self.states), 'state')}, and {self.caption()}."

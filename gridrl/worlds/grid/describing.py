@@ -1,8 +1,10 @@
 """Worlds in plain words."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from gridrl.wording import listed, number
+from gridrl.worlds.base import Mistake
 from gridrl.worlds.grid.cells import START, Cell
 
 if TYPE_CHECKING:
@@ -65,3 +67,23 @@ def rules_sentence(world: "World") -> str:
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
     change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
     return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}.{change}"
+
+
+def misread_rules(world: "World") -> Iterator[tuple[Mistake, dict[str, Any]]]:
+    """The usual mistakes about a grid's rules, each with the changes that would make it right."""
+    other, when = ("leave", "leaving") if world.reward_on == "enter" else ("enter", "entering")
+    how = f"if a cell's reward comes on {when} it"
+    yield Mistake("reward_timing", how, "Here it is the other way round."), {"reward_on": other}
+
+    def changed(to: str, change: Callable[[Cell], Cell]) -> dict[str, Any]:
+        return {"cells": {s: change(c) if c.to == to else c for s, c in world.cells.items()}}
+
+    twice = changed("end", lambda cell: Cell(reward_of(world, cell) * (1 + world.gamma), "end"))
+    how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
+    yield Mistake("terminal_twice", how, "Count it once."), twice | {"reward_on": "enter"}
+    advice = "Average over every cell that an action can lead to."
+    yield Mistake("no_noise", "if no move ever goes astray", advice), {"noise": 0, "gusts": False}
+    cliff = Mistake("cliff_terminal", "if the cliff ends the episode", "It leads to the start.")
+    yield cliff, changed("start", lambda cell: Cell(cell.reward, "end"))
+    how, advice = "if the agent goes on from a terminal cell", "Nothing follows a terminal state."
+    yield Mistake("terminal_ignored", how, advice), changed("end", lambda cell: Cell(cell.reward))

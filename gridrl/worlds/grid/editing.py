@@ -5,12 +5,11 @@ edit goes to the map after the change.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from random import Random
 from typing import Any
 
 from gridrl.errors import GridRLError
-from gridrl.parameters import SEED, Number
+from gridrl.parameters import SEED, Count
 from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
 from gridrl.worlds.grid.fields import AFTER_STEPS, Change
 from gridrl.worlds.grid.maps import LETTERS, UnclearMapError, read_map, symbol_for
@@ -18,19 +17,8 @@ from gridrl.worlds.grid.world import World
 
 Grid = list[list[str]]
 
-HEIGHT = Number(
-    "height",
-    label="Height",
-    default=3,
-    help="Rows. New ones go at the bottom.",
-    low=1,
-    high=MAX_SIDE,
-    step=1,
-    whole=True,
-)
-WIDTH = replace(
-    HEIGHT, name="width", label="Width", default=4, help="Columns. New ones go on the right."
-)
+HEIGHT = Count("height", "Height", 3, "Rows. New ones go at the bottom.", high=MAX_SIDE)
+WIDTH = Count("width", "Width", 4, "Columns. New ones go on the right.", high=MAX_SIDE)
 
 
 def named_kind(world: World, letters: str) -> Cell:

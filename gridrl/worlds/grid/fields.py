@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.errors import GridRLError, errors_at, quote
-from gridrl.parameters import Number, reward_parameter
+from gridrl.parameters import Count, Number, reward_parameter
 from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
 
 MAX_KINDS = 256
@@ -19,15 +19,12 @@ class Change(NamedTuple):
     map: tuple[str, ...]
 
 
-AFTER_STEPS = Number(
+AFTER_STEPS = Count(
     "after_steps",
     label="Change after",
     default=1000,
     help="The map changes at the first episode that starts after this many steps.",
-    low=1,
-    high=1e9,
     step=100,
-    whole=True,
 )
 
 

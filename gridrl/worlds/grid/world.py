@@ -228,8 +228,8 @@ class World(AnyWorld):
     def features(self, name: str, slots: Array) -> Any:
         return features.named(self, name, slots)
 
-    def describe(self) -> str:
-        return describing.rules_sentence(self)
+    describe = describing.rules_sentence
+    misread_rules = describing.misread_rules
 
     @classmethod
     def from_dict(cls, content: Any) -> "World":
