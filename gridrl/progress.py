@@ -5,6 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
+from typing import TypeVar
+
+from gridrl.errors import GridRLError
+
+T = TypeVar("T")
 
 # Called with the steps since the last report, and the share of the current task done, if known.
 Watcher = Callable[[int, float | None], None]
@@ -28,6 +33,22 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watchers.reset(token)
+
+
+def within_budget(budget: int, work: Callable[[], T]) -> T:
+    """For work with no partial result: it is refused once it has reported too many steps."""
+    spent = 0
+
+    def spend(steps: int, share: float | None) -> None:
+        nonlocal spent
+        spent += steps
+        if spent > budget:
+            raise GridRLError(
+                f"This takes more than the limit of {budget:,} steps. Ask for less work."
+            )
+
+    with watching(spend):
+        return work()
 
 
 @contextmanager

@@ -57,9 +57,13 @@ def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
     """The true error of value and of policy iteration. An exact 0 is drawn at the floor."""
+    return race_errors(sweeps.errors, rounds.errors)
+
+
+def race_errors(sweeps: Array, rounds: Array) -> Figure:
     lines = {
-        "Value iteration": _thin(np.maximum(sweeps.errors, 1e-9), 0),
-        "Policy iteration": _thin(np.maximum(rounds.errors, 1e-9), 1),
+        "Value iteration": _thin(np.maximum(sweeps, 1e-9), 0),
+        "Policy iteration": _thin(np.maximum(rounds, 1e-9), 1),
     }
     y = "Largest error (log scale, from 10⁻⁹)"
     axes = Axes("Error on the way", "Sweeps or rounds", y, log_y=True, height=390)

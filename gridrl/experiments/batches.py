@@ -66,6 +66,11 @@ class Batch:
     def seeds_done(self) -> int:
         return self.gathered // len(self.entries)
 
+    @property
+    def share(self) -> float:
+        """How near it is to its last trial, or to the end of its budget."""
+        return max(self.gathered / self.size, self.work / self.budget)
+
     def next_chunk(self) -> Chunk | None:
         """None if every trial has been handed out. The first seed's go one at a time."""
         trials: dict[int, Task] = {}
@@ -94,6 +99,16 @@ class Batch:
                 break
             self.work += result.work
             self.gathered += self.work <= self.budget
+
+    def resume(self, known: Mapping[int, Trial | Unfinished]) -> None:
+        """Start from the trials of an earlier batch, whose budget may have been smaller."""
+        self.add(known)
+        # One that was stopped further on would be taken for done, so it is run again.
+        self.results = {
+            number: trial
+            for number, trial in self.results.items()
+            if isinstance(trial, Trial) or number <= self.gathered
+        }
 
     def by_entry(self) -> list[list[Trial]]:
         """The trials of the whole seeds that are done."""

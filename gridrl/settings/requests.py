@@ -1,6 +1,6 @@
 """The work that the settings ask for. A page and a question both start from these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
 from gridrl.algorithms import dynamic_programming
@@ -11,6 +11,7 @@ from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.experiments.planning import Plan, evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Flips, evaluate, policy_flips, solve
+from gridrl.mdp.model import Array
 from gridrl.settings.learners import SHARED
 from gridrl.settings.views import LearningView, PlanningView, in_phase
 from gridrl.settings.whole import Settings
@@ -41,6 +42,14 @@ METHODS = {
 }
 
 
+class Effort(NamedTuple):
+    """What a race keeps of a plan."""
+
+    iterations: int
+    converged: bool
+    errors: Array
+
+
 class PlanRequest(NamedTuple):
     world: AnyWorld
     method: str
@@ -61,6 +70,10 @@ class PlanRequest(NamedTuple):
                 f"{MAX_KEPT_VALUES // states:,} here. Ask for fewer sweeps."
             )
         return METHODS[self.method].run(self.world, **settings)
+
+    def efforts(self, gammas: Sequence[float]) -> list[Effort]:
+        plans = (self._replace(world=self.world.replace(gamma=gamma)).plan() for gamma in gammas)
+        return [Effort(plan.iterations, plan.converged, plan.errors) for plan in plans]
 
     def exact(self) -> Result:
         if self.method != "evaluation":

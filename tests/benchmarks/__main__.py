@@ -11,6 +11,7 @@ PARTS = [
     "tabs",
     "classroom",
     "cached_pages",
+    "hall",
     "memory",
     "stamina",
     "drawing",

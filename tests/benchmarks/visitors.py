@@ -14,6 +14,8 @@ from websockets.asyncio.client import connect
 
 from gridrl.settings import links
 
+LONGEST_WAIT = 300  # seconds
+
 
 class Wait(NamedTuple):
     picture: float  # seconds until the first chart
@@ -28,9 +30,10 @@ async def visit(address, page="", settings=None):
         query = settings if isinstance(settings, str) else urlencode(links.to_query(settings))
         request.rerun_script.query_string = query
     url = address.replace("http", "ws") + "/_stcore/stream"
-    async with connect(
-        url, max_size=None, open_timeout=120, ping_interval=None, proxy=None
-    ) as socket:
+    async with (
+        asyncio.timeout(LONGEST_WAIT),
+        connect(url, max_size=None, open_timeout=120, ping_interval=None, proxy=None) as socket,
+    ):
         await asyncio.sleep(0.3)  # so that a crowd is connected before anyone asks
         start, picture = perf_counter(), None
         await socket.send(request.SerializeToString())
@@ -38,6 +41,7 @@ async def visit(address, page="", settings=None):
             message = ForwardMsg.FromString(raw)
             element, waited = message.delta.new_element, perf_counter() - start
             assert not element.HasField("exception"), element.exception.message
+            assert element.alert.format != element.alert.ERROR, element.alert.body
             if picture is None and element.HasField("vega_lite_chart"):
                 picture = waited
             if (
@@ -45,6 +49,7 @@ async def visit(address, page="", settings=None):
                 and message.script_finished != message.FINISHED_EARLY_FOR_RERUN
             ):
                 return Wait(picture or waited, waited)
+    raise ConnectionError("The server closed the connection before the page was complete.")
 
 
 def crowd(address, visits, bystander=None):

@@ -1,10 +1,17 @@
 """Heavy work on the pages: partial results, Run, the step limit and reuse."""
 
+import threading
+from types import SimpleNamespace
+
 import pytest
+import streamlit as st
 
 from gridrl.experiments import running, trials
-from gridrl.ui.server import jobs
-from tests.ui.apps import button, opened, settings_for, text_of
+from gridrl.ui.server import cache, jobs
+from gridrl.ui.server.work import call_job
+from tests.ui.apps import button, opened, settings_for, settings_of, text_of
+
+IDLE = SimpleNamespace(done=())
 
 
 @pytest.fixture
@@ -71,3 +78,66 @@ def test_another_world_does_not_reuse_the_runs(trained):
         settings.world = settings.world.replace(noise=noise)
         opened("compare", settings)
     assert trained == [4900] * 2 * len(settings.learners.entries)
+
+
+def heavy_views():
+    """Each kind of long work, on a world that no other test has."""
+    views = {
+        "flips": ("planning", {"tab": "experiments", "experiment": "flips"}),
+        "race": ("planning", {"tab": "experiments", "experiment": "race"}),
+        "run": ("td", {}),
+        "replay": ("td", {"tab": "update"}),
+        "comparison": ("compare", {"seeds": 2, "episodes": 7}),
+        "study": ("compare", {"tab": "study", "seeds": 2, "episodes": 7}),
+    }
+    return [pytest.param(page, view, id=name) for name, (page, view) in views.items()]
+
+
+def on_its_own_world(page, view, step_reward):
+    settings = settings_for(page, **view)
+    settings.world = settings.world.replace(step_reward=step_reward)
+    return settings
+
+
+@pytest.mark.parametrize(("page", "view"), heavy_views())
+def test_what_is_on_show_does_not_depend_on_the_cache(page, view, monkeypatch):
+    app = opened(page, on_its_own_world(page, view, -0.0411))
+    shown = text_of(app)
+    cache.remembered.clear()
+    for name in ("call_job", "batch_job"):
+        monkeypatch.setattr(jobs, name, lambda *_: pytest.fail("done again"))
+    assert text_of(app.run()) == shown and not app.exception
+
+
+@pytest.mark.parametrize(("page", "view"), heavy_views())
+def test_stop_ends_the_work_and_run_finishes_it(page, view, monkeypatch):
+    """The queue is kept busy, and the page is left as it is when Stop comes up."""
+    monkeypatch.setattr(jobs, "LIGHT_STEPS", 1)
+    settings, gate = on_its_own_world(page, view, -0.0412), threading.Event()
+    queue, _ = jobs.shared()
+    queue.start(str(view), gate, call_job(f"{page} {view}", gate.wait, None, False, None))
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "wait", lambda *_: st.stop() if jobs.current()._stop_shown else IDLE)
+        try:
+            app = opened(page, settings)
+            button(app, "Stop").click().run()
+        finally:
+            gate.set()
+    assert not app.exception and not app.get("vega_lite_chart")
+    monkeypatch.setattr(jobs, "LIGHT_STEPS", 100_000)
+    button(app, "Run").click().run()
+    assert not app.exception and app.get("vega_lite_chart") and "Partial" not in text_of(app)
+
+
+@pytest.mark.parametrize("experiment", ["flips", "race"])
+def test_planning_experiments_keep_to_the_hosts_limit(experiment, monkeypatch):
+    monkeypatch.setenv("GRIDRL_STEP_LIMIT", "1000")
+    app = opened("planning", settings_for("planning", tab="experiments", experiment=experiment))
+    assert "limit of 1,000 steps" in text_of(app)
+
+
+def test_a_session_holds_one_result_of_a_kind():
+    app = opened("td")
+    for seed in (1, 2, 3):
+        settings_of(app).learners.td.given["seed"] = seed
+        assert len(app.run().session_state["session"].jobs) == 1

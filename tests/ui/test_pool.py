@@ -1,22 +1,26 @@
 """The queue and its workers, without Streamlit."""
 
+import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import ExitStack
+from concurrent.futures import CancelledError, Future, wait
 from functools import partial
+from uuid import uuid4
 
 import psutil
 import pytest
 
 import gridrl
 from gridrl.ui.server import pool
-from gridrl.ui.server.jobs import _Calls
 from gridrl.ui.server.pool import Pool
 from gridrl.ui.server.turns import Turns
+from gridrl.ui.server.work import call_job
 from tests.serving import ROOT
 
 ENDLESS = partial(gridrl.train, gridrl.parse("S.."), "sarsa", episodes=10**9)
@@ -29,54 +33,83 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def result(queue, key, task):
-    with queue.joined(key, _Calls([task])) as job:
-        assert job.over.wait(60)
-        return job.error or job.result
+def started(queue, task, early=None, name=None):
+    key = uuid4().hex
+    return queue.start(name or key, "visitor", call_job(key, task, early, False, None))
+
+
+def result(queue, task):
+    job = started(queue, task)
+    return job.future.exception(60) or job.result.opened()
 
 
 def test_first_pictures_go_first_and_then_jobs_finish_in_order():
     queue, done, gate = Pool(0), [], threading.Event()
-    with ExitStack() as stack:
-        first = stack.enter_context(queue.joined("first", _Calls([gate.wait])))
-        eventually(lambda: first.running)
-        tasks = {
-            name: [partial(done.append, f"{name} {part}") for part in ("early", "full")]
-            for name in "ab"
-        }
-        a, b = (stack.enter_context(queue.joined(name, _Calls(tasks[name]))) for name in "ab")
-        assert stack.enter_context(queue.joined("a", _Calls([gate.wait]))) is a
-        assert queue.ahead_of(b) == queue.ahead_of(a) + 1
-        gate.set()
-        assert b.over.wait(60)
-    assert done == ["a early", "b early", "a full", "b full"]
+    job = pool.Job(None)
+    a, b = pool.Job(None), pool.Job(None)
+    a.began, b.began = 1, 2
+    for each in (job, a, b):
+        each.future = Future()
+        each.waiters.add("visitor")
+    first = queue.submit(job, lambda: done.append("first") or gate.wait(), 0)
+    eventually(lambda: done)
+    tasks = [(a, 2, "a long"), (b, 1, "b full"), (a, 1, "a full"), (b, 0, "b early")]
+    futures = [queue.submit(of, partial(done.append, name), rank) for of, rank, name in tasks]
+    assert [queue.ahead_of(each) for each in (job, b, a)] == [0, 1, 2]
+    gate.set()
+    wait([first, *futures], 60)
+    assert done == ["first", "b early", "a full", "b full", "a long"]
+
+
+def test_equal_requests_share_a_job_and_its_refusal_while_anyone_holds_it():
+    queue = Pool(0)
+    job = started(queue, partial(gridrl.train, gridrl.preset(), "x"), name="same")
+    assert "no algorithm" in str(job.future.exception(60))
+    assert started(queue, int, name="same") is job
+    del job
+    eventually(lambda: gc.collect() is None or queue.join("same", "visitor") is None)
 
 
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_job_that_nobody_waits_for_stops(workers, monkeypatch):
     monkeypatch.setattr(pool, "GRACE_SECONDS", 0)
     queue = Pool(workers)
-    with queue.joined("endless", _Calls([ENDLESS])) as job:
-        eventually(lambda: job.running)
-    eventually(lambda: not job.running)
-    assert result(queue, "next", partial(abs, -3)) == 3
+    job = started(queue, ENDLESS, early=int, name="endless")
+    eventually(lambda: job.result and job.share)
+    job.leave("visitor")
+    assert isinstance(job.future.exception(60), CancelledError)
+    assert queue.join("endless", "visitor") is None
+    assert result(queue, partial(abs, -3)) == 3
 
 
-def test_a_dead_worker_is_replaced_and_errors_reach_the_page():
+def test_a_first_picture_does_not_wait_for_long_tasks_to_end():
     queue = Pool(1)
-    first = result(queue, "first", os.getpid)
+    job = started(queue, ENDLESS)
+    eventually(lambda: job.share)
+    try:
+        assert result(queue, os.getpid) == os.getpid()
+    finally:
+        job.leave("visitor")
+
+
+def test_a_dead_worker_is_replaced_even_after_temporary_files_are_cleaned(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    queue = Pool(1)
+    first = result(queue, os.getpid)
     assert first != os.getpid()
+    shutil.rmtree(tmp_path)
     os.kill(first, signal.SIGTERM)
-    assert result(queue, "second", os.getpid) not in (first, os.getpid())
-    assert "no algorithm" in str(result(queue, "bad", partial(gridrl.train, gridrl.preset(), "x")))
+    assert result(queue, os.getpid) not in (first, os.getpid(), None)
+    assert isinstance(result(queue, os.getpid), int)
+    assert "no algorithm" in str(result(queue, partial(gridrl.train, gridrl.preset(), "x")))
 
 
 def test_no_worker_outlives_a_killed_server():
     code = """
 import os, time
-from gridrl.ui.server.pool import _Process
-process = _Process()
-print(process.executor.submit(os.getpid).result(), flush=True)
+from gridrl.ui.server.worker import Worker
+worker = Worker()
+print(worker.perform(os.getpid, lambda share: True), flush=True)
 time.sleep(60)
 """
     with subprocess.Popen(
@@ -104,7 +137,7 @@ def test_the_pool_is_sized_by_the_quota_and_the_memory(
 def test_turns_go_to_first_pictures_and_then_in_order():
     turns, served = Turns(), []
     for holder in ("x", "y"):
-        turns.take(holder, print)
+        turns.take(holder, print, False)
 
     def wait(name):
         turns.take(name, lambda ahead: None, first_picture=name == "picture")

@@ -3,14 +3,11 @@
 import threading
 from types import SimpleNamespace
 
-import pytest
-
 from gridrl.settings.exercises import Question
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels.learning.runs import RunRequest
-from gridrl.ui.server import cache, turns
-from tests.ui.apps import opened, settings_for
-from tests.ui.test_answer_box import answered
+from gridrl.ui.server import turns
+from tests.ui.apps import settings_for
 
 
 def test_visitors_who_open_one_answered_question_together_all_get_it(monkeypatch):
@@ -26,7 +23,7 @@ def test_visitors_who_open_one_answered_question_together_all_get_it(monkeypatch
 
     def trained(request):
         if threading.current_thread() is late:
-            line.take(late, wait)
+            line.take(late, wait, False)
         return SimpleNamespace(run=lambda: run)
 
     def visit():
@@ -36,7 +33,7 @@ def test_visitors_who_open_one_answered_question_together_all_get_it(monkeypatch
     monkeypatch.setattr(RunRequest, "trained", trained)
     late, *early = visitors = [threading.Thread(target=visit) for _ in range(turns.AT_ONCE + 1)]
     for visitor in early:
-        line.take(visitor, wait)
+        line.take(visitor, wait, False)
     late.start()
     assert queued.wait(30)
     for visitor in early:
@@ -47,26 +44,3 @@ def test_visitors_who_open_one_answered_question_together_all_get_it(monkeypatch
     for visitor in visitors:
         visitor.join()
     assert not stuck and served == [run] * len(visitors)
-
-
-@pytest.mark.parametrize(("page", "scope"), [("planning", "iterate"), ("td", "td")])
-def test_an_answer_waits_for_its_turn_before_it_locks_its_cache_key(page, scope, monkeypatch):
-    remembered, take, locked, locked_at_turns = cache.remembered, turns.Turns.take, [], []
-
-    def locking(key, work):
-        locked.append(key)
-        try:
-            return remembered(key, work)
-        finally:
-            locked.pop()
-
-    def taking(*arguments):
-        locked_at_turns.append(list(locked))
-        take(*arguments)
-
-    app = opened(page)
-    for module in ("server.cache", "panels.answer_box"):
-        monkeypatch.setattr(f"gridrl.ui.{module}.remembered", locking)
-    monkeypatch.setattr(turns.Turns, "take", taking)
-    answered(app, scope, "1 2 3 0\n4 # 5 0\n6 7 8 9")
-    assert locked_at_turns and not any(locked_at_turns)

@@ -1,6 +1,7 @@
 """A question's heavy work goes through the cache and the queue, as its page's does."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gridrl.course.source import Source, T, finished
@@ -16,12 +17,13 @@ from gridrl.ui.panels.learning import one_update
 from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.panels.planning import trying
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import cached
+from gridrl.ui.server.cache import key_of
 
 
 class AppSource(Source):
     def planned(self, work: Callable[..., T], *arguments: Any) -> T:
-        return cached(work)(self.plan, *arguments)
+        key, task = key_of(work, self.plan, arguments), partial(work, self.plan, *arguments)
+        return jobs.current().bounded(key, task)
 
     def searched(self, request: FlipsRequest) -> Flips:
         return trying.found_flips(request)

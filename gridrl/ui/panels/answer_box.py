@@ -6,13 +6,14 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts import grids
-from gridrl.checking.verdict import OF, check
+from gridrl.charts.figure import Figure
+from gridrl.checking.verdict import OF, Report, check
 from gridrl.errors import GridRLError
 from gridrl.experiments.results import Result
 from gridrl.settings.requests import PlanRequest
 from gridrl.ui import show
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import key_of, peek, remembered
+from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
 
 LABEL = "Check my answer"
@@ -26,7 +27,7 @@ SPARE = 60  # px above the marked grid
 
 
 def box(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
-    """`source` is whatever decides the result, which is only computed for a new answer."""
+    """`source` is whatever decides the result, which a worker computes: it must not need `ui`."""
     for _ in show.folded(LABEL, f"{scope}.check"):
         _form(scope, world, source, result)
 
@@ -71,19 +72,17 @@ def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Resu
         st.button("Check", key=f"{scope}.check.go")  # leaving the text is what sends it
         if not text.strip():
             return
-
-        def mark() -> tuple[str, str, show.Packed]:
-            report = check(text, result(), of)
-            tone = "success" if report else "warning" if report.conclusive else "info"
-            return tone, report.text, show.pack(grids.marked(report))
-
         key = key_of(check, scope, source, text, of)
-        if peek(key) is None:
-            jobs.current().take_turn()
         try:
-            tone, words, figure = remembered(key, mark)
+            report = jobs.current().bounded(key, lambda: check(text, result(), of))
         except GridRLError as problem:
             show.error(problem)
             return
-        getattr(st, tone)(show.plain(words))
-    show.chart(figure, right, spare=SPARE)
+        tone = st.success if report else st.warning if report.conclusive else st.info
+        tone(show.plain(report.text))
+    show.chart(_marked(key, Ready(report, 0)), right, spare=SPARE)
+
+
+@show.cached_figure
+def _marked(key: str, report: Ready[Report]) -> Figure:
+    return grids.marked(report.result)

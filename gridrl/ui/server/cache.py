@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, wraps
 from hashlib import sha256
@@ -48,7 +49,11 @@ def key_of(function: Callable[..., Any], *arguments: Any) -> str:
         raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
     call = _source_digest(), function.__module__, function.__qualname__, arguments
-    return sha256(json.dumps(call, default=plain).encode()).hexdigest()
+    return f"{sha256(json.dumps(call, default=plain).encode()).hexdigest()}-{function.__name__}"
+
+
+def function_of(key: str) -> str:
+    return key.partition("-")[2]
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
@@ -59,20 +64,14 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     return lookup
 
 
-class _Missing(Exception):
-    pass
-
-
 def _missing() -> None:
-    raise _Missing
+    raise KeyError
 
 
 def peek(key: str) -> Any:
     """What is cached under this key, or None."""
-    try:
+    with suppress(KeyError):
         return remembered(key, _missing)
-    except _Missing:
-        return None
 
 
 def store(key: str, value: Any) -> None:

@@ -1,4 +1,4 @@
-"""The server's one queue of heavy jobs, and the workers that serve it.
+"""The server's one queue of tasks, and the workers that serve it.
 
 First pictures go first. After that jobs finish in the order that they came, which halves a crowd's
 median wait against sharing the cores equally. A very long job gives way to newer ones.
@@ -7,59 +7,61 @@ median wait against sharing the cores equally. A very long job gives way to newe
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, wait
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from math import inf
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
-import numpy as np
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
 
 from gridrl.errors import GridRLError
 from gridrl.parameters import Number
-from gridrl.progress import watching
-from gridrl.ui.server import worker
+from gridrl.ui.server.worker import Task, Worker, perform_here
 
-MAX_WORKERS = 8
+MAX_WORKERS, MAX_JOBS = 8, 1000
 SERVER_BYTES, WORKER_BYTES = 400e6, 120e6
-TURN_WORK = 6_000_000  # steps, after which a job goes behind those that have had fewer
 GRACE_SECONDS = 1.0  # a rerun asks for its job again within this
 STALL_SECONDS = 1.0
-MAX_UNDRAWN_BYTES = 8e6  # beyond this the workers wait, or results would pile up in memory
+FIRST_PICTURE = 0  # the rank that is served first
 _WORKERS = Number("GRIDRL_WORKERS", high=64, whole=True)
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
-Task = Callable[[], Any]
+Work = Callable[["Pool", "Job"], Iterator[Any]]  # submits tasks, and yields ever fuller results
 
 
 class Job:
-    """Work that is handed out a task at a time. The pool's lock guards it."""
+    """A result that its work improves. Only the job's own thread writes to the result."""
 
-    def __init__(self) -> None:
-        self.waiters, self.left_at, self.running = 0, monotonic(), 0
-        self.error: Exception | None = None
-        self.task_share = 0.0  # of the task that reported last
-        self.undrawn_bytes = 0  # of results that wait for the server to draw them
-        self.over = threading.Event()
+    def __init__(self, result: Any, work: Work | None = None) -> None:
+        self.result, self.work = result, work
+        self.future: Future[None] = Future()
+        self.share = 0.0
+        self.began = self.left_at = monotonic()
+        self.waiters: set[object] = set()
+        if work is None:
+            self.future.set_result(None)
+
+    def follow(self, results: Iterator[Any]) -> None:
+        self.work = None
+        for result in results:
+            self.result = result
 
     @property
-    def stale(self) -> bool:
-        return not self.waiters and monotonic() > self.left_at + GRACE_SECONDS
+    def settled(self) -> bool:
+        return self.future.done() and isinstance(self.future.exception(), GridRLError | None)
 
-    def next_task(self) -> Task | None:
-        raise NotImplementedError
+    def leave(self, waiter: object) -> None:
+        self.left_at = monotonic()
+        self.waiters.discard(waiter)
 
-    def add(self, result: Any) -> bool:
-        """Takes a task's result, and says whether the job is finished."""
-        raise NotImplementedError
 
-    def priority(self) -> int:
-        """0 while its next task is for its first picture, and more as it does more work."""
-        raise NotImplementedError
+class _Queued(NamedTuple):
+    place: tuple[int, float]  # its rank, and when its job began
+    job: Job
+    task: Task
+    future: Future[Any]
 
 
 def setting_from_environment(declared: Number) -> Any:
@@ -82,114 +84,78 @@ def worker_count() -> int:
 
 class Pool:
     def __init__(self, workers: int) -> None:
-        self.workers, self.lock = workers, threading.Condition()
-        self.jobs: dict[str, Job] = {}  # in the order that they came
-        self._last_result = monotonic()
-        for runner in (*(_Process() for _ in range(workers)), None):
-            threading.Thread(target=self._serve, args=(runner,), daemon=True).start()
+        self.workers, self._changed = workers, threading.Condition()
+        self._jobs = WeakValueDictionary[str, Job]()  # each lasts while a session holds it
+        self._threads = ThreadPoolExecutor(MAX_JOBS)
+        self._queue: list[_Queued] = []
+        self._running: dict[Worker | None, tuple[Job, float]] = {}  # and since when
+        for worker in (*(Worker() for _ in range(workers)), None):
+            threading.Thread(target=self._serve, args=(worker,), daemon=True).start()
 
-    @contextmanager
-    def joined(self, key: str, new: Job) -> Iterator[Any]:
-        """The job with this key, which lives while anyone is inside. Equal requests share one."""
-        with self.lock:
-            if key not in self.jobs or self.jobs[key].error or self.jobs[key].stale:
-                self.jobs[key] = new
-            job = self.jobs[key]
-            job.waiters += 1
-            self.lock.notify_all()
-        try:
-            yield job
-        finally:
-            with self.lock:
-                job.waiters, job.left_at = job.waiters - 1, monotonic()
+    def join(self, name: str, waiter: object) -> Job | None:
+        """Equal requests share a job. A refusal stands, but a crash or a job given up does not."""
+        with self._changed:
+            job = self._jobs.get(name)
+            if not (job and (self._is_wanted(job) or job.settled)):
+                return None
+            job.waiters.add(waiter)
+            return job
+
+    def start(self, name: str, waiter: object, job: Job) -> Job:
+        with self._changed:
+            if started := self.join(name, waiter):  # by another visitor, a moment ago
+                return started
+            self._jobs[name] = job
+            job.waiters.add(waiter)
+            if job.work:
+                job.future = self._threads.submit(job.follow, job.work(self, job))
+            return job
+
+    def submit(self, job: Job, task: Task, rank: int) -> Future[Any]:
+        queued = _Queued((rank, job.began), job, task, Future())
+        with self._changed:
+            self._queue = sorted([*self._queue, queued], key=lambda other: other.place)
+            self._changed.notify_all()
+        return queued.future
 
     def ahead_of(self, job: Job) -> int:
         """How many jobs will be served before this one."""
-        with self.lock:
-            queue = self._queue()
-            return 0 if job.running or job not in queue else queue.index(job)
+        with self._changed:
+            running = [other for other, _ in self._running.values()]
+            line = list(dict.fromkeys([*running, *(queued.job for queued in self._queue)]))
+        return 0 if job in running or job not in line else line.index(job)
 
-    def _queue(self) -> list[Job]:
-        self.jobs = {key: job for key, job in self.jobs.items() if not job.stale}
-        return sorted(
-            (job for job in self.jobs.values() if not job.over.is_set()),
-            key=lambda job: job.priority(),
-        )
+    def _is_wanted(self, job: Job) -> bool:
+        with self._changed:
+            awaited = bool(job.waiters) or monotonic() < job.left_at + GRACE_SECONDS
+            return awaited and not job.future.done()
 
-    def _take(self, in_server: bool) -> tuple[Job, Task]:
-        """Beside workers, the server's own thread takes only first pictures that are stuck."""
-        with self.lock:
-            while True:
-                stalled = (
-                    monotonic() > self._last_result + STALL_SECONDS
-                    and sum(j.running for j in self.jobs.values()) >= self.workers
-                )
-                queue = self._queue()
-                undrawn = sum(job.undrawn_bytes for job in self.jobs.values() if job.waiters)
-                for job in queue if undrawn < MAX_UNDRAWN_BYTES else ():
-                    allowed = not (in_server and self.workers) or (stalled and job.priority() == 0)
-                    if allowed and (task := job.next_task()):
-                        if not any(other.running for other in self.jobs.values()):
-                            self._last_result = monotonic()
-                        job.running += 1
-                        return job, task
-                self.lock.wait(0.1 if self.jobs else None)
+    def _may_take(self, worker: Worker | None) -> bool:
+        """Beside workers, the server itself takes only first pictures, when long tasks hold all."""
+        if worker or not self.workers:
+            return True
+        stalled = sum(monotonic() > since + STALL_SECONDS for _, since in self._running.values())
+        return stalled == self.workers and self._queue[0].place[0] == FIRST_PICTURE
 
-    def _serve(self, process: "_Process | None") -> None:
+    def _serve(self, worker: Worker | None) -> None:
         while True:
-            job, task = self._take(in_server=process is None)
-            try:
-                result, error = (process.perform if process else _perform_here)(job, task), None
-            except Exception as problem:
-                result, error = None, problem
-            with self.lock:
-                job.running -= 1
-                job.error = job.error or error
-                if job.error or job.add(result):
-                    job.over.set()
-                if process:
-                    self._last_result = monotonic()
-                self.lock.notify_all()
-            del job, task, result
+            self._perform_next(worker)
 
+    def _perform_next(self, worker: Worker | None) -> None:
+        with self._changed:
+            self._running.pop(worker, None)
+            while not (self._queue and self._may_take(worker)):
+                self._changed.wait(STALL_SECONDS / 4 if self._queue else None)
+            _, job, task, future = self._queue.pop(0)
+            self._running[worker] = job, monotonic()
 
-def _perform_here(job: Job, task: Task) -> Any:
-    def check(steps: int, share: float | None) -> None:
-        job.task_share = share or job.task_share
-        if job.stale:
-            raise worker.Stale
+        def go_on(share: float | None) -> bool:
+            job.share = max(job.share, share or 0)
+            return self._is_wanted(job)
 
-    with watching(check):
-        return task()
-
-
-class _Process:
-    """One worker process, which is replaced if it dies."""
-
-    def __init__(self) -> None:
-        self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
-        self.signals = np.memmap(Path(self._folder.name, "signals"), float, "w+", shape=2)
-        self._start()
-
-    def _start(self) -> None:
-        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-        self.executor = ProcessPoolExecutor(
-            1,
-            initializer=worker.start,
-            initargs=(self.signals.filename, os.getpid()),
-            env=one_thread,
-        )
-        self.executor.submit(int)  # so that it loads while the first visitor reads
-
-    def perform(self, job: Job, task: Task) -> Any:
-        for _ in range(2):
-            self.signals[:] = 0, 0
-            try:
-                future = self.executor.submit(worker.perform, task)
-                while not wait([future], 0.1).done:
-                    self.signals[worker.STOP] = job.stale or job.over.is_set()
-                    job.task_share = float(self.signals[worker.SHARE])
-                return future.result()
-            except BrokenExecutor:
-                self._start()
-        raise GridRLError("The server ran out of room for this job. Make it smaller.")
+        try:
+            if not self._is_wanted(job):
+                raise CancelledError
+            future.set_result((worker.perform if worker else perform_here)(task, go_on))
+        except Exception as error:
+            future.set_exception(error)

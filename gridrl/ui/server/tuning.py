@@ -5,15 +5,16 @@ import gc
 import platform
 import sys
 import threading
-from functools import cache
 from time import sleep
 
 TRIM_SECONDS = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+_first_call = threading.Lock()
 
 
-@cache
 def tune_process() -> None:
+    if not _first_call.acquire(blocking=False):  # a cold server's first visitors come together
+        return
     # A light rerun needs the interpreter many times, and waits this long each time for a heavy one.
     sys.setswitchinterval(0.001)
     gc.freeze()  # what is loaded by now stays, so collections need not look at it

@@ -39,6 +39,7 @@ class Session:
         self.handling = Lock()  # a rerun starts before the one that it replaces has stopped
         self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
+        self.jobs: dict[str, Any] = {}  # by key, those whose results are on show or were lately
         self.approved: set[str] = set()  # heavy jobs that Run has started
         self.stopped: set[str] = set()
         self.drew_early = False  # True if the last rerun drew a partial result, and then waited

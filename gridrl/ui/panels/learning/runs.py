@@ -45,7 +45,8 @@ class RunRequest(NamedTuple):
         world, steps = self.world, self.settings["total_steps"]
         snapshots = playback.snapshot_count(world)
         task = partial(train, world, self.algorithm, snapshots=snapshots, **self.settings)
-        light = jobs.is_light(steps // USUAL_STEPS if steps else self.settings["episodes"], world)
+        likely_steps = steps or USUAL_STEPS * self.settings["episodes"]
+        light = likely_steps <= jobs.LIGHT_STEPS and world.model.n_states <= jobs.LARGE_STATES
         early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
         run = jobs.current().call(
             key_of(train, self),

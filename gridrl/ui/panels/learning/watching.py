@@ -74,7 +74,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
             st.caption(key, width="stretch")
     notes.settings_footnote(request.world, caption)
     if request.ready:
-        answer_box.box(view.scope, request.world, request, request.run)
+        run = request.run()
+        answer_box.box(view.scope, request.world, request, lambda: run)
 
 
 @cached

@@ -1,5 +1,6 @@
 """Experiments: where the optimal policy flips, and value against policy iteration."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,14 +9,14 @@ import streamlit as st
 from gridrl.charts import curves, playback
 from gridrl.charts.figure import Figure
 from gridrl.experiments.solving import Flips
-from gridrl.settings.requests import FlipsRequest, PlanRequest
+from gridrl.settings.requests import Effort, FlipsRequest, PlanRequest
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import cached
+from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.wording import counted, fixed, listed, number
 from gridrl.worlds.base import AnyWorld
 
@@ -32,14 +33,13 @@ def panel(world: AnyWorld, view: PlanningView) -> None:
     notes.one_map_footnote(world)
 
 
-@cached
 def found_flips(request: FlipsRequest) -> Flips:
-    return request.search()
+    return jobs.current().bounded(key_of(FlipsRequest.search, request), request.search)
 
 
 @cached
-def _drawn_flips(request: FlipsRequest) -> tuple[str, show.Packed]:
-    found = found_flips(request)
+def _drawn_flips(request: FlipsRequest, ready: Ready[Flips]) -> tuple[str, show.Packed]:
+    found = ready.result
     points = [fixed(point, 4) for point in found.points]
     where = listed(points) if len(points) <= 8 else f"{', '.join(points[:7])} and so on"
     sentence = f"The optimal policy flips **{counted(len(points), 'time')}**, at {where}."
@@ -61,7 +61,7 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
         request = FlipsRequest.of(world, view)
         control(view, PlanningView.low, shown=request.low)
         control(view, PlanningView.high, shown=request.high)
-    sentence, figure = _drawn_flips(request)
+    sentence, figure = _drawn_flips(request, Ready(found_flips(request), 0))
     arguments = map(repr, (request.rule, request.low, request.high))
     call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
     line = f"print({call}.points)"
@@ -72,22 +72,15 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
         components.player(figure.captions, figure.opening, request)
 
 
-@cached
-def _effort(request: PlanRequest, gamma: float) -> tuple[int, bool]:
-    plan = request._replace(world=request.world.replace(gamma=gamma)).plan()
-    return plan.iterations, plan.converged
-
-
-def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
-    """On a large world it joins the line again for each γ, so that others get their turns."""
-    if request.world.model.n_states > jobs.LARGE_STATES:
-        jobs.current().take_turn()
-    return _effort(request, gamma)
+def _efforts(request: PlanRequest) -> list[Effort]:
+    """At each of the race's γ, and last at the world's own."""
+    task = partial(request.efforts, (*GAMMAS, request.world.gamma))
+    return jobs.current().bounded(key_of(PlanRequest.efforts, request), task)
 
 
 @show.cached_figure
-def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> Figure:
-    return curves.race(sweeps.plan(), rounds.plan())
+def _errors(requests: tuple[PlanRequest, PlanRequest], own: Ready[list[Effort]]) -> Figure:
+    return curves.race_errors(*(effort.errors for effort in own.result))
 
 
 @show.cached_figure
@@ -98,11 +91,9 @@ def _effort_figure(counts: dict[str, list[int]]) -> Figure:
 def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     sweeps = PlanRequest.of(world, view, "value_iteration")
     rounds = PlanRequest.of(world, view, "policy_iteration")
-    found = {
-        name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
-        for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
-    }
-    counts = {name: [count for count, _ in efforts] for name, efforts in found.items()}
+    found = {"Value iteration": _efforts(sweeps), "Policy iteration": _efforts(rounds)}
+    own = [efforts.pop() for efforts in found.values()]
+    counts = {name: [effort.iterations for effort in efforts] for name, efforts in found.items()}
     (few, *_, many), (first, *_, last) = counts.values()
     sentence = (
         f"As γ rises from {GAMMAS[0]} to {GAMMAS[-1]}, value iteration goes from **{few:,} to "
@@ -110,7 +101,7 @@ def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
         f"and policy iteration from **{first:,} to {last:,} rounds**. A round solves a linear "
         "system, so it costs more."
     )
-    if not all(converged for efforts in found.values() for _, converged in efforts):
+    if not all(effort.converged for efforts in found.values() for effort in efforts):
         sentence += " The cap stopped some of these counts."
     lines = [
         f"for gamma in {GAMMAS}:",
@@ -121,5 +112,5 @@ def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     with top:
         show.headline(sentence, lambda: show.Exports(snippets.snippet(world, *lines), {}))
     left, right = st.columns(2)
-    show.chart(_errors(sweeps, rounds), left, spare=CHOICE_ROW)
+    show.chart(_errors((sweeps, rounds), Ready(own, 0)), left, spare=CHOICE_ROW)
     show.chart(_effort_figure(counts), right, spare=CHOICE_ROW)

@@ -1,0 +1,80 @@
+"""Making the job for a call or for a batch, from whatever the cache has of it."""
+
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from copy import copy
+from functools import partial
+from typing import Any
+
+from gridrl.experiments.batches import Batch
+from gridrl.experiments.trials import run_trial
+from gridrl.ui.server.cache import key_of, peek, remembered, store
+from gridrl.ui.server.pool import FIRST_PICTURE, Job, Pool
+from gridrl.ui.server.worker import Compressed, Task
+
+RANK_STEPS = 6_000_000  # after each so many, a job goes behind those that have had fewer
+
+
+def call_job(key: str, task: Task, early: Task | None, light: bool, held: Compressed | None) -> Job:
+    """`held` is the early result, if the session has it already."""
+    first = partial(Compressed.result_of, early or task)
+    if whole := peek(key):
+        return Job(whole)
+    if light:
+        held = remembered(f"{key} early" if early else key, first)
+    if held and (held.complete or not early):
+        return Job(held)
+
+    def work(pool: Pool, job: Job) -> Iterator[Compressed]:
+        result = held or pool.submit(job, first, FIRST_PICTURE).result()
+        if early and not result.complete:
+            yield result
+            job.share = 0
+            result = pool.submit(job, partial(Compressed.result_of, task), 1).result()
+        store(key, result)
+        yield result
+
+    return Job(held, work)
+
+
+def batch_job(batch: Batch) -> Job:
+    def work(pool: Pool, job: Job) -> Iterator[Batch]:
+        futures: set[Future[Any]] = set()
+        try:
+            while not batch.finished:
+                rank = FIRST_PICTURE if batch.on_first_seed else 1 + batch.work // RANK_STEPS
+                if len(futures) <= pool.workers + 1 and (chunk := batch.next_chunk()):
+                    futures.add(pool.submit(job, chunk, rank))
+                    continue
+                done, futures = wait(futures, return_when=FIRST_COMPLETED)
+                for future in done:
+                    batch.add(future.result())
+                yield copy(batch)
+        finally:
+            _store_trials(batch)
+
+    return Job(copy(batch), None if batch.finished else work)
+
+
+def _trial_keys(batch: Batch) -> list[str]:
+    """Trials are cached by entry, so that another entry or more seeds add only the new runs."""
+    return [
+        key_of(run_trial, batch.world, entry.algorithm, entry.settings, batch.kept_seeds)
+        for entry in batch.entries
+    ]
+
+
+def cached_trials(batch: Batch) -> dict[int, Any]:
+    """By their numbers in this batch."""
+    return {
+        offset * len(batch.entries) + index: trial
+        for index, key in enumerate(_trial_keys(batch))
+        for offset, trial in (peek(key) or {}).items()
+    }
+
+
+def _store_trials(batch: Batch) -> None:
+    count = len(batch.entries)
+    for index, key in enumerate(_trial_keys(batch)):
+        own = {n // count: trial for n, trial in batch.results.items() if n % count == index}
+        store(key, (peek(key) or {}) | own)
