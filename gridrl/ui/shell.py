@@ -35,6 +35,7 @@ def enter() -> DeltaGenerator:
 
 def run() -> None:
     tune_process()
+    jobs.TURNS.enter()
     pages = {
         name: st.Page(f"pages/{name}.py", title=title, url_path=name, default=name == "environment")
         for name, title in PAGES.items()

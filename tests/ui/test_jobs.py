@@ -114,7 +114,7 @@ def test_stop_ends_the_work_and_run_finishes_it(page, view, monkeypatch):
     """The queue is kept busy, and the page is left as it is when Stop comes up."""
     monkeypatch.setattr(jobs, "LIGHT_STEPS", 1)
     settings, gate = on_its_own_world(page, view, -0.0412), threading.Event()
-    queue, _ = jobs.shared()
+    queue = jobs.shared_pool()
     queue.start(str(view), gate, call_job(f"{page} {view}", gate.wait, None, False, None))
     with monkeypatch.context() as patch:
         patch.setattr(jobs, "wait", lambda *_: st.stop() if jobs.current()._stop_shown else IDLE)

@@ -30,6 +30,7 @@ UNASKED_STEPS = 6_000_000  # a comparison goes this far, and then waits for Run
 LARGE_STATES = 400
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
+TURNS = Turns()
 _current = threading.local()
 
 
@@ -39,8 +40,8 @@ def step_limit() -> int:
 
 
 @st.cache_resource(show_spinner=False)
-def shared() -> tuple[Pool, Turns]:
-    return Pool(worker_count()), Turns()
+def shared_pool() -> Pool:
+    return Pool(worker_count())
 
 
 class Paused(Exception):
@@ -49,8 +50,7 @@ class Paused(Exception):
 
 class Rerun:
     def __init__(self, session: Session) -> None:
-        self.session = session
-        self.pool, self._turns = shared()
+        self.session, self.pool = session, shared_pool()
         self._asked: dict[str, Job] = {}
         self._drawn_early: list[Job] = []
         box = st.container(key="progress", horizontal=True, wrap=False, vertical_alignment="center")
@@ -129,7 +129,7 @@ class Rerun:
         return job.result
 
     def _wait(self, job: Job, enough: Callable[[], bool]) -> None:
-        self._turns.give_up(self)
+        TURNS.give_up(self)
         while not enough() and not wait([job.future], 0.1).done:
             if monotonic() > self._due:
                 ahead = self.pool.ahead_of(job)
@@ -162,7 +162,7 @@ class Rerun:
             self._bar.progress(min(share, 1.0), text)
 
     def take_turn(self, first_picture: bool = False) -> None:
-        self._turns.take(self, lambda ahead: self.progress(0, _place(ahead)), first_picture)
+        TURNS.take(self, lambda ahead: self.progress(0, _place(ahead)), first_picture)
 
     def finish(self) -> None:
         """After a page with a partial result is drawn, wait for the rest and draw it again."""
@@ -178,7 +178,7 @@ class Rerun:
             st.rerun()
 
     def leave(self) -> None:
-        self._turns.give_up(self)
+        TURNS.give_up(self)
         for job in self._asked.values():
             job.leave(self)
         if self._bar_shown:

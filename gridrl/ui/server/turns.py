@@ -7,12 +7,20 @@ import threading
 from collections.abc import Callable
 
 AT_ONCE = 2
+HEAD_START = 0.03  # seconds, about what a light page takes
 
 
 class Turns:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._line: dict[object, bool] = {}  # those with a turn, and then those who wait
+        self._door, self._page_over = threading.Lock(), threading.Event()
+
+    def enter(self) -> None:
+        """Pages start one by one. Drawn all together, a crowd's would all end with the last."""
+        with self._door:
+            self._page_over.wait(HEAD_START)
+            self._page_over.clear()
 
     def take(self, visitor: object, waiting: Callable[[int], None], first_picture: bool) -> None:
         """Joins the line, and returns at its front. `waiting` is told how many are ahead."""
@@ -29,6 +37,7 @@ class Turns:
             waiting(ahead)
 
     def give_up(self, visitor: object) -> None:
+        self._page_over.set()
         with self._changed:
             if self._line.pop(visitor, None) is not None:
                 self._changed.notify_all()
