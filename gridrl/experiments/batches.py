@@ -23,6 +23,7 @@ WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
 N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 
 Task = tuple[Entry, bool]  # a seeded entry, and whether to keep its result
+Results = dict[int, Trial | Unfinished]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Chunk:
     trials: dict[int, Task]  # by number
     budget: float
 
-    def __call__(self) -> dict[int, Trial | Unfinished]:
+    def __call__(self) -> Results:
         results, left = {}, self.budget
         for number, (entry, keep_result) in self.trials.items():
             results[number] = run_trial(self.world, entry, left, keep_result)
@@ -54,7 +55,7 @@ class Batch:
         self.world, self.entries = as_world(world), entries
         self.seeds, self.kept_seeds = seeds, kept_seeds
         self.budget, self.size = budget or inf, seeds * len(entries)
-        self.results: dict[int, Trial | Unfinished] = {}
+        self.results: Results = {}
         self.gathered = self.work = 0  # of the trials that are in, with none missing before them
         self._handed_out = 0
 
@@ -99,6 +100,22 @@ class Batch:
                 break
             self.work += result.work
             self.gathered += self.work <= self.budget
+
+    def by_seed(self) -> list[Results]:
+        """Each entry's results, by how far their seed is from its first."""
+        tables: list[Results] = [{} for _ in self.entries]
+        for number, result in self.results.items():
+            offset, index = divmod(number, len(self.entries))
+            tables[index][offset] = result
+        return tables
+
+    def numbered(self, by_seed: list[Results]) -> Results:
+        """The reverse of `by_seed`."""
+        return {
+            offset * len(self.entries) + index: result
+            for index, table in enumerate(by_seed)
+            for offset, result in table.items()
+        }
 
     def resume(self, known: Mapping[int, Trial | Unfinished]) -> None:
         """Start from the trials of an earlier batch, whose budget may have been smaller."""

@@ -1,5 +1,6 @@
 """A declared parameter as a widget. The settings are the truth, and a widget only shows them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
@@ -111,7 +112,8 @@ def widget(
     elif isinstance(parameter, Text):
         st.text_input(label, None, parameter.longest, placeholder=parameter.unset, **options)
     elif isinstance(parameter, Choice):
-        options |= {"options": list(parameter.options), "format_func": parameter.options.get}
+        labels = defaultdict(str, parameter.options)  # Streamlit also names the last rerun's choice
+        options |= {"options": list(labels), "format_func": labels.__getitem__}
         if style == "buttons":
             st.segmented_control(label, required=True, label_visibility="collapsed", **options)
         else:

@@ -18,3 +18,18 @@ def test_a_long_job_draws_early_and_can_be_stopped_and_resumed(visit):
         expect(page.locator(f"{CHART} .marks").first).to_be_visible()
         expect(headline).to_contain_text("Partial result")
         page.goto("about:blank")
+
+
+def test_a_choice_may_lose_its_option_during_an_early_picture(open_page):
+    """A prediction has no curve of returns, and this one is slow on the cliff."""
+    page = open_page("td", settings_for("td", "cliff")).page
+    box = page.get_by_test_id("stSidebar").get_by_test_id("stSelectbox").first.locator("input")
+    box.click()
+    box.fill("TD(λ")
+    page.get_by_role("option").first.click()
+    headline = page.locator(".st-key-headline")
+    expect(headline).to_contain_text("After 500 episodes, the start is estimated", timeout=60_000)
+    expect(page.get_by_text("A grey cell is unknown.", exact=True)).to_be_visible()
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    expect(page.get_by_test_id("stException")).to_have_count(0)

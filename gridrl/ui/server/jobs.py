@@ -78,8 +78,7 @@ class Rerun:
 
     def bounded(self, key: str, task: Callable[[], T]) -> T:
         """As `call`, for a task that has no budget of its own."""
-        limit = step_limit()
-        return self.call(f"{key} {limit}", partial(within_budget, limit, task))
+        return self.call(f"{key} {step_limit()}", partial(within_budget, step_limit(), task))
 
     def trials(self, key: str, planned: Callable[[int], Batch], limit: int) -> Batch:
         """A batch as far as it has got. `planned` makes it, given its budget."""
@@ -99,11 +98,9 @@ class Rerun:
         paused = key in self.session.stopped or (batch.finished and batch.budget < limit)
         if paused and batch.seeds_done < batch.seeds:
             verb = "is" if batch.seeds_done == 1 else "are"
-            self._offer_run(
-                key,
-                f"{batch.seeds_done} of {counted(batch.seeds, 'seed')} {verb} done. "
-                f"The rest is a long job, of up to {limit / 1e6:g} million steps.",
-            )
+            done = f"{batch.seeds_done} of {counted(batch.seeds, 'seed')} {verb} done."
+            rest = f"The rest is a long job, of up to {limit / 1e6:g} million steps."
+            self._offer_run(key, f"{done} {rest}")
             if not batch.seeds_done:
                 raise Paused
         return batch

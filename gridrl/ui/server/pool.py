@@ -6,6 +6,7 @@ median wait against sharing the cores equally. A very long job gives way to newe
 
 import os
 import threading
+from bisect import insort
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from math import inf
@@ -44,7 +45,6 @@ class Job:
             self.future.set_result(None)
 
     def follow(self, results: Iterator[Any]) -> None:
-        self.work = None
         for result in results:
             self.result = result
 
@@ -58,7 +58,7 @@ class Job:
 
 
 class _Queued(NamedTuple):
-    place: tuple[int, float]  # its rank, and when its job began
+    rank: int
     job: Job
     task: Task
     future: Future[Any]
@@ -112,9 +112,9 @@ class Pool:
             return job
 
     def submit(self, job: Job, task: Task, rank: int) -> Future[Any]:
-        queued = _Queued((rank, job.began), job, task, Future())
+        queued = _Queued(rank, job, task, Future())
         with self._changed:
-            self._queue = sorted([*self._queue, queued], key=lambda other: other.place)
+            insort(self._queue, queued, key=lambda other: (other.rank, other.job.began))
             self._changed.notify_all()
         return queued.future
 
@@ -135,7 +135,7 @@ class Pool:
         if worker or not self.workers:
             return True
         stalled = sum(monotonic() > since + STALL_SECONDS for _, since in self._running.values())
-        return stalled == self.workers and self._queue[0].place[0] == FIRST_PICTURE
+        return stalled == self.workers and self._queue[0].rank == FIRST_PICTURE
 
     def _serve(self, worker: Worker | None) -> None:
         while True:

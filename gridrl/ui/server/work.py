@@ -51,7 +51,8 @@ def batch_job(batch: Batch) -> Job:
                     batch.add(future.result())
                 yield copy(batch)
         finally:
-            _store_trials(batch)
+            for key, trials in zip(_trial_keys(batch), batch.by_seed(), strict=True):
+                store(key, (peek(key) or {}) | trials)
 
     return Job(copy(batch), None if batch.finished else work)
 
@@ -65,16 +66,4 @@ def _trial_keys(batch: Batch) -> list[str]:
 
 
 def cached_trials(batch: Batch) -> dict[int, Any]:
-    """By their numbers in this batch."""
-    return {
-        offset * len(batch.entries) + index: trial
-        for index, key in enumerate(_trial_keys(batch))
-        for offset, trial in (peek(key) or {}).items()
-    }
-
-
-def _store_trials(batch: Batch) -> None:
-    count = len(batch.entries)
-    for index, key in enumerate(_trial_keys(batch)):
-        own = {n // count: trial for n, trial in batch.results.items() if n % count == index}
-        store(key, (peek(key) or {}) | own)
+    return batch.numbered([peek(key) or {} for key in _trial_keys(batch)])

@@ -71,9 +71,9 @@ class Worker:
             return future.result()
         except BrokenExecutor:
             self._start()
-            if not retry:
-                raise
-        return self.perform(task, go_on, retry=False)
+            if retry:
+                return self.perform(task, go_on, retry=False)
+            raise
 
 
 def _set_up(pipe: Any) -> None:
