@@ -83,12 +83,12 @@ def test_another_world_does_not_reuse_the_runs(trained):
 def heavy_views():
     """Each kind of long work, on a world that no other test has."""
     views = {
-        "flips": ("planning", {"tab": "experiments", "experiment": "flips"}),
+        "flips": ("planning", {"tab": "experiments", "experiment": "flips", "low": -0.1}),
         "race": ("planning", {"tab": "experiments", "experiment": "race"}),
         "run": ("td", {}),
         "replay": ("td", {"tab": "update"}),
         "comparison": ("compare", {"seeds": 2, "episodes": 7}),
-        "study": ("compare", {"tab": "study", "seeds": 2, "episodes": 7}),
+        "study": ("compare", {"tab": "study", "seeds": 2, "episodes": 7, "values": "0.2, 0.4"}),
     }
     return [pytest.param(page, view, id=name) for name, (page, view) in views.items()]
 

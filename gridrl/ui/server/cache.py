@@ -52,10 +52,6 @@ def key_of(function: Callable[..., Any], *arguments: Any) -> str:
     return f"{sha256(json.dumps(call, default=plain).encode()).hexdigest()}-{function.__name__}"
 
 
-def function_of(key: str) -> str:
-    return key.partition("-")[2]
-
-
 def cached(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def lookup(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -16,7 +16,6 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.batches import Batch
 from gridrl.parameters import Number
 from gridrl.progress import watching, within_budget
-from gridrl.ui.server.cache import function_of
 from gridrl.ui.server.pool import Job, Pool, setting_from_environment, worker_count
 from gridrl.ui.server.turns import Turns
 from gridrl.ui.server.work import batch_job, cached_trials, call_job
@@ -129,9 +128,8 @@ class Rerun:
         TURNS.give_up(self)
         while not enough() and not wait([job.future], 0.1).done:
             if monotonic() > self._due:
-                ahead = self.pool.ahead_of(job)
                 share = job.result.share if isinstance(job.result, Batch) else job.share
-                self.progress(share, _place(ahead) if ahead else "Working…")
+                self.progress(share, self.pool.ahead_of(job))
                 if not self._stop_shown:
                     self._stop_shown = True
                     self._button.button("Stop", key="jobs.stop", on_click=self._stop)
@@ -144,28 +142,29 @@ class Rerun:
                 self.session.jobs[key] = Job(job.result)
 
     def _offer_run(self, key: str, text: str) -> None:
-        def run(session: Session) -> None:
-            session.approved.add(key)
-            session.stopped.discard(key)
+        def run() -> None:
+            self.session.approved.add(key)
+            self.session.stopped.discard(key)
 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/hourglass_top: {text}")
-            st.button("Run", f"jobs.run.{key}", type="primary", on_click=run, args=(self.session,))
+            st.button("Run", f"jobs.run.{key}", type="primary", on_click=run)
 
-    def progress(self, share: float, text: str) -> None:
+    def progress(self, share: float, ahead: int = 0) -> None:
         """Each update is also where Streamlit stops a rerun that has gone stale."""
         if monotonic() > self._due:
             self._due, self._bar_shown = monotonic() + 0.3, True
+            text = f"In the queue, with {counted(ahead, 'job')} ahead" if ahead else "Working…"
             self._bar.progress(min(share, 1.0), text)
 
     def take_turn(self, first_picture: bool = False) -> None:
-        TURNS.take(self, lambda ahead: self.progress(0, _place(ahead)), first_picture)
+        TURNS.take(self, partial(self.progress, 0), first_picture)
 
     def finish(self) -> None:
         """After a page with a partial result is drawn, wait for the rest and draw it again."""
-        shown = set(map(function_of, self._asked))
+        shown = {key.partition("-")[2] for key in self._asked}  # a key ends in its function's name
         for key in set(self.session.jobs) - set(self._asked):
-            if function_of(key) in shown:  # a result is held until one of its kind replaces it
+            if key.partition("-")[2] in shown:  # one of its kind has replaced it
                 self.session.jobs.pop(key, None)
         for job in self._drawn_early:
             self._wait(job, lambda: False)
@@ -183,10 +182,6 @@ class Rerun:
             self._button.empty()
 
 
-def _place(ahead: int) -> str:
-    return f"In the queue, with {counted(ahead, 'job')} ahead"
-
-
 def _raise_failure(job: Job) -> None:
     error = job.future.exception()
     if isinstance(error, BrokenExecutor):
@@ -202,7 +197,7 @@ def rerun(session: Session) -> Iterator[Rerun]:
     outside_cache = copy_context()  # drawn from here, the bar is not recorded in a cached call
     drew_early, session.drew_early = session.drew_early, False
     try:
-        with watching(lambda _, share: outside_cache.run(this.progress, share or 0, "Working…")):
+        with watching(lambda _, share: outside_cache.run(this.progress, share or 0)):
             if drew_early or session.settings.world.model.n_states > LARGE_STATES:
                 this.take_turn(first_picture=drew_early)  # a redraw has queued once already
             yield this

@@ -96,10 +96,10 @@ class Pool:
         """Equal requests share a job. A refusal stands, but a crash or a job given up does not."""
         with self._changed:
             job = self._jobs.get(name)
-            if not (job and (self._is_wanted(job) or job.settled)):
-                return None
-            job.waiters.add(waiter)
-            return job
+            if job and (self._is_wanted(job) or job.settled):
+                job.waiters.add(waiter)
+                return job
+        return None
 
     def start(self, name: str, waiter: object, job: Job) -> Job:
         with self._changed:

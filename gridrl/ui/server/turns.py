@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 
 AT_ONCE = 2
-HEAD_START = 0.03  # seconds, about what a light page takes
+HEAD_START = 0.05  # seconds, a little more than a light page takes
 
 
 class Turns:

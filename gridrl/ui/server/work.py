@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from copy import copy
 from functools import partial
-from typing import Any
 
-from gridrl.experiments.batches import Batch
+from gridrl.experiments.batches import Batch, Results
 from gridrl.experiments.trials import run_trial
 from gridrl.ui.server.cache import key_of, peek, remembered, store
 from gridrl.ui.server.pool import FIRST_PICTURE, Job, Pool
@@ -39,7 +38,7 @@ def call_job(key: str, task: Task, early: Task | None, light: bool, held: Compre
 
 def batch_job(batch: Batch) -> Job:
     def work(pool: Pool, job: Job) -> Iterator[Batch]:
-        futures: set[Future[Any]] = set()
+        futures: set[Future[Results]] = set()
         try:
             while not batch.finished:
                 rank = FIRST_PICTURE if batch.on_first_seed else 1 + batch.work // RANK_STEPS
@@ -65,5 +64,5 @@ def _trial_keys(batch: Batch) -> list[str]:
     ]
 
 
-def cached_trials(batch: Batch) -> dict[int, Any]:
+def cached_trials(batch: Batch) -> Results:
     return batch.numbered([peek(key) or {} for key in _trial_keys(batch)])
