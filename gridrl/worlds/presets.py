@@ -51,7 +51,7 @@ _OWN_ALPHA: dict[str, Any] = {"alpha": None}
 _LONG_PATHS = {
     "mc_exploring_starts": _LONG,
     "mc_control": _LONG,
-    "mc_off_policy": _LONG,
+    "mc_off_policy": {"episodes": 5000, "alpha": 0.5, "epsilon": 0.1, "max_steps": 30},
     "n_step_sarsa": {"alpha": 0.1},
 }
 _BOLD_CRITIC = {"alpha": 1.0, "value_alpha": 0.5}  # for rewards that are small and far away

@@ -56,6 +56,7 @@ def test_a_visitors_own_setting_stays():
     [
         *product(["cliff", "windy"], ["mc_control", "mc_exploring_starts", "n_step_sarsa"], [-30]),
         ("frozen-lake-8x8", "expected_sarsa", 0.3),
+        *product(["cliff", "windy"], ["mc_off_policy"], [-18]),
         ("dyna-maze", "mc_exploring_starts", 0.3),
         ("dyna-maze", "mc_off_policy", 0.3),
     ],
