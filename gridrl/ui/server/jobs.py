@@ -81,6 +81,8 @@ class Rerun:
 
     def trials(self, key: str, planned: Callable[[int], Batch], limit: int) -> Batch:
         """A batch as far as it has got. `planned` makes it, given its budget."""
+        if key not in self.session.jobs and f"{key} {limit}" in self.pool.jobs:
+            self.session.approved.add(key)  # another visitor has pressed Run
         budget = limit if key in self.session.approved else min(limit, UNASKED_STEPS)
 
         def new_job(held: Batch | None) -> Job:

@@ -85,7 +85,7 @@ def worker_count() -> int:
 class Pool:
     def __init__(self, workers: int) -> None:
         self.workers, self._changed = workers, threading.Condition()
-        self._jobs = WeakValueDictionary[str, Job]()  # each lasts while a session holds it
+        self.jobs = WeakValueDictionary[str, Job]()  # each lasts while a session holds it
         self._threads = ThreadPoolExecutor(MAX_JOBS)
         self._queue: list[_Queued] = []
         self._running: dict[Worker | None, tuple[Job, float]] = {}  # and since when
@@ -95,7 +95,7 @@ class Pool:
     def join(self, name: str, waiter: object) -> Job | None:
         """Equal requests share a job. A refusal stands, but a crash or a job given up does not."""
         with self._changed:
-            job = self._jobs.get(name)
+            job = self.jobs.get(name)
             if job and (self._is_wanted(job) or job.settled):
                 job.waiters.add(waiter)
                 return job
@@ -105,7 +105,7 @@ class Pool:
         with self._changed:
             if started := self.join(name, waiter):  # by another visitor, a moment ago
                 return started
-            self._jobs[name] = job
+            self.jobs[name] = job
             job.waiters.add(waiter)
             if job.work:
                 job.future = self._threads.submit(job.follow, job.work(self, job))
