@@ -27,7 +27,7 @@ def listed(items: Sequence[str]) -> str:
 def in_ascii(text: str) -> str:
     """For a terminal that cannot print Greek."""
     spelled = {"α": "alpha", "ε": "epsilon", "γ": "gamma", "λ": "lambda", "∞": "inf"}
-    spelled |= {"−": "-", "′": "'", "×": "*"}
+    spelled |= {"−": "-", "′": "'", "×": "*", "“": '"', "”": '"'}
     return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()
 
 

@@ -250,6 +250,7 @@ def question(
     wrong: Sequence[State] = (),
     path: Sequence[Move] = (),
     values: ArrayLike | None = None,
+    decimals: int = 2,
     blind: bool = False,
 ) -> Figure:
     """The world as a question shows it: bare, but for what it gives. `values` are by state."""
@@ -257,6 +258,7 @@ def question(
     if values is not None:
         given = np.array(values, float)
         scene.values([given], value_span(world, given))
+        scene.params["decimals"] = decimals
     for move in dict.fromkeys(path):
         scene.move(move)
     for state in asked:

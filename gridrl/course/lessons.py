@@ -77,7 +77,12 @@ class Lesson:
                 question = Question(**{"page": self.page} | self.question)
                 check_question(question, settings)
             settings.exercise = Exercise.of(question)
+            settings.keep_for_question()
         return settings
+
+    def unmarkable(self, cause: GridRLError) -> str:
+        """What its author is told. The rest of the course can still be used."""
+        return f"{_place(self.name, 'question')}: It cannot be marked. {cause}"
 
     def _set_learners(self, settings: Settings) -> None:
         with self._key("training"):

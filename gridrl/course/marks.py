@@ -1,15 +1,15 @@
 """Holding a student's answer against the quantity that was asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridrl.checking.answers import read_answer, read_number
-from gridrl.checking.marking import agrees
+from gridrl.checking.marking import agrees, right_tables
 from gridrl.checking.verdict import Report, check_entry, mark_table
 from gridrl.course.asks import Quantity
-from gridrl.course.questions import ASKS, check_question
+from gridrl.course.questions import ASKS, check_markable, shows_values
 from gridrl.course.source import Source
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Question
@@ -18,6 +18,8 @@ from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 STATES_NAMED = 8
+_ROUNDED = "Yours follows from the rounded numbers that were shown."
+MakeSource = Callable[[Question, Settings], Source]
 
 
 class Mark(NamedTuple):
@@ -27,22 +29,74 @@ class Mark(NamedTuple):
     wrong: Sequence[State] = ()
 
 
-def mark(question: Question, settings: Settings, answer: Any, by: type[Source] = Source) -> Mark:
+class Key(NamedTuple):
+    """The right answer, for a question's author."""
+
+    solution: str
+    table: str = ""  # a line for each state, where the answer is a table
+
+
+def mark(question: Question, settings: Settings, answer: Any, by: MakeSource = Source) -> Mark:
     """An answer is text, or a list of states. None gets only the solution.
 
     It refuses an answer that cannot be read, or cannot fairly be marked.
     """
-    check_question(question, settings)
-    source, ask = by(question, settings), ASKS[question.ask]
-    quantity = ask.pose(source)
+    source = by(question, settings)
+    quantity, right, solution = _worked_out(source)
     if question.seeks_setting:
-        return _setting(question, quantity)
-    if isinstance(answer, str) and not answer.strip():
-        raise GridRLError("Give an answer first.")
-    right = quantity.right()
-    solution = _solution(ask.form, source.world, quantity, right) + quantity.remark()
+        return _setting(question, quantity, right)
     if answer is None:
         return Mark(False, solution)
+    if isinstance(answer, str) and not answer.strip():
+        raise GridRLError("Give an answer first.")
+    marked = _compared(answer, right, source, solution)
+    shows_numbers = quantity.given or (shows_values(question) and not source.learns)
+    if shows_numbers and not marked.correct:
+        shown = source.as_shown()
+        right = ASKS[question.ask].pose(shown).right()
+        by_hand = _compared(answer, right, shown, f"{solution} {_ROUNDED}")
+        return by_hand if by_hand.correct else marked
+    return marked
+
+
+def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
+    """It refuses a question that no answer could get right."""
+    source = by(question, settings)
+    quantity, right, solution = _worked_out(source)
+    if question.seeks_setting:
+        start = _setting(question, quantity, right)
+        return Key(start.solution + " That is met with no change." * start.correct)
+    form = ASKS[question.ask].form
+    if form in ("number", "choice", "cells"):
+        return Key(solution)
+    world, lines = right.world, []
+    for state, row in zip(world.states, right_tables(right, form)[0], strict=True):
+        entries = np.array(world.actions)[row] if form == "policy" else map(number, row)
+        lines.append(f"{world.name(state)}: {', '.join(entries)}")
+    columns = f", for {listed(world.actions)}" * (form == "q")
+    return Key(f"{quantity.subject}{columns}:", "\n".join(lines))
+
+
+def _worked_out(source: Source) -> tuple[Quantity, Any, str]:
+    check_markable(source)
+    ask = ASKS[source.question.ask]
+    quantity = ask.pose(source)
+    right = quantity.right()
+    if not source.question.seeks_setting and _is_undefined(ask.form, right):
+        raise GridRLError(f"{quantity.subject} is undefined here.")
+    return quantity, right, _solution(ask.form, source.world, quantity, right) + quantity.remark()
+
+
+def _is_undefined(form: str, right: Any) -> bool:
+    if form == "number":
+        return bool(np.isnan(right))
+    if form == "policy":
+        return not right_tables(right, form)[0].any()
+    return form == "choice" and not right
+
+
+def _compared(answer: Any, right: Any, source: Source, solution: str) -> Mark:
+    ask = ASKS[source.question.ask]
     if ask.form == "choice":
         return Mark(answer in right, solution)
     if ask.form == "cells":
@@ -70,10 +124,10 @@ def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str
     return f"{quantity.subject} can be read from the page."
 
 
-def _setting(question: Question, quantity: Quantity) -> Mark:
-    found = quantity.right()
+def _setting(question: Question, quantity: Quantity, found: Any) -> Mark:
     if question.wanted:
-        met, now = question.wanted in found, " or ".join(f"“{name}”" for name in sorted(found))
+        met, names = found == {question.wanted}, [f"“{name}”" for name in sorted(found)]
+        now = f"a tie between {listed(names)}" if len(names) > 1 else listed(names) or "undefined"
     else:
         low = -np.inf if question.at_least is None else question.at_least
         high = np.inf if question.at_most is None else question.at_most

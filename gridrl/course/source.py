@@ -1,9 +1,11 @@
 """The results that a question is about, worked out from the settings as its page would."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar
 
 from gridrl.algorithms import LEARNERS
+from gridrl.course.rounding import from_shown_values
 from gridrl.errors import GridRLError
 from gridrl.experiments.comparing import Comparison, compare
 from gridrl.experiments.replay import Replay
@@ -14,6 +16,7 @@ from gridrl.experiments.trials import Entry, make_entries
 from gridrl.lazy import lazy
 from gridrl.settings.exercises import Question
 from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, training_of
+from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld
 
@@ -28,22 +31,30 @@ class Unfinished(GridRLError):
 
 def finished(work: Work) -> Work:
     if not work.complete:
-        raise Unfinished(
-            "The result is partial, so it is not marked. Wait for the rest, or ask for less work."
-        )
+        raise Unfinished("The result is partial, so it is not marked.")
     return work
 
 
 class Source:
     """Each result is worked out only when it is needed."""
 
-    def __init__(self, question: Question, settings: Settings) -> None:
-        self.question, self.settings = question, settings
-        self.world: AnyWorld = settings.named_world
+    def __init__(self, question: Question, settings: Settings, budget: int | None = None) -> None:
+        self.question, self.settings, self.budget = question, settings, budget
+        phase = settings.planning.phase if question.page == "planning" else "before"
+        self.world: AnyWorld = in_phase(phase, settings.named_world)
         start = self.world.states[self.world.model.starts[0]]
         self.state = start if question.cell is None else question.cell
         self.next_state = start if question.next_cell is None else question.next_cell
         self.learns = question.page in LEARNING
+        self.rounded = False
+
+    def as_shown(self) -> "Source":
+        """The same, for one who works from the rounded numbers that the question shows."""
+        shown = copy(self)
+        shown.rounded = True
+        if not self.learns:
+            shown.result = from_shown_values(self.result)
+        return shown
 
     # The heavy work. The app overrides these five, to use its cache and its queue.
 
@@ -56,23 +67,25 @@ class Source:
     @lazy
     def run(self) -> Run:
         algorithm, settings = self.training
-        return train(self.world, algorithm, **settings)
+        return finished(train(self.world, algorithm, budget=self.budget, **settings))
 
     @lazy
     def replay(self) -> Replay:
+        self.check_episode(len(self.run.steps))
         return self.run.replay(self.question.episode)
 
     @lazy
     def comparison(self) -> Comparison:
         entries, shared = comparison_of(self.settings)
-        return compare(self.world, entries, seeds=self.settings.compare.seeds, **shared)
+        seeds = self.settings.compare.seeds
+        return finished(compare(self.world, entries, seeds=seeds, budget=self.budget, **shared))
 
     # What the question refers to
 
     @lazy
     def plan(self) -> PlanRequest:
         method = None if self.question.page == "planning" else "value_iteration"
-        return PlanRequest.of(self.world, self.settings.planning, method)
+        return PlanRequest.of(self.world, self.settings.planning, method)._replace(world=self.world)
 
     @lazy
     def entries(self) -> list[Entry]:
@@ -89,22 +102,17 @@ class Source:
     def result(self) -> Result:
         return self.run if self.learns else self.planned(PlanRequest.after, self.question.sweep)
 
-    def result_with(self, table: str) -> Result:
-        """It refuses a learner that does not learn that table: "values", "q" or "policy"."""
-        if self.learns:
-            algorithm, settings = self.training
-            if table == "values" and settings.get("baseline") is False:
-                raise GridRLError("Without a baseline, it learns no values.")
-            if table == "q" and LEARNERS[algorithm].learns_policy:
-                raise GridRLError("A policy gradient learns no action values.")
-            if table != "values" and LEARNERS[algorithm].predicts:
-                raise GridRLError("A prediction learns no action values and no arrows.")
-        return self.result
+    def check_episode(self, episodes: int) -> None:
+        if self.question.episode >= episodes:
+            raise GridRLError(
+                f"The run ends before episode {self.question.episode:,}. "
+                f"Its episodes are 0 to {episodes - 1:,}."
+            )
 
     @property
     def s(self) -> int:
         """The question's state, as its result numbers it."""
-        world = self.run.world if self.learns else self.plan.world
+        world = self.run.world if self.learns else self.world
         if self.state not in world.index:
             raise GridRLError(f"{self.place} is not a state of the map in force at the end.")
         return world.index[self.state]

@@ -6,7 +6,9 @@ from gridrl.errors import GridRLError
 from gridrl.parameters import MAX_REWARD
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
+from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.grid.world import World
+from gridrl.worlds.walking import walk_on
 
 
 def varied(world: World, variant: int) -> World:
@@ -29,6 +31,14 @@ def varied(world: World, variant: int) -> World:
     )
 
 
+def _paid_by(world: AnyWorld, move: Move) -> Move:
+    """The same move, with the reward that this world gives for it."""
+    for row in world.transitions(move.state, world.actions.index(move.action)):
+        if (row.arrival, row.next_state) == (move.arrival, move.next_state):
+            return move._replace(reward=row.reward)
+    return move
+
+
 def choose_variant(settings: Settings, variant: int | str) -> None:
     """Starts the question again, on that variant of the world that it was set on."""
     old = settings.exercise
@@ -36,6 +46,10 @@ def choose_variant(settings: Settings, variant: int | str) -> None:
         raise GridRLError("It names a variant, but holds no question that has variants.")
     if isinstance(variant, str) and variant.isdecimal() and len(variant) < 20:  # from a link
         variant = int(variant)
-    settings.exercise = new = Exercise(question=old.question.plain, variant=variant)
-    new.unvaried = old.unvaried or settings.world
+    new = Exercise(question=old.question.plain, variant=variant)
+    settings.return_to_question()
+    walk = walk_on(settings.world, settings.environment.walk)
+    settings.exercise, new.unvaried = new, old.unvaried or settings.world
     settings.world = varied(new.unvaried, new.variant)
+    settings.environment.walk = [_paid_by(settings.world, move) for move in walk]
+    settings.keep_for_question()

@@ -82,6 +82,8 @@ class Exercise(Section):
     cells = Setting[list[Position]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, 10**12))
     unvaried = Setting[World | None](Checked("", optional=True, read=World.from_dict))
+    # The settings that it is marked against, by name. One that is left out is the visitor's.
+    kept = Setting[dict[str, Any]](Checked("", default={}, read=dict))
 
     @classmethod
     def of(cls, question: Question, stage: str = "open") -> "Exercise":

@@ -74,7 +74,7 @@ class Section:
         return {item.name: item.parameter for item in members if isinstance(item, Setting)}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Section) and self.plain == other.plain
+        return isinstance(other, Section) and self.to_dict() == other.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
         return self.plain

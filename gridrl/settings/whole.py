@@ -1,6 +1,6 @@
 """Everything that a visitor can set. A link holds exactly this."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ from gridrl.worlds.presets import PRESET, PRESETS, preset
 PAGE = choice(**PAGES)
 MAX_GIVEN_TEXT = 30_000
 _GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
+_PROGRESS = ("lesson", "exercise", "ticks", "before_course")  # no answer depends on these
 
 
 class Place(NamedTuple):
@@ -37,6 +38,11 @@ class Place(NamedTuple):
 def _read_place(content: Any) -> Place:
     page, settings = content
     return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
+
+
+def _copied(parts: dict[str, Any]) -> dict[str, Any]:
+    """A world never changes, and a copy of it would build its model again."""
+    return {name: part if name == "world" else deepcopy(part) for name, part in parts.items()}
 
 
 class Training(NamedTuple):
@@ -66,6 +72,39 @@ class Settings(Section):
     )
     ticks = Setting[list[str]](Checked("", default=[], read=read_ticks))  # lessons answered rightly
     before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
+
+    def __init__(self, /, **given: Any) -> None:
+        super().__init__(**given)
+        if self.exercise:
+            linked, declared = self.exercise.kept, self.declared()
+            self.keep_for_question()
+            for name in linked.keys() & self.exercise.kept.keys():
+                self.exercise.kept[name] = declared[name].check(linked[name])
+
+    def to_dict(self) -> dict[str, Any]:
+        """To keep a link short, it holds only those of a question's settings that differ."""
+        if not self.exercise:
+            return self.plain
+        return self.plain | {"exercise": self.exercise.plain | {"kept": self.left_behind}}
+
+    def keep_for_question(self) -> None:
+        """The question is marked against these settings, whatever the visitor changes later."""
+        assert self.exercise
+        self.exercise.kept = _copied({k: v for k, v in self.plain.items() if k not in _PROGRESS})
+
+    @property
+    def left_behind(self) -> dict[str, Any]:
+        """The question's settings that the visitor has since changed."""
+        kept = self.exercise.kept if self.exercise else {}
+        return {name: value for name, value in kept.items() if value != self.plain[name]}
+
+    def of_question(self) -> "Settings":
+        own = copy(self)
+        own.plain = self.plain | (self.exercise.kept if self.exercise else {})
+        return own
+
+    def return_to_question(self) -> None:
+        self.plain |= _copied(self.left_behind)
 
     @classmethod
     def fresh(cls, preset: str = PRESET.default) -> "Settings":

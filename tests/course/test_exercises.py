@@ -47,6 +47,7 @@ def test_every_ask_can_be_written_and_shown(ask):
     writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask))
     app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[0].value).query)))
     assert app.session_state["session"].description in text_of(writer)
+    assert "**Answer:**" in text_of(writer)
     button(app, "Show the answer").click().run()
     assert "Answer shown" in text_of(app) and not app.error and not app.exception
 
@@ -83,7 +84,7 @@ def test_the_page_is_hidden_on_every_page_while_a_question_is_open():
         assert "0.745" not in text_of(opened(page, asked("planning", stage="open")))
 
 
-def test_a_changed_world_stays_right():
+def test_a_question_is_about_the_world_of_its_link():
     settings = asked("planning", "0.84")
     settings.world = settings.world.replace(noise=0)
     assert "✓ Right" in text_of(opened("planning", settings))

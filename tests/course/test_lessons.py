@@ -375,6 +375,7 @@ def test_the_lesson_asks_and_then_tells(name):
     lesson, answer = LESSONS[name], ANSWERS[name]
     app = opened(lesson.page, query={"lesson": name})
     assert lesson.question["text"] in text_of(app) and app.get("vega_lite_chart") and not app.error
+    assert not settings_of(app).left_behind
 
     button(app, "Check").click().run()
     settings = settings_of(app)
@@ -391,3 +392,8 @@ def test_the_lesson_asks_and_then_tells(name):
     button(app, "Check").click().run()
     assert "✓ Right" in text_of(app) and lesson.why in text_of(app) and settings.ticks == [name]
     assert app.get("vega_lite_chart") and not app.error and not app.exception
+
+    # The student explores, and hands the link in. The page itself is not needed for its mark.
+    settings.world = settings.world.replace(gamma=0, step_reward=-3)
+    settings.compare.seed += 1
+    assert "✓ Right" in text_of(opened("environment", settings))

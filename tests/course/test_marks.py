@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import gridrl
-from gridrl.algorithms import LEARNERS
 from gridrl.course.lessons import read_course
 from gridrl.course.marks import mark
 from gridrl.course.questions import ASKS
@@ -88,6 +87,7 @@ def test_a_released_course_file_opens_whole():
         # These two are left out of the file, and their defaults have changed since.
         then.compare.max_steps = now.compare.max_steps
         then.learners.monte_carlo = now.learners.monte_carlo
+        then.keep_for_question()
         assert now == then
 
 
@@ -160,19 +160,6 @@ def test_an_answer_about_a_run_that_cannot_be_reproduced_is_not_marked(ask, answ
     settings.learners.td = Chosen.of("double_q", episodes=20)
     with pytest.raises(gridrl.GridRLError, match="cannot be reproduced"):
         mark(question, settings, answer)
-
-
-@pytest.mark.parametrize("algorithm", LEARNERS)
-def test_an_update_can_be_worked_out_from_what_its_question_gives(algorithm):
-    settings, page = Settings.fresh("aima"), LEARNERS[algorithm].family
-    settings.learners.plain[page] = Chosen.of(algorithm, episodes=5)
-    question = Question(page=page, ask="update", episode=4)
-    quantity = ASKS["update"].pose(Source(question, settings))
-    numbers = re.findall(r"-?\d+(?:\.\d+)?(?:e-\d+)?", quantity.given.replace("−", "-"))
-    old, step_size, *rest = map(float, numbers)
-    has_two_factors = "trace" in quantity.given or "gradient" in quantity.given
-    error = np.prod(rest) if has_two_factors else sum(rest) - old  # γ is 1
-    assert quantity.right() == pytest.approx(old + step_size * error, abs=2e-3)
 
 
 def test_an_unknown_ask_is_refused():

@@ -25,7 +25,10 @@ class Ask(NamedTuple):
     pages: Sequence[str]
     reads: Sequence[str]  # the question's settings
     pose: Callable[[Source], Quantity]
+    needs: str  # what a learner must have: "values", "q", "policy" or "fit"
 
 
-def ask(label: str, form: str, pages: Sequence[str], *reads: str) -> Callable[..., Ask]:
-    return lambda pose: Ask(label, form, pages, reads, pose)
+def ask(
+    label: str, form: str, pages: Sequence[str], *reads: str, needs: str = ""
+) -> Callable[..., Ask]:
+    return lambda pose: Ask(label, form, pages, reads, pose, needs)

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import cast
 
-from gridrl.algorithms import LEARNERS
 from gridrl.course.asks import Quantity, ask
+from gridrl.course.rounding import as_written
 from gridrl.course.source import LEARNING, Source
 from gridrl.errors import GridRLError
 from gridrl.experiments import scoring
@@ -14,6 +14,7 @@ from gridrl.parameters import Choice
 from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import State
+from gridrl.worlds.walking import running_returns
 
 _MEASURES = cast(Choice, Question.measure.parameter).options
 
@@ -25,28 +26,38 @@ def update(of: Source) -> Quantity:
         raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
     made = replay[index]
     entry = ", ".join(filter(None, [of.world.name(made.state), made.action]))
+    ingredients, by_hand = _working(replay, made)
     return Quantity(
         f"{made.table}({entry}) after this update by {of.learner}",
-        lambda: made.new,
+        lambda: by_hand if of.rounded else made.new,
         path=[] if made.kind == "planned" else replay.moves[made.step : made.step + 1],
-        given=f"It was {number(made.old)}. Here {listed(_ingredients(replay, made))}.",
+        given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
     )
 
 
-def _ingredients(replay: Replay, made: Update) -> list[str]:
-    given = [f"the step size is {number(made.step_size)}"]
+def _working(replay: Replay, made: Update) -> tuple[list[str], float]:
+    """The numbers that a student is given, and the estimate that they give as they are written."""
+    given = []
+
+    def told(words: str, *values: float) -> list[float]:
+        given.append(f"{words} {', '.join(map(number, values))}")
+        return [as_written(value) for value in values]
+
+    old, [step_size] = as_written(made.old), told("the step size is", made.step_size)
     if made.kind == "preference":
-        given.append(f"the gradient of ln π is {number(made.trace or 0)}")
-        given.append(f"its multiplier is {number(made.error)}")
+        [gradient] = told("the gradient of ln π is", made.trace or 0)
+        change = gradient * told("its multiplier is", made.error)[0]
     elif made.trace is not None:
-        given += [f"the TD error is {number(made.error)}", f"the trace is {number(made.trace)}"]
+        change = told("the TD error is", made.error)[0] * told("the trace is", made.trace)[0]
     elif made.next_estimate is None or made.weight is not None:
-        given.append(f"the target is {number(made.old + made.error)}")
+        change = told("the target is", made.old + made.error)[0] - old
     else:
-        rewards = ", ".join(map(number, replay.rewards(made)))
-        given.append(f"the {'reward is' if made.horizon == 1 else 'rewards are'} {rewards}")
-        given.append(f"the next estimate is {number(made.next_estimate)}")
-    return given
+        words = "the reward is" if made.horizon == 1 else "the rewards are"
+        terms = told(words, *replay.rewards(made)) + told(
+            "the next estimate is", made.next_estimate
+        )
+        change = running_returns(terms, replay.world.gamma)[-1] - old
+    return given, old + step_size * change
 
 
 @ask("The number of updates in an episode", "number", LEARNING, "episode", "entry")
@@ -73,18 +84,16 @@ def visits(of: Source) -> Quantity:
     return Quantity(subject, lambda: of.run.visits.flat[of.world.places.index(of.state)])
 
 
-@ask("An action's probability", "number", LEARNING, "cell", "action", "entry")
+@ask("An action's probability", "number", LEARNING, "cell", "action", "entry", needs="policy")
 def action_probability(of: Source) -> Quantity:
     subject = f"The learned policy's probability of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.result_with("policy").by_state.policy[of.s, of.a])
+    return Quantity(subject, lambda: of.result.by_state.policy[of.s, of.a])
 
 
-@ask("TD's error beyond the best fit's", "number", LEARNING, "entry")
+@ask("TD's error beyond the best fit's", "number", LEARNING, "entry", needs="fit")
 def fit_gap(of: Source) -> Quantity:
     def right() -> float:
-        algorithm, chosen = of.training
-        if not LEARNERS[algorithm].predicts or "features" not in chosen:
-            raise GridRLError("Only a prediction that takes features has a fit.")
+        chosen = of.training[1]
         fit = partial(linear_fit, of.world, chosen["policy"], features=chosen["features"])
         return fit(method="td").error - fit(method="best").error
 

@@ -8,11 +8,12 @@ import streamlit as st
 
 from gridrl.course.asks import Quantity
 from gridrl.course.marks import Mark, goal_of, mark
-from gridrl.course.questions import ASKS, check_question
+from gridrl.course.questions import ASKS, check_markable, world_in_force
 from gridrl.course.source import Source
 from gridrl.course.variants import choose_variant
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
+from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.controls import widget
 from gridrl.ui.course.picture import picture
@@ -35,18 +36,16 @@ def pose(session: Session, exercise: Exercise) -> None:
     question, settings = exercise.question, session.settings
     if not exercise.is_over and not question.seeks_setting:
         session.in_place_of_tab = _nothing
-    check_question(question, settings)
-    source, ask = AppSource(question, settings), ASKS[question.ask]
+    if not exercise.kept:
+        settings.keep_for_question()
+    source = AppSource(question, settings if question.seeks_setting else settings.of_question())
     marked, note = None, ""
     try:
-        quantity = ask.pose(source)
         if exercise.stage != "open":
-            answer = exercise.cells if ask.form == "cells" else exercise.answer
-            try:
-                shown = exercise.stage == "shown"
-                marked = mark(question, settings, None if shown else answer, AppSource)
-            except GridRLError as error:  # such as an answer that cannot be read
-                note = str(error)
+            marked, note = _marked(exercise, settings.of_question())
+        if not (marked and (marked.correct or exercise.is_over)):
+            check_markable(source)
+            quantity = ASKS[question.ask].pose(source)
     except jobs.Paused:  # Run is on offer here, so the page must not offer it again
         session.in_place_of_tab = _nothing
         return
@@ -55,6 +54,8 @@ def pose(session: Session, exercise: Exercise) -> None:
         if settings.lesson and settings.lesson not in settings.ticks:
             settings.ticks = [*settings.ticks, settings.lesson]
         st.rerun()  # so that the link holds it
+    if question.seeks_setting and exercise.stage == "checked" and settings.left_behind:
+        exercise.stage, marked, note = "open", None, ""  # new settings wait for a new Check
     feedback = _feedback(marked, note)
     if exercise.is_over and marked:
         session.verdict = _verdict(exercise, marked)
@@ -65,6 +66,18 @@ def pose(session: Session, exercise: Exercise) -> None:
     else:
         wrong = marked.wrong if marked else []
         session.in_place_of_tab = partial(_panel, session, source, quantity, feedback, wrong)
+
+
+def _marked(exercise: Exercise, settings: Settings) -> tuple[Mark | None, str]:
+    """The mark, or else why there is none, such as an answer that cannot be read."""
+    question = exercise.question
+    answer = exercise.cells if ASKS[question.ask].form == "cells" else exercise.answer
+    try:
+        return mark(
+            question, settings, None if exercise.stage == "shown" else answer, AppSource
+        ), ""
+    except GridRLError as error:
+        return None, str(error)
 
 
 def _nothing() -> None:
@@ -83,20 +96,29 @@ def _verdict(exercise: Exercise, marked: Mark) -> str:
     elif marked.correct:
         opening = ":green[**✓ Right.**]"
     else:
-        opening = f":red[**✗ Not right for these settings.**] {show.plain(marked.hint)}"
+        opening = f":red[**✗ Not right.**] {show.plain(marked.hint)}"
     return f"{opening} {show.plain(marked.solution)}{variant}"
 
 
-def _buttons(exercise: Exercise) -> None:
+def _buttons(settings: Settings, exercise: Exercise) -> None:
+    def move_on(stage: str) -> None:
+        exercise.stage = stage
+        if exercise.question.seeks_setting:
+            if exercise.question.variants:
+                exercise.unvaried = exercise.unvaried or settings.of_question().world
+            exercise.kept = {}  # they are kept anew once every change of this moment is in
+
     for label, stage in (("Check", "checked"), ("Show the answer", "shown")):
         kind: Literal["primary", "tertiary"] = "primary" if stage == "checked" else "tertiary"
-        move_on = partial(setattr, exercise, "stage", stage)
-        st.button(label, key=f"exercise.{stage}", type=kind, on_click=move_on)
+        st.button(label, key=f"exercise.{stage}", type=kind, on_click=move_on, args=(stage,))
 
 
 def _variant(session: Session, exercise: Exercise) -> None:
+    def choose(variant: int) -> None:
+        choose_variant(session.settings, variant)
+        session.forget_edits()  # or Undo and Reset would bring another variant's world back
+
     if exercise.question.variants:
-        choose = partial(choose_variant, session.settings)
         widget(Exercise.variant.parameter, "exercise.variant", exercise.variant, choose, width=160)
 
 
@@ -105,7 +127,7 @@ def _seeking(session: Session, exercise: Exercise, quantity: Quantity, feedback:
         task = show.plain(f"{quantity.subject} must be {goal_of(exercise.question)}.")
         st.markdown(f"{task} {feedback}", width="stretch")
         _variant(session, exercise)
-        _buttons(exercise)
+        _buttons(session.settings, exercise)
 
 
 def _panel(
@@ -120,10 +142,12 @@ def _panel(
         st.markdown(f"**{show.plain(quantity.subject)}.** {show.plain(quantity.given)}")
         _answer_box(exercise, form, quantity)
         with st.container(horizontal=True, vertical_alignment="center"):
-            _buttons(exercise)
+            _buttons(session.settings, exercise)
         st.markdown(feedback)
+        if session.settings.left_behind:
+            st.caption("You have changed the sidebar. The question keeps its own settings.")
         _given_episodes(source)
-        world = source.world
+        world = world_in_force(source)
         names = f"{world.noun.capitalize()}s are named by {world.naming_key}."
         st.caption(show.plain(f"{world.describe()} {names}"))
     with left:

@@ -5,9 +5,11 @@ from functools import partial
 import streamlit as st
 
 from gridrl.course.lessons import Lesson, course
+from gridrl.course.source import Unfinished
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
+from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.course import answering, navigation, writing
@@ -27,9 +29,7 @@ def card(session: Session) -> None:
             return
         if not st.context.is_embedded:
             _heading(session, lesson)
-        if exercise:
-            _question(session, exercise, lesson)
-        answered = not exercise or (exercise.is_over and not session.in_place_of_tab)
+        answered = not exercise or _question(session, exercise, lesson)
         if lesson and answered and not st.context.is_embedded:
             _explanation(session, lesson)
 
@@ -43,17 +43,34 @@ def _writing_heading(session: Session) -> None:
 
 def _heading(session: Session, lesson: Lesson | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        opening = "**Question** · To hand it in, copy this page's link."
+        st.markdown(_title(session, lesson.name) if lesson else opening, width="stretch")
+        _restore_button(session.settings)
         if lesson:
-            _lesson_heading(session, lesson.name)
-        else:
-            st.markdown("**Question** · To hand it in, copy this page's link.", width="stretch")
+            _neighbours(session, lesson.name)
         st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
 
 
-def _lesson_heading(session: Session, name: str) -> None:
+def _restore_button(settings: Settings) -> None:
+    exercise = settings.exercise
+    if (
+        exercise
+        and settings.left_behind
+        and (exercise.is_over or not exercise.question.seeks_setting)
+    ):
+        why = "Go back to the settings that the answer is marked against."
+        st.button(
+            "Restore settings", type="tertiary", on_click=settings.return_to_question, help=why
+        )
+
+
+def _title(session: Session, name: str) -> str:
     address = components.public_address().rstrip("/").removesuffix(f"/{session.page}")
     link = f"[link]({address}/?lesson={name})"
-    st.markdown(f"**Lesson {navigation.title(name)}** · {link}", width="stretch")
+    return f"**Lesson {navigation.title(name)}** · {link}"
+
+
+def _neighbours(session: Session, name: str) -> None:
     names = list(course())
     for label, step in (("Previous", -1), ("Next", 1)):
         if 0 <= (index := names.index(name) + step) < len(names):
@@ -61,19 +78,29 @@ def _lesson_heading(session: Session, name: str) -> None:
             st.button(label, key=f"lesson.{label}.{name}", type="tertiary", on_click=go)
 
 
-def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> None:
+def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bool:
+    """True once it is over, or if it cannot be asked."""
     question, line = exercise.question, st.container()
     if not (exercise.is_over and session.verdict):
         try:
             answering.pose(session, exercise)
-        except GridRLError as error:
+        except Unfinished as error:
             show.error(error)
+        except GridRLError as error:
+            if question.seeks_setting and session.settings.left_behind:
+                show.error(error)  # the student's own change, which they can take back
+            else:
+                show.error(lesson.unmarkable(error) if lesson else f"It cannot be marked. {error}")
+            if not question.seeks_setting:
+                session.in_place_of_tab = None
+                return True
     if not (exercise.is_over and session.verdict and lesson):
         verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
         text = show.plain(question.text)
         line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
     if exercise.is_over and session.verdict:
         st.markdown(session.verdict)
+    return exercise.is_over and not session.in_place_of_tab
 
 
 def _explanation(session: Session, lesson: Lesson) -> None:

@@ -1,10 +1,12 @@
 """The world as a question shows it: bare, but for what the question gives."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from gridrl.charts import grids
 from gridrl.course.asks import Quantity
-from gridrl.course.questions import reads
+from gridrl.course.questions import reads, shows_values, world_in_force
+from gridrl.course.rounding import shown_values
 from gridrl.course.source import Source
 from gridrl.ui import show
 from gridrl.worlds.base import State
@@ -18,17 +20,17 @@ def picture(
     chosen: Sequence[State] = (),
     wrong: Sequence[State] = (),
 ) -> show.Packed:
-    question, used, world, values = source.question, reads(source.question), source.world, None
-    if quantity and source.learns and world.changes_at is not None and "measure" not in used:
-        world = source.replay.world if "episode" in used else source.run.world
-    if quantity and question.show_values and "show_values" in used:
-        world, values = source.result.world, source.result.by_state.values.tolist()
+    question, used = source.question, reads(source.question)
+    numbers: dict[str, Any] = {}
+    if quantity and shows_values(question):
+        values, decimals = shown_values(source.result)
+        numbers = {"values": values.tolist(), "decimals": decimals}
     return _figure(
-        world,
+        world_in_force(source) if quantity else source.world,
         asked=[source.state] if "cell" in used else [],
         dotted=[source.next_state] if "next_cell" in used else chosen,
         wrong=wrong,
         path=quantity.path if quantity else (),
-        values=values,
         blind=question.page == "environment" and source.settings.environment.blindfold,
+        **numbers,
     )

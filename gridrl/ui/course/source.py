@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from gridrl.course.source import Source, T, finished
-from gridrl.errors import GridRLError
 from gridrl.experiments.comparing import Comparison
 from gridrl.experiments.replay import Replay
 from gridrl.experiments.solving import Flips
@@ -35,10 +34,9 @@ class AppSource(Source):
         """It does not wait for the episodes after its own."""
         request = RunRequest(self.world, *self.training, jobs.step_limit())
         early = request.beginning().run()
-        episode = self.question.episode
-        if episode >= (len(early.steps) if early.complete else request.settings["episodes"]):
-            raise GridRLError(f"The run ends before episode {episode:,}.")
-        return finished(one_update.recorded(request, early, episode).result)
+        if early.complete:
+            self.check_episode(len(early.steps))
+        return finished(one_update.recorded(request, early, self.question.episode).result)
 
     @lazy
     def comparison(self) -> Comparison:

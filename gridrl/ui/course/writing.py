@@ -5,7 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from gridrl.course.questions import ASKS, check_question, goals, reads
+from gridrl.course.marks import key
+from gridrl.course.questions import ASKS, goals, reads
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
@@ -25,14 +26,17 @@ def panel(session: Session, question: Question) -> None:
         _controls(settings, question)
         source, quantity = AppSource(question, settings), None
         try:
-            check_question(question, settings)
+            solution, table = key(question, settings, AppSource)
             quantity = ASKS[question.ask].pose(source)
             figure = picture(source, quantity)
         except GridRLError as error:
             show.error(error)
             figure = picture(source, None)
         else:
-            st.markdown(f"**Asked:** {show.plain(quantity.subject)}. Give students this link:")
+            st.markdown(f"**Answer:** {show.plain(solution)}")
+            if table:
+                st.code(table, language=None, height=100)
+            st.markdown("Give students this link, which does not hold the answer:")
             st.code(sharing.link(_for_students(settings, question)), language=None)
     with left:
         if "cell" in reads(question):

@@ -48,8 +48,14 @@ class Session:
         self.settings = settings
         self.verdict = ""  # of a finished question. It stands while the student explores.
         self.original = PRESETS[settings.preset].world if settings.preset else settings.world
+        if settings.exercise:
+            self.original = settings.of_question().world
         self.undone: list[Version] = []
         self.earlier: list[Version] = []
+
+    def forget_edits(self) -> None:
+        """Undo and Reset go back no further than the present world."""
+        self.original, self.earlier, self.undone = self.settings.world, [], []
 
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""

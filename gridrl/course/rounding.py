@@ -1,0 +1,42 @@
+"""Values as a question shows them, and the answers that follow from those rounded numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gridrl.checking.answers import read_number
+from gridrl.exact.chains import difference
+from gridrl.exact.operators import near_best
+from gridrl.experiments.results import Result
+from gridrl.mdp.model import Array
+from gridrl.wording import number
+
+ROOMY_SIDE = 6  # a world no longer than this has room for one more digit
+SHORTENED = 1e4  # from here a figure writes two digits and a unit, as in "12k"
+
+
+def as_written(value: float) -> float:
+    """A number as a sentence gives it."""
+    return read_number(number(value).replace(",", ""))[0] if np.isfinite(value) else value
+
+
+def shown_values(result: Result) -> tuple[Array, int]:
+    """The rounded values by state, and their decimals."""
+    values = result.by_state.values
+    finite = values[np.isfinite(values)]
+    digits = 4 if max(result.world.shape) <= ROOMY_SIDE else 3
+    decimals = (
+        max(0, digits - len(f"{abs(finite).max(initial=0):.0f}")) if (finite % 1).any() else 0
+    )
+    rounded = [float(f"{v:.2g}") if abs(v) >= SHORTENED else round(v, decimals) for v in values]
+    return np.array(rounded), decimals
+
+
+def from_shown_values(result: Result) -> Result:
+    """A planner's result, with the Q and the arrows of one backup from its shown values."""
+    model, exact = result.world.model, result.by_state
+    values = shown_values(result)[0]
+    q = exact.q + model.expect(difference(values, exact.values), model.gamma).T
+    scores = np.where(model.allowed, q, -np.inf).T
+    arrows = near_best(scores, np.nan_to_num(abs(scores), posinf=0)).T & model.allowed
+    return replace(result, by_state=exact._replace(values=values, q=q, arrows=arrows))
