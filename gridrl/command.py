@@ -34,7 +34,7 @@ def _print_answer(lesson: Lesson, budget: int, in_full: bool) -> bool:
 def main() -> None:
     parser = ArgumentParser(
         prog="gridrl",
-        usage="gridrl [--course FILE.toml] [--check] [--server.port PORT] [--server.address ADDRESS] ...",
+        usage="gridrl [--course FILE.toml] [--check] [--server.port PORT] ...",
         description="Start the gridrl app, on localhost unless --server.address says otherwise.",
         epilog="Other flags go to Streamlit. To list them, run: streamlit run --help",
         allow_abbrev=False,

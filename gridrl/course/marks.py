@@ -41,14 +41,14 @@ def mark(question: Question, settings: Settings, answer: Any, by: MakeSource = S
 
     It refuses an answer that cannot be read, or cannot fairly be marked.
     """
+    if isinstance(answer, str) and not answer.strip() and not question.seeks_setting:
+        raise GridRLError("Give an answer first.")
     source = by(question, settings)
     quantity, right, solution = _worked_out(source)
     if question.seeks_setting:
         return _setting(question, quantity, right)
     if answer is None:
         return Mark(False, solution)
-    if isinstance(answer, str) and not answer.strip():
-        raise GridRLError("Give an answer first.")
     marked = _compared(answer, right, source, solution)
     shows_numbers = quantity.given or (shows_values(question) and not source.learns)
     if shows_numbers and not marked.correct:

@@ -69,14 +69,14 @@ def check_question(question: Question, settings: Settings) -> None:
 
 def check_markable(source: Source) -> None:
     """Refuses one that has no answer, as far as that shows before any heavy work."""
-    question, used = source.question, reads(source.question)
+    question = source.question
     check_question(question, source.settings)
     low, high = question.at_least, question.at_most
     if low is not None and high is not None and low > high:
         raise GridRLError(f"No number is at least {number(low, 7)} and at most {number(high, 7)}.")
     if source.learns and "entry" in ASKS[question.ask].reads:
         _check_learner(source, ASKS[question.ask].needs)
-    elif "cell" in used and source.state not in source.world.index:
+    elif "cell" in reads(question) and source.state not in source.world.index:
         raise GridRLError(f"{source.place} is not a state of the map in force.")
 
 
