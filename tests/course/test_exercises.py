@@ -45,7 +45,7 @@ def test_every_ask_can_be_written_and_shown(ask):
     page = ASKS[ask].pages[-1]
     preset = "random-walk" if ask == "fit_gap" else "aima"  # its learners predict
     writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask))
-    app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[0].value).query)))
+    app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[-1].value).query)))
     assert app.session_state["session"].description in text_of(writer)
     assert "**Answer:**" in text_of(writer)
     button(app, "Show the answer").click().run()
