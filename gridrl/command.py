@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gridrl.course.lessons import Lesson, course
 from gridrl.course.marks import key
-from gridrl.course.source import Source, Unfinished
-from gridrl.errors import GridRLError, quote
+from gridrl.course.source import Source
+from gridrl.errors import GridRLError, Unfinished, quote
 from gridrl.wording import in_ascii
 
 QUICK_STEPS = 30_000  # for each question, so that the app still starts at once

@@ -8,6 +8,10 @@ class GridRLError(ValueError):
     """Bad input. The message names the cause and the mend."""
 
 
+class Unfinished(GridRLError):
+    """The work needs more steps than its budget allows."""
+
+
 def quote(value: object) -> str:
     """A value as a message shows it, cut short so that a huge input gives a short message."""
     try:

@@ -82,17 +82,10 @@ def _worked_out(source: Source) -> tuple[Quantity, Any, str]:
     ask = ASKS[source.question.ask]
     quantity = ask.pose(source)
     right = quantity.right()
-    if not source.question.seeks_setting and _is_undefined(ask.form, right):
+    is_undefined = np.isnan(right) if ask.form == "number" else ask.form == "choice" and not right
+    if is_undefined and not source.question.seeks_setting:
         raise GridRLError(f"{quantity.subject} is undefined here.")
     return quantity, right, _solution(ask.form, source.world, quantity, right) + quantity.remark()
-
-
-def _is_undefined(form: str, right: Any) -> bool:
-    if form == "number":
-        return bool(np.isnan(right))
-    if form == "policy":
-        return not right_tables(right, form)[0].any()
-    return form == "choice" and not right
 
 
 def _compared(answer: Any, right: Any, source: Source, solution: str) -> Mark:

@@ -23,7 +23,7 @@ from gridrl.settings.whole import Settings
 from gridrl.worlds.walking import drive
 from tests.course.released import RELEASED, released
 from tests.course.test_exercises import COURSE, asked
-from tests.ui.apps import button, opened, settings_of, text_of
+from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 
 
 def backed_up_by_hand(world, shown):
@@ -252,3 +252,14 @@ def test_an_unmarkable_question_locks_nobody_out(course_with, capsys, monkeypatc
     bad = opened("td", query={"lesson": "bad"})
     assert "Lesson 'bad', key 'question'" in text_of(bad) and "its true value" in text_of(bad)
     assert not opened("planning", query={"lesson": "discount"}).error
+
+
+def test_long_questions_neither_hold_up_the_start_nor_are_refused(capsys, monkeypatch):
+    monkeypatch.setenv("GRIDRL_COURSE", str(ROOT / "gridrl/course/lessons.toml"))
+    monkeypatch.setattr("sys.argv", ["gridrl"])
+    monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "localhost")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda flags, prog_name: None)
+    command.main()
+    printed = capsys.readouterr()
+    assert re.findall(r"^Lesson '([\w-]+)': ", printed.out, re.MULTILINE) == list(LESSONS)
+    assert "'q-optimum': Its answer takes long" in printed.out and "Lesson" not in printed.err

@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.course.lessons import Lesson, course
-from gridrl.course.source import Unfinished
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, Unfinished
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
