@@ -9,7 +9,7 @@ from pathlib import Path
 from gridrl.course.lessons import Lesson, course
 from gridrl.course.marks import key
 from gridrl.course.source import Source
-from gridrl.errors import GridRLError, Unfinished, quote
+from gridrl.errors import GridRLError, OverBudget, quote
 from gridrl.wording import in_ascii
 
 QUICK_STEPS = 30_000  # for each question, so that the app still starts at once
@@ -23,7 +23,7 @@ def _print_answer(lesson: Lesson, budget: int, in_full: bool) -> bool:
     try:
         solution, table = key(settings.exercise.question, settings, partial(Source, budget=budget))
     except GridRLError as error:
-        if in_full or not isinstance(error, Unfinished):
+        if in_full or not isinstance(error, OverBudget):
             print(in_ascii(lesson.unmarkable(error)), file=sys.stderr)
             return False
         solution, table = "Its answer takes long to work out. Add --check to see it.", ""

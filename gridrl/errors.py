@@ -8,7 +8,7 @@ class GridRLError(ValueError):
     """Bad input. The message names the cause and the mend."""
 
 
-class Unfinished(GridRLError):
+class OverBudget(GridRLError):
     """The work needs more steps than its budget allows."""
 
 

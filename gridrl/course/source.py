@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from gridrl.algorithms import LEARNERS
 from gridrl.course.rounding import from_shown_values
-from gridrl.errors import GridRLError, Unfinished
+from gridrl.errors import GridRLError, OverBudget
 from gridrl.experiments.comparing import Comparison, compare
 from gridrl.experiments.replay import Replay
 from gridrl.experiments.results import Result
@@ -28,7 +28,7 @@ Work = TypeVar("Work", Run, Replay, Comparison, Flips)
 def finished(work: Work) -> Work:
     """Nothing may be marked against a partial result."""
     if not work.complete:
-        raise Unfinished("The result is partial, so it is not marked.")
+        raise OverBudget("The result is partial, so it is not marked.")
     return work
 
 

@@ -10,7 +10,7 @@ from math import inf
 from time import perf_counter
 from typing import cast
 
-from gridrl.errors import Unfinished
+from gridrl.errors import OverBudget
 from gridrl.experiments.trials import Entry, Trial, Unfinished, run_trial
 from gridrl.parameters import Number
 from gridrl.progress import part, report, shown_when_long
@@ -98,7 +98,7 @@ class Batch:
     def by_entry(self) -> list[list[Trial]]:
         """The trials of the whole seeds that are done."""
         if not self.seeds_done:
-            raise Unfinished(
+            raise OverBudget(
                 f"One seed of these entries takes more than the limit of {self.budget:,} steps. "
                 "Use fewer episodes, or a lower step cap."
             )

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.course.lessons import Lesson, course
-from gridrl.errors import GridRLError, Unfinished
+from gridrl.errors import GridRLError, OverBudget
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
@@ -83,7 +83,7 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
     if not (exercise.is_over and session.verdict):
         try:
             answering.pose(session, exercise)
-        except Unfinished as error:
+        except OverBudget as error:
             show.error(error)
         except GridRLError as error:
             if question.seeks_setting and session.settings.left_behind:
