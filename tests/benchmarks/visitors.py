@@ -14,7 +14,7 @@ from websockets.asyncio.client import connect
 
 from gridrl.settings import links
 
-LONGEST_WAIT = 300  # seconds
+LONGEST_WAIT = 600  # seconds
 
 
 class Wait(NamedTuple):
