@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence shows them."""
 
+import unicodedata
 from collections.abc import Sequence
 from math import isinf, isnan
 
@@ -24,11 +25,15 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστφχψω"
+}
+_SPELLED = str.maketrans(_GREEK | {"λ": "lambda", "∞": "inf", "−": "-", "′": "'", "×": "*"})
+
+
 def in_ascii(text: str) -> str:
     """For a terminal that cannot print Greek."""
-    spelled = {"α": "alpha", "ε": "epsilon", "γ": "gamma", "λ": "lambda", "∞": "inf"}
-    spelled |= {"−": "-", "′": "'", "×": "*"}
-    return text.translate(str.maketrans(spelled)).encode("ascii", "replace").decode()
+    return text.translate(_SPELLED).encode("ascii", "replace").decode()
 
 
 def fixed(value: float, decimals: int) -> str:

@@ -166,6 +166,7 @@ def curve(
     marks: Sequence[Level] = (),
     settle: bool = False,
     cursor: Sequence[int] = (),
+    note: str = "",
 ) -> Figure:
     """`series` and `raw` have entry, x and mean, and `series` may have low, high and left_out.
 
@@ -175,7 +176,8 @@ def curve(
     """
     names = tuple(series.entry.unique())
     endless = "left_out" in series and series.left_out.any()
-    notes = ["Means leave out the runs whose value is ±∞"] if endless else []
+    notes = [note] if note else []
+    notes += ["Means leave out the runs whose value is ±∞"] if endless else []
     raw = _drawable(series[:0] if raw is None else raw, axes.log_y)
     series = _drawable(series, axes.log_y)
     levels = [(label, value) for label, value in levels if np.isfinite(value)]

@@ -98,6 +98,11 @@ def _title(measure: str, entries: list[Entry]) -> str:
     return TITLES[measure].replace("greedy", policy_kind(entries))
 
 
+def _partial(seeds: int, complete: bool) -> str:
+    """A saved figure has no sentence beside it, so its title says this."""
+    return "" if complete else f" (partial: {counted(seeds, 'seed')})"
+
+
 def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
     """The best that can be done on each of these maps."""
     levels = []
@@ -122,14 +127,16 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
     series = comparison.curves(measure, x).rename(columns={x: "x"})
     log = _spans_decades(measure, series["mean"])
     y = Y_TITLES[measure] + " (log scale)" * log
-    axes = Axes(_title(measure, comparison.entries), AXIS.options[x], y, log_y=log, height=370)
+    title = _title(measure, comparison.entries) + _partial(comparison.seeds, comparison.complete)
+    axes = Axes(title, AXIS.options[x], y, log_y=log, height=370)
     worlds = list(dict.fromkeys([comparison.world, *comparison.final_worlds]))
     marks = []
     if (at := comparison.change_at(x)) is not None:
         marks.append(("The map changes" + ", on average" * (x != "steps"), at))
     settle = measure not in ("value_error", "cumulative_reward")
     levels = _levels(comparison, measure, worlds)
-    return curve(axes, series, levels=levels, marks=marks, settle=settle)
+    note = "" if comparison.runs_end_together(x) else "Each line ends with its shortest run"
+    return curve(axes, series, levels=levels, marks=marks, settle=settle, note=note)
 
 
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
@@ -147,7 +154,8 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     dots = lines_table({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
     beside_dots = np.arange(len(labels)) + 0.25
     means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
-    axes = Axes("Every seed, at the end", "", y, points=True, height=380, x_names=tuple(labels))
+    title = "Every seed, at the end" + _partial(comparison.seeds, comparison.complete)
+    axes = Axes(title, "", y, points=True, height=380, x_names=tuple(labels))
     levels = _levels(comparison, measure, comparison.final_worlds)
     return curve(axes, means, raw=dots, levels=levels)
 
@@ -157,7 +165,7 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
     averaged = measure in ("return", "steps") or (study.averaged and measure != "cumulative_reward")
     title = f"{_title(measure, study.entries)}, {'on average' if averaged else 'at the end'}"
-    title += "" if study.complete else f" (partial: {counted(study.seeds, 'seed')})"
+    title += _partial(study.seeds, study.complete)
     if len(algorithms := {entry.learner.title for entry in study.entries}) == 1:
         # The legend then needs only the settings that tell the lines apart.
         [algorithm] = algorithms

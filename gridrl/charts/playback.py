@@ -144,15 +144,16 @@ def exact_answer(run: Run, *, span: Span) -> Figure:
 
 
 def flips(found: Flips, rule: str) -> Figure:
-    """Each optimal policy in turn, valued at the middle of its range, with the flips outlined."""
+    """Each optimal policy in turn, valued at one point of its range, with the flips outlined."""
     optima = [interval.optimum for interval in found.intervals]
     values = [optimum.by_state.values for optimum in optima]
     arrows = [optimum.by_state.arrows for optimum in optima]
     scene, varied = scene_of(optima[0].world), RULE.options[rule].lower()
     scene.values(values, value_span(optima[0].world, *values))
     scene.arrows(arrows, _flipped(arrows), palette.ACCENT)
-    captions = [
-        [[f"Policy {index} of {len(optima)}: {varied} from {number(low)} to {number(high)}"]]
-        for index, (low, high, _) in enumerate(found.intervals, 1)
-    ]
+    captions = []
+    for index, (low, high, optimum) in enumerate(found.intervals, 1):
+        extent = f"{varied} from {number(low)} to {number(high)}"
+        valued = f"valued at {number(getattr(optimum.world, rule))}"
+        captions.append([[f"Policy {index} of {len(optima)}: {extent}, {valued}"]])
     return scene.figure(captions=captions, opening=0)

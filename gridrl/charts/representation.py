@@ -3,9 +3,6 @@
 from collections import Counter
 from functools import partial
 
-import numpy as np
-from scipy import sparse
-
 from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.scenes import scene_of
@@ -15,7 +12,6 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, State
-from gridrl.worlds.features import feature_matrix
 
 Chances = dict[State, float]  # by next state
 
@@ -43,16 +39,9 @@ def transitions(world: AnyWorld, state: State, chances: Chances, title: str) -> 
     return scene.figure()
 
 
-def features_of(run: Run) -> sparse.csr_array:
-    """(state, feature) in the world that the run ended in. They are made once, in the first."""
-    worlds, phases, slots = run.first_world.timeline
-    matrix = feature_matrix(run.first_world, run.settings["features"], slots)
-    return matrix[phases[worlds.index(run.world)].states]
-
-
-def shared_with(features: sparse.csr_array, s: int) -> Array:
+def shared_with(features: Array, s: int) -> Array:
     """How far each state's estimate moves when an update moves this one's by 1."""
-    overlap = features @ features[[s]].toarray()[0]
+    overlap = features @ features[s]
     return (overlap / (overlap[s] or 1.0)).round(12)
 
 
@@ -64,6 +53,5 @@ def around(world: AnyWorld, state: State, by_state: Array, title: str) -> Figure
 
 def fits(run: Run) -> tuple[Fit, Fit]:
     """For a prediction's policy and features: the best fit, and TD's fixed point."""
-    features = np.nan_to_num(run.world.view(features_of(run).toarray()))
-    fit = partial(linear_fit, run.world, run.policy, features=features)
+    fit = partial(linear_fit, run.world, run.policy, features=run.features)
     return fit(method="best"), fit(method="td")

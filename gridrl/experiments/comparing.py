@@ -58,6 +58,11 @@ class Comparison:
     def of(cls, batch: Batch) -> "Comparison":
         return cls(batch.world, batch.entries, batch.by_entry(), batch.seeds_done == batch.seeds)
 
+    @property
+    def seeds(self) -> int:
+        """How many are done."""
+        return len(self.trials[0])
+
     @lazy
     def runs(self) -> pd.DataFrame:
         """A row for each seed of each entry."""
@@ -105,6 +110,12 @@ class Comparison:
             frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
         return pd.concat(frames, ignore_index=True)
 
+    def runs_end_together(self, x: str) -> bool:
+        """Whether each entry's runs get equally far along an axis, so that its curve is whole."""
+        row = list(AXIS.options).index(x)
+        ends = [{trial.curves["steps"][row, -1] for trial in trials} for trials in self.trials]
+        return all(len(end) == 1 for end in ends)
+
     @property
     def final_worlds(self) -> list[AnyWorld]:
         """The phases of the world that runs ended in. A short run may end before the change."""
@@ -137,16 +148,18 @@ class Comparison:
         """The entries whose interval for a column of `runs` lies wholly short of the best one's.
 
         One run at −∞ puts an entry's mean there, behind any entry that has no such run.
+        Divergence cuts a run short, so an entry with such a run is never taken for the best.
         """
         samples = self.runs[column].to_numpy(float).reshape(len(self.entries), -1).T
         samples = -samples if lower_is_better else samples
-        if len(samples) < 2 or np.isnan(samples).any():
+        sound = np.flatnonzero(self.summary.diverged == 0)
+        if len(samples) < 2 or np.isnan(samples).any() or not len(sound):
             return []
         bounds = interval(samples)
         for infinity in (np.inf, -np.inf):
             reached = (samples == infinity).any(axis=0)
             bounds = {name: np.where(reached, infinity, row) for name, row in bounds.items()}
-        best = bounds["mean"].argmax()
+        best = sound[bounds["mean"][sound].argmax()]
         rounding = 1e-9 * abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
         clear = bounds["high"] < bounds["low"][best] - rounding
         return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]

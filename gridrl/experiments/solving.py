@@ -65,6 +65,7 @@ def best_soft_value(world: AnyWorld, epsilon: float) -> float:
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Result):
     error: float  # the root mean square distance from the true values, weighted by the visits
+    visits: Array  # each state's share of the policy's steps, shaped like `values`
 
 
 def linear_fit(
@@ -82,13 +83,14 @@ def linear_fit(
         is_td = method == "td"
         values = fitting.td_fixed_point(X, mu, chain) if is_td else fitting.best_fit(X, mu, values)
     tables = Tables.planned(world, values, np.array(np.nan), chain.policy)
-    return Fit(world, tables, fitting.weighted_error(values, true_values, mu), fixed_policy=True)
+    error = fitting.weighted_error(values, true_values, mu)
+    return Fit(world, tables, error, world.view(mu), fixed_policy=True)
 
 
 class Interval(NamedTuple):
     low: float
     high: float
-    optimum: Result  # at the middle of the interval
+    optimum: Result  # at one value within the interval, which its world has
 
 
 @dataclass(frozen=True)

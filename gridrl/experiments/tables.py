@@ -1,10 +1,14 @@
 """Results as long tables, for the page and for CSV."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gridrl.experiments.replay import Replay
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
@@ -24,18 +28,42 @@ def policy_frame(result: Result) -> pd.DataFrame:
     return _by_state(result, result.by_state.policy, result.world.actions)
 
 
+def state_frame(world: AnyWorld, **columns: Array) -> pd.DataFrame:
+    """A row for each state, with its key and its name around these columns."""
+    keys = pd.DataFrame(world.key_columns(), range(len(world.states)))
+    return keys.assign(**columns, **{world.noun: list(map(world.name, world.states))})
+
+
 def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFrame:
-    world = result.world
-    keys = pd.DataFrame(world.key_columns(), range(len(numbers)))
-    frame = keys.join(pd.DataFrame(numbers, columns=list(names)))
+    columns = dict(zip(names, numbers.reshape(-1, len(names)).T, strict=True))
     if isinstance(result, Run):
-        frame["learned"] = result.by_state.known
-    return frame.assign(**{world.noun: list(map(world.name, world.states))})
+        columns["learned"] = result.by_state.known
+    return state_frame(result.world, **columns)
+
+
+def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
+    frames = {"Values": values_frame, "Q": q_frame, "Policy": policy_frame}
+    return {name: partial(frame, result) for name, frame in frames.items()}
+
+
+def stacked(frames: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
+    """One under another, with their keys in the first columns."""
+    return pd.concat(frames, names=[*names, None]).reset_index(list(names)).reset_index(drop=True)
 
 
 def episodes_frame(run: Run) -> pd.DataFrame:
     columns = {"return": run.returns, "steps": run.steps, "largest_change": run.changes}
     return pd.DataFrame({"episode": range(len(run.steps)), **columns, "cut": run.cut})
+
+
+def updates_frame(replay: Replay) -> pd.DataFrame:
+    """Steps count from 1, as on the page."""
+    fields = "action", "kind", "old", "target", "error", "step_size", "new"
+    rows = [
+        (update.step + 1, replay.world.name(update.state), *attrgetter(*fields)(update))
+        for update in replay
+    ]
+    return pd.DataFrame(rows, columns=["step", replay.world.noun, *fields])
 
 
 def model_frame(world: AnyWorld) -> pd.DataFrame:

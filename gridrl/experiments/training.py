@@ -21,6 +21,7 @@ from gridrl.mdp.model import Array
 from gridrl.parameters import Count, Number
 from gridrl.worlds.base import AnyWorld, State, as_world
 from gridrl.worlds.episodes import EXIT, Episodes, GivenStep, checked_episodes
+from gridrl.worlds.features import feature_matrix
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
 BUDGET = Count("budget", high=1e18, unset="none")
@@ -71,6 +72,14 @@ class Run(Result):
     def experience(self) -> Episodes | None:
         """The episodes that were given, if any were."""
         return self.settings.get("experience")
+
+    @property
+    def features(self) -> Array:
+        """x(s), shaped like `values` with one more axis. They are made once, in the first world."""
+        worlds, phases, slots = self.first_world.timeline
+        matrix = feature_matrix(self.first_world, self.settings["features"], slots)
+        in_force = phases[worlds.index(self.world)].states
+        return np.nan_to_num(self.world.view(matrix[in_force].toarray()))
 
     def episodes(self, count: int | None = None) -> Episodes:
         """The first `count` episodes, or all, in the form that `experience` takes."""

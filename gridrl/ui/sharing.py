@@ -8,8 +8,6 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from gridrl.experiments.results import Result
-from gridrl.experiments.tables import policy_frame, q_frame, values_frame
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
@@ -17,14 +15,6 @@ from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
 
 WIDTH = 480
-
-
-def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
-    return {
-        "Values": partial(values_frame, result),
-        "Q": partial(q_frame, result),
-        "Policy": partial(policy_frame, result),
-    }
 
 
 def link(settings: Settings) -> str:

@@ -19,6 +19,7 @@ from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
 
 P = ParamSpec("P")
+CsvTables = Mapping[str, Callable[[], pd.DataFrame]]  # by name; made only when downloaded
 
 # The pixels above a figure: the navigation, the tabs and the sentence, and a lesson's card.
 ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
@@ -39,7 +40,7 @@ class Exports(NamedTuple):
     """What Share offers for a tab."""
 
     snippet: str
-    tables: Mapping[str, Callable[[], pd.DataFrame]]  # made only when downloaded
+    tables: CsvTables
 
 
 def pack(figure: Figure) -> Packed:

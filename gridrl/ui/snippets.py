@@ -18,13 +18,21 @@ def entries(items: Sequence[Mapping[str, Any]]) -> str:
     return "entries = [\n" + "".join(f"    {item!r},\n" for item in items) + "]"
 
 
-def printed(result: str) -> str:
-    """A row at a time, as NumPy would leave out the middle of a large grid."""
-    return f"for row in {result}.values.round(4):\n    print(*row)"
+def printed(**arrays: str) -> str:
+    """Names each array, and prints it by rows, as NumPy would leave out a large one's middle."""
+    return "\n".join(
+        f'{name} = {source}\nprint("{name}", *{name}.round(4).tolist(), sep="\\n")'
+        for name, source in arrays.items()
+    )
+
+
+def printed_table(name: str, source: str) -> str:
+    return f"{name} = {source}\nprint({name}.to_string())"
 
 
 def snippet(world: AnyWorld, *lines: str) -> str:
-    return "\n".join(["import gridrl", "", f"world = {_world_source(cast(World, world))}", *lines])
+    body = "\n".join([f"world = {_world_source(cast(World, world))}", *lines])
+    return "import numpy as np\n" * ("np." in body) + f"import gridrl\n\n{body}"
 
 
 def _world_source(world: World) -> str:

@@ -221,9 +221,9 @@ class AnyWorld(ABC):
     def describe(self) -> str:
         return f"It has {counted(len(self.states), 'state')}, and {self.caption()}."
 
-    def caption(self) -> str:
-        stated = [self.rules[name].describe(getattr(self, name)) for name in self.main_rules]
-        return " · ".join(stated)
+    def caption(self, without: str = "") -> str:
+        stated = [name for name in self.main_rules if name != without]
+        return " · ".join(self.rules[name].describe(getattr(self, name)) for name in stated)
 
 
 @dataclass(frozen=True)

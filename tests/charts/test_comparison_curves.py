@@ -29,3 +29,13 @@ def test_charts_mark_the_change_and_use_the_optimum_in_force():
 def test_return_levels_are_for_epsilon_greedy(rule, levels):
     result = gridrl.compare(AIMA, ["sarsa"], seeds=1, episodes=5, epsilon=0.1, exploration=rule)
     assert len(curves.learning_curves(result).data["levels"]) == levels
+
+
+@pytest.mark.parametrize("x", ["episodes", "steps"])
+@pytest.mark.parametrize("length", ["episodes", "total_steps"])
+def test_a_curve_that_stops_before_some_runs_do_says_why(length, x):
+    result = gridrl.compare(AIMA, ["sarsa"], seeds=3, **{length: 200})
+    figure = curves.learning_curves(result, "return", x)
+    stops_early = figure.data["series"].x.max() < result.runs[x].max()
+    assert stops_early == (x not in length)
+    assert ("shortest run" in str(figure.spec["title"])) == stops_early

@@ -9,11 +9,9 @@ import pytest
 
 import gridrl
 from gridrl.settings import links
-from gridrl.settings.learners import Chosen
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, snippets
 from gridrl.ui.session.state import Session
-from gridrl.wording import number
 from tests.helpers import any_world
 from tests.ui.apps import opened, settings_for, text_of
 from tests.ui.test_pages import scrambled_settings
@@ -85,32 +83,6 @@ def exportss_are_kept(monkeypatch):
 
 def exports_of(app):
     return app.session_state["session"].exports()
-
-
-def test_a_runs_snippet_gives_the_pages_numbers():
-    settings = settings_for("td")
-    settings.learners.td = Chosen.of("dyna_q", episodes=50, seed=3)
-    app = opened("td", settings)
-    run = executed(exports_of(app).snippet)["run"]
-    assert number(gridrl.score(run).policy_value) in text_of(app)
-    assert exports_of(app).tables["Episodes"]()["return"].tolist() == run.returns.tolist()
-
-
-@pytest.mark.parametrize("method", ["value_iteration", "policy_iteration", "evaluation"])
-def test_a_plans_snippet_gives_the_pages_numbers(method):
-    settings = settings_for("planning", method=method)
-    settings.world = settings.world.replace(noise=0.3)
-    app = opened("planning", settings)
-    plan = executed(exports_of(app).snippet)["plan"]
-    assert f"**{plan.iterations} " in text_of(app)
-
-
-@pytest.mark.parametrize(("tab", "name"), [("policies", "Summary"), ("study", "Study")])
-def test_a_comparisons_snippet_gives_the_pages_numbers(tab, name):
-    exports = exports_of(opened("compare", settings_for("compare", tab=tab, episodes=30, seeds=3)))
-    result = executed(exports.snippet)["result"]
-    table = result.table if tab == "study" else result.summary.reset_index()
-    pd.testing.assert_frame_equal(table, exports.tables[name]())
 
 
 @pytest.mark.parametrize("page", ["environment", "planning", "td"])

@@ -97,6 +97,6 @@ def test_the_rule_of_exploration_in_use_is_shown():
 def test_the_snippet_repeats_a_run_whose_map_changed():
     _, request = page("dyna_q_plus", "shortcut-maze", **SHORTCUT)
     run = gridrl.train(request.world, request.algorithm, **request.settings)
-    snippet, names = request._replace(ready=Ready(run, run.work)).exports().snippet, {}
+    snippet, names = request._replace(ready=Ready(run, run.work)).snippet(), {}
     exec(snippet, names)
     assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()

@@ -1,16 +1,13 @@
 """Check my answer: a pasted answer, marked against what the page has computed."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.checking.verdict import OF, check
 from gridrl.errors import GridRLError
-from gridrl.experiments.results import Result
 from gridrl.settings.requests import PlanRequest
 from gridrl.ui import show
+from gridrl.ui.content import Content, Shown, shown_by
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of, peek, remembered
 from gridrl.worlds.base import AnyWorld
@@ -25,14 +22,14 @@ HINTS = {
 SPARE = 60  # px above the marked grid
 
 
-def box(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
-    """`source` is whatever decides the result, which is only computed for a new answer."""
-    for _ in show.folded(LABEL, f"{scope}.check"):
-        _form(scope, world, source, result)
+def box(scope: str, world: AnyWorld, shown: Shown) -> None:
+    """Against the results that the view shows, if it shows any."""
+    for _ in show.folded(LABEL, f"{scope}.check") if shown.answer_kinds else ():
+        _form(scope, world, shown)
 
 
-def plan_box(request: PlanRequest) -> None:
-    """Against the exact answer or, for a method that sweeps, against one sweep."""
+def plan_box(request: PlanRequest, shown: Shown) -> None:
+    """A method that sweeps can also be held to any one sweep."""
     for _ in show.folded(LABEL, "iterate.check"):
         sweep = None
         if "max_sweeps" in request.settings:
@@ -41,20 +38,26 @@ def plan_box(request: PlanRequest) -> None:
                 min_value=0,
                 max_value=request.settings["max_sweeps"],
                 value=None,
-                placeholder="None: the exact answer",
+                placeholder="None: the last frame",
                 key="iterate.check.sweep",
                 width=280,
                 persist_state="session",
             )
-        _form("iterate", request.world, (request, sweep), partial(request.after, sweep))
+        _form(
+            "iterate", request.world, shown if sweep is None else shown_by(_after, request, sweep)
+        )
 
 
-def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
+def _after(request: PlanRequest, sweep: int) -> Content:
+    return Content("", [], "", {}, dict.fromkeys(OF.options, request.after(sweep)))
+
+
+def _form(scope: str, world: AnyWorld, shown: Shown) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         of = st.radio(
             OF.label,
-            list(OF.options),
+            shown.answer_kinds,
             format_func=OF.options.__getitem__,
             horizontal=True,
             key=f"{scope}.check.of",
@@ -73,11 +76,11 @@ def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Resu
             return
 
         def mark() -> tuple[str, str, show.Packed]:
-            report = check(text, result(), of)
+            report = check(text, shown.content().checked[of], of)
             tone = "success" if report else "warning" if report.conclusive else "info"
             return tone, report.text, show.pack(grids.marked(report))
 
-        key = key_of(check, scope, source, text, of)
+        key = key_of(check, shown.key, text, of)
         if peek(key) is None:
             jobs.current().take_turn()
         try:

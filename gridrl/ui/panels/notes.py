@@ -19,9 +19,9 @@ def footnote(world: AnyWorld, settings: str = "") -> None:
     show.footnote(" ".join([*_oddities(world), settings]))
 
 
-def one_map_footnote(world: AnyWorld, settings: str = "") -> None:
-    """For a view in which the map never changes."""
-    caption = " · ".join(filter(None, [settings, world.caption()]))
+def one_map_footnote(world: AnyWorld, settings: str = "", varied: str = "") -> None:
+    """For a view in which the map never changes. The rule that it has `varied` is not stated."""
+    caption = " · ".join(filter(None, [settings, world.caption(without=varied)]))
     footnote(world, f"{first_map_note(world)} {caption}")
 
 

@@ -15,6 +15,7 @@ from gridrl.settings.requests import comparison_of
 from gridrl.settings.views import CompareView
 from gridrl.settings.whole import Settings
 from gridrl.ui import show, snippets
+from gridrl.ui.content import Shown
 from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
@@ -54,18 +55,25 @@ class CompareRequest(NamedTuple):
     def comparison(self) -> Comparison:
         return _comparison(self.batch)
 
-    def exports(self) -> show.Exports:
-        result = self.comparison()
-        seeds = len(result.trials[0])
-        call = snippets.call("compare", "world", "entries", seeds=seeds, **self.shared)
-        code = self.snippet(call)
-        return show.Exports(
-            code, {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
-        )
-
-    def snippet(self, call: str) -> str:
+    def snippet(self, call: str, *lines: str) -> str:
         entries = snippets.entries(self.entries)
-        return snippets.snippet(self.world, entries, f"result = {call}", "print(result)")
+        return snippets.snippet(self.world, entries, f"result = {call}", "print(result)", *lines)
+
+    def call(self) -> str:
+        """The Python for the seeds that are done."""
+        seeds = self.comparison().seeds
+        return snippets.call("compare", "world", "entries", seeds=seeds, **self.shared)
+
+    def tables(self) -> show.CsvTables:
+        result = self.comparison()
+        return {"Summary": result.summary.reset_index, "Every seed": result.runs.copy}
+
+    def headline(self, shown: Shown) -> None:
+        """A view's sentence, and why no more seeds will come, if the limit is why."""
+        batch, why = self.batch, ""
+        if batch.seeds_done < batch.seeds and batch.work > self.budget:
+            why = f" The other seeds do not fit in the limit of {self.budget:,} steps of work."
+        show.headline(shown.sentence + why, shown.exports)
 
     def opening(self, seeds: int, complete: bool) -> str:
         """How each tab's sentence begins."""
@@ -79,7 +87,6 @@ _comparison = lru_cache(maxsize=2)(Comparison.of)
 
 
 class CompareSummary(NamedTuple):
-    opening: str  # of each tab's sentence
     caption: str
     table: str  # Markdown
     seeds: int
@@ -92,8 +99,7 @@ class CompareSummary(NamedTuple):
 @cached
 def compare_summary(request: CompareRequest) -> CompareSummary:
     result = request.comparison()
-    seeds, first = len(result.trials[0]), result.entries[0]
-    opening = request.opening(seeds, result.complete)
+    seeds, first = result.seeds, result.entries[0]
     stated = [in_effect(entry.learner, entry.settings) for entry in result.entries]
     common = {
         name: value
@@ -109,7 +115,7 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
         clearest = result.clearest_measure([m for m in measures if m != "cumulative_reward"])
     fair = result.explore_alike or len(result.entries) == 1
     table = _table(result)
-    return CompareSummary(opening, caption, table, seeds, arriving, measures, clearest, fair)
+    return CompareSummary(caption, table, seeds, arriving, measures, clearest, fair)
 
 
 def offered_measures(entries: list[Entry]) -> dict[str, str]:

@@ -1,11 +1,14 @@
 """Curves: means over the seeds as learning goes on, and every seed at the end."""
 
+from functools import partial
+
 import streamlit as st
 
 from gridrl.charts import curves
 from gridrl.experiments.comparing import AXIS
 from gridrl.settings.views import CompareView
-from gridrl.ui import show
+from gridrl.ui import show, snippets
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import (
@@ -15,16 +18,21 @@ from gridrl.ui.panels.compare.comparisons import (
     measure_control,
 )
 from gridrl.ui.panels.compare.verdict import verdict
-from gridrl.ui.server.cache import cached
 
 CONTROL_ROW = 50
 
 
-@cached
-def _drawn(request: CompareRequest, measure: str, x: str) -> tuple[str, show.Packed, show.Packed]:
+def _content(request: CompareRequest, measure: str, x: str) -> Content:
     result = request.comparison()
-    lines, dots = curves.learning_curves(result, measure, x), curves.seed_dots(result, measure)
-    return verdict(result, measure), show.pack(lines), show.pack(dots)
+    sentence = f"{request.opening(result.seeds, result.complete)}, {verdict(result, measure)}"
+    figures = curves.learning_curves(result, measure, x), curves.seed_dots(result, measure)
+    code = request.snippet(
+        request.call(),
+        snippets.printed_table("curves", f"result.curves({measure!r}, {x!r})"),
+        snippets.printed_table("every_seed", "result.runs"),
+    )
+    tables: show.CsvTables = {"Curves": partial(result.curves, measure, x), **request.tables()}
+    return Content(sentence, figures, code, tables)
 
 
 def panel(request: CompareRequest, view: CompareView) -> None:
@@ -33,10 +41,10 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     with st.container(horizontal=True, gap="small"):
         measure, usual = measure_control(found, view), "steps" if view.total_steps else "episodes"
         x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual)
-    sentence, lines, dots = _drawn(request, measure, x)
+    shown = shown_by(_content, request, measure, x)
     with top:
-        show.headline(f"{found.opening}, {sentence}", request.exports)
-        for column, figure in zip(st.columns([5, 3]), (lines, dots), strict=True):
+        request.headline(shown)
+        for column, figure in zip(st.columns([5, 3]), shown.figures, strict=True):
             show.chart(figure, column, spare=CONTROL_ROW)
     fairness_note(found, measure)
     notes.settings_footnote(

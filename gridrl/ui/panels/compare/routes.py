@@ -1,8 +1,11 @@
 """Policies: each entry's route or values for one seed, beside the exact answer."""
 
+from collections.abc import Callable
+from functools import partial
 from math import ceil
 from typing import Any, cast
 
+import pandas as pd
 import streamlit as st
 
 from gridrl.charts import grids, palette
@@ -11,14 +14,15 @@ from gridrl.charts.scenes import shared_span
 from gridrl.experiments.batches import KEPT_SEEDS
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import evaluated, solve
+from gridrl.experiments.tables import policy_frame, stacked, values_frame
 from gridrl.experiments.trials import Entry
 from gridrl.settings.views import CompareView
-from gridrl.ui import show
+from gridrl.ui import show, snippets
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
-from gridrl.ui.server.cache import cached
 from gridrl.worlds.base import AnyWorld
 
 CONTROL_ROW = 50
@@ -51,10 +55,10 @@ def _span(exact: list[Result], ended: list[Result]) -> Span:
     return min(low for low, _ in spans), max(high for _, high in spans)
 
 
-@cached
-def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Packed]:
+def _content(request: CompareRequest, holding: CompareRequest, seed: int, layer: str) -> Content:
+    """`holding` is the comparison that has kept this seed's tables."""
     result = request.comparison()
-    trials = [trials[offset] for trials in result.trials]
+    trials = [trials[seed - holding.shared["seed"]] for trials in holding.comparison().trials]
     ended = [cast(Result, trial.result) for trial in trials]
     exact = _exact_answers(result.entries, ended)
     span, figures = _span(list(exact.values()), ended), []
@@ -72,12 +76,23 @@ def _figures(request: CompareRequest, offset: int, layer: str) -> list[show.Pack
     for title, answer in exact.items():
         colour = palette.INK if layer == "routes" and not answer.fixed_policy else ""
         figures.append(grids.compared(answer, title, span, route_colour=colour))
-    return list(map(show.pack, figures))
+    code = request.snippet(
+        request.call(),
+        f"shared = {request.shared | {'seed': seed}!r}",
+        "runs = [gridrl.train(world, **entry, **shared) for entry in entries]",
+        snippets.printed(
+            values="np.array([run.values for run in runs])",
+            policy="np.array([run.policy for run in runs])",
+        ),
+    )
 
+    def by_entry(frame: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
+        pairs = zip(result.entries, ended, strict=True)
+        return stacked({(entry.label, seed): frame(end) for entry, end in pairs}, "entry", "seed")
 
-@cached
-def _sentence(request: CompareRequest) -> str:
-    return verdict(request.comparison())
+    tables = {"Values": partial(by_entry, values_frame), "Policy": partial(by_entry, policy_frame)}
+    sentence = f"{request.opening(result.seeds, result.complete)}, {verdict(result)}"
+    return Content(sentence, figures, code, {**request.tables(), **tables})
 
 
 def _across(world: AnyWorld, count: int) -> int:
@@ -92,7 +107,6 @@ def _across(world: AnyWorld, count: int) -> int:
 def panel(request: CompareRequest, view: CompareView) -> None:
     request = request.compared()
     found, first = compare_summary(request), request.shared["seed"]
-    show.headline(f"{found.opening}, {_sentence(request)}", request.exports)
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         layer = control(view, CompareView.layer, "buttons") if len(found.measures) > 1 else "values"
@@ -100,11 +114,14 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         seeds = first, first + found.seeds - 1
         look: dict[str, Any] = {"width": 130, "label_visibility": "collapsed"}
         seed = within(view, CompareView.shown_seed, *seeds, found.arriving_seed, **look)
-    if seed - first < KEPT_SEEDS:
-        figures = _figures(request, seed - first, layer)
-    else:
+    holding = request
+    if seed - first >= KEPT_SEEDS:
         alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)
-        figures = _figures(alone.compared(), 0, layer)
+        holding = alone.compared()
+    shown = shown_by(_content, request, holding, seed, layer)
+    figures = shown.figures
+    with above:
+        request.headline(shown)
     across = _across(request.world, len(figures))
     for start in range(0, len(figures), across):
         columns = above.columns(across, gap="xsmall")

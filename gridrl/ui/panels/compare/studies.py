@@ -16,14 +16,14 @@ from gridrl.settings.learners import learner_parameters
 from gridrl.settings.section import Setting
 from gridrl.settings.views import CompareView
 from gridrl.ui import show, snippets
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, offered_measures
-from gridrl.ui.server.cache import cached, key_of
-from gridrl.wording import counted, listed
+from gridrl.ui.panels.compare.verdict import study_verdict
+from gridrl.ui.server.cache import key_of
 
 MAX_VALUES = 12
-MOST_NAMED = 3  # with more lines, the sentence names only the best
 CONTROL_ROW = 80
 MENU_WIDTH = 165
 
@@ -54,40 +54,19 @@ def _values(parameter: Number, text: str) -> list[float]:
     return sorted(set(map(parameter.check, numbers)))
 
 
-def _exports(request: CompareRequest, varied: Varied, average: bool) -> show.Exports:
+def _content(request: CompareRequest, varied: Varied, measure: str, average: bool) -> Content:
     result = Study.of(request.batch, varied.name, average)
     options = {"lines": varied.lines, "average": average}
     options = {name: value for name, value in options.items() if value}
     arguments = "world", "entries", repr(varied.name), repr(varied.values)
     call = snippets.call("study", *arguments, seeds=result.seeds, **options, **request.shared)
-    return show.Exports(request.snippet(call), {"Study": result.table.copy})
-
-
-@cached
-def _drawn(
-    request: CompareRequest, varied: Varied, measure: str, average: bool
-) -> tuple[str, show.Packed]:
-    result = Study.of(request.batch, varied.name, average)
-    sentence = f"{request.opening(result.seeds, result.complete)}, {_finding(result, measure)}"
-    return sentence, show.pack(curves.parameter_study(result, measure))
-
-
-def _finding(result: Study, measure: str) -> str:
-    lower = measure in ("steps", "value_error")
-    rows = result.table[result.table.measure == measure]
-    ranked = rows[rows["mean"].notna()].sort_values(["left_out", "mean"], ascending=[True, lower])
-    best = ranked.drop_duplicates("entry")
-    best = best.sort_index() if len(best) <= MOST_NAMED else best.head(1)
-    extremes = [
-        f"**{result.parameter.describe(row[result.parameter.name])}** for {show.plain(row.entry)}"
-        for _, row in best.iterrows()
-    ]
-    finding = "no run has a finite value."
-    if extremes:
-        finding = f"the mean is {'lowest' if lower else 'highest'} at {listed(extremes)}."
-    if diverged := int(rows.diverged.sum()):
-        finding += f" The estimates **diverged** in {counted(diverged, 'run')}."
-    return finding
+    opening = request.opening(result.seeds, result.complete)
+    return Content(
+        f"{opening}, {study_verdict(result, measure)}",
+        [curves.parameter_study(result, measure)],
+        request.snippet(call, "study = result.table"),
+        {"Study": result.table.copy},
+    )
 
 
 def _variable(entries: list[Entry]) -> dict[str, Number]:
@@ -147,8 +126,8 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     varied = Varied(name, _values(offered[name], text), lines)
     with top:
         request = _started(request, varied)
-        sentence, figure = _drawn(request, varied, measure, average)
-        show.headline(sentence, partial(_exports, request, varied, average))
-        show.chart(figure, spare=CONTROL_ROW - 20)
+        shown = shown_by(_content, request, varied, measure, average)
+        request.headline(shown)
+        show.chart(shown.figures[0], spare=CONTROL_ROW - 20)
     length = CompareView.total_steps if view.total_steps else CompareView.episodes
     notes.settings_footnote(request.world, length.parameter.describe(view.plain[length.name]))

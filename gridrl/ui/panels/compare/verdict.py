@@ -1,11 +1,16 @@
-"""Compare's one sentence. It names a winner only where the 95% intervals support one."""
+"""Compare's sentences. They name a winner only where the 95% intervals support one."""
+
+import pandas as pd
 
 from gridrl.experiments.comparing import Comparison
 from gridrl.experiments.solving import solve
+from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import policy_kind
 from gridrl.ui.show import plain
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld
+
+MOST_NAMED = 3  # with more lines in a study, their points are ranked together
 
 
 def verdict(result: Comparison, measure: str | None = None) -> str:
@@ -93,3 +98,36 @@ def _diverging(result: Comparison) -> str:
     if not diverged:
         return ""
     return f" The estimates **diverged** for {listed(diverged)}, which ended those runs."
+
+
+def study_verdict(result: Study, measure: str) -> str:
+    rows = result.table[result.table.measure == measure]
+    lower = measure in ("steps", "value_error")
+    end = "lowest" if lower else "highest"
+    # A mean that lacks some runs, or has some that were cut short, is no match for a whole one.
+    whole = rows[rows["mean"].notna() & (rows.left_out == 0) & (rows.diverged == 0)]
+    lines = [line for _, line in whole.groupby("entry", sort=False)]
+    found = []
+    for points in lines if len(lines) <= MOST_NAMED else [whole]:
+        best = _among_the_best(points, lower)
+        if len(best) < len(points) and best.entry.nunique() == 1:
+            values = [f"**{result.parameter.describe(v)}**" for v in best[result.parameter.name]]
+            found.append(f"{' or '.join(values)} for {plain(best.entry.iloc[0])}")
+    finding = (
+        f"the mean is {end} at {listed(found)}." if found else f"no value is clearly the {end}."
+    )
+    if found and len(found) < len(lines) <= MOST_NAMED:
+        finding += " Elsewhere no value is clearly best."
+    if len(whole) < len(rows):
+        finding += " Values with a run that diverged or has no finite result are not ranked."
+    if diverged := int(rows.diverged.sum()):
+        finding += f" The estimates **diverged** in {counted(diverged, 'run')}."
+    return finding
+
+
+def _among_the_best(points: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
+    """The points whose interval meets that of the best. One seed has none, so all then do."""
+    best = points.sort_values("mean", ascending=lower_is_better).iloc[0]
+    rounding = 1e-9 * abs(best["mean"])
+    apart = (points.high < best.low - rounding) | (points.low > best.high + rounding)
+    return points[~apart]

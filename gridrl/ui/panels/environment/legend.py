@@ -25,5 +25,5 @@ def legend_html(world: AnyWorld) -> str:
 
 
 def exports(world: AnyWorld) -> show.Exports:
-    code = snippets.snippet(world, snippets.printed("gridrl.solve(world)"))
+    code = snippets.snippet(world, snippets.printed(values="gridrl.solve(world).values"))
     return show.Exports(code, {"Model": lambda: model_frame(world)})

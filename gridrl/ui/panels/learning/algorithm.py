@@ -60,7 +60,7 @@ def panel(request: RunRequest) -> None:
     sentence = f"**{learner.title}.** {show.plain(learner.idea)}"
     if learner.section:
         sentence += f" It is §{learner.section} of Sutton & Barto, 2nd edition."
-    show.headline(sentence, lambda: request.trained().exports())
+    show.headline(sentence, lambda: show.Exports(request.snippet("print(gridrl.score(run))"), {}))
     for equation in equations(request.learner, request.settings):
         st.latex(equation)
     show.source(learner.learn)

@@ -8,18 +8,18 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.charts import updates
-from gridrl.charts.figure import Figure
 from gridrl.charts.frames import frames_of, window
 from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
 from gridrl.declaring import settings_caption
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.scoring import Scorer
-from gridrl.experiments.tables import experience_frame
+from gridrl.experiments.tables import experience_frame, updates_frame
 from gridrl.experiments.training import Run, replay_of
 from gridrl.settings.views import LearningView
-from gridrl.ui import show
+from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.learning.runs import RunRequest
@@ -47,12 +47,27 @@ def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]
     return Ready(replay, episode)
 
 
-@show.cached_figure
-def _figure(early: RunRequest, replay: Ready[Replay], step: int | None, what_if: WhatIf) -> Figure:
-    run = early.run()
+def _content(
+    request: RunRequest, early: RunRequest, ready: Ready[Replay], step: int | None, what_if: WhatIf
+) -> Content:
+    run, replay, episode = early.run(), ready.result, ready.extent
     exact = Scorer(run).exact().by_state.values
     span = shared_span(run.world, [exact], [run.by_state.known_values])
-    return updates.episode(run, replay.result, step=step, what_if=what_if, span=span)
+    figure = updates.episode(run, replay, step=step, what_if=what_if, span=span)
+    lines = [
+        f"replay = run.replay({episode}{'' if replay.complete else f', {MAX_EVENTS}'})",
+        snippets.printed(updates="np.array([[u.old, u.error, u.new] for u in replay])"),
+    ]
+    if what_if != WhatIf():
+        redone = f"replay.what_if(u, alpha={what_if.alpha}, gamma={what_if.gamma})"
+        lines.append(f"print([getattr({redone}, 'new', None) for u in replay])")
+    code = (early if run.complete else request).snippet(*lines)
+    episodes = episodes_of(replay.moves)
+    tables = {
+        "Updates": partial(updates_frame, replay),
+        "This episode": partial(experience_frame, request.world, episodes, episode),
+    }
+    return Content(_length(replay, episode), [figure], code, tables)
 
 
 def _telling_episode(run: Run) -> int:
@@ -81,13 +96,6 @@ def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
     return WhatIf(alpha, gamma)
 
 
-def _exports(request: RunRequest, replay: Ready[Replay]) -> show.Exports:
-    snippet, tables = request.trained().exports()
-    episodes = episodes_of(replay.result.moves)
-    steps = partial(experience_frame, request.world, episodes, replay.extent)
-    return show.Exports(snippet, {**tables, "This episode": steps})
-
-
 def _length(replay: Replay, episode: int) -> str:
     text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
     cut = "" if replay.complete else " before the recording stops"
@@ -107,8 +115,9 @@ def panel(request: RunRequest, view: LearningView) -> None:
         what_if = _what_if(request, view, replay.result)
         st.caption(length)
     step = step and step - 1
-    figure = _figure(early, replay, step, what_if)
-    session.exports, session.description = partial(_exports, request, replay), length
+    shown = shown_by(_content, request, early, replay, step, what_if)
+    [figure] = shown.figures
+    session.exports, session.description = shown.exports, shown.sentence
     with left:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)

@@ -17,7 +17,8 @@ from gridrl.experiments.training import Run, train
 from gridrl.settings.requests import training_of
 from gridrl.settings.views import LearningView
 from gridrl.settings.whole import Settings
-from gridrl.ui import sharing, show, sidebar, snippets
+from gridrl.ui import show, sidebar, snippets
+from gridrl.ui.content import Shown
 from gridrl.ui.controls import control
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
@@ -63,22 +64,36 @@ class RunRequest(NamedTuple):
         assert self.ready
         return self.ready.result
 
-    def exports(self) -> show.Exports:
-        run = self.run()
-        settings = self.settings | ({} if run.complete else {"budget": run.budget})
+    def call(self) -> str:
+        """The Python for its run. Before that is made, it is not known to fit in the budget."""
+        settings = self.settings | {"budget": self.run().budget if self.ready else self.budget}
+        if self.ready and self.run().complete:
+            del settings["budget"]
         if settings["total_steps"]:
             del settings["episodes"]
-        call = snippets.call("train", "world", repr(self.algorithm), **settings)
-        code = snippets.snippet(
-            run.first_world, f"run = {call}", "print(gridrl.score(run))", snippets.printed("run")
-        )
-        files = sharing.result_tables(run) | {"Episodes": partial(episodes_frame, run)}
+        return snippets.call("train", "world", repr(self.algorithm), **settings)
+
+    def snippet(self, *lines: str) -> str:
+        return snippets.snippet(self.world, f"run = {self.call()}", *lines)
+
+    def history_tables(self) -> show.CsvTables:
+        run = self.run()
         count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
         name = "Experience" if count == len(run.steps) else f"First {count} episodes"
-        files[name] = lambda: experience_frame(self.world, run.episodes(count))
-        if run.learner.predicts or run.learner.learns_policy:
-            del files["Q"]
-        return show.Exports(code, files)
+        return {
+            "Episodes": partial(episodes_frame, run),
+            name: lambda: experience_frame(self.world, run.episodes(count)),
+        }
+
+
+def headline(request: RunRequest, shown: Shown) -> None:
+    """A view's sentence, and why its run is partial, if it is."""
+    run, why = request.run(), ""
+    if not run.complete and run.budget == request.budget:
+        why = f" The run stopped at the limit of {request.budget:,} steps of work."
+    elif not run.complete:
+        why = " The run is not finished."
+    show.headline(shown.sentence + why, shown.exports)
 
 
 def controls(settings: Settings, view: LearningView) -> None:
@@ -132,7 +147,7 @@ def _diverged(scorer: Scorer) -> str:
     last = scorer.run.snapshots[-1]
     estimates = np.append(last.table, last.values)
     return (
-        "the estimates **have diverged**. One has reached "
+        "the estimates **have diverged**, which ended the run. One has reached "
         f"{number(estimates[np.nanargmax(abs(estimates))], 3)}, while the start is truly worth "
         f"{number(scorer.exact().start_value)}."
     )

@@ -1,32 +1,43 @@
 """Training: the learned grid, the exact one and the learning curve, under one cursor."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gridrl.algorithms.dyna import adp_prediction
 from gridrl.charts import grids, playback, run_curves
 from gridrl.charts.figure import Figure
-from gridrl.charts.palette import Span
+from gridrl.checking.verdict import OF
 from gridrl.declaring import in_effect, is_linear, settings_caption
+from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
+from gridrl.experiments.solving import evaluated
+from gridrl.experiments.tables import (
+    q_frame,
+    result_tables,
+    state_frame,
+    values_frame,
+)
 from gridrl.experiments.training import Run
 from gridrl.parameters import Choice
 from gridrl.settings.views import LearningView
-from gridrl.ui import show
+from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
+from gridrl.ui.content import Content, Shown, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.learning import representation
-from gridrl.ui.panels.learning.runs import RunRequest, run_summary
-from gridrl.ui.server.cache import cached
+from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
 REMARK_ROW = 34
 TWO_CORRIDORS = 220  # pixels above the curve
 Q_SIDE_BY_SIDE = 6  # the greatest width at which two figures of Q can be read in one row
+EVALUATED = "gridrl.evaluate(run.world, run.policy)"
 
 
 def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
@@ -49,20 +60,25 @@ def panel(request: RunRequest, view: LearningView) -> None:
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
         beside = st.container()
-        shown = among(view, LearningView.grid, _offered(request, view), "buttons")
+        name = among(view, LearningView.grid, _offered(request, view), "buttons")
+    if name == "two_epsilons":
+        with figure:
+            _two_epsilons(request, view, beside)
+        shared = {key: value for key, value in request.settings.items() if key != "epsilon"}
+        notes.settings_footnote(request.world, settings_caption(request.learner, shared))
+        return
     draw = {
         "values": _played,
         "q": _action_values,
         "visits": _visits,
-        "two_epsilons": _two_epsilons,
         "model": representation.model,
         "features": representation.features,
         "fit": representation.fit,
     }
     with figure:
-        request = request if shown == "two_epsilons" else request.trained()
-        caption = draw[shown](request, view, beside)
-    if shown == "values" and not st.context.is_embedded:
+        request = request.trained()
+        shown = draw[name](request, view, beside)
+    if name == "values" and not st.context.is_embedded:
         with st.container(horizontal=True, vertical_alignment="center"):
             among(view, LearningView.curve, _curve_names(request.run()), "buttons")
             key = f"A grey {request.world.noun} is unknown."
@@ -72,17 +88,34 @@ def panel(request: RunRequest, view: LearningView) -> None:
                 control(view, LearningView.mistakes)
                 key = f"A red outline marks a wrong arrow. {key}"
             st.caption(key, width="stretch")
-    notes.settings_footnote(request.world, caption)
-    if request.ready:
-        answer_box.box(view.scope, request.world, request, request.run)
+    notes.settings_footnote(request.world, run_summary(request).caption)
+    answer_box.box(view.scope, request.world, shown)
 
 
-@cached
-def _playback(request: RunRequest, span: Span, outlined: bool) -> tuple[show.Packed, show.Packed]:
-    run = request.run()
+def _values_content(request: RunRequest, outlined: bool) -> Content:
+    run, summary = request.run(), run_summary(request)
     exact = Scorer(run).exact()
-    learned = playback.training(run, span=span, exact=exact if outlined else None)
-    return show.pack(learned), show.pack(playback.exact_answer(run, span=span))
+    figures = (
+        playback.training(run, span=summary.span, exact=exact if outlined else None),
+        playback.exact_answer(run, span=summary.span),
+    )
+    checked: dict[str, Result] = dict.fromkeys(OF.options, run)
+    tables, arrays = result_tables(run), {"values": "run.values", "q": "run.q"}
+    if run.learner.predicts or run.learner.learns_policy:
+        del checked["q"], tables["Q"], arrays["q"]
+    if run.learner.learns_policy:  # its grid has the policy's exact values, and not the estimates
+        checked["values"] = evaluated(run.world, run.by_state.policy)
+        tables["Values"] = partial(values_frame, checked["values"])
+        arrays["values"] = EVALUATED + ".values"
+        if not np.isnan(run.start_value):
+            tables["Estimates"], arrays["estimates"] = partial(values_frame, run), "run.values"
+    code = request.snippet(
+        f"exact = {EVALUATED if run.learner.predicts else 'gridrl.solve(run.world)'}",
+        "print(gridrl.score(run), run.start_value, exact.start_value)",
+        snippets.printed(**arrays, policy="run.policy", true_values="exact.values"),
+    )
+    tables |= {"True values": partial(values_frame, exact), **request.history_tables()}
+    return Content(summary.sentence, figures, code, tables, checked)
 
 
 def _curve_names(run: Run) -> dict[str, str]:
@@ -106,13 +139,12 @@ def _curve(request: RunRequest, name: str) -> Figure:
     return run_curves.errors(run) if name == "errors" else run_curves.rewards(run)
 
 
-def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
-    found = run_summary(request)
-    show.headline(found.sentence, request.exports)
-    spare = REMARK_ROW * _show_remark(found.remark)
+def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
     # A mix of actions can be the best that the features allow, so it is no mistake.
-    outlined = view.mistakes and not request.learner.learns_policy
-    learned, exact = _playback(request, found.span, outlined)
+    shown = shown_by(_values_content, request, view.mistakes and not request.learner.learns_policy)
+    headline(request, shown)
+    spare = REMARK_ROW * _show_remark(run_summary(request).remark)
+    learned, exact = shown.figures
     played = st.container(key="played")
     if request.world.layout.is_strip:
         show.chart(learned, played, played=True)
@@ -129,7 +161,7 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> str:
     show.chart(_curve(request, view.curve), right, spare=spare, played=True)
     with beside:
         components.player(learned.captions, learned.opening, request)
-    return found.caption
+    return shown
 
 
 def _show_remark(remark: str) -> bool:
@@ -140,11 +172,10 @@ def _show_remark(remark: str) -> bool:
     return True
 
 
-@cached
-def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.Packed]:
+def _q_content(request: RunRequest) -> Content:
     run = request.run()
     world, exact = run.world, Scorer(run).exact()
-    span, s = grids.q_span(exact, span), world.model.starts[0]
+    span, s = grids.q_span(exact, run_summary(request).span), world.model.starts[0]
     a = int(run.by_state.policy[s].argmax())
     sentence = (
         f"Each {world.noun} holds an estimate for each action, with the greatest in bold. At "
@@ -154,23 +185,28 @@ def _q_figures(request: RunRequest, span: Span) -> tuple[str, show.Packed, show.
     )
     learned = grids.action_values(run, f"{run.learner.title}: estimates of Q", span=span)
     best = grids.action_values(exact, "The optimum: true Q", span=span)
-    return sentence, show.pack(learned), show.pack(best)
+    code = request.snippet(snippets.printed(q="run.q", true_q="gridrl.solve(run.world).q"))
+    tables = {"Q": partial(q_frame, run), "True Q": partial(q_frame, exact)}
+    return Content(sentence, [learned, best], code, tables, dict.fromkeys(OF.options, run))
 
 
-def _action_values(request: RunRequest, view: LearningView, beside: Any) -> str:
-    found = run_summary(request)
-    sentence, learned, best = _q_figures(request, found.span)
-    show.headline(sentence, request.exports)
+def _action_values(request: RunRequest, view: LearningView, beside: Any) -> Shown:
+    shown = shown_by(_q_content, request)
+    headline(request, shown)
+    learned, best = shown.figures
     if request.world.layout.width <= Q_SIDE_BY_SIDE:
         for column, figure in zip(st.columns(2), (learned, best), strict=True):
             show.chart(figure, column, played=True)
     else:
         show.chart(best if beside.toggle("Show the optimum instead") else learned, played=True)
-    return found.caption
+    return shown
 
 
-@cached
-def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
+def _visits_frame(run: Run) -> pd.DataFrame:
+    return state_frame(run.world, visits=run.world.by_state(run.visits))
+
+
+def _visits_content(request: RunRequest) -> Content:
     run = request.run()
     noun = run.world.noun
     unseen = counted(int((run.world.by_state(run.visits) == 0).sum()), noun)
@@ -178,14 +214,15 @@ def _visit_figure(request: RunRequest) -> tuple[str, show.Packed]:
         f"The agent took **{counted(int(run.visits.sum()), 'step')}**. Each {noun} shows how many "
         f"began there, which leaves {unseen} unvisited."
     )
-    return sentence, show.pack(grids.visits(run))
+    code = request.snippet("print(run.visits.sum())", snippets.printed(visits="run.visits"))
+    return Content(sentence, [grids.visits(run)], code, {"Visits": partial(_visits_frame, run)})
 
 
-def _visits(request: RunRequest, view: LearningView, beside: Any) -> str:
-    sentence, figure = _visit_figure(request)
-    show.headline(sentence, request.exports)
-    show.chart(figure, played=True)
-    return run_summary(request).caption
+def _visits(request: RunRequest, view: LearningView, beside: Any) -> Shown:
+    shown = shown_by(_visits_content, request)
+    headline(request, shown)
+    show.chart(shown.figures[0], played=True)
+    return shown
 
 
 def at_two_epsilons(request: RunRequest, view: LearningView) -> list[RunRequest]:
@@ -198,26 +235,34 @@ def at_two_epsilons(request: RunRequest, view: LearningView) -> list[RunRequest]
     ]
 
 
-@cached
-def _visits_of_both(requests: list[RunRequest]) -> tuple[str, list[show.Packed]]:
-    runs = [request.run() for request in requests]
+def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
+    runs = low.run(), high.run()
     top, figures, means = max(run.visits.max() / run.visits.sum() for run in runs), [], []
     for run in runs:
         at = f"at ε {run.settings['epsilon']:g}" + ("" if run.complete else " (partial)")
         means.append(f"**{number(run.returns.mean(), 3)}** {at}")
-        figures.append(show.pack(grids.visits(run, f"Visits {at}", top_share=top)))
-    key = f"Numbers count steps, and colour is a {runs[0].world.noun}'s share of its run."
-    return f"The mean return is {listed(means)}. {key}", figures
+        figures.append(grids.visits(run, f"Visits {at}", top_share=top))
+    key = f"Numbers count steps, and colour is a {low.world.noun}'s share of its run."
+    code = snippets.snippet(
+        low.world,
+        f"low = {low.call()}",
+        f"high = {high.call()}",
+        "print(low.returns.mean(), high.returns.mean())",
+        snippets.printed(low_visits="low.visits", high_visits="high.visits"),
+    )
+    tables = {
+        "Low visits": partial(_visits_frame, low.run()),
+        "High visits": partial(_visits_frame, high.run()),
+    }
+    return Content(f"The mean return is {listed(means)}. {key}", figures, code, tables)
 
 
-def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> str:
+def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> None:
     with beside.container(horizontal=True, gap="medium"):
         control(view, LearningView.low_epsilon, "dragged")
         control(view, LearningView.high_epsilon, "dragged")
-    requests = [each.trained() for each in at_two_epsilons(request, view)]
-    sentence, figures = _visits_of_both(requests)
-    show.headline(sentence, requests[0].exports)
-    for column, figure in zip(st.columns(2), figures, strict=True):
+    low, high = (each.trained() for each in at_two_epsilons(request, view))
+    shown = shown_by(_two_epsilons_content, low, high)
+    headline(high if low.run().complete else low, shown)
+    for column, figure in zip(st.columns(2), shown.figures, strict=True):
         show.chart(figure, column, spare=20, played=True)
-    shared = {name: value for name, value in request.settings.items() if name != "epsilon"}
-    return settings_caption(request.learner, shared)

@@ -9,14 +9,16 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.exact.chains import Chain
-from gridrl.exact.operators import backup, greedy_on
+from gridrl.exact.operators import greedy_on
 from gridrl.exact.optimum import PolicyImprovement
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result, Tables
+from gridrl.experiments.tables import q_frame, values_frame
 from gridrl.mdp.model import Array
 from gridrl.settings.requests import PlanRequest
 from gridrl.settings.views import PlanningView
-from gridrl.ui import show
+from gridrl.ui import show, snippets
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.planning import plans
@@ -25,6 +27,7 @@ from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 SMALL_SYSTEM = 25  # states
+STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
 
 
 class Backup(NamedTuple):
@@ -33,26 +36,35 @@ class Backup(NamedTuple):
     result: Result
     title: str
     best: Array  # (action,) True for each greedy action, or for each that a fixed policy takes
+    code: list[str]  # Python that gives the values and the action values
 
 
 @cached
 def _backup(request: PlanRequest, state: State, sweep: int | None) -> Backup:
     world, model = request.world, request.world.model
     s, result = world.index[state], request.after(sweep)
+    whole = snippets.printed(values="result.values", q="result.q")
     if sweep is None or not isinstance(result, Plan):
-        return Backup(result, "Exact values", result.by_state.arrows[s])
+        code = [f"result = {plans.exact_call(request)}", whole]
+        return Backup(result, "Exact values", result.by_state.arrows[s], code)
     policy = result.by_state.policy
     if result.round_policies:
         best = PolicyImprovement(model).evaluate(policy).greedy[s]
-        return Backup(result.alone(), f"Values of round {result.iterations}", best)
+        code = [f"result = {plans.call(request, max_rounds=result.iterations)}", whole]
+        return Backup(result.alone(), f"Values of round {result.iterations}", best, code)
     V, after = result.state_history[-2:]
     title = f"Values after sweep {sweep - 1:,}"
+    code = [f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}"]
+    code.append("before, after = plan.history[-2:]")
     if result.in_place:
         V = np.where(np.arange(model.n_states) < s, after, V)
         title = f"Part way through sweep {sweep:,}"
+        done = world.places.index(state)
+        code.append(f"before.flat[:{done}] = after.flat[:{done}]  # already updated in this sweep")
+    code.append(snippets.printed(values="before", q="plan.backed_up"))
     arrows = result.by_state.arrows if result.fixed_policy else greedy_on(model, V)
-    tables = Tables.planned(world, V, backup(model, V, model.gamma).T, policy, arrows)
-    return Backup(Result(world, tables), title, arrows[s])
+    tables = Tables.planned(world, V, result.backed_up, policy, arrows)
+    return Backup(Result(world, tables), title, arrows[s], code)
 
 
 def _decimals(result: Result) -> int:
@@ -65,15 +77,15 @@ def _decimals(result: Result) -> int:
     return max(1, width - len(f"{abs(values).max(initial=0):.0f}") - 1)
 
 
-@cached
-def _figures(
-    request: PlanRequest, state: State, sweep: int | None, action: int
-) -> tuple[show.Packed, show.Packed]:
-    result, title, best = _backup(request, state, sweep)
+def _content(request: PlanRequest, state: State, sweep: int | None, action: int) -> Content:
+    result, title, best, code = found = _backup(request, state, sweep)
     decimals = _decimals(result)
     named = best & (request.method != "evaluation")
+    grid = grids.backup(result, title, state, action, decimals)
     bars = grids.action_bars(result, state, named, action, decimals)
-    return show.pack(grids.backup(result, title, state, action, decimals)), show.pack(bars)
+    tables = {"Values": partial(values_frame, result), "Q": partial(q_frame, result)}
+    snippet = snippets.snippet(request.world, *code)
+    return Content(_sentence(request, found, state), [grid, bars], snippet, tables)
 
 
 def panel(request: PlanRequest, view: PlanningView) -> None:
@@ -93,13 +105,15 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
             allowed = picking.allowed_actions(world, state)
             action = among(view, PlanningView.expanded, allowed, "buttons", usual=usual, wrap=True)
         st.markdown(_working(found.result, state, world.actions.index(action)))
+    shown = shown_by(_content, request, state, sweep, world.actions.index(action))
+    grid, bars = shown.figures
     with top:
-        show.headline(_sentence(request, found, state), partial(plans.exports, request))
-    grid, bars = _figures(request, state, sweep, world.actions.index(action))
+        show.headline(shown.sentence, shown.exports)
     show.chart(bars, bars_place)
     with left:
         picking.state_picker(view, grid, world)
-    notes.one_map_footnote(world, request.caption())
+    in_effect = {name: value for name, value in request.settings.items() if name not in STOPPING}
+    notes.one_map_footnote(world, request._replace(settings=in_effect).caption())
     if request.method != "evaluation":
         return
     for _ in show.folded("As a linear system", "planning.system"):

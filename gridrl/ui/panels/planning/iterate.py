@@ -3,31 +3,57 @@
 from functools import partial
 from math import isinf
 
+import numpy as np
 import streamlit as st
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.charts import curves, playback
+from gridrl.checking.marking import agrees, best_actions
+from gridrl.checking.verdict import OF
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.remarks import trapped_sentence
+from gridrl.experiments.results import Result
+from gridrl.experiments.tables import policy_frame, result_tables
+from gridrl.mdp.model import evenly
 from gridrl.settings.requests import METHODS, PlanRequest
-from gridrl.ui import show
+from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.planning import plans
-from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
 
 
-@cached
-def _played(request: PlanRequest) -> tuple[str, show.Packed, show.Packed]:
-    """Only this much is cached, as a plan's whole history can be large."""
-    plan = request.plan()
-    grid = playback.sweeps(plan)
-    curve = curves.convergence(plan, playback.shown_iterations(plan))
-    return _sentence(request, plan), show.pack(grid), show.pack(curve)
+def _content(request: PlanRequest) -> Content:
+    """Its tables and its check are those of the last frame."""
+    plan, exact = request.plan(), request.exact()
+    figures = playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))
+    lines = [f"plan = {plans.call(request)}", f"exact = {plans.exact_call(request)}"]
+    lines.append("print(plan.iterations, plan.errors[-1], exact.start_value)")
+    if plan.fixed_policy:
+        greedy = Result(plan.world, exact.by_state._replace(policy=evenly(best_actions(exact))))
+        tables = result_tables(greedy) | {"Evaluated policy": partial(policy_frame, exact)}
+        shares = "exact.greedy / exact.greedy.sum(axis=-1, keepdims=True).clip(1)"
+        lines.append(snippets.printed(values="exact.values", q="exact.q", policy=shares))
+    else:
+        tables = result_tables(plan)
+        lines.append(snippets.printed(values="plan.values", q="plan.q", policy="plan.policy"))
+    last = exact if plan.fixed_policy or _has_reached(plan, exact) else plan
+    code = snippets.snippet(request.world, *lines)
+    sentence = _sentence(request, plan, exact)
+    return Content(sentence, figures, code, tables, dict.fromkeys(OF.options, last))
 
 
-def _sentence(request: PlanRequest, plan: Plan) -> str:
+def _has_reached(plan: Plan, exact: Result) -> bool:
+    """Whether its own tables would be marked right against the exact answer."""
+    own, right = plan.by_state, exact.by_state
+    allowed = plan.world.model.allowed
+    pairs = (own.values, right.values), (own.q[allowed], right.q[allowed])
+    near = all(agrees(mine, np.zeros(1), true, None, limit=True).all() for mine, true in pairs)
+    return near and bool((own.arrows <= right.arrows).all())
+
+
+def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
     effort = counted(plan.iterations, "round" if plan.round_policies else "sweep")
     how = f"{'converged' if plan.converged else 'was stopped by the cap'} after **{effort}**"
     if isinf(error := plan.errors[-1]):
@@ -35,22 +61,23 @@ def _sentence(request: PlanRequest, plan: Plan) -> str:
     elif error > 1e-12:
         how += f", within {number(error, 2)} of the exact values"
     method = METHODS[request.method].box.__name__.replace("_", " ").capitalize()
-    exact, whose = request.exact(), "This" if request.method == "evaluation" else "The optimal"
+    whose = "This" if request.method == "evaluation" else "The optimal"
     trapped = trapped_sentence(plan.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
     value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
     return f"{method} {how}. {value} {trapped}"
 
 
 def panel(request: PlanRequest) -> None:
-    sentence, grid, curve = _played(request)
-    show.headline(sentence, partial(plans.exports, request))
+    shown = shown_by(_content, request)
+    grid, curve = shown.figures
+    show.headline(shown.sentence, shown.exports)
     widths = [5, 2] if request.world.layout.is_wide else [3, 2]
     left, right = st.container(key="played").columns(widths, gap="medium")
     show.chart(grid, left, played=True)
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)
     notes.one_map_footnote(request.world, request.caption())
-    answer_box.plan_box(request)
+    answer_box.plan_box(request, shown)
     for _ in show.folded("The algorithm", "planning.algorithm"):
         box = METHODS[request.method].box
         st.latex(dynamic_programming.EQUATIONS[box.__name__])

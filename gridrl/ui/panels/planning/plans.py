@@ -1,35 +1,33 @@
 """The plan that the sidebar asks for."""
 
+from typing import Any
+
 import streamlit as st
 
-from gridrl.experiments.results import Result
 from gridrl.settings.requests import METHODS, PlanRequest
 from gridrl.settings.views import PlanningView
-from gridrl.ui import sharing, show, snippets
+from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import cached
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import policy_names
 
 LIGHT_VALUES = 400_000
 
 
-def exports(request: PlanRequest) -> show.Exports:
-    call = snippets.call(METHODS[request.method].run.__name__, "world", **request.settings)
-    lines = [f"plan = {call}", "print(plan.iterations)"]
-    if request.method == "evaluation":
-        lines.append("exact = gridrl.evaluate(world, plan.policy)")
-        lines += ["print(exact.start_value)", snippets.printed("exact")]
-    else:
-        lines += ["print(gridrl.solve(world).start_value)", snippets.printed("plan")]
-    code = snippets.snippet(request.world, *lines)
-    return show.Exports(code, sharing.result_tables(_shown(request)))
+def call(request: PlanRequest, **changes: Any) -> str:
+    """The Python for `request.plan`."""
+    return snippets.call(
+        METHODS[request.method].run.__name__, "world", **request.settings | changes
+    )
 
 
-@cached
-def _shown(request: PlanRequest) -> Result:
-    return request.exact() if request.method == "evaluation" else request.plan().alone()
+def exact_call(request: PlanRequest) -> str:
+    """The Python for `request.exact`."""
+    if request.method != "evaluation":
+        return snippets.call("solve", "world")
+    policy, seed = request.settings["policy"], request.settings["seed"]
+    return snippets.call("evaluate", "world", repr(policy), seed=seed)
 
 
 def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:

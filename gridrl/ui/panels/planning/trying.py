@@ -1,19 +1,26 @@
 """Experiments: where the optimal policy flips, and value against policy iteration."""
 
+from collections.abc import Callable
+from functools import partial
+from textwrap import indent
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gridrl.charts import curves, playback
-from gridrl.charts.figure import Figure
+from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Flips
+from gridrl.experiments.tables import policy_frame, stacked, values_frame
 from gridrl.settings.requests import FlipsRequest, PlanRequest
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
+from gridrl.ui.panels.planning import plans
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, fixed, listed, number
@@ -29,7 +36,6 @@ def panel(world: AnyWorld, view: PlanningView) -> None:
         _flips(world, view, top)
     else:
         _race(world, view, top)
-    notes.one_map_footnote(world)
 
 
 @cached
@@ -37,8 +43,15 @@ def found_flips(request: FlipsRequest) -> Flips:
     return request.search()
 
 
-@cached
-def _drawn_flips(request: FlipsRequest) -> tuple[str, show.Packed]:
+def _by_interval(found: Flips, rule: str, frame: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
+    frames = {
+        (low, high, getattr(optimum.world, rule)): frame(optimum)
+        for low, high, optimum in found.intervals
+    }
+    return stacked(frames, "from", "to", "valued_at")
+
+
+def _flips_content(request: FlipsRequest) -> Content:
     found = found_flips(request)
     points = [fixed(point, 4) for point in found.points]
     where = listed(points) if len(points) <= 8 else f"{', '.join(points[:7])} and so on"
@@ -48,7 +61,21 @@ def _drawn_flips(request: FlipsRequest) -> tuple[str, show.Packed]:
     if not found.complete:
         end = number(found.intervals[-1].high)
         sentence += f" The search stopped at {end}. Raise **From** to go on."
-    return sentence, show.pack(playback.flips(found, request.rule))
+    arguments = map(repr, (request.rule, request.low, request.high))
+    call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
+    code = snippets.snippet(
+        request.world,
+        f"flips = {call}",
+        "print(len(flips.points), flips.points)",
+        "optima = [interval.optimum for interval in flips.intervals]",
+        snippets.printed(
+            values="np.array([optimum.values for optimum in optima])",
+            policy="np.array([optimum.policy for optimum in optima])",
+        ),
+    )
+    table = partial(_by_interval, found, request.rule)
+    tables = {"Values": partial(table, values_frame), "Policy": partial(table, policy_frame)}
+    return Content(sentence, [playback.flips(found, request.rule)], code, tables)
 
 
 def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
@@ -61,15 +88,14 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
         request = FlipsRequest.of(world, view)
         control(view, PlanningView.low, shown=request.low)
         control(view, PlanningView.high, shown=request.high)
-    sentence, figure = _drawn_flips(request)
-    arguments = map(repr, (request.rule, request.low, request.high))
-    call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
-    line = f"print({call}.points)"
+    shown = shown_by(_flips_content, request)
+    [figure] = shown.figures
     with top:
-        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, line), {}))
+        show.headline(shown.sentence, shown.exports)
     with left:
         show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
         components.player(figure.captions, figure.opening, request)
+    notes.one_map_footnote(world, varied=request.rule)
 
 
 @cached
@@ -85,23 +111,9 @@ def _effort_in_turn(request: PlanRequest, gamma: float) -> tuple[int, bool]:
     return _effort(request, gamma)
 
 
-@show.cached_figure
-def _errors(sweeps: PlanRequest, rounds: PlanRequest) -> Figure:
-    return curves.race(sweeps.plan(), rounds.plan())
-
-
-@show.cached_figure
-def _effort_figure(counts: dict[str, list[int]]) -> Figure:
-    return curves.effort(pd.DataFrame(counts, index=list(GAMMAS)))
-
-
-def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
-    sweeps = PlanRequest.of(world, view, "value_iteration")
-    rounds = PlanRequest.of(world, view, "policy_iteration")
-    found = {
-        name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
-        for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
-    }
+def _race_content(
+    sweeps: PlanRequest, rounds: PlanRequest, found: dict[str, list[tuple[int, bool]]]
+) -> Content:
     counts = {name: [count for count, _ in efforts] for name, efforts in found.items()}
     (few, *_, many), (first, *_, last) = counts.values()
     sentence = (
@@ -112,14 +124,37 @@ def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     )
     if not all(converged for efforts in found.values() for _, converged in efforts):
         sentence += " The cap stopped some of these counts."
-    lines = [
-        f"for gamma in {GAMMAS}:",
-        f"    sweeps = gridrl.value_iteration(world.replace(gamma=gamma), **{sweeps.settings})",
-        f"    rounds = gridrl.policy_iteration(world.replace(gamma=gamma), **{rounds.settings})",
-        "    print(gamma, sweeps.iterations, rounds.iterations)",
-    ]
+    effort = pd.DataFrame(counts, index=pd.Index(GAMMAS, name="gamma"))
+    both = sweeps.plan(), rounds.plan()
+    errors = {
+        name: pd.DataFrame({"iteration": first + np.arange(len(plan.errors)), "error": plan.errors})
+        for first, (name, plan) in enumerate(zip(found, both, strict=True))  # rounds count from 1
+    }
+    code = snippets.snippet(
+        sweeps.world,
+        "def race(world):",
+        indent(f"sweeps = {plans.call(sweeps)}\nrounds = {plans.call(rounds)}", "    "),
+        "    return sweeps, rounds",
+        f"races = [race(world.replace(gamma=gamma)) for gamma in {GAMMAS}]",
+        snippets.printed(
+            effort="np.array([[plan.iterations for plan in plans] for plans in races])",
+            errors="np.concatenate([plan.errors for plan in race(world)])",
+        ),
+    )
+    tables = {"Effort": partial(effort.reset_index), "Errors": partial(stacked, errors, "method")}
+    return Content(sentence, [curves.race(*both), curves.effort(effort)], code, tables)
+
+
+def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
+    sweeps = PlanRequest.of(world, view, "value_iteration")
+    rounds = PlanRequest.of(world, view, "policy_iteration")
+    found = {
+        name: [_effort_in_turn(request, gamma) for gamma in GAMMAS]
+        for name, request in (("Value iteration", sweeps), ("Policy iteration", rounds))
+    }
+    shown = shown_by(_race_content, sweeps, rounds, found)
     with top:
-        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, *lines), {}))
-    left, right = st.columns(2)
-    show.chart(_errors(sweeps, rounds), left, spare=CHOICE_ROW)
-    show.chart(_effort_figure(counts), right, spare=CHOICE_ROW)
+        show.headline(shown.sentence, shown.exports)
+    for column, figure in zip(st.columns(2), shown.figures, strict=True):
+        show.chart(figure, column, spare=CHOICE_ROW)
+    notes.one_map_footnote(world)

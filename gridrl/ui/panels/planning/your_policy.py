@@ -1,18 +1,18 @@
 """Your policy: arrows painted by hand, and their exact values."""
 
-from functools import partial
-
 import streamlit as st
 
 from gridrl.charts import grids
+from gridrl.checking.verdict import OF
 from gridrl.experiments.remarks import trapped_sentence
 from gridrl.experiments.solving import evaluate, solve
+from gridrl.experiments.tables import result_tables
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
-from gridrl.ui import sharing, show, sidebar, snippets
+from gridrl.ui import show, sidebar, snippets
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among
 from gridrl.ui.panels import answer_box, notes, picking
-from gridrl.ui.server.cache import cached
 from gridrl.ui.session.state import Session
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, State
@@ -36,28 +36,27 @@ def _paint(session: Session, cells: list[Position], action: str) -> None:
     session.paint_policy(list(map("".join, grid)))
 
 
-@cached
-def _evaluated(world: AnyWorld, rows: list[str]) -> tuple[str, show.Packed]:
+def _content(world: AnyWorld, rows: list[str]) -> Content:
     result, best = evaluate(world, rows), solve(world)
     sentence = (
         f"Your policy's expected return from the start is **{number(result.start_value)}**, "
         f"and the optimum is **{number(best.start_value)}**. "
         f"{trapped_sentence(world, result.by_state.policy)}"
     )
-    return sentence, show.pack(grids.values(result))
-
-
-def _exports(world: AnyWorld, rows: list[str]) -> show.Exports:
-    call = snippets.call("evaluate", "world", ascii(rows))
-    lines = f"mine = {call}", "print(mine.start_value)", snippets.printed("mine")
-    code = snippets.snippet(world, *lines)
-    return show.Exports(code, sharing.result_tables(evaluate(world, rows)))
+    code = snippets.snippet(
+        world,
+        f"mine = {snippets.call('evaluate', 'world', repr(rows))}",
+        "print(mine.start_value, gridrl.solve(world).start_value)",
+        snippets.printed(values="mine.values", q="mine.q", policy="mine.policy"),
+    )
+    checked = dict.fromkeys(OF.options, result)
+    return Content(sentence, [grids.values(result)], code, result_tables(result), checked)
 
 
 def panel(session: Session, view: PlanningView) -> None:
     world, rows = in_phase(view.phase, session.settings.named_world), painted_rows(session.settings)
-    sentence, figure = _evaluated(world, rows)
-    show.headline(sentence, partial(_exports, world, rows))
+    shown = shown_by(_content, world, rows)
+    show.headline(shown.sentence, shown.exports)
     left, right = st.columns([5, 2], gap="medium")
     with right:
         st.markdown(f"Choose an arrow. Then click a {world.noun}, or drag a rectangle.")
@@ -69,6 +68,6 @@ def panel(session: Session, view: PlanningView) -> None:
         _paint(session, places, view.action if view.action in world.actions else action)
 
     with left:
-        picking.clickable(figure, stroke, drag=True)
+        picking.clickable(shown.figures[0], stroke, drag=True)
     notes.one_map_footnote(world)
-    answer_box.box("policy", world, (world, rows), partial(evaluate, world, rows))
+    answer_box.box("policy", world, shown)
