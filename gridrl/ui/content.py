@@ -44,6 +44,9 @@ class Shown:
         tables = {name: partial(self._table, name) for name in self.table_names}
         return show.Exports(self.snippet, tables)
 
+    def checked(self, of: str) -> Result:
+        return self.content().checked[of]
+
     def _table(self, name: str) -> pd.DataFrame:
         return self.content().tables[name]()
 

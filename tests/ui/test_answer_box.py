@@ -32,3 +32,9 @@ def test_against_your_policy():
 @pytest.mark.parametrize("page", ["monte_carlo", "td"])
 def test_against_a_run(page):
     assert "cells are wrong" in answered(opened(page), page, "vvvv\nv#vv\nvvvv", of="policy")
+
+
+def test_a_capped_plan_is_marked_against_its_last_frame():
+    app = opened("planning", settings_for("planning", max_sweeps=2))
+    second = str(gridrl.value_iteration(AIMA, max_sweeps=2).values)
+    assert "Correct, against sweep 2" in answered(app, "iterate", second)

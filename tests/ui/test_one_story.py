@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.charts.grid.spec import INFINITE, MARK_BIT
+from gridrl.checking.verdict import OF
 from gridrl.settings.learners import Chosen
 from gridrl.ui import content, sharing
 from gridrl.worlds.grid.cells import DIRECTIONS
@@ -22,9 +23,7 @@ AIMA = gridrl.preset("aima")
 WORLDS = [
     AIMA,  # noisy, with values of −∞ for some policies
     gridrl.preset("random-walk"),  # two actions
-    paint(
-        with_change(gridrl.parse("S.. .#. ..G".replace(" ", "\n")), 40), [(0, 2)], "#", later=True
-    ),
+    paint(with_change(gridrl.parse("S..\n.#.\n..G"), 40), [(0, 2)], "#", later=True),
 ]
 NOT_NUMBERS = ["row", "column", "cell", "learned", "from", "to", "valued_at", "entry", "seed"]
 NOT_NUMBERS += ["gamma", "method", "iteration", "next_state"]
@@ -45,7 +44,7 @@ class View:
     """A view as the app drew it, with its snippet run and its CSVs read back."""
 
     def __init__(self, app, shown):
-        self.shown, self.figures, self.names = shown, shown.figures, {}
+        self.app, self.shown, self.figures, self.names = app, shown, shown.figures, {}
         assert not app.error
         snippet, tables = shown.exports()
         with redirect_stdout(StringIO()) as output:
@@ -92,7 +91,8 @@ def assert_snippet_gives_the_tables(view, *required):
             continue
         compared.add(name)
         if isinstance(given, pd.DataFrame):
-            pd.testing.assert_frame_equal(table, given, check_dtype=False)
+            same = table.columns.drop("complete", errors="ignore")  # it asks for the seeds done
+            pd.testing.assert_frame_equal(table[same], given[same], check_dtype=False)
         elif name == "Updates":
             assert_allclose(table[["old", "error", "new"]].to_numpy(float).ravel(), given.ravel())
         elif "row" in table and given.ndim > 1 and given.shape != numbers_of(table).shape:
@@ -127,10 +127,9 @@ def assert_one_story(view, name, *required):
     assert_snippet_gives_the_tables(view, *GRIDS.get(name, []), *required)
     for figure, table in enumerate(GRIDS.get(name, [])):
         assert_grid_draws(view, figure, view.tables[table])
-    checked = view.shown.content().checked
-    for of, table in {"values": "Values", "q": "Q", "policy": "Policy"}.items():
-        if of in checked and table in view.csv:
-            assert gridrl.check(view.csv[table], checked[of], of)
+    for of in view.shown.answer_kinds:
+        if (table := OF.options[of]) in view.csv:
+            assert gridrl.check(view.csv[table], view.shown.checked(of), of)
 
 
 def on(world, page, **view):
@@ -197,7 +196,7 @@ def test_your_policy_and_the_experiments(view_of, world):
         assert_allclose(table.value, best.by_state.values, atol=1e-9)
         stated = view.figures[0].captions[frame][0][0].split("valued at ")[1].replace("−", "-")
         assert float(stated) == pytest.approx(at, rel=1e-3)
-    assert "step reward" not in opened("planning", settings).main.caption[-1].value
+    assert "step reward" not in view.app.main.caption[-1].value
 
 
 def training(name, world, chosen=(), **view):
@@ -270,9 +269,9 @@ def test_compare(view_of, world):
 @pytest.mark.parametrize("grid", ["values", "q", "visits", "two_epsilons"])
 def test_a_run_that_the_limit_stops_says_so_and_is_repeated(view_of, monkeypatch, grid):
     monkeypatch.setenv("GRIDRL_STEP_LIMIT", "2000")
-    page, settings = training("sarsa", AIMA, {"episodes": 4000}, grid=grid)
-    assert_one_story(view_of(page, settings), grid)
-    assert "stopped at the limit" in text_of(opened(page, settings))
+    view = view_of(*training("sarsa", AIMA, {"episodes": 4000}, grid=grid))
+    assert_one_story(view, grid)
+    assert "stopped at the limit" in text_of(view.app)
 
 
 @pytest.mark.parametrize("tab", ["curves", "study"])
@@ -284,4 +283,4 @@ def test_only_a_partial_comparisons_figures_say_partial(view_of, monkeypatch, ta
         view = view_of("compare", settings)
         assert_one_story(view, tab)
         assert all(("partial" in figure.title) == partial for figure in view.figures)
-        assert ("fit in the limit" in text_of(opened("compare", settings))) == partial
+        assert ("fit in the limit" in text_of(view.app)) == partial

@@ -1,13 +1,16 @@
 """Check my answer: a pasted answer, marked against what the page has computed."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.checking.verdict import OF, check
 from gridrl.errors import GridRLError
+from gridrl.experiments.results import Result
 from gridrl.settings.requests import PlanRequest
 from gridrl.ui import show
-from gridrl.ui.content import Content, Shown, shown_by
+from gridrl.ui.content import Shown
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of, peek, remembered
 from gridrl.worlds.base import AnyWorld
@@ -25,7 +28,7 @@ SPARE = 60  # px above the marked grid
 def box(scope: str, world: AnyWorld, shown: Shown) -> None:
     """Against the results that the view shows, if it shows any."""
     for _ in show.folded(LABEL, f"{scope}.check") if shown.answer_kinds else ():
-        _form(scope, world, shown)
+        _form(scope, world, shown.answer_kinds, shown.key, shown.checked)
 
 
 def plan_box(request: PlanRequest, shown: Shown) -> None:
@@ -43,21 +46,19 @@ def plan_box(request: PlanRequest, shown: Shown) -> None:
                 width=280,
                 persist_state="session",
             )
-        _form(
-            "iterate", request.world, shown if sweep is None else shown_by(_after, request, sweep)
-        )
+        result = shown.checked if sweep is None else lambda of: request.after(sweep)
+        _form("iterate", request.world, shown.answer_kinds, (shown.key, sweep), result)
 
 
-def _after(request: PlanRequest, sweep: int) -> Content:
-    return Content("", [], "", {}, dict.fromkeys(OF.options, request.after(sweep)))
-
-
-def _form(scope: str, world: AnyWorld, shown: Shown) -> None:
+def _form(
+    scope: str, world: AnyWorld, kinds: list[str], source: object, result: Callable[[str], Result]
+) -> None:
+    """`source` is whatever decides the result, which is only computed for a new answer."""
     left, right = st.columns(2, gap="medium")
     with left:
         of = st.radio(
             OF.label,
-            shown.answer_kinds,
+            kinds,
             format_func=OF.options.__getitem__,
             horizontal=True,
             key=f"{scope}.check.of",
@@ -76,11 +77,11 @@ def _form(scope: str, world: AnyWorld, shown: Shown) -> None:
             return
 
         def mark() -> tuple[str, str, show.Packed]:
-            report = check(text, shown.content().checked[of], of)
+            report = check(text, result(of), of)
             tone = "success" if report else "warning" if report.conclusive else "info"
             return tone, report.text, show.pack(grids.marked(report))
 
-        key = key_of(check, shown.key, text, of)
+        key = key_of(check, scope, source, text, of)
         if peek(key) is None:
             jobs.current().take_turn()
         try:

@@ -141,7 +141,10 @@ def _race_content(
             errors="np.concatenate([plan.errors for plan in race(world)])",
         ),
     )
-    tables = {"Effort": partial(effort.reset_index), "Errors": partial(stacked, errors, "method")}
+    tables: show.CsvTables = {
+        "Effort": effort.reset_index,
+        "Errors": partial(stacked, errors, "method"),
+    }
     return Content(sentence, [curves.race(*both), curves.effort(effort)], code, tables)
 
 
