@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import gridrl
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
-from tests.serving import link
+from tests.serving import CHART, link
 
 
 def test_share_gives_the_links_and_the_files(open_page):
@@ -29,6 +29,16 @@ def test_share_gives_the_links_and_the_files(open_page):
     assert download("PNG").startswith(b"\x89PNG")
     drawing = download("SVG")
     assert drawing.startswith(b"<svg") and b"0.745" in drawing
+
+
+def test_the_open_list_of_figures_follows_a_redraw(open_page):
+    you = open_page("compare", tab="study", episodes=20, seeds=2, measure="return")
+    you.page.get_by_role("button", name="Share").click()
+    figures = you.page.locator(".downloads")
+    expect(figures).to_contain_text("Return earned")
+    # A finished job redraws with no click, which would close the menu.
+    you.page.locator(CHART).evaluate("chart => chart.setAttribute('aria-label', 'Finished')")
+    expect(figures).to_contain_text("Finished")
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -15,22 +15,35 @@ async function pngUrl(drawing) {
   return canvas.toDataURL();
 }
 
-export default component => mounted(component, root => {
+const titleOf = chart => (chart.getAttribute("aria-label") || "Figure").split(". ")[0];
+
+export default component => mounted(component, (root, instance, { signal }) => {
   const list = element(root, "div", { className: "ours downloads" });
-  return () => {
+  let listed;
+  // A figure can be redrawn while the list is open, as when a partial result is finished.
+  const observer = new MutationObserver(refresh);
+  observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["aria-label"] });
+  signal.addEventListener("abort", () => observer.disconnect());
+  return refresh;
+
+  function refresh() {
+    const drawn = charts().filter(drawingOf);
+    const titles = drawn.map(titleOf).join("\n");
+    if (titles === listed) return;
+    listed = titles;
     list.replaceChildren();
-    for (const chart of charts().filter(drawingOf)) {
-      const title = (chart.getAttribute("aria-label") || "Figure").split(". ")[0];
+    for (const [index, chart] of drawn.entries()) {
+      const title = titleOf(chart);
       const row = element(list, "div");
       const formats = drawingOf(chart).toDataURL ? { PNG: pngUrl } : { PNG: pngUrl, SVG: svgUrl };
       for (const [format, url] of Object.entries(formats)) {
         const onclick = async () => {
-          const link = { href: await url(drawingOf(chart)), download: `${title}.${format.toLowerCase()}` };
+          const link = { href: await url(charts().map(drawingOf).filter(Boolean)[index]), download: `${title}.${format.toLowerCase()}` };
           Object.assign(document.createElement("a"), link).click();
         };
         element(row, "button", { textContent: format, onclick });
       }
       row.append(title);
     }
-  };
+  }
 });

@@ -1,6 +1,7 @@
 """Check my answer: a pasted answer, marked against what the page has computed."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -46,8 +47,12 @@ def plan_box(request: PlanRequest, shown: Shown) -> None:
                 width=280,
                 persist_state="session",
             )
-        result = shown.checked if sweep is None else lambda of: request.after(sweep)
+        result = shown.checked if sweep is None else partial(_after, request, sweep)
         _form("iterate", request.world, shown.answer_kinds, (shown.key, sweep), result)
+
+
+def _after(request: PlanRequest, sweep: int, of: str) -> Result:
+    return request.after(sweep)
 
 
 def _form(
