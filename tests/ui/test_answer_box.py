@@ -37,4 +37,4 @@ def test_against_a_run(page):
 def test_a_capped_plan_is_marked_against_its_last_frame():
     app = opened("planning", settings_for("planning", max_sweeps=2))
     second = str(gridrl.value_iteration(AIMA, max_sweeps=2).values)
-    assert "Correct, against sweep 2" in answered(app, "iterate", second)
+    assert "against sweep 2" in answered(app, "iterate", second) and app.success
