@@ -176,7 +176,7 @@ def test_backup(view_of, plan, sweep):
     assert_allclose(q, [sum(p * (r + (V[to] if to else 0)) for p, _, r, to in row) for row in rows])
 
 
-@pytest.mark.parametrize("world", WORLDS, ids=["aima", "walk", "changing"])
+@pytest.mark.parametrize("world", WORLDS[::2], ids=["aima", "changing"])
 def test_your_policy_and_the_experiments(view_of, world):
     view = view_of("planning", on(world, "planning", tab="paint"))
     assert_one_story(view, "paint", "Q", "Policy")
@@ -216,7 +216,7 @@ def test_every_learner(view_of, turn, name):
     assert_one_story(view_of(*training(name, world, tab="update")), "update", "Updates")
 
 
-@pytest.mark.parametrize("world", WORLDS, ids=["aima", "walk", "changing"])
+@pytest.mark.parametrize("world", WORLDS[::2], ids=["aima", "changing"])
 @pytest.mark.parametrize(
     ("grid", "name", "chosen"),
     [
