@@ -28,7 +28,8 @@ def listed(items: Sequence[str]) -> str:
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστφχψω"
 }
-_SPELLED = str.maketrans(_GREEK | {"λ": "lambda", "∞": "inf", "−": "-", "′": "'", "×": "*"})
+_SIGNS = {"∞": "inf", "−": "-", "′": "'", "×": "*", "“": '"', "”": '"'}
+_SPELLED = str.maketrans(_GREEK | {"λ": "lambda"} | _SIGNS)  # Unicode spells it "lamda"
 
 
 def in_ascii(text: str) -> str:
