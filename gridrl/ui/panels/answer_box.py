@@ -1,6 +1,5 @@
 """Check my answer: a pasted answer, marked against what the page has computed."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -9,9 +8,9 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.checking.verdict import OF, Report, check
 from gridrl.errors import GridRLError
-from gridrl.experiments.results import Result
 from gridrl.settings.requests import PlanRequest
 from gridrl.ui import show
+from gridrl.ui.content import Shown
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
@@ -26,14 +25,14 @@ HINTS = {
 SPARE = 60  # px above the marked grid
 
 
-def box(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
-    """`source` is whatever decides the result, which a worker computes: it must not need `ui`."""
-    for _ in show.folded(LABEL, f"{scope}.check"):
-        _form(scope, world, source, result)
+def box(scope: str, world: AnyWorld, shown: Shown) -> None:
+    """Against the results that the view shows, if it shows any."""
+    for _ in show.folded(LABEL, f"{scope}.check") if shown.answer_kinds else ():
+        _form(scope, world, shown)
 
 
-def plan_box(request: PlanRequest) -> None:
-    """Against the exact answer or, for a method that sweeps, against one sweep."""
+def plan_box(request: PlanRequest, shown: Shown) -> None:
+    """A method that sweeps can also be held to any one sweep."""
     for _ in show.folded(LABEL, "iterate.check"):
         sweep = None
         if "max_sweeps" in request.settings:
@@ -42,20 +41,32 @@ def plan_box(request: PlanRequest) -> None:
                 min_value=0,
                 max_value=request.settings["max_sweeps"],
                 value=None,
-                placeholder="None: the exact answer",
+                placeholder="None: the last frame",
                 key="iterate.check.sweep",
                 width=280,
                 persist_state="session",
             )
-        _form("iterate", request.world, (request, sweep), partial(request.after, sweep))
+        _form("iterate", request.world, shown, None if sweep is None else (request, sweep))
 
 
-def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Result]) -> None:
+def _report(text: str, of: str, shown: Shown, after: tuple[PlanRequest, int] | None) -> Report:
+    """The task goes to a worker, so it must not hold `shown`."""
+    key = key_of(check, shown.key, after, text, of)
+    if after:
+        request, sweep = after
+        return jobs.current().bounded(key, lambda: check(text, request.after(sweep), of))
+    return jobs.current().bounded(key, partial(check, text, shown.checked(of), of))
+
+
+def _form(
+    scope: str, world: AnyWorld, shown: Shown, after: tuple[PlanRequest, int] | None = None
+) -> None:
+    """With `after`, it is against that sweep of that plan."""
     left, right = st.columns(2, gap="medium")
     with left:
         of = st.radio(
             OF.label,
-            list(OF.options),
+            shown.answer_kinds,
             format_func=OF.options.__getitem__,
             horizontal=True,
             key=f"{scope}.check.of",
@@ -72,17 +83,16 @@ def _form(scope: str, world: AnyWorld, source: object, result: Callable[[], Resu
         st.button("Check", key=f"{scope}.check.go")  # leaving the text is what sends it
         if not text.strip():
             return
-        key = key_of(check, scope, source, text, of)
         try:
-            report = jobs.current().bounded(key, lambda: check(text, result(), of))
+            report = _report(text, of, shown, after)
         except GridRLError as problem:
             show.error(problem)
             return
         tone = st.success if report else st.warning if report.conclusive else st.info
         tone(show.plain(report.text))
-    show.chart(_marked(key, Ready(report, 0)), right, spare=SPARE)
+    show.chart(_marked((shown.key, after, text, of), Ready(report, 0)), right, spare=SPARE)
 
 
 @show.cached_figure
-def _marked(key: str, report: Ready[Report]) -> Figure:
+def _marked(source: object, report: Ready[Report]) -> Figure:
     return grids.marked(report.result)

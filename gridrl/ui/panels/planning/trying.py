@@ -1,22 +1,28 @@
 """Experiments: where the optimal policy flips, and value against policy iteration."""
 
+from collections.abc import Callable
 from functools import partial
+from textwrap import indent
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gridrl.charts import curves, playback
-from gridrl.charts.figure import Figure
+from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Flips
+from gridrl.experiments.tables import policy_frame, stacked, values_frame
 from gridrl.settings.requests import Effort, FlipsRequest, PlanRequest
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
+from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes
+from gridrl.ui.panels.planning import plans
 from gridrl.ui.server import jobs
-from gridrl.ui.server.cache import Ready, cached, key_of
+from gridrl.ui.server.cache import Ready, key_of
 from gridrl.wording import counted, fixed, listed, number
 from gridrl.worlds.base import AnyWorld
 
@@ -30,15 +36,21 @@ def panel(world: AnyWorld, view: PlanningView) -> None:
         _flips(world, view, top)
     else:
         _race(world, view, top)
-    notes.one_map_footnote(world)
 
 
 def found_flips(request: FlipsRequest) -> Flips:
     return jobs.current().bounded(key_of(FlipsRequest.search, request), request.search)
 
 
-@cached
-def _drawn_flips(request: FlipsRequest, ready: Ready[Flips]) -> tuple[str, show.Packed]:
+def _by_interval(found: Flips, rule: str, frame: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
+    frames = {
+        (low, high, getattr(optimum.world, rule)): frame(optimum)
+        for low, high, optimum in found.intervals
+    }
+    return stacked(frames, "from", "to", "valued_at")
+
+
+def _flips_content(request: FlipsRequest, ready: Ready[Flips]) -> Content:
     found = ready.result
     points = [fixed(point, 4) for point in found.points]
     where = listed(points) if len(points) <= 8 else f"{', '.join(points[:7])} and so on"
@@ -48,7 +60,21 @@ def _drawn_flips(request: FlipsRequest, ready: Ready[Flips]) -> tuple[str, show.
     if not found.complete:
         end = number(found.intervals[-1].high)
         sentence += f" The search stopped at {end}. Raise **From** to go on."
-    return sentence, show.pack(playback.flips(found, request.rule))
+    arguments = map(repr, (request.rule, request.low, request.high))
+    call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
+    code = snippets.snippet(
+        request.world,
+        f"flips = {call}",
+        "print(len(flips.points), flips.points)",
+        "optima = [interval.optimum for interval in flips.intervals]",
+        snippets.printed(
+            values="np.array([optimum.values for optimum in optima])",
+            policy="np.array([optimum.policy for optimum in optima])",
+        ),
+    )
+    table = partial(_by_interval, found, request.rule)
+    tables = {"Values": partial(table, values_frame), "Policy": partial(table, policy_frame)}
+    return Content(sentence, [playback.flips(found, request.rule)], code, tables)
 
 
 def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
@@ -61,15 +87,14 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
         request = FlipsRequest.of(world, view)
         control(view, PlanningView.low, shown=request.low)
         control(view, PlanningView.high, shown=request.high)
-    sentence, figure = _drawn_flips(request, Ready(found_flips(request), 0))
-    arguments = map(repr, (request.rule, request.low, request.high))
-    call = snippets.call("policy_flips", "world", *arguments, max_flips=request.max_flips)
-    line = f"print({call}.points)"
+    shown = shown_by(_flips_content, request, Ready(found_flips(request), 0))
+    [figure] = shown.figures
     with top:
-        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, line), {}))
+        show.headline(shown.sentence, shown.exports)
     with left:
         show.chart(figure, st.container(key="played"), spare=CHOICE_ROW - 20, played=True)
         components.player(figure.captions, figure.opening, request)
+    notes.one_map_footnote(world, varied=request.rule)
 
 
 def _efforts(request: PlanRequest) -> list[Effort]:
@@ -78,21 +103,10 @@ def _efforts(request: PlanRequest) -> list[Effort]:
     return jobs.current().bounded(key_of(PlanRequest.efforts, request), task)
 
 
-@show.cached_figure
-def _errors(requests: tuple[PlanRequest, PlanRequest], own: Ready[list[Effort]]) -> Figure:
-    return curves.race_errors(*(effort.errors for effort in own.result))
-
-
-@show.cached_figure
-def _effort_figure(counts: dict[str, list[int]]) -> Figure:
-    return curves.effort(pd.DataFrame(counts, index=list(GAMMAS)))
-
-
-def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
-    sweeps = PlanRequest.of(world, view, "value_iteration")
-    rounds = PlanRequest.of(world, view, "policy_iteration")
-    found = {"Value iteration": _efforts(sweeps), "Policy iteration": _efforts(rounds)}
-    own = [efforts.pop() for efforts in found.values()]
+def _race_content(
+    sweeps: PlanRequest, rounds: PlanRequest, ready: Ready[dict[str, list[Effort]]]
+) -> Content:
+    found = {name: efforts[:-1] for name, efforts in ready.result.items()}
     counts = {name: [effort.iterations for effort in efforts] for name, efforts in found.items()}
     (few, *_, many), (first, *_, last) = counts.values()
     sentence = (
@@ -103,14 +117,42 @@ def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
     )
     if not all(effort.converged for efforts in found.values() for effort in efforts):
         sentence += " The cap stopped some of these counts."
-    lines = [
-        f"for gamma in {GAMMAS}:",
-        f"    sweeps = gridrl.value_iteration(world.replace(gamma=gamma), **{sweeps.settings})",
-        f"    rounds = gridrl.policy_iteration(world.replace(gamma=gamma), **{rounds.settings})",
-        "    print(gamma, sweeps.iterations, rounds.iterations)",
-    ]
+    effort = pd.DataFrame(counts, index=pd.Index(GAMMAS, name="gamma"))
+    both = [efforts[-1] for efforts in ready.result.values()]
+    errors = {
+        name: pd.DataFrame({"iteration": first + np.arange(len(plan.errors)), "error": plan.errors})
+        for first, (name, plan) in enumerate(zip(found, both, strict=True))  # rounds count from 1
+    }
+    code = snippets.snippet(
+        sweeps.world,
+        "def race(world):",
+        indent(f"sweeps = {plans.call(sweeps)}\nrounds = {plans.call(rounds)}", "    "),
+        "    return sweeps, rounds",
+        f"races = [race(world.replace(gamma=gamma)) for gamma in {GAMMAS}]",
+        snippets.printed(
+            effort="np.array([[plan.iterations for plan in plans] for plans in races])",
+            errors="np.concatenate([plan.errors for plan in race(world)])",
+        ),
+    )
+    tables: show.CsvTables = {
+        "Effort": effort.reset_index,
+        "Errors": partial(stacked, errors, "method"),
+    }
+    return Content(
+        sentence,
+        [curves.race_errors(both[0].errors, both[1].errors), curves.effort(effort)],
+        code,
+        tables,
+    )
+
+
+def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
+    sweeps = PlanRequest.of(world, view, "value_iteration")
+    rounds = PlanRequest.of(world, view, "policy_iteration")
+    found = {"Value iteration": _efforts(sweeps), "Policy iteration": _efforts(rounds)}
+    shown = shown_by(_race_content, sweeps, rounds, Ready(found, 0))
     with top:
-        show.headline(sentence, lambda: show.Exports(snippets.snippet(world, *lines), {}))
-    left, right = st.columns(2)
-    show.chart(_errors((sweeps, rounds), Ready(own, 0)), left, spare=CHOICE_ROW)
-    show.chart(_effort_figure(counts), right, spare=CHOICE_ROW)
+        show.headline(shown.sentence, shown.exports)
+    for column, figure in zip(st.columns(2), shown.figures, strict=True):
+        show.chart(figure, column, spare=CHOICE_ROW)
+    notes.one_map_footnote(world)
