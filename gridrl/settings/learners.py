@@ -1,6 +1,7 @@
 """The learners that a visitor has chosen: one for each learning page, and Compare's entries."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
@@ -58,13 +59,10 @@ class Chosen:
     def read(cls, content: Mapping[str, Any], family: str | None = None) -> "Chosen":
         algorithm = algorithm_choice(family).check(content.get("algorithm"))
         own = learner_parameters(algorithm)
-        every = {name: p for other in LEARNERS for name, p in learner_parameters(other).items()}
-        known = every | own
         given = {name: parameter.default for name, parameter in own.items()}
         for name in content.keys() - {"algorithm"}:
-            if name not in known:
-                raise GridRLError(f"There is no setting {quote(name)}.")
-            given[name] = known[name].check(content[name])
+            value = content[name]
+            given[name] = own[name].check(value) if name in own else _check_kept(name, value)
         return cls(algorithm, given)
 
     @property
@@ -98,10 +96,26 @@ class Chosen:
         for name, parameter in learner_parameters(self.algorithm).items():
             if name in changes and changes[name] == parameter.default:
                 del given[name]  # one algorithm's default gives way to the other's
+        for name, parameter in learner_parameters(algorithm).items():
+            try:
+                parameter.check(given.get(name, parameter.default))
+            except GridRLError:  # outside the new algorithm's range, so its default applies
+                del given[name]
         self.algorithm, self.given = algorithm, Chosen.of(algorithm, **given).given
 
     def to_dict(self) -> dict[str, Any]:
         return self.given | {"algorithm": self.algorithm}
+
+
+def _check_kept(name: str, value: Any) -> Any:
+    """A setting that is kept for another algorithm. Their ranges differ, and any one will do."""
+    owners = [own for own in map(learner_parameters, LEARNERS) if name in own]
+    if not owners:
+        raise GridRLError(f"There is no setting {quote(name)}.")
+    for own in owners[1:]:
+        with suppress(GridRLError):
+            return own[name].check(value)
+    return owners[0][name].check(value)
 
 
 def _read_entries(entries: Any) -> list[Chosen]:

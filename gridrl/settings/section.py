@@ -73,6 +73,10 @@ class Section:
         members = (item for owner in cls.__mro__ for item in vars(owner).values())
         return {item.name: item.parameter for item in members if isinstance(item, Setting)}
 
+    def key(self, setting: Setting[Any]) -> str:
+        """Of the setting's widget."""
+        return f"{self.scope}.{setting.name}"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Section) and self.plain == other.plain
 

@@ -64,7 +64,7 @@ class EnvironmentView(View):
     driver = Setting[str](choice("Who drives", you="You drive", policy="A policy drives"))
     policy = Setting[str](replace(POLICY, default="optimal", help=""))
     seed = Setting[int](SEED)
-    # Moves are kept whole, so that a change of rules cannot rewrite them.
+    # Moves are kept whole, so that a change of noise cannot rewrite them.
     walk = Setting[list[Move]](Checked("", default=[], read=_read_walk))
     blindfold = Setting[bool](
         Flag("", label="Blindfold", default=False, help="See only what a learner sees.")

@@ -11,6 +11,7 @@ from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
 from gridrl.ui import show
+from gridrl.ui.browser import components
 from gridrl.ui.session import state
 
 T = TypeVar("T")
@@ -43,8 +44,7 @@ def control(
         setting.__set__(section, new)
         then()
 
-    key = f"{section.scope}.{setting.name}"
-    widget(parameter or setting.parameter, key, value, store, style, **options)
+    widget(parameter or setting.parameter, section.key(setting), value, store, style, **options)
     return value
 
 
@@ -81,18 +81,7 @@ def widget(
     if isinstance(parameter, Rate):
         _rate(parameter, key, value, store)
         return
-    if style == "dragged":
-        _dragged(parameter, key, value, store, **options)
-        return
     session = state.session()
-    session.echoes.shown(key, st.session_state.get(key, value), value)
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-
-    def changed() -> None:
-        new = st.session_state[key]
-        typed = f"{key}.slider" in st.session_state
-        session.echoes.changed(key, new, partial(accept, new), typed=typed)
 
     def accept(new: Any) -> None:
         if new is None and not getattr(parameter, "unset", ""):
@@ -105,6 +94,19 @@ def widget(
             session.refusal = str(error)
 
     label = f"{parameter.label} {getattr(parameter, 'symbol', '')}".strip()
+    if isinstance(parameter, Number) and style == "dragged":
+        limits = {"low": parameter.low, "high": parameter.high, "step": parameter.step}
+        look = {"label": label, "labelled": True, "help": parameter.help, "placeholder": ""}
+        components.number(key, accept, value=value, **{"resting": 0} | limits | look | options)
+        return
+
+    def changed() -> None:
+        new = st.session_state[key]
+        session.echoes.changed(key, new, partial(accept, new))
+
+    is_outdated = session.echoes.shown(key, st.session_state.get(key, value), value)
+    if is_outdated or key not in st.session_state:
+        st.session_state[key] = value
     options = {"help": parameter.help or None} | options | {"key": key, "on_change": changed}
     if isinstance(parameter, Flag):
         st.toggle(label, **options)
@@ -117,39 +119,19 @@ def widget(
         else:
             st.selectbox(label, **options)
     elif isinstance(parameter, Number):
-        _number(parameter, label, value, style, options)
+        _number(parameter, label, value, options)
 
 
-def _number(parameter: Number, label: str, value: Any, style: str, options: dict[str, Any]) -> None:
+def _number(parameter: Number, label: str, value: Any, options: dict[str, Any]) -> None:
     kind: Any = int if parameter.whole else float
     low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
     if parameter.name == "episodes":  # a log scale to pick from, and any number can be typed
         counts = sorted({*EPISODE_COUNTS, value})
         st.selectbox(label, counts, format_func="{:,}".format, accept_new_options=True, **options)
-    elif style == "slider":
-        st.slider(label, low, high, step=0.01, **options)
     else:
         shown = None if parameter.whole else "%.6g"
         options.setdefault("placeholder", parameter.unset)
         st.number_input(label, low, high, None, step, shown, **options)
-
-
-def _dragged(
-    parameter: Parameter,
-    key: str,
-    value: float | None,
-    store: Store,
-    resting: float = 0.0,
-    placeholder: str = "",
-    **options: Any,
-) -> None:
-    """A slider with a box beside it. With no value, the slider rests and the box is empty."""
-    name = f"dragged-{key}" if value is not None else f"dragged-unset-{key}"
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key=name):
-        position = resting if value is None else value
-        widget(parameter, f"{key}.slider", position, store, "slider", **options)
-        unlabelled: dict[str, Any] = {"label_visibility": "collapsed", "help": None}
-        widget(parameter, key, value, store, width=84, placeholder=placeholder, **unlabelled)
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
@@ -163,7 +145,8 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
         menu = st.popover("Decay", type="tertiary", key=f"{key}.menu", on_change="rerun")
     constant = Number(rate.name, label=rate.label, symbol=rate.symbol)
     held = None if isinstance(value, str) else value
-    _dragged(constant, key, held, store, schedule.start, "decays", label_visibility="collapsed")
+    look: dict[str, Any] = {"resting": schedule.start, "placeholder": "decays", "labelled": False}
+    widget(constant, key, held, store, "dragged", **look)
     if menu.open:
         with menu:
             _schedule(rate, key, schedule, store)

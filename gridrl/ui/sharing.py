@@ -36,10 +36,11 @@ def link(settings: Settings) -> str:
 
 def menu(session: Session) -> None:
     address = link(session.settings)
-    st.markdown("**Link** to this page, with the world, every setting and the seed")
-    st.code(address, language=None, width=WIDTH)
-    st.markdown("**For a slide:** the figure and its controls alone")
-    st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
+    with st.container(key="links"):
+        st.markdown("**Link** to this page, with the world, every setting and the seed")
+        st.code(address, language=None, width=WIDTH)
+        st.markdown("**For a slide:** the figure and its controls alone")
+        st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
     if session.in_place_of_tab:
         return  # files and code would give the answer away
     st.button("Write a question on this view", on_click=_write_question, args=(session,))

@@ -53,7 +53,7 @@ def run() -> None:
         _open_link()
     session = state.session()
     with unseen:
-        components.count_presses({"undo": Session.undo, "redo": Session.redo})
+        components.receive_events({"undo": Session.undo, "redo": Session.redo})
     session.echoes.settle(_in_address(links.to_query(session.settings)))
     session.page = next(name for name in pages if pages[name] is page)
     wanted, session.go_to, session.exports = session.go_to or session.page, None, None
@@ -69,8 +69,9 @@ def run() -> None:
         with jobs.rerun(session):
             with st.container():  # always there, so that what follows keeps its place
                 card.card(session)
-                _messages(session)
+            _messages(session)
             page.run()
+            components.receive_late_events()
             if share is not None and share.open:
                 with share:
                     sharing.menu(session)
@@ -91,10 +92,11 @@ def _toolbar(session: Session) -> Any:
 
 
 def _messages(session: Session) -> None:
-    if session.refusal:
-        show.error(f"That change was not made. {session.refusal}")
-    if session.notice:
-        st.info(show.plain(session.notice))
+    with st.container(key="messages"):
+        if session.refusal:
+            show.error(f"That change was not made. {session.refusal}")
+        if session.notice:
+            st.info(show.plain(session.notice))
     session.refusal = session.notice = ""
 
 

@@ -51,8 +51,8 @@ def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
 
 def undo_and_redo(session: Session, scope: str) -> None:
     for label, act, versions in (
-        ("Undo", session.undo, session.earlier),
-        ("Redo", session.redo, session.undone),
+        ("Undo", session.undo, session.history.earlier),
+        ("Redo", session.redo, session.history.undone),
     ):
         hint = f"{label} the last change to the world or to your policy."
         st.button(

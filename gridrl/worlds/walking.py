@@ -78,7 +78,13 @@ def running_returns(rewards: Sequence[float], gamma: float) -> list[float]:
 
 
 def walk_on(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
-    """A walk made earlier, or none if the world has changed under it."""
-    stood = {state for move in moves for state in (move.state, move.next_state)} - {None}
-    fits = stood <= world.index.keys() and {move.arrival for move in moves} <= {*world.places}
-    return list(moves) if fits else []
+    """A walk made earlier, or none if it could not happen in this world."""
+    return list(moves) if all(_is_possible(world, move) for move in set(moves)) else []
+
+
+def _is_possible(world: AnyWorld, move: Move) -> bool:
+    if move.state not in world.index or move.action not in world.actions:
+        return False
+    outcomes = world.transitions(move.state, world.actions.index(move.action))
+    happened = move.arrival, move.reward, move.next_state
+    return any((row.arrival, row.reward, row.next_state) == happened for row in outcomes)

@@ -116,7 +116,7 @@ def test_the_line_over_returns_respects_the_step_cap():
 @pytest.mark.parametrize("step_reward", [-2, -1, 0, 1])
 def test_a_cell_keeps_its_role_as_the_step_reward_varies(step_reward):
     aima, cliff = (world.replace(step_reward=step_reward) for world in (AIMA, CLIFF))
-    assert (role(aima, aima.cells["P"]), role(cliff, cliff.cells["G"])) == ("pit", "goal")
+    assert (role(aima, "P"), role(cliff, "G")) == ("pit", "goal")
 
 
 def test_mistakes_are_found_by_cell_against_a_map_with_other_states():

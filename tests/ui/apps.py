@@ -1,5 +1,6 @@
 """Opening the app under AppTest, as a link would."""
 
+import json
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -32,6 +33,18 @@ def settings_of(app):
 
 def button(app, label):
     return next(button for button in app.button if button.label == label)
+
+
+def number(app, key):
+    """What the slider and box with this key show."""
+    shown = (json.loads(part.proto.json or "{}") for part in app.get("bidi_component"))
+    return next(data["value"] for data in shown if data.get("name") == key)
+
+
+def send(app, name, event):
+    """An event from one of our components, such as a number for the slider with that key."""
+    app.session_state["session"].inbox.handlers[name](event)
+    return app.run()
 
 
 def text_of(app):

@@ -17,7 +17,7 @@ from gridrl.ui.session.state import Session
 from gridrl.worlds.grid.editing import paint, with_change
 from gridrl.worlds.walking import drive
 from tests.helpers import any_world, world_of
-from tests.ui.apps import PAGES, button, opened, settings_for, settings_of, text_of
+from tests.ui.apps import PAGES, button, number, opened, send, settings_for, settings_of, text_of
 
 # The settings that choose what a tab shows.
 SUB_VIEWS = {
@@ -74,27 +74,27 @@ def test_every_learner_is_on_its_page(name):
 
 def test_settings_survive_a_change_of_page():
     app = opened("td")
-    app.number_input(key="world.noise").set_value(0.35).run()
-    app.number_input(key="td.alpha").set_value(0.25).run()
+    send(app, "world.noise", 0.35)
+    send(app, "td.alpha", 0.25)
     app.switch_page("pages/planning.py").run()
     assert "noise 0.35" in text_of(app)
     app.switch_page("pages/td.py").run()
-    assert app.number_input(key="td.alpha").value == 0.25 and "α 0.25" in text_of(app)
+    assert number(app, "td.alpha") == 0.25 and "α 0.25" in text_of(app)
 
 
 def test_visitors_do_not_share_settings():
-    opened("td").number_input(key="td.alpha").set_value(0.25).run()
-    assert opened("td").number_input(key="td.alpha").value is None
+    send(opened("td"), "td.alpha", 0.25)
+    assert number(opened("td"), "td.alpha") is None
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     app = opened("td")
-    app.number_input(key="world.gamma").set_value(0.5).run()
+    send(app, "world.gamma", 0.5)
     app.selectbox(key="world.preset").set_value("cliff").run()
-    assert app.number_input(key="td.alpha").value == 0.5
+    assert number(app, "td.alpha") == 0.5
     app.button(key="world.undo").click().run()
     assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
-    assert app.number_input(key="td.alpha").value is None
+    assert number(app, "td.alpha") is None
 
 
 def test_undoing_a_preset_restores_how_long_compare_trains():
@@ -111,11 +111,11 @@ def test_undoing_a_preset_restores_how_long_compare_trains():
 def test_undo_and_redo_change_the_world_and_keep_a_setting_chosen_since():
     app = opened("td", light("td"))
     app.selectbox(key="world.preset").set_value("fire").run()
-    app.number_input(key="td.alpha").set_value(0.25).run()
+    send(app, "td.alpha", 0.25)
     for key, preset in (("world.undo", "aima"), ("world.redo", "fire")):
         app.button(key=key).click().run()
         assert settings_of(app).world == gridrl.preset(preset)
-        assert app.number_input(key="td.alpha").value == 0.25
+        assert number(app, "td.alpha") == 0.25
         assert app.button(key=key).disabled
 
 
@@ -281,7 +281,7 @@ def test_a_random_world_can_be_edited_and_reset():
     button(app.run(), "Draw a world").click().run()
     drawn = settings_of(app).world
     assert drawn.shape == (8, 10) and settings_of(app).preset is None
-    app.number_input(key="world.noise").set_value(0.5).run()
+    send(app, "world.noise", 0.5)
     button(app, "Reset").click().run()
     assert settings_of(app).world == drawn
 
@@ -323,8 +323,8 @@ def test_changing_the_noise_leaves_the_walk_as_it_was():
         return app.run().dataframe[0].value
 
     before = steps()
-    app.number_input(key="world.noise").set_value(1)
-    assert len(before) == 4 and steps().equals(before) and settings_of(app).world.noise == 1
+    send(app, "world.noise", 0.5)
+    assert len(before) == 4 and steps().equals(before) and settings_of(app).world.noise == 0.5
 
 
 def test_a_failed_run_says_what_happened_but_not_in_a_lesson():

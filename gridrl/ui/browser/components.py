@@ -1,9 +1,9 @@
 """Our own components, as Python calls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -29,44 +29,50 @@ def _mount(name: str, key: str, **options: Any) -> Any:
     return mount(key=key, **options)
 
 
-def _with_events(name: str, key: str, data: dict[str, Any], handle: Handler) -> None:
-    """Calls `handle` once for each event that the browser sends, in order."""
+def _deliver(page_is_drawn: bool = False) -> bool:
     session = state.session()
+    queue = (st.session_state.get("outbox") or {}).get("queue") or {}
+    news = session.inbox.deliver(queue, page_is_drawn)
+    session.echoes.other_news |= news
+    return news
 
-    def catch_up() -> bool:
-        queue = (st.session_state.get(key) or {}).get("events") or {"id": "", "waiting": []}
-        with session.handling:
-            last_queue, seen = session.events_seen.get(key, ("", 0))
-            is_new_queue = queue["id"] != last_queue
-            new = [(n, event) for n, event in queue["waiting"] if n > seen or is_new_queue]
-            for number, event in new:
-                handle(session, event)
-                session.events_seen[key] = queue["id"], number
-                session.echoes.other_news = True
-        return bool(new)
 
-    _mount(name, key, data=data | {"seen": session.events_seen.get(key)}, on_events_change=catch_up)
-    if catch_up():  # a newer rerun can interrupt the callback
-        st.rerun()
+def _listen(name: str, handle: Handler) -> None:
+    """Calls `handle` once for each event of this name."""
+    session = state.session()
+    session.inbox.handlers[name] = partial(handle, session)
 
 
 def page_setup() -> DeltaGenerator:
     """Returns the hidden container, for components that draw nothing."""
     with (unseen := st.container(key="unseen")):
         st.html(f"<style>{asset('style.css')}</style>")
-        _mount("history", "history")
         if st.context.is_embedded:
             st.container(key="embedded").write("")
     return unseen
 
 
-def count_presses(actions: Mapping[str, Callable[[Session], None]]) -> None:
-    """Acts once for each press, however quick, of any button whose key ends in an action's name."""
+def receive_events(buttons: Mapping[str, Callable[[Session], None]]) -> None:
+    """Applies the browser's events. A button whose key ends in one of these names sends them too."""
+    inbox = state.session().inbox
+    _listen("press", lambda session, name: buttons[name](session))
+    _listen("return", Session.take_over)
+    _deliver()  # a newer rerun can interrupt the callback
+    _mount("outbox", "outbox", data=inbox.receipt, on_queue_change=_deliver)
+    _mount("presses", "presses", data={"names": list(buttons)})
+    _mount("history", "history", data={"inbox": None if st.context.is_embedded else inbox.id})
 
-    def pressed(session: Session, name: str) -> None:
-        actions[name](session)
 
-    _with_events("presses", "presses", {"names": list(actions)}, pressed)
+def receive_late_events() -> None:
+    """After a restart, an event can arrive before the control that handles it has been drawn."""
+    if _deliver(page_is_drawn=True):
+        st.rerun()
+
+
+def number(key: str, accept: Callable[[float | None], None], **data: Any) -> None:
+    """A slider and a box in one. number.js names the data."""
+    _listen(key, lambda _, value: accept(value))
+    _mount("number", key, data=data | {"name": key} | state.session().inbox.receipt)
 
 
 def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
@@ -78,18 +84,37 @@ def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
 def pad(actions: Sequence[str], handle: Handler) -> None:
     layout = state.settings().world.layout
     buttons = [(action, *layout.button(action)) for action in actions]
-    _with_events("pad", "pad", {"actions": buttons}, handle)
+    _listen("move", handle)
+    _mount("pad", "pad", data={"actions": buttons})
 
 
-def picker(handle: Callable[[Session, list[State]], None], drag: bool) -> None:
+class Stroke(NamedTuple):
+    """A click or a drag, with the brush as the visitor saw it at that moment."""
+
+    places: list[State]
+    shown: Mapping[str, str]  # by a control's key: its chosen label, or its text
+
+
+def picker(
+    name: str, handle: Callable[[Session, Stroke], None], drag: bool, controls: Sequence[str]
+) -> None:
     """Chooses places on the figure in the container named "canvas"."""
 
-    def chosen(session: Session, corners: Any) -> None:
-        if places := session.settings.world.layout.between(*map(read_cell, corners)):
-            handle(session, places)
+    def chosen(session: Session, event: Any) -> None:
+        if event["map"] != _map_of(session):
+            return  # another world has taken its place
+        if places := session.settings.world.layout.between(*map(read_cell, event["corners"])):
+            handle(session, Stroke(places, event["shown"]))
 
-    shape = state.settings().world.layout.shape
-    _with_events("picker", "picker", {"grid": "canvas", "shape": shape, "drag": drag}, chosen)
+    session = state.session()
+    _listen(name, chosen)
+    data = {"name": name, "map": _map_of(session), "controls": controls, "drag": drag}
+    shape = session.settings.world.layout.shape
+    _mount("picker", "picker", data=data | {"grid": "canvas", "shape": shape})
+
+
+def _map_of(session: Session) -> str:
+    return f"{session.settings.preset} {session.settings.world.layout.shape}"
 
 
 def figure_downloads() -> None:

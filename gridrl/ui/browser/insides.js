@@ -36,12 +36,19 @@ function element(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-// Streamlit keeps only a widget's latest value, so that value is the list of all events that the
-// server has not yet acknowledged. None is lost during a redraw, and none counts twice.
-function send(instance, event) {
-  const queue = (instance.queue ??= { id: String(Math.random()), sent: 0, waiting: [] });
-  const [id, seen] = instance.data.seen ?? [];
-  queue.waiting = queue.waiting.filter(([number]) => id !== queue.id || number > seen);
-  queue.waiting.push([++queue.sent, event]);
-  instance.component.setStateValue("events", { id: queue.id, waiting: [...queue.waiting] });
+// What a control shows just now, which the server may not have heard yet.
+function shownIn(key) {
+  const control = container(key.replaceAll(".", "-"));
+  return control?.querySelector("[role=radio][aria-checked=true]")?.textContent ?? control?.querySelector("input")?.value;
+}
+
+// A text area reports its text on Ctrl+Enter.
+const submit = area => area.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+
+// All components share one queue, which outbox.js sends. Returns the event's number.
+const outbox = (window.gridrlOutbox ??= { count: 0, events: [], flush() {} });
+function send(name, event) {
+  outbox.events.push([++outbox.count, name, event]);
+  outbox.flush();
+  return outbox.count;
 }

@@ -8,8 +8,8 @@ export default component => mounted(component, (root, instance, listening) => {
   // in, or if the Tab key led to it.
   let claimed = false, drawn = "";
   const isField = target => target.matches?.("textarea, input[type=text]:not([role=combobox]), input[type=number]");
-  addEventListener("pointerdown", event => (claimed = isField(event.target)), listening);
-  addEventListener("input", event => (claimed ||= isField(event.target)), listening);
+  addEventListener("pointerdown", event => (claimed = isField(event.composedPath()[0])), listening);
+  addEventListener("input", event => (claimed ||= isField(event.composedPath()[0])), listening);
   addEventListener("keydown", event => {
     if (["Tab", "Enter", "Escape"].includes(event.key)) claimed = event.key === "Tab";
     const action = KEYS[event.key];
@@ -17,14 +17,14 @@ export default component => mounted(component, (root, instance, listening) => {
     if (claimed && !event.composedPath().includes(pad)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (instance.data.actions.some(([name]) => name === action)) send(instance, action);
+    if (instance.data.actions.some(([name]) => name === action)) send("move", action);
   }, listening);
 
   return () => {
     if (drawn === (drawn = JSON.stringify(instance.data.actions))) return;
     pad.replaceChildren();
     for (const [name, textContent, down, right] of instance.data.actions) {
-      const button = element(pad, "button", { textContent, ariaLabel: `Move ${name}`, onclick: () => send(instance, name) });
+      const button = element(pad, "button", { textContent, ariaLabel: `Move ${name}`, onclick: () => send("move", name) });
       button.style.gridArea = `${down + 2} / ${right + 2}`;
     }
   };

@@ -1,4 +1,5 @@
-// Choosing cells on a grid: by a click, a drag or the keyboard. It sends two opposite corners.
+// Choosing cells on a grid: by a click, a drag or the keyboard.
+// It sends two opposite corners, the map that they are on, and what the brush's controls show.
 
 export default component => mounted(component, (root, instance, listening) => {
   const box = element(root, "div", { className: "ours picker" });
@@ -25,7 +26,8 @@ export default component => mounted(component, (root, instance, listening) => {
   }
 
   function choose() {
-    send(instance, [from ?? cursor, cursor]);
+    const { name, map, controls } = instance.data;
+    send(name, { corners: [from ?? cursor, cursor], map, shown: Object.fromEntries(controls.map(key => [key, shownIn(key)])) });
     from = null;
   }
 

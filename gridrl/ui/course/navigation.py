@@ -37,6 +37,7 @@ def close(session: Session) -> None:
         session.go_to = place.page
     else:
         settings.lesson = settings.exercise = None
+        session.histories[None] = session.history  # the lesson's world is now the visitor's own
 
 
 def title(name: str) -> str:

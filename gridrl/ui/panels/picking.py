@@ -1,12 +1,13 @@
 """Choosing states and actions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld, State
 
@@ -15,16 +16,25 @@ StateView = EnvironmentView | PlanningView | LearningView
 
 
 def clickable(
+    name: str,
     figure: show.Packed,
-    act: Callable[[Session, list[State]], None],
+    act: Callable[[Session, Stroke], None],
     *,
-    drag: bool,
+    brush: Sequence[str] = (),
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """Calls `act` with the places that are clicked, dragged over or chosen by keyboard."""
+    """Calls `act` for each click, by pointer or keyboard.
+
+    `brush` holds the keys of the controls that give a stroke its meaning. With one, a drag counts.
+    """
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(act, drag)
+    components.picker(f"{name}.stroke", act, drag=bool(brush), controls=brush)
+
+
+def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
+    """The option that a row of buttons showed when the stroke was made."""
+    return next((name for name, label in labels.items() if label == stroke.shown.get(key)), None)
 
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
@@ -35,11 +45,11 @@ def chosen_state(view: StateView, world: AnyWorld) -> State:
 def state_picker(
     view: StateView, figure: show.Packed, world: AnyWorld, *, spare: int = 0, rows: int = 1
 ) -> None:
-    def select(session: Session, places: list[State]) -> None:
-        if places[0] in world.index:
-            view.cell = places[0]
+    def select(session: Session, stroke: Stroke) -> None:
+        if stroke.places[0] in world.index:
+            view.cell = stroke.places[0]
 
-    clickable(figure, select, drag=False, spare=spare, rows=rows)
+    clickable(view.scope, figure, select, spare=spare, rows=rows)
 
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:

@@ -6,10 +6,7 @@ replaced value counts only if the message brought no other news.
 """
 
 from collections.abc import Callable
-from time import monotonic
 from typing import Any
-
-TYPING_SECONDS = 1.5  # nobody types an old value back into a box sooner than this
 
 
 class Echoes:
@@ -17,22 +14,21 @@ class Echoes:
         self.replaced: dict[str, list[Any]] = {}  # by widget: values the browser may still show
         self.doubtful: list[Callable[[], None]] = []
         self.other_news = False
-        self._replaced_at: dict[str, float] = {}
 
-    def shown(self, key: str, in_browser: Any, value: Any) -> None:
-        if in_browser == value:
-            if monotonic() > self._replaced_at.get(key, 0) + TYPING_SECONDS:
-                self.replaced.pop(key, None)
-        else:
-            # The new value may reach the browser only after the app has replaced it in turn.
-            self.replaced.setdefault(key, []).extend((in_browser, value))
-            self._replaced_at[key] = monotonic()
+    def shown(self, key: str, in_browser: Any, value: Any) -> bool:
+        """Returns whether the browser must be sent the value."""
+        on_its_way = self.replaced.get(key, [value])[-1]
+        if in_browser == value == on_its_way:
+            self.replaced.pop(key, None)
+            return False
+        self.replaced.setdefault(key, []).extend((in_browser, value))
+        return True
 
-    def changed(self, key: str, new: Any, apply: Callable[[], None], typed: bool = False) -> None:
+    def changed(self, key: str, new: Any, apply: Callable[[], None]) -> None:
         if new in self.replaced.get(key, ()):
-            if not typed or monotonic() > self._replaced_at[key] + TYPING_SECONDS:
-                self.doubtful.append(apply)
+            self.doubtful.append(apply)
         else:
+            self.replaced.pop(key, None)
             apply()
 
     def settle(self, link_is_current: bool) -> None:

@@ -1,19 +1,24 @@
 """One visitor's session: their settings, and the changes to the world that Undo takes back."""
 
 from collections.abc import Callable
-from threading import Lock
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.settings.whole import Settings, Training
 from gridrl.ui.session.echoes import Echoes
+from gridrl.ui.session.inbox import Inbox
 from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.walking import walk_on
 
 UNDO_DEPTH = 50
+# By their inbox's id. Streamlit keeps a session for a while after its page is left.
+_sessions: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 
 
 class Version(NamedTuple):
@@ -27,6 +32,16 @@ class Version(NamedTuple):
     training: tuple[Training, Training] | None = None
 
 
+@dataclass
+class History:
+    original: World
+    earlier: list[Version] = field(default_factory=list)
+    undone: list[Version] = field(default_factory=list)
+
+    def copy(self) -> "History":
+        return History(self.original, list(self.earlier), list(self.undone))
+
+
 class Session:
     def __init__(self, settings: Settings) -> None:
         self.page = ""
@@ -35,8 +50,10 @@ class Session:
         self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
         self.exports: Callable[[], Any] | None = None  # what Share offers for the open tab
         self.in_place_of_tab: Callable[[], None] | None = None  # a question hides the results
-        self.events_seen: dict[str, tuple[str, int]] = {}  # by component: its queue, and how far
-        self.handling = Lock()  # a rerun starts before the one that it replaces has stopped
+        self.inbox = Inbox()
+        _sessions[self.inbox.id] = self
+        self.histories: dict[str | None, History] = {}  # by lesson; None is the visitor's own
+        self.map_changes = 0  # a typed map belongs to the map that it began from
         self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
         self.approved: set[str] = set()  # heavy jobs that Run has started
@@ -47,9 +64,26 @@ class Session:
     def begin(self, settings: Settings) -> None:
         self.settings = settings
         self.verdict = ""  # of a finished question. It stands while the student explores.
-        self.original = PRESETS[settings.preset].world if settings.preset else settings.world
-        self.undone: list[Version] = []
-        self.earlier: list[Version] = []
+        self.map_changes += 1
+        if settings.lesson or settings.exercise or None not in self.histories:
+            original = PRESETS[settings.preset].world if settings.preset else settings.world
+            self.histories[settings.lesson] = History(original)
+        self.history = self.histories[settings.lesson]
+
+    def take_over(self, inbox_id: str) -> None:
+        """Back and Reload start a new session. It keeps the last one's Undo."""
+        last = _sessions.get(inbox_id)
+        if last is None:
+            return
+        kept = {lesson: history.copy() for lesson, history in last.histories.items()}
+        lesson, exercise = self.settings.lesson, self.settings.exercise
+        if exercise and exercise != last.settings.exercise:
+            kept.pop(lesson, None)  # another question's worlds do not belong under this one
+        elif lesson == last.settings.lesson and self.settings.world != last.settings.world:
+            # The step Back changed the world, so Undo takes it back like any other change.
+            kept[lesson] = History(self.history.original, [*last.history.earlier, last._version()])
+        self.histories |= kept
+        self.history = self.histories[lesson]
 
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""
@@ -57,25 +91,28 @@ class Session:
 
     def _version(self) -> Version:
         settings = self.settings
-        return Version(settings.world, settings.preset, settings.painted, self.original)
+        return Version(settings.world, settings.preset, settings.painted, self.history.original)
 
     def _restore(self, version: Version) -> None:
         settings = self.settings
-        if version.world.map != settings.world.map:
+        if (version.world.map, version.preset) != (settings.world.map, settings.preset):
             settings.environment.walk = []
-        settings.world, settings.preset, settings.painted, self.original, _ = version
+        settings.environment.walk = walk_on(version.world, settings.environment.walk)
+        if _maps(version.world) != _maps(settings.world):
+            self.map_changes += 1
+        settings.world, settings.preset, settings.painted, self.history.original, _ = version
 
     def _change(self, version: Version) -> None:
         if version != self._version():
-            before = self._version()._replace(training=version.training)
-            self.earlier, self.undone = [*self.earlier, before][-UNDO_DEPTH:], []
+            history, before = self.history, self._version()._replace(training=version.training)
+            history.earlier, history.undone = [*history.earlier, before][-UNDO_DEPTH:], []
             self._restore(version)
 
     def undo(self) -> None:
-        self._step(self.earlier, self.undone)
+        self._step(self.history.earlier, self.history.undone)
 
     def redo(self) -> None:
-        self._step(self.undone, self.earlier)
+        self._step(self.history.undone, self.history.earlier)
 
     def _step(self, source: list[Version], sink: list[Version]) -> None:
         if not source:
@@ -106,6 +143,10 @@ class Session:
 
     def paint_policy(self, rows: list[str]) -> None:
         self._change(self._version()._replace(painted=" ".join(rows)))
+
+
+def _maps(world: World) -> tuple[object, ...]:
+    return world.map, world.change and world.change.map
 
 
 def start(settings: Settings) -> None:

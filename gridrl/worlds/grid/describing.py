@@ -11,17 +11,16 @@ if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
 
 
-def role(world: "World", kind: Cell) -> str:
+def role(world: "World", symbol: str) -> str:
     """What a kind of cell is to the eye: goal, pit, cliff, teleport, target or mud."""
-    if kind.to is None and (kind.reward or 0) > 0:
-        return "target"
+    kind = world.cells[symbol]
+    if kind.to is None:
+        return "target" if (kind.reward or 0) > 0 else "mud"
     if kind.to != "end":
-        return {None: "mud", "start": "cliff"}.get(kind.to, "teleport")  # type: ignore[arg-type]
-    # The step reward has no say. A goal may cost something, as it does on the cliff.
-    letters = {symbol.upper() for symbol, other in world.cells.items() if other == kind}
-    if kind.reward is None:
-        return "pit" if letters & {"P", "H"} else "goal"
-    return "goal" if kind.reward > 0 or "G" in letters else "pit"
+        return "cliff" if kind.to == "start" else "teleport"
+    # The letter decides, as a goal may cost what a pit does. Any other symbol has only its reward.
+    by_reward = "goal" if kind.reward is None or kind.reward > 0 else "pit"
+    return {"G": "goal", "P": "pit", "H": "pit"}.get(symbol.upper(), by_reward)
 
 
 def reward_of(world: "World", kind: Cell) -> float:
@@ -37,12 +36,13 @@ def kinds_in_either_map(world: "World") -> dict[str, Cell]:
     return kinds_in_use(world) | kinds_in_use(world.after_change())
 
 
-def kind_text(world: "World", kind: Cell) -> str:
+def kind_text(world: "World", symbol: str) -> str:
+    kind = world.cells[symbol]
     pays = f"reward {number(reward_of(world, kind), sign='+')}"
     if isinstance(kind.to, tuple):
         return f"Teleport: {pays}, and on to {world.name(kind.to)}"
     then = {None: "", "end": ", and the episode ends", "start": ", and back to the start"}[kind.to]
-    return f"{role(world, kind).capitalize()}: {pays}{then}"
+    return f"{role(world, symbol).capitalize()}: {pays}{then}"
 
 
 def rules_sentence(world: "World") -> str:

@@ -21,15 +21,15 @@ HEIGHT = Count("height", "Height", 3, "Rows. New ones go at the bottom.", high=M
 WIDTH = Count("width", "Width", 4, "Columns. New ones go on the right.", high=MAX_SIDE)
 
 
-def named_kind(world: World, letters: str) -> Cell:
-    """The world's own goal, pit or cliff, going by the first of these letters that it uses so."""
+def named_kind(world: World, letters: str) -> str | Cell:
+    """The brush for a goal, pit or cliff: the first of these letters that the world uses so."""
     usual = LETTERS[letters[0]]
-    own = (world.cells[letter] for letter in letters if letter in world.cells)
-    return next((kind for kind in own if kind.to == usual.to), usual)
+    own = (letter for letter in letters if letter in world.cells)
+    return next((letter for letter in own if world.cells[letter].to == usual.to), usual)
 
 
 def paint(world: World, cells: Iterable[Position], brush: str | Cell, later: bool = False) -> World:
-    """Paint floor, wall, start or a kind of cell. Painting the start moves it."""
+    """Paint one of the world's symbols, or a kind of cell. Painting the start moves it."""
     symbol, kinds, grids = brush, dict(world.cells), _grids(world)
     if isinstance(brush, Cell):
         kinds[symbol := symbol_for(brush, kinds)] = brush

@@ -74,8 +74,8 @@ class GridLayout:
     def landmarks(self) -> list[Landmark]:
         world, found = self._world, []
         for symbol, kind in kinds_in_use(world).items():
-            text, reward = kind_text(world, kind), reward_of(world, kind)
-            found.append(Landmark(role(world, kind), text, reward, world.find(symbol), kind.to))
+            text, reward = kind_text(world, symbol), reward_of(world, kind)
+            found.append(Landmark(role(world, symbol), text, reward, world.find(symbol), kind.to))
         return found
 
     @property

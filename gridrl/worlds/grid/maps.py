@@ -135,8 +135,12 @@ def read_map(
 
 
 def symbol_for(kind: Cell, kinds: Mapping[str, Cell]) -> str:
-    """The symbol that this kind has already, or else a free one."""
-    for symbol, existing in (*kinds.items(), *LETTERS.items()):
+    """The symbol that this kind has already, or else a free one.
+
+    G, P, H and C name roles, so a goal that costs 1 does not lend its letter to a pit.
+    """
+    unlettered = {s: other for s, other in kinds.items() if s.upper() not in LETTERS}
+    for symbol, existing in (unlettered | LETTERS).items():
         if existing == kind and kinds.get(symbol, kind) == kind:
             return symbol
     # Letters that a bare map gives no meaning come first, and then the rest of Latin.

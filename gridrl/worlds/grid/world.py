@@ -196,7 +196,7 @@ class World(AnyWorld):
 
     @property
     def goals(self) -> list[Position]:
-        symbols = [s for s, kind in self.cells.items() if describing.role(self, kind) == "goal"]
+        symbols = [s for s in self.cells if describing.role(self, s) == "goal"]
         return self.find("".join(symbols))
 
     def ends_in(self, place: Position) -> bool:

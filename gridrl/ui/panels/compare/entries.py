@@ -18,8 +18,9 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
     for item, entry in zip(chosen, make_entries(request.entries, {}), strict=True):
         _entry(session, item, entry.label)
     if len(chosen) < MAX_ENTRIES:
-        add = partial(_add, session, len(chosen))
-        st.button("Add an entry", icon=":material/add:", on_click=add, type="tertiary")
+        key = f"entries.{len(chosen)}.add"  # a second click on the same button finds it gone
+        add = partial(_add, session)
+        st.button("Add an entry", key=key, icon=":material/add:", on_click=add, type="tertiary")
     episodes, seeds = st.columns(2, gap="xsmall")
     with episodes:
         if view.total_steps:
@@ -49,11 +50,10 @@ def _entry(session: Session, item: Chosen, label: str) -> None:
                 st.button("Remove", key=f"{scope}.remove", on_click=_remove, args=(session, item))
 
 
-def _add(session: Session, count: int) -> None:
+def _add(session: Session) -> None:
     entries = session.settings.learners.entries
-    if len(entries) == count:
-        entries.append(Chosen(entries[-1].algorithm, dict(entries[-1].given)))
-        session.open_entry = entries[-1].serial
+    entries.append(Chosen(entries[-1].algorithm, dict(entries[-1].given)))
+    session.open_entry = entries[-1].serial
 
 
 def _remove(session: Session, item: Chosen) -> None:

@@ -10,9 +10,12 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.errors import GridRLError
 from gridrl.experiments.solving import solve
-from gridrl.parameters import Text
+from gridrl.parameters import Choice, Text
+from gridrl.reading import number_in
+from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, in_phase
 from gridrl.ui import show, sidebar
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.controls import control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.environment import importer, legend
@@ -28,6 +31,7 @@ MOST_REWARDS = 24  # beyond these, edit the world file
 TOOL_ROW = 48
 _PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}
 _LETTERED = {"goal": "G", "pit": "PH", "cliff": "C"}
+_BRUSH = EnvironmentView.brush, EnvironmentView.brush_reward, EnvironmentView.phase
 _WIND = Text(
     "wind",
     label="Wind",
@@ -47,8 +51,8 @@ def panel(session: Session, view: EnvironmentView) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         tool = control(view, EnvironmentView.tool, "buttons")
         sidebar.undo_and_redo(session, "edit")
-        unedited = session.settings.world == session.original
-        reset = partial(session.edit_world, lambda _: session.original)
+        unedited = session.settings.world == session.history.original
+        reset = partial(session.edit_world, lambda _: session.history.original)
         st.button("Reset", type="tertiary", disabled=unedited, on_click=reset)
         if session.settings.world.change and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
@@ -76,9 +80,10 @@ def panel(session: Session, view: EnvironmentView) -> None:
         for _ in show.folded("Random world", "edit.random"):
             _random(session, view)
     with left:
-        figure = canvas(in_phase(view.phase, world), view.overlay, _waiting(session, view))
+        figure = canvas(in_phase(view.phase, world), view.overlay, _waiting(session, view.brush))
         if tool == "paint":
-            picking.clickable(figure, partial(_stroke, view), drag=True, spare=TOOL_ROW - 26)
+            brush = list(map(view.key, _BRUSH))
+            picking.clickable("edit", figure, _paint, brush=brush, spare=TOOL_ROW - 26)
         else:
             show.chart(figure, spare=TOOL_ROW)
     notes.footnote(world, world.caption())
@@ -92,35 +97,45 @@ def _sentence(session: Session, view: EnvironmentView) -> str:
         which = f" This is the map **{view.phase}** the change at {change.after_steps:,} steps."
     if view.tool == "text":
         return f"Type the map, a character a cell. It changes when you leave the box.{which}"
-    if _waiting(session, view):
+    if _waiting(session, view.brush):
         return "**Now click the teleport's destination.**"
     return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**.{which}"
 
 
-def _waiting(session: Session, view: EnvironmentView) -> list[Position]:
+def _waiting(session: Session, brush: str) -> list[Position]:
     """A teleport's cells wait for its destination, while the world and the brush stay the same."""
     begun_on, cells = session.teleport
-    return cells if begun_on == session.settings.world and view.brush == "teleport" else []
+    return cells if begun_on == session.settings.world and brush == "teleport" else []
 
 
-def _stroke(view: EnvironmentView, session: Session, cells: list[Position]) -> None:
-    world, waiting = session.settings.world, _waiting(session, view)
-    session.teleport = world, cells if view.brush == "teleport" and not waiting else []
+def _paint(session: Session, stroke: Stroke) -> None:
+    view, world, cells = session.settings.environment, session.settings.world, stroke.places
 
-    def paint(where: list[Position], brush: str | Cell) -> None:
-        session.edit_world(lambda w: editing.paint(w, where, brush, view.phase == "after"))
+    def shown(setting: Setting[str]) -> str:
+        assert isinstance(setting.parameter, Choice)
+        option = picking.option_shown(stroke, view.key(setting), setting.parameter.options)
+        return option or setting.__get__(view)
 
+    def paint(where: list[Position], kind: str | Cell) -> None:
+        later = shown(EnvironmentView.phase) == "after"
+        session.edit_world(lambda w: editing.paint(w, where, kind, later))
+
+    brush = shown(EnvironmentView.brush)
+    typed = number_in(stroke.shown.get(view.key(EnvironmentView.brush_reward), ""))
+    reward = view.brush_reward if typed is None else typed
+    waiting = _waiting(session, brush)
+    session.teleport = world, cells if brush == "teleport" and not waiting else []
     if waiting:
-        paint(waiting, Cell(view.brush_reward, cells[0]))
-    elif view.brush == "mud":
-        paint(cells, Cell(view.brush_reward))
-    elif view.brush != "teleport":
-        paint(cells, _PLAIN.get(view.brush) or editing.named_kind(world, _LETTERED[view.brush]))
+        paint(waiting, Cell(reward, cells[0]))
+    elif brush == "mud":
+        paint(cells, Cell(reward))
+    elif brush != "teleport":
+        paint(cells, _PLAIN.get(brush) or editing.named_kind(world, _LETTERED[brush]))
 
 
 def _rewards(world: World) -> None:
-    for symbol, kind in list(kinds_in_either_map(world).items())[:MOST_REWARDS]:
-        label = f"{role(world, kind).capitalize()} ({show.plain(symbol)})"
+    for symbol in list(kinds_in_either_map(world))[:MOST_REWARDS]:
+        label = f"{role(world, symbol).capitalize()} ({show.plain(symbol)})"
         sidebar.reward_control(world, symbol, label, "edit")
     sidebar.rule_control(world, "bump_reward")
 
@@ -158,7 +173,7 @@ def _text(session: Session, view: EnvironmentView) -> None:
 
     world, later = session.settings.world, view.phase == "after"
     rows = (world.after_change() if later else world).map
-    key = f"map_text.{hash((rows, later))}"  # a refused edit stays in the box, to be mended
+    key = f"map_text.{session.map_changes}.{later}"  # only a refused edit stays, to be mended
     st.text_area(
         "Map",
         "\n".join(rows),

@@ -39,13 +39,13 @@ def load(session: Session, view: EnvironmentView) -> None:
         st.button("Use this world", type="primary", on_click=_use, args=(session, view))
         st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
     with right:
+        if not maps.is_world_file(text):
+            control(view, EnvironmentView.rules, "buttons")
         if refusal := st.session_state.get("upload.refusal"):
             show.error(refusal)
         elif not text.strip():
             st.markdown(_HELP)
         elif _ask_for_legend(text):
-            if not maps.is_world_file(text):
-                control(view, EnvironmentView.rules, "buttons")
             world = _world(text, view)
             show.chart(_preview(world.named("row-column")), spare=130)
             st.caption(world.describe())
@@ -116,3 +116,4 @@ def _use(session: Session, view: EnvironmentView) -> None:
     with suppress(GridRLError):  # the panel then shows why
         session.bring(_world(st.session_state["map_text.pasted"], view))
         view.tool, view.tab = "paint", "play"
+        view.rules = "plain"  # they were this map's

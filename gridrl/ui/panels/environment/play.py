@@ -75,7 +75,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
 
 def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]:
     def step(session: Session, action: str) -> None:
-        world = session.settings.world
+        world, view = session.settings.world, session.settings.environment
         walk, at = drive(world, [], view.seed, walk_on(world, view.walk))
         if action in picking.allowed_actions(world, at):
             view.walk = drive(world, [world.actions.index(action)], view.seed, walk)[0][:MAX_DRIVE]

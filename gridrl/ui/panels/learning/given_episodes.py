@@ -13,6 +13,7 @@ from gridrl.ui.session.state import Session
 from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, step_rows, table_text
 from gridrl.worlds.walking import walk_on
 
+TABLE_HEIGHT = 178  # four rows; more scroll
 _HEADINGS = [name.capitalize() for name in COLUMNS]
 
 
@@ -89,5 +90,11 @@ def _table(session: Session) -> None:
     cells = [[row.get(name, "") for name in _HEADINGS] for row in rows]
     table = pd.DataFrame(cells, columns=_HEADINGS)
     st.data_editor(
-        table, num_rows="dynamic", hide_index=True, key=key, on_change=store, placeholder=""
+        table,
+        height=TABLE_HEIGHT,
+        num_rows="dynamic",
+        hide_index=True,
+        key=key,
+        on_change=store,
+        placeholder="",
     )

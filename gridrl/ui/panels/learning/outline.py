@@ -18,11 +18,10 @@ def page(view: LearningView, sidebar_top: Any) -> None:
         runs.controls(session.settings, view)
 
     def with_run(panel: Callable[[RunRequest, LearningView], None]) -> None:
-        result = st.container()
+        # The table comes first, so that a result of another height cannot move it.
         if view.source == "given" and not st.context.is_embedded:
             given_episodes.editor(session)
-        with result:
-            panel(runs.run_request(session.settings, view.scope), view)
+        panel(runs.run_request(session.settings, view.scope), view)
 
     show.tabs(
         view,

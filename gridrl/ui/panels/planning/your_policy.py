@@ -10,12 +10,13 @@ from gridrl.experiments.solving import evaluate, solve
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar, snippets
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.controls import among
 from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.state import Session
 from gridrl.wording import number
-from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import ARROWS, Position
 
 
@@ -61,14 +62,17 @@ def panel(session: Session, view: PlanningView) -> None:
     left, right = st.columns([5, 2], gap="medium")
     with right:
         st.markdown(f"Choose an arrow. Then click a {world.noun}, or drag a rectangle.")
-        action = among(view, PlanningView.action, world.layout.action_labels, "buttons", wrap=True)
+        among(view, PlanningView.action, world.layout.action_labels, "buttons", wrap=True)
         with st.container(horizontal=True):
             sidebar.undo_and_redo(session, "policy")
 
-    def stroke(session: Session, places: list[State]) -> None:
-        _paint(session, places, view.action if view.action in world.actions else action)
+    brush = view.key(PlanningView.action)
+
+    def paint(session: Session, stroke: Stroke) -> None:
+        if action := picking.option_shown(stroke, brush, world.layout.action_labels):
+            _paint(session, stroke.places, action)
 
     with left:
-        picking.clickable(figure, stroke, drag=True)
+        picking.clickable("policy", figure, paint, brush=[brush])
     notes.one_map_footnote(world)
     answer_box.box("policy", world, (world, rows), partial(evaluate, world, rows))

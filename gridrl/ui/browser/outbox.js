@@ -1,0 +1,14 @@
+// Sends the queue of events. session/inbox.py is the other end.
+
+export default component => mounted(component, (root, instance) => {
+  let inbox = null;
+  // Streamlit keeps only a widget's latest value, so that value holds every unacknowledged event.
+  outbox.flush = () => instance.component.setStateValue("queue", { inbox, events: [...outbox.events] });
+
+  return () => {
+    const isNew = inbox !== instance.data.inbox;
+    inbox = instance.data.inbox;
+    outbox.events = outbox.events.filter(([number]) => number > instance.data.applied);
+    if (isNew && outbox.events.length) outbox.flush();
+  };
+});
