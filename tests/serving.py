@@ -23,9 +23,9 @@ def free_port():
 
 
 @contextmanager
-def server(command=APP, cwd=ROOT, env=None):
+def server(command=APP, cwd=ROOT, env=None, port=None):
     """Yields the address and the process."""
-    port = free_port()
+    port = port or free_port()
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     flags.append("--browser.gatherUsageStats=false")
     process = subprocess.Popen(

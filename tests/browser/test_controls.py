@@ -40,7 +40,7 @@ def test_typing_alpha_then_epsilon_in_one_of_two_like_entries(open_page):
 
 def test_a_slider_and_its_box_follow_each_other(open_page):
     you = open_page("environment")
-    track = you.sidebar.get_by_test_id("stSlider").filter(has_text="Noise").get_by_role("group")
+    track = you.sidebar.get_by_role("slider", name="Noise")
     x, y = centre(track)
     you.drag((x, y), (x + 400, y))
     you.expect(lambda s: s.world.noise, 1)

@@ -34,7 +34,7 @@ def test_keys_still_drive_after_other_controls(open_page):
     you.type("Noise", "0.3")
     you.expect(lambda s: s.world.noise, 0.3)
     drives()
-    you.drag(centre(you.sidebar.get_by_test_id("stSlider").first.get_by_role("group")), (0, 300))
+    you.drag(centre(you.sidebar.get_by_role("slider").first), (0, 300))
     you.expect(lambda s: s.world.gamma, 0)
     drives()
     you.select("World", "AIMA")

@@ -79,8 +79,8 @@ def test_a_quick_click_imports_the_new_text_and_reset_ignores_an_undone_world(op
     you.expect(lambda s: s.world.gamma, 0.9)
     box = you.page.get_by_role("textbox", name="Paste a map")
     box.fill("S.G")
-    box.blur()
     you.figures.wait_for()
+    expect(box).to_be_focused()
     box.fill("S..\n.#G")
     you.button("Use this world").click()
     you.expect_map("S.. .#G")
@@ -126,4 +126,23 @@ def test_a_double_click_paints_and_the_preset_can_then_be_chosen_again(open_page
     you.expect_map("..#G .#.P S...")
     expect(you.page.get_by_role("combobox", name="World")).to_have_value("")
     you.select("World", "AIMA")
+    you.expect_map(AIMA)
+
+
+def test_undo_outlasts_back_and_leaves_no_text_behind(open_page):
+    you = open_page("environment", tab="edit", tool="text")
+    box = you.page.get_by_role("textbox", name="Map")
+    undo = you.sidebar.get_by_role("button", name="Undo")
+    assert "monospace" in box.evaluate("box => getComputedStyle(box).fontFamily")
+    for rows in ("S.G", "S..G"):
+        box.fill(rows)
+        box.blur()
+        you.expect_map(rows)
+    undo.click()
+    expect(box).to_have_value("S.G")
+    you.go_to("Planning")
+    expect(you.page.get_by_role("tab", name="Iterate")).to_be_visible()
+    you.expect_map("S.G")
+    you.travel(-1)
+    undo.click()
     you.expect_map(AIMA)

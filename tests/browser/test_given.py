@@ -22,3 +22,9 @@ def test_a_driven_walk_is_taught_and_then_edited_in_the_table(open_page):
         you.expect(lambda s, row=row: s.experience.splitlines()[row - 1].split(",")[-3], reward)
         you.settle()
     assert ",up,7," in you.settings.experience
+
+    you.page.mouse.dblclick(box["x"] + box["width"] * 0.68, box["y"] + 35 + 18)
+    you.page.locator(".gdg-input").fill("much")
+    you.page.keyboard.press("Enter")
+    expect(you.page.get_by_test_id("stAlertContentError")).to_be_visible()
+    assert table.bounding_box() == box

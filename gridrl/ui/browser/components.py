@@ -53,7 +53,7 @@ def page_setup() -> DeltaGenerator:
 
 
 def receive_events(buttons: Mapping[str, Callable[[Session], None]]) -> None:
-    """Applies the browser's events. A button whose key ends in one of these names sends them too."""
+    """Applies the browser's events. A button whose key ends in one of these names sends one."""
     inbox = state.session().inbox
     _listen("press", lambda session, name: buttons[name](session))
     _listen("return", Session.take_over)

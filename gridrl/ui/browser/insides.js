@@ -18,6 +18,13 @@ const isButtonNamed = (target, name) =>
 
 const menuIsOpen = () => document.querySelector("[role=combobox][aria-expanded=true]");
 
+function onReconnect(act, signal) {
+  const app = document.querySelector(".stApp");
+  const observer = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && act());
+  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
 // Streamlit runs a component again whenever its data changes. This makes the element only once.
 function mounted(component, build) {
   const root = component.parentElement;

@@ -1,0 +1,140 @@
+"""Input keeps its meaning and counts once, whatever the network does."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from gridrl.settings.whole import Settings
+from gridrl.worlds.grid.editing import with_change
+from tests import serving
+from tests.browser.proxy import proxy_to
+from tests.browser.visitor import PATIENCE, Visitor, centre
+
+DIRECTIONS = ("requests", "replies")
+
+
+@pytest.fixture(scope="module")
+def network(address):
+    with proxy_to(urlsplit(address).port) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def open_through(context, network, address):
+    """A dropped connection fills the console, so only exceptions fail these tests."""
+    tab = context.new_page()
+    tab.set_default_timeout(PATIENCE * 1000)
+    tab.set_viewport_size({"width": 1366, "height": 650})
+    problems = []
+    tab.on("pageerror", lambda error: problems.append(str(error)))
+
+    def opened(page, settings, **view):
+        settings.view(page).plain.update(view)
+        tab.goto(serving.link(network.address, page, settings))
+        tab.wait_for_selector("[role=tabpanel]", state="attached", timeout=60_000)
+        you = Visitor(tab)
+        you.settle()
+        return you
+
+    yield opened
+    problems += tab.get_by_test_id("stException").all_inner_texts()
+    tab.close()
+    network.target = urlsplit(address).port
+    assert not problems
+
+
+def actions(settings):
+    return [move.action for move in settings.environment.walk]
+
+
+def test_a_stroke_holds_its_brush_and_its_map(open_through, network):
+    settings = Settings.fresh("cliff")
+    settings.world = with_change(settings.world)
+    you = open_through("environment", settings, tab="edit")
+    for row, direction in enumerate(DIRECTIONS):
+        cells = you.centres(*[(row, column) for column in range(4)])
+        with network.stalled(direction):
+            you.choose("Before the change")
+            you.choose("Wall")
+            you.click_at(cells[:2])
+            you.choose("Pit")
+            you.click_at(cells[2:3])
+            you.choose("After it")
+            you.click_at(cells[3:])
+            you.choose("Goal")
+        you.expect(lambda s, row=row: s.world.change.map[row][:4], "...P")
+        assert you.settings.world.map[row][:4] == "##P."
+
+
+def test_an_arrow_is_held_too_and_no_sentence_moves_the_grid(open_through, network):
+    you = open_through("planning", Settings.fresh(), tab="paint", action="down")
+    cells = you.centres((2, 0), (2, 3), (0, 0))
+    with network.stalled("requests"):
+        you.drag(*cells[:2])
+        you.choose("Left")
+        you.click_at(cells[2:])
+        you.choose("Right")
+    you.expect(lambda s: s.painted, "←↑↑↑ ↑↑↑↑ ↓↓↓↓")
+    expect(you.headline).to_contain_text("never")
+    assert you.centres((2, 0), (2, 3), (0, 0)) == cells
+    you.type("Discount", "7")
+    expect(you.page.get_by_text("That change was not made")).to_be_in_viewport()
+    expect(you.page.get_by_role("spinbutton", name="Discount")).to_have_value("1")
+    assert you.centres((2, 0), (2, 3), (0, 0)) == cells
+
+
+def test_each_move_counts_once_across_drops_and_a_restart(open_through, network):
+    you, made = open_through("environment", Settings.fresh("cliff")), []
+    you.button("Move up").wait_for()
+
+    def move(*ways):
+        you.press(*(f"Arrow{way.title()}" for way in ways))
+        made.extend(ways)
+
+    for direction in DIRECTIONS:
+        with network.stalled(direction):
+            move("up", "right")
+            network.drop()
+        you.expect(actions, made)
+        move("left")
+        you.expect(actions, made)
+    with serving.server() as (restarted, _):
+        with network.stalled("requests"):
+            move("right")
+            network.target = urlsplit(restarted).port
+            network.drop()
+        you.expect(actions, made)
+        move("up")
+        you.expect(actions, made)
+
+
+def test_numbers_presses_and_the_link_in_a_stall(open_through, network):
+    settings = Settings.fresh()
+    you = open_through("compare", settings, episodes=20, seeds=2)
+    add = centre(you.page.get_by_role("button", name="Add an entry"))
+    you.click_at([add] * 2)
+    you.type("Noise", "0.5")
+    you.expect(lambda s: s.world.noise, 0.5)
+    assert len(you.settings.learners.entries) == len(settings.learners.entries) + 1
+
+    you = open_through("planning", Settings.fresh("dyna-maze"))
+    with network.stalled("replies"):
+        you.select("World", "Cliff")
+        you.type("Discount", "0.95")  # as it was, and as the box still shows
+    you.expect(lambda s: (s.preset, s.world.gamma), ("cliff", 0.95))
+
+    share, link = (
+        you.page.get_by_role("button", name="Share"),
+        you.page.locator(".st-key-links pre"),
+    )
+    share.click()
+    link.first.wait_for()
+    you.settle()
+    with network.stalled("requests"):
+        you.page.get_by_role("spinbutton", name="Discount").click()
+        you.press("Control+a", *"0.5")
+        share.click()
+        expect(link.first).to_have_css("pointer-events", "none")
+    link.first.click()
+    assert link.first.inner_text() == you.page.url and you.settings.world.gamma == 0.5
