@@ -56,6 +56,7 @@ def receive_events(buttons: Mapping[str, Callable[[Session], None]]) -> None:
     """Applies the browser's events. A button whose key ends in one of these names sends one."""
     inbox = state.session().inbox
     _listen("press", lambda session, name: buttons[name](session))
+    _listen("share", lambda *_: None)  # it asks only to be acknowledged
     _listen("return", Session.take_over)
     _deliver()  # a newer rerun can interrupt the callback
     _mount("outbox", "outbox", data=inbox.receipt, on_queue_change=_deliver)

@@ -3,7 +3,10 @@
 export default component => mounted(component, (root, instance, { signal }) => {
   let inbox = null;
   // Streamlit keeps only a widget's latest value, so that value holds every unacknowledged event.
-  outbox.flush = () => instance.component.setStateValue("queue", { inbox, events: [...outbox.events] });
+  outbox.flush = () => {
+    document.body.classList.add("sending");
+    instance.component.setStateValue("queue", { inbox, events: [...outbox.events] });
+  };
   const resend = () => outbox.events.length && outbox.flush();
   onReconnect(resend, signal);
 
@@ -11,6 +14,7 @@ export default component => mounted(component, (root, instance, { signal }) => {
     const isNew = inbox !== instance.data.inbox;
     inbox = instance.data.inbox;
     outbox.events = outbox.events.filter(([number]) => number > instance.data.applied);
+    document.body.classList.toggle("sending", outbox.events.length > 0);
     if (isNew) resend();
   };
 });

@@ -11,6 +11,9 @@ export default component => mounted(component, (root, instance, listening) => {
     send("press", name);
   }, listening);
 
+  // Once the server has answered this, it has heard all that was typed before, and the link is new.
+  addEventListener("click", ({ target }) => container("share")?.contains(target) && send("share"), listening);
+
   // Add puts new controls where it was, so the second half of a double click goes nowhere.
   let added = null;
   for (const type of ["pointerdown", "mousedown", "click"]) {

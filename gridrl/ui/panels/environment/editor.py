@@ -83,7 +83,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         figure = canvas(in_phase(view.phase, world), view.overlay, _waiting(session, view.brush))
         if tool == "paint":
             brush = list(map(view.key, _BRUSH))
-            picking.clickable("edit", figure, _paint, brush=brush, spare=TOOL_ROW - 26)
+            picking.clickable("edit", figure, _paint, brush=brush, spare=TOOL_ROW)
         else:
             show.chart(figure, spare=TOOL_ROW)
     notes.footnote(world, world.caption())
