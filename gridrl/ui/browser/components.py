@@ -97,7 +97,7 @@ class Stroke(NamedTuple):
 
 
 def picker(
-    name: str, handle: Callable[[Session, Stroke], None], drag: bool, controls: Sequence[str]
+    handle: Callable[[Session, Stroke], None], drag: bool, controls: Sequence[str] = ()
 ) -> None:
     """Chooses places on the figure in the container named "canvas"."""
 
@@ -108,6 +108,8 @@ def picker(
             handle(session, Stroke(places, event["shown"]))
 
     session = state.session()
+    # A click that arrives after its tab was left still goes to that tab's figure.
+    name = f"{session.page}.{session.settings.view(session.page).tab}.picker"
     _listen(name, chosen)
     data = {"name": name, "map": _map_of(session), "controls": controls, "drag": drag}
     shape = session.settings.world.layout.shape

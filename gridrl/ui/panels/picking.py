@@ -16,20 +16,27 @@ StateView = EnvironmentView | PlanningView | LearningView
 
 
 def clickable(
-    name: str,
     figure: show.Packed,
-    act: Callable[[Session, Stroke], None],
+    act: Callable[[Session, list[State]], None],
     *,
-    brush: Sequence[str] = (),
+    drag: bool,
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """Calls `act` for each click, by pointer or keyboard.
-
-    `brush` holds the keys of the controls that give a stroke its meaning. With one, a drag counts.
-    """
+    """Calls `act` with the places that are clicked, dragged over or chosen by keyboard."""
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(f"{name}.stroke", act, drag=bool(brush), controls=brush)
+    components.picker(lambda session, stroke: act(session, stroke.places), drag)
+
+
+def paintable(
+    figure: show.Packed,
+    paint: Callable[[Session, Stroke], None],
+    brush: Sequence[str],
+    spare: int = 0,
+) -> None:
+    """`brush` holds the keys of the controls that give a stroke its meaning."""
+    show.chart(figure, st.container(key="canvas"), spare=spare + HINT)
+    components.picker(paint, drag=True, controls=brush)
 
 
 def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
@@ -45,11 +52,11 @@ def chosen_state(view: StateView, world: AnyWorld) -> State:
 def state_picker(
     view: StateView, figure: show.Packed, world: AnyWorld, *, spare: int = 0, rows: int = 1
 ) -> None:
-    def select(session: Session, stroke: Stroke) -> None:
-        if stroke.places[0] in world.index:
-            view.cell = stroke.places[0]
+    def select(session: Session, places: list[State]) -> None:
+        if places[0] in world.index:
+            view.cell = places[0]
 
-    clickable(view.scope, figure, select, spare=spare, rows=rows)
+    clickable(figure, select, drag=False, spare=spare, rows=rows)
 
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:

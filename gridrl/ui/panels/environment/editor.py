@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -31,7 +32,11 @@ MOST_REWARDS = 24  # beyond these, edit the world file
 TOOL_ROW = 48
 _PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}
 _LETTERED = {"goal": "G", "pit": "PH", "cliff": "C"}
-_BRUSH = EnvironmentView.brush, EnvironmentView.brush_reward, EnvironmentView.phase
+_BRUSH: list[Setting[Any]] = [
+    EnvironmentView.brush,
+    EnvironmentView.brush_reward,
+    EnvironmentView.phase,
+]
 _WIND = Text(
     "wind",
     label="Wind",
@@ -83,7 +88,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         figure = canvas(in_phase(view.phase, world), view.overlay, _waiting(session, view.brush))
         if tool == "paint":
             brush = list(map(view.key, _BRUSH))
-            picking.clickable("edit", figure, _paint, brush=brush, spare=TOOL_ROW)
+            picking.paintable(figure, _paint, brush, spare=TOOL_ROW)
         else:
             show.chart(figure, spare=TOOL_ROW)
     notes.footnote(world, world.caption())

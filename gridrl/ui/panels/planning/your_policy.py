@@ -73,6 +73,6 @@ def panel(session: Session, view: PlanningView) -> None:
             _paint(session, stroke.places, action)
 
     with left:
-        picking.clickable("policy", figure, paint, brush=[brush])
+        picking.paintable(figure, paint, [brush])
     notes.one_map_footnote(world)
     answer_box.box("policy", world, (world, rows), partial(evaluate, world, rows))
