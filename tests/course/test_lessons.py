@@ -14,7 +14,7 @@ from gridrl.settings.requests import comparison_of, training_of
 from gridrl.ui.panels.planning.trying import GAMMAS
 from gridrl.worlds import walking
 from gridrl.worlds.grid.world import RULES
-from tests.ui.apps import ROOT, button, opened, send, settings_of, text_of
+from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 
 CLAIMS = {}
 OTHER_SEED = 5000
@@ -384,10 +384,10 @@ def test_the_lesson_asks_and_then_tells(name):
     if isinstance(answer, dict):
         for key, value in answer.items():
             name = f"{'world' if key in RULES else lesson.page}.{key}"
-            if name in app.session_state["session"].inbox.handlers:
-                send(app, name, value)
+            if slider := app.session_state["session"].inbox.handlers.get(name):
+                slider(value)
             else:
-                app.number_input(key=name).set_value(value).run()
+                app.number_input(key=name).set_value(value)
     else:
         settings.exercise.plain["cells" if isinstance(answer, list) else "answer"] = answer
     button(app, "Check").click().run()

@@ -43,7 +43,8 @@ def test_a_brush_or_a_letter_gives_its_role_whatever_the_rewards(preset, letters
     alike = own.replace(cells={s: kind._replace(reward=-1) for s, kind in own.cells.items()})
     for world in (own, alike):
         floor = world.find(".")
-        world = paint(world, floor[:1], "S")  # a cliff needs a start to lead to
+        if not world.find("S"):  # a cliff needs a start to lead to
+            world = paint(world, floor[:1], "S")
         row, column = cell = floor[-1]
         rows = [list(line) for line in world.map]
         rows[row][column] = letters[0]
