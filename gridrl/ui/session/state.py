@@ -67,6 +67,8 @@ class Session:
         self.map_changes += 1
         if settings.lesson or settings.exercise or None not in self.histories:
             original = PRESETS[settings.preset].world if settings.preset else settings.world
+            if settings.exercise:
+                original = settings.of_question().world
             self.histories[settings.lesson] = History(original)
         self.history = self.histories[settings.lesson]
 
@@ -84,6 +86,10 @@ class Session:
             kept[lesson] = History(self.history.original, [*last.history.earlier, last._version()])
         self.histories |= kept
         self.history = self.histories[lesson]
+
+    def forget_edits(self) -> None:
+        """Undo and Reset go back no further than the present world."""
+        self.history = self.histories[self.settings.lesson] = History(self.settings.world)
 
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""
