@@ -384,11 +384,11 @@ def test_the_lesson_asks_and_then_tells(name):
 
     if isinstance(answer, dict):
         for key, value in answer.items():
-            name = f"{'world' if key in RULES else lesson.page}.{key}"
-            if slider := app.session_state["session"].inbox.handlers.get(name):
+            control = f"{'world' if key in RULES else lesson.page}.{key}"
+            if slider := app.session_state["session"].inbox.handlers.get(control):
                 slider(value)
             else:
-                app.number_input(key=name).set_value(value)
+                app.number_input(key=control).set_value(value)
     else:
         settings.exercise.plain["cells" if isinstance(answer, list) else "answer"] = answer
     button(app, "Check").click().run()
