@@ -23,7 +23,7 @@ from gridrl.settings.whole import Settings
 from gridrl.worlds.walking import drive
 from tests.course.released import RELEASED, released
 from tests.course.test_exercises import COURSE, asked
-from tests.ui.apps import ROOT, button, opened, settings_of, text_of
+from tests.ui.apps import ROOT, button, number, opened, send, settings_of, text_of
 
 
 def backed_up_by_hand(world, shown):
@@ -120,18 +120,18 @@ def test_a_question_adds_little_to_a_link():
 
 def test_changing_the_sidebar_makes_no_wrong_answer_right():
     app = opened("planning", asked("planning", "-0.04", stage="open"))
-    app.number_input(key="world.gamma").set_value(0).run()
+    send(app, "world.gamma", 0)
     button(app, "Check").click().run()
     assert "✗ Not right" in text_of(app) and "keeps its own settings" in text_of(app)
     button(app, "Restore settings").click().run()
-    assert settings_of(app).world.gamma == app.number_input(key="world.gamma").value == 1
+    assert settings_of(app).world.gamma == number(app, "world.gamma") == 1
 
 
 def test_a_setting_is_marked_when_it_is_checked():
     app = opened("planning", query={"lesson": "race"})
     button(app, "Check").click().run()
     assert "✗ Not right" in text_of(app)
-    app.number_input(key="world.gamma").set_value(0.92).run()
+    send(app, "world.gamma", 0.92)
     assert "Not right" not in text_of(app) and not settings_of(app).ticks
     button(app, "Check").click().run()
     assert settings_of(app).ticks == ["race"]
@@ -163,13 +163,13 @@ def test_a_driven_episode_pays_the_variants_rewards():
 
 def test_undo_does_not_leave_the_variant():
     app = opened("planning", asked("planning", stage="open", variants=True, at_least=5))
-    app.number_input(key="world.gamma").set_value(0.5).run()
+    send(app, "world.gamma", 0.5)
     button(app, "Check").click().run()
     app.number_input(key="exercise.variant").set_value(7).run()
     session = app.session_state["session"]
     world = session.settings.world
     session.undo()
-    assert session.settings.world == session.original == world != gridrl.preset("aima")
+    assert session.settings.world == session.history.original == world != gridrl.preset("aima")
     assert world.gamma == 1
 
 

@@ -384,9 +384,11 @@ def test_the_lesson_asks_and_then_tells(name):
 
     if isinstance(answer, dict):
         for key, value in answer.items():
-            app.number_input(key=f"{'world' if key in RULES else lesson.page}.{key}").set_value(
-                value
-            )
+            control = f"{'world' if key in RULES else lesson.page}.{key}"
+            if slider := app.session_state["session"].inbox.handlers.get(control):
+                slider(value)
+            else:
+                app.number_input(key=control).set_value(value)
     else:
         settings.exercise.plain["cells" if isinstance(answer, list) else "answer"] = answer
     button(app, "Check").click().run()

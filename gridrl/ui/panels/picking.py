@@ -1,12 +1,13 @@
 """Choosing states and actions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld, State
 
@@ -24,7 +25,23 @@ def clickable(
 ) -> None:
     """Calls `act` with the places that are clicked, dragged over or chosen by keyboard."""
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(act, drag)
+    components.picker(lambda session, stroke: act(session, stroke.places), drag)
+
+
+def paintable(
+    figure: show.Packed,
+    paint: Callable[[Session, Stroke], None],
+    brush: Sequence[str],
+    spare: int = 0,
+) -> None:
+    """`brush` holds the keys of the controls that give a stroke its meaning."""
+    show.chart(figure, st.container(key="canvas"), spare=spare + HINT)
+    components.picker(paint, drag=True, controls=brush)
+
+
+def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
+    """The option that a row of buttons showed when the stroke was made."""
+    return next((name for name, label in labels.items() if label == stroke.shown.get(key)), None)
 
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
