@@ -6,9 +6,8 @@ from gridrl.errors import GridRLError
 from gridrl.parameters import MAX_REWARD
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
-from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.grid.world import World
-from gridrl.worlds.walking import walk_on
+from gridrl.worlds.walking import paid_by, walk_on
 
 
 def varied(world: World, variant: int) -> World:
@@ -31,14 +30,6 @@ def varied(world: World, variant: int) -> World:
     )
 
 
-def _paid_by(world: AnyWorld, move: Move) -> Move:
-    """The same move, with the reward that this world gives for it."""
-    for row in world.transitions(move.state, world.actions.index(move.action)):
-        if (row.arrival, row.next_state) == (move.arrival, move.next_state):
-            return move._replace(reward=row.reward)
-    return move
-
-
 def choose_variant(settings: Settings, variant: int | str) -> None:
     """Starts the question again, on that variant of the world that it was set on."""
     old = settings.exercise
@@ -51,5 +42,5 @@ def choose_variant(settings: Settings, variant: int | str) -> None:
     walk = walk_on(settings.world, settings.environment.walk)
     settings.exercise, new.unvaried = new, old.unvaried or settings.world
     settings.world = varied(new.unvaried, new.variant)
-    settings.environment.walk = [_paid_by(settings.world, move) for move in walk]
+    settings.environment.walk = paid_by(settings.world, walk)
     settings.keep_for_question()

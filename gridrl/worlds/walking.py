@@ -79,12 +79,19 @@ def running_returns(rewards: Sequence[float], gamma: float) -> list[float]:
 
 def walk_on(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
     """A walk made earlier, or none if it could not happen in this world."""
-    return list(moves) if all(_is_possible(world, move) for move in set(moves)) else []
+    possible = all(move.reward in _rewards(world, move) for move in set(moves))
+    return list(moves) if possible else []
 
 
-def _is_possible(world: AnyWorld, move: Move) -> bool:
+def paid_by(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
+    """The same moves, with the rewards that this world gives for them."""
+    return [move._replace(reward=[*_rewards(world, move), move.reward][0]) for move in moves]
+
+
+def _rewards(world: AnyWorld, move: Move) -> list[float]:
+    """What the world can pay for a move. None at all, if the move cannot happen."""
     if move.state not in world.index or move.action not in world.actions:
-        return False
+        return []
     outcomes = world.transitions(move.state, world.actions.index(move.action))
-    happened = move.arrival, move.reward, move.next_state
-    return any((row.arrival, row.reward, row.next_state) == happened for row in outcomes)
+    ends = move.arrival, move.next_state
+    return [row.reward for row in outcomes if (row.arrival, row.next_state) == ends]

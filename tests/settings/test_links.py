@@ -9,9 +9,11 @@ import pytest
 
 import gridrl
 from gridrl.settings import links
+from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, snippets
 from gridrl.ui.session.state import Session
+from gridrl.worlds.walking import drive, walk_on
 from tests.helpers import any_world
 from tests.ui.apps import opened, settings_for, text_of
 from tests.ui.test_pages import scrambled_settings
@@ -101,3 +103,12 @@ def test_a_link_may_end_a_sentence(ending):
     query = links.to_query(Settings.fresh("cliff"))
     app = opened("environment", query=query | {"v": query["v"] + ending})
     assert app.selectbox(key="world.preset").value == "cliff"
+
+
+def test_a_link_whose_walk_predates_its_variant_keeps_the_walk():
+    settings = Settings.fresh()
+    settings.environment.walk = drive(settings.world, [0, 0, 1], seed=1)[0]
+    settings.exercise = Exercise(question={"ask": "episode_return", "variants": True}, variant=7)
+    settings.world = settings.world.replace(step_reward=-0.05)
+    opened = links.from_query(links.to_query(settings))
+    assert [move.reward for move in walk_on(opened.world, opened.environment.walk)] == [-0.05] * 3
