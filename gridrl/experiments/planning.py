@@ -18,7 +18,15 @@ from gridrl.parameters import Count, Flag, Number
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.policies import policy_table
 
-TOLERANCE = Number(
+
+@dataclass(frozen=True)
+class Tolerance(Number):
+    def describe(self, value: Any) -> str:
+        change = np.format_float_positional(value, trim="-")
+        return f"stops once no value changes by more than {change}"
+
+
+TOLERANCE = Tolerance(
     "tolerance",
     label="Tolerance",
     default=1e-6,
@@ -40,8 +48,8 @@ IN_PLACE = Flag(
     "in_place",
     label="In place",
     default=False,
-    help="Use each new value at once, in reading order.",
-    off="two arrays",
+    help="Use each new value at once, in reading order. Off, a sweep keeps two arrays.",
+    off="each sweep uses the values of the one before",
 )
 
 

@@ -66,6 +66,8 @@ class Schedule(NamedTuple):
 class Rate(Number):
     """A setting from 0 to 1 that may follow a schedule. None stands for its default."""
 
+    counts: str = "updates of an estimate"  # what n is
+
     def check(self, value: Any) -> Any:
         if value is None:
             return self.default
@@ -83,5 +85,16 @@ class Rate(Number):
     def describe(self, value: Any) -> str:
         if not isinstance(value, str):
             return super().describe(value)
-        text = re.sub(", (.*)", r" (\1)", value).replace("-", "−")
-        return f"{self.symbol} {text}"
+        kind, start, end, speed = Schedule.of(value)
+        if kind == "count":
+            return f"{self.symbol} 1/n" if speed == 1 else f"{self.symbol} decays as 1/n^{speed:g}"
+        return f"{self.symbol} from {start:g} to {end:g} ({kind} {speed:g})"
+
+    def milestones(self, schedule: Schedule) -> str:
+        """A schedule in words: three of the values that it passes through."""
+        if schedule.kind == "power":
+            first, middle, last = (schedule.at(0, progress) for progress in (0, 0.5, 1))
+            return f"{first:.3g} at first, {middle:.2g} halfway, {last:.3g} at the end of the run"
+        first, middle, last = (schedule.at(n - 1, 0) for n in (1, 10, 100))
+        unit = "episodes" if schedule.by_episode else self.counts
+        return f"{first:.3g} at first, {middle:.2g} by 10 {unit}, {last:.2g} by 100"

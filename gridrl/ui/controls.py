@@ -11,7 +11,6 @@ from gridrl.errors import GridRLError
 from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
-from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session import state
 
@@ -19,12 +18,12 @@ T = TypeVar("T")
 Store = Callable[[Any], object]
 
 EPISODE_COUNTS = [n * 10**power for power in range(5) for n in (1, 2, 5)] + [100_000]
+_CONSTANT_RATE = 0.1
 _SCHEDULES = {
-    "constant": ("Constant", 0.1),
     "average": ("Sample average, 1/n", "1/n"),
-    "count": ("Decay with the count n", "n^-0.7"),
-    "power": ("Decay over the run", "1 to 0.05, power 3"),
-    "rate": ("Exponential decay", "1 to 0.05, rate 0.99"),
+    "count": ("By the count, 1/n to a power", "n^-0.7"),
+    "power": ("Over the whole run", "1 to 0.05, power 3"),
+    "rate": ("By a factor each episode", "1 to 0.05, rate 0.99"),
 }
 
 
@@ -137,18 +136,24 @@ def _number(parameter: Number, label: str, value: Any, options: dict[str, Any]) 
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
-    """Dragging or typing holds it constant. The other schedules are a click away."""
-    schedule = Schedule.of(value)
-    with st.container(
-        horizontal=True, vertical_alignment="center", wrap=False, key=f"schedule-{key}"
-    ):
-        stated = rate.describe(value).partition(" (")[0] if isinstance(value, str) else rate.symbol
-        st.markdown(show.plain(f"{rate.label} {stated}"), width="stretch")
-        menu = st.popover("Decay", type="tertiary", key=f"{key}.menu", on_change="rerun")
-    constant = Number(rate.name, label=rate.label, symbol=rate.symbol)
-    held = None if isinstance(value, str) else value
-    look: dict[str, Any] = {"resting": schedule.start, "placeholder": "decays", "labelled": False}
-    widget(constant, key, held, store, "dragged", **look)
+    """A constant has a slider. A schedule is told in words, which open its settings."""
+    decays = isinstance(value, str)
+    usual = rate.default if isinstance(rate.default, str) else _SCHEDULES["count"][1]
+
+    def switch(on: bool) -> None:
+        store(usual if on else _CONSTANT_RATE)
+
+    with st.container(key=f"rate-{key}", gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"{rate.label} {rate.symbol}", width="stretch")
+            widget(Flag("decays", label=f"{rate.symbol} decays"), f"{key}.decays", decays, switch)
+        if not decays:
+            constant = Number(rate.name, label=rate.label, help=rate.help, symbol=rate.symbol)
+            widget(constant, key, value, store, "dragged", labelled=False)
+            return
+        schedule = Schedule.of(value)
+        words = rate.milestones(schedule)
+        menu = st.popover(words, key=f"{key}.menu", on_change="rerun", width="stretch", wrap=True)
     if menu.open:
         with menu:
             _schedule(rate, key, schedule, store)
@@ -157,7 +162,7 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
 def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
     kind = "average" if schedule.setting == "1/n" else schedule.kind
     labels = {name: label for name, (label, _) in _SCHEDULES.items()}
-    kinds = Choice("kind", label=f"Schedule of {rate.symbol}", help=rate.help, options=labels)
+    kinds = Choice("kind", label=f"How {rate.symbol} decays", help=rate.help, options=labels)
     widget(kinds, f"{key}.kind", kind, lambda new: store(_SCHEDULES[new][1]), width=240)
     ends = {"start": "From", "end": "To"}
     fields = {

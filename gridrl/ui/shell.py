@@ -25,7 +25,7 @@ _running = threading.local()
 def enter() -> DeltaGenerator:
     """Each page calls this first: on a fresh server, a deep link runs the page without app.py.
 
-    Returns the top of the sidebar, which is the page's own.
+    Returns the part of the sidebar that is the page's own.
     """
     if getattr(_running, "sidebar", None) is None:
         run()
@@ -41,10 +41,10 @@ def run() -> None:
         for name, title in PAGES.items()
     }
     page = st.navigation(list(pages.values()), position="top")
+    unseen = components.page_setup()
     icon = components.asset("icon.svg")
     st.set_page_config(f"{page.title} · gridrl", icon, layout="wide")
     st.logo(components.asset("logo.svg"), size="large", icon_image=icon)
-    unseen = components.page_setup()
     try:
         lessons.course()
     except GridRLError as error:
@@ -63,10 +63,11 @@ def run() -> None:
     _write_link(session.settings)
 
     share = _toolbar(session)
-    _running.sidebar = st.sidebar.container()
     try:
         with st.sidebar:
-            sidebar.world(session)
+            sidebar.world_menu(session)
+            _running.sidebar = st.container()
+            sidebar.world_rules(session)
         with jobs.rerun(session):
             with st.container():  # always there, so that what follows keeps its place
                 card.card(session)
@@ -88,6 +89,7 @@ def _toolbar(session: Session) -> Any:
     if st.context.is_embedded:
         return None
     with st.container(key="toolbar", horizontal=True, wrap=False, gap="xsmall", width="content"):
+        st.title(PAGES[session.page], anchor=False, width="content")
         navigation.menu(session)
         return st.popover("Share", icon=":material/ios_share:", key="share", on_change="rerun")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.declaring import RULE_SETTINGS, in_effect
+from gridrl.declaring import FAMILY, RULE_SETTINGS, in_effect
 from gridrl.parameters import Choice, Parameter, reward_parameter
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.settings.requests import fitted
@@ -21,8 +21,11 @@ from gridrl.worlds.grid.world import World
 from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import PRESET, PRESETS
 
-_RARE = ("seed", "initial_value", "value_alpha", "model", "threshold", "max_steps", "total_steps")
-_LEADING = ("episodes", "total_steps", "alpha", "exploration", *RULE_SETTINGS.values())
+# These show, in this order: how long a learner runs, α, how it explores, and what defines it.
+_LEADING = (
+    *("episodes", "alpha", *RULE_SETTINGS.values()),
+    *("policy", "n", "trace_decay", "planning_steps", "baseline"),
+)
 
 
 def world_control(
@@ -66,22 +69,34 @@ def undo_and_redo(session: Session, scope: str) -> None:
         )
 
 
-def world(session: Session) -> None:
+def world_menu(session: Session) -> None:
     current, name = session.settings.world, session.settings.preset
-    if session.page != "environment":
-        st.divider()
     # The options never change, so the browser cannot send one that no longer exists.
     unchanged = name is not None and current == PRESETS[name].world
     own = f"{PRESETS[name].title}, edited" if name else "Your own world"
     shown = name if unchanged else None
     widget(PRESET, "world.preset", shown, session.choose_preset, index=None, placeholder=own)
-    rule_control(current, "gamma", "dragged")
-    rule_control(current, "noise", "dragged")
-    rule_control(current, "step_reward")
-    for _ in show.folded("Size and more rules", "world.more"):
-        _more_rules(session, current)
+
+
+def world_rules(session: Session) -> None:
+    """The pages about one learner fold them all away, as that learner needs the room."""
+    world = session.settings.world
+    if session.page in FAMILY.options:
+        for _ in show.folded("γ, noise and other rules", "world.rules"):
+            _main_rules(world)
+            _more_rules(session, world)
+    else:
+        _main_rules(world)
+        for _ in show.folded("Size and more rules", "world.more"):
+            _more_rules(session, world)
     with st.container(horizontal=True):
         undo_and_redo(session, "world")
+
+
+def _main_rules(world: World) -> None:
+    rule_control(world, "gamma", "dragged")
+    rule_control(world, "noise", "dragged")
+    rule_control(world, "step_reward")
 
 
 def _more_rules(session: Session, world: World) -> None:
@@ -102,8 +117,17 @@ def _more_rules(session: Session, world: World) -> None:
     rule_control(world, "reward_on")
 
 
-def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool = False) -> None:
-    """An algorithm and its settings. Without a family it is an entry of a comparison."""
+def learner(
+    chosen: Chosen,
+    scope: str,
+    family: str | None = None,
+    given: bool = False,
+    more: Callable[[], object] = lambda: None,
+) -> None:
+    """An algorithm and its settings. Without a family it is an entry of a comparison.
+
+    `more` draws the page's own controls among the folded ones.
+    """
     world = state.settings().world
     experience: dict[str, Any] = {"experience": []} if given else {}
     settings = in_effect(chosen.learner, fitted(chosen.settings, world) | experience)
@@ -124,18 +148,14 @@ def learner(chosen: Chosen, scope: str, family: str | None = None, given: bool =
     switch = partial(state.settings().switch, chosen)
     widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
-    usual, rare = _arranged({n: v for n, v in settings.items() if family or n not in SHARED})
-    for name in usual:
-        setting(name)
-    for _ in show.folded("Seed and more" if family else "More", f"{scope}.more") if rare else ():
-        for name in rare:
+    names = [name for name in settings if family or name not in SHARED]
+    # Total steps take the place of the episodes.
+    leading = ("total_steps", *_LEADING) if settings.get("total_steps") else _LEADING
+    for name in leading:
+        if name in names:
             setting(name)
-
-
-def _arranged(settings: dict[str, Any]) -> tuple[list[str], list[str]]:
-    """The settings to show, in order, and those to fold away."""
-    rare = [name for name in _RARE if name in settings]
-    if settings.get("total_steps"):  # it takes the place of the episodes
-        rare.remove("total_steps")
-    ordered = dict.fromkeys([*_LEADING, *settings])
-    return [name for name in ordered if name in settings and name not in rare], rare
+    for _ in show.folded("More settings", f"{scope}.more"):
+        more()
+        for name in names:
+            if name not in leading:
+                setting(name)

@@ -44,11 +44,16 @@ def _listen(name: str, handle: Handler) -> None:
 
 
 def page_setup() -> DeltaGenerator:
-    """Returns the hidden container, for components that draw nothing."""
+    """Waits for the style. Returns the hidden container, for components that draw nothing."""
     with (unseen := st.container(key="unseen")):
         st.html(f"<style>{asset('style.css')}</style>")
         if st.context.is_embedded:
             st.container(key="embedded").write("")
+        is_new = not state.started()
+        browser = _mount("styled", "styled", data={"asked": is_new}, on_styled_change=lambda: None)
+    # A style loads late, and all that was drawn before it would leap. Only a browser has a URL.
+    if is_new and st.context.url and not browser.get("styled"):
+        st.stop()
     return unseen
 
 

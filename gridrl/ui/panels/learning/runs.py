@@ -99,8 +99,8 @@ def headline(request: RunRequest, shown: Shown) -> None:
 
 def controls(settings: Settings, view: LearningView) -> None:
     page = view.scope
-    sidebar.learner(settings.learners.on(page), page, page, given=view.source == "given")
-    control(view, LearningView.source, "buttons")
+    source = partial(control, view, LearningView.source, "buttons")
+    sidebar.learner(settings.learners.on(page), page, page, view.source == "given", more=source)
 
 
 def run_request(settings: Settings, page: str) -> RunRequest:
