@@ -14,7 +14,6 @@ from gridrl.settings.migration import from_version_1
 from gridrl.settings.section import group
 from gridrl.settings.whole import Settings
 from gridrl.worlds.grid.maps import MAX_BYTES, read_json
-from gridrl.worlds.walking import paid_by
 
 VERSION = "2"
 
@@ -51,8 +50,4 @@ def from_query(query: Mapping[str, str]) -> Settings:
         json.dumps(plain, ensure_ascii=False).encode()
     except UnicodeEncodeError:
         raise GridRLError("Its text holds a broken character. Ask for a new link.") from None
-    settings = group(Settings).check(from_version_1(plain) if query["v"] == "1" else plain)
-    varied = settings.exercise and settings.exercise.variant and not settings.exercise.kept
-    if varied:  # such a link may hold the walk with the rewards from before its variant
-        settings.environment.walk = paid_by(settings.world, settings.environment.walk)
-    return settings
+    return group(Settings).check(from_version_1(plain) if query["v"] == "1" else plain)

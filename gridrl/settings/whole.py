@@ -21,6 +21,7 @@ from gridrl.settings.views import (
 from gridrl.worlds.grid.cells import MAX_SIDE
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESET, PRESETS, preset
+from gridrl.worlds.walking import paid_by
 
 PAGE = choice(**PAGES)
 MAX_GIVEN_TEXT = 30_000
@@ -77,6 +78,8 @@ class Settings(Section):
         super().__init__(**given)
         if self.exercise:
             linked, declared = self.exercise.kept, self.declared()
+            if self.exercise.variant and not linked:  # a link's walk may predate its variant
+                self.environment.walk = paid_by(self.world, self.environment.walk)
             self.keep_for_question()
             for name in linked.keys() & self.exercise.kept.keys():
                 self.exercise.kept[name] = declared[name].check(linked[name])
