@@ -91,7 +91,7 @@ EPSILON = Rate(
     help="The probability of a random action.",
     symbol="ε",
     study=(0, 0.05, 0.1, 0.2, 0.4),
-    counts="episodes",
+    counts="episode",
 )
 EXPLORATION = Named(
     "exploration",

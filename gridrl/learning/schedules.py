@@ -66,7 +66,7 @@ class Schedule(NamedTuple):
 class Rate(Number):
     """A setting from 0 to 1 that may follow a schedule. None stands for its default."""
 
-    counts: str = "updates of an estimate"  # what n is
+    counts: str = "update"  # what its n counts
 
     def check(self, value: Any) -> Any:
         if value is None:
@@ -96,5 +96,5 @@ class Rate(Number):
             first, middle, last = (schedule.at(0, progress) for progress in (0, 0.5, 1))
             return f"{first:.3g} at first, {middle:.2g} halfway, {last:.3g} at the end of the run"
         first, middle, last = (schedule.at(n - 1, 0) for n in (1, 10, 100))
-        unit = "episodes" if schedule.by_episode else self.counts
-        return f"{first:.3g} at first, {middle:.2g} by 10 {unit}, {last:.2g} by 100"
+        unit = "episode" if schedule.by_episode else self.counts
+        return f"{first:.3g} at first, {middle:.2g} by the 10th {unit}, {last:.2g} by the 100th"

@@ -146,7 +146,8 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
     with st.container(key=f"rate-{key}", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"{rate.label} {rate.symbol}", width="stretch")
-            widget(Flag("decays", label=f"{rate.symbol} decays"), f"{key}.decays", decays, switch)
+            flag = Flag("decays", label=f"{rate.symbol} decays", help=rate.help)
+            widget(flag, f"{key}.decays", decays, switch)
         if not decays:
             constant = Number(rate.name, label=rate.label, help=rate.help, symbol=rate.symbol)
             widget(constant, key, value, store, "dragged", labelled=False)

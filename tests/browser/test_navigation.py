@@ -66,3 +66,20 @@ def test_closing_the_course_restores_your_world_and_page_after_a_reload(open_pag
     expect(you.page.get_by_role("tab", name="Your policy", selected=True)).to_be_visible()
     you.expect(lambda s: s, own)
     expect(you.card).to_have_count(0)
+
+
+def test_nothing_is_drawn_before_the_style_has_loaded(address, browser):
+    with browser.new_context() as cold:
+        page, held = cold.new_page(), []
+        page.route("**/static/js/Html.*.js", lambda route: held.append(route))
+        page.goto(f"{address}/planning")
+        page.wait_for_selector(".st-key-styled", state="attached")
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        expect(page.get_by_role("tab")).to_have_count(0)
+        held[0].continue_()
+        expect(page.get_by_role("tab", name="Iterate")).to_be_visible()
+
+
+def test_a_phone_names_the_page(address, visit):
+    you = visit(f"{address}/planning", width=390, height=844)
+    expect(you.page.get_by_role("heading", name="Planning")).to_be_in_viewport(ratio=1)

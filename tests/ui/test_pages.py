@@ -72,10 +72,16 @@ def test_every_learner_is_on_its_page(name):
     assert "New" in app.run().dataframe[0].value
 
 
+def hold_alpha(app, value):
+    app.toggle(key="td.alpha.decays").set_value(False).run()
+    send(app, "td.alpha", value)
+
+
 def test_settings_survive_a_change_of_page():
-    app = opened("td")
+    app = opened("environment")
     send(app, "world.noise", 0.35)
-    send(app, "td.alpha", 0.25)
+    app.switch_page("pages/td.py").run()
+    hold_alpha(app, 0.25)
     app.switch_page("pages/planning.py").run()
     assert "noise 0.35" in text_of(app)
     app.switch_page("pages/td.py").run()
@@ -83,18 +89,19 @@ def test_settings_survive_a_change_of_page():
 
 
 def test_visitors_do_not_share_settings():
-    send(opened("td"), "td.alpha", 0.25)
-    assert number(opened("td"), "td.alpha") is None
+    hold_alpha(opened("td"), 0.25)
+    assert opened("td").toggle(key="td.alpha.decays").value
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
-    app = opened("td")
+    app = opened("environment")
     send(app, "world.gamma", 0.5)
+    app.switch_page("pages/td.py").run()
     app.selectbox(key="world.preset").set_value("cliff").run()
     assert number(app, "td.alpha") == 0.5
     app.button(key="world.undo").click().run()
     assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
-    assert number(app, "td.alpha") is None
+    assert app.toggle(key="td.alpha.decays").value
 
 
 def test_undoing_a_preset_restores_how_long_compare_trains():
@@ -111,7 +118,7 @@ def test_undoing_a_preset_restores_how_long_compare_trains():
 def test_undo_and_redo_change_the_world_and_keep_a_setting_chosen_since():
     app = opened("td", light("td"))
     app.selectbox(key="world.preset").set_value("fire").run()
-    send(app, "td.alpha", 0.25)
+    hold_alpha(app, 0.25)
     for key, preset in (("world.undo", "aima"), ("world.redo", "fire")):
         app.button(key=key).click().run()
         assert settings_of(app).world == gridrl.preset(preset)

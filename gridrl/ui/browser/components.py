@@ -78,7 +78,7 @@ def receive_late_events() -> None:
 def number(key: str, accept: Callable[[float | None], None], **data: Any) -> None:
     """A slider and a box in one. number.js names the data."""
     _listen(key, lambda _, value: accept(value))
-    _mount("number", key, data=data | {"name": key} | state.session().inbox.receipt)
+    _mount("number", key, data=data | {"name": key} | state.session().inbox.receipt, height=40)
 
 
 def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
