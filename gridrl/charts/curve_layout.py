@@ -120,9 +120,9 @@ def _chart(
         series.transform_filter(f"{str(axes.points).lower()} && datum.left_out")
         .mark_text(text=expression("datum.left_out + ' left out'"), dy=16, fontSize=13, clip=True)
         .encode(y=y("mean")),
-        levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5),
+        levels.mark_rule(strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5, aria=False),
         levels.mark_text(x=4, align="left", dy=lift, **label).encode(text="label:N"),
-        marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5),
+        marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5, aria=False),
         marks.mark_text(y="height", dy=-8, align=align, dx=dx, **label).encode(text="label:N"),
     ]
     subtitle = note.split(". ") if note else alt.Undefined

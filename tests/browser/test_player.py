@@ -22,7 +22,7 @@ def test_tab_and_space_play_with_no_help_from_the_server(open_page):
     you.press("Tab", "Space", "Space")
     expect(you.button("Play")).to_be_focused()
     you.press("Tab", "Tab", "Space")
-    expect(you.button("Speed")).to_have_text("4×")
+    expect(you.button("Speed 4×")).to_have_text("4×")
     you.press("Shift+Tab", "Shift+Tab", "Space")
     expect(position(you)).to_have_value(last)
     expect(grid).to_contain_text("0.745")

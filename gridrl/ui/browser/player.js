@@ -53,9 +53,10 @@ export default component => mounted(component, (root, instance, { signal }) => {
   });
   toggle.className = "main";
   button("Step forward", icon("forward"), () => goTo(frame + 1));
-  const pace = button("Speed", SPEEDS[0][0], () => {
+  const pace = button(`Speed ${SPEEDS[0][0]}`, SPEEDS[0][0], () => {
     speed = (speed + 1) % SPEEDS.length;
     pace.textContent = SPEEDS[speed][0];
+    pace.ariaLabel = pace.title = `Speed ${pace.textContent}`;
     play(Boolean(timer));
   });
   const scrubber = element(bar, "input", { type: "range", ariaLabel: "Position", oninput: () => goTo(Number(scrubber.value)) });
