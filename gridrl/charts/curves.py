@@ -107,19 +107,44 @@ def _partial(seeds: int, complete: bool) -> str:
     return "" if complete else f" (partial: {counted(seeds, 'seed')})"
 
 
+def _optimum_name(world: AnyWorld, of_two: bool) -> str:
+    return "Optimum" + (" before" if world.changes_at else " after") * of_two
+
+
+def optimum_levels(worlds: list[AnyWorld], of_two: bool) -> list[Level]:
+    """The optimal value of the start on each map. `of_two` says that the map changes."""
+    best = {_optimum_name(world, of_two): solve(world).start_value for world in worlds}
+    return [(f"{name}: {number(value)}", value) for name, value in best.items()]
+
+
 def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
     """The best that can be done on each of these maps."""
-    levels = []
-    for world in worlds:
-        name = "Optimum"
-        if comparison.world.changes_at:
-            name += " before" if world.changes_at else " after"
-        if measure == "return":
-            levels += return_levels(world, [entry.settings for entry in comparison.entries], name)
-        elif measure == "policy_value":
-            best = solve(world).start_value
-            levels.append((f"{name}: {number(best)}", best))
-    return levels
+    of_two, levels = bool(comparison.world.changes_at), []
+    if measure == "return":
+        settings = [entry.settings for entry in comparison.entries]
+        for world in worlds:
+            levels += return_levels(world, settings, _optimum_name(world, of_two))
+    return optimum_levels(worlds, of_two) if measure == "policy_value" else levels
+
+
+def _possible(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[float, float]:
+    """The least and the most that a measure's true mean can be."""
+    if measure in ("steps", "value_error"):
+        return int(measure == "steps"), np.inf
+    worlds, caps = world.timeline.worlds, {entry.settings["max_steps"] for entry in entries}
+    rewards = np.concatenate([each.model.listed().reward for each in worlds])
+    least, most = 0 if rewards.min() >= 0 else -np.inf, 0 if rewards.max() <= 0 else np.inf
+    if measure == "policy_value":
+        most = max(solve(each).start_value for each in worlds)
+    elif measure == "return" and None not in caps:
+        most = np.fmin(most, np.max([best_return(w.model, cap) for w in worlds for cap in caps]))
+    return least, most
+
+
+def _within(rows: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
+    """Student's interval knows no bounds, so it is cut to them. It still holds its mean."""
+    low = rows.low.clip(lower=rows["mean"].clip(upper=least))
+    return rows.assign(low=low, high=rows.high.clip(upper=rows["mean"].clip(lower=most)))
 
 
 def _spans_decades(measure: str, means: pd.Series) -> bool:
@@ -129,6 +154,7 @@ def _spans_decades(measure: str, means: pd.Series) -> bool:
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
     """Means over the seeds, with 95% intervals. A change of the map is marked."""
     series = comparison.curves(measure, x).rename(columns={x: "x"})
+    series = _within(series, *_possible(comparison.world, comparison.entries, measure))
     log = _spans_decades(measure, series["mean"])
     y = Y_TITLES[measure] + " (log scale)" * log
     title = _title(measure, comparison.entries) + _partial(comparison.seeds, comparison.complete)
@@ -158,6 +184,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     dots = lines_table({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
     beside_dots = np.arange(len(labels)) + 0.25
     means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
+    means = _within(means, *_possible(comparison.world, comparison.entries, measure))
     title = "Every seed, at the end" + _partial(comparison.seeds, comparison.complete)
     axes = Axes(title, "", y, points=True, height=380, x_names=tuple(labels))
     levels = _levels(comparison, measure, comparison.final_worlds)
@@ -167,6 +194,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
 def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
+    rows = _within(rows, *_possible(study.world, study.entries, measure))
     averaged = measure in ("return", "steps") or (study.averaged and measure != "cumulative_reward")
     title = f"{_title(measure, study.entries)}, {'on average' if averaged else 'at the end'}"
     title += _partial(study.seeds, study.complete)

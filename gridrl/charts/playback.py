@@ -1,6 +1,5 @@
 """Figures that play: sweeps, rounds, training, and the policy as a rule changes."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -43,11 +42,6 @@ def shown_iterations(plan: Plan) -> list[int]:
     return shown + shown[-1:] * plan.fixed_policy
 
 
-def _skipped(shown: Sequence[int], frame: int, noun: str) -> str:
-    gap = shown[frame] - shown[frame - 1] - 1 if frame else 0
-    return f" ({counted(gap, noun)} skipped)" if gap > 0 else ""
-
-
 def sweeps(plan: Plan) -> Figure:
     """A plan's history. Policy iteration outlines the arrows that each round changed."""
     scene, history, shown = scene_of(plan.world), plan.state_history, shown_iterations(plan)
@@ -66,10 +60,7 @@ def sweeps(plan: Plan) -> Figure:
             f"largest change {number(plan.changes[k - 1], 3)}" if k else "all values are 0"
             for k in shown
         ]
-    titles = [
-        f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}{_skipped(shown, frame, noun)}"
-        for frame, k in enumerate(shown)
-    ]
+    titles = [f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}" for k in shown]
     if plan.fixed_policy:
         exact = evaluated(plan.world, plan.by_state.policy)
         values[-1], arrows[-1] = exact.by_state.values, best_actions(exact)
@@ -98,10 +89,10 @@ def _training_scene(run: Run, title: str) -> Scene:
 
 
 def _training_captions(run: Run) -> list[Caption]:
-    shown, steps = [shot.episodes for shot in run.snapshots], np.append(0, run.steps.cumsum())
+    steps = np.append(0, run.steps.cumsum())
     captions: list[Caption] = []
-    for frame, shot in enumerate(run.snapshots):
-        text = f"Episode {shot.episodes:,} of {shown[-1]:,}{_skipped(shown, frame, 'episode')}"
+    for shot in run.snapshots:
+        text = f"Episode {shot.episodes:,} of {len(run.steps):,}"
         if run.settings["total_steps"]:
             text = f"Step {steps[shot.episodes]:,} of {steps[-1]:,}"
         captions.append([[text + ", on the new map" * (shot.world != run.first_world)]])

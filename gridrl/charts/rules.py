@@ -9,6 +9,7 @@ from gridrl.declaring import Learner, Settings, is_linear, toward
 from gridrl.experiments.replay import Update
 
 _CLAUSES = ",  "
+APART = ",\u2003\u2003"  # em spaces, as a browser runs ordinary ones together
 _SYMBOLS = {"←": r"\leftarrow ", "−": "-", "′": "'", "|": r"\mid ", "…": r"\dots ", "Σ": r"\sum "}
 _SYMBOLS |= {"[": r"\big[\,", "]": r"\,\big]", "√": r"\sqrt ", "{": "", "}": ""}
 _SYMBOLS |= {"\\": r"\backslash "} | {special: "\\" + special for special in "#$%&"}
@@ -30,7 +31,7 @@ def coloured(learner: Learner, settings: Settings, update: Update) -> list[Phras
     braces, phrases = iter([palette.REWARD, palette.NEXT]), list[Phrase]()
     for index, part in enumerate(re.split(rf"(\{{.*?\}}|{old})", _rule(learner, settings))):
         if index % 2 == 0:
-            phrases.append(part)
+            phrases.append(part.replace(_CLAUSES, APART))
         elif part.startswith("{"):
             phrases.append((part[1:-1], next(braces, palette.NEXT)))
         else:

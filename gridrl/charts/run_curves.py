@@ -1,13 +1,14 @@
 """One run's curves. Those that play beside its grid go by steps if steps limit the run."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
-from gridrl.charts.curves import Y_TITLES, return_levels
+from gridrl.charts.curves import TITLES, Y_TITLES, optimum_levels, return_levels
 from gridrl.charts.figure import Figure
 from gridrl.charts.representation import fits
+from gridrl.charts.scenes import value_span
 from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
 from gridrl.experiments.scoring import Scorer
@@ -57,14 +58,33 @@ def rewards(run: Run) -> Figure:
     return _played(run, "Reward so far", "Cumulative reward", episodes, totals)
 
 
-def errors(run: Run) -> Figure:
+def policy_values(scorer: Scorer) -> Figure:
+    """What each snapshot's policy would earn, computed exactly, under the optimum."""
+    run, exact = scorer.run, scorer.exact()
+    values = np.array(list(map(scorer.policy_value, run.snapshots)))
+    # A policy that wanders or loops can be worse by any amount, and would flatten the rest.
+    size = max(map(abs, value_span(run.world, exact.by_state.values))) or 1
+    floor = min(filter(np.isfinite, [exact.start_value - 2 * size, values[-1]]), default=-size)
+    heights = np.where(values == -np.inf, floor - 10 * size, values)  # off the foot of the chart
+    kind = "learned" if run.learner.learns_policy else "greedy"
+    title, y = TITLES["policy_value"].replace("greedy", kind), Y_TITLES["policy_value"]
+    levels = optimum_levels(list(dict.fromkeys([run.first_world, run.world])), run.changed)
+    return _played(run, title, y, _snapshot_episodes(run), heights, levels=levels, floor=floor)
+
+
+def _snapshot_episodes(run: Run) -> Array:
+    return np.array([shot.episodes for shot in run.snapshots])
+
+
+def errors(scorer: Scorer) -> Figure:
     """Each snapshot's distance from the exact values, and the least that features allow."""
-    scorer, episodes = Scorer(run), np.array([shot.episodes for shot in run.snapshots])
+    run = scorer.run
     measure, y, levels = scorer.value_error, "RMS error of the values", []
     if scorer.predicts and is_linear(run.settings):
         measure, y, levels = scorer.weighted_error, "RMS error, weighted by visits", _floors(run)
     found = np.array(list(map(measure, run.snapshots)))
-    return _played(run, "Distance from the exact values", y, episodes, found, levels, run.diverged)
+    title, episodes, log = TITLES["value_error"], _snapshot_episodes(run), run.diverged
+    return _played(run, title, y, episodes, found, log, levels=levels, settle=bool(levels))
 
 
 def _floors(run: Run) -> list[Level]:
@@ -79,30 +99,27 @@ def _floors(run: Run) -> list[Level]:
     return [(f"{label}: {number(error, 3)}", error) for label, error in shown]
 
 
+def x_axis(run: Run) -> tuple[str, Array]:
+    """Its name, and where the run stood on it after 0, 1, 2... episodes."""
+    if run.settings["total_steps"]:
+        return "Steps", np.append(0, run.steps.cumsum())
+    return "Episodes", np.arange(len(run.steps) + 1)
+
+
 def _played(
-    run: Run,
-    title: str,
-    y: str,
-    episodes: Array,
-    heights: Array,
-    levels: Sequence[Level] = (),
-    log: bool = False,
+    run: Run, title: str, y: str, episodes: Array, heights: Array, log: bool = False, **look: Any
 ) -> Figure:
     """`heights` are as they stood after so many `episodes`."""
-    steps = np.append(0, run.steps.cumsum())
-    name, x = "Episodes", np.arange(len(steps))
-    if run.settings["total_steps"]:
-        name, x = "Steps", steps
+    name, x = x_axis(run)
     marks = []
     if run.changed:
         # The map is swapped between episodes.
-        swapped = max(1, int(np.searchsorted(steps, run.first_world.changes_at or 0)))
+        swapped = np.searchsorted(run.steps.cumsum(), run.first_world.changes_at or 0) + 1
         marks = [("The map changes", float(x[swapped]))]
     return curve(
         Axes(title, name, y + " (log scale)" * log, log_y=log),
         lines_table({run.learner.title: (x[episodes], heights)}),
-        levels=levels,
-        settle=bool(levels) and not log,
-        cursor=[int(x[shot.episodes]) for shot in run.snapshots],
+        cursor=x[_snapshot_episodes(run)].tolist(),
         marks=marks,
+        **look,
     )

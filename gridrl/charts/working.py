@@ -98,7 +98,7 @@ def _factors(replay: Replay, update: Update) -> str:
     if replay.features is not None:  # weights move along x, which moves the estimate x · x as far
         factors["the step includes ‖x‖²"] = update.length
     stated = [f"{name} = {number(value)}" for name, value in factors.items() if value is not None]
-    return f",  where {listed(stated)}" if stated else ""
+    return f"{rules.APART}where {listed(stated)}" if stated else ""
 
 
 def _step_size(update: Update) -> str:
@@ -125,11 +125,11 @@ def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phr
         if update.target != update.G:
             target = [f"{number(update.weight or 0)} × (", *target, ")"]
     if update.alpha is None and update.step_size == 1:
-        return [*target, f" = {number(update.new)},  in place of ", old]
+        return [*target, f" = {number(update.new)}{rules.APART}in place of ", old]
     if update.trace not in (None, 1):
         rate += f" × {number(update.trace or 0, 3)}"
     error = "a TD error" if run.learner.family == "td" else "an error"
-    result = f" ] = {number(update.new)},  {error} of {number(update.error)}"
+    result = f" ] = {number(update.new)}{rules.APART}{error} of {number(update.error)}"
     return [old, f" + {rate} × [ ", *target, " − ", old, result]
 
 

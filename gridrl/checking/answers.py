@@ -10,6 +10,7 @@ from gridrl.checking.forms import BLANKS, read_entries
 from gridrl.errors import GridRLError, quote
 from gridrl.mdp.model import Array
 from gridrl.reading import number_and_decimals, number_in, with_decimal_points
+from gridrl.wording import in_e_notation
 from gridrl.worlds.base import AnyWorld
 
 
@@ -57,7 +58,7 @@ def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
 
 def read_number(text: str) -> tuple[float, float]:
     """One typed number and its rounding, by the same rule as a table's entries."""
-    numbers, rounding = _numbers(np.array([text.strip() or " "], object), typed=True)
+    numbers, rounding = _numbers(np.array([in_e_notation(text).strip() or " "], object), typed=True)
     return numbers.item(), rounding.item()
 
 

@@ -33,7 +33,7 @@ MEASURE = Choice(
     "policy would earn, computed exactly.",
     options={
         "return": "Training return",
-        "steps": "Steps",
+        "steps": "Episode length",
         "policy_value": "Policy value",
         "value_error": "Value error",
         "cumulative_reward": "Cumulative reward",

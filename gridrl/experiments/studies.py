@@ -20,6 +20,7 @@ from gridrl.worlds.base import AnyWorld
 
 @dataclass(frozen=True, repr=False)
 class Study:
+    world: AnyWorld
     parameter: Number
     entries: list[Entry]
     table: pd.DataFrame  # a row for each entry, value and measure
@@ -39,7 +40,7 @@ class Study:
         table = pd.concat(rows, ignore_index=True).assign(seeds=seeds, complete=complete)
         declared = cast(Number, batch.entries[0].learner.parameters[parameter])
         entries = list({entry.label: entry for entry in batch.entries}.values())
-        return cls(declared, entries, table, seeds, complete, average)
+        return cls(batch.world, declared, entries, table, seeds, complete, average)
 
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""

@@ -135,22 +135,32 @@ class LearningView(View):
             values="Values",
             q="Q",
             visits="Visits",
-            two_epsilons="Two ε",
+            two_epsilons="Low and high ε",
             model="Model",
             features="Features",
             fit="Fit",
         )
     )
     curve = Setting[str](
-        choice("Curve", usual="Progress", errors="RMS error", changes="Largest change")
+        choice(
+            "Curve",
+            usual="Policy value",
+            rewards="Training return",
+            errors="Value error",
+            changes="Largest change",
+        )
     )
     source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
     cell = Setting[Position | None](_CELL)
-    mistakes = Setting[bool](Flag("", label="Mistakes", default=True))
+    mistakes = Setting[bool](Flag("", default=True))  # released links hold it, and nothing reads it
     episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))
-    what_if_alpha = Setting[float | None](Number("", label="What if", symbol="α", unset="own"))
-    what_if_gamma = Setting[float | None](Number("", label="What if", symbol="γ", unset="own"))
+    what_if_alpha = Setting[float | None](
+        Number("", label="What if", symbol="α", unset="as trained")
+    )
+    what_if_gamma = Setting[float | None](
+        Number("", label="What if", symbol="γ", unset="as trained")
+    )
     low_epsilon = Setting[float](Number("", label="Low", default=0.05, symbol="ε"))
     high_epsilon = Setting[float](Number("", label="High", default=0.8, symbol="ε"))
 

@@ -7,7 +7,7 @@ Check my answer all read what that function returns, so they cannot disagree.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import pandas as pd
 
@@ -26,6 +26,7 @@ class Content:
     snippet: str  # a variable that is named after a table holds that table's numbers
     tables: show.CsvTables
     checked: Mapping[str, Result] = field(default_factory=dict)  # by the kind of answer
+    earlier: Sequence[str] = ()  # the sentence at each frame but the last, if the figures play
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Shown:
     snippet: str
     table_names: list[str]
     answer_kinds: list[str]
+    earlier: Sequence[str]
 
     def exports(self) -> show.Exports:
         tables = {name: partial(self._table, name) for name in self.table_names}
@@ -54,9 +56,10 @@ class Shown:
 def shown_by(view: Callable[P, Content], *args: P.args, **kwargs: P.kwargs) -> Shown:
     key, work_out = key_of(view, args, kwargs), partial(view, *args, **kwargs)
 
-    def light_parts() -> tuple[str, list[show.Packed], str, list[str], list[str]]:
+    def light_parts() -> tuple[Any, ...]:
         content = work_out()
         figures = list(map(show.pack, content.figures))
-        return content.sentence, figures, content.snippet, [*content.tables], [*content.checked]
+        tables, kinds = list(content.tables), list(content.checked)
+        return content.sentence, figures, content.snippet, tables, kinds, content.earlier
 
     return Shown(key, work_out, *remembered(key, light_parts))

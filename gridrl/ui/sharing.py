@@ -11,6 +11,7 @@ import streamlit as st
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
+from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
 
@@ -33,6 +34,8 @@ def menu(session: Session) -> None:
         st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
     if session.in_place_of_tab:
         return  # files and code would give the answer away
+    if session.settings_line:
+        st.markdown(f"**Settings:** {show.plain(session.settings_line)}", width=WIDTH)
     st.button("Write a question on this view", on_click=_write_question, args=(session,))
     exports = session.exports() if session.exports else None
     st.markdown("**Files**")

@@ -66,7 +66,6 @@ def test_a_long_history_is_thinned_and_says_which_sweep_is_shown():
         len(captions) == 80
         and captions[3].startswith("Sweep 3 of 370:")
         and captions[-1].startswith("Sweep 370 of 370")
-        and "skipped" in captions[-1]
     )
 
 

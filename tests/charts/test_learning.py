@@ -8,6 +8,7 @@ from gridrl.charts import playback, representation, run_curves, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.grid.spec import LEVELS
 from gridrl.charts.palette import WALL
+from gridrl.experiments.scoring import Scorer
 from gridrl.worlds.grid.cells import DIRECTIONS
 
 AIMA, BLOCKING = gridrl.preset("aima"), gridrl.preset("blocking-maze")
@@ -82,7 +83,7 @@ def test_arrows_carry_the_probabilities_and_cells_the_policys_exact_values():
 
 def test_the_error_curve_stays_above_its_floor():
     run = gridrl.train(AIMA, "td_prediction", episodes=200, features="plane", snapshots=20)
-    data = run_curves.errors(run).data
+    data = run_curves.errors(Scorer(run)).data
     assert data["levels"]["mean"].tolist() == pytest.approx([0.1416, 0.1201], abs=5e-5)
     assert data["series"]["mean"].min() >= data["levels"]["mean"].min()
 

@@ -26,7 +26,7 @@ def page(algorithm, preset="aima", view=(), **chosen):
 @pytest.mark.parametrize(
     ("algorithm", "chosen", "options"),
     [
-        ("sarsa", {}, "Values, Q, Visits, Two ε"),
+        ("sarsa", {}, "Values, Q, Visits, Low and high ε"),
         ("sarsa", {"exploration": "ucb", "features": "tiles"}, "Values, Q, Visits, Features"),
         ("adp_prediction", {}, "Values, Visits, Model"),
         ("td_prediction", {"features": "plane"}, "Values, Visits, Features, Fit"),
@@ -69,7 +69,7 @@ def test_a_stochastic_policy_is_given_its_own_exact_value():
     app, request = page("actor_critic")
     run = gridrl.train(request.world, request.algorithm, **request.settings)
     value = gridrl.evaluate(run.world, run.policy).start_value
-    assert f"exact expected return is **{number(value)}**" in text_of(app)
+    assert f"stochastic policy's expected return is **{number(value)}**" in text_of(app)
 
 
 def test_divergence_is_drawn_and_explained():

@@ -76,9 +76,14 @@ def number(key: str, accept: Callable[[float | None], None], **data: Any) -> Non
     _mount("number", key, data=data | {"name": key} | state.session().inbox.receipt)
 
 
-def player(captions: Sequence[Caption], opening: int, identity: object) -> None:
-    """Plays the charts in the container named "played". A new identity resets the position."""
-    data = {"charts": "played", "captions": captions, "opening": opening}
+def player(
+    captions: Sequence[Caption], opening: int, identity: object, earlier: Sequence[str] = ()
+) -> None:
+    """Plays the charts in the container named "played". A new identity resets the position.
+
+    The `earlier` sentences stand in for the headline, each at its frame.
+    """
+    data = {"charts": "played", "captions": captions, "opening": opening, "earlier": earlier}
     _mount("player", "player", data=data | {"identity": key_of(player, identity)})
 
 

@@ -24,6 +24,16 @@ export default component => mounted(component, (root, instance, { signal }) => {
     }
   }
 
+  // The page's own sentence is the last frame's. style.css hides it while this one is there.
+  const sentence = Object.assign(document.createElement("p"), { className: "earlier" });
+  function drawSentence() {
+    const text = instance.data.earlier[frame];
+    if (!text) return sentence.remove();
+    sentence.replaceChildren();
+    text.split("**").forEach((part, index) => element(sentence, index % 2 ? "strong" : "span", { textContent: part }));
+    container("headline")?.append(sentence);
+  }
+
   function show(wanted) {
     frame = scrubber.value = Math.max(0, Math.min(wanted, last()));
     caption.replaceChildren();
@@ -35,6 +45,7 @@ export default component => mounted(component, (root, instance, { signal }) => {
       }
     }
     scrubber.ariaValueText = caption.firstChild.textContent;
+    drawSentence();
     drawCharts();
   }
 
@@ -63,7 +74,7 @@ export default component => mounted(component, (root, instance, { signal }) => {
 
   // A chart that is drawn anew, as after a resize, starts at its opening frame.
   const watch = setInterval(drawCharts, 150);
-  signal.addEventListener("abort", () => (clearInterval(watch), clearInterval(timer)));
+  signal.addEventListener("abort", () => (clearInterval(watch), clearInterval(timer), sentence.remove()));
 
   return () => {
     const { data } = instance;

@@ -16,7 +16,8 @@ def first_map_note(world: AnyWorld) -> str:
 
 def footnote(world: AnyWorld, settings: str = "") -> None:
     """The settings in force, and anything about the world that would look like a fault."""
-    show.footnote(" ".join([*_oddities(world), settings]))
+    if text := " ".join([*_oddities(world), settings]).strip():
+        show.footnote(text)
 
 
 def one_map_footnote(world: AnyWorld, settings: str = "", varied: str = "") -> None:

@@ -47,6 +47,7 @@ class Session:
         self.page = ""
         self.go_to: str | None = None
         self.refusal = self.notice = self.description = ""
+        self.settings_line = ""  # what Share says of the open page's settings
         self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
         self.exports: Callable[[], Any] | None = None  # what Share offers for the open tab
         self.in_place_of_tab: Callable[[], None] | None = None  # a question hides the results
@@ -95,6 +96,7 @@ class Session:
     def forget_page(self) -> None:
         """What Share offers holds a whole result, which an idle visitor must not keep alive."""
         self.exports = self.in_place_of_tab = None
+        self.settings_line = ""
 
     def _version(self) -> Version:
         settings = self.settings

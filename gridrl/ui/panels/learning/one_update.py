@@ -11,7 +11,6 @@ from gridrl.charts import updates
 from gridrl.charts.frames import frames_of, window
 from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
-from gridrl.declaring import settings_caption
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import experience_frame, updates_frame
@@ -22,7 +21,7 @@ from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import control, within
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.learning.runs import RunRequest
+from gridrl.ui.panels.learning.runs import RunRequest, share_settings
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
@@ -87,12 +86,14 @@ def _episode_count(request: RunRequest, beginning: Run) -> int:
 
 def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
     """The sliders that apply. Another γ needs an algorithm that says what its target is made of."""
-    slider = partial(control, view, style="dragged", placeholder="own")
+    slider, gamma_used = partial(control, view, style="dragged"), request.world.gamma
     alpha = gamma = None
-    if (own := request.settings.get("alpha")) is not None:
-        alpha = slider(LearningView.what_if_alpha, resting=0.5 if isinstance(own, str) else own)
+    if isinstance(alpha_used := request.settings.get("alpha"), str):  # a schedule
+        alpha = slider(LearningView.what_if_alpha, resting=0.5)
+    elif alpha_used is not None:
+        alpha = slider(LearningView.what_if_alpha, resting=alpha_used, placeholder=alpha_used)
     if any(update.next_estimate is not None for update in replay):
-        gamma = slider(LearningView.what_if_gamma, resting=request.world.gamma)
+        gamma = slider(LearningView.what_if_gamma, resting=gamma_used, placeholder=gamma_used)
     return WhatIf(alpha, gamma)
 
 
@@ -122,8 +123,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
         components.player(figure.captions, figure.opening, (request, episode, step))
         spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)
         show.chart(figure, st.container(key="played"), spare=spare, played=True)
-    caption = settings_caption(request.learner, request.settings)
-    notes.settings_footnote(request.world, f"{request.learner.title} · {caption}")
+    share_settings(request)
+    notes.footnote(request.world)
     for _ in show.folded("The updates as a table", f"{view.scope}.updates"):
         show.table(_table(replay.result, step))
 

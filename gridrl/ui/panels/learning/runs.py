@@ -1,4 +1,4 @@
-"""The run that the sidebar asks for, and what it found."""
+"""The run that the sidebar asks for."""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,9 +9,9 @@ from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import shared_span
-from gridrl.declaring import Learner, is_linear, settings_caption
+from gridrl.declaring import Learner, settings_caption
 from gridrl.experiments.remarks import run_remark
-from gridrl.experiments.scoring import Scorer, wrong_arrows
+from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import episodes_frame, experience_frame
 from gridrl.experiments.training import Run, train
 from gridrl.settings.requests import training_of
@@ -22,7 +22,7 @@ from gridrl.ui.content import Shown
 from gridrl.ui.controls import control
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
-from gridrl.wording import counted, number
+from gridrl.ui.session import state
 from gridrl.worlds.base import AnyWorld
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
@@ -108,9 +108,14 @@ def run_request(settings: Settings, page: str) -> RunRequest:
     return RunRequest(settings.named_world, *training_of(settings, page), jobs.step_limit())
 
 
+def share_settings(request: RunRequest, *facts: str, without: str = "") -> None:
+    """Gives Share the settings in force, but for one that the view varies."""
+    stated = {name: value for name, value in request.settings.items() if name != without}
+    learner = [request.learner.title, settings_caption(request.learner, stated)]
+    state.session().settings_line = " · ".join([*learner, *facts, request.world.caption()])
+
+
 class RunSummary(NamedTuple):
-    sentence: str
-    caption: str
     remark: str
     span: Span  # one colour scale for the learned and the exact values
 
@@ -118,81 +123,6 @@ class RunSummary(NamedTuple):
 @cached
 def run_summary(request: RunRequest) -> RunSummary:
     run = request.run()
-    scorer = Scorer(run)
-    if run.diverged:
-        found = _diverged(scorer)
-    elif run.learner.learns_policy:
-        found = _learned_policy(scorer)
-    else:
-        found = _predicted(scorer) if scorer.predicts else _controlled(scorer)
-    truncated = f"{int(run.cut.sum()):,} truncated"
-    caption = f"{run.learner.title} · {settings_caption(run.learner, run.settings)} · {truncated}"
-    if not run.complete:
-        caption += f" · stopped at {run.work:,} steps"
+    exact = Scorer(run).exact().by_state.values
     learned = playback.shown_values(run, run.snapshots[-1])
-    span = shared_span(run.world, [scorer.exact().by_state.values], [learned])
-    return RunSummary(f"{_extent(run)}, {found}", caption, run_remark(run), span)
-
-
-def _extent(run: Run) -> str:
-    done, wanted, unit = len(run.steps), run.settings["episodes"], "episode"
-    if run.settings["total_steps"]:
-        done, wanted, unit = int(run.steps.sum()), run.settings["total_steps"], "step"
-    where = ", on the new map" * run.changed
-    if run.complete:
-        return f"After {counted(done, unit)}{where}"
-    return f"**Partial result:** after {done:,} of {wanted:,} {unit}s{where}"
-
-
-def _diverged(scorer: Scorer) -> str:
-    last = scorer.run.snapshots[-1]
-    estimates = np.append(last.table, last.values)
-    return (
-        "the estimates **have diverged**, which ended the run. One has reached "
-        f"{number(estimates[np.nanargmax(abs(estimates))], 3)}, while the start is truly worth "
-        f"{number(scorer.exact().start_value)}."
-    )
-
-
-def _learned_policy(scorer: Scorer) -> str:
-    own, best = scorer.score().policy_value, scorer.exact().start_value
-    found = (
-        f"the stochastic policy's exact expected return is **{number(own)}**, against the "
-        f"optimum's **{number(best)}**."
-    )
-    if not np.isnan(estimate := scorer.run.start_value):
-        found += f" The agent's own estimate of the start is {number(estimate, 3)}."
-    return found
-
-
-def _predicted(scorer: Scorer) -> str:
-    run = scorer.run
-    true_value = round(scorer.exact().start_value, 12)  # so that a true 0 shows as 0
-    error = f"The RMS error is {number(scorer.score().value_error, 3)}."
-    if is_linear(run.settings):  # as the curve and the fits have it
-        weighted = number(scorer.weighted_error(run.snapshots[-1]), 3)
-        error = f"Weighted by visits, the RMS error is {weighted}."
-    return (
-        f"the start is estimated at **{number(run.start_value)}**, and its true value is "
-        f"**{number(true_value)}**. {error}"
-    )
-
-
-def _controlled(scorer: Scorer) -> str:
-    run, score, best = scorer.run, scorer.score(), scorer.exact().start_value
-    wrong = int(wrong_arrows(run.by_state.arrows, scorer.exact())[run.world.model.has_choice].sum())
-    states = f"{counted(wrong, run.world.noun)} off it {'has' if wrong == 1 else 'have'}"
-    if score.gap <= 1e-9 * abs(np.nan_to_num(best, posinf=0, neginf=0)):
-        found = "the agent has **found the best route**, with an expected return of "
-        found += f"**{number(best)}**"
-        found += f", and {states} a wrong arrow." if wrong else "."
-    else:
-        found = (
-            f"the greedy policy's expected return is **{number(score.policy_value)}**, against "
-            f"the optimum's **{number(best)}**"
-        )
-        arrives = score.arrives or not run.world.model.can_end
-        found += "." if arrives else ", and it may never arrive."
-    bonuses = ", bonuses included," * bool(run.settings.get("bonus"))
-    estimate = number(run.start_value, 3)
-    return f"{found} The agent's own estimate of the start{bonuses} is {estimate}."
+    return RunSummary(run_remark(run), shared_span(run.world, [exact], [learned]))

@@ -11,7 +11,7 @@ from gridrl.algorithms.dyna import adp_prediction
 from gridrl.charts import grids, playback, run_curves
 from gridrl.charts.figure import Figure
 from gridrl.checking.verdict import OF
-from gridrl.declaring import in_effect, is_linear, settings_caption
+from gridrl.declaring import in_effect, is_linear
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
@@ -23,6 +23,7 @@ from gridrl.experiments.tables import (
 )
 from gridrl.experiments.training import Run
 from gridrl.parameters import Choice
+from gridrl.settings.section import Setting
 from gridrl.settings.views import LearningView
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
@@ -30,7 +31,8 @@ from gridrl.ui.content import Content, Shown, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.learning import representation
-from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
+from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary, share_settings
+from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
@@ -51,54 +53,47 @@ def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
         "features": linear,
         "fit": linear and learner.predicts,
     }
-    declared = LearningView.grid.parameter
+    return _applying(LearningView.grid, applies)
+
+
+def _applying(setting: Setting[str], applies: dict[str, bool]) -> dict[str, str]:
+    declared = setting.parameter
     assert isinstance(declared, Choice)
     return {name: label for name, label in declared.options.items() if applies.get(name, True)}
 
 
 def panel(request: RunRequest, view: LearningView) -> None:
-    figure = st.container()
-    with st.container(horizontal=True, vertical_alignment="center", key="under"):
-        beside = st.container()
-        name = among(view, LearningView.grid, _offered(request, view), "buttons")
-    if name == "two_epsilons":
-        with figure:
+    # The switches come before the view, so that one of another height cannot move them.
+    with st.container(key="training"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            name = among(view, LearningView.grid, _offered(request, view), "buttons")
+            beside = st.container(horizontal=True, horizontal_alignment="right", gap="medium")
+        if name == "two_epsilons":
             _two_epsilons(request, view, beside)
-        shared = {key: value for key, value in request.settings.items() if key != "epsilon"}
-        notes.settings_footnote(request.world, settings_caption(request.learner, shared))
-        return
-    draw = {
-        "values": _played,
-        "q": _action_values,
-        "visits": _visits,
-        "model": representation.model,
-        "features": representation.features,
-        "fit": representation.fit,
-    }
-    with figure:
+            share_settings(request, without="epsilon")
+            notes.footnote(request.world)
+            return
+        draw = {
+            "values": _played,
+            "q": _action_values,
+            "visits": _visits,
+            "model": representation.model,
+            "features": representation.features,
+            "fit": representation.fit,
+        }
         request = request.trained()
         shown = draw[name](request, view, beside)
-    if name == "values" and not st.context.is_embedded:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            among(view, LearningView.curve, _curve_names(request.run()), "buttons")
-            key = f"A grey {request.world.noun} is unknown."
-            if request.learner.learns_policy:
-                key = "An arrow's area is its probability."
-            elif not request.learner.predicts:
-                control(view, LearningView.mistakes)
-                key = f"A red outline marks a wrong arrow. {key}"
-            st.caption(key, width="stretch")
-    notes.settings_footnote(request.world, run_summary(request).caption)
+    share_settings(request, f"{counted(int(request.run().cut.sum()), 'episode')} cut short")
+    notes.footnote(request.world)
     answer_box.box(view.scope, request.world, shown)
 
 
-def _values_content(request: RunRequest, outlined: bool) -> Content:
-    run, summary = request.run(), run_summary(request)
-    exact = Scorer(run).exact()
-    figures = (
-        playback.training(run, span=summary.span, exact=exact if outlined else None),
-        playback.exact_answer(run, span=summary.span),
-    )
+def _values_content(request: RunRequest, curve_name: str) -> Content:
+    run, span = request.run(), run_summary(request).span
+    scorer = Scorer(run)
+    exact, (curve, points) = scorer.exact(), _curve(scorer, curve_name)
+    learned = playback.training(run, span=span, exact=exact)
+    figures = learned, playback.exact_answer(run, span=span), curve
     checked: dict[str, Result] = dict.fromkeys(OF.options, run)
     tables, arrays = result_tables(run), {"values": "run.values", "q": "run.q"}
     if run.learner.predicts or run.learner.learns_policy:
@@ -114,37 +109,51 @@ def _values_content(request: RunRequest, outlined: bool) -> Content:
         "print(gridrl.score(run), run.start_value, exact.start_value)",
         snippets.printed(**arrays, policy="run.policy", true_values="exact.values"),
     )
-    tables |= {"True values": partial(values_frame, exact), **request.history_tables()}
-    return Content(summary.sentence, figures, code, tables, checked)
+    tables |= {"True values": partial(values_frame, exact), "Curve": points.copy}
+    *earlier, last = (found_by(scorer, shot) for shot in run.snapshots)
+    return Content(last, figures, code, {**tables, **request.history_tables()}, checked, earlier)
 
 
 def _curve_names(run: Run) -> dict[str, str]:
     """Returns say little of a prediction or of divergence. With no critic there is no error."""
-    names = {"usual": "Return", "errors": "RMS error", "changes": "Largest change"}
-    if run_curves.is_cumulative(run):
-        names["usual"] = "Cumulative reward"
-    if run.learner.predicts or (run.diverged and not run.learner.learns_policy):
-        del names["usual"]
-    if np.isnan(run.snapshots[-1].values).all():
-        del names["errors"]
+    earns = not (run.learner.predicts or run.diverged)
+    applies = {
+        "usual": earns,
+        "rewards": earns or run.learner.learns_policy,
+        "errors": not np.isnan(run.snapshots[-1].values).all(),
+    }
+    names = _applying(LearningView.curve, applies)
+    if "rewards" in names and run_curves.is_cumulative(run):
+        names["rewards"] = "Cumulative reward"
     return names
 
 
-@show.cached_figure
-def _curve(request: RunRequest, name: str) -> Figure:
-    run, offered = request.run(), _curve_names(request.run())
-    name = name if name in offered else next(iter(offered))
-    if name == "changes":
-        return run_curves.changes(run, played=True)
-    return run_curves.errors(run) if name == "errors" else run_curves.rewards(run)
+def _curve(scorer: Scorer, name: str) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and its points as a table."""
+    run = scorer.run
+    axis, x = run_curves.x_axis(run)
+    if name == "usual":  # the figure cannot hold −∞
+        rows = [(x[shot.episodes], scorer.policy_value(shot)) for shot in run.snapshots]
+        figure = run_curves.policy_values(scorer)
+    else:
+        draw = {
+            "rewards": partial(run_curves.rewards, run),
+            "errors": partial(run_curves.errors, scorer),
+            "changes": partial(run_curves.changes, run, played=True),
+        }
+        figure = draw[name]()
+        rows = figure.data["series"][["x", "mean"]].to_numpy().tolist()
+    column = _curve_names(run)[name].lower().replace(" ", "_")
+    return figure, pd.DataFrame(rows, columns=[axis.lower(), column]).astype({axis.lower(): int})
 
 
 def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
-    # A mix of actions can be the best that the features allow, so it is no mistake.
-    shown = shown_by(_values_content, request, view.mistakes and not request.learner.learns_policy)
+    with beside:
+        curve_name = among(view, LearningView.curve, _curve_names(request.run()), "buttons")
+    shown = shown_by(_values_content, request, curve_name)
     headline(request, shown)
-    spare = REMARK_ROW * _show_remark(run_summary(request).remark)
-    learned, exact = shown.figures
+    spare = show.PLAYER + REMARK_ROW * _show_remark(run_summary(request).remark)
+    learned, exact, curve = shown.figures
     played = st.container(key="played")
     if request.world.layout.is_strip:
         show.chart(learned, played, played=True)
@@ -158,10 +167,20 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
         left, middle, right = played.columns([9, 9, 7], gap="xsmall")
         show.chart(learned, left, spare=spare, played=True)
         show.chart(exact, middle, spare=spare, played=True)
-    show.chart(_curve(request, view.curve), right, spare=spare, played=True)
-    with beside:
-        components.player(learned.captions, learned.opening, request)
+    show.chart(curve, right, spare=spare, played=True)
+    with st.container(horizontal=True, vertical_alignment="center", key="under"):
+        components.player(learned.captions, learned.opening, request, shown.earlier)
+    show.footnote(_key(request))
     return shown
+
+
+def _key(request: RunRequest) -> str:
+    unknown = f"A grey {request.world.noun} is unknown."
+    if request.learner.predicts:
+        return unknown
+    if request.learner.learns_policy:
+        return "The band shows where the policy leads. An arrow's area is its probability."
+    return f"The band shows where the arrows lead. A red arrow is wrong. {unknown}"
 
 
 def _show_remark(remark: str) -> bool:
@@ -258,7 +277,7 @@ def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
 
 
 def _two_epsilons(request: RunRequest, view: LearningView, beside: Any) -> None:
-    with beside.container(horizontal=True, gap="medium"):
+    with beside:
         control(view, LearningView.low_epsilon, "dragged")
         control(view, LearningView.high_epsilon, "dragged")
     low, high = (each.trained() for each in at_two_epsilons(request, view))
