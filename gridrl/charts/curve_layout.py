@@ -35,7 +35,7 @@ class Axes(NamedTuple):
 def _chart(
     p: Scope, axes: Axes, names: tuple[str, ...], note: str, settings: Spec
 ) -> alt.LayerChart:
-    colours = [palette.line_colour(index) for index in range(len(names))]
+    colours = palette.line_colours(names)
     sizes: Spec = {"labelFontSize": 13, "titleFontSize": 14}
     sizes |= {"labelColor": p.ink, "titleColor": p.ink}
     if axes.x_names:

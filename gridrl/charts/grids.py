@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gridrl.charts import mistakes as found
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.grid.terrain import bare_floor
@@ -34,7 +35,9 @@ def _value_scene(
     world, shown, arrows = result.world, result.by_state.known_values, result.by_state.arrows
     scene = scene_of(world, title)
     scene.values([shown], span or value_span(world, shown))
-    scene.arrows([arrows], [mistakes(world, arrows, exact)] if exact else ())
+    scene.arrows([arrows])
+    if exact:
+        scene.mistakes([found.mistakes(world, result.by_state.policy, arrows, exact)])
     return scene
 
 
@@ -69,7 +72,7 @@ def values(
 ) -> Figure:
     """A result's values and arrows, or a plain array, on the map of `world` if that is given.
 
-    The `wrong` states are outlined, and so are those whose arrows are not among those of `exact`.
+    The `wrong` states are outlined. Arrows that are not among those of `exact` are red.
     """
     if not isinstance(result, Result):
         return numbers(*_by_state(result, world), title, span, wrong, palette.MARKED)
@@ -112,17 +115,21 @@ def compared(
     title: str,
     span: Span,
     *,
-    exact: Result | None = None,
-    route_colour: str = "",
+    colour: str = "",
+    optimum: Result | None = None,
+    routes: bool = False,
     stochastic: bool = False,
 ) -> Figure:
-    """One of several results side by side. With a colour, its route takes the numbers' place."""
-    scene = _value_scene(result, title, span, exact)
-    policy, arrows = result.by_state.policy, result.by_state.arrows
-    if route_colour:
-        scene.route(policy, arrows & (policy > 0), route_colour)
-    elif stochastic:
-        scene.probabilities([policy])
+    """One of several results side by side. With `routes`, those take the place of its values."""
+    scene, tables = _value_scene(result, title, span), result.by_state
+    if optimum is result:
+        scene.optimum([result])
+    elif optimum:
+        scene.policy([tables.policy], [tables.arrows], colour, [optimum])
+    if optimum and routes:
+        scene.optimal_routes(optimum)
+    if stochastic:
+        scene.probabilities([tables.policy])
     return scene.figure()
 
 

@@ -1,5 +1,7 @@
 """Colours and drawn shapes. Cells bring their own fill, so they read alike in light and dark."""
 
+from collections.abc import Sequence
+from itertools import chain, cycle
 from math import cos, sin
 from typing import NamedTuple
 
@@ -22,8 +24,17 @@ ROLES = {
 
 # What an update reads and writes. Dark ink reads on each.
 REWARD, NEXT, UPDATED = "#ffd75e", "#7fe3c0", "#d3c4ff"
-# Lines and routes, by their order. Neighbours differ for the colour-blind too.
-LINES = ["#2a86d6", "#e4572e", "#12a37a", "#b65fd0", "#b98a00", "#7d8798"]
+# Gold is the optimum's: its band, and the shade on its routes.
+OPTIMUM, OPTIMAL_ROUTES = "#d99a00", "#fbe9b4"
+# Lines and routes, with the algorithms that own each. None is red, which marks a mistake.
+LINES = {
+    "#8a55e6": ("Q-learning", "TD(0) prediction", "Dyna-Q", "REINFORCE"),
+    "#12a37a": ("SARSA", "Monte Carlo prediction", "Dyna-Q+"),
+    "#2a86d6": ("Monte Carlo control", "n-step SARSA", "n-step TD prediction"),
+    "#e06cb8": ("Expected SARSA", "Prioritized sweeping", "TD(λ) prediction", "Actor-critic"),
+    "#b0703c": ("Double Q-learning", "SARSA(λ)", "Adaptive dynamic programming"),
+    "#7d8798": ("Off-policy Monte Carlo", "Monte Carlo, exploring starts"),
+}
 DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [5, 6], [1, 6]]
 
 
@@ -34,8 +45,16 @@ class LegendEntry(NamedTuple):
     ink: str = INK
 
 
-def line_colour(index: int) -> str:
-    return LINES[index % len(LINES)]
+def line_colours(names: Sequence[str]) -> list[str]:
+    """A name that begins with an algorithm gets its colour. If that is taken, it gets a spare."""
+    owned: dict[int, str] = {}
+    for index, name in enumerate(names):
+        for colour, titles in LINES.items():
+            is_owner = any(f"{name},".startswith(f"{title},") for title in titles)
+            if is_owner and colour not in owned.values():
+                owned[index] = colour
+    spare = chain((colour for colour in LINES if colour not in owned.values()), cycle(LINES))
+    return [owned.get(index) or next(spare) for index in range(len(names))]
 
 
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:

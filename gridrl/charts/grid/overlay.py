@@ -1,4 +1,4 @@
-"""Lines, marks and labels to draw over a grid, gathered into the layout's three tables."""
+"""Lines, marks and labels to draw over a grid, gathered into the layout's tables."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -19,6 +19,7 @@ ALWAYS = {"first": 0.0, "last": 1e9}  # the frames in which a row is drawn
 NUMBERED_PAIRS = 9  # of a queue
 # Sizes and widths are in cells. `least` is the smallest cell, in pixels, on which a row is drawn.
 _FIELDS: dict[str, dict[str, Any]] = {
+    "bands": {"shape": "", "colour": "", "width": 0.0},
     "lines": {"x2": 0.0, "y2": 0.0, "colour": palette.ACCENT, "width": 0.05, "opacity": 1.0},
     "marks": {
         "shape": "circle", "size": 0.3, "angle": 0.0, "fill": "transparent",

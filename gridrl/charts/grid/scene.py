@@ -1,6 +1,5 @@
 """One grid to draw: values, arrows and an overlay, for one frame or for many."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import atan2
 from typing import Any, cast
@@ -10,18 +9,19 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
+from gridrl.charts.grid import travel
 from gridrl.charts.grid.overlay import ALWAYS, Overlay
-from gridrl.charts.grid.spec import INFINITE, LEVELS, MARK_BIT, grid_figure
+from gridrl.charts.grid.spec import COSTLY_BIT, INFINITE, LEVELS, MARK_BIT, NUMBER_CELL, grid_figure
 from gridrl.charts.grid.terrain import Terrain, legend_of
+from gridrl.charts.mistakes import Mistakes, mistakes
 from gridrl.charts.palette import LegendEntry, Span
-from gridrl.exact.chains import Chain
-from gridrl.mdp.model import Array
+from gridrl.experiments.results import Result
+from gridrl.mdp.model import Array, evenly
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import DIRECTIONS, Position
-from gridrl.worlds.grid.model import GridModel
 from gridrl.worlds.grid.world import World
 
-FAINTEST_ROUTE = 0.12  # crossings in an episode
+CROWDED = 400  # with more cells, a policy is drawn as its route over the values
 
 
 def _wedge(action: str, moves: int) -> tuple[str, float, float]:
@@ -33,19 +33,6 @@ def _wedge(action: str, moves: int) -> tuple[str, float, float]:
         return palette.polygon(ninth), right / 3, down / 3
     points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
     return palette.polygon(list(points), atan2(down, right)), right * 0.275, down * 0.34
-
-
-def _traffic(model: GridModel, policy: Array) -> dict[tuple[Position, Position], float]:
-    """How often an episode under this policy goes from one cell to another.
-
-    A trace of discount keeps the count finite where the policy loops.
-    """
-    crossings = defaultdict[tuple[Position, Position], float](float)
-    counts = Chain(model, policy).visits(1 - 1e-5)[:, None] * (policy @ model.probabilities)
-    for s, outcome in zip(*np.nonzero(counts > 1e-3), strict=True):
-        arrival = model.places[model.arrivals[outcome, s]]
-        crossings[model.positions[s], arrival] += counts[s, outcome]
-    return crossings
 
 
 class GridScene(Overlay):
@@ -66,11 +53,15 @@ class GridScene(Overlay):
             self._later = cast(World, frames[-1])
             self.params["later_from"] = frames.index(frames[-1])
 
+    def _world_in(self, frame: int) -> World:
+        return self._later if self._later and frame >= self.params["later_from"] else self.world
+
+    def _bits(self, arrows: Array) -> Array:
+        return arrows @ [1 << list(DIRECTIONS).index(action) for action in self.world.actions]
+
     def _add_column(self, prefix: str, frames: Iterable[Array], choices_only: bool = False) -> None:
         for frame, by_state in enumerate(frames):
-            world = self.world
-            if self._later and frame >= self.params["later_from"]:
-                world = self._later
+            world = self._world_in(frame)
             shown = by_state * world.model.has_choice if choices_only else by_state
             column = world.view(shown).ravel()
             self._columns[f"{prefix}{frame}"] = np.nan_to_num(column) if choices_only else column
@@ -105,9 +96,8 @@ class GridScene(Overlay):
         self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
     ) -> None:
         """For each frame, the (state, action) pairs to draw, and the states to outline."""
-        bits = [1 << list(DIRECTIONS).index(action) for action in self.world.actions]
         masks = (
-            (arrows @ bits + (MARK_BIT * marked[index] if len(marked) else 0)).astype(np.int16)
+            (self._bits(arrows) + (MARK_BIT * marked[index] if len(marked) else 0)).astype(np.int16)
             for index, arrows in enumerate(frames)
         )
         self._add_column("m", masks, choices_only=True)
@@ -119,20 +109,49 @@ class GridScene(Overlay):
         packed = ((policy * (LEVELS - 1)).round() @ places for policy in frames)
         self._add_column("p", packed, choices_only=True)
 
-    def route(self, policy: Array, arrows: Array, colour: str) -> None:
-        """Where a policy leads from the start, as bold as each move is likely. Numbers make way."""
-        bold = {
-            (cell, arrival): times
-            for (cell, arrival), times in _traffic(self.world.model, policy).items()
-            if times >= FAINTEST_ROUTE and cell != arrival
-        }
-        on_route, off_route = {cell for cell, _ in bold}, arrows.copy()
-        for (cell, arrival), times in bold.items():
-            short_by = 0.1 if arrival in on_route else 0.4  # any other cell has its own mark
-            self.pointer(cell, arrival, (0, short_by), 0.04 + 0.13 * min(times, 1), colour)
-            off_route[self.world.index[cell]] = False
-        self.arrows([off_route])
-        self.params["numbers"] = False
+    def mistakes(self, frames: Sequence[Mistakes]) -> None:
+        """Colours the wrong arrows, boldly where they are costly, with the right ones behind."""
+        packed = (
+            self._bits(wrong) + MARK_BIT * self._bits(right) + COSTLY_BIT * costly
+            for wrong, right, costly in frames
+        )
+        self._add_column("w", (each.astype(np.int32) for each in packed), choices_only=True)
+
+    def policy(
+        self,
+        policies: Sequence[Array],
+        arrows: Sequence[Array],
+        colour: str,
+        optima: Sequence[Result] = (),
+    ) -> None:
+        """For each frame, a policy's arrows over a band where it travels, and its mistakes."""
+        self.arrows(arrows)
+        for frame, policy in enumerate(policies):
+            frames = {"first": frame, "last": frame + 1} if len(policies) > 1 else {}
+            for width, path in travel.band(self._world_in(frame).model, policy).items():
+                if path:
+                    stroke = {"shape": path, "colour": colour, "width": width}
+                    self._add("bands", (0, 0), stroke | frames)
+        self.mistakes([
+            mistakes(self._world_in(frame), policies[frame], arrows[frame], optimum)
+            for frame, optimum in enumerate(optima)
+        ])  # fmt: skip
+        if len(self.world.places) > CROWDED:
+            self.params["arrow_cell"] = NUMBER_CELL
+
+    def optimum(self, optima: Sequence[Result]) -> None:
+        """As `policy`, where the band follows all the tied actions alike."""
+        arrows = [optimum.by_state.arrows for optimum in optima]
+        self.policy(list(map(evenly, arrows)), arrows, palette.OPTIMUM)
+
+    def optimal_routes(self, optimum: Result) -> None:
+        """Shades them in place of the values, unless the grid is crowded."""
+        if len(self.world.places) <= CROWDED:
+            policy = evenly(optimum.by_state.arrows)
+            self._columns["optimal"] = self.world.view(
+                travel.on_routes(self.world.model, policy)
+            ).ravel()
+            self.params["numbers"] = False
 
     def estimates(
         self, table: pd.DataFrame, span: Span, title: str, of_states: bool = False

@@ -29,6 +29,7 @@ from gridrl.worlds.grid.cells import DIRECTIONS
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
 MARK_BIT = 1 << len(DIRECTIONS)  # above the arrows' bits: the cell is outlined
+COSTLY_BIT = MARK_BIT**2  # a cell's mistake has bits for the wrong arrows, the right ones, and this
 LEVELS = 32  # a cell's probabilities travel as one number, with a digit in this base for each
 SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
@@ -45,6 +46,7 @@ _SETTINGS: Spec = {
     "later_from": 1e9,  # the first frame of a later map
     "captions": [],
     "numbers": True,
+    "arrow_cell": ARROW_CELL,
     "decimals": -1,  # as many as fit
     "always_scaled": False,
     "domain": [-1, 0, 1],
@@ -108,7 +110,7 @@ def _shaded(p: Scope, chart: alt.Chart, value: str) -> alt.Chart:
     )
     return (
         chart.transform_calculate(value=value)
-        .transform_calculate(strength=f"{strength} * ({p.numbers} ? 1 : 0.4)")  # pale under a route
+        .transform_calculate(strength=strength)
         .transform_calculate(shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{UNKNOWN}'")
     )
 
@@ -118,18 +120,22 @@ def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
         end = f"{start} + {count} * {p.cell}"
         return alt.Scale(range=[expression(start), expression(end)], padding=0)
 
-    names = " + ".join(
-        f"(datum.mask & {1 << bit} ? ' {name}' : '')" for bit, name in enumerate(DIRECTIONS)
-    )
+    def names(bits: str) -> str:
+        ways = enumerate(DIRECTIONS)
+        return " + ".join(f"({bits} & {1 << bit} ? ' {name}' : '')" for bit, name in ways)
+
     infinite = "datum.value > 0 ? '+∞' : '−∞'"
     exact = f"abs(datum.value) < {INFINITE} ? format(datum.value, '.5~g') : {infinite}"
     tip = (
         "datum.about + (datum.ground ? '' : ' · ' + (!isValid(datum.value) ? 'unknown' : "
-        f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names} : '')"
+        f"{exact})) + (datum.mask % {MARK_BIT} ? ' ·' + {names('datum.mask')} : '')"
+        f" + (datum.right ? ' · wrong, the best is' + {names('datum.right')} : '')"
         f" + (datum.change && abs(datum.change) < {INFINITE} ? ' · change ' + {_CHANGE} : '')"
     )
+    plain = f"datum.optimal ? '{palette.OPTIMAL_ROUTES}' : '{palette.FLOOR}'"
+    shade = f"{p.numbers} || !isValid(datum.value) ? datum.shade : {plain}"
     return cells.mark_rect(
-        fill=expression("datum.ground || datum.shade"),
+        fill=expression(f"datum.ground || ({shade})"),
         stroke=palette.GRID_LINE,
         strokeWidth=expression(f"{p.cell} > 20 ? 1 : 0.25"),
         tooltip=expression(tip),
@@ -140,29 +146,63 @@ def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     )
 
 
-def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
+def _band_layer(p: Scope) -> alt.Chart:
+    """Each stroke is one path, so that it is no darker where its edges meet."""
+    return _current(p, "bands").mark_point(
+        **_at(p, "datum.x", "datum.y"),
+        shape=expression("datum.shape"),
+        size=expression(f"pow(2 * {p.cell}, 2)"),
+        stroke=expression("datum.colour"),
+        strokeWidth=expression(f"datum.width * max({p.cell}, 11)"),
+        strokeCap="round",
+        opacity=expression(f"{p.cell} < {p.arrow_cell} ? 0.6 : 0.17"),
+    )
+
+
+def _arrow_layers(p: Scope, cells: alt.Chart, numbered: str) -> list[alt.Chart]:
     singles = {1 << bit: _arrow(name) for bit, name in enumerate(DIRECTIONS)}
-    single = "".join(f"datum.bits == {bit} ? '{path}' : " for bit, path in singles.items())
+    single = "".join(f"datum.among == {bit} ? '{path}' : " for bit, path in singles.items())
     tied = " + ".join(
         f"(datum.bits & {1 << bit} ? '{_arrow(name, tied=True)}' : '')"
         for bit, name in enumerate(DIRECTIONS)
     )
+    share = f"({numbered} ? 0.42 : {p.cell} < {NUMBER_CELL} ? 0.74 : 0.55)"
+    is_tie = "datum.among & (datum.among - 1)"
+    fits = f"{p.cell} >= max({p.arrow_cell}, {is_tie} ? {TIE_CELL} : 0)"
+
+    def layer(bits: str, among: str, shown: str, size: str, **look: Any) -> alt.Chart:
+        """Draws some of the arrows that are `among` those of a cell."""
+        return (
+            cells.transform_calculate(bits=bits, among=among)
+            .transform_filter(f"datum.bits && !datum.shares && ({shown})")
+            .mark_point(
+                **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
+                shape=expression(single + tied),
+                size=expression(f"pow({size}, 2)"),
+                **_INKED | look,
+            )
+        )
+
+    own, size = f"datum.mask % {MARK_BIT}", f"{p.cell} * {share}"
+    has_room = f"{p.cell} >= (datum.costly ? {TIE_CELL} : {NUMBER_CELL})"
+    return [
+        layer(f"datum.right & ~({own})", "0", has_room, f"1.4 * {size}", opacity=0.3),
+        layer(f"({own}) & ~datum.wrong", own, fits, size, opacity=1),
+        layer(
+            "datum.wrong",
+            own,
+            f"{fits} || (datum.costly && !({is_tie}))",
+            f"datum.costly ? max(1.25 * {size}, {ARROW_CELL}) : {size}",
+            fill=palette.MARKED,
+            stroke=palette.PAPER,
+            strokeWidth=expression(f"datum.costly ? min(1.5, {p.cell} / 25) : 0"),
+            opacity=expression("datum.costly ? 1 : 0.4"),
+        ),
+    ]
+
+
+def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
     numbered = f"({p.numbers} && {p.cell} >= {NUMBER_CELL} && !datum.ground)"
-    arrow_share = f"{numbered} ? 0.42 : {p.cell} < {NUMBER_CELL} && {p.numbers} ? 0.74 : 0.55"
-    arrows = (
-        cells.transform_calculate(bits=f"datum.mask % {MARK_BIT}")
-        .transform_filter(
-            "datum.bits && !datum.shares && "
-            f"{p.cell} >= (datum.bits & (datum.bits - 1) ? {TIE_CELL} : {ARROW_CELL})"
-        )
-        .mark_point(
-            **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.34 : 0.5)"),
-            shape=expression(single + tied),
-            size=expression(f"pow({p.cell} * ({arrow_share}), 2)"),
-            opacity=expression(f"{p.numbers} ? 1 : 0.45"),
-            **_INKED,
-        )
-    )
     number_row = f"datum.row + (datum.shares ? 0.83 : datum.mask % {MARK_BIT} ? 0.77 : 0.53)"
     font_size = f"{p.cell} * min({p.cell} < 60 ? 0.33 : 0.26, 1.6 / length(datum.text))"
     numbers = (
@@ -192,15 +232,17 @@ def _value_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         strokeWidth=expression(f"clamp({p.cell} * 0.06, 0.6, 5)"),
         opacity=expression(f"{p.cell} < 20 ? 0.55 : 1"),
     )
-    return [arrows, _probability_layer(p, cells, numbered), numbers, changes, outlines]
+    arrows = [*_arrow_layers(p, cells, numbered), _probability_layer(p, cells, numbered)]
+    return [_band_layer(p), *arrows, numbers, changes, outlines]
 
 
 def _probability_layer(p: Scope, cells: alt.Chart, numbered: str) -> alt.Chart:
     """An arrow for each action, with an area in proportion to its probability."""
     shapes = [_arrow(name, tied=True) for name in DIRECTIONS]
+    is_wrong = "(datum.wrong >> datum.way & 1)"
     digit = f"floor(datum.shares / pow({LEVELS}, datum.way)) % {LEVELS}"
     return (
-        cells.transform_filter(f"datum.shares && {p.cell} >= {ARROW_CELL}")
+        cells.transform_filter(f"datum.shares && {p.cell} >= {p.arrow_cell}")
         .transform_calculate(way=f"sequence({len(DIRECTIONS)})")
         .transform_flatten(["way"])
         .transform_calculate(share=f"{digit} / {LEVELS - 1}")
@@ -209,8 +251,8 @@ def _probability_layer(p: Scope, cells: alt.Chart, numbered: str) -> alt.Chart:
             **_at(p, "datum.column + 0.5", f"datum.row + ({numbered} ? 0.36 : 0.5)"),
             shape=expression(f"{shapes}[datum.way]"),
             size=expression(f"datum.share * pow({p.cell} * ({numbered} ? 0.6 : 0.9), 2)"),
-            opacity=1,
-            **_INKED,
+            opacity=expression(f"{is_wrong} && !datum.costly ? 0.4 : 1"),
+            **_INKED | {"fill": expression(f"{is_wrong} ? '{palette.MARKED}' : '{palette.INK}'")},
         )
     )
 
@@ -354,6 +396,9 @@ def _surround_layers(p: Scope) -> list[alt.Chart]:
 def _layers(p: Scope, wedges: bool) -> list[alt.Chart]:
     cells = _shaded(p, p.source("cells"), f"datum['v' + {p.frame}]").transform_calculate(
         mask=f"datum['m' + {p.frame}] || 0",
+        wrong=f"datum['w' + {p.frame}] & {MARK_BIT - 1}",
+        right=f"datum['w' + {p.frame}] >> {len(DIRECTIONS)} & {MARK_BIT - 1}",
+        costly=f"datum['w' + {p.frame}] >= {COSTLY_BIT}",
         change=f"datum['d' + {p.frame}]",
         shares=f"datum['p' + {p.frame}]",
         ground=f"{p.frame} < {p.later_from} ? datum.fill : datum.later_fill",
@@ -432,11 +477,10 @@ def grid_figure(
         **settings,
         heading=title,
         top=26 if title else 9,
-        text_colour=palette.INK if on_canvas else palette.TEXT,
+        # A canvas cannot follow the theme, so its text is a grey that reads on both.
+        text_colour=palette.MUTED if on_canvas else palette.TEXT,
     )
     drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
     spec["usermeta"] = {"embedOptions": drawing}
-    if on_canvas:  # a canvas cannot follow the theme, so it brings its own paper
-        spec["background"] = palette.PAPER
     standalone = partial(_standalone, title, settings, data, captions)
     return Figure(title or "Grid", spec, data, captions, opening, standalone)

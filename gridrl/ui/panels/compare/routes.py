@@ -62,20 +62,22 @@ def _content(request: CompareRequest, holding: CompareRequest, seed: int, layer:
     ended = [cast(Result, trial.result) for trial in trials]
     exact = _exact_answers(result.entries, ended)
     span, figures = _span(list(exact.values()), ended), []
-    for index, (entry, final) in enumerate(zip(result.entries, ended, strict=True)):
-        shown = "values" if entry.learner.predicts else layer
+    colours = palette.line_colours([entry.label for entry in result.entries])
+    routes = layer == "routes"
+    for title, answer in exact.items():
+        optimum = None if answer.fixed_policy else answer
+        figures.append(grids.compared(answer, title, span, optimum=optimum, routes=routes))
+    for entry, trial, final, colour in zip(result.entries, trials, ended, colours, strict=True):
         figure = grids.compared(
             final,
-            entry.label + " (diverged)" * trials[index].diverged,
+            entry.label + " (diverged)" * trial.diverged,
             span,
-            exact=solve(final.world) if shown == "mistakes" else None,
-            route_colour=palette.line_colour(index) if shown == "routes" else "",
+            colour=colour,
+            optimum=None if entry.learner.predicts else solve(final.world),
+            routes=routes,
             stochastic=entry.learner.learns_policy,
         )
         figures.append(figure)
-    for title, answer in exact.items():
-        colour = palette.INK if layer == "routes" and not answer.fixed_policy else ""
-        figures.append(grids.compared(answer, title, span, route_colour=colour))
     code = request.snippet(
         request.call(),
         f"shared = {request.shared | {'seed': seed}!r}",
