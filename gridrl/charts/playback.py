@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridrl.charts import grids, palette
+from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import Scene, scene_of, value_span
@@ -102,7 +102,7 @@ def _training_captions(run: Run) -> list[Caption]:
 def training(run: Run, *, span: Span | None = None, exact: Result | None = None) -> Figure:
     """A run's snapshots. Train with `snapshots=60` to have some.
 
-    Arrows that are not among those of `exact` are outlined. An earlier map has its own optimum.
+    Arrows that are not among those of `exact` are red. An earlier map has its own optimum.
     """
     learner, shots = run.learner, run.snapshots
     shows = "its policy's values" if learner.learns_policy else "estimates"
@@ -110,12 +110,11 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
     values = [shown_values(run, shot) for shot in shots]
     scene.values(values, span or value_span(run.world, values[-1]))
     if not learner.predicts:
-        scorer, wrong = Scorer(run), []
-        for shot in shots:
-            if exact:
-                best = exact if shot.world == run.world else scorer.exact(shot.world)
-                wrong.append(grids.mistakes(shot.world, shot.arrows, best))
-        scene.arrows([shot.arrows for shot in shots], wrong)
+        scorer, [colour] = Scorer(run), palette.line_colours([learner.title])
+        optima = [scorer.exact(shot.world) for shot in shots] if exact else []
+        optima = [exact if exact and best.world == run.world else best for best in optima]
+        policies, arrows = [shot.policy for shot in shots], [shot.arrows for shot in shots]
+        scene.policy(policies, arrows, colour, optima)
     if learner.learns_policy:
         scene.probabilities([shot.policy for shot in shots])
     return scene.figure(captions=_training_captions(run))
@@ -124,14 +123,16 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
 def exact_answer(run: Run, *, span: Span) -> Figure:
     """What a run is held against. If the map changed, it plays along with `training`."""
     scorer = Scorer(run)
-    title = "The policy's true values" if scorer.predicts else "The optimum: true values"
-    if run.snapshots[0].world == run.world:
-        return grids.values(scorer.exact(), title, span=span)
-    scene = _training_scene(run, title)
-    answers = [scorer.exact(shot.world).by_state for shot in run.snapshots]
-    scene.values([answer.values for answer in answers], span)
-    scene.arrows([answer.arrows for answer in answers])
-    return scene.figure(captions=_training_captions(run))
+    title = "The policy's true values" if scorer.predicts else "The optimum, by value iteration"
+    changes = run.snapshots[0].world != run.world
+    scene = _training_scene(run, title) if changes else scene_of(run.world, title)
+    answers = [scorer.exact(shot.world) for shot in run.snapshots[0 if changes else -1 :]]
+    scene.values([answer.by_state.values for answer in answers], span)
+    if scorer.predicts:
+        scene.arrows([answer.by_state.arrows for answer in answers])
+    else:
+        scene.optimum(answers)
+    return scene.figure(captions=_training_captions(run) if changes else ())
 
 
 def flips(found: Flips, rule: str) -> Figure:
