@@ -18,6 +18,7 @@ Level = tuple[str, float]  # a straight line's label and place
 
 _SETTINGS = ("span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
 _WIDTH = 560
+_DECADES = [0, *(10**power for power in range(7))]
 _PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
 _NAME_LETTERS = 42  # that fit side by side under a narrow chart
 
@@ -27,6 +28,7 @@ class Axes(NamedTuple):
     x: str
     y: str
     log_y: bool = False
+    log_x: bool = False  # it still holds 0
     points: bool = False
     height: int = 330
     x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
@@ -49,6 +51,9 @@ def _chart(
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
+    elif axes.log_x:
+        x_axis = alt.Axis(**sizes, grid=False, values=_DECADES, format=",d", labelOverlap="greedy")
+        x_scale = alt.Scale(type="symlog", domain=expression(p.x_span), nice=False)
     else:
         count = expression(f"clamp({p.width} / 80, 2, 6)")
         x_axis = alt.Axis(**sizes, grid=False, tickCount=count, tickMinStep=expression(p.x_step))
@@ -112,7 +117,7 @@ def _chart(
         alt.Chart(alt.sequence(0, 1))
         .transform_filter(f"length({p.cursor}) > 0")
         .transform_calculate(x=f"{p.cursor}[{p.frame}]")
-        .mark_rule(color=palette.ACCENT, strokeWidth=2, description="Cursor")
+        .mark_rule(color=palette.MUTED, strokeWidth=2, description="Cursor")
         .encode(x=x),
         series.mark_circle(
             size=60, opacity=expression(f"{p.show_points} ? 1 : 0"), clip=True
@@ -208,7 +213,7 @@ def curve(
     notes += ["Some values lie beyond the axis"] * ((low, high) != full)
     settings = {
         "span": span,
-        "x_span": [left - edge, right + edge],
+        "x_span": [left if axes.log_x else left - edge, right + edge],
         "x_step": int((series.x % 1 == 0).all()),
         "show_points": axes.points or len(series) <= 12 * len(names),
         "cursor": list(cursor),

@@ -41,7 +41,7 @@ def changes(run: Run, *, played: bool = False) -> Figure:
     ends, _ = binned(run.changes, 200)
     largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
     if played:
-        return _played(run, title, y, ends, largest, log=run.diverged)
+        return _played(run, title, y, ends, largest, log_y=run.diverged)
     return curve(Axes(title, "Episodes", y), lines_table({run.learner.title: (ends, largest)}))
 
 
@@ -69,7 +69,9 @@ def policy_values(scorer: Scorer) -> Figure:
     kind = "learned" if run.learner.learns_policy else "greedy"
     title, y = TITLES["policy_value"].replace("greedy", kind), Y_TITLES["policy_value"]
     levels = optimum_levels(list(dict.fromkeys([run.first_world, run.world])), run.changed)
-    return _played(run, title, y, _snapshot_episodes(run), heights, levels=levels, floor=floor)
+    log_x = not is_cumulative(run)  # a policy often settles in the first hundredth of a run
+    episodes = _snapshot_episodes(run)
+    return _played(run, title, y, episodes, heights, log_x=log_x, levels=levels, floor=floor)
 
 
 def _snapshot_episodes(run: Run) -> Array:
@@ -107,7 +109,14 @@ def x_axis(run: Run) -> tuple[str, Array]:
 
 
 def _played(
-    run: Run, title: str, y: str, episodes: Array, heights: Array, log: bool = False, **look: Any
+    run: Run,
+    title: str,
+    y: str,
+    episodes: Array,
+    heights: Array,
+    log_y: bool = False,
+    log_x: bool = False,
+    **look: Any,
 ) -> Figure:
     """`heights` are as they stood after so many `episodes`."""
     name, x = x_axis(run)
@@ -117,7 +126,7 @@ def _played(
         swapped = np.searchsorted(run.steps.cumsum(), run.first_world.changes_at or 0) + 1
         marks = [("The map changes", float(x[swapped]))]
     return curve(
-        Axes(title, name, y + " (log scale)" * log, log_y=log),
+        Axes(title, name + " (log scale)" * log_x, y + " (log scale)" * log_y, log_y, log_x),
         lines_table({run.learner.title: (x[episodes], heights)}),
         cursor=x[_snapshot_episodes(run)].tolist(),
         marks=marks,

@@ -87,6 +87,7 @@ class GridScene(Overlay):
             domain = [-1e30, near, max(high, near + room)]
             if low < 0:
                 domain = [min(low, near - room), near, 1e30]
+        low = low if abs(low) > 1e-4 * abs(high) else 0  # or the scale's label is all zeros
         self.params |= {"domain": domain, "span_low": low, "span_high": high, "scale_title": title}
 
     def changes(self, frames: Sequence[Array]) -> None:

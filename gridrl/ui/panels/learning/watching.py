@@ -36,7 +36,7 @@ from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
-REMARK_ROW = 34
+SWITCH_ROW, REMARK_ROW, CURVE_MENU, KEY = 46, 34, 250, 400  # pixels
 TWO_CORRIDORS = 220  # pixels above the curve
 Q_SIDE_BY_SIDE = 6  # the greatest width at which two figures of Q can be read in one row
 EVALUATED = "gridrl.evaluate(run.world, run.policy)"
@@ -63,7 +63,7 @@ def _applying(setting: Setting[str], applies: dict[str, bool]) -> dict[str, str]
 
 
 def panel(request: RunRequest, view: LearningView) -> None:
-    # The switches come before the view, so that one of another height cannot move them.
+    # The switches come before the view, which cannot then move them. style.css lifts its sentence.
     with st.container(key="training"):
         with st.container(horizontal=True, vertical_alignment="center"):
             name = among(view, LearningView.grid, _offered(request, view), "buttons")
@@ -149,10 +149,13 @@ def _curve(scorer: Scorer, name: str) -> tuple[Figure, pd.DataFrame]:
 
 def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
     with beside:
-        curve_name = among(view, LearningView.curve, _curve_names(request.run()), "buttons")
+        look: dict[str, Any] = {"width": CURVE_MENU, "label_visibility": "collapsed"}
+        offered = {name: f"Curve: {label}" for name, label in _curve_names(request.run()).items()}
+        curve_name = among(view, LearningView.curve, offered, **look)
     shown = shown_by(_values_content, request, curve_name)
     headline(request, shown)
-    spare = show.PLAYER + REMARK_ROW * _show_remark(run_summary(request).remark)
+    remark = _remark(request)
+    spare = SWITCH_ROW + REMARK_ROW * bool(remark)
     learned, exact, curve = shown.figures
     played = st.container(key="played")
     if request.world.layout.is_strip:
@@ -170,7 +173,10 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
     show.chart(curve, right, spare=spare, played=True)
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
         components.player(learned.captions, learned.opening, request, shown.earlier)
-    show.footnote(_key(request))
+        if not st.context.is_embedded:
+            st.caption(_key(request), width=KEY)
+    if remark:
+        st.container(key="remark").markdown(f":material/lightbulb: {show.plain(remark)}")
     return shown
 
 
@@ -183,12 +189,10 @@ def _key(request: RunRequest) -> str:
     return f"The band shows where the arrows lead. A red arrow is wrong. {unknown}"
 
 
-def _show_remark(remark: str) -> bool:
-    # In a lesson, this would give away what its card asks.
-    if not remark or st.context.is_embedded or state.settings().lesson:
-        return False
-    st.container(key="remark").markdown(f":material/lightbulb: {show.plain(remark)}")
-    return True
+def _remark(request: RunRequest) -> str:
+    """In a lesson, it would give away what the card asks."""
+    is_wanted = not (st.context.is_embedded or state.settings().lesson)
+    return run_summary(request).remark if is_wanted else ""
 
 
 def _q_content(request: RunRequest) -> Content:
