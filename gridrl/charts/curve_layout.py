@@ -172,14 +172,12 @@ def curve(
     settle: bool = False,
     cursor: Sequence[int] = (),
     note: str = "",
-    floor: float = -np.inf,
 ) -> Figure:
     """`series` and `raw` have entry, x and mean, and `series` may have low, high and left_out.
 
     `levels` are labelled horizontal lines. `marks` are vertical ones, drawn if within the data.
     With `settle`, the axis fits all but the first tenth, whose extremes would flatten the rest.
     `cursor` is the x of each frame of a grid that is played beside this chart.
-    The axis goes no lower than `floor`.
     """
     names = tuple(series.entry.unique())
     endless = "left_out" in series and series.left_out.any()
@@ -204,7 +202,6 @@ def curve(
         room = max(top - bottom, abs(top) / 2) / 2
         if high - low > 5 * room > 0:
             low, high = max(low, bottom - room), min(high, top + room)
-    low = max(low, floor)
     margin = (high - low) * 0.1 or abs(high) * 0.1 or 1
     span = [low / 1.3, high * 1.3] if axes.log_y else [low - margin, high + margin]
     xs = np.concatenate([series.x, raw.x, cursor])

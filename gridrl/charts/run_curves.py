@@ -64,14 +64,16 @@ def policy_values(scorer: Scorer) -> Figure:
     values = np.array(list(map(scorer.policy_value, run.snapshots)))
     # A policy that wanders or loops can be worse by any amount, and would flatten the rest.
     size = max(map(abs, value_span(run.world, exact.by_state.values))) or 1
-    floor = min(filter(np.isfinite, [exact.start_value - 2 * size, values[-1]]), default=-size)
-    heights = np.where(values == -np.inf, floor - 10 * size, values)  # off the foot of the chart
+    floor = min(filter(np.isfinite, [exact.start_value - 3 * size, values[-1]]), default=-size)
+    heights, episodes = np.maximum(values, floor), _snapshot_episodes(run)
+    note = f"At the foot: {number(floor, 3)} or worse" if values.min() < floor else ""
     kind = "learned" if run.learner.learns_policy else "greedy"
     title, y = TITLES["policy_value"].replace("greedy", kind), Y_TITLES["policy_value"]
     levels = optimum_levels(list(dict.fromkeys([run.first_world, run.world])), run.changed)
-    log_x = not is_cumulative(run)  # a policy often settles in the first hundredth of a run
-    episodes = _snapshot_episodes(run)
-    return _played(run, title, y, episodes, heights, log_x=log_x, levels=levels, floor=floor)
+    # A rise in the first tenth of the run would be squeezed against the edge.
+    rises_early = heights[episodes <= episodes[-1] / 10].max() > (heights.min() + heights.max()) / 2
+    log_x = bool(rises_early) and not is_cumulative(run)
+    return _played(run, title, y, episodes, heights, log_x=log_x, levels=levels, note=note)
 
 
 def _snapshot_episodes(run: Run) -> Array:

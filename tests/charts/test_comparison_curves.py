@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -39,3 +40,26 @@ def test_a_curve_that_stops_before_some_runs_do_says_why(length, x):
     stops_early = figure.data["series"].x.max() < result.runs[x].max()
     assert stops_early == (x not in length)
     assert ("shortest run" in str(figure.spec["title"])) == stops_early
+
+
+@pytest.mark.parametrize(
+    ("preset", "measure", "least", "most"),
+    [
+        ("aima", "policy_value", -np.inf, 0.74531),
+        ("aima", "value_error", 0, np.inf),
+        ("frozen-lake", "policy_value", 0, 0.54203),
+        ("frozen-lake", "return", 0, 1),
+        ("cliff", "return", -np.inf, -13),
+        ("cliff", "steps", 1, np.inf),
+    ],
+)
+def test_no_band_passes_what_is_possible(preset, measure, least, most):
+    world, shared = gridrl.preset(preset), {"seeds": 2, "episodes": 60}
+    result = gridrl.compare(world, ["q_learning"], **shared)
+    study = gridrl.study(world, ["q_learning"], "alpha", [0.1, 0.9], **shared)
+    whole = result.curves(measure)
+    assert whole.low.min() < least or whole.high.max() > most
+    figures = curves.learning_curves(result, measure), curves.seed_dots(result, measure)
+    for figure in (*figures, curves.parameter_study(study, measure)):
+        bands = figure.data["series"]
+        assert not (bands.low < least).any() and not (bands.high > most + 1e-9).any()

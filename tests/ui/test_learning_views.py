@@ -4,9 +4,12 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.checking.answers import read_number
+from gridrl.experiments.scoring import Scorer
 from gridrl.settings.learners import Chosen
 from gridrl.ui.panels.learning.algorithm import equations
 from gridrl.ui.panels.learning.runs import run_request
+from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.server.cache import Ready
 from gridrl.wording import number
 from tests.ui.apps import opened, settings_for, text_of
@@ -100,3 +103,22 @@ def test_the_snippet_repeats_a_run_whose_map_changed():
     snippet, names = request._replace(ready=Ready(run, run.work)).snippet(), {}
     exec(snippet, names)
     assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()
+
+
+def test_a_policy_that_is_a_shade_worse_is_told_apart_from_the_optimum():
+    cells = {"A": {"reward": 1, "terminal": True}, "B": {"reward": 1.00003, "terminal": True}}
+    world = gridrl.World(["ASB"], cells, gamma=1, noise=0, step_reward=0)
+    run = gridrl.train(world, "q_learning", experience=[[((0, 1), "left", 1, None)]])
+    assert "only 3×10⁻⁵ short of the optimum's **1**" in found_by(Scorer(run), run.snapshots[-1])
+
+
+@pytest.mark.parametrize(("value", "text"), [(-5.134e-9, "−5.134×10⁻⁹"), (2e12, "2×10¹²")])
+def test_a_power_of_ten_is_written_out_and_can_be_given_as_an_answer(value, text):
+    assert number(value) == text and read_number(text)[0] == value
+
+
+def test_the_settings_are_in_share_and_not_under_the_figure():
+    app, _ = page("sarsa", alpha=0.25)
+    assert "α 0.25" not in " ".join(caption.value for caption in app.main.caption)
+    app.session_state["share"] = True
+    assert "**Settings:** SARSA · " in text_of(app.run())

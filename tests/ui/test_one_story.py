@@ -207,12 +207,36 @@ def training(name, world, chosen=(), **view):
     return page, settings
 
 
+def assert_curve_draws_its_table(view):
+    table, drawn = view.tables["Curve"].to_numpy(), view.data(2, "series")[["x", "mean"]].to_numpy()
+    foot = drawn[:, 1].min()
+    assert_allclose(drawn, np.maximum(table, [0, foot]))
+    assert (table[:, 1].min() < foot) == ("or worse" in str(view.figures[2].spec["title"]))
+
+
+@pytest.mark.parametrize("curve", ["rewards", "errors", "changes"])
+def test_each_curve_has_its_table(view_of, curve):
+    assert_curve_draws_its_table(view_of(*training("sarsa", WORLDS[2], curve=curve)))
+
+
+def test_each_frame_has_the_sentence_and_the_point_of_a_run_that_ends_there(view_of):
+    chosen = {"alpha": 0.5, "epsilon": 0.2}
+    whole = view_of(*training("q_learning", AIMA, chosen))
+    for episodes in (2, 9):
+        short = view_of(*training("q_learning", AIMA, chosen | {"episodes": episodes}))
+        assert whole.shown.earlier[episodes] == short.shown.sentence
+        value = gridrl.evaluate(AIMA, short.names["run"].policy).start_value
+        assert whole.tables["Curve"].policy_value[episodes] == pytest.approx(value)
+
+
 @pytest.mark.parametrize(("turn", "name"), list(enumerate(LEARNERS)))
 def test_every_learner(view_of, turn, name):
     world = WORLDS[turn % len(WORLDS)]
     view = view_of(*training(name, world))
     assert_one_story(view, "values", "Policy")
     assert_snippet_prints_the_sentence(view)
+    assert len(view.shown.earlier) == len(view.figures[0].captions) - 1 == 15
+    assert_curve_draws_its_table(view)
     assert_one_story(view_of(*training(name, world, tab="update")), "update", "Updates")
 
 

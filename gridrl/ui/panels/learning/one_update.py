@@ -89,7 +89,7 @@ def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
     slider, gamma_used = partial(control, view, style="dragged"), request.world.gamma
     alpha = gamma = None
     if isinstance(alpha_used := request.settings.get("alpha"), str):  # a schedule
-        alpha = slider(LearningView.what_if_alpha, resting=0.5)
+        alpha = slider(LearningView.what_if_alpha, resting=0.5, placeholder="varies")
     elif alpha_used is not None:
         alpha = slider(LearningView.what_if_alpha, resting=alpha_used, placeholder=alpha_used)
     if any(update.next_estimate is not None for update in replay):

@@ -36,7 +36,7 @@ from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
-SWITCH_ROW, REMARK_ROW, CURVE_MENU, KEY = 46, 34, 250, 400  # pixels
+SWITCH_ROW, REMARK_ROW, CURVE_MENU, KEY = 62, 34, 250, 350  # pixels
 TWO_CORRIDORS = 220  # pixels above the curve
 Q_SIDE_BY_SIDE = 6  # the greatest width at which two figures of Q can be read in one row
 EVALUATED = "gridrl.evaluate(run.world, run.policy)"
@@ -83,7 +83,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         }
         request = request.trained()
         shown = draw[name](request, view, beside)
-    share_settings(request, f"{counted(int(request.run().cut.sum()), 'episode')} cut short")
+    share_settings(request, f"episodes cut short: {request.run().cut.sum():,}")
     notes.footnote(request.world)
     answer_box.box(view.scope, request.world, shown)
 
@@ -92,7 +92,8 @@ def _values_content(request: RunRequest, curve_name: str) -> Content:
     run, span = request.run(), run_summary(request).span
     scorer = Scorer(run)
     exact, (curve, points) = scorer.exact(), _curve(scorer, curve_name)
-    learned = playback.training(run, span=span, exact=exact)
+    # A mix of actions can be the best that the features allow, so it is no mistake.
+    learned = playback.training(run, span=span, exact=None if run.learner.learns_policy else exact)
     figures = learned, playback.exact_answer(run, span=span), curve
     checked: dict[str, Result] = dict.fromkeys(OF.options, run)
     tables, arrays = result_tables(run), {"values": "run.values", "q": "run.q"}
@@ -132,7 +133,7 @@ def _curve(scorer: Scorer, name: str) -> tuple[Figure, pd.DataFrame]:
     """The figure, and its points as a table."""
     run = scorer.run
     axis, x = run_curves.x_axis(run)
-    if name == "usual":  # the figure cannot hold −∞
+    if name == "usual":  # the figure cuts off the lowest
         rows = [(x[shot.episodes], scorer.policy_value(shot)) for shot in run.snapshots]
         figure = run_curves.policy_values(scorer)
     else:
@@ -181,12 +182,11 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
 
 
 def _key(request: RunRequest) -> str:
-    unknown = f"A grey {request.world.noun} is unknown."
     if request.learner.predicts:
-        return unknown
+        return f"A grey {request.world.noun} is unknown."
     if request.learner.learns_policy:
-        return "The band shows where the policy leads. An arrow's area is its probability."
-    return f"The band shows where the arrows lead. A red arrow is wrong. {unknown}"
+        return "Band: the route. Arrow's area: its probability."
+    return "Band: the route. Red arrow: wrong. Grey: unknown."
 
 
 def _remark(request: RunRequest) -> str:
