@@ -29,7 +29,7 @@ class Axes(NamedTuple):
     log_y: bool = False
     points: bool = False
     height: int = 330
-    x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
+    x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2..., with | between lines
 
 
 def _chart(
@@ -41,11 +41,11 @@ def _chart(
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
         x_axis = alt.Axis(
-            **sizes,
+            **sizes
+            | {"labelFontSize": expression(f"min(13, {p.width} / length({p.x_names}) / 6)")},
             grid=False,
             values=ticks,
-            labelExpr=f"{p.x_names}[datum.value]",
-            labelLimit=expression(f"max(40, {p.width} / length({p.x_names}) - 2)"),
+            labelExpr=f"split({p.x_names}[datum.value], '|')",
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
@@ -70,7 +70,7 @@ def _chart(
         title=None,
         labelFontSize=14,
         labelColor=p.ink,
-        labelLimit=400,
+        labelLimit=0,
         symbolType="stroke",
         symbolSize=400,
         symbolStrokeWidth=3,

@@ -1,6 +1,7 @@
 """Line charts of planning and of comparisons."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
@@ -159,7 +160,8 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     beside_dots = np.arange(len(labels)) + 0.25
     means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
     title = "Every seed, at the end" + _partial(comparison.seeds, comparison.complete)
-    axes = Axes(title, "", y, points=True, height=380, x_names=tuple(labels))
+    names = tuple("|".join(wrap(label, 11, break_long_words=False)) for label in labels)
+    axes = Axes(title, "", y, points=True, height=380, x_names=names)
     levels = _levels(comparison, measure, comparison.final_worlds)
     return curve(axes, means, raw=dots, levels=levels)
 

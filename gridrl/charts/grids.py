@@ -110,29 +110,6 @@ def numbers(
     return _outlined(scene, outlined, colour)
 
 
-def compared(
-    result: Result,
-    title: str,
-    span: Span,
-    *,
-    colour: str = "",
-    optimum: Result | None = None,
-    routes: bool = False,
-    stochastic: bool = False,
-) -> Figure:
-    """One of several results side by side. With `routes`, those take the place of its values."""
-    scene, tables = _value_scene(result, title, span), result.by_state
-    if optimum is result:
-        scene.optimum([result])
-    elif optimum:
-        scene.policy([tables.policy], [tables.arrows], colour, [optimum])
-    if optimum and routes:
-        scene.optimal_routes(optimum)
-    if stochastic:
-        scene.probabilities([tables.policy])
-    return scene.figure()
-
-
 def marked(report: Report) -> Figure:
     """An answer as it was read, with its wrong states outlined."""
     world, of = report.world, report.answer.of

@@ -28,12 +28,16 @@ REWARD, NEXT, UPDATED = "#ffd75e", "#7fe3c0", "#d3c4ff"
 OPTIMUM, OPTIMAL_ROUTES = "#d99a00", "#fbe9b4"
 # Lines and routes, with the algorithms that own each. None is red, which marks a mistake.
 LINES = {
-    "#8a55e6": ("Q-learning", "TD(0) prediction", "Dyna-Q", "REINFORCE"),
-    "#12a37a": ("SARSA", "Monte Carlo prediction", "Dyna-Q+"),
-    "#2a86d6": ("Monte Carlo control", "n-step SARSA", "n-step TD prediction"),
-    "#e06cb8": ("Expected SARSA", "Prioritized sweeping", "TD(λ) prediction", "Actor-critic"),
-    "#b0703c": ("Double Q-learning", "SARSA(λ)", "Adaptive dynamic programming"),
-    "#7d8798": ("Off-policy Monte Carlo", "Monte Carlo, exploring starts"),
+    "#8a55e6": ("Q-learning", "TD(0) prediction"),
+    "#12a37a": ("SARSA", "Adaptive dynamic programming"),
+    "#2a86d6": ("Monte Carlo control", "Monte Carlo prediction"),
+    "#e06cb8": ("Expected SARSA", "Dyna-Q+", "TD(λ) prediction"),
+    "#b0703c": ("Double Q-learning", "Prioritized sweeping", "n-step TD prediction"),
+    "#7d8798": ("Off-policy Monte Carlo", "Actor-critic"),
+    "#14a9c4": ("Dyna-Q", "Monte Carlo, exploring starts"),
+    "#7fa31b": ("REINFORCE",),
+    "#b83fb0": ("n-step SARSA",),
+    "#5668e8": ("SARSA(λ)",),
 }
 DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [5, 6], [1, 6]]
 

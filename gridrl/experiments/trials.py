@@ -92,13 +92,15 @@ def _labelled(entries: list[Entry]) -> list[Entry]:
     labelled, used = [], Counter[str]()
     for entry in entries:
         twins = [other for other in entries if other.learner is entry.learner]
-        differences = [
-            parameter.describe(entry.settings[name])
+        differing = [
+            (parameter, entry.settings[name])
             for name, parameter in entry.learner.parameters.items()
             if name in in_effect(entry.learner, entry.settings)
-            and is_stated(parameter, entry.settings[name])
             and len({parameter.describe(twin.settings[name]) for twin in twins}) > 1
         ]
+        # A default goes without saying, unless nothing else sets this entry apart.
+        stated = [setting for setting in differing if is_stated(*setting)] or differing
+        differences = (parameter.describe(value) for parameter, value in stated)
         label = ", ".join([entry.learner.title, *differences])
         used[label] += 1
         suffix = f" ({used[label]})" if used[label] > 1 else ""

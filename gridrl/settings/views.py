@@ -171,6 +171,7 @@ class CompareView(View):
     seed = Setting[int](replace(SEED, label="First seed"))
     total_steps = Setting[int | None](TOTAL_STEPS)
     seeds = Setting[int](SEEDS)
+    # Released links may hold "mistakes", which opens as Values.
     layer = Setting[str](choice("Show", routes="Routes", values="Values", mistakes="Mistakes"))
     shown_seed = Setting[int | None](_count("Seed shown", "", 0, "first"))
     measure = Setting[str | None](

@@ -52,6 +52,7 @@ class Training(NamedTuple):
     episodes: int
     total_steps: int | None
     max_steps: int | None
+    seeds: int
 
 
 class Settings(Section):
@@ -118,6 +119,7 @@ class Settings(Section):
         self.compare.episodes = self.learners.episodes_needed(preset, usual.episodes)
         self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
+        self.compare.seeds = PRESETS[preset].seeds
         if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
             self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
 
@@ -133,12 +135,14 @@ class Settings(Section):
     def training(self) -> Training:
         """A copy, which later changes leave alone."""
         view = self.compare
-        return Training(deepcopy(self.learners), view.episodes, view.total_steps, view.max_steps)
+        length = view.episodes, view.total_steps, view.max_steps
+        return Training(deepcopy(self.learners), *length, view.seeds)
 
     @training.setter
     def training(self, training: Training) -> None:
         view = self.compare
-        self.learners, view.episodes, view.total_steps, view.max_steps = deepcopy(training)
+        self.learners, *length, view.seeds = deepcopy(training)
+        view.episodes, view.total_steps, view.max_steps = length
 
     def view(self, page: str) -> View:
         return self.plain[page]

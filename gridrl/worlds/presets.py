@@ -20,6 +20,7 @@ class Preset:
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
     # By learner, the settings that it needs in place of those in `training`. None is its default.
     exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    seeds: int = 10  # in a comparison; fewer where each takes long
 
 
 def _world(rows: str, kinds: Mapping[str, float | Cell], **rules: Any) -> World:
@@ -222,6 +223,7 @@ PRESETS = {
         ),
         training={"episodes": 10_000, "max_steps": 200, "alpha": 0.1},
         exceptions=dict.fromkeys(["dyna_q", "dyna_q_plus", "prioritized_sweeping"], _OWN_ALPHA),
+        seeds=4,
     ),
     "aliased": Preset(
         "Aliased corridor",

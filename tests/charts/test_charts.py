@@ -7,7 +7,7 @@ import gridrl
 from gridrl import charts
 from gridrl.charts import curves, grids, playback, run_curves, updates
 from gridrl.charts.figure import line_text
-from gridrl.charts.grid.spec import INFINITE, MARK_BIT
+from gridrl.charts.grid.spec import INFINITE
 from gridrl.charts.scenes import shared_span
 from gridrl.worlds.grid.describing import role
 from tests.helpers import world_of
@@ -50,9 +50,9 @@ def test_unknown_and_infinite_values_are_told_from_zero():
     assert grids.values(gridrl.evaluate(AIMA, "down")).data["cells"].v0[8] == -INFINITE
 
 
-def test_mistakes_are_outlined():
+def test_mistakes_are_marked():
     figure = grids.values(gridrl.evaluate(AIMA, "up"), exact=gridrl.solve(AIMA))
-    assert (figure.data["cells"].m0 >= MARK_BIT).sum() == 6
+    assert (figure.data["cells"].w0 > 0).sum() == 6
 
 
 def test_a_deep_pit_does_not_wash_out_the_scale():
@@ -124,4 +124,4 @@ def test_mistakes_are_found_by_cell_against_a_map_with_other_states():
     old, new = gridrl.solve(before), gridrl.solve(before.after_change())
     cells = grids.values(new, exact=old).data["cells"]
     wrong = (new.arrows & ~old.arrows).any(axis=-1)
-    assert wrong.any() and (cells.m0 >= MARK_BIT).tolist() == wrong.ravel().tolist()
+    assert wrong.any() and (cells.w0 > 0).tolist() == wrong.ravel().tolist()

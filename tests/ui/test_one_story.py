@@ -251,7 +251,8 @@ def test_compare(view_of, world):
     view = view_of("compare", comparing(world, shown_seed=2, layer="values"))
     assert_one_story(view, "policies", "Values", "Policy")
     assert_snippet_prints_the_sentence(view)
-    for figure, (_, table) in enumerate(view.tables["Values"].groupby("entry", sort=False)):
+    entries = view.tables["Values"].groupby("entry", sort=False)
+    for figure, (_, table) in enumerate(entries, len(view.figures) - len(entries)):
         drawn = view.cells(figure, table)
         assert_allclose(drawn[~np.isnan(drawn)], table.value[~np.isnan(drawn)])
 

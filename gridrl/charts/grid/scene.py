@@ -69,6 +69,10 @@ class GridScene(Overlay):
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
 
+    def verdict(self, phrases: Sequence[str], colour: str) -> None:
+        """What the title goes on to say, and the colour that its subject has elsewhere."""
+        self.params |= {"verdict": list(phrases), "own_colour": colour}
+
     def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
         """The values in each frame. NaN is drawn as unknown."""
         self._add_column("v", (values.clip(-INFINITE, INFINITE) for values in frames))

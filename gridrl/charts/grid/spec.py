@@ -6,6 +6,7 @@ Positions in the data are in cells, and a row is drawn while first ≤ frame < l
 from collections.abc import Sequence
 from functools import cache, partial
 from math import atan2
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -33,14 +34,15 @@ COSTLY_BIT = MARK_BIT**2  # a cell's mistake has bits for the wrong arrows, the 
 LEVELS = 32  # a cell's probabilities travel as one number, with a digit in this base for each
 SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL, TIE_CELL, ARROW_CELL = 31, 17, 11  # the smallest cells that show each, in px
+HINT_CELL = 48  # on smaller cells, only a costly mistake has the right arrow behind it
 CANVAS_CELLS = 300  # a larger player is only fast enough on a canvas
 WIDTH, LARGEST_CELL, SCALE_HEIGHT, CAPTION_HEIGHT = 560, 150, 20, 62  # px
+TITLE_WIDTH, TITLE_LINE = 175, 20  # px
 
 _SETTINGS: Spec = {
     "rows": 1,
     "columns": 1,
     "tallest": 440,
-    "top": 0,
     "bottom": 0,
     "frame": 0,
     "later_from": 1e9,  # the first frame of a later map
@@ -52,7 +54,9 @@ _SETTINGS: Spec = {
     "domain": [-1, 0, 1],
     "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
     "whole": False,
-    "heading": "",
+    "heading": [""],
+    "verdict": [],  # phrases under the heading
+    "own_colour": "",
     "scale_title": "",
     "mark_colour": palette.MARKED,
     "text_colour": palette.TEXT,
@@ -184,7 +188,7 @@ def _arrow_layers(p: Scope, cells: alt.Chart, numbered: str) -> list[alt.Chart]:
         )
 
     own, size = f"datum.mask % {MARK_BIT}", f"{p.cell} * {share}"
-    has_room = f"{p.cell} >= (datum.costly ? {TIE_CELL} : {NUMBER_CELL})"
+    has_room = f"{p.cell} >= (datum.costly ? {TIE_CELL} : {HINT_CELL})"
     return [
         layer(f"datum.right & ~({own})", "0", has_room, f"1.4 * {size}", opacity=0.3),
         layer(f"({own}) & ~datum.wrong", own, fits, size, opacity=1),
@@ -348,16 +352,44 @@ def _overlay_layers(p: Scope) -> list[alt.Chart]:
     return [lines, marks, labels]
 
 
-def _surround_layers(p: Scope) -> list[alt.Chart]:
-    """The title above the grid, and below it the colour scale and any caption."""
-    title = alt.Chart(alt.sequence(0, 1)).mark_text(
-        x=expression(f"{p.left} + {p.columns} * {p.cell} / 2"),
-        y=12,
-        text=expression(p.heading),
-        fontWeight=600,
-        fontSize=expression(f"min(17, 1.8 * {p.width} / max(1, length({p.heading})))"),
-        fill=expression(p.text_colour),
+def _title_layers(p: Scope) -> list[alt.Chart]:
+    """The title and its verdict: a line each above the grid, or several lines beside it."""
+    once, grid_width = alt.Chart(alt.sequence(0, 1)), f"{p.columns} * {p.cell}"
+
+    def text(parts: str, joint: str, size: int, y: str, **look: Any) -> alt.Chart:
+        line = f"join({parts}, '{joint}')"
+        fitting = f"min({size}, 2 * {p.width} / max(1, length({line})))"
+        return once.mark_text(
+            x=expression(f"{p.left} + ({p.aside} ? -32 : {grid_width} / 2)"),
+            y=expression(y),
+            align=expression(f"{p.aside} ? 'right' : 'center'"),
+            text=expression(f"{p.aside} ? {parts} : {line}"),
+            fontSize=expression(f"{p.aside} ? {size} : {fitting}"),
+            lineHeight=TITLE_LINE,
+            fill=expression(p.text_colour),
+            **look,
+        )
+
+    first = f"({p.aside} ? 24 : 12)"
+    below = f"{first} + ({p.aside} ? 4 + {TITLE_LINE} * length({p.heading}) : {TITLE_LINE - 1})"
+    stripe = once.transform_filter(p.own_colour).mark_rect(
+        x=expression(p.left),
+        y=expression(f"{p.top} - 4"),
+        width=expression(grid_width),
+        height=5,
+        align="left",
+        fill=expression(p.own_colour),
+        aria=False,
     )
+    return [
+        text(p.heading, " ", 17, first, fontWeight=600),
+        text(p.verdict, " · ", 15, below),
+        stripe,
+    ]
+
+
+def _surround_layers(p: Scope) -> list[alt.Chart]:
+    """Below the grid, the colour scale and any caption."""
     steps = alt.Chart(alt.sequence(0, 41, as_="i")).transform_filter(_scaled(p))
     steps = _shaded(p, steps, f"lerp([{p.span_low}, {p.span_high}], datum.i / 40)")
     x = f"{p.left} + {p.columns} * {p.cell} / 2 + (datum.i - 20) * 3"
@@ -390,7 +422,7 @@ def _surround_layers(p: Scope) -> list[alt.Chart]:
         lineHeight=18,
         fill=expression(p.text_colour),
     )
-    return [title, bar, ends, caption]
+    return [bar, ends, caption]
 
 
 def _layers(p: Scope, wedges: bool) -> list[alt.Chart]:
@@ -408,18 +440,27 @@ def _layers(p: Scope, wedges: bool) -> list[alt.Chart]:
         _tile_layer(p, cells),
         *(_wedge_layers(p) if wedges else _value_layers(p, cells)),
         *_overlay_layers(p),
+        *_title_layers(p),
         *_surround_layers(p),
     ]
     return [layer.encode() for layer in layers]  # Vega-Lite fails on a point with no encoding
 
 
 def _geometry(p: Scope) -> Spec:
-    room = f"{p.tallest} - {p.top} - {p.bottom} - {SCALE_HEIGHT} * {p.always_scaled}"
-    fitting = f"min(({p.width} - 30) / {p.columns}, ({room}) / {p.rows}, {LARGEST_CELL})"
+    def fitting(aside: object, top: object) -> str:
+        room = f"{p.tallest} - {top} - {p.bottom} - {SCALE_HEIGHT} * {p.always_scaled}"
+        across = f"({p.width} - 30 - {aside}) / {p.columns}"
+        return f"min({across}, ({room}) / {p.rows}, {LARGEST_CELL})"
+
+    above = f"(length({p.verdict}) ? 48 : {p.heading}[0] ? 26 : 9)"
+    is_larger_beside = f"{fitting(TITLE_WIDTH, 9)} > {fitting(0, above)}"
+    margin = f"({p.width} - {p.aside} - {p.columns} * {p.cell}) / 2"
     scale = f"({_scaled(p)} ? {SCALE_HEIGHT} : 0)"
     return {
-        "cell": {"expr": f"max(1, floor({fitting} * 2) / 2)"},
-        "left": {"expr": f"floor(max(28, ({p.width} - {p.columns} * {p.cell}) / 2))"},
+        "aside": {"expr": f"length({p.verdict}) && {is_larger_beside} ? {TITLE_WIDTH} : 0"},
+        "top": {"expr": f"{p.aside} ? 9 : {above}"},
+        "cell": {"expr": f"max(1, floor({fitting(p.aside, p.top)} * 2) / 2)"},
+        "left": {"expr": f"{p.aside} + floor(max(28, {margin}))"},
         "floor_line": {"expr": f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + {scale}"},
     }
 
@@ -444,13 +485,13 @@ def _standalone(
     title: str, settings: Spec, data: Tables, captions: Sequence[Caption]
 ) -> alt.LayerChart:
     """Altair needs the size beforehand, so here the chart's size is chosen and the cells fit it."""
-    settings = _SETTINGS | settings | {"top": 9, "text_colour": palette.INK}
+    settings = _SETTINGS | settings | {"text_colour": palette.INK}
     settings["captions"] = [list(map(line_text, caption)) for caption in captions]
     rows, columns = settings["rows"], settings["columns"]
     cell = min((WIDTH - 30) / columns, 390 / rows, LARGEST_CELL)
     width = WIDTH if captions else max(360, round(columns * cell) + 30)
     below = CAPTION_HEIGHT * bool(captions) + SCALE_HEIGHT
-    height = round(rows * cell) + settings["top"] + settings["bottom"] + below
+    height = round(rows * cell) + 9 + settings["bottom"] + below
     p = Standalone(settings, data)
     sizes = {
         "width": panel_size("width", width),
@@ -475,8 +516,7 @@ def grid_figure(
     spec = with_params(
         _app_layout("wedges" in data),
         **settings,
-        heading=title,
-        top=26 if title else 9,
+        heading=wrap(title, 19, break_long_words=False, break_on_hyphens=False) or [""],
         # A canvas cannot follow the theme, so its text is a grey that reads on both.
         text_colour=palette.MUTED if on_canvas else palette.TEXT,
     )

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.declaring import in_effect, settings_caption
-from gridrl.experiments.batches import Batch
+from gridrl.experiments.batches import KEPT_SEEDS, Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
 from gridrl.experiments.trials import Entry, policy_kind
+from gridrl.mdp.model import Array
 from gridrl.settings.learners import SHARED
 from gridrl.settings.requests import comparison_of
 from gridrl.settings.views import CompareView
@@ -90,7 +91,7 @@ class CompareSummary(NamedTuple):
     caption: str
     table: str  # Markdown
     seeds: int
-    arriving_seed: int  # the first with the most policies that arrive
+    typical_seed: int
     measures: list[str]
     clearest: str
     explore_alike: bool
@@ -108,14 +109,27 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
     }
     caption = settings_caption(first.learner, common).replace("seed ", "first seed ")
     measures = list(offered_measures(result.entries))
-    arriving = request.shared["seed"] + int(result.runs.groupby("seed").arrives.sum().argmax())
     if result.by_steps and "cumulative_reward" in measures:
         clearest = "cumulative_reward"
     else:
         clearest = result.clearest_measure([m for m in measures if m != "cumulative_reward"])
     fair = result.explore_alike or len(result.entries) == 1
     table = _table(result)
-    return CompareSummary(caption, table, seeds, arriving, measures, clearest, fair)
+    return CompareSummary(caption, table, seeds, typical_seed(result), measures, clearest, fair)
+
+
+def typical_seed(result: Comparison) -> int:
+    """The seed that ranks the entries most as the means do, and then is nearest the medians."""
+    column = "value_error" if result.summary.policy_value.isna().any() else "policy_value"
+    by_entry = result.runs[column].to_numpy(float).reshape(len(result.entries), -1)
+    scores = np.nan_to_num(by_entry.T, posinf=1e9, neginf=-1e9).round(9)
+
+    def order(row: Array) -> Array:
+        return np.sign(row[:, None] - row)
+
+    means, medians = order(scores.mean(axis=0).round(9)), np.median(scores, axis=0)
+    misfits = [(abs(order(row) - means).sum(), abs(row - medians).sum()) for row in scores]
+    return result.trials[0][misfits.index(min(misfits[:KEPT_SEEDS]))].seed
 
 
 def offered_measures(entries: list[Entry]) -> dict[str, str]:

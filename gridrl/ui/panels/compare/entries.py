@@ -42,7 +42,7 @@ def _entry(session: Session, item: Chosen, label: str) -> None:
     scope, is_open = f"entry.{item.serial}", session.open_entry == item.serial
     icon = ":material/expand_more:" if is_open else ":material/chevron_right:"
     toggle = partial(setattr, session, "open_entry", None if is_open else item.serial)
-    st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch")
+    st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch", wrap=True)
     if is_open:
         with st.container(border=True):
             sidebar.learner(item, scope)

@@ -1,4 +1,4 @@
-"""Policies: each entry's route or values for one seed, beside the exact answer."""
+"""Policies: the exact answer, and beside it what each entry learned on one seed."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
-from gridrl.charts import grids, palette
+from gridrl.charts import palette, side_by_side
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import shared_span
 from gridrl.experiments.batches import KEPT_SEEDS
@@ -19,17 +19,23 @@ from gridrl.experiments.trials import Entry
 from gridrl.settings.views import CompareView
 from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
-from gridrl.ui.controls import control, within
+from gridrl.ui.controls import among, within
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.worlds.base import AnyWorld
 
 CONTROL_ROW = 50
+LAYERS = {"routes": "Routes", "values": "Values"}
+ROOM = 1010, 440  # the pixels that the figures have on a projector
+KEY = (
+    "The band is where the agent travels, and gold is every optimal route.  \n"
+    "A **red arrow** is a costly mistake. A pale one costs next to nothing."
+)
 
 
 def _exact_answers(entries: list[Entry], ended: list[Result]) -> dict[str, Result]:
-    """By title: what each entry aims at, on the map that it ended on. The optimum comes last."""
+    """By title: what each entry aims at, on the map that it ended on. The optimum comes first."""
     true_values: dict[str, Result] = {}
     optimum: dict[str, Result] = {}
     for entry, trial in zip(entries, ended, strict=True):
@@ -38,8 +44,8 @@ def _exact_answers(entries: list[Entry], ended: list[Result]) -> dict[str, Resul
             title = f"True values{when}, policy {entry.settings['policy']}"
             true_values[title] = evaluated(trial.world, trial.by_state.policy)
         else:
-            optimum[f"The optimum{when}"] = solve(trial.world)
-    return true_values | optimum
+            optimum[f"Value iteration: the optimum{when}"] = solve(trial.world)
+    return optimum | true_values
 
 
 def _span(exact: list[Result], ended: list[Result]) -> Span:
@@ -61,23 +67,11 @@ def _content(request: CompareRequest, holding: CompareRequest, seed: int, layer:
     trials = [trials[seed - holding.shared["seed"]] for trials in holding.comparison().trials]
     ended = [cast(Result, trial.result) for trial in trials]
     exact = _exact_answers(result.entries, ended)
-    span, figures = _span(list(exact.values()), ended), []
+    span, routes = _span(list(exact.values()), ended), layer == "routes"
     colours = palette.line_colours([entry.label for entry in result.entries])
-    routes = layer == "routes"
-    for title, answer in exact.items():
-        optimum = None if answer.fixed_policy else answer
-        figures.append(grids.compared(answer, title, span, optimum=optimum, routes=routes))
-    for entry, trial, final, colour in zip(result.entries, trials, ended, colours, strict=True):
-        figure = grids.compared(
-            final,
-            entry.label + " (diverged)" * trial.diverged,
-            span,
-            colour=colour,
-            optimum=None if entry.learner.predicts else solve(final.world),
-            routes=routes,
-            stochastic=entry.learner.learns_policy,
-        )
-        figures.append(figure)
+    figures = [side_by_side.exact(answer, title, span, routes) for title, answer in exact.items()]
+    for entry, trial, colour in zip(result.entries, trials, colours, strict=True):
+        figures.append(side_by_side.learned(entry, trial, colour, span, routes))
     code = request.snippet(
         request.call(),
         f"shared = {request.shared | {'seed': seed}!r}",
@@ -99,11 +93,15 @@ def _content(request: CompareRequest, holding: CompareRequest, seed: int, layer:
 
 def _across(world: AnyWorld, count: int) -> int:
     """The number of figures in a row that makes them largest on a projector."""
-    height, width = world.layout.height, world.layout.width
-    return max(
-        range(1, count + 1),
-        key=lambda n: min((1000 / n - 45) / width, (420 / ceil(count / n) - 55) / height),
-    )
+
+    def largest(across: int) -> float:
+        width, height = ROOM[0] / across, ROOM[1] / ceil(count / across)
+        return max(
+            min((width - aside) / world.layout.width, (height - above) / world.layout.height)
+            for aside, above in ((40, 70), (215, 31))  # with the title above it, and beside it
+        )
+
+    return max(range(1, count + 1), key=largest)
 
 
 def panel(request: CompareRequest, view: CompareView) -> None:
@@ -111,11 +109,15 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     found, first = compare_summary(request), request.shared["seed"]
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        layer = control(view, CompareView.layer, "buttons") if len(found.measures) > 1 else "values"
-        st.markdown("The grids show seed")
+        layer = "values"
+        if len(found.measures) > 1:
+            layer = among(view, CompareView.layer, LAYERS, "buttons", usual="values")
+        st.markdown("Seed")
         seeds = first, first + found.seeds - 1
-        look: dict[str, Any] = {"width": 130, "label_visibility": "collapsed"}
-        seed = within(view, CompareView.shown_seed, *seeds, found.arriving_seed, **look)
+        look: dict[str, Any] = {"width": 120, "label_visibility": "collapsed"}
+        seed = within(view, CompareView.shown_seed, *seeds, found.typical_seed, **look)
+        if len(found.measures) > 1:
+            st.caption(KEY, width="content")
     holding = request
     if seed - first >= KEPT_SEEDS:
         alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)
@@ -129,7 +131,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         columns = above.columns(across, gap="xsmall")
         for column, figure in zip(columns, figures[start:], strict=False):
             show.chart(figure, column, spare=CONTROL_ROW, rows=ceil(len(figures) / across))
-    if not st.context.is_embedded:
+    for _ in show.folded("Means over all the seeds", "compare.table"):
         st.markdown(found.table)
     last_map = "Each grid has the map that its run ended on · " * bool(request.world.changes_at)
     notes.settings_footnote(request.world, last_map + found.caption)

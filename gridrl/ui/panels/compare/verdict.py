@@ -16,10 +16,14 @@ MOST_NAMED = 3  # with more lines in a study, their points are ranked together
 def verdict(result: Comparison, measure: str | None = None) -> str:
     table, entries = result.summary, result.entries
 
+    leaders: list[str] = []
+
     def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
-        if leader := result.leader(column, lower_is_better):
-            return [f"**{plain(leader)}** {claim} ({number(table[column][leader], 3)})"]
-        return []
+        if not (leader := result.leader(column, lower_is_better)):
+            return []
+        subject = "also" if leader in leaders else f"**{plain(leader)}**"
+        leaders.append(leader)
+        return [f"{subject} {claim} (mean {number(table[column][leader], 3)})"]
 
     def spread(column: str) -> str:
         ends = (number(table[column].min(), 3), number(table[column].max(), 3))
@@ -60,7 +64,7 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
         elif result.explore_alike and measure is None:
             wins += win("late_return", "earns most late in training")
         best = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
-        otherwise = f"the {kind} policies' expected return is {spread('policy_value')}"
+        otherwise = f"the {kind} policies earn {spread('policy_value')} on average"
         otherwise += f" (optimum {best}){last('policy_value')}"
     loops = _never_arriving(result) if measure in (None, "policy_value") else ""
     return f"{listed(wins) or otherwise}.{loops}{_diverging(result)}"
