@@ -31,7 +31,7 @@ class Axes(NamedTuple):
     log_x: bool = False  # it still holds 0
     points: bool = False
     height: int = 330
-    x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2..., with | between lines
+    x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
 
 
 def _chart(
@@ -42,12 +42,12 @@ def _chart(
     sizes |= {"labelColor": p.ink, "titleColor": p.ink}
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
+        fitting = f"min(13, {p.width} / length({p.x_names}) / 6)"
         x_axis = alt.Axis(
-            **sizes
-            | {"labelFontSize": expression(f"min(13, {p.width} / length({p.x_names}) / 6)")},
+            **sizes | {"labelFontSize": expression(fitting)},
             grid=False,
             values=ticks,
-            labelExpr=f"split({p.x_names}[datum.value], '|')",
+            labelExpr=f"{p.x_names}[datum.value]",
             labelOverlap=False,
         )
         x_scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)

@@ -1,7 +1,6 @@
 """Line charts of planning and of comparisons."""
 
 from collections.abc import Sequence
-from textwrap import wrap
 
 import numpy as np
 import pandas as pd
@@ -187,8 +186,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
     means = _within(means, *_possible(comparison.world, comparison.entries, measure))
     title = "Every seed, at the end" + _partial(comparison.seeds, comparison.complete)
-    names = tuple("|".join(wrap(label, 11, break_long_words=False)) for label in labels)
-    axes = Axes(title, "", y, points=True, height=380, x_names=names)
+    axes = Axes(title, "", y, points=True, height=380, x_names=tuple(labels))
     levels = _levels(comparison, measure, comparison.final_worlds)
     return curve(axes, means, raw=dots, levels=levels)
 

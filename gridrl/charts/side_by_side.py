@@ -53,12 +53,13 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
 
 def _verdict(trial: Trial, result: Result, optimum: Result) -> list[str]:
     value, tables = trial.score.policy_value, result.by_state
-    earns = f"Seed {trial.seed} earns {number(value, 3)}"
+    is_tiny = 0 < abs(value) < 1e-3 * abs(optimum.start_value)
+    earns = f"Seed {trial.seed} earns {'about 0' if is_tiny else number(value, 3)}"
     if np.isclose(value, optimum.start_value, rtol=1e-9, atol=1e-12):
         return [earns, "✓ optimal"]
     if result.world.model.can_end and not trial.score.arrives:
-        return [earns, "✗ may never arrive"]
+        return [earns, "may never arrive"]
     costly = int(mistakes(result.world, tables.policy, tables.arrows, optimum).costly.sum())
     if costly:
-        return [earns, "✗ " + counted(costly, "costly mistake")]
+        return [earns, counted(costly, "costly mistake")]
     return [earns, f"{number(trial.score.gap, 2)} short"]

@@ -223,7 +223,7 @@ PRESETS = {
         ),
         training={"episodes": 10_000, "max_steps": 200, "alpha": 0.1},
         exceptions=dict.fromkeys(["dyna_q", "dyna_q_plus", "prioritized_sweeping"], _OWN_ALPHA),
-        seeds=4,
+        seeds=7,
     ),
     "aliased": Preset(
         "Aliased corridor",

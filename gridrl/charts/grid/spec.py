@@ -159,7 +159,7 @@ def _band_layer(p: Scope) -> alt.Chart:
         stroke=expression("datum.colour"),
         strokeWidth=expression(f"datum.width * max({p.cell}, 11)"),
         strokeCap="round",
-        opacity=expression(f"{p.cell} < {p.arrow_cell} ? 0.6 : 0.17"),
+        opacity=expression(f"{p.cell} < {p.arrow_cell} ? 0.6 : {p.numbers} ? 0.11 : 0.17"),
     )
 
 
@@ -358,7 +358,7 @@ def _title_layers(p: Scope) -> list[alt.Chart]:
 
     def text(parts: str, joint: str, size: int, y: str, **look: Any) -> alt.Chart:
         line = f"join({parts}, '{joint}')"
-        fitting = f"min({size}, 2 * {p.width} / max(1, length({line})))"
+        fitting = f"min({size}, 2.05 * {p.width} / max(1, length({line})))"
         return once.mark_text(
             x=expression(f"{p.left} + ({p.aside} ? -32 : {grid_width} / 2)"),
             y=expression(y),

@@ -25,7 +25,7 @@ from gridrl.wording import counted
 T = TypeVar("T")
 
 LIGHT_STEPS = 100_000  # this much is done at once, with no queue
-UNASKED_STEPS = 10_000_000  # a comparison goes this far, and then waits for Run
+UNASKED_STEPS = 15_000_000  # a comparison goes this far, and then waits for Run
 LARGE_STATES = 400
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
