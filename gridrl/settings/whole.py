@@ -144,8 +144,9 @@ class Settings(Section):
     @training.setter
     def training(self, training: Training) -> None:
         view = self.compare
-        self.learners, *length, view.seeds = deepcopy(training)
-        view.episodes, view.total_steps, view.max_steps = length
+        self.learners, view.seeds = deepcopy(training.learners), training.seeds
+        view.episodes, view.max_steps = training.episodes, training.max_steps
+        view.total_steps = training.total_steps
 
     def view(self, page: str) -> View:
         return self.plain[page]

@@ -372,13 +372,15 @@ def _title_layers(p: Scope) -> list[alt.Chart]:
 
     first = f"({p.aside} ? 24 : 12)"
     below = f"{first} + ({p.aside} ? 4 + {TITLE_LINE} * length({p.heading}) : {TITLE_LINE - 1})"
-    stripe = once.transform_filter(p.own_colour).mark_rect(
+    # Not a rect, as the browser finds the grid by those.
+    stripe = once.transform_filter(p.own_colour).mark_point(
         x=expression(p.left),
         y=expression(f"{p.top} - 4"),
-        width=expression(grid_width),
-        height=5,
-        align="left",
-        fill=expression(p.own_colour),
+        shape="M0,0H2",
+        size=expression(f"pow({grid_width}, 2)"),
+        stroke=expression(p.own_colour),
+        strokeWidth=5,
+        opacity=1,
         aria=False,
     )
     return [
