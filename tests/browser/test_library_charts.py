@@ -40,7 +40,9 @@ def test_joined_panels_keep_their_shapes_and_colours_and_do_not_overlap(draw):
     assert [box["width"] / box["height"] for box in boxes] == pytest.approx([3, 3, 4 / 3], 0.02)
     for a, b in combinations(boxes, 2):
         assert a["right"] < b["left"] or a["bottom"] < b["top"]
-    expect(page.locator(".mark-line path").first).to_have_attribute("stroke", palette.LINES[0])
+    expect(page.locator(".mark-line path").first).to_have_attribute(
+        "stroke", next(iter(palette.LINES))
+    )
     assert page.locator(".role-legend", has_text="mine").text_content() == "minekind"
 
     page.get_by_role("slider").fill("2")

@@ -10,7 +10,6 @@ from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.batches import KEPT_SEEDS, Batch
 from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
 from gridrl.experiments.trials import Entry, policy_kind
-from gridrl.mdp.model import Array
 from gridrl.settings.learners import SHARED
 from gridrl.settings.requests import comparison_of
 from gridrl.settings.views import CompareView
@@ -119,16 +118,16 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
 
 
 def typical_seed(result: Comparison) -> int:
-    """The seed that ranks the entries most as the means do, and then is nearest the medians."""
-    column = "value_error" if result.summary.policy_value.isna().any() else "policy_value"
+    """The seed nearest the medians, among those in which whoever is clearly behind is behind."""
+    predicts = bool(result.summary.policy_value.isna().any())
+    column = "value_error" if predicts else "policy_value"
+    behind = result.summary.index.isin(result.behind(column, lower_is_better=predicts))
     by_entry = result.runs[column].to_numpy(float).reshape(len(result.entries), -1)
-    scores = np.nan_to_num(by_entry.T, posinf=1e9, neginf=-1e9).round(9)
-
-    def order(row: Array) -> Array:
-        return np.sign(row[:, None] - row)
-
-    means, medians = order(scores.mean(axis=0).round(9)), np.median(scores, axis=0)
-    misfits = [(abs(order(row) - means).sum(), abs(row - medians).sum()) for row in scores]
+    scores = np.nan_to_num(by_entry.T, posinf=1e9, neginf=-1e9).round(9) * (-1 if predicts else 1)
+    medians = np.median(scores, axis=0)
+    misfits = [
+        ((row[behind, None] >= row[~behind]).sum(), abs(row - medians).sum()) for row in scores
+    ]
     return result.trials[0][misfits.index(min(misfits[:KEPT_SEEDS]))].seed
 
 
