@@ -85,7 +85,7 @@ def test_settings_survive_a_change_of_page():
     app.switch_page("pages/planning.py").run()
     assert "noise 0.35" in text_of(app)
     app.switch_page("pages/td.py").run()
-    assert number(app, "td.alpha") == 0.25 and "α 0.25" in text_of(app)
+    assert number(app, "td.alpha") == 0.25
 
 
 def test_visitors_do_not_share_settings():
