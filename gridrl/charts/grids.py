@@ -1,6 +1,6 @@
 """Still pictures of a world."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import altair as alt
@@ -128,16 +128,20 @@ def compared(
 
 def marked(report: Report) -> Figure:
     """An answer as it was read, with its wrong states outlined."""
-    world, of = report.world, report.answer.of
-    scene, table = scene_of(world, "Your answer"), world.by_state(report.answer.table)
-    span = value_span(world, table.astype(float))
+    scene = scene_of(report.world, "Your answer")
+    _draw_table(scene, report.answer.of, report.world.by_state(report.answer.table))
+    return _outlined(scene, report.wrong)
+
+
+def _draw_table(scene: Scene, of: str, table: Array) -> None:
+    """Values, Q or a policy, with a row for each state."""
+    span = value_span(scene.world, table.astype(float))
     if of == "values":
         scene.values([table[:, 0]], span)
     elif of == "q":
-        scene.estimates(estimate_rows(world, table, np.ones(len(table), bool)), span, "Q")
+        scene.estimates(estimate_rows(scene.world, table, np.ones(len(table), bool)), span, "Q")
     else:
         scene.arrows([table > 0])
-    return _outlined(scene, report.wrong)
 
 
 def estimate_rows(world: AnyWorld, table: Array, known: Array) -> pd.DataFrame:
@@ -244,20 +248,25 @@ def path(world: AnyWorld, moves: Sequence[Move], at: State, blind: bool = False)
 
 def question(
     world: AnyWorld,
+    title: str = "",
     *,
     asked: Sequence[State] = (),
     dotted: Sequence[State] = (),
     wrong: Sequence[State] = (),
     path: Sequence[Move] = (),
-    values: ArrayLike | None = None,
-    decimals: int = 2,
+    tables: Mapping[str, ArrayLike] = {},
+    decimals: int | None = None,
+    tag: tuple[State, str, str] | None = None,
     blind: bool = False,
 ) -> Figure:
-    """The world as a question shows it: bare, but for what it gives. `values` are by state."""
-    scene = scene_of(world, seen={*asked, *_touched(path)} if blind else None)
-    if values is not None:
-        given = np.array(values, float)
-        scene.values([given], value_span(world, given))
+    """The world as a question shows it: bare, but for what it gives, and later its answer.
+
+    `tables` may hold "values", "q" and "policy". `tag` is a state, any action, and their number.
+    """
+    scene = scene_of(world, title, {*asked, *dotted, *_touched(path)} if blind else None)
+    for of, table in tables.items():
+        _draw_table(scene, of, np.array(table, float))
+    if decimals is not None:
         scene.params["decimals"] = decimals
     for move in dict.fromkeys(path):
         scene.move(move)
@@ -265,4 +274,6 @@ def question(
         scene.outline(state)
     for state in dotted:
         scene.shade(state)
+    if tag:
+        scene.answer(*tag)
     return _outlined(scene, wrong)

@@ -10,9 +10,9 @@ from typing import Any
 
 from gridrl.course.questions import check_question
 from gridrl.errors import GridRLError, errors_at, quote
-from gridrl.parameters import Choice, Text
+from gridrl.parameters import Choice, Parameter, Text
 from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question
-from gridrl.settings.learners import SHARED, Chosen, Learners
+from gridrl.settings.learners import SHARED, Chosen, Learners, learner_parameters
 from gridrl.settings.whole import PAGE, Settings
 from gridrl.worlds.episodes import read_episodes
 from gridrl.worlds.grid.world import World
@@ -34,6 +34,8 @@ class Lesson:
     attempt: str = ""
     look_for: str = ""
     why: str = ""
+    control: str = ""  # a rule of the world or a setting of the learner, to show in the card
+    solution: Any = None  # a value of that control which meets the question's goal
     experience: str = ""
     starting_table: str = ""
     painted: str = ""
@@ -79,6 +81,27 @@ class Lesson:
             settings.exercise = Exercise.of(question)
             settings.keep_for_question()
         return settings
+
+    def controlled(self, settings: Settings) -> tuple[Parameter, Any] | None:
+        """Its control and the value now, unless the algorithm now chosen has no such setting."""
+        return self._controls(settings).get(self.control)
+
+    def check_control(self) -> None:
+        controls = self._controls(self.settings())
+        with self._key("control"):
+            Choice("It", options=dict.fromkeys(controls, "")).check(self.control)
+        if self.solution is not None:
+            with self._key("solution"):
+                controls[self.control][0].check(self.solution)
+
+    def _controls(self, settings: Settings) -> dict[str, tuple[Parameter, Any]]:
+        world = settings.world
+        controls = {name: (rule, getattr(world, name)) for name, rule in world.rules.items()}
+        if self.page in ("monte_carlo", "td"):
+            chosen = settings.learners.on(self.page)
+            for name, parameter in learner_parameters(chosen.algorithm).items():
+                controls[name] = parameter, chosen.given[name]
+        return controls
 
     def unmarkable(self, cause: GridRLError) -> str:
         """What its author is told. The rest of the course can still be used."""
@@ -149,6 +172,8 @@ def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
             checked[key] = _read_key(key, content[key], worlds)
     lesson = Lesson(name, **checked)
     lesson.asking()  # any mistake shows now, and not in class
+    if checked.keys() & {"control", "solution"}:
+        lesson.check_control()
     return lesson
 
 

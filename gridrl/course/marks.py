@@ -114,7 +114,7 @@ def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str
         return f"{quantity.subject} is {' or '.join(labels)}."
     if form == "cells":
         return f"{quantity.subject}: {world.list_of(sorted(right), STATES_NAMED) or 'none'}."
-    return f"{quantity.subject} can be read from the page."
+    return f"{quantity.subject} is drawn on the question's picture."
 
 
 def _setting(question: Question, quantity: Quantity, found: Any) -> Mark:

@@ -18,7 +18,7 @@ from gridrl.settings.exercises import Question
 from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, State
 
 LEARNING = ("monte_carlo", "td", "compare")
 T = TypeVar("T")
@@ -117,6 +117,10 @@ class Source:
     @property
     def a(self) -> int:
         return self.world.actions.index(self.question.action)
+
+    @property
+    def pair(self) -> tuple[State, str]:
+        return self.state, self.question.action
 
     # The same, in words
 

@@ -39,6 +39,9 @@ class Question(Section):
 
     scope = "question"
     text = Setting[str](Text("", label="Your question", default="", longest=400))
+    restate = Setting[bool](
+        Flag("", "Restate it", True, "Say exactly what is asked for, beside your own words.")
+    )
     page = Setting[str](choice(**PAGES))
     ask = Setting[str](Text("", label="Ask for", default="value"))
     cell = Setting[Position | None](_CELL)
@@ -70,6 +73,10 @@ class Question(Section):
     )
 
     @property
+    def is_restated(self) -> bool:
+        return self.restate or not self.text.strip()
+
+    @property
     def seeks_setting(self) -> bool:
         return (self.at_least, self.at_most, self.wanted) != (None, None, "")
 
@@ -78,6 +85,7 @@ class Exercise(Section):
     scope = "exercise"
     question = Setting[Question](group(Question))
     stage = Setting[str](choice(open="", checked="", solved="", shown="", writing=""))
+    reviewing = Setting[bool](Flag("", default=False))  # the answer is shown in the page's place
     answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
     cells = Setting[list[Position]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, 10**12))
@@ -92,3 +100,7 @@ class Exercise(Section):
     @property
     def is_over(self) -> bool:
         return self.stage in ("solved", "shown")
+
+    @property
+    def hides_page(self) -> bool:
+        return not self.question.seeks_setting and (self.reviewing or not self.is_over)

@@ -37,11 +37,11 @@ def test_a_question_is_written_answered_and_handed_in(open_page, browser):
     expect(student.page.locator("body")).not_to_contain_text("0.958")
     student.press("Escape")
     answer(student, "0.958")
-    expect(student.card).to_contain_text("✓ Right")
+    expect(student.panel).to_contain_text("✓ Right")
     student.expect(lambda s: s.exercise.stage, "solved")
 
     marker = stranger(browser, student.page.url)
-    expect(marker.card).to_contain_text("✓ Right. You answered 0.958.")
+    expect(marker.panel).to_contain_text("✓ Right. You answered 0.958.")
     expect(marker.figures.first).to_contain_text("0.958")
     expect(marker.figures.first).to_be_in_viewport(ratio=0.99)
     for visitor in (student, marker):

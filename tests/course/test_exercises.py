@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import gridrl
+from gridrl.charts import grids
 from gridrl.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
 from gridrl.course.marks import mark
 from gridrl.course.questions import ASKS
@@ -16,8 +17,10 @@ from gridrl.course.variants import varied
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.learners import Chosen
+from gridrl.ui import show
+from gridrl.ui.course import picture
 from tests.course.released import RELEASED, released
-from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_of
+from tests.ui.apps import ROOT, button, opened, send, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
 COURSE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
@@ -50,6 +53,47 @@ def test_every_ask_can_be_written_and_shown(ask):
     assert "**Answer:**" in text_of(writer)
     button(app, "Show the answer").click().run()
     assert "Answer shown" in text_of(app) and not app.error and not app.exception
+    [chart] = app.get("vega_lite_chart")
+    assert "Answer: " in chart.proto.spec and not app.main.text_input
+
+
+def drawn_answer(monkeypatch, **question):
+    """The tables of the picture that shows the answer."""
+    settings, figures = asked("planning", stage="shown", **question), []
+    settings.exercise.reviewing = True
+
+    def draw(*args, **options):
+        figures.append(grids.question(*args, **options))
+        return show.pack(figures[-1])
+
+    monkeypatch.setattr(picture, "_figure", draw)
+    opened("planning", settings)
+    return figures[-1].data
+
+
+def test_the_answer_is_drawn_where_it_was_asked(monkeypatch):
+    # Russell & Norvig's values, in the 4th edition's timing.
+    labels = drawn_answer(monkeypatch, ask="value", cell=[0, 2])["labels"]
+    assert labels.query("text == '0.9578'")[["x", "y"]].values.tolist() == [[2.5, 0.5]]
+    marks = drawn_answer(monkeypatch, ask="cells", action="up")["marks"].query("opacity == 0.4")
+    assert marks[["x", "y"]].values.tolist() == [[0.5, 1.5], [2.5, 1.5], [0.5, 2.5]]
+    # One sweep: 0.8 × 1 + 0.2 × −0.04 beside the goal, and a step's reward elsewhere.
+    cells = drawn_answer(monkeypatch, ask="values", sweep=1)["cells"]
+    assert cells.v0[:3].tolist() == pytest.approx([-0.04, -0.04, 0.792])
+
+
+@pytest.mark.parametrize(
+    ("question", "restated"),
+    [
+        ({"text": "So?"}, True),
+        ({"text": "So?", "restate": False}, False),
+        ({"restate": False}, True),
+    ],
+)
+def test_a_question_says_what_is_meant_unless_its_author_does(question, restated):
+    text = marked("planning", "", stage="open", **question)
+    assert ("The value of (1, 1)" in text) == restated
+    assert "reward replaces the step reward" in text
 
 
 @pytest.mark.parametrize("name", RELEASED)
@@ -185,6 +229,9 @@ def test_the_manuals_course_runs_and_its_text_stays_text(tmp_path, monkeypatch):
     app.main.text_input[0].set_value("2.5")
     button(app, "Check").click().run()
     assert settings_of(app).ticks == ["discount"]
+    button(app, "Explore the page").click().run()
+    send(app, "lesson.gamma", 0.25)
+    assert settings_of(app).world.gamma == 0.25
     assert any(r"\[x\]\(y\) \<b\>" in part.value for part in app.markdown)
 
 
@@ -194,6 +241,9 @@ def test_the_manuals_course_runs_and_its_text_stays_text(tmp_path, monkeypatch):
         ('page = "planning"', 'page = "plan"', "'discount', key 'page'"),
         ('page = "planning"', "", "'discount', key 'page': It is missing"),
         ("why =", "because =", "'discount', key 'because'"),
+        ('control = "gamma"', 'control = "alpha"', "key 'control': It is 'alpha'"),
+        ('control = "gamma"', "solution = 1", "key 'control'"),
+        ('control = "gamma"', 'control = "gamma"\nsolution = 2', "key 'solution'"),
         ('"Raise γ."', "3", "'discount', key 'attempt'"),
         ('world = "corridor"', 'world = "hall"', "'discount', key 'world'"),
         ('world = "corridor"', "preset = [1]", "'discount', key 'preset'"),

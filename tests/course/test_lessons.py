@@ -13,7 +13,6 @@ from gridrl.experiments.replay import Skip
 from gridrl.settings.requests import comparison_of, training_of
 from gridrl.ui.panels.planning.trying import GAMMAS
 from gridrl.worlds import walking
-from gridrl.worlds.grid.world import RULES
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 
 CLAIMS = {}
@@ -81,6 +80,7 @@ def _(settings, world):
     assert best.q[2, 0].argmax() == 0 and best.q[2, 0, 0] == approx(best.start_value) == approx(
         0.7453, abs=5e-5
     )
+    assert best.q[2, 0, world.actions.index(settings.planning.expanded)] == approx(0.6709, abs=5e-5)
 
 
 @claim("spread")
@@ -153,10 +153,7 @@ def _(settings, world):
 
 @claim("exploration")
 def _(settings, world):
-    low, high = (
-        trained(settings, "td", epsilon=epsilon)
-        for epsilon in (settings.td.low_epsilon, settings.td.high_epsilon)
-    )
+    low, high = (trained(settings, "td", epsilon=epsilon) for epsilon in (0.05, 0.8))
     assert high.visits[2, 3] > 10 * low.visits[2, 3] and high.returns.mean() < low.returns.mean()
 
 
@@ -363,7 +360,7 @@ ANSWERS = {
     "casino": "1",
     "tiles": "2",
     "fit": {"gamma": 0.3},
-    "divergence": {"alpha": 0.01},
+    "divergence": {"features": "table"},
     "aliased": "0.5",
     "baseline": "2",
     "actor-critic": "0.25",
@@ -384,14 +381,17 @@ def test_the_lesson_asks_and_then_tells(name):
 
     if isinstance(answer, dict):
         for key, value in answer.items():
-            control = f"{'world' if key in RULES else lesson.page}.{key}"
+            control = f"lesson.{key}"
             if slider := app.session_state["session"].inbox.handlers.get(control):
                 slider(value)
             else:
-                app.number_input(key=control).set_value(value)
+                app.get_by_key(control).set_value(value)
     else:
         settings.exercise.plain["cells" if isinstance(answer, list) else "answer"] = answer
     button(app, "Check").click().run()
+    if not isinstance(answer, dict):
+        assert "✓ Right" in text_of(app) and "Answer: " in app.get("vega_lite_chart")[0].proto.spec
+        button(app, "Explore the page").click().run()
     assert "✓ Right" in text_of(app) and lesson.why in text_of(app) and settings.ticks == [name]
     assert app.get("vega_lite_chart") and not app.error and not app.exception
 
@@ -399,3 +399,10 @@ def test_the_lesson_asks_and_then_tells(name):
     settings.world = settings.world.replace(gamma=0, step_reward=-3)
     settings.compare.seed += 1
     assert "✓ Right" in text_of(opened("environment", settings))
+
+
+@pytest.mark.parametrize("name", [name for name in ANSWERS if isinstance(ANSWERS[name], dict)])
+def test_showing_the_answer_finds_the_setting(name):
+    app = opened(LESSONS[name].page, query={"lesson": name})
+    button(app, "Show the answer").click().run()
+    assert "Answer shown" in text_of(app) and not settings_of(app).ticks

@@ -102,6 +102,15 @@ class Overlay:
         self.mark(at, shape=palette.ICONS["tag"], size=0.42, fill=palette.REWARD, **fields)
         self.label(at, text, size=min(0.18, 0.75 / len(text)), least=40, **fields)
 
+    def answer(self, cell: Point, action: str, text: str) -> None:
+        """A number on its cell, or beside its action and clear of the cell's own number."""
+        down, right = DIRECTIONS.get(action, (0, 0))
+        at = cell[0] + (-0.3 if down > 0 else 0.3) * bool(action), cell[1]
+        if down or right:
+            self.pointer(cell, (cell[0] + down, cell[1] + right), (0.33, 0.36), 0.05)
+        self.mark(at, shape=palette.ICONS["tag"], size=0.66, fill=palette.ACCENT)
+        self.label(at, text, size=min(0.3, 1.1 / len(text)), colour=palette.PAPER, least=24)
+
     def chances(self, cell: Point, chances: Mapping[Point, float]) -> None:
         """Arrows to where a cell can lead, as thick as they are likely."""
         for target, chance in chances.items():

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gridrl.course.source import Source
 from gridrl.settings.views import PAGES
-from gridrl.worlds.base import Move
+from gridrl.worlds.base import Move, State
 
 ANY = tuple(PAGES)
 
@@ -17,6 +17,7 @@ class Quantity(NamedTuple):
     path: Sequence[Move] = ()  # drawn with the question
     given: str = ""  # the numbers that it takes to work it out
     remark: Callable[[], str] = str  # follows the solution
+    at: tuple[State, str] | None = None  # the state, and any action, that a number belongs to
 
 
 class Ask(NamedTuple):

@@ -32,6 +32,7 @@ def update(of: Source) -> Quantity:
         lambda: by_hand if of.rounded else made.new,
         path=[] if made.kind == "planned" else replay.moves[made.step : made.step + 1],
         given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
+        at=(made.state, made.action or ""),
     )
 
 
@@ -81,13 +82,14 @@ def changed(of: Source) -> Quantity:
 def visits(of: Source) -> Quantity:
     subject = f"The number of steps that {of.learner} takes from {of.place}"
     # Visits are kept by place, since a state that a change of map removes has had its own.
-    return Quantity(subject, lambda: of.run.visits.flat[of.world.places.index(of.state)])
+    place = of.world.places.index(of.state)
+    return Quantity(subject, lambda: of.run.visits.flat[place], at=(of.state, ""))
 
 
 @ask("An action's probability", "number", LEARNING, "cell", "action", "entry", needs="policy")
 def action_probability(of: Source) -> Quantity:
     subject = f"The learned policy's probability of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.policy[of.s, of.a])
+    return Quantity(subject, lambda: of.result.by_state.policy[of.s, of.a], at=of.pair)
 
 
 @ask("TD's error beyond the best fit's", "number", LEARNING, "entry", needs="fit")
@@ -124,7 +126,12 @@ def _extreme(of: Source, end: str) -> Quantity:
             behind = list(means.index[means != (means.min() if is_lowest else means.max())])
         return {place for place, label in options.items() if label not in behind}
 
-    return Quantity(f"The entry with the {end} mean of “{_MEASURES[measure]}”", right, options)
+    def remark() -> str:
+        means = of.comparison.summary[measure]
+        return f" In the order asked, the means are {listed([number(m, 3) for m in means])}."
+
+    subject = f"The entry with the {end} mean of “{_MEASURES[measure]}”"
+    return Quantity(subject, right, options, remark=remark)
 
 
 @ask("The entry that scores highest", "choice", ["compare"], "measure")

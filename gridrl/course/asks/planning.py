@@ -19,7 +19,8 @@ def _landings(of: Source) -> list[tuple[State, float]]:
 @ask("A transition's probability", "number", ANY, "cell", "action", "next_cell")
 def probability(of: Source) -> Quantity:
     subject = f"The probability that {of.move} leaves the agent in {of.world.name(of.next_state)}"
-    return Quantity(subject, lambda: sum(p for to, p in _landings(of) if to == of.next_state))
+    chance = sum(p for to, p in _landings(of) if to == of.next_state)
+    return Quantity(subject, lambda: chance, at=(of.next_state, ""))
 
 
 @ask("The cells where an action can lead", "cells", ANY, "cell", "action")
@@ -55,7 +56,7 @@ def _first_change(request: PlanRequest, s: int) -> float:
 @ask("The first sweep to change a cell", "number", ["planning"], "cell")
 def first_sweep(of: Source) -> Quantity:
     subject = f"The first sweep that changes the value of {of.place}"
-    return Quantity(subject, lambda: of.planned(_first_change, of.s))
+    return Quantity(subject, lambda: of.planned(_first_change, of.s), at=(of.state, ""))
 
 
 @ask("The number of policy flips", "number", ["planning"])

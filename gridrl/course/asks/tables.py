@@ -14,7 +14,7 @@ _READINGS = "That looks one step ahead from the sweep's values. The Q that gave 
 @ask("A cell's value", "number", ANY, "cell", "sweep", "entry", needs="values")
 def value(of: Source) -> Quantity:
     subject = f"The value of {of.place} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.values[of.s])
+    return Quantity(subject, lambda: of.result.by_state.values[of.s], at=(of.state, ""))
 
 
 @ask(
@@ -26,7 +26,7 @@ def q(of: Source) -> Quantity:
         return "".join(f" {_READINGS}, {x}, is right too." for x in others if x != ahead)
 
     subject = f"The value of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.q[of.s, of.a], remark=remark)
+    return Quantity(subject, lambda: of.result.by_state.q[of.s, of.a], remark=remark, at=of.pair)
 
 
 @ask("A cell's best action", "choice", ANY, "cell", "sweep", "entry", "show_values", needs="policy")

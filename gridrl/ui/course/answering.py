@@ -16,6 +16,7 @@ from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.controls import widget
+from gridrl.ui.course import lesson_control
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
@@ -32,9 +33,9 @@ _GRID_HINTS = {
 
 
 def pose(session: Session, exercise: Exercise) -> None:
-    """Marks the answer if one is in, and hides the page's results while the question is open."""
+    """Marks the answer if one is in, and puts the question, or its answer, in the page's place."""
     question, settings = exercise.question, session.settings
-    if not exercise.is_over and not question.seeks_setting:
+    if exercise.hides_page:
         session.in_place_of_tab = _nothing
     if not exercise.kept:
         settings.keep_for_question()
@@ -43,7 +44,7 @@ def pose(session: Session, exercise: Exercise) -> None:
     try:
         if exercise.stage != "open":
             marked, note = _marked(exercise, settings.of_question())
-        if not (marked and (marked.correct or exercise.is_over)):
+        if exercise.hides_page or not (marked and (marked.correct or exercise.is_over)):
             check_markable(source)
             quantity = ASKS[question.ask].pose(source)
     except jobs.Paused:  # Run is on offer here, so the page must not offer it again
@@ -59,6 +60,8 @@ def pose(session: Session, exercise: Exercise) -> None:
     feedback = _feedback(marked, note)
     if exercise.is_over and marked:
         session.verdict = _verdict(exercise, marked)
+        if exercise.hides_page:
+            session.in_place_of_tab = partial(_panel, session, source, quantity, None, ())
     elif question.seeks_setting:
         _seeking(session, exercise, quantity, feedback)
         if note:
@@ -91,8 +94,9 @@ def _feedback(marked: Mark | None, note: str) -> str:
 def _verdict(exercise: Exercise, marked: Mark) -> str:
     variant = f" Variant {exercise.variant}." if exercise.variant else ""
     if exercise.stage == "shown":
-        # A setting is sought, and the solution tells only how the present one does.
-        opening = "**As it stands:**" if exercise.question.seeks_setting else "**Answer shown.**"
+        # Unless a lesson has moved its control to the answer, there is only the present setting.
+        unmet = exercise.question.seeks_setting and not marked.correct
+        opening = "**As it stands:**" if unmet else "**Answer shown.**"
     elif marked.correct:
         opening = ":green[**✓ Right.**]"
     else:
@@ -100,10 +104,14 @@ def _verdict(exercise: Exercise, marked: Mark) -> str:
     return f"{opening} {show.plain(marked.solution)}{variant}"
 
 
-def _buttons(settings: Settings, exercise: Exercise) -> None:
+def _buttons(session: Session, exercise: Exercise) -> None:
+    settings = session.settings
+
     def move_on(stage: str) -> None:
-        exercise.stage = stage
+        exercise.stage, exercise.reviewing = stage, True
         if exercise.question.seeks_setting:
+            if stage == "shown":
+                lesson_control.solve(session)
             if exercise.question.variants:
                 exercise.unvaried = exercise.unvaried or settings.of_question().world
             exercise.kept = {}  # they are kept anew once every change of this moment is in
@@ -124,26 +132,32 @@ def _variant(session: Session, exercise: Exercise) -> None:
 
 def _seeking(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        lesson_control.draw(session)
         task = show.plain(f"{quantity.subject} must be {goal_of(exercise.question)}.")
-        st.markdown(f"{task} {feedback}", width="stretch")
+        st.markdown(f"{task * exercise.question.is_restated} {feedback}", width="stretch")
         _variant(session, exercise)
-        _buttons(session.settings, exercise)
+        _buttons(session, exercise)
 
 
 def _panel(
-    session: Session, source: Source, quantity: Quantity, feedback: str, wrong: Sequence[State]
+    session: Session,
+    source: Source,
+    quantity: Quantity,
+    feedback: str | None,
+    wrong: Sequence[State],
 ) -> None:
+    """The question's screen. Once it is over there is no feedback, and the answer is drawn."""
     exercise, form = session.settings.exercise, ASKS[source.question.ask].form
     assert exercise
     session.description = quantity.subject
     left, right = st.container(key="question").columns([3, 2], gap="medium")
     with right:
-        _variant(session, exercise)
-        st.markdown(f"**{show.plain(quantity.subject)}.** {show.plain(quantity.given)}")
-        _answer_box(exercise, form, quantity)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _buttons(session.settings, exercise)
-        st.markdown(feedback)
+        if feedback is None:
+            st.markdown(f"{show.plain(quantity.given)}\n\n{session.verdict}")
+            leave = partial(setattr, exercise, "reviewing", False)
+            st.button("Explore the page", type="primary", on_click=leave)
+        else:
+            _form(session, exercise, quantity, feedback)
         if session.settings.left_behind:
             st.caption("You have changed the sidebar. The question keeps its own settings.")
         _given_episodes(source)
@@ -151,11 +165,22 @@ def _panel(
         names = f"{world.noun.capitalize()}s are named by {world.naming_key}."
         st.caption(show.plain(f"{world.describe()} {names}"))
     with left:
-        figure = picture(source, quantity, exercise.cells, wrong)
-        if form == "cells":
+        figure = picture(source, quantity, exercise.cells, wrong, answered=feedback is None)
+        if form == "cells" and feedback is not None:
             picking.clickable(figure, _toggle, drag=False)
         else:
             show.chart(figure)
+
+
+def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
+    _variant(session, exercise)
+    subject = f"**{show.plain(quantity.subject)}.** " * exercise.question.is_restated
+    if told := subject + show.plain(quantity.given):
+        st.markdown(told)
+    _answer_box(exercise, ASKS[exercise.question.ask].form, quantity)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _buttons(session, exercise)
+    st.markdown(feedback)
 
 
 def _given_episodes(source: Source) -> None:

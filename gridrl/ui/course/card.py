@@ -11,7 +11,7 @@ from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser import components
-from gridrl.ui.course import answering, navigation, writing
+from gridrl.ui.course import answering, lesson_control, navigation, writing
 from gridrl.ui.session.state import Session
 
 
@@ -45,6 +45,10 @@ def _heading(session: Session, lesson: Lesson | None) -> None:
         opening = "**Question** · To hand it in, copy this page's link."
         st.markdown(_title(session, lesson.name) if lesson else opening, width="stretch")
         _restore_button(session.settings)
+        exercise = session.settings.exercise
+        if exercise and not (exercise.hides_page or exercise.question.seeks_setting):
+            review = partial(setattr, exercise, "reviewing", True)
+            st.button("Back to the answer", type="tertiary", on_click=review)
         if lesson:
             _neighbours(session, lesson.name)
         st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
@@ -80,7 +84,7 @@ def _neighbours(session: Session, name: str) -> None:
 def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bool:
     """True once it is over, or if it cannot be asked."""
     question, line = exercise.question, st.container()
-    if not (exercise.is_over and session.verdict):
+    if exercise.hides_page or not (exercise.is_over and session.verdict):
         try:
             answering.pose(session, exercise)
         except OverBudget as error:
@@ -93,11 +97,12 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
             if not question.seeks_setting:
                 session.in_place_of_tab = None
                 return True
-    if not (exercise.is_over and session.verdict and lesson):
+    explored = exercise.is_over and bool(session.verdict) and not session.in_place_of_tab
+    if not (explored and lesson):
         verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
         text = show.plain(question.text)
         line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
-    if exercise.is_over and session.verdict:
+    if explored:
         st.markdown(session.verdict)
     return exercise.is_over and not session.in_place_of_tab
 
@@ -108,6 +113,8 @@ def _explanation(session: Session, lesson: Lesson) -> None:
         st.button(back, type="tertiary", on_click=setattr, args=(session, "go_to", lesson.page))
         return
     parts = {"Try": lesson.attempt, "Look for": lesson.look_for, "Why": lesson.why}
-    for column, (heading, text) in zip(st.columns(3), parts.items(), strict=True):
-        if text:
-            column.markdown(f"**{heading}.** {show.plain(text)}")
+    with st.container(horizontal=True, gap="medium"):
+        lesson_control.draw(session)
+        for column, (heading, text) in zip(st.columns(3), parts.items(), strict=True):
+            if text:
+                column.markdown(f"**{heading}.** {show.plain(text)}")

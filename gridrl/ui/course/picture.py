@@ -1,14 +1,18 @@
-"""The world as a question shows it: bare, but for what the question gives."""
+"""The world as a question shows it: bare but for what is given, and then with the answer."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from gridrl.charts import grids
+from gridrl.checking.marking import right_tables
 from gridrl.course.asks import Quantity
-from gridrl.course.questions import reads, shows_values, world_in_force
+from gridrl.course.questions import ASKS, reads, shows_values, world_in_force
 from gridrl.course.rounding import shown_values
 from gridrl.course.source import Source
 from gridrl.ui import show
+from gridrl.wording import counted, number
 from gridrl.worlds.base import State
 
 _figure = show.cached_figure(grids.question)
@@ -19,18 +23,42 @@ def picture(
     quantity: Quantity | None,
     chosen: Sequence[State] = (),
     wrong: Sequence[State] = (),
+    answered: bool = False,
 ) -> show.Packed:
     question, used = source.question, reads(source.question)
-    numbers: dict[str, Any] = {}
+    drawn: dict[str, Any] = {
+        "asked": [source.state] if "cell" in used else [],
+        "dotted": [source.next_state] if "next_cell" in used else chosen,
+        "wrong": wrong,
+        "path": quantity.path if quantity else (),
+        "blind": question.page == "environment" and source.settings.environment.blindfold,
+        "tables": {},
+    }
     if quantity and shows_values(question):
-        values, decimals = shown_values(source.result)
-        numbers = {"values": values.tolist(), "decimals": decimals}
-    return _figure(
-        world_in_force(source) if quantity else source.world,
-        asked=[source.state] if "cell" in used else [],
-        dotted=[source.next_state] if "next_cell" in used else chosen,
-        wrong=wrong,
-        path=quantity.path if quantity else (),
-        blind=question.page == "environment" and source.settings.environment.blindfold,
-        **numbers,
-    )
+        values, drawn["decimals"] = shown_values(source.result)
+        drawn["tables"]["values"] = values[:, None].tolist()
+    if quantity and answered:
+        _add_answer(drawn, source, quantity)
+    return _figure(world_in_force(source) if quantity else source.world, **drawn)
+
+
+def _add_answer(drawn: dict[str, Any], source: Source, quantity: Quantity) -> None:
+    """The title tells it too, as not every answer has a place on the map."""
+    form, right = ASKS[source.question.ask].form, quantity.right()
+    if form == "number":
+        told = number(right)
+        drawn["tag"] = quantity.at and (*quantity.at, told)
+    elif form == "choice":
+        told = " or ".join(label for name, label in quantity.options.items() if name in right)
+        if source.question.ask == "action":
+            arrows = right_tables(source.result, "policy")[0]
+            drawn["tables"]["policy"] = (arrows.T & (np.arange(len(arrows)) == source.s)).T.tolist()
+    elif form == "cells":
+        told = counted(len(right), f"shaded {source.world.noun}")
+        drawn["dotted"] = sorted(right)
+    else:
+        told = ASKS[source.question.ask].label.lower()
+        drawn["tables"][form], drawn["blind"] = right_tables(right, form)[0].tolist(), False
+        if form == "q":  # its triangles fill the cells
+            drawn["tables"].pop("values", None)
+    drawn["title"] = f"Answer: {told}"

@@ -58,6 +58,7 @@ def _controls(settings: Settings, question: Question) -> None:
             if name not in ("cell", "next_cell"):
                 control(question, getattr(Question, name), width=170)
         control(question, Question.variants)
+        control(question, Question.restate)
     if "next_cell" in used:
         st.caption("Click the cell that the move starts from, and then the cell where it ends.")
     elif "cell" in used:

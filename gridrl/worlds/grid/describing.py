@@ -66,7 +66,12 @@ def rules_sentence(world: "World") -> str:
     timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
     discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
     change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
-    return f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}.{change}"
+    rules = f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}."
+    paying = [s for s, kind in kinds_in_use(world).items() if kind.reward is not None]
+    if paying and world.step_reward:
+        roles = " or ".join(dict.fromkeys(f"{role(world, symbol)}'s" for symbol in paying))
+        rules += f" A {roles} reward replaces the step reward, and is not added to it."
+    return rules + change
 
 
 def misread_rules(world: "World") -> Iterator[tuple[Mistake, dict[str, Any]]]:
