@@ -359,7 +359,7 @@ ANSWERS = {
     "explorers": "1",
     "casino": "1",
     "tiles": "2",
-    "fit": {"gamma": 0.3},
+    "fit": {"gamma": 0.5},
     "divergence": {"features": "table"},
     "aliased": "0.5",
     "baseline": "2",

@@ -26,13 +26,14 @@ def update(of: Source) -> Quantity:
         raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
     made = replay[index]
     entry = ", ".join(filter(None, [of.world.name(made.state), made.action]))
+    path = [] if made.kind == "planned" else replay.moves[made.step : made.step + 1]
     ingredients, by_hand = _working(replay, made)
     return Quantity(
         f"{made.table}({entry}) after this update by {of.learner}",
         lambda: by_hand if of.rounded else made.new,
-        path=[] if made.kind == "planned" else replay.moves[made.step : made.step + 1],
+        path=path,
         given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
-        at=(made.state, made.action or ""),
+        at=(made.state, "" if path else made.action or ""),  # a path shows its action already
     )
 
 
@@ -127,8 +128,8 @@ def _extreme(of: Source, end: str) -> Quantity:
         return {place for place, label in options.items() if label not in behind}
 
     def remark() -> str:
-        means = of.comparison.summary[measure]
-        return f" In the order asked, the means are {listed([number(m, 3) for m in means])}."
+        means = of.comparison.summary[measure].items()
+        return f" The means are {listed([f'{number(m, 3)} ({label})' for label, m in means])}."
 
     subject = f"The entry with the {end} mean of “{_MEASURES[measure]}”"
     return Quantity(subject, right, options, remark=remark)

@@ -59,7 +59,7 @@ def pose(session: Session, exercise: Exercise) -> None:
         exercise.stage, marked, note = "open", None, ""  # new settings wait for a new Check
     feedback = _feedback(marked, note)
     if exercise.is_over and marked:
-        session.verdict = _verdict(exercise, marked)
+        session.verdict = _verdict(exercise, marked, lesson_control.stated(settings))
         if exercise.hides_page:
             session.in_place_of_tab = partial(_panel, session, source, quantity, None, ())
     elif question.seeks_setting:
@@ -91,7 +91,7 @@ def _feedback(marked: Mark | None, note: str) -> str:
     return f":red[**✗ Not right.**] {show.plain(marked.hint)}" if marked else show.plain(note)
 
 
-def _verdict(exercise: Exercise, marked: Mark) -> str:
+def _verdict(exercise: Exercise, marked: Mark, setting: str) -> str:
     variant = f" Variant {exercise.variant}." if exercise.variant else ""
     if exercise.stage == "shown":
         # Unless a lesson has moved its control to the answer, there is only the present setting.
@@ -101,6 +101,8 @@ def _verdict(exercise: Exercise, marked: Mark) -> str:
         opening = ":green[**✓ Right.**]"
     else:
         opening = f":red[**✗ Not right.**] {show.plain(marked.hint)}"
+    if setting and exercise.question.seeks_setting:
+        opening += f" {show.plain(setting)}"
     return f"{opening} {show.plain(marked.solution)}{variant}"
 
 

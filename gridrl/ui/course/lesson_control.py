@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gridrl.course.lessons import Lesson, course
+from gridrl.settings.whole import Settings
 from gridrl.ui.controls import widget
 from gridrl.ui.session.state import Session
 
@@ -20,6 +21,13 @@ def draw(session: Session) -> None:
         with st.container(width=WIDTH, gap=None):
             key = f"lesson.{lesson.control}"
             widget(parameter, key, value, partial(_store, session, lesson), style)
+
+
+def stated(settings: Settings) -> str:
+    """Where the control stood when the question was marked."""
+    lesson = course().get(settings.lesson or "")
+    found = lesson and lesson.controlled(settings.of_question())
+    return f"With {found[0].describe(found[1])}:" if found else ""
 
 
 def solve(session: Session) -> None:

@@ -20,7 +20,9 @@ def page(view: LearningView, sidebar_top: Any) -> None:
     def with_run(panel: Callable[[RunRequest, LearningView], None]) -> None:
         # The table comes first, so that a result of another height cannot move it.
         if view.source == "given" and not st.context.is_embedded:
-            given_episodes.editor(session)
+            # A lesson has shown its episodes already, and its card leaves no room for them.
+            for _ in show.folded("Your episodes", "given") if session.settings.lesson else [None]:
+                given_episodes.editor(session)
         panel(runs.run_request(session.settings, view.scope), view)
 
     show.tabs(
