@@ -263,7 +263,7 @@ def question(
 
     `tables` may hold "values", "q" and "policy". `tag` is a state, any action, and their number.
     """
-    scene = scene_of(world, title, {*asked, *dotted, *_touched(path)} if blind else None)
+    scene = scene_of(world, title, {*asked, *_touched(path)} if blind else None)
     for of, table in tables.items():
         _draw_table(scene, of, np.array(table, float))
     if decimals is not None:

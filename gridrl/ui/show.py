@@ -11,6 +11,7 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
+from gridrl.course.lessons import course
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
 from gridrl.settings.views import View
@@ -23,7 +24,7 @@ CsvTables = Mapping[str, Callable[[], pd.DataFrame]]  # by name; made only when 
 
 # The pixels above a figure: the navigation, the tabs and the sentence, and a lesson's card.
 ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
-VERDICT = 24  # the line that a question adds to the card
+CARD_LINE = 24  # a question adds one to the card, and so does a lesson's control
 PLAYER = 50
 
 
@@ -79,7 +80,8 @@ def chart(
     """As tall as the window allows, less `spare` pixels, and shared among `rows` of figures."""
     settings = state.settings()
     above = ABOVE + LESSON_CARD * bool(settings.lesson or settings.exercise)
-    above += VERDICT * bool(settings.exercise)
+    lesson = course().get(settings.lesson or "")
+    above += CARD_LINE * (bool(settings.exercise) + bool(lesson and lesson.control))
     if state.session().in_place_of_tab:  # the card is short, and there are no tabs or sentence
         above = ABOVE
     spare += (ABOVE_EMBEDDED if st.context.is_embedded else above) + PLAYER * played

@@ -76,7 +76,8 @@ def test_a_released_link_opens_whole_and_keeps_its_answer(name):
     question, settings = released(name)
     assert holds(content_of(links.to_query(settings)), content_of(query_of(name)))
     answer = re.split(" is |: | can be ", RELEASED[name]["solution"])[-1]
-    assert mark(question, settings, None).solution.endswith(f" {answer}")
+    answer = answer.replace("read from the page", "drawn on the question's picture")
+    assert mark(question, settings, None).solution.split(" The means")[0].endswith(f" {answer}")
 
 
 def test_a_released_course_file_opens_whole():
