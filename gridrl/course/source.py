@@ -149,5 +149,5 @@ class Source:
         if plan.method == "policy_iteration":
             return f"in round {sweep:,} of policy iteration"
         method = f"evaluating “{policy}”" if plan.method == "evaluation" else "value iteration"
-        arrays = "in place" if plan.settings["in_place"] else "with two arrays"
-        return f"after sweep {sweep:,} of {method}, {arrays} and starting from 0"
+        order = "in place" if plan.settings["in_place"] else "not in place"
+        return f"after sweep {sweep:,} of {method} from 0 ({order})"

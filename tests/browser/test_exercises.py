@@ -42,7 +42,7 @@ def test_a_question_is_written_answered_and_handed_in(open_page, browser):
 
     marker = stranger(browser, student.page.url)
     expect(marker.panel).to_contain_text("✓ Right. You answered 0.958.")
-    expect(marker.figures.first).to_contain_text("0.958")
+    expect(marker.figures.first).to_contain_text("Answer: 0.9578")
     expect(marker.figures.first).to_be_in_viewport(ratio=0.99)
     for visitor in (student, marker):
         visitor.page.context.close()
