@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gridrl.charts import mistakes as found
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.grid.terrain import bare_floor
+from gridrl.charts.mistakes import mistakes
 from gridrl.charts.palette import LegendEntry, Span
 from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.verdict import Report
@@ -24,11 +24,6 @@ from gridrl.wording import fixed
 from gridrl.worlds.base import AnyWorld, Move, State
 
 
-def mistakes(world: AnyWorld, arrows: Array, exact: Result) -> Array:
-    """The states with an arrow that `exact` lacks. Its world may have other states."""
-    return np.logical_or.reduce(arrows & ~world.by_state(exact.arrows), axis=1)
-
-
 def _value_scene(
     result: Result, title: str = "", span: Span | None = None, exact: Result | None = None
 ) -> Scene:
@@ -37,7 +32,7 @@ def _value_scene(
     scene.values([shown], span or value_span(world, shown))
     scene.arrows([arrows])
     if exact:
-        scene.mistakes([found.mistakes(world, result.by_state.policy, arrows, exact)])
+        scene.mistakes([mistakes(world, result.by_state.policy, arrows, exact)])
     return scene
 
 

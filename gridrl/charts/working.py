@@ -105,7 +105,7 @@ def _step_size(update: Update) -> str:
     if not (update.alpha and update.weight and update.mean_weight):
         return number(update.step_size, 3)
     alpha = number(update.alpha * update.length, 3)
-    return f"{alpha} × {number(update.weight)} / {number(update.mean_weight)}"
+    return f"{alpha} × {number(update.weight)} / {_term(update.mean_weight)}"
 
 
 def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phrase]:
@@ -134,4 +134,5 @@ def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phr
 
 
 def _term(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
+    text = number(value)
+    return f"({text})" if value < 0 or "×" in text else text

@@ -10,6 +10,7 @@ from gridrl.charts import palette, updates
 from gridrl.charts.figure import line_text
 from gridrl.charts.working import WhatIf
 from gridrl.declaring import learner
+from gridrl.wording import in_e_notation
 
 WORLD = gridrl.preset("aima").replace(gamma=0.9)
 SAMPLED = [
@@ -26,7 +27,9 @@ def captions(name, what_if=None, **settings):
 
 
 def both_sides(working):
-    python = working.removeprefix("What if: ").translate(str.maketrans("−×[]", "-*()"))
+    python = in_e_notation(working.removeprefix("What if: ")).translate(
+        str.maketrans("−×[]", "-*()")
+    )
     left, right = re.match(r"(.*?) = ([^,]*)", re.sub(r",(?=\d)", "", python)).groups()
     return eval(left), float(right)
 

@@ -106,7 +106,7 @@ def test_the_snippet_repeats_a_run_whose_map_changed():
 
 
 def test_a_policy_that_is_a_shade_worse_is_told_apart_from_the_optimum():
-    cells = {"A": {"reward": 1, "terminal": True}, "B": {"reward": 1.00003, "terminal": True}}
+    cells = {"A": {"reward": 1, "to": "end"}, "B": {"reward": 1.00003, "to": "end"}}
     world = gridrl.World(["ASB"], cells, gamma=1, noise=0, step_reward=0)
     run = gridrl.train(world, "q_learning", experience=[[((0, 1), "left", 1, None)]])
     assert "only 3×10⁻⁵ short of the optimum's **1**" in found_by(Scorer(run), run.snapshots[-1])

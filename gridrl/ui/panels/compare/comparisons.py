@@ -149,7 +149,7 @@ def _table(result: Comparison) -> str:
         (
             f"| Entry | {policy_kind(result.entries).capitalize()} policy's expected return | "
             "Late training return | Optimal arrows | "
-            f"RMS error | {MEASURE.options[total]} | Never arrive |"
+            f"RMS error | {total.replace('_', ' ').capitalize()} | Never arrive |"
         ),
         "|:-|-:|-:|-:|-:|-:|-:|",
     ]
