@@ -36,7 +36,8 @@ from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
 
-SWITCH_ROW, REMARK_ROW, CURVE_MENU, KEY = 62, 34, 250, 350  # pixels
+SWITCH_ROW, REMARK_ROW, SCALE_ROW = 46, 34, 16  # pixels of height
+CURVE_MENU, KEY = 250, 350  # pixels of width
 TWO_CORRIDORS = 220  # pixels above the curve
 Q_SIDE_BY_SIDE = 6  # the greatest width at which two figures of Q can be read in one row
 EVALUATED = "gridrl.evaluate(run.world, run.policy)"
@@ -165,12 +166,12 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
         right, spare = played, spare + TWO_CORRIDORS
     elif request.world.layout.is_wide:
         left, right = played.columns([5, 3])
-        show.chart(learned, left, spare=spare + 8, rows=2, played=True)
-        show.chart(exact, left, spare=spare + 8, rows=2, played=True)
+        show.chart(learned, left, spare=spare, rows=2, played=True)
+        show.chart(exact, left, spare=spare, rows=2, played=True)
     else:
         left, middle, right = played.columns([9, 9, 7], gap="xsmall")
-        show.chart(learned, left, spare=spare, played=True)
-        show.chart(exact, middle, spare=spare, played=True)
+        show.chart(learned, left, spare=spare + SCALE_ROW, played=True)
+        show.chart(exact, middle, spare=spare + SCALE_ROW, played=True)
     show.chart(curve, right, spare=spare, played=True)
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
         components.player(learned.captions, learned.opening, request, shown.earlier)
