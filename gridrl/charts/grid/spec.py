@@ -159,7 +159,7 @@ def _band_layer(p: Scope) -> alt.Chart:
         stroke=expression("datum.colour"),
         strokeWidth=expression(f"datum.width * max({p.cell}, 11)"),
         strokeCap="round",
-        opacity=expression(f"{p.cell} < {p.arrow_cell} ? 0.6 : 0.17"),
+        opacity=expression(f"{p.cell} < {p.arrow_cell} ? 0.6 : {p.numbers} ? 0.11 : 0.17"),
     )
 
 
@@ -358,7 +358,7 @@ def _title_layers(p: Scope) -> list[alt.Chart]:
 
     def text(parts: str, joint: str, size: int, y: str, **look: Any) -> alt.Chart:
         line = f"join({parts}, '{joint}')"
-        fitting = f"min({size}, 2 * {p.width} / max(1, length({line})))"
+        fitting = f"min({size}, 2.05 * {p.width} / max(1, length({line})))"
         return once.mark_text(
             x=expression(f"{p.left} + ({p.aside} ? -32 : {grid_width} / 2)"),
             y=expression(y),
@@ -372,13 +372,15 @@ def _title_layers(p: Scope) -> list[alt.Chart]:
 
     first = f"({p.aside} ? 24 : 12)"
     below = f"{first} + ({p.aside} ? 4 + {TITLE_LINE} * length({p.heading}) : {TITLE_LINE - 1})"
-    stripe = once.transform_filter(p.own_colour).mark_rect(
+    # Not a rect, as the browser finds the grid by those.
+    stripe = once.transform_filter(p.own_colour).mark_point(
         x=expression(p.left),
         y=expression(f"{p.top} - 4"),
-        width=expression(grid_width),
-        height=5,
-        align="left",
-        fill=expression(p.own_colour),
+        shape="M0,0H2",
+        size=expression(f"pow({grid_width}, 2)"),
+        stroke=expression(p.own_colour),
+        strokeWidth=5,
+        opacity=1,
         aria=False,
     )
     return [
