@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.grid.terrain import bare_floor
+from gridrl.charts.mistakes import mistakes
 from gridrl.charts.palette import LegendEntry, Span
 from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.verdict import Report
@@ -23,18 +24,15 @@ from gridrl.wording import fixed
 from gridrl.worlds.base import AnyWorld, Move, State
 
 
-def mistakes(world: AnyWorld, arrows: Array, exact: Result) -> Array:
-    """The states with an arrow that `exact` lacks. Its world may have other states."""
-    return np.logical_or.reduce(arrows & ~world.by_state(exact.arrows), axis=1)
-
-
 def _value_scene(
     result: Result, title: str = "", span: Span | None = None, exact: Result | None = None
 ) -> Scene:
     world, shown, arrows = result.world, result.by_state.known_values, result.by_state.arrows
     scene = scene_of(world, title)
     scene.values([shown], span or value_span(world, shown))
-    scene.arrows([arrows], [mistakes(world, arrows, exact)] if exact else ())
+    scene.arrows([arrows])
+    if exact:
+        scene.mistakes([mistakes(world, result.by_state.policy, arrows, exact)])
     return scene
 
 
@@ -69,7 +67,7 @@ def values(
 ) -> Figure:
     """A result's values and arrows, or a plain array, on the map of `world` if that is given.
 
-    The `wrong` states are outlined, and so are those whose arrows are not among those of `exact`.
+    The `wrong` states are outlined. Arrows that are not among those of `exact` are red.
     """
     if not isinstance(result, Result):
         return numbers(*_by_state(result, world), title, span, wrong, palette.MARKED)
@@ -105,25 +103,6 @@ def numbers(
     scene = scene_of(world, title)
     scene.values([by_state], span or value_span(world, by_state))
     return _outlined(scene, outlined, colour)
-
-
-def compared(
-    result: Result,
-    title: str,
-    span: Span,
-    *,
-    exact: Result | None = None,
-    route_colour: str = "",
-    stochastic: bool = False,
-) -> Figure:
-    """One of several results side by side. With a colour, its route takes the numbers' place."""
-    scene = _value_scene(result, title, span, exact)
-    policy, arrows = result.by_state.policy, result.by_state.arrows
-    if route_colour:
-        scene.route(policy, arrows & (policy > 0), route_colour)
-    elif stochastic:
-        scene.probabilities([policy])
-    return scene.figure()
 
 
 def marked(report: Report) -> Figure:

@@ -1,11 +1,10 @@
 """Figures that play: sweeps, rounds, training, and the policy as a rule changes."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from gridrl.charts import grids, palette
+from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import Scene, scene_of, value_span
@@ -43,11 +42,6 @@ def shown_iterations(plan: Plan) -> list[int]:
     return shown + shown[-1:] * plan.fixed_policy
 
 
-def _skipped(shown: Sequence[int], frame: int, noun: str) -> str:
-    gap = shown[frame] - shown[frame - 1] - 1 if frame else 0
-    return f" ({counted(gap, noun)} skipped)" if gap > 0 else ""
-
-
 def sweeps(plan: Plan) -> Figure:
     """A plan's history. Policy iteration outlines the arrows that each round changed."""
     scene, history, shown = scene_of(plan.world), plan.state_history, shown_iterations(plan)
@@ -66,10 +60,7 @@ def sweeps(plan: Plan) -> Figure:
             f"largest change {number(plan.changes[k - 1], 3)}" if k else "all values are 0"
             for k in shown
         ]
-    titles = [
-        f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}{_skipped(shown, frame, noun)}"
-        for frame, k in enumerate(shown)
-    ]
+    titles = [f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}" for k in shown]
     if plan.fixed_policy:
         exact = evaluated(plan.world, plan.by_state.policy)
         values[-1], arrows[-1] = exact.by_state.values, best_actions(exact)
@@ -98,10 +89,10 @@ def _training_scene(run: Run, title: str) -> Scene:
 
 
 def _training_captions(run: Run) -> list[Caption]:
-    shown, steps = [shot.episodes for shot in run.snapshots], np.append(0, run.steps.cumsum())
+    steps = np.append(0, run.steps.cumsum())
     captions: list[Caption] = []
-    for frame, shot in enumerate(run.snapshots):
-        text = f"Episode {shot.episodes:,} of {shown[-1]:,}{_skipped(shown, frame, 'episode')}"
+    for shot in run.snapshots:
+        text = f"Episode {shot.episodes:,} of {len(run.steps):,}"
         if run.settings["total_steps"]:
             text = f"Step {steps[shot.episodes]:,} of {steps[-1]:,}"
         captions.append([[text + ", on the new map" * (shot.world != run.first_world)]])
@@ -111,7 +102,7 @@ def _training_captions(run: Run) -> list[Caption]:
 def training(run: Run, *, span: Span | None = None, exact: Result | None = None) -> Figure:
     """A run's snapshots. Train with `snapshots=60` to have some.
 
-    Arrows that are not among those of `exact` are outlined. An earlier map has its own optimum.
+    Arrows that are not among those of `exact` are red. An earlier map has its own optimum.
     """
     learner, shots = run.learner, run.snapshots
     shows = "its policy's values" if learner.learns_policy else "estimates"
@@ -119,12 +110,11 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
     values = [shown_values(run, shot) for shot in shots]
     scene.values(values, span or value_span(run.world, values[-1]))
     if not learner.predicts:
-        scorer, wrong = Scorer(run), []
-        for shot in shots:
-            if exact:
-                best = exact if shot.world == run.world else scorer.exact(shot.world)
-                wrong.append(grids.mistakes(shot.world, shot.arrows, best))
-        scene.arrows([shot.arrows for shot in shots], wrong)
+        scorer, [colour] = Scorer(run), palette.line_colours([learner.title])
+        optima = [scorer.exact(shot.world) for shot in shots] if exact else []
+        optima = [exact if exact and best.world == run.world else best for best in optima]
+        policies, arrows = [shot.policy for shot in shots], [shot.arrows for shot in shots]
+        scene.policy(policies, arrows, colour, optima)
     if learner.learns_policy:
         scene.probabilities([shot.policy for shot in shots])
     return scene.figure(captions=_training_captions(run))
@@ -133,14 +123,16 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
 def exact_answer(run: Run, *, span: Span) -> Figure:
     """What a run is held against. If the map changed, it plays along with `training`."""
     scorer = Scorer(run)
-    title = "The policy's true values" if scorer.predicts else "The optimum: true values"
-    if run.snapshots[0].world == run.world:
-        return grids.values(scorer.exact(), title, span=span)
-    scene = _training_scene(run, title)
-    answers = [scorer.exact(shot.world).by_state for shot in run.snapshots]
-    scene.values([answer.values for answer in answers], span)
-    scene.arrows([answer.arrows for answer in answers])
-    return scene.figure(captions=_training_captions(run))
+    title = "The policy's true values" if scorer.predicts else "The optimum, by value iteration"
+    changes = run.snapshots[0].world != run.world
+    scene = _training_scene(run, title) if changes else scene_of(run.world, title)
+    answers = [scorer.exact(shot.world) for shot in run.snapshots[0 if changes else -1 :]]
+    scene.values([answer.by_state.values for answer in answers], span)
+    if scorer.predicts:
+        scene.arrows([answer.by_state.arrows for answer in answers])
+    else:
+        scene.optimum(answers)
+    return scene.figure(captions=_training_captions(run) if changes else ())
 
 
 def flips(found: Flips, rule: str) -> Figure:

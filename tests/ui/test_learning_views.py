@@ -4,9 +4,12 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
+from gridrl.checking.answers import read_number
+from gridrl.experiments.scoring import Scorer
 from gridrl.settings.learners import Chosen
 from gridrl.ui.panels.learning.algorithm import equations
 from gridrl.ui.panels.learning.runs import run_request
+from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.server.cache import Ready
 from gridrl.wording import number
 from tests.ui.apps import opened, settings_for, text_of
@@ -26,7 +29,7 @@ def page(algorithm, preset="aima", view=(), **chosen):
 @pytest.mark.parametrize(
     ("algorithm", "chosen", "options"),
     [
-        ("sarsa", {}, "Values, Q, Visits, Two ε"),
+        ("sarsa", {}, "Values, Q, Visits, Low and high ε"),
         ("sarsa", {"exploration": "ucb", "features": "tiles"}, "Values, Q, Visits, Features"),
         ("adp_prediction", {}, "Values, Visits, Model"),
         ("td_prediction", {"features": "plane"}, "Values, Visits, Features, Fit"),
@@ -69,7 +72,7 @@ def test_a_stochastic_policy_is_given_its_own_exact_value():
     app, request = page("actor_critic")
     run = gridrl.train(request.world, request.algorithm, **request.settings)
     value = gridrl.evaluate(run.world, run.policy).start_value
-    assert f"exact expected return is **{number(value)}**" in text_of(app)
+    assert f"stochastic policy's expected return is **{number(value)}**" in text_of(app)
 
 
 def test_divergence_is_drawn_and_explained():
@@ -100,3 +103,22 @@ def test_the_snippet_repeats_a_run_whose_map_changed():
     snippet, names = request._replace(ready=Ready(run, run.work)).snippet(), {}
     exec(snippet, names)
     assert "episodes" not in snippet and names["run"].steps.tolist() == run.steps.tolist()
+
+
+def test_a_policy_that_is_a_shade_worse_is_told_apart_from_the_optimum():
+    cells = {"A": {"reward": 1, "to": "end"}, "B": {"reward": 1.00003, "to": "end"}}
+    world = gridrl.World(["ASB"], cells, gamma=1, noise=0, step_reward=0)
+    run = gridrl.train(world, "q_learning", experience=[[((0, 1), "left", 1, None)]])
+    assert "only 3×10⁻⁵ short of the optimum's **1**" in found_by(Scorer(run), run.snapshots[-1])
+
+
+@pytest.mark.parametrize(("value", "text"), [(-5.134e-9, "−5.134×10⁻⁹"), (2e12, "2×10¹²")])
+def test_a_power_of_ten_is_written_out_and_can_be_given_as_an_answer(value, text):
+    assert number(value) == text and read_number(text)[0] == value
+
+
+def test_the_settings_are_in_share_and_not_under_the_figure():
+    app, _ = page("sarsa", alpha=0.25)
+    assert "α 0.25" not in " ".join(caption.value for caption in app.main.caption)
+    app.session_state["share"] = True
+    assert "**Settings:** SARSA · " in text_of(app.run())
