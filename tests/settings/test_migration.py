@@ -83,7 +83,9 @@ def test_a_link_opens_whole():
     ],
 )
 def test_a_link_keeps_the_numbers_that_version_1_showed(page, name, numbers):
-    text = text_of(opened(page, query=stored(name)))
+    app = opened(page, query=stored(name))
+    app.session_state["compare.table"] = True  # the means are folded away
+    text = text_of(app.run())
     assert [number for number in numbers if number not in text] == []
 
 
