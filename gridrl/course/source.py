@@ -18,7 +18,7 @@ from gridrl.settings.exercises import Question
 from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, State
 
 LEARNING = ("monte_carlo", "td", "compare")
 T = TypeVar("T")
@@ -118,6 +118,10 @@ class Source:
     def a(self) -> int:
         return self.world.actions.index(self.question.action)
 
+    @property
+    def pair(self) -> tuple[State, str]:
+        return self.state, self.question.action
+
     # The same, in words
 
     @property
@@ -145,5 +149,5 @@ class Source:
         if plan.method == "policy_iteration":
             return f"in round {sweep:,} of policy iteration"
         method = f"evaluating “{policy}”" if plan.method == "evaluation" else "value iteration"
-        arrays = "in place" if plan.settings["in_place"] else "with two arrays"
-        return f"after sweep {sweep:,} of {method}, {arrays} and starting from 0"
+        order = "in place" if plan.settings["in_place"] else "not in place"
+        return f"after sweep {sweep:,} of {method} from 0 ({order})"
