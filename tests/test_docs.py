@@ -103,7 +103,10 @@ def test_adding_an_algorithm_as_the_manual_says(tmp_path):
 from tests.ui.apps import opened, text_of
 app = opened("td")
 app.selectbox(key="td.algorithm").set_value("blended").run()
-app.number_input(key="td.boldness").set_value(0.75).run()
+app.session_state["td.more"] = True
+app.run().number_input(key="td.boldness").set_value(0.75)
+app.session_state["td.more"] = app.session_state["share"] = True
+app.run()
 assert not app.exception and "boldness 0.75" in text_of(app) and "expected return" in text_of(app)
 assert "**0.7" in text_of(app)
 """

@@ -23,7 +23,7 @@ def test_a_long_job_draws_early_and_can_be_stopped_and_resumed(visit):
 def test_a_choice_may_lose_its_option_during_an_early_picture(open_page):
     """A prediction has no curve of returns, and this one is slow on the cliff."""
     page = open_page("td", settings_for("td", "cliff")).page
-    box = page.get_by_test_id("stSidebar").get_by_test_id("stSelectbox").first.locator("input")
+    box = page.get_by_role("combobox", name="Algorithm")
     box.click()
     box.fill("TD(λ")
     page.get_by_role("option").first.click()

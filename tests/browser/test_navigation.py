@@ -39,6 +39,7 @@ def test_back_returns_to_earlier_pages_and_settings(open_page):
 def test_back_after_next_shows_the_earlier_lesson_on_its_page(address, visit):
     you = visit(f"{address}/?lesson=return")
     you.button("Show the answer").click()
+    you.button("Explore the page").click()
     expect(you.headline).to_contain_text("0.344")
     you.button("Next").dblclick()
     expect(you.card).to_contain_text("Lesson 3")

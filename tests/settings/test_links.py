@@ -91,7 +91,8 @@ def exports_of(app):
 def test_a_csv_names_cells_as_the_page_does(page):
     settings = settings_for(page)
     tables = exports_of(opened(page, settings)).tables
-    by_cell = [make for name, make in tables.items() if name not in ("Episodes", "Experience")]
+    by_episode = ("Episodes", "Experience", "Curve")
+    by_cell = [make for name, make in tables.items() if name not in by_episode]
     assert by_cell
     for make in by_cell:
         table = pd.read_csv(BytesIO(sharing._csv(make)))

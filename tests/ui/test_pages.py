@@ -299,6 +299,8 @@ def test_another_preset_keeps_the_chosen_algorithm_and_entries():
     settings.learners.entries = [Chosen.of("double_q")]
     app = opened("td", settings)
     app.selectbox(key="world.preset").set_value("cliff").run()
+    app.session_state["share"] = True
+    app.run()
     assert "Dyna-Q · episodes 500 · α 0.5 · ε 0.1 · planning steps 2" in text_of(app)
     assert settings_of(app).learners.entries == [Chosen.suited("double_q", "cliff")]
 

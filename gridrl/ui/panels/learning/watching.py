@@ -171,7 +171,7 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
     else:
         left, middle, right = played.columns([9, 9, 7], gap="xsmall")
         show.chart(learned, left, spare=spare + SCALE_ROW, played=True)
-        show.chart(exact, middle, spare=spare + SCALE_ROW, played=True)
+        show.chart(exact, middle.container(key="optimum"), spare=spare + SCALE_ROW, played=True)
     show.chart(curve, right, spare=spare, played=True)
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
         components.player(learned.captions, learned.opening, request, shown.earlier)
