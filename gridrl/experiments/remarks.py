@@ -49,7 +49,11 @@ def run_remark(run: Run) -> str:
         return ""
     best = Chain(model, optimum(model).policy)
     seeks_an_end = not run.learner.predicts and best.arrives()
-    if seeks_an_end and run.world.goals and _missed_every_goal(run):
+    greedy, optimal = (
+        model.start_value(policy_values(model, pi)) for pi in (run.by_state.policy, best.policy)
+    )
+    falls_short = greedy < optimal - 1e-9
+    if seeks_an_end and falls_short and run.world.goals and _missed_every_goal(run):
         return f"The goal was never reached in {episodes}."
     capped = run.cut & (run.steps >= run.settings["max_steps"])  # total_steps cuts the last one too
     if model.can_end and capped.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
@@ -57,7 +61,7 @@ def run_remark(run: Run) -> str:
         return f"{capped.sum():,} of {episodes} {verb} truncated by the step cap."
     if seeks_an_end and not Chain(model, run.by_state.policy).arrives():
         return "The greedy policy loops, and may never arrive."
-    return _cautious(run, best.policy)
+    return _cautious(run, best.policy) if falls_short else ""
 
 
 def _missed_every_goal(run: Run) -> bool:
@@ -79,13 +83,11 @@ def _cautious(run: Run, optimal: Array) -> str:
     model, epsilon = run.world.model, in_effect(run.learner, run.settings).get("epsilon")
     if not isinstance(epsilon, float) or not epsilon:
         return ""
-    policies = run.by_state.policy, optimal
-    greedy, optimum_value = (model.start_value(policy_values(model, pi)) for pi in policies)
     own, rival = (
         model.start_value(policy_values(model, (1 - epsilon) * pi + epsilon * model.uniform))
-        for pi in policies
+        for pi in (run.by_state.policy, optimal)
     )
-    if not (greedy < optimum_value - 1e-9 and own > rival):
+    if not own > rival:
         return ""
     best = best_soft_value(run.world, epsilon)
     if best - own > NEAR * abs(best):

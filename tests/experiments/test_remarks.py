@@ -104,6 +104,13 @@ def test_a_goal_that_was_reached_for_less_was_still_reached():
     assert run.returns.max() == 1 and kind_if_true(run) != "never"
 
 
+def test_a_goal_that_the_optimum_shuns_is_not_missed():
+    world = world_of("PS........G", step_reward=-1, moves=2, gamma=1)
+    run = gridrl.train(world, "q_learning", episodes=20, epsilon=0, max_steps=8)
+    assert set(run.last_rewards) == {-1} and gridrl.score(run).gap == 0
+    assert run_remark(run) == ""
+
+
 def test_sarsas_safe_path_is_explained():
     settings = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
     kinds = [kind_if_true(gridrl.train(CLIFF, "sarsa", seed=s, **settings)) for s in range(20)]
