@@ -5,6 +5,7 @@ import numpy as np
 from gridrl.declaring import in_effect, is_linear
 from gridrl.exact.chains import Chain, policy_values, reachable
 from gridrl.exact.optimum import optimum, pays_for_ever
+from gridrl.experiments.scoring import score
 from gridrl.experiments.solving import best_soft_value
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
@@ -49,17 +50,15 @@ def run_remark(run: Run) -> str:
         return ""
     best = Chain(model, optimum(model).policy)
     seeks_an_end = not run.learner.predicts and best.arrives()
-    greedy, optimal = (
-        model.start_value(policy_values(model, pi)) for pi in (run.by_state.policy, best.policy)
-    )
-    falls_short = greedy < optimal - 1e-9
+    scored = score(run)
+    falls_short = scored.gap > 1e-9
     if seeks_an_end and falls_short and run.world.goals and _missed_every_goal(run):
         return f"The goal was never reached in {episodes}."
     capped = run.cut & (run.steps >= run.settings["max_steps"])  # total_steps cuts the last one too
     if model.can_end and capped.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
         verb = "was" if capped.sum() == 1 else "were"
         return f"{capped.sum():,} of {episodes} {verb} truncated by the step cap."
-    if seeks_an_end and not Chain(model, run.by_state.policy).arrives():
+    if seeks_an_end and not scored.arrives:
         return "The greedy policy loops, and may never arrive."
     return _cautious(run, best.policy) if falls_short else ""
 
