@@ -4,7 +4,7 @@ Building an Altair chart takes far longer than filling one. So the app builds ea
 named data, and a figure only supplies the tables and a few parameters.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,8 @@ import pandas as pd
 from gridrl.charts import palette
 
 Spec = dict[str, Any]
-Tables = dict[str, pd.DataFrame]
+# A table is a data frame, or a dict of arrays, which is far quicker to make and to send.
+Tables = Mapping[str, Any]
 Phrase = str | tuple[str, str]  # text, or text and the colour that marks it on the grid
 Caption = Sequence[Sequence[Phrase]]  # lines
 
@@ -23,10 +24,14 @@ Caption = Sequence[Sequence[Phrase]]  # lines
 class Figure:
     title: str
     spec: Spec
-    data: Tables
+    tables: Tables
     captions: Sequence[Caption] = ()  # one for each frame, if the figure can be played
     opening: int = 0  # the frame shown first
     standalone: Callable[[], alt.LayerChart] | None = None  # builds the chart for a notebook
+
+    @property
+    def data(self) -> dict[str, pd.DataFrame]:
+        return {name: pd.DataFrame(table) for name, table in self.tables.items()}
 
 
 class Scope:

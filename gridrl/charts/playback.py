@@ -14,7 +14,7 @@ from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
-from gridrl.experiments.snapshots import Snapshot, thinned
+from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.solving import RULE, Flips, evaluated
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
@@ -38,7 +38,7 @@ def _flipped(arrows: list[Array]) -> list[Array]:
 
 def shown_iterations(plan: Plan) -> list[int]:
     """The entries of the history that get a frame. A policy's exact values follow its last."""
-    shown = thinned(len(plan.state_history) - 1, frame_count(plan.world))
+    shown = plan.sampled(frame_count(plan.world))
     return shown + shown[-1:] * plan.fixed_policy
 
 

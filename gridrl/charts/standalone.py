@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any, ParamSpec
 
 import altair as alt
+import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure, Scope, Spec, Tables
@@ -24,7 +25,8 @@ class Standalone(Scope):
         self.suffix = "_" + sha256(repr(settings).encode()).hexdigest()[:8]
         # Altair refuses a DataFrame of over 5,000 rows, and copies a list of them at every step.
         self._tables = {
-            name: tuple(json.loads(table.to_json(orient="records"))) for name, table in data.items()
+            name: tuple(json.loads(pd.DataFrame(table).to_json(orient="records")))
+            for name, table in data.items()
         }
 
     def source(self, table: str) -> alt.Chart:

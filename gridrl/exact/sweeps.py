@@ -8,6 +8,7 @@ from gridrl.mdp.model import Array, Model, States
 from gridrl.progress import report
 
 KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than bit by bit
+REPORTED_TOGETHER = 100  # so many sweeps cost about a step of learning for each state
 
 
 class Sweeps:
@@ -40,7 +41,8 @@ class Sweeps:
         for sweep in range(self.max_sweeps):
             if sweep % KEPT_TOGETHER == 0:
                 kept = np.empty((min(KEPT_TOGETHER, self.max_sweeps), len(V)))
-                report(10 * len(V) * bool(sweep), sweep / self.max_sweeps)
+            if sweep % REPORTED_TOGETHER == 0:
+                report(len(V) * bool(sweep), sweep / self.max_sweeps)
             yield self._groups
             before, after = self.history[-1], kept[sweep % KEPT_TOGETHER]
             after[:] = V

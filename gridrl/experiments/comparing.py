@@ -1,6 +1,6 @@
 """Learners side by side over many seeds, with 95% intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -96,7 +96,10 @@ class Comparison:
 
     def curves(self, measure: str = "return", x: str = "episodes") -> pd.DataFrame:
         """Means with 95% intervals. `left_out` counts the runs whose measure is infinite there."""
-        measure, x, frames = MEASURE.check(measure), AXIS.check(x), []
+        curves = self._curves(MEASURE.check(measure), AXIS.check(x))
+        return pd.concat(map(pd.DataFrame, curves), ignore_index=True)
+
+    def _curves(self, measure: str, x: str) -> Iterator[dict[str, Any]]:
         for entry, trials in zip(self.entries, self.trials, strict=True):
             curves, row = [trial.curves[measure] for trial in trials], list(AXIS.options).index(x)
             at = curves[0][row]
@@ -107,8 +110,7 @@ class Comparison:
                 samples = np.array([np.interp(at, curve[row], curve[-1]) for curve in curves])
             else:  # any other takes the run's next measurement
                 samples = np.array([curve[-1, np.searchsorted(curve[row], at)] for curve in curves])
-            frames.append(pd.DataFrame({"entry": entry.label, x: at, **interval(samples)}))
-        return pd.concat(frames, ignore_index=True)
+            yield {"entry": entry.label, x: at, **interval(samples)}
 
     def runs_end_together(self, x: str) -> bool:
         """Whether each entry's runs get equally far along an axis, so that its curve is whole."""
@@ -168,8 +170,10 @@ class Comparison:
         """The measure whose curves lie apart, beyond their intervals, for most of the run."""
 
         def apart(measure: str) -> float:
-            points = self.curves(measure).groupby("episodes")
-            return float((points.low.max() > points.high.min()).mean())
+            curves = list(self._curves(measure, "episodes"))
+            at, low, high = (np.hstack([c[n] for c in curves]) for n in ("episodes", "low", "high"))
+            beside_a_lower = (at[:, None] == at) & (low[:, None] > high)
+            return len(np.unique(at[beside_a_lower.any(axis=1)])) / len(np.unique(at))
 
         shares = {measure: apart(measure) for measure in measures}
         return next(measure for measure in measures if shares[measure] >= max(shares.values()) / 2)

@@ -1,6 +1,6 @@
 """Running dynamic programming on a world, with every sweep or round kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -12,6 +12,7 @@ from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import PolicyImprovement, check_precision, optimum
 from gridrl.exact.sweeps import Sweeps, in_place_groups
 from gridrl.experiments.results import Result, Tables
+from gridrl.experiments.snapshots import thinned
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, Model, evenly
 from gridrl.parameters import Count, Flag, Number
@@ -93,6 +94,19 @@ class Plan(Result):
         model, policy = self.world.model, self.by_state.policy
         values = policy_values(model, policy) if self.fixed_policy else optimum(model).exact.values
         return np.array([distance(V, values) for V in self.state_history])
+
+    def sampled(self, most: int) -> list[int]:
+        """At most so many entries of the history, the first and the last among them."""
+        return thinned(len(self.state_history) - 1, most)
+
+    def abridged(self, most: int) -> "Plan":
+        """A light copy. Its history is NaN but for those entries, and the one before each."""
+        kept = {k - back for k in self.sampled(most) for back in (0, 1)}
+        blank = np.full(self.world.model.n_states, np.nan)
+        history = [V if k in kept else blank for k, V in enumerate(self.state_history)]
+        light = replace(self, state_history=history)
+        vars(light).update(changes=self.changes, errors=self.errors)
+        return light
 
 
 def evaluate_by_sweeps(

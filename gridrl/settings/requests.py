@@ -85,8 +85,12 @@ class PlanRequest(NamedTuple):
         if sweeps is None:
             return self.exact()
         if self.method == "policy_iteration":
-            return self.plan(max_rounds=min(sweeps, 1000))
-        return self.plan(max_sweeps=sweeps, tolerance=0)
+            return self.plan(max_rounds=min(sweeps, 1000)).abridged(2)
+        return self.plan(max_sweeps=sweeps, tolerance=0).abridged(2)
+
+    def played(self, frames: int) -> tuple[Plan, Result]:
+        """As much of the plan as these frames show, and the exact answer."""
+        return self.plan().abridged(frames), self.exact()
 
     def caption(self) -> str:
         declared, random = PlanningView.declared(), self.settings.get("policy") == "random"

@@ -4,10 +4,10 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
-from io import BytesIO
 from typing import Any, NamedTuple, ParamSpec
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
@@ -46,9 +46,11 @@ class Exports(NamedTuple):
 
 def pack(figure: Figure) -> Packed:
     datasets = {}
-    for name, table in figure.data.items():
-        table.to_feather(buffer := BytesIO(), compression="uncompressed")
-        datasets[name] = buffer.getvalue()
+    for name, columns in figure.tables.items():
+        table, buffer = pa.table(columns), pa.BufferOutputStream()
+        with pa.ipc.new_file(buffer, table.schema) as writer:
+            writer.write_table(table)
+        datasets[name] = buffer.getvalue().to_pybytes()
     spec = figure.spec | {"datasets": datasets}
     return Packed(figure.title, spec, figure.captions, figure.opening)
 

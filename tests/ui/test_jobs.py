@@ -1,13 +1,16 @@
 """Heavy work on the pages: partial results, Run, the step limit and reuse."""
 
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 import streamlit as st
 
-from gridrl.experiments import running, trials
-from gridrl.ui.server import cache, jobs
+from gridrl.experiments import batches, running, trials
+from gridrl.ui.panels.planning import plans
+from gridrl.ui.server import cache, jobs, tuning
 from gridrl.ui.server.work import call_job
 from tests.ui.apps import button, opened, settings_for, settings_of, text_of
 
@@ -85,12 +88,19 @@ def heavy_views():
     views = {
         "flips": ("planning", {"tab": "experiments", "experiment": "flips", "low": -0.1}),
         "race": ("planning", {"tab": "experiments", "experiment": "race"}),
+        "sweeps": ("planning", {"tab": "iterate"}),
+        "backup": ("planning", {"tab": "backup", "sweep": 3}),
         "run": ("td", {}),
         "replay": ("td", {"tab": "update"}),
         "comparison": ("compare", {"seeds": 2, "episodes": 7}),
         "study": ("compare", {"tab": "study", "seeds": 2, "episodes": 7, "values": "0.2, 0.4"}),
     }
     return [pytest.param(page, view, id=name) for name, (page, view) in views.items()]
+
+
+@pytest.fixture(autouse=True)
+def no_plan_is_light(monkeypatch):
+    monkeypatch.setattr(plans, "LIGHT_VALUES", 0)
 
 
 def on_its_own_world(page, view, step_reward):
@@ -141,3 +151,37 @@ def test_a_session_holds_one_result_of_a_kind():
     for seed in (1, 2, 3):
         settings_of(app).learners.td.given["seed"] = seed
         assert len(app.run().session_state["session"].jobs) == 1
+
+
+def test_stop_in_mid_study_keeps_the_seeds_that_are_done(monkeypatch):
+    gate, train = threading.Event(), trials.train
+
+    def held_at_the_third_seed(*arguments, **settings):
+        if settings["seed"] == 5002:
+            gate.wait(60)
+        return train(*arguments, **settings)
+
+    monkeypatch.setattr(trials, "train", held_at_the_third_seed)
+    monkeypatch.setattr(batches, "CHUNK_WORK", 1)
+    settings = settings_for("compare", tab="study", seeds=6, seed=5000, episodes=7, values="0.2, 1")
+
+    def left_at_two_seeds(*_):
+        rerun = jobs.current()
+        [job] = rerun._asked.values()
+        return st.stop() if rerun._stop_shown and job.result.seeds_done == 2 else IDLE
+
+    monkeypatch.setattr(jobs, "wait", left_at_two_seeds)
+    try:
+        app = button(opened("compare", settings), "Stop").click().run()
+    finally:
+        gate.set()
+    assert "2 of 6 seeds are done" in text_of(app) and app.get("vega_lite_chart")
+
+
+def test_a_process_is_tuned_once_however_many_visitors_come_first(monkeypatch):
+    calls = []
+    monkeypatch.setattr(tuning, "_first_call", threading.Lock())
+    monkeypatch.setattr(tuning.gc, "freeze", lambda: calls.append(time.sleep(0.05)))
+    with ThreadPoolExecutor(8) as visitors:
+        list(visitors.map(lambda _: tuning.tune_process(), range(8)))
+    assert len(calls) == 1

@@ -237,7 +237,21 @@ def test_every_learner(view_of, turn, name):
     assert_snippet_prints_the_sentence(view)
     assert len(view.shown.earlier) == len(view.figures[0].captions) - 1 == 15
     assert_curve_draws_its_table(view)
-    assert_one_story(view_of(*training(name, world, tab="update")), "update", "Updates")
+    view = view_of(*training(name, world, tab="update"))
+    assert_one_story(view, "update", "Updates")
+    assert_last_frame_draws_the_updates(view, LEARNERS[name])
+
+
+def assert_last_frame_draws_the_updates(view, learner):
+    """Double Q-learning draws the mean of two tables, and a critic's updates are not drawn."""
+    updates = pd.read_csv(StringIO(view.csv["Updates"]), keep_default_na=False)
+    updates = updates[(updates.kind == "preference") == learner.learns_policy]
+    last = updates.groupby(["cell", "action"]).new.last()
+    drawn = view.data(0, "wedges").query("last >= 1e9").set_index(["name", "move"]).q
+    last = last[last.index.isin(drawn.index)]  # a model may remember a cell that is now a wall
+    if learner.name != "double_q":
+        assert len(last)
+        assert_allclose(drawn[last.index], last, atol=1e-11)
 
 
 @pytest.mark.parametrize("world", WORLDS[::2], ids=["aima", "changing"])
@@ -257,6 +271,11 @@ def test_every_view_of_training(view_of, world, grid, name, chosen):
     view = view_of(*training(name, world, chosen, grid=grid))
     assert_one_story(view, grid)
     assert_snippet_prints_the_sentence(view)
+    if grid == "model":
+        table = view.tables["Model"].query("next_state != 'terminal'")
+        for figure, column in enumerate(["counted", "true"]):
+            texts = set(view.data(figure, "labels").text)
+            assert {f"{p:.2g}" for p in table[column] if p} <= texts
     if grid == "q":
         wedges = view.data(0, "wedges").dropna(subset="q")
         q = view.tables["Q"].set_index("cell")

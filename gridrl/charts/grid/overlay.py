@@ -6,7 +6,6 @@ from math import atan2, degrees, dist
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.wording import number
@@ -146,14 +145,13 @@ class Overlay:
         """Sets the `first` or `last` frame of all that has been drawn."""
         self.rows = {name: [row | frames for row in rows] for name, rows in self.rows.items()}
 
-    def tables(self, *under: "Overlay") -> dict[str, pd.DataFrame]:
+    def tables(self, *under: "Overlay") -> dict[str, Any]:
         """This overlay, drawn on top of others."""
         tables = {}
         for name, fields in _FIELDS.items():
             rows = [row for overlay in (*under, self) for row in overlay.rows[name]]
-            columns = {
+            tables[name] = {
                 key: np.array([row.get(key, default) for row in rows], type(default))
                 for key, default in ({"x": 0.0, "y": 0.0} | fields | ALWAYS).items()
             }
-            tables[name] = pd.DataFrame(columns)
         return tables

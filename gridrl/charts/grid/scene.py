@@ -206,7 +206,7 @@ class GridScene(Overlay):
         if self._later:
             terrains[0].limit(last=self.params["later_from"])
             terrains[1].limit(first=self.params["later_from"])
-        data = self.tables(*terrains) | {"cells": pd.DataFrame(cells | self._columns)}
+        data = self.tables(*terrains) | {"cells": cells | self._columns}
         if self._wedges is not None:
             data["wedges"] = self._wedges.reset_index(drop=True)
         settings = self.params | {"rows": rows, "columns": columns}

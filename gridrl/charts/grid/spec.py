@@ -514,7 +514,7 @@ def grid_figure(
     title: str, settings: Spec, data: Tables, captions: Sequence[Caption], opening: int
 ) -> Figure:
     settings = settings | {"frame": scrubber(len(captions), opening) if captions else 0}
-    on_canvas = bool(captions) and len(data["cells"]) > CANVAS_CELLS
+    on_canvas = bool(captions) and settings["rows"] * settings["columns"] > CANVAS_CELLS
     spec = with_params(
         _app_layout("wedges" in data),
         **settings,

@@ -42,6 +42,6 @@ export default component => mounted(component, (root, instance) => {
     if (editing || (sent.inbox === data.inbox && sent.number > data.applied)) return;
     slider.value = data.value ?? data.resting;
     slider.classList.toggle("unset", data.value === null);
-    box.value = data.value === null ? "" : Number(data.value.toPrecision(12));
+    box.value = data.value === null ? "" : Number(data.value.toPrecision(6));
   };
 });

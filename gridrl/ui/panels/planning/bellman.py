@@ -1,5 +1,6 @@
 """Bellman backup: one state's actions as bars, and one of them worked out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -22,12 +23,13 @@ from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.planning import plans
-from gridrl.ui.server.cache import cached
+from gridrl.ui.server.cache import Ready, cached
 from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 SMALL_SYSTEM = 25  # states
 STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
+After = Ready[Callable[[], Result]]  # gives the result after the chosen sweep
 
 
 class Backup(NamedTuple):
@@ -40,9 +42,9 @@ class Backup(NamedTuple):
 
 
 @cached
-def _backup(request: PlanRequest, state: State, sweep: int | None) -> Backup:
+def _backup(request: PlanRequest, after: After, state: State, sweep: int | None) -> Backup:
     world, model = request.world, request.world.model
-    s, result = world.index[state], request.after(sweep)
+    s, result = world.index[state], after.result()
     whole = snippets.printed(values="result.values", q="result.q")
     if sweep is None or not isinstance(result, Plan):
         code = [f"result = {plans.exact_call(request)}", whole]
@@ -52,12 +54,12 @@ def _backup(request: PlanRequest, state: State, sweep: int | None) -> Backup:
         best = PolicyImprovement(model).evaluate(policy).greedy[s]
         code = [f"result = {plans.call(request, max_rounds=result.iterations)}", whole]
         return Backup(result.alone(), f"Values of round {result.iterations}", best, code)
-    V, after = result.state_history[-2:]
+    V, updated = result.state_history[-2:]
     title = f"Values after sweep {sweep - 1:,}"
     code = [f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}"]
     code.append("before, after = plan.history[-2:]")
     if result.in_place:
-        V = np.where(np.arange(model.n_states) < s, after, V)
+        V = np.where(np.arange(model.n_states) < s, updated, V)
         title = f"Part way through sweep {sweep:,}"
         done = world.places.index(state)
         code.append(f"before.flat[:{done}] = after.flat[:{done}]  # already updated in this sweep")
@@ -77,8 +79,10 @@ def _decimals(result: Result) -> int:
     return max(1, width - len(f"{abs(values).max(initial=0):.0f}") - 1)
 
 
-def _content(request: PlanRequest, state: State, sweep: int | None, action: int) -> Content:
-    result, title, best, code = found = _backup(request, state, sweep)
+def _content(
+    request: PlanRequest, after: After, state: State, sweep: int | None, action: int
+) -> Content:
+    result, title, best, code = found = _backup(request, after, state, sweep)
     decimals = _decimals(result)
     named = best & (request.method != "evaluation")
     grid = grids.backup(result, title, state, action, decimals)
@@ -99,13 +103,14 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
             label = "Round" if request.method == "policy_iteration" else "Sweep"
             labelled = replace(PlanningView.sweep.parameter, label=label)
             sweep = control(view, PlanningView.sweep, parameter=labelled, width=115, help=None)
-        found = _backup(request, state, sweep)
+        after = plans.planned(request, PlanRequest.after, sweep, sweep)
+        found = _backup(request, after, state, sweep)
         with choose_action:
             usual = world.actions[int(found.best.argmax())]
             allowed = picking.allowed_actions(world, state)
             action = among(view, PlanningView.expanded, allowed, "buttons", usual=usual, wrap=True)
         st.markdown(_working(found.result, state, world.actions.index(action)))
-    shown = shown_by(_content, request, state, sweep, world.actions.index(action))
+    shown = shown_by(_content, request, after, state, sweep, world.actions.index(action))
     grid, bars = shown.figures
     with top:
         show.headline(shown.sentence, shown.exports)

@@ -1,5 +1,6 @@
 """Iterate: the values, sweep by sweep or round by round."""
 
+from collections.abc import Callable
 from functools import partial
 from math import isinf
 
@@ -21,12 +22,13 @@ from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.planning import plans
+from gridrl.ui.server.cache import Ready
 from gridrl.wording import counted, number
 
 
-def _content(request: PlanRequest) -> Content:
+def _content(request: PlanRequest, ready: Ready[Callable[[], tuple[Plan, Result]]]) -> Content:
     """Its tables and its check are those of the last frame."""
-    plan, exact = request.plan(), request.exact()
+    plan, exact = ready.result()
     figures = playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))
     lines = [f"plan = {plans.call(request)}", f"exact = {plans.exact_call(request)}"]
     lines.append("print(plan.iterations, plan.errors[-1], exact.start_value)")
@@ -84,7 +86,8 @@ def _ties(plan: Plan, exact: Result) -> str:
 
 
 def panel(request: PlanRequest) -> None:
-    shown = shown_by(_content, request)
+    ready = plans.planned(request, PlanRequest.played, playback.frame_count(request.world))
+    shown = shown_by(_content, request, ready)
     grid, curve = shown.figures
     show.headline(shown.sentence, shown.exports)
     widths = [5, 2] if request.world.layout.is_wide else [3, 2]

@@ -1,6 +1,8 @@
 """The plan that the sidebar asks for."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -9,10 +11,24 @@ from gridrl.settings.views import PlanningView
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
 from gridrl.ui.server import jobs
+from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import policy_names
 
+T = TypeVar("T")
 LIGHT_VALUES = 400_000
+
+
+def planned(
+    request: PlanRequest, work: Callable[..., T], argument: Any, sweeps: int | None = None
+) -> Ready[Callable[[], T]]:
+    """What gives the result of `work`. Only a large plan waits in the queue."""
+    task = partial(work, request, argument)
+    sweeps = max(sweeps or 0, request.settings.get("max_sweeps", 1000))
+    if request.world.model.n_states * sweeps <= LIGHT_VALUES:
+        return Ready(task, 0)
+    result = jobs.current().bounded(key_of(work, request, argument), task)
+    return Ready(lambda: result, 0)
 
 
 def call(request: PlanRequest, **changes: Any) -> str:
@@ -45,6 +61,4 @@ def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
         for _ in show.folded("When to stop", "planning.more"):
             control(view, PlanningView.tolerance)
             control(view, PlanningView.max_sweeps)
-    if world.model.n_states * view.max_sweeps > LIGHT_VALUES:
-        jobs.current().take_turn()
     return PlanRequest.of(world, view)
