@@ -149,17 +149,23 @@ def _app_layout(axes: Axes, names: tuple[str, ...], note: str) -> Spec:
 
 def lines_table(lines: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:
     """Named (x, y) lines, as `curve` takes them."""
-    tables = [pd.DataFrame({"entry": name, "x": x, "mean": y}) for name, (x, y) in lines.items()]
-    return pd.concat(tables)
+    xs, ys = zip(*lines.values(), strict=True)
+    names = np.repeat(list(lines), list(map(len, xs)))
+    return pd.DataFrame({"entry": names, "x": np.concatenate(xs), "mean": np.concatenate(ys)})
 
 
-def _drawable(table: pd.DataFrame, log_y: bool) -> pd.DataFrame:
+def _drawable(table: pd.DataFrame | None, log_y: bool) -> dict[str, Array]:
     """Blanks the numbers that the axis cannot hold, and drops the rows that are left no mean."""
-    heights = table.reindex(columns=["mean", "low", "high"]).astype(float)
-    heights = heights.where(np.isfinite(heights) & (heights > (0 if log_y else -np.inf)))
-    places = table.reindex(columns=["entry", "left_out", "x"], fill_value=0)
-    drawn = pd.concat([places.astype({"left_out": float, "x": float}), heights], axis="columns")
-    return drawn.reset_index(drop=True).dropna(subset="mean")
+    given = {} if table is None else {name: column.to_numpy() for name, column in table.items()}
+    drawn = {"entry": np.array(given.get("entry", ()), str)}
+    zeros = np.zeros(len(drawn["entry"]))
+    for name in ("left_out", "x"):
+        drawn[name] = given.get(name, zeros).astype(float)
+    for name in ("mean", "low", "high"):
+        heights = given.get(name, zeros + np.nan).astype(float)
+        fits = np.isfinite(heights) & (heights > (0 if log_y else -np.inf))
+        drawn[name] = np.where(fits, heights, np.nan)
+    return {name: column[~np.isnan(drawn["mean"])] for name, column in drawn.items()}
 
 
 def curve(
@@ -183,36 +189,39 @@ def curve(
     endless = "left_out" in series and series.left_out.any()
     notes = [note] if note else []
     notes += ["Means leave out the runs whose value is ±∞"] if endless else []
-    raw = _drawable(series[:0] if raw is None else raw, axes.log_y)
-    series = _drawable(series, axes.log_y)
+    dots, lines = _drawable(raw, axes.log_y), _drawable(series, axes.log_y)
+    x = lines["x"]
     levels = [(label, value) for label, value in levels if np.isfinite(value)]
 
     # A band can be very wide in the first episodes, or on a log axis, and flatten the lines.
     fits_bands = axes.points or (settle and not axes.log_y)
     fitted = ["mean", "low", "high"] if fits_bands else ["mean"]
 
-    def extent(table: pd.DataFrame) -> tuple[float, float]:
-        numbers = np.append(table[fitted].to_numpy(), [v for _, v in levels])
+    heights = np.array([lines[name] for name in fitted])
+    level_heights = np.array([value for _, value in levels], float)
+
+    def extent(shown: Array) -> tuple[float, float]:
+        numbers = np.append(shown, level_heights)
         numbers = numbers[np.isfinite(numbers)]
         return (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.1, 1.0)
 
-    low, high = full = extent(pd.concat([series, raw]) if len(raw) else series)
-    if settle and not axes.log_y and len(later := series[series.x >= series.x.max() / 10]):
-        bottom, top = extent(later)
+    low, high = full = extent(np.append(heights, dots["mean"]))
+    if settle and not axes.log_y and len(x):
+        bottom, top = extent(heights[:, x >= x.max() / 10])
         room = max(top - bottom, abs(top) / 2) / 2
         if high - low > 5 * room > 0:
             low, high = max(low, bottom - room), min(high, top + room)
     margin = (high - low) * 0.1 or abs(high) * 0.1 or 1
     span = [low / 1.3, high * 1.3] if axes.log_y else [low - margin, high + margin]
-    xs = np.concatenate([series.x, raw.x, cursor])
+    xs = np.concatenate([x, dots["x"], cursor])
     left, right = (float(xs.min()), float(xs.max())) if len(xs) else (0, 1)
     edge = (right - left) * (0.05 if axes.points else 0.02) if right > left else 1
     notes += ["Some values lie beyond the axis"] * ((low, high) != full)
     settings = {
         "span": span,
         "x_span": [left if axes.log_x else left - edge, right + edge],
-        "x_step": int((series.x % 1 == 0).all()),
-        "show_points": axes.points or len(series) <= 12 * len(names),
+        "x_step": int((x % 1 == 0).all()),
+        "show_points": axes.points or len(x) <= 12 * len(names),
         "cursor": list(cursor),
         "frame": scrubber(len(cursor), len(cursor) - 1) if cursor else 0,
         "x_names": [
@@ -220,13 +229,20 @@ def curve(
             for name in axes.x_names
         ],
     }
-    table = pd.DataFrame(levels, columns=["label", "mean"]).astype({"label": str, "mean": float})
     # One label above the highest level names them all, so that no line runs through it.
-    highest = table["mean"].rank(method="first", ascending=False) == 1
-    table["label"] = np.where(highest, " · ".join(table.label), "")
-    marked = pd.DataFrame(marks, columns=["label", "x"]).astype({"label": str, "x": float})
-    marked = marked[marked.x.between(left, right)]
-    data = {"series": series, "raw": raw, "levels": table, "marks": marked}
+    labels = [""] * len(levels)
+    if levels:
+        labels[level_heights.argmax()] = " · ".join(label for label, _ in levels)
+    marks = [(label, at) for label, at in marks if left <= at <= right]
+    data = {
+        "series": lines,
+        "raw": dots,
+        "levels": {"label": np.array(labels, str), "mean": level_heights},
+        "marks": {
+            "label": np.array([label for label, _ in marks], str),
+            "x": np.array([at for _, at in marks], float),
+        },
+    }
     note = ". ".join(notes)
     spec = with_params(_app_layout(axes, names, note), **settings)
 

@@ -143,8 +143,10 @@ def _possible(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[floa
 
 def _within(rows: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
     """Student's interval knows no bounds, so it is cut to them. It still holds its mean."""
-    low = rows.low.clip(lower=rows["mean"].clip(upper=least))
-    return rows.assign(low=low, high=rows.high.clip(upper=rows["mean"].clip(lower=most)))
+    low, mean, high = (rows[name].to_numpy() for name in ("low", "mean", "high"))
+    return rows.assign(
+        low=low.clip(min=np.fmin(mean, least)), high=high.clip(max=np.fmax(mean, most))
+    )
 
 
 def _spans_decades(measure: str, means: pd.Series) -> bool:
