@@ -1,4 +1,4 @@
-"""Grid worlds, solved exactly and learned from experience. See docs/api.md."""
+"""Grid worlds and other MDPs, solved exactly and learned from experience. See docs/api.md."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,10 +11,12 @@ from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, va
 from gridrl.experiments.scoring import score
 from gridrl.experiments.solving import best_soft_value, evaluate, linear_fit, policy_flips, solve
 from gridrl.experiments.training import train
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.files import load, parse
 from gridrl.worlds.grid.editing import random_world
-from gridrl.worlds.grid.maps import load, parse
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import preset
+from gridrl.worlds.tables.world import MDP
 
 if TYPE_CHECKING:
     from gridrl.checking.verdict import check
@@ -29,6 +31,7 @@ _TABULATING = {
 }
 
 __all__ = [
+    "MDP",
     "GridRLError",
     "World",
     "best_soft_value",
@@ -56,7 +59,7 @@ __all__ = [
 
 
 def to_gymnasium(
-    world: World, *, actions: Sequence[str] | None = None, render_mode: str | None = None
+    world: AnyWorld, *, actions: Sequence[str] | None = None, render_mode: str | None = None
 ) -> Any:
     """The world as a Gymnasium environment, which numbers its actions in the order of `actions`."""
     _require_gymnasium()
@@ -65,8 +68,8 @@ def to_gymnasium(
     return make(world, actions, render_mode)
 
 
-def from_gymnasium(environment: Any) -> World:
-    """A FrozenLake or CliffWalking environment as a world, checked against its own `P`."""
+def from_gymnasium(environment: Any) -> Any:
+    """An environment that has `P` as a world. FrozenLake and CliffWalking become grids."""
     _require_gymnasium()
     from gridrl.worlds.gymnasium_reading import read
 

@@ -48,7 +48,7 @@ def any_world(seed, side=4):
 
 def outcomes_of(world):
     """For each state's number and each action: (probability, reward, next state's number)."""
-    number = {**world.index, None: len(world.states)}
+    number = {**world.index, None: len(world.nonterminal)}
     return [
         {
             a: [
@@ -56,7 +56,7 @@ def outcomes_of(world):
             ]
             for a in range(len(world.actions))
         }
-        for state in world.states
+        for state in world.nonterminal
     ]
 
 

@@ -186,7 +186,7 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
     finite = q[np.isfinite(q)]
     low, high = min(finite.min(initial=0), 0), max(finite.max(initial=0), 0)
     table = pd.DataFrame({
-        "action": [result.world.actions[a] for a in actions],
+        "action": [result.world.action_names[a] for a in actions],
         "q": q[actions].clip(low, high),
         "text": [fixed(q[a], decimals) + "  best" * int(best[a]) for a in actions],
         "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in actions],

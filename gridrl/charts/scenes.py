@@ -24,8 +24,8 @@ def scene_of(world: AnyWorld, title: str = "", seen: set[State] | None = None) -
 
 
 def value_span(world: AnyWorld, *by_state: Array) -> Span:
-    """The range to colour. States with no choice, or out of reach, would wash out the rest."""
-    counted = world.model.has_choice & reachable(world.model)
+    """The range to colour. States that only jump, or are out of reach, would wash out the rest."""
+    counted = world.model.acts & reachable(world.model)
     values = np.concatenate([table[counted].ravel() for table in by_state])
     values = values[np.isfinite(values)]
     return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)

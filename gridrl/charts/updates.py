@@ -116,7 +116,7 @@ class _ChangingTable:
         """None for a critic's update, and for a state that the world no longer has."""
         if update.state not in self.world.index or (self.of_preferences and update.table == "V"):
             return None
-        action = self.world.actions.index(update.action) if update.action else 0
+        action = self.world.action_names.index(update.action) if update.action else 0
         return self.world.index[update.state], action
 
     def apply(self, frame: Frame, index: int | None = None) -> None:
@@ -168,7 +168,7 @@ def _mark(scene: Scene, table: _ChangingTable, frame: Frame, index: int) -> None
         # A dot moved the same way as the updated state, and a ring moved the other way.
         look = "fill" if share * (main.new - main.old) > 0 else "stroke"
         size = 0.06 + 0.16 * abs(share)
-        scene.mark(replay.world.states[s], size=size, **{look: palette.ACCENT}, **now)
+        scene.mark(replay.world.nonterminal[s], size=size, **{look: palette.ACCENT}, **now)
     if slot := table.slot(main):
         if main.next_state in states and main.next_estimate is not None and main.outcomes == 1:
             s = states[main.next_state]

@@ -115,11 +115,11 @@ def _named_actions(entries: Array, world: AnyWorld) -> Array:
         words = re.findall(r"[^\s/,]+", entry.lower())
         parts = [part for word in words for part in ([word] if word in world.aliases else word)]
         named = {world.aliases.get(part) for part in parts}
-        if named <= set(world.actions):
-            chosen[index] = [action in named for action in world.actions]
+        if named <= set(world.action_names):
+            chosen[index] = [action in named for action in world.action_names]
         elif number_in(entry) is None and entry != "·":
             raise GridRLError(
                 f"{quote(entry)} is not an action here. Use arrows, ^ > v <, letters, or the words "
-                f"{', '.join(world.actions)}."
+                f"{', '.join(world.action_names)}."
             )
     return chosen

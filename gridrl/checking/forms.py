@@ -68,7 +68,7 @@ def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
     given = {action for cell, action in found if cell in acting}
     single = of == "values" or (of == "policy" and given <= {None})
     numbered = not single and any(isinstance(action, int) for action in given)
-    actions = [None] if single else range(len(world.actions)) if numbered else world.actions
+    actions = [None] if single else range(len(world.actions)) if numbered else world.action_names
     if not given <= set(actions):
         each = "one entry" if single else "an entry for each action, all by name or all by number"
         raise GridRLError(f"Give each state {each}.")
@@ -108,8 +108,8 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         labels, others = [*labels, "action"], ["value"]
     elif labels and (one := "action" if of == "policy" else "value") in names:
         others = [one]
-    elif of != "values" and set(world.actions) <= set(names) and is_numeric:
-        others = list(world.actions)
+    elif of != "values" and set(world.action_names) <= set(names) and is_numeric:
+        others = list(world.action_names)
     elif not (are_numbers and len(others) in (1, len(world.actions))):
         return None
     keys = [key[0] if len(key) == 1 else tuple(key) for key in columns_of(names, rows, labels)]

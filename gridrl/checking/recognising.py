@@ -128,10 +128,12 @@ def _misreadings(
     yield mistake, flipped
     if given.of != "values":  # a map that is solved upside down swaps up and down too
         swap = {"up": "down", "down": "up"}
-        mirrored = ["-".join(swap.get(w, w) for w in name.split("-")) for name in world.actions]
+        mirrored = [
+            "-".join(swap.get(w, w) for w in name.split("-")) for name in world.action_names
+        ]
         yield mistake, flipped._replace(numbered=True).in_order(action_order(world, mirrored))
-    advice = f"They were read as {', '.join(world.actions[index] for index in order)}."
+    advice = f"They were read as {', '.join(world.action_names[index] for index in order)}."
     for names, source in ACTION_ORDERS.items():
-        if given.numbered and set(names) == set(world.actions):
+        if given.numbered and set(names) == set(world.action_names):
             how = f"with its actions numbered {', '.join(names)}{source}"
             yield Mistake("action_order", how, advice), given.in_order(action_order(world, names))

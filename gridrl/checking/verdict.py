@@ -174,7 +174,7 @@ def _example(answer: Answer, result: Result, entries: Array) -> str:
     world, (s, index) = result.world, np.argwhere(entries)[0].tolist()
     given = world.by_state(answer.table)[s]
     rights = [table[s] for table in marking.right_tables(result, answer.of)]
-    place, actions = world.name(world.states[s]), np.array(world.actions)
+    place, actions = world.name(world.nonterminal[s]), np.array(world.action_names)
     if answer.of == "policy":
         yours, ours = listed(actions[given > 0].tolist()) or "a blank", actions[rights[0]].tolist()
     else:

@@ -70,10 +70,10 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
     if form in ("number", "choice", "cells"):
         return Key(solution)
     world, lines = right.world, []
-    for state, row in zip(world.states, right_tables(right, form)[0], strict=True):
-        entries = np.array(world.actions)[row] if form == "policy" else map(number, row)
+    for state, row in zip(world.nonterminal, right_tables(right, form)[0], strict=True):
+        entries = np.array(world.action_names)[row] if form == "policy" else map(number, row)
         lines.append(f"{world.name(state)}: {', '.join(entries)}")
-    columns = f", for {listed(world.actions)}" * (form == "q")
+    columns = f", for {listed(world.action_names)}" * (form == "q")
     return Key(f"{quantity.subject}{columns}:", "\n".join(lines))
 
 

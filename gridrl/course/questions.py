@@ -59,7 +59,7 @@ def check_question(question: Question, settings: Settings) -> None:
     if "next_cell" in used and source.next_state not in world.places:
         raise GridRLError(f"The question's next_cell, {quote(source.next_state)}, is off the map.")
     for move in (question.action if "action" in used else "", question.wanted):
-        if move and move not in world.actions:
+        if move and move not in world.action_names:
             raise GridRLError(f"This world does not have the question's action, {quote(move)}.")
     if "measure" in used and question.measure == "late_return" and question.page != "compare":
         raise GridRLError("Only Compare measures the late training return.")

@@ -39,7 +39,7 @@ class Source:
         self.question, self.settings, self.budget = question, settings, budget
         phase = settings.planning.phase if question.page == "planning" else "before"
         self.world: AnyWorld = in_phase(phase, settings.named_world)
-        start = self.world.states[self.world.model.starts[0]]
+        start = self.world.nonterminal[self.world.model.starts[0]]
         self.state = start if question.cell is None else question.cell
         self.next_state = start if question.next_cell is None else question.next_cell
         self.learns = question.page in LEARNING
@@ -116,7 +116,7 @@ class Source:
 
     @property
     def a(self) -> int:
-        return self.world.actions.index(self.question.action)
+        return self.world.action_names.index(self.question.action)
 
     @property
     def pair(self) -> tuple[State, str]:

@@ -84,7 +84,7 @@ class _Naming:
         return self.replay.world.move(self.states[s], a, outcome)
 
     def _action(self, s: int, a: int) -> str:
-        return self.setup.world.actions[self.setup.timeline.phases[0].model.actions[s][a]]
+        return self.setup.world.action_names[self.setup.timeline.phases[0].model.actions[s][a]]
 
     def _update(self, noted: Fields) -> Update:
         s, moves, learner = noted["s"], self.replay.moves, self.setup.learner

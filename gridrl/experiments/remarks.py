@@ -70,7 +70,7 @@ def _missed_every_goal(run: Run) -> bool:
         seen = (listed.target == world.model.terminal) & np.isin(listed.reward, [*run.last_rewards])
         for pair in np.unique(listed.source[seen]).tolist():
             s, action = divmod(pair, len(world.actions))
-            for _, arrival, reward, to in world.transitions(world.states[s], action):
+            for _, arrival, reward, to in world.transitions(world.nonterminal[s], action):
                 is_no_goal = world.ends_in(arrival) and arrival not in goals
                 if to is None and reward in run.last_rewards and not is_no_goal:
                     return False

@@ -21,17 +21,17 @@ def values_frame(result: Result) -> pd.DataFrame:
 
 
 def q_frame(result: Result) -> pd.DataFrame:
-    return _by_state(result, result.by_state.q, result.world.actions)
+    return _by_state(result, result.by_state.q, result.world.action_names)
 
 
 def policy_frame(result: Result) -> pd.DataFrame:
-    return _by_state(result, result.by_state.policy, result.world.actions)
+    return _by_state(result, result.by_state.policy, result.world.action_names)
 
 
 def state_frame(world: AnyWorld, **columns: Array) -> pd.DataFrame:
     """A row for each state, with its key and its name around these columns."""
-    keys = pd.DataFrame(world.key_columns(), range(len(world.states)))
-    return keys.assign(**columns, **{world.noun: list(map(world.name, world.states))})
+    keys = pd.DataFrame(world.key_columns(), range(len(world.nonterminal)))
+    return keys.assign(**columns, **{world.noun: list(map(world.name, world.nonterminal))})
 
 
 def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFrame:
@@ -72,10 +72,10 @@ def model_frame(world: AnyWorld) -> pd.DataFrame:
     state, action = np.divmod(pair, len(world.actions))
     keys = {"state": state, "action": action, "next_state": next_state, "reward": reward}
     frame = pd.DataFrame(keys | {"probability": probability}).groupby([*keys]).sum().reset_index()
-    names = pd.Index([*map(world.name, world.states), TERMINAL])
+    names = pd.Index([*map(world.name, world.nonterminal), TERMINAL])
     return frame.assign(
         cell=pd.Categorical.from_codes(frame.state, names),
-        move=pd.Categorical.from_codes(frame.action, pd.Index(world.actions)),
+        move=pd.Categorical.from_codes(frame.action, pd.Index(world.action_names)),
         next_cell=pd.Categorical.from_codes(frame.next_state, names),
     )
 

@@ -149,7 +149,7 @@ def checked_setup(
     actions = {action for steps in episodes for _, action, _, _ in steps}
     if None in actions and (not learner.predicts or settings.get("behaviour") is not None):
         raise GridRLError(f"{learner.title} learns from actions, so give one in every step.")
-    if EXIT in actions - set(world.actions) and not learner.predicts and is_linear(settings):
+    if EXIT in actions - set(world.action_names) and not learner.predicts and is_linear(settings):
         raise GridRLError('With features there is no "exit" action. Name one of the moves.')
     settings |= {"experience": episodes, "total_steps": None}
     return Setup(world.unchanging(), learner, settings, budget)

@@ -80,7 +80,7 @@ class Model(ABC):
 
     @lazy
     def has_choice(self) -> Array:
-        return self.allowed.sum(axis=1) > 1
+        return self.acts & (self.allowed.sum(axis=1) > 1)
 
     @lazy
     def uniform(self) -> Array:
@@ -109,10 +109,14 @@ class Model(ABC):
         return bool((self.next_states == self.terminal).any())
 
     @property
+    def acts(self) -> Array:
+        """False in a state that only passes the agent on, whatever it does."""
+        return np.ones(self.n_states, bool)
+
+    @property
     def exits(self) -> Array:
-        """The states in which every action does the same, which is to end the episode."""
-        ends = (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
-        return self.allowed.all(axis=1) & ~self.has_choice & ends
+        """The states that only end the episode."""
+        return ~self.acts & (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
 
     def listed(self) -> Outcomes:
         """Every outcome of every pair. A source is state × actions + action."""
@@ -142,22 +146,6 @@ class SparseModel(Model):
     """Any model at all, as a list of its outcomes."""
 
     pairs: Array  # each outcome's state × actions + action, in rising order
-
-    @classmethod
-    def of(
-        cls,
-        outcomes: Iterable[tuple[int, int, int, float, float]],
-        start: Sequence[float],
-        gamma: float,
-    ) -> "SparseModel":
-        """From (state, action, next state, probability, reward). A state allows those it lists."""
-        by_pair = sorted(outcomes, key=lambda outcome: outcome[:2])
-        state, action, next_state, probability, reward = map(np.array, zip(*by_pair, strict=True))
-        allowed = np.zeros((len(start), action.max() + 1), bool)
-        allowed[state, action] = True
-        pairs = state * allowed.shape[1] + action
-        probability, reward = probability.astype(float), reward.astype(float)
-        return cls(gamma, np.array(start, float), allowed, probability, next_state, reward, pairs)
 
     @lazy
     def _pair(self) -> Array:
@@ -195,17 +183,18 @@ class SparseModel(Model):
         found = np.repeat(sources, counts), self.next_states[taken], probability
         return Outcomes(*(part[probability > 0] for part in (*found, self.outcome_rewards[taken])))
 
-    def _span(self, s: int, action: int) -> slice:
+    def span(self, s: int, action: int) -> slice:
+        """Where a pair's outcomes are."""
         return slice(*self._bounds[(pair := self._pair[action, s]) : pair + 2])
 
     def odds(self, s: int, action: int) -> list[float]:
-        return self.probabilities[self._span(s, action)].tolist()
+        return self.probabilities[self.span(s, action)].tolist()
 
     @lazy
     def table(self) -> Draws:
         outcomes = list(zip(self.outcome_rewards.tolist(), self.next_states.tolist(), strict=True))
         return [
-            [(thresholds(self.odds(s, a)), outcomes[self._span(s, a)]) for a in actions]
+            [(thresholds(self.odds(s, a)), outcomes[self.span(s, a)]) for a in actions]
             for s, actions in enumerate(self.actions)
         ]
 

@@ -13,7 +13,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.settings.migration import from_version_1
 from gridrl.settings.section import group
 from gridrl.settings.whole import Settings
-from gridrl.worlds.grid.maps import MAX_BYTES, read_json
+from gridrl.worlds.files import MAX_BYTES, read_json
 
 VERSION = "2"
 

@@ -63,7 +63,7 @@ def _move_settings(content: dict[str, Any]) -> None:
     planning["in_place"] = planning["in_place"] and planning["method"] == "evaluation"
 
     world = World.from_dict(content["world"])
-    ways = [str(list(DIRECTIONS).index(action)) for action in world.actions]
+    ways = [str(list(DIRECTIONS).index(action)) for action in world.action_names]
     driven = environment.pop("driven")[:MAX_DRIVE]
     actions = [ways.index(digit) for digit in driven if digit in ways]
     environment["walk"] = drive(world, actions, SEED.check(environment["seed"]))[0]

@@ -123,7 +123,9 @@ class Settings(Section):
         self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
         self.compare.seeds = PRESETS[preset].seeds
-        if PRESETS[preset].world.change:  # its story is in the curves, which then suit themselves
+        if PRESETS[
+            preset
+        ].world.changes_at:  # its story is in the curves, which then suit themselves
             self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
 
     def switch(self, chosen: Chosen, algorithm: str) -> None:

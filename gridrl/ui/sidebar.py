@@ -140,7 +140,7 @@ def learner(
 
         parameter = learner_parameters(chosen.algorithm)[name]
         if name == "policy" and isinstance(parameter, Choice):
-            parameter = replace(parameter, options=policy_names(world.actions))
+            parameter = replace(parameter, options=policy_names(world.action_names))
         if name == "exploration":  # ε's own label is Exploration
             parameter = replace(parameter, label="Exploration rule")
         widget(parameter, f"{scope}.{name}", settings[name], store)

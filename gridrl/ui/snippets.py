@@ -37,7 +37,7 @@ def snippet(world: AnyWorld, *lines: str) -> str:
 
 def _world_source(world: World) -> str:
     content: Mapping[str, Any] = world.to_dict()
-    alike = [(name, p.world) for name, p in PRESETS.items() if p.world.map == world.map]
+    alike = [(name, p.world) for name, p in PRESETS.items() if p.world.written == world.written]
     if not alike:
         return call("World", **{key: value for key, value in content.items() if key != "version"})
     name, preset = min(alike, key=lambda pair: pair[1] != world)

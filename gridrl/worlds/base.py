@@ -4,9 +4,11 @@ Outside the core, a state goes by a key that outlasts an edit, such as a grid's 
 *place* is anything that has such a key: a state, or somewhere that the agent never acts from.
 """
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -17,8 +19,11 @@ from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, Model
 from gridrl.mdp.sampling import Phase
 from gridrl.parameters import Number, Parameter
-from gridrl.wording import counted, listed
+from gridrl.wording import listed
+from gridrl.worlds.names import Name, text_of
 
+FILE_VERSION = 1
+TERMINAL = "terminal"
 State = Any  # a key. None stands for the terminal state.
 
 GAMMA = Number(
@@ -34,7 +39,7 @@ class Move(NamedTuple):
     state: State
     action: str
     direction: str  # the action that really took effect
-    arrival: State  # the place where the move ends, before any jump
+    arrival: State  # the place where the move ends, before any jump; None for an end with no name
     reward: float
     next_state: State
 
@@ -60,14 +65,46 @@ class Timeline(NamedTuple):
     slots: Array  # each state's index among the places
 
 
+class Layout:
+    """How a world is drawn and driven. Each kind of layout has its scene in `charts/`."""
+
+    def __init__(self, world: "AnyWorld", width: float, height: float) -> None:
+        """The size is in units of the room that a state takes."""
+        self.world, self.width, self.height = world, width, height
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is too wide to be read beside another drawing."""
+        return self.width > max(2 * self.height, 5)
+
+    @property
+    def is_strip(self) -> bool:
+        """Whether it needs a page's whole width to show its numbers."""
+        return self.width > 12 * self.height
+
+    @property
+    def action_labels(self) -> dict[str, str]:
+        return {action: action for action in self.world.action_names}
+
+    def button(self, action: str) -> tuple[Any, ...]:
+        """An action's sign, and on a keypad how far down and right of the centre it goes."""
+        return (action,)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        world = self.world
+        return {"States": len(world.places), "Actions": len(world.actions)}
+
+
 class AnyWorld(ABC):
-    """A kind of world must give `gamma` and the four abstract members. The rest have defaults."""
+    """A kind of world must give `gamma` and the abstract members. The rest have defaults."""
 
     gamma: float
     rules: ClassVar[Mapping[str, Parameter]] = {GAMMA.name: GAMMA}
     main_rules: ClassVar[Sequence[str]] = (GAMMA.name,)  # those that a caption states
     feature_sets: ClassVar[Mapping[str, str]] = {TABLE: "Table"}  # with their labels
     noun: ClassVar[str] = "state"  # what a sentence calls a place
+    names_endings: ClassVar[bool] = False  # whether a written episode keeps its terminal state
 
     @property
     @abstractmethod
@@ -80,34 +117,94 @@ class AnyWorld(ABC):
 
     @property
     @abstractmethod
-    def actions(self) -> tuple[str, ...]: ...
+    def actions(self) -> tuple[Name, ...]: ...
 
     @abstractmethod
     def replace(self, /, **rules: Any) -> Self: ...
 
     @property
+    @abstractmethod
     def layout(self) -> Any:
         """Where each state is drawn, and how an action looks there."""
-        raise GridRLError("A bare model has no layout, so it cannot be drawn.")
+
+    @abstractmethod
+    def move(self, state: State, a: int, outcome: int) -> Move:
+        """A sampled step, by name. `a` is a place among the state's allowed actions."""
+
+    @abstractmethod
+    def given_move(self, state: State, action: str | None, reward: float, to: State) -> Move: ...
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    # Its file
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The world file's content, with every rule spelled out."""
+
+    @property
+    @abstractmethod
+    def written(self) -> object:
+        """Stands for what was drawn or typed to make it. A change of rules leaves it equal."""
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Text that only equal worlds share."""
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except (OSError, TypeError, ValueError) as error:
+            raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AnyWorld) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from gridrl import charts
+
+        return charts.world(self)._repr_mimebundle_(**options)
 
     # Names
 
     @property
-    def states(self) -> Sequence[State]:
+    @abstractmethod
+    def nonterminal(self) -> Sequence[State]:
         """The key of each of the model's states."""
-        return self.places
+
+    @lazy
+    def action_names(self) -> tuple[str, ...]:
+        """Outside the core, an action goes by its text."""
+        return tuple(map(text_of, self.actions))
+
+    def named(self, naming: str) -> Self:
+        """With its places named as a book does, if there is more than one way."""
+        return self
+
+    def ordered(self, places: Iterable[State]) -> list[State]:
+        """Those that it has, in its own order. Names of unlike types cannot be sorted."""
+        chosen = set(places)
+        return [place for place in self.places if place in chosen]
 
     @lazy
     def index(self) -> Mapping[State, int]:
-        return {state: s for s, state in enumerate(self.states)}
+        return {state: s for s, state in enumerate(self.nonterminal)}
 
     def name(self, place: State) -> str:
-        return str(place)
+        return TERMINAL if place is None else text_of(place)
 
     @property
     def naming_key(self) -> str:
         """How to read a name."""
-        return "number"
+        return "name"
 
     def list_of(self, places: Sequence[State], most: int = 9) -> str:
         names = [self.name(place) for place in places[:most]]
@@ -115,13 +212,13 @@ class AnyWorld(ABC):
 
     def where(self, chosen: Array) -> list[State]:
         """The states at which an array by state is true."""
-        states = self.states
+        states = self.nonterminal
         return [states[s] for s in np.flatnonzero(chosen).tolist()]
 
     @property
     def aliases(self) -> Mapping[str, str]:
         """The ways in which people write each action, in lower case."""
-        return {action.lower(): action for action in self.actions}
+        return {action.lower(): action for action in self.action_names}
 
     @property
     def symbols(self) -> str:
@@ -139,9 +236,9 @@ class AnyWorld(ABC):
         return (len(self.places),)
 
     @property
+    @abstractmethod
     def slots(self) -> Array:
         """Each state's index among the places."""
-        return np.arange(len(self.places))
 
     @property
     def blocked(self) -> Array:
@@ -178,27 +275,19 @@ class AnyWorld(ABC):
     def goals(self) -> list[State]:
         return []
 
+    @abstractmethod
     def ends_in(self, place: State) -> bool:
         """Whether a place that is not a state ends the episode."""
-        return False
 
     def touched(self, reached: Array) -> set[State]:
         """The places that one step from these states can get to."""
         return set(self.where(reached))
 
-    def move(self, state: State, a: int, outcome: int) -> Move:
-        """A sampled step, by name. `a` is a place among the state's allowed actions."""
-        s = self.index[state]
-        reward, s_next = self.model.table[s][a][1][outcome]
-        action = self.actions[self.model.actions[s][a]]
-        return self.given_move(state, action, reward, self.state_at(s_next))
-
-    def given_move(self, state: State, action: str | None, reward: float, to: State) -> Move:
-        return Move(state, action or "", action or "", state if to is None else to, reward, to)
-
     def transitions(self, state: State, action: int) -> list[Transition]:
         """One row of P(s′ | s, a), the likeliest first. Outcomes that are alike are merged."""
         s, merged = self.index[state], dict[tuple[State, float, State], float]()
+        if action not in self.model.actions[s]:
+            raise GridRLError(f"{self.name(state)} does not allow action {action}.")
         a = self.model.actions[s].index(action)
         odds = self.model.odds(s, action) if self.model.noisy else [1.0]
         for outcome, probability in enumerate(odds):
@@ -209,7 +298,7 @@ class AnyWorld(ABC):
         return sorted(found, key=lambda transition: -transition.probability)
 
     def state_at(self, s: int) -> State:
-        return None if s == self.model.terminal else self.states[s]
+        return None if s == self.model.terminal else self.nonterminal[s]
 
     def features(self, name: str, slots: Array) -> Any:
         """One of `feature_sets` other than the table, as (state, feature)."""
@@ -218,44 +307,28 @@ class AnyWorld(ABC):
     def misread_rules(self) -> Iterable[tuple[Mistake, dict[str, Any]]]:
         return ()
 
-    def describe(self) -> str:
-        return f"It has {counted(len(self.states), 'state')}, and {self.caption()}."
+    @property
+    def discounting(self) -> str:
+        return "is not discounted" if self.gamma == 1 else f"is discounted by {self.gamma:.12g}"
 
     def caption(self, without: str = "") -> str:
         stated = [name for name in self.main_rules if name != without]
         return " · ".join(self.rules[name].describe(getattr(self, name)) for name in stated)
 
 
-@dataclass(frozen=True)
-class BareModel(AnyWorld):
-    """A model with no names of its own: its states are 0, 1, ..., and its actions a0, a1, ..."""
-
-    _model: Model
-
-    @property
-    def model(self) -> Model:
-        return self._model
-
-    @property
-    def gamma(self) -> float:  # type: ignore[override]
-        return self._model.gamma
-
-    @property
-    def places(self) -> Sequence[State]:
-        return range(self._model.n_states)
-
-    @property
-    def actions(self) -> tuple[str, ...]:
-        return tuple(f"a{a}" for a in range(self._model.allowed.shape[1]))
-
-    def replace(self, /, **rules: Any) -> Self:
-        return type(self)(replace(self._model, gamma=GAMMA.check(rules["gamma"])))
-
-
-def as_world(world: AnyWorld | Model) -> AnyWorld:
+def as_world(world: Any) -> AnyWorld:
     """What each public function does with its first argument."""
-    if isinstance(world, Model):
-        return BareModel(world)
     if not isinstance(world, AnyWorld):
         raise GridRLError(f"{quote(world)} is not a world. Make one with preset, load or parse.")
     return world
+
+
+def check_fields(given: Iterable[str], fields: Sequence[str], version: Any = FILE_VERSION) -> None:
+    if version != FILE_VERSION:
+        raise GridRLError(
+            f"The world file has version {quote(version)}, and this gridrl reads version "
+            f"{FILE_VERSION}. Upgrade gridrl to open it."
+        )
+    for name in given:
+        if name not in fields:
+            raise GridRLError(f"A world has no field {quote(name)}. Use: {', '.join(fields)}.")

@@ -108,12 +108,12 @@ def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[...,
         if isinstance(action := action_of(world, action), int) and actions is None:
             raise GridRLError(
                 f"{action} is not an action until you say how they are numbered. Write its name, "
-                f"or in Python give their order, as in actions={world.actions}."
+                f"or in Python give their order, as in actions={world.action_names}."
             )
-        a = order[action] if isinstance(action, int) else world.actions.index(str(action))
+        a = order[action] if isinstance(action, int) else world.action_names.index(str(action))
         if not model.allowed[index[state], a]:
-            raise GridRLError(f"{world.name(state)} does not allow {world.actions[a]}.")
-        return world.actions[a]
+            raise GridRLError(f"{world.name(state)} does not allow {world.action_names[a]}.")
+        return world.action_names[a]
 
     def add_step(steps: list[GivenStep], label: Any, action: Any, reward: Any, after: Any) -> None:
         state, to = place_of(label), place_of(after)
@@ -141,7 +141,7 @@ def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[...,
 def numbered(world: AnyWorld, episodes: Episodes) -> Given:
     """The episodes as a learner takes them."""
     index, terminal, actions = world.index, world.model.terminal, world.model.actions
-    ids = {name: a for a, name in enumerate(world.actions)}
+    ids = {name: a for a, name in enumerate(world.action_names)}
     found, exits = [], set()
     for steps in episodes:
         taken: list[int | None] = [

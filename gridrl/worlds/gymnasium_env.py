@@ -131,6 +131,6 @@ def make(world: World, actions: Sequence[str] | None, render_mode: str | None) -
     register()
     made: Any = gymnasium.make(ID, world=world, actions=actions, render_mode=render_mode).unwrapped
     # A spec is saved as JSON, so it holds plain values.
-    names = [made.world.actions[action] for action in made._order]
+    names = [made.world.action_names[action] for action in made._order]
     made.spec.kwargs |= {"world": made.world.to_dict(), "actions": names}
     return made

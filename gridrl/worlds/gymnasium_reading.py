@@ -51,7 +51,7 @@ def _world_of(inner: Any) -> World:
         world, actions = _lake(inner), FROZEN_LAKE_ACTIONS
     elif isinstance(inner, CliffWalkingEnv):
         world = preset("cliff")
-        actions = world.actions
+        actions = world.action_names
     else:
         raise GridRLError(
             f"from_gymnasium reads FrozenLake and CliffWalking, not {type(inner).__name__}. "

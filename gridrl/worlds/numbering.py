@@ -12,16 +12,16 @@ _TERMINAL_WORDS = {"terminal", "end", "none", "done", "x", ""}
 
 
 def action_order(world: AnyWorld, actions: Iterable[str] | None) -> list[int]:
-    """For each of the caller's action numbers, its index in `world.actions`."""
+    """For each of the caller's action numbers, its index in `world.action_names`."""
     if actions is None:
         return list(range(len(world.actions)))
     names = [str(name) for name in actions] if isinstance(actions, Iterable) else []
-    if isinstance(actions, Set) or sorted(names) != sorted(world.actions):
+    if isinstance(actions, Set) or sorted(names) != sorted(world.action_names):
         raise GridRLError(
-            f"actions must list each of {', '.join(world.actions)} once, in the order that you "
+            f"actions must list each of {', '.join(world.action_names)} once, in the order that you "
             f"number them, not {quote(actions)}."
         )
-    return [world.actions.index(name) for name in names]
+    return [world.action_names.index(name) for name in names]
 
 
 def whole_number(label: Any) -> int | None:
@@ -32,8 +32,8 @@ def whole_number(label: Any) -> int | None:
 def action_of(world: AnyWorld, label: Any, required: bool = True) -> str | int | None:
     """The action's own name, or else the number that the caller gives it."""
     action = world.aliases.get(str(label).strip().lower(), whole_number(label))
-    if required and action not in (*world.actions, *range(len(world.actions))):
-        raise GridRLError(f"{quote(label)} is not an action. Use {', '.join(world.actions)}.")
+    if required and action not in (*world.action_names, *range(len(world.actions))):
+        raise GridRLError(f"{quote(label)} is not an action. Use {', '.join(world.action_names)}.")
     return action
 
 

@@ -34,7 +34,7 @@ def policy_table(
         table = _named_table(world, policy, seed)
     else:
         if isinstance(policy, list | tuple) and all(isinstance(row, str) for row in policy):
-            names = np.array(world.actions)[order]
+            names = np.array(world.action_names)[order]
             policy = [[names == world.aliases.get(arrow) for arrow in row] for row in policy]
         given = _probabilities(world, _numbers(policy), actions)
         table = world.by_state(given)[:, np.argsort(order)]
@@ -49,11 +49,11 @@ def policy_table(
 
 def fitting_policy(name: str, world: AnyWorld) -> str:
     """Always down has no meaning in a corridor, so uniform stands in for it there."""
-    return name if name in policy_names(world.actions) else "uniform"
+    return name if name in policy_names(world.action_names) else "uniform"
 
 
 def _named_table(world: AnyWorld, name: str, seed: int) -> Array:
-    model, actions = world.model, world.actions
+    model, actions = world.model, world.action_names
     certain = np.eye(len(actions))
     if name not in policy_names(actions):
         names = ", ".join(policy_names(actions))
@@ -82,7 +82,7 @@ def _probabilities(world: AnyWorld, array: Array, actions: Sequence[str] | None)
     if actions is None:
         raise GridRLError(
             "Say how this table numbers the actions, as in gridrl.evaluate(world, table, "
-            f"actions=order). gridrl's order is {world.actions}, and FrozenLake's is "
+            f"actions=order). gridrl's order is {world.action_names}, and FrozenLake's is "
             f"{FROZEN_LAKE_ACTIONS}. The result's .policy can be used wherever a policy is taken."
         )
     if is_numbered:
@@ -92,7 +92,7 @@ def _probabilities(world: AnyWorld, array: Array, actions: Sequence[str] | None)
 
 def behaviour_table(world: AnyWorld, behaviour: Any) -> Array:
     """The same probabilities in every state, from "uniform", a list, or a dict by action."""
-    actions = world.actions
+    actions = world.action_names
     if isinstance(behaviour, str):
         if behaviour.strip().lower() == "uniform":
             return policy_table(world, "uniform")

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gridrl.parameters import Choice
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import Cell
 from gridrl.worlds.grid.fields import Change
 from gridrl.worlds.grid.world import World
+from gridrl.worlds.tables.text import rows_in
+from gridrl.worlds.tables.world import MDP
 
 
 @dataclass(frozen=True)
 class Preset:
     title: str
     source: str
-    world: World
+    world: AnyWorld
     naming: str = "row-column"  # how the source names a cell; see grid/layout.py
     training: Mapping[str, Any] = field(default_factory=dict)  # its α and ε are for TD learners
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
@@ -34,6 +37,36 @@ def _barrier(row: str, after_steps: int, later_row: str) -> World:
     change = Change(after_steps, tuple(rows.format(later_row).split()))
     return _world(rows.format(row), {"G": 1}, change=change)
 
+
+_RACING_CAR = """
+cool  slow  cool        1      1
+cool  fast  cool        0.5    2
+cool  fast  warm        0.5    2
+warm  slow  cool        0.5    1
+warm  slow  warm        0.5    1
+warm  fast  overheated  1    -10
+"""
+_STUDENT = """
+Class 1, study,  Class 2, 1,   -2
+Class 1, scroll, Phone,   1,   -1
+Class 2, study,  Class 3, 1,   -2
+Class 2, sleep,  Asleep,  1,    0
+Class 3, study,  Asleep,  1,   10
+Class 3, pub,    Class 1, 0.2,  1
+Class 3, pub,    Class 2, 0.4,  1
+Class 3, pub,    Class 3, 0.4,  1
+Phone,   scroll, Phone,   1,   -1
+Phone,   quit,   Class 1, 1,    0
+"""
+_RECYCLING_ROBOT = """
+high  search    high  0.8   2
+high  search    low   0.2   2
+high  wait      high  1     1
+low   search    low   0.4   2
+low   search    high  0.6  -3
+low   wait      low   1     1
+low   recharge  high  1     0
+"""
 
 # The rules that a bare map can borrow.
 RULE_SETS: dict[str, dict[str, Any]] = {
@@ -247,6 +280,24 @@ PRESETS = {
         learners=("q_learning", "double_q"),
         exceptions={"mc_control": {"alpha": 0.1, "epsilon": 0.1}},
     ),
+    "racing-car": Preset(
+        "Racing car",
+        "UC Berkeley CS188",
+        MDP(rows_in(_RACING_CAR), "cool", gamma=0.5),
+        training={"episodes": 200, "max_steps": 20},
+    ),
+    "student": Preset(
+        "Student",
+        "After David Silver's lectures on reinforcement learning, lecture 2",
+        MDP(rows_in(_STUDENT), "Class 1", gamma=1),
+        training={"episodes": 1000, "max_steps": 100},
+    ),
+    "recycling-robot": Preset(
+        "Recycling robot",
+        _BOOK + "Example 3.3",
+        MDP(rows_in(_RECYCLING_ROBOT), "high", gamma=0.9),
+        training={"episodes": 500, "max_steps": 50},
+    ),
 }
 
 PRESET = Choice(
@@ -258,6 +309,6 @@ PRESET = Choice(
 )
 
 
-def preset(name: str = PRESET.default) -> World:
+def preset(name: str = PRESET.default) -> Any:
     """The textbook world of this name."""
     return PRESETS[PRESET.check(name)].world

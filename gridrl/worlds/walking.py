@@ -22,7 +22,7 @@ class Walker:
         self._sampler.on_step = self._stepped
 
     def start(self) -> State:
-        return self._world.states[self._sampler.start()]
+        return self._world.nonterminal[self._sampler.start()]
 
     def step(self, state: State, action: int) -> Move:
         model, s = self._sampler.model, self._world.index[state]
@@ -35,7 +35,7 @@ class Walker:
         return self.start() if move.next_state is None else move.next_state
 
     def _stepped(self, s: int, a: int, outcome: int) -> None:
-        self._move = self._world.move(self._world.states[s], a, outcome)
+        self._move = self._world.move(self._world.nonterminal[s], a, outcome)
 
 
 def drive(
@@ -60,7 +60,9 @@ def trajectory(
     """One episode under a named policy."""
     model, random, moves = world.model, Random(seed).random, list[Move]()
     sampler = Sampler(Phase.only(model), random, max_steps)
-    sampler.on_step = lambda s, a, outcome: moves.append(world.move(world.states[s], a, outcome))
+    sampler.on_step = lambda s, a, outcome: moves.append(
+        world.move(world.nonterminal[s], a, outcome)
+    )
     choose = following(as_lists(policy_table(world, policy), model.allowed), model.n_states, random)
     s = sampler.start()
     for _ in sampler.episode(s, choose(s), choose):
@@ -90,8 +92,8 @@ def paid_by(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
 
 def _rewards(world: AnyWorld, move: Move) -> list[float]:
     """What the world can pay for a move. None at all, if the move cannot happen."""
-    if move.state not in world.index or move.action not in world.actions:
+    if move.state not in world.index or move.action not in world.action_names:
         return []
-    outcomes = world.transitions(move.state, world.actions.index(move.action))
+    outcomes = world.transitions(move.state, world.action_names.index(move.action))
     ends = move.arrival, move.next_state
     return [row.reward for row in outcomes if (row.arrival, row.next_state) == ends]

@@ -23,11 +23,11 @@ ROOM = gridrl.World(["S.G", "...", "..."], {"G": {"reward": -1, "to": "end"}}, s
 def following(world, *rows):
     """The policy that has these first letters of actions, by cell."""
     letters = [action[0] for action in world.actions]
-    return np.eye(len(letters))[[letters.index(rows[r][c]) for r, c in world.states]]
+    return np.eye(len(letters))[[letters.index(rows[r][c]) for r, c in world.nonterminal]]
 
 
 def cells(world, chosen):
-    return {world.states[s] for s in np.flatnonzero(chosen)}
+    return {world.nonterminal[s] for s in np.flatnonzero(chosen)}
 
 
 def test_only_a_mistake_that_the_agent_meets_is_costly():

@@ -28,8 +28,8 @@ from tests.ui.apps import ROOT, button, number, opened, send, settings_of, text_
 
 def backed_up_by_hand(world, shown):
     """Q by state and action, from the rows of the Transitions tab."""
-    V = dict(zip(world.states, shown, strict=True)) | {None: 0}
-    rows = [[world.transitions(s, a) for a in range(len(world.actions))] for s in world.states]
+    V = dict(zip(world.nonterminal, shown, strict=True)) | {None: 0}
+    rows = [[world.transitions(s, a) for a in range(len(world.actions))] for s in world.nonterminal]
     return np.array(
         [[sum(p * (r + world.gamma * V[to]) for p, _, r, to in row) for row in s] for s in rows]
     )
@@ -50,11 +50,11 @@ def test_an_answer_worked_from_the_shown_values_is_right(ask, preset, sweep):
     Q, right = backed_up_by_hand(world, shown), world.actions.index("right")
     greedy = np.isclose(Q, Q.max(axis=1, keepdims=True), rtol=0, atol=1e-12)
     last = [world.actions[np.flatnonzero(row)[-1]] for row in greedy]
-    arrows = dict(zip(world.states, last, strict=True))
+    arrows = dict(zip(world.nonterminal, last, strict=True))
     signs = {"up": "^", "right": ">", "down": "v", "left": "<", None: "#"}
     grid = np.array([signs[arrows.get(cell)] for cell in world.places]).reshape(world.shape)
     for s in range(0, len(Q), 8) if "cell" in ASKS[ask].reads else [0]:
-        question.cell = world.states[s]
+        question.cell = world.nonterminal[s]
         answer = {
             "q": f"{Q[s, right]:.7f}",
             "action": last[s],

@@ -106,7 +106,7 @@ def test_an_ask_works_on_a_world_that_is_no_grid(name, monkeypatch):
     question, settings = released(name)
     settings.environment.driver, grid = "policy", settings.world
     if "cell" in ASKS[name].reads and name != "probability":
-        question.cell = grid.states[0]  # its key will be 0, and it is not the start
+        question.cell = grid.nonterminal[0]  # its key will be 0, and it is not the start
     on_grid = right_answer(question, settings)
 
     monkeypatch.setattr(Settings, "named_world", property(lambda settings: settings.world))

@@ -28,7 +28,7 @@ def outcomes(world, cell, action):
 def test_agrees_with_gymnasiums_tables(preset, name, actions):
     world, theirs = gridrl.preset(preset), gymnasium.make(name).unwrapped.P
     width = world.shape[1]
-    for row, column in world.states:
+    for row, column in world.nonterminal:
         for index, action in enumerate(actions.split()):
             expected = Counter()
             for chance, state, reward, ended in theirs[row * width + column][index]:

@@ -172,7 +172,7 @@ class GridScene(Overlay):
         ).astype({"shape": "category"})
         self.params["always_scaled"] = True
         row, column = np.divmod(model.cells[table.state], self.world.shape[1])
-        names = pd.Index(map(self.world.name, self.world.states))
+        names = pd.Index(map(self.world.name, self.world.nonterminal))
         actions = pd.Index([""] if of_states else self.world.actions)
         self._wedges = parts.iloc[table.action].assign(
             x=column + 0.5,

@@ -33,9 +33,9 @@ def q(of: Source) -> Quantity:
 def action(of: Source) -> Quantity:
     def right() -> set[str]:
         best = best_actions(of.result)[of.s]
-        return {of.world.actions[a] for a in np.flatnonzero(best)}
+        return {of.world.action_names[a] for a in np.flatnonzero(best)}
 
-    options = {name: name.capitalize() for name in of.world.actions}
+    options = {name: name.capitalize() for name in of.world.action_names}
     return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
 
 

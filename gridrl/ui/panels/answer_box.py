@@ -74,7 +74,7 @@ def _form(
         )
         text = st.text_area(
             "Answer",
-            placeholder=HINTS[of].format(actions=", ".join(world.actions)),
+            placeholder=HINTS[of].format(actions=", ".join(world.action_names)),
             height=150,
             max_chars=MAX_CHARACTERS,
             key=f"{scope}.check.answer",

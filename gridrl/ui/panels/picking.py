@@ -46,7 +46,7 @@ def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | N
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
     """The selected state. It begins on the start."""
-    return view.cell if view.cell in world.index else world.states[world.model.starts[0]]
+    return view.cell if view.cell in world.index else world.nonterminal[world.model.starts[0]]
 
 
 def state_picker(
@@ -61,5 +61,5 @@ def state_picker(
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
     """With their labels."""
-    allowed = [world.actions[a] for a in world.model.actions[world.index[state]]]
+    allowed = [world.action_names[a] for a in world.model.actions[world.index[state]]]
     return {action: world.layout.action_labels[action] for action in allowed}

@@ -11,7 +11,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import streamlit as st
 
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,8 +44,8 @@ def key_of(function: Callable[..., Any], *arguments: Any) -> str:
     def plain(value: object) -> Any:
         if isinstance(value, Ready):
             return value.extent
-        if isinstance(value, World):
-            return value.to_dict(), value.naming
+        if isinstance(value, AnyWorld):
+            return value.fingerprint, getattr(value, "naming", None)
         raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
     call = _source_digest(), function.__module__, function.__qualname__, arguments

@@ -104,10 +104,10 @@ class Session:
 
     def _restore(self, version: Version) -> None:
         settings = self.settings
-        if (version.world.map, version.preset) != (settings.world.map, settings.preset):
+        if (version.world.written, version.preset) != (settings.world.written, settings.preset):
             settings.environment.walk = []
         settings.environment.walk = walk_on(version.world, settings.environment.walk)
-        if _maps(version.world) != _maps(settings.world):
+        if version.world.written != settings.world.written:
             self.map_changes += 1
         settings.world, settings.preset, settings.painted, self.history.original, _ = version
 
@@ -152,10 +152,6 @@ class Session:
 
     def paint_policy(self, rows: list[str]) -> None:
         self._change(self._version()._replace(painted=" ".join(rows)))
-
-
-def _maps(world: World) -> tuple[object, ...]:
-    return world.map, world.change and world.change.map
 
 
 def start(settings: Settings) -> None:

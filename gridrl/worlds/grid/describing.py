@@ -64,9 +64,8 @@ def rules_sentence(world: "World") -> str:
     if world.bump_reward is not None:
         pay += f" and {number(world.bump_reward, sign='+')} a bump"
     timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
-    discount = "is not discounted" if world.gamma == 1 else f"is discounted by {world.gamma:.12g}"
     change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
-    rules = f"The agent {listed(clauses)}. {pay}{timing}, and the future {discount}."
+    rules = f"The agent {listed(clauses)}. {pay}{timing}, and the future {world.discounting}."
     paying = [s for s, kind in kinds_in_use(world).items() if kind.reward is not None]
     if paying and world.step_reward:
         roles = " or ".join(dict.fromkeys(f"{role(world, symbol)}'s" for symbol in paying))

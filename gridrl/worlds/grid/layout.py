@@ -4,6 +4,7 @@ from itertools import product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
+from gridrl.worlds.base import Layout
 from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, WALL, Position
 from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
 
@@ -21,32 +22,23 @@ class Landmark(NamedTuple):
     to: str | Position | None
 
 
-class GridLayout:
+class GridLayout(Layout):
     """A state is drawn at its (row, column), and an action as an arrow in its direction."""
 
+    world: "World"
+
     def __init__(self, world: "World") -> None:
-        self._world, self.shape, self.wind = world, world.shape, world.wind
+        super().__init__(world, *reversed(world.shape))
+        self.shape, self.wind = world.shape, world.wind
         self.naming = world.naming or _usual_naming(world)
-        self.height, self.width = self.shape  # in units of the room that a state takes
-
-    @property
-    def is_wide(self) -> bool:
-        """Whether it is too wide to be read beside another drawing."""
-        return self.width > max(2 * self.height, 5)
-
-    @property
-    def is_strip(self) -> bool:
-        """Whether it needs a page's whole width to show its numbers."""
-        return self.width > 12 * self.height
 
     @property
     def action_labels(self) -> dict[str, str]:
         """Words, or arrows where eight or nine words would not fit."""
-        actions = self._world.actions
+        actions = self.world.actions
         return {a: a.capitalize() if len(actions) <= 5 else ARROWS[a] for a in actions}
 
     def button(self, action: str) -> tuple[str, int, int]:
-        """An action's sign, and how far down and right of a keypad's centre it goes."""
         return ARROWS[action], *DIRECTIONS[action]
 
     def between(self, one: Position, other: Position) -> list[Position]:
@@ -57,7 +49,7 @@ class GridLayout:
 
     @property
     def counts(self) -> dict[str, int]:
-        world = self._world
+        world = self.world
         endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
         return {
             "States": world.model.n_states,
@@ -68,11 +60,11 @@ class GridLayout:
 
     @property
     def starts(self) -> list[Position]:
-        return self._world.find(START)
+        return self.world.find(START)
 
     @property
     def landmarks(self) -> list[Landmark]:
-        world, found = self._world, []
+        world, found = self.world, []
         for symbol, kind in kinds_in_use(world).items():
             text, reward = kind_text(world, symbol), reward_of(world, kind)
             found.append(Landmark(role(world, symbol), text, reward, world.find(symbol), kind.to))
@@ -105,5 +97,5 @@ def _usual_naming(world: "World") -> str:
     """That of the preset with the same map, so that cells are named as in its book."""
     from gridrl.worlds.presets import PRESETS  # which are worlds themselves
 
-    alike = [entry for entry in PRESETS.values() if entry.world.map == world.map]
+    alike = [entry for entry in PRESETS.values() if getattr(entry.world, "map", None) == world.map]
     return min(alike, key=lambda entry: entry.world != world).naming if alike else "row-column"

@@ -1,12 +1,10 @@
-"""Reading a world from a world file, or from a bare map as people type, paste or save it."""
+"""Reading a bare map as people type, paste or save it."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 from numbers import Real
-from os import PathLike
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
@@ -17,7 +15,6 @@ from gridrl.worlds.grid.fields import MAX_KINDS, check_rectangle
 from gridrl.worlds.grid.map_text import FLOORS, USUAL, cell_texts, title_advice
 from gridrl.worlds.grid.world import World
 
-MAX_BYTES = 1_000_000
 PLAIN = {"": FLOOR, ".": FLOOR, "_": FLOOR, "F": FLOOR, "#": WALL, "X": WALL, "S": START}
 LETTERS = {"G": Cell(1, "end"), "P": Cell(-1, "end"), "H": Cell(0, "end"), "C": Cell(-100, "start")}
 MEANINGS: dict[str, str | Cell] = {
@@ -56,47 +53,8 @@ class UnclearMapError(GridRLError):
         )
 
 
-def load(path: str | PathLike[str], legend: Legend | None = None) -> World:
-    """The world in a file: a world file, or a bare map. See `parse` for the legend."""
-    if not isinstance(path, str | PathLike):
-        raise GridRLError(f"{quote(path)} is not a path. Give the name of a file.")
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise GridRLError(f"Cannot read the file: {error}. Check its path.") from error
-    return parse(decode(content), legend)
-
-
-def decode(content: bytes) -> str:
-    _check_length(len(content))
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
-        raise GridRLError(
-            'The file is not UTF-8 text. Save it as UTF-8, which in Excel is "CSV UTF-8".'
-        ) from None
-
-
-def is_world_file(text: str) -> bool:
-    """A brace opens a world file, unless it opens an array as C writes it."""
-    return bool(re.match(r"\s*\{(?!\s*[{\d])", cleaned(text)))
-
-
-def parse(text: str, legend: Legend | None = None) -> World:
-    """The world in some text. A bare map gets the world file's default rules.
-
-    The legend says what a bare map's cells mean, as in {"%": "wall", 0: "floor", "$": 10}.
-    """
-    if not isinstance(text, str):
-        raise GridRLError(f"{quote(text)} is not text. Give a map such as 'S.G', or use load.")
-    _check_length(len(text[: MAX_BYTES + 1].encode(errors="replace")))
-    meanings = _checked_legend({} if legend is None else legend)
-    if is_world_file(text):
-        if meanings:
-            raise GridRLError('A world file explains itself under "cells". Leave the legend out.')
-        return World.from_dict(read_json(cleaned(text)))
-    grid, kinds = read_map(text, meanings, {})
+def parse_map(text: str, legend: Legend) -> World:
+    grid, kinds = read_map(text, _checked_legend(legend), {})
     return World(tuple(map("".join, grid)), kinds)
 
 
@@ -146,32 +104,6 @@ def symbol_for(kind: Cell, kinds: Mapping[str, Cell]) -> str:
     # Letters that a bare map gives no meaning come first, and then the rest of Latin.
     spare = (*"ABDEIJKLMNOQRTUVWYZabdeijklmnoqrtuvwyz", *map(chr, range(0x100, 0x250)))
     return next(symbol for symbol in spare if symbol not in kinds)
-
-
-def read_json(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise GridRLError(
-            f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}. "
-            "Check the quotes and commas there."
-        ) from None
-    except GridRLError:
-        raise
-    except (RecursionError, ValueError):
-        raise GridRLError("The JSON is nested too deeply, or a number is too long.") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise GridRLError(f"{quote(key)} is given twice. Keep one of them.")
-    return dict(pairs)
-
-
-def _check_length(size: int) -> None:
-    if size > MAX_BYTES:
-        raise GridRLError("The input is over the limit of 1 MB. A 64×64 map needs far less.")
 
 
 def _key(cell: str) -> str | float:

@@ -63,8 +63,8 @@ class GridModel(Model):
     def noisy(self) -> bool:
         return bool(self.probabilities.diagonal().min() < 1)
 
-    @lazy
-    def has_choice(self) -> Array:
+    @property
+    def acts(self) -> Array:
         return ~self.jumps
 
     @lazy

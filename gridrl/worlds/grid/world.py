@@ -1,27 +1,22 @@
 """A grid world: its map and rules, checked once and immutable afterwards."""
 
 import dataclasses
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gridrl.errors import GridRLError, quote
+from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Flag, Number, Parameter, reward_parameter
-from gridrl.worlds.base import GAMMA, AnyWorld, Move, Timeline
+from gridrl.worlds.base import FILE_VERSION, GAMMA, AnyWorld, Move, Timeline, check_fields
 from gridrl.worlds.grid import describing, features, fields
 from gridrl.worlds.grid.cells import ALIASES, DIRECTIONS, Cell, Position
 from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.grid.model import GridModel, model_of, phases_of
-
-FILE_VERSION = 1
 
 RULES: dict[str, Parameter] = {
     rule.name: rule
@@ -125,7 +120,7 @@ class World(AnyWorld):
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some fields of the world file changed."""
-        _check_field_names(changes)
+        check_fields(changes, _FIELDS)
         return dataclasses.replace(self, **changes)
 
     def after_change(self) -> "World":
@@ -146,7 +141,7 @@ class World(AnyWorld):
         return self.model.places
 
     @property
-    def states(self) -> list[Position]:
+    def nonterminal(self) -> list[Position]:
         return self.model.positions
 
     @property
@@ -237,17 +232,10 @@ class World(AnyWorld):
         if not isinstance(content, dict) or "map" not in content:
             raise GridRLError('The world file has no "map". Add one, such as "map": ["S.."].')
         given = dict(content)
-        version = given.pop("version", FILE_VERSION)
-        if version != FILE_VERSION:
-            raise GridRLError(
-                f"The world file has version {quote(version)}, and this gridrl reads version "
-                f"{FILE_VERSION}. Upgrade gridrl to open it."
-            )
-        _check_field_names(given)
+        check_fields(given, _FIELDS, given.pop("version", FILE_VERSION))
         return cls(**given)
 
     def to_dict(self) -> dict[str, Any]:
-        """The world file's content, with every rule spelled out."""
         content = {name: getattr(self, name) for name in _FIELDS}
         content["cells"] = {
             symbol: {key: value for key, value in cell._asdict().items() if value is not None}
@@ -256,41 +244,19 @@ class World(AnyWorld):
         content["change"] = self.change and self.change._asdict()
         return {"version": FILE_VERSION} | {k: v for k, v in content.items() if v is not None}
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2) + "\n"
-
-    def save(self, path: str | PathLike[str]) -> None:
-        try:
-            Path(path).write_text(self.to_json(), encoding="utf-8")
-        except (OSError, TypeError, ValueError) as error:
-            raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
+    @property
+    def written(self) -> object:
+        return self.map, self.change and self.change.map
 
     @lazy
-    def _source(self) -> str:
+    def fingerprint(self) -> str:
         return f"gridrl.World.from_dict({self.to_dict()!r})"
 
     def __repr__(self) -> str:
-        return self._source
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, World) and self._source == other._source
-
-    def __hash__(self) -> int:
-        return hash(self._source)
+        return self.fingerprint
 
     def __reduce__(self) -> tuple[Any, ...]:
         return World.from_dict, (self.to_dict(),), {"naming": self.naming}
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from gridrl import charts
-
-        return charts.world(self)._repr_mimebundle_(**options)
-
 
 _FIELDS = [item.name for item in dataclasses.fields(World) if not item.kw_only]
-
-
-def _check_field_names(given: Mapping[str, Any]) -> None:
-    for name in given:
-        if name not in _FIELDS:
-            raise GridRLError(f"A world has no field {quote(name)}. Use: {', '.join(_FIELDS)}.")

@@ -11,6 +11,7 @@ from gridrl.settings.views import EnvironmentView
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
+from gridrl.worlds import files
 from gridrl.worlds.grid import maps
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import RULE_SETS
@@ -39,7 +40,7 @@ def load(session: Session, view: EnvironmentView) -> None:
         st.button("Use this world", type="primary", on_click=_use, args=(session, view))
         st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
     with right:
-        if not maps.is_world_file(text):
+        if not files.is_world_file(text):
             control(view, EnvironmentView.rules, "buttons")
         if refusal := st.session_state.get("upload.refusal"):
             show.error(refusal)
@@ -53,8 +54,8 @@ def load(session: Session, view: EnvironmentView) -> None:
 
 def _world(text: str, view: EnvironmentView) -> World:
     asked_of, legend = st.session_state.get("legend", ("", {}))
-    world = maps.parse(text, legend if asked_of == text else {})
-    return world if maps.is_world_file(text) else world.replace(**RULE_SETS.get(view.rules, {}))
+    world = files.parse(text, legend if asked_of == text else {})
+    return world if files.is_world_file(text) else world.replace(**RULE_SETS.get(view.rules, {}))
 
 
 def _ask_for_legend(text: str) -> bool:
@@ -63,7 +64,7 @@ def _ask_for_legend(text: str) -> bool:
     st.session_state["legend"] = text, legend
     while True:  # an answer can raise a further question
         try:
-            maps.parse(text, legend)
+            files.parse(text, legend)
             return True
         except maps.UnclearMapError as error:
             if len(error.symbols) > MOST_QUESTIONS:
@@ -104,7 +105,7 @@ def _uploaded() -> None:
     st.session_state.pop("upload.refusal", None)
     if upload := st.session_state["upload"]:
         try:
-            st.session_state["map_text.pasted"] = maps.decode(upload.getvalue())
+            st.session_state["map_text.pasted"] = files.decode(upload.getvalue())
         except GridRLError as error:
             st.session_state["upload.refusal"] = str(error)
 

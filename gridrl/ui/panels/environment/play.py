@@ -78,7 +78,9 @@ def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]
         world, view = session.settings.world, session.settings.environment
         walk, at = drive(world, [], view.seed, walk_on(world, view.walk))
         if action in picking.allowed_actions(world, at):
-            view.walk = drive(world, [world.actions.index(action)], view.seed, walk)[0][:MAX_DRIVE]
+            view.walk = drive(world, [world.action_names.index(action)], view.seed, walk)[0][
+                :MAX_DRIVE
+            ]
 
     moves, at = drive(world, [], view.seed, walk_on(world, view.walk))
     components.pad(list(picking.allowed_actions(world, at)), step)
@@ -94,7 +96,7 @@ def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]
 
 
 def _by_policy(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]:
-    policy = among(view, EnvironmentView.policy, policy_names(world.actions))
+    policy = among(view, EnvironmentView.policy, policy_names(world.action_names))
     moves = trajectory(world, policy, control(view, EnvironmentView.seed), LONGEST_TRAJECTORY)
     return moves, moves[-1].next_state
 

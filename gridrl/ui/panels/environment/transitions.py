@@ -23,7 +23,7 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
     with right:
         allowed = picking.allowed_actions(world, state)
         action = among(view, EnvironmentView.action, allowed, "buttons", wrap=True)
-        rows = world.transitions(state, world.actions.index(action))
+        rows = world.transitions(state, world.action_names.index(action))
         lines = ["| Next state | Probability | Reward |", "|:-|-:|-:|"]
         for row in rows:
             lands = "terminal" if row.next_state is None else world.name(row.next_state)
@@ -41,7 +41,7 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
             partial(legend.exports, world),
         )
     with left:
-        picking.state_picker(view, _figure(world, state, world.actions.index(action)), world)
+        picking.state_picker(view, _figure(world, state, world.action_names.index(action)), world)
     notes.one_map_footnote(world)
     for _ in show.folded("The whole model", "environment.model"):
         columns = {"cell": "state", "move": "action", "next_cell": "next state"}

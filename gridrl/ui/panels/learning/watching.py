@@ -203,7 +203,7 @@ def _q_content(request: RunRequest) -> Content:
     a = int(run.by_state.policy[s].argmax())
     sentence = (
         f"Each {world.noun} holds an estimate for each action, with the greatest in bold. At "
-        f"{world.name(world.states[s])}, {world.actions[a]} is estimated at "
+        f"{world.name(world.nonterminal[s])}, {world.action_names[a]} is estimated at "
         f"**{number(run.by_state.q[s, a])}**, and its optimal value is "
         f"**{number(exact.by_state.q[s, a])}**."
     )

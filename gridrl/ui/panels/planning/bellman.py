@@ -106,11 +106,11 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         after = plans.planned(request, PlanRequest.after, sweep, sweep)
         found = _backup(request, after, state, sweep)
         with choose_action:
-            usual = world.actions[int(found.best.argmax())]
+            usual = world.action_names[int(found.best.argmax())]
             allowed = picking.allowed_actions(world, state)
             action = among(view, PlanningView.expanded, allowed, "buttons", usual=usual, wrap=True)
-        st.markdown(_working(found.result, state, world.actions.index(action)))
-    shown = shown_by(_content, request, after, state, sweep, world.actions.index(action))
+        st.markdown(_working(found.result, state, world.action_names.index(action)))
+    shown = shown_by(_content, request, after, state, sweep, world.action_names.index(action))
     grid, bars = shown.figures
     with top:
         show.headline(shown.sentence, shown.exports)
@@ -142,7 +142,7 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
             f"The backup of **{name}** averages its action values under the policy: {terms} = "
             f"**{fixed(total, max(digits, 2))}**."
         )
-    best = listed([result.world.actions[a] for a in np.flatnonzero(found.best)])
+    best = listed([result.world.action_names[a] for a in np.flatnonzero(found.best)])
     return (
         f"The backup of **{name}** takes its greatest action value: "
         f"**{fixed(np.nanmax(q), digits)}**, for **{best}**. "
@@ -159,7 +159,7 @@ def _working(result: Result, state: State, action: int) -> str:
         future = f"{world.gamma:.12g} × {_term(value, digits)}"
         lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
     total = fixed(result.by_state.q[world.index[state], action], digits)
-    return "\n".join([*lines, f"| **Sum** | **Q({world.actions[action]}) = {total}** |"])
+    return "\n".join([*lines, f"| **Sum** | **Q({world.action_names[action]}) = {total}** |"])
 
 
 def _term(value: float, digits: int) -> str:
@@ -170,7 +170,7 @@ def _linear_equation(world: AnyWorld, chain: Chain, s: int) -> str:
     row = chain.matrix()[[s]]
 
     def name(index: int) -> str:
-        return f"V({world.name(world.states[index]).strip('()')})"
+        return f"V({world.name(world.nonterminal[index]).strip('()')})"
 
     terms = [
         f"{number(world.gamma * probability)} {name(target)}"

@@ -22,7 +22,7 @@ from gridrl.worlds.grid.cells import ARROWS, Position
 
 def painted_rows(settings: Settings) -> list[str]:
     """The painted arrows, made to fit a world that was edited. The rest is its first action."""
-    (rows, columns), arrows = settings.world.shape, [ARROWS[a] for a in settings.world.actions]
+    (rows, columns), arrows = settings.world.shape, [ARROWS[a] for a in settings.world.action_names]
     lines = (settings.painted.split() + [""] * rows)[:rows]
     return [
         "".join(a if a in arrows else arrows[0] for a in line[:columns].ljust(columns))

@@ -1,0 +1,1 @@
+"""Any MDP, written as a table of named states and actions."""

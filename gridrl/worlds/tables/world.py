@@ -1,0 +1,219 @@
+"""Any finite MDP, from a table of its transitions. It is checked once, and immutable afterwards."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from gridrl.errors import GridRLError, quote
+from gridrl.lazy import lazy
+from gridrl.mdp.model import Array, SparseModel
+from gridrl.parameters import Number
+from gridrl.wording import counted, listed
+from gridrl.worlds.base import FILE_VERSION, GAMMA, AnyWorld, Layout, Move, State, check_fields
+from gridrl.worlds.names import Name, loosely, text_of
+from gridrl.worlds.tables.layout import layout_of
+from gridrl.worlds.tables.rows import SUM_TOLERANCE, Rows, numbered_rows, rows_of_arrays
+from gridrl.worlds.tables.text import rows_in
+
+FIELDS = ("rows", "start", "gamma", "states", "actions")
+
+
+@dataclass(frozen=True, eq=False)
+class TableModel(SparseModel):
+    arrivals: Array  # each outcome's next state among the names, which tell terminal states apart
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class MDP(AnyWorld):
+    """Rows are (state, action, next state, probability, reward). See docs/mdps.md."""
+
+    rows: Rows
+    start: Any  # a state, {state: probability}, or None for any that is not terminal
+    gamma: float
+
+    names_endings: ClassVar = True
+
+    def __init__(
+        self,
+        rows: Any,
+        start: Any = None,
+        gamma: float = GAMMA.default,
+        *,
+        states: Iterable[Name] = (),
+        actions: Iterable[Name] = (),
+    ) -> None:
+        """A state with no rows is terminal. `states` and `actions` set an order."""
+        if not isinstance(rows, Rows):
+            rows = numbered_rows(
+                rows_in(rows) if hasattr(rows, "to_csv") else rows, states, actions
+            )
+        vars(self).update(rows=rows, gamma=GAMMA.check(gamma))  # it is frozen
+        vars(self).update(start=self._checked_start(start))
+
+    @classmethod
+    def from_arrays(cls, P: Any, R: Any, gamma: float = GAMMA.default, start: Any = None) -> "MDP":
+        """From pymdptoolbox's P[a, s, s′], and R[s, a] or R[a, s, s′], dense or sparse."""
+        return MDP(rows_of_arrays(P, R), start, gamma)
+
+    def _checked_start(self, start: Any) -> Any:
+        if start is None:
+            return None
+        known = {loosely(state): state for state in self.nonterminal}
+
+        def state(given: Any) -> State:
+            if loosely(given) not in known:
+                raise GridRLError(
+                    f"The start, {quote(given)}, is not a state that has rows. "
+                    f"Those are {self.list_of(self.nonterminal)}."
+                )
+            return known[loosely(given)]
+
+        if not isinstance(start, Mapping):
+            return state(start)
+        chance = Number("A start's probability").check
+        shares = {state(given): chance(share) for given, share in start.items()}
+        if abs((total := sum(shares.values())) - 1) > SUM_TOLERANCE:
+            raise GridRLError(f"The starts' probabilities add up to {total:.7g}, not 1.")
+        return shares
+
+    def replace(self, /, **changes: Any) -> Self:
+        """A copy with another `start`, `gamma` or `rows`."""
+        check_fields(changes, FIELDS[:3])
+        return type(self)(**{"rows": self.rows, "start": self.start, "gamma": self.gamma} | changes)
+
+    # Names
+
+    @property
+    def states(self) -> tuple[State, ...]:
+        """The terminal ones too."""
+        return self.rows.states
+
+    places = states
+
+    @property
+    def actions(self) -> tuple[Name, ...]:
+        return self.rows.actions
+
+    @lazy
+    def slots(self) -> Array:
+        return np.flatnonzero(np.bincount(self.rows.state))
+
+    @lazy
+    def nonterminal(self) -> list[State]:
+        return [self.states[slot] for slot in self.slots.tolist()]
+
+    @property
+    def terminal_states(self) -> list[State]:
+        return [state for state in self.states if self.ends_in(state)]
+
+    def ends_in(self, place: State) -> bool:
+        return place not in self.index
+
+    def view(self, by_state: Array, slots: Array | None = None) -> Array:
+        """A terminal state is worth 0, and allows no action."""
+        table = super().view(by_state, slots)
+        if table.ndim > 1 and table.dtype.kind == "f":
+            table[np.setdiff1d(np.arange(len(table)), self.slots, assume_unique=True)] = np.nan
+        return table
+
+    # What happens in it
+
+    @property
+    def model(self) -> TableModel:
+        return _model_of(self)
+
+    @property
+    def layout(self) -> Layout:
+        return _layout_of(self)
+
+    def move(self, state: State, a: int, outcome: int) -> Move:
+        model, s = self.model, self.index[state]
+        action = model.actions[s][a]
+        taken = model.span(s, action).start + outcome
+        to = self.states[arrival] if (arrival := model.arrivals[taken]) >= 0 else None
+        reward = model.outcome_rewards[taken].item()
+        return self.given_move(state, self.action_names[action], reward, to)
+
+    def given_move(self, state: State, action: str | None, reward: float, to: State) -> Move:
+        return Move(state, action or "", action or "", to, reward, to if to in self.index else None)
+
+    def describe(self) -> str:
+        model, endings = self.model, self.terminal_states
+        size = counted(len(self.states), "state")
+        size += f" and {counted(len(self.actions), 'action')}" * bool(model.has_choice.any())
+        starts = [self.nonterminal[s] for s in model.starts]
+        begins = "any state" if self.start is None else self.list_of(starts, 3)
+        clauses = [f"An episode starts in {'one of ' * isinstance(self.start, dict)}{begins}"]
+        if endings:
+            noun = "state is" if len(endings) == 1 else "states are"
+            clauses.append(f"the terminal {noun} {self.list_of(endings)}")
+        elif not model.can_end:
+            clauses.append("never ends")
+        return f"There are {size}. {listed(clauses)}. The future {self.discounting}."
+
+    # Its file
+
+    @property
+    def written(self) -> str:
+        return self.rows.digest
+
+    @lazy
+    def fingerprint(self) -> str:
+        return f"{self.rows.digest} {self.start!r} {self.gamma!r}"
+
+    def to_dict(self) -> dict[str, Any]:
+        start = self.start
+        if isinstance(start, dict):  # JSON's keys are text
+            start = {text_of(state): share for state, share in start.items()}
+        fields = self.rows.named(), start, self.gamma, self.states, self.actions
+        return {"version": FILE_VERSION} | dict(zip(FIELDS, fields, strict=True))
+
+    def to_json(self) -> str:
+        """With a line for each row."""
+        content = self.to_dict()
+        rows = ",\n".join(f"    {json.dumps(row)}" for row in content.pop("rows"))
+        fields = "".join(f'  "{name}": {json.dumps(value)},\n' for name, value in content.items())
+        return f'{{\n{fields}  "rows": [\n{rows}\n  ]\n}}\n'
+
+    def __repr__(self) -> str:
+        sizes: Sequence[Any] = self.states, self.actions, self.rows
+        return "<MDP: {} states, {} actions, {} rows, gamma {}>".format(
+            *map(len, sizes), self.gamma
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MDP, (self.rows, self.start, self.gamma)
+
+
+# Models are kept here and not on their worlds, of which each visitor holds many.
+@lru_cache(maxsize=3)
+def _model_of(world: MDP) -> TableModel:
+    rows, n_states, n_actions = world.rows, len(world.slots), len(world.actions)
+    number = np.full(len(rows.states) + 1, n_states)  # every way to end is the one terminal state
+    number[world.slots] = np.arange(n_states)
+    pairs = number[rows.state] * n_actions + rows.action
+    order = np.argsort(pairs, kind="stable")
+    order = order[rows.probability[order] > 0]
+    allowed = np.zeros((n_states, n_actions), bool)
+    allowed.flat[pairs] = True
+    start = np.ones(n_states)
+    if world.start is not None:
+        shares = world.start if isinstance(world.start, dict) else {world.start: 1.0}
+        start = np.array([shares.get(state, 0.0) for state in world.nonterminal])
+    return TableModel(
+        world.gamma,
+        start / start.sum(),
+        allowed,
+        probabilities=(rows.probability / rows.totals)[order],
+        next_states=number[rows.next_state[order]],
+        outcome_rewards=rows.reward[order],
+        pairs=pairs[order],
+        arrivals=rows.next_state[order],
+    )
+
+
+_layout_of = lru_cache(maxsize=8)(layout_of)
