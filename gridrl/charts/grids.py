@@ -23,6 +23,8 @@ from gridrl.mdp.model import Array
 from gridrl.wording import fixed
 from gridrl.worlds.base import AnyWorld, Move, State
 
+MOST_BARS = 9
+
 
 def _value_scene(
     result: Result, title: str = "", span: Span | None = None, exact: Result | None = None
@@ -84,7 +86,7 @@ def _by_state(array: ArrayLike, world: AnyWorld | None) -> tuple[AnyWorld, Array
     except (TypeError, ValueError):
         table = np.zeros(0)
     if table.ndim != 2 or not table.size:
-        raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a cell.")
+        raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a state.")
     world = world or bare_floor(*table.shape)
     if table.shape not in (world.shape, (1, len(world.places))):
         raise GridRLError(f"The array has shape {table.shape}, and the map has {world.shape}.")
@@ -139,7 +141,7 @@ def q_span(result: Result, span: Span | None = None) -> Span:
 
 
 def action_values(result: Result, title: str = "", *, span: Span | None = None) -> Figure:
-    """Q, with a triangle for each action."""
+    """Q, with a number for each allowed action."""
     scene, tables = scene_of(result.world, title), result.by_state
     rows = estimate_rows(result.world, tables.q, ~np.isnan(tables.known_values))
     scene.estimates(rows, span or q_span(result), "Q")
@@ -166,7 +168,7 @@ def landings(world: AnyWorld, state: State, action: int) -> Figure:
         target = next_state if leaves_by_jump else arrival
         chances[target] = chances.get(target, 0) + probability
     scene = scene_of(world)
-    scene.chances(state, chances)
+    scene.chances(state, chances, action)
     return scene.figure()
 
 
@@ -174,15 +176,18 @@ def backup(result: Result, title: str, state: State, action: int, decimals: int)
     """A result's values, with those marked that the backup of one action reads."""
     scene = _value_scene(result, title)
     scene.params["decimals"] = decimals
-    scene.branches(state, result.world.transitions(state, action))
+    scene.branches(state, result.world.transitions(state, action), action)
     return scene.figure()
 
 
 def action_bars(result: Result, state: State, best: Array, expanded: int, decimals: int) -> Figure:
-    """One state's action values. The best are named, and the expanded one stands out."""
+    """One state's action values. The best are named, and the expanded one stands out.
+
+    Of many actions, only that one and the highest are drawn.
+    """
     s = result.world.index[state]
-    actions = result.world.model.actions[s]
-    q = result.by_state.q[s]
+    q, allowed = result.by_state.q[s], result.world.model.actions[s]
+    actions = sorted(sorted(allowed, key=lambda a: (a != expanded, -q[a]))[:MOST_BARS])
     finite = q[np.isfinite(q)]
     low, high = min(finite.min(initial=0), 0), max(finite.max(initial=0), 0)
     table = pd.DataFrame({
@@ -197,7 +202,12 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
 @cache
 def _bar_layout(actions: int) -> Spec:
     names = alt.Axis(
-        labelFontSize=15, labelColor=palette.TEXT, ticks=False, domain=False, labelPadding=8
+        labelFontSize=15,
+        labelColor=palette.TEXT,
+        ticks=False,
+        domain=False,
+        labelPadding=8,
+        labelLimit=130,
     )
     y = alt.Y("action:N", sort=None, title=None, axis=names)
     bars = alt.Chart(alt.NamedData("bars")).encode(y=y)

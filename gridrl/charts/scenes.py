@@ -8,14 +8,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridrl.charts.grid.scene import GridScene
+from gridrl.charts.named.graph import GraphScene
+from gridrl.charts.named.listing import ListScene
 from gridrl.charts.palette import Span
 from gridrl.exact.chains import reachable
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.grid.layout import GridLayout
+from gridrl.worlds.tables.layout import GraphLayout, ListLayout
 
-Scene = GridScene
-_SCENES = {GridLayout: GridScene}
+Scene = GridScene | GraphScene | ListScene
+_SCENES: dict[type, type[Scene]] = {
+    GridLayout: GridScene,
+    GraphLayout: GraphScene,
+    ListLayout: ListScene,
+}
 
 
 def scene_of(world: AnyWorld, title: str = "", seen: set[State] | None = None) -> Scene:

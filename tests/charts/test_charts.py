@@ -7,7 +7,7 @@ import gridrl
 from gridrl import charts
 from gridrl.charts import curves, grids, playback, run_curves, updates
 from gridrl.charts.figure import line_text
-from gridrl.charts.grid.spec import INFINITE
+from gridrl.charts.layers import INFINITE
 from gridrl.charts.scenes import shared_span
 from gridrl.worlds.grid.describing import role
 from tests.helpers import world_of

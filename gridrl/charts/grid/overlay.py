@@ -1,31 +1,17 @@
-"""Lines, marks and labels to draw over a grid, gathered into the layout's tables."""
+"""Lines, marks and labels to draw over a grid."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import atan2, degrees, dist
 from typing import Any
 
-import numpy as np
-
 from gridrl.charts import palette
+from gridrl.charts.overlay import NUMBERED_PAIRS, Overlay
 from gridrl.wording import number
 from gridrl.worlds.base import Move, Transition
 from gridrl.worlds.grid.cells import DIRECTIONS
 
 Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
-
-ALWAYS = {"first": 0.0, "last": 1e9}  # the frames in which a row is drawn
-NUMBERED_PAIRS = 9  # of a queue
-# Sizes and widths are in cells. `least` is the smallest cell, in pixels, on which a row is drawn.
-_FIELDS: dict[str, dict[str, Any]] = {
-    "bands": {"shape": "", "colour": "", "width": 0.0},
-    "lines": {"x2": 0.0, "y2": 0.0, "colour": palette.ACCENT, "width": 0.05, "opacity": 1.0},
-    "marks": {
-        "shape": "circle", "size": 0.3, "angle": 0.0, "fill": "transparent",
-        "stroke": "transparent", "opacity": 1.0, "least": 0.0,
-    },
-    "labels": {"text": "", "size": 0.0, "colour": palette.INK, "dx": 0.0, "dy": 0.0, "least": 0.0},
-}  # fmt: skip
 
 
 def _ahead(move: Move) -> Point:
@@ -34,12 +20,14 @@ def _ahead(move: Move) -> Point:
     return move.state[0] + down, move.state[1] + right
 
 
-class Overlay:
-    def __init__(self) -> None:
-        self.rows: dict[str, list[dict[str, Any]]] = {name: [] for name in _FIELDS}
+class GridOverlay(Overlay):
+    fields = Overlay.fields | {
+        "bands": {"shape": "", "colour": "", "width": 0.0},
+        "lines": {"x2": 0.0, "y2": 0.0, "colour": palette.ACCENT, "width": 0.05, "opacity": 1.0},
+    }
 
     def _add(self, table: str, at: Point, fields: dict[str, Any]) -> None:
-        self.rows[table].append({"x": at[1] + 0.5, "y": at[0] + 0.5} | fields)
+        self.add(table, complex(at[1] + 0.5, at[0] + 0.5), **fields)
 
     def mark(self, at: Point, **fields: Any) -> None:
         self._add("marks", at, fields)
@@ -111,7 +99,9 @@ class Overlay:
         self.mark(at, shape=palette.ICONS["tag"], size=0.66, fill=palette.ACCENT)
         self.label(at, text, size=min(0.3, 1.1 / len(text)), colour=palette.PAPER, least=24)
 
-    def chances(self, cell: Point, chances: Mapping[Point, float]) -> None:
+    def chances(
+        self, cell: Point, chances: Mapping[Point, float], action: int | None = None
+    ) -> None:
         """Arrows to where a cell can lead, as thick as they are likely."""
         for target, chance in chances.items():
             if target != cell:
@@ -120,7 +110,7 @@ class Overlay:
             self.label(target, number(chance, 2), size=0.22, least=36)
         self.outline(cell)
 
-    def branches(self, cell: Point, transitions: Sequence[Transition]) -> None:
+    def branches(self, cell: Point, transitions: Sequence[Transition], action: int) -> None:
         """As `chances`, but kept to the edges of cells, which have numbers in them."""
         for probability, arrival, _, next_state in transitions:
             if next_state is not None:
@@ -140,18 +130,3 @@ class Overlay:
             self.mark(at, size=0.3 if numbered else 0.12, fill=palette.MARKED, **fields)
             if numbered:
                 self.label(at, str(place), size=0.2, colour=palette.PAPER, least=30, **fields)
-
-    def limit(self, **frames: float) -> None:
-        """Sets the `first` or `last` frame of all that has been drawn."""
-        self.rows = {name: [row | frames for row in rows] for name, rows in self.rows.items()}
-
-    def tables(self, *under: "Overlay") -> dict[str, Any]:
-        """This overlay, drawn on top of others."""
-        tables = {}
-        for name, fields in _FIELDS.items():
-            rows = [row for overlay in (*under, self) for row in overlay.rows[name]]
-            tables[name] = {
-                key: np.array([row.get(key, default) for row in rows], type(default))
-                for key, default in ({"x": 0.0, "y": 0.0} | fields | ALWAYS).items()
-            }
-        return tables

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from math import atan2
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from gridrl.charts import palette
+from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.grid import travel
-from gridrl.charts.grid.overlay import ALWAYS, Overlay
-from gridrl.charts.grid.spec import COSTLY_BIT, INFINITE, LEVELS, MARK_BIT, NUMBER_CELL, grid_figure
+from gridrl.charts.grid.overlay import GridOverlay
+from gridrl.charts.grid.spec import CANVAS_CELLS, COSTLY_BIT, LEVELS, MARK_BIT, VALUES, WEDGES
 from gridrl.charts.grid.terrain import Terrain, legend_of
+from gridrl.charts.layers import INFINITE, NUMBER_CELL
 from gridrl.charts.mistakes import Mistakes, mistakes
+from gridrl.charts.overlay import frames_shown
 from gridrl.charts.palette import LegendEntry, Span
+from gridrl.charts.scene import BaseScene
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array, evenly
 from gridrl.worlds.base import AnyWorld
@@ -35,16 +38,15 @@ def _wedge(action: str, moves: int) -> tuple[str, float, float]:
     return palette.polygon(list(points), atan2(down, right)), right * 0.275, down * 0.34
 
 
-class GridScene(Overlay):
+class GridScene(BaseScene, GridOverlay):
     """Its arrays are by state of the world in their frame. A state's key is its place here."""
 
+    world: World
+
     def __init__(self, world: AnyWorld, title: str, seen: set[Position] | None) -> None:
-        super().__init__()
-        self.world, self.title = cast(World, world), title
-        self.params: dict[str, Any] = {"bottom": 42 if self.world.wind and seen is None else 22}
-        self._columns: dict[str, Array] = {}
+        super().__init__(world, title, seen)
+        self.params["bottom"] = 42 if self.world.wind and seen is None else 22
         self._wedges: pd.DataFrame | None = None
-        self._seen = seen
         self._later: World | None = None
 
     def worlds(self, frames: Sequence[AnyWorld]) -> None:
@@ -68,34 +70,6 @@ class GridScene(Overlay):
 
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
-
-    def verdict(self, phrases: Sequence[str], colour: str) -> None:
-        """What the title goes on to say, and the colour that its subject has elsewhere."""
-        self.params |= {"verdict": list(phrases), "own_colour": colour}
-
-    def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
-        """The values in each frame. NaN is drawn as unknown."""
-        self._add_column("v", (values.clip(-INFINITE, INFINITE) for values in frames))
-        self.params["whole"] = all((np.isnan(g) | (g == g.round())).all() for g in frames)
-        self._colour_scale(span, title)
-
-    def _colour_scale(self, span: Span, title: str) -> None:
-        low, high = span
-        if low < 0 < high:  # one side may be stretched, but only so far
-            domain = [min(low, -high / 3), 0, max(high, -low / 3)]
-        else:  # one sign: start a little way into that side's colour
-            room = max(abs(low), abs(high)) if high - low < 1e-9 * abs(high) else high - low
-            room = room or 1.0
-            near = max(0, low - room / 4) if low >= 0 else min(0, high + room / 4)
-            # The other colour is kept out of reach, so that orange always means a loss.
-            domain = [-1e30, near, max(high, near + room)]
-            if low < 0:
-                domain = [min(low, near - room), near, 1e30]
-        low = low if abs(low) > 1e-4 * abs(high) else 0  # or the scale's label is all zeros
-        self.params |= {"domain": domain, "span_low": low, "span_high": high, "scale_title": title}
-
-    def changes(self, frames: Sequence[Array]) -> None:
-        self._add_column("d", (change.clip(-INFINITE, INFINITE) for change in frames))
 
     def arrows(
         self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
@@ -129,7 +103,6 @@ class GridScene(Overlay):
         colour: str,
         optima: Sequence[Result] = (),
     ) -> None:
-        """For each frame, a policy's arrows over a band where it travels, and its mistakes."""
         self.arrows(arrows)
         for frame, policy in enumerate(policies):
             frames = {"first": frame, "last": frame + 1} if len(policies) > 1 else {}
@@ -143,11 +116,6 @@ class GridScene(Overlay):
         ])  # fmt: skip
         if len(self.world.places) > CROWDED:
             self.params["arrow_cell"] = NUMBER_CELL
-
-    def optimum(self, optima: Sequence[Result]) -> None:
-        """As `policy`, where the band follows all the tied actions alike."""
-        arrows = [optimum.by_state.arrows for optimum in optima]
-        self.policy(list(map(evenly, arrows)), arrows, palette.OPTIMUM)
 
     def optimal_routes(self, optimum: Result) -> None:
         """Shades them in place of the values, unless the grid is crowded."""
@@ -183,16 +151,11 @@ class GridScene(Overlay):
             colour=pd.Categorical(table.get("colour", [""] * len(table))),
             name=pd.Categorical.from_codes(table.state, names),
             move=pd.Categorical.from_codes(table.action, actions),
-            **{
-                key: np.nan_to_num(np.asarray(table.get(key, end), float), nan=end)
-                for key, end in ALWAYS.items()
-            },
+            **frames_shown(table),
         )
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
-        """With a caption for each frame, the figure can be played. It opens on the last."""
-        (rows, columns), frames = self.world.shape, len(captions)
-        opening %= frames or 1
+        rows, columns = self.world.shape
         filled, wedged = "v0" in self._columns, self._wedges is not None
         row, column = np.indices(self.world.shape, np.int16).reshape(2, -1)
         cells, terrains = {"row": row, "column": column}, []
@@ -210,4 +173,6 @@ class GridScene(Overlay):
         if self._wedges is not None:
             data["wedges"] = self._wedges.reset_index(drop=True)
         settings = self.params | {"rows": rows, "columns": columns}
-        return grid_figure(self.title, settings, data, captions, opening)
+        on_canvas = bool(captions) and rows * columns > CANVAS_CELLS
+        kind = WEDGES if wedged else VALUES
+        return template.filled(kind, self.title, settings, data, captions, opening, on_canvas)

@@ -5,8 +5,9 @@ from itertools import product
 import numpy as np
 
 from gridrl.charts import palette
-from gridrl.charts.grid.overlay import Overlay
-from gridrl.charts.grid.spec import ARROW_CELL, NUMBER_CELL
+from gridrl.charts.grid.overlay import GridOverlay
+from gridrl.charts.grid.spec import ARROW_CELL
+from gridrl.charts.layers import NUMBER_CELL
 from gridrl.charts.palette import LegendEntry
 from gridrl.wording import number
 from gridrl.worlds.grid.cells import FLOOR, Position
@@ -38,7 +39,7 @@ def legend_of(world: World) -> list[LegendEntry]:
     return entries
 
 
-class Terrain(Overlay):
+class Terrain(GridOverlay):
     def __init__(self, world: World, valued: bool, busy: bool, seen: set[Position] | None) -> None:
         """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
         super().__init__()
