@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from io import StringIO
 from math import inf
 from typing import Any
 
@@ -22,6 +23,7 @@ UNCLEAR_COMMA = re.compile(r"\W?[1-9]\d{0,2},\d{3}")  # 1,250 may be over a thou
 
 _WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
 _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
+_GUARD = re.compile(r"^'(?=\s*[-+=@])")
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
 
 
@@ -70,6 +72,11 @@ def table_rows(table: Any) -> Rows:
     return [split(line, separator) for line in lines]
 
 
+def table_text(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(text := StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
 def is_ruled(line: str) -> bool:
     """Whether a line is like the one under a Markdown table's header."""
     return set(line) <= set("-+|:= ") and bool(re.search(r"---|:-|-:|\|--?\|", line))
@@ -99,7 +106,13 @@ def split(line: str, separator: str) -> list[str]:
         entries = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise GridRLError(f"{quote(line)} cannot be read as a row: {error}.") from None
-    return [entry.strip() for entry in entries]
+    return [_GUARD.sub("", entry.strip()) for entry in entries]
+
+
+def as_text(entry: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula. `split` takes it off."""
+    is_formula = isinstance(entry, str) and _GUARD.match(f"'{entry}") and number_in(entry) is None
+    return f"'{entry}" if is_formula else entry
 
 
 def nested(source: str) -> list[Any]:

@@ -3,7 +3,6 @@
 from random import Random
 
 import gridrl
-from gridrl.mdp.model import SparseModel
 
 GOAL = {"reward": 1, "to": "end"}
 PIT = {"reward": -1, "to": "end"}
@@ -60,8 +59,8 @@ def outcomes_of(world):
     ]
 
 
-def any_model(seed):
-    """A bare model with uneven starts and each state's own actions, and its `outcomes_of`."""
+def any_mdp(seed):
+    """An MDP with uneven starts and each state's own actions, and its `outcomes_of`."""
     draw = Random(seed)
     size, rewards = draw.randint(1, 5), [-2, -1, -0.25, 0, 0, 0, 0.5, 1]
     targets = range(size + (draw.random() < 0.8))  # some models never end
@@ -82,7 +81,29 @@ def any_model(seed):
     draw.shuffle(rows)
     weights = [draw.choice([0, 1, 3]) for _ in range(size - 1)] + [2]
     start = [weight / sum(weights) for weight in weights]
-    return SparseModel.of(rows, start, draw.choice([0, 0.5, 0.875, 1, 1, 1])), outcomes
+    return numbered_mdp(rows, start, draw.choice([0, 0.5, 0.875, 1, 1, 1])), outcomes
+
+
+# Names that Markdown, maths, HTML, Vega, Python or a spreadsheet would take for their own.
+AWKWARD = gridrl.MDP(
+    [
+        ("**$x$**", "=SUM(A1)", "<b>a|b</b>", 0.5, 1),
+        ("**$x$**", "=SUM(A1)", 0, 0.5, -1),
+        ("**$x$**", "[a](www.b.c)", None, 1, 0.25),
+        ("<b>a|b</b>", "=SUM(A1)", 'it\'s "over" \\', 1, 2),
+        (0, ":red[datum.x]", (1, 2), 1, 0),
+        ((1, 2), "[a](www.b.c)", "**$x$**", 1, -1),
+    ],
+    start="**$x$**",
+    gamma=0.9,
+)
+
+
+def numbered_mdp(rows, start, gamma):
+    """States are 0, 1, ..., and the next number is the end. Actions are a0, a1, ..."""
+    states, actions = range(len(start)), [f"a{a}" for a in range(max(row[1] for row in rows) + 1)]
+    named = [(s, actions[a], to if to in states else None, p, r) for s, a, to, p, r in rows]
+    return gridrl.MDP(named, dict(enumerate(start)), gamma, states=states, actions=actions)
 
 
 def winding_maze(side, **rules):

@@ -81,7 +81,7 @@ def test_the_table_of_folders_has_them_all_in_import_order():
 
 
 def test_every_public_name_is_used_in_an_example_that_runs():
-    code = "\n".join(blocks("api.md", "python") + blocks("architecture.md", "python"))
+    code = "\n".join(code for name in DOCS for code in blocks(name, "python"))
     nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Attribute)]
     used = {node.attr for node in nodes if ast.unparse(node.value) == "gridrl"}
     assert set(gridrl.__all__) - used == set()

@@ -1,6 +1,5 @@
 """What an answer's entries mean: numbers with their rounding, or a choice of actions."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +11,8 @@ from gridrl.mdp.model import Array
 from gridrl.reading import number_and_decimals, number_in, with_decimal_points
 from gridrl.wording import in_e_notation
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.names import loosely
+from gridrl.worlds.numbering import named_actions
 
 
 class Answer(NamedTuple):
@@ -34,7 +35,7 @@ def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
     typed = all(isinstance(entry, str) for entry in given.flat)
     texts = [str(int(e) if isinstance(e, bool | np.bool_) else e).strip() for e in given.flat]
     entries: Array = np.array(with_decimal_points(texts), object).reshape(given.shape)
-    acting = np.broadcast_to(world.view(world.model.has_choice)[..., None], entries.shape)
+    acting = np.broadcast_to(world.view(world.model.acts)[..., None], entries.shape)
     marks, used = set(world.symbols), set(entries[acting]) if given.shape[-1] == 1 else set()
     for index, entry in np.ndenumerate(entries):
         is_number = number_in(entry) is not None
@@ -42,14 +43,15 @@ def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
         if not acting[index]:  # it may hold anything. What can be read shows an upside-down answer.
             readable = is_number if of != "policy" else entry in used
             entries[index] = entry if readable else ""
-        if is_blank and not (of == "policy" and entry.lower() in world.aliases):
+        if is_blank and not (of == "policy" and loosely(entry) in world.aliases):
             entries[index] = ""
     if of != "policy":
         return Answer(of, *_numbers(entries, typed), numbered)
     if given.shape[-1] > 1:
         weights, rounding = _probabilities(entries, typed)
     else:
-        numbered = all(number_in(entry) is not None for entry in entries.flat if entry)
+        texts = [entry for entry in entries.flat if entry]
+        numbered = all(number_in(t) is not None and loosely(t) not in world.aliases for t in texts)
         weights = (_numbered_actions if numbered else _named_actions)(entries[..., 0], world)
         rounding = np.zeros(weights.shape)
     totals = weights.sum(axis=-1, keepdims=True)
@@ -91,7 +93,7 @@ def _probabilities(entries: Array, typed: bool) -> tuple[Array, Array]:
     if (chances < 0).any() or not (shared_out | marked).all():
         raise GridRLError(
             "A policy with a number for each action needs probabilities that sum to 1 in each "
-            "cell. If these are action values, check them as Q."
+            "state. If these are action values, check them as Q."
         )
     return chances, np.where(marked, 0, rounding)
 
@@ -108,18 +110,15 @@ def _numbered_actions(entries: Array, world: AnyWorld) -> Array:
 def _named_actions(entries: Array, world: AnyWorld) -> Array:
     """True for each action that an entry names. Ties stand together, as in ↑→ or up/right."""
     signs = {entry.lower() for entry in entries.flat if len(entry) == 1} & world.aliases.keys()
-    if "s" in signs and signs - set("nesw·"):
+    if "s" in signs and world.aliases["s"] == "down" and signs - set("nesw·"):
         raise GridRLError('"S" could mean south, stay or the start. Write that cell as the others.')
     chosen = np.zeros((*entries.shape, len(world.actions)), bool)
     for index, entry in np.ndenumerate(entries):
-        words = re.findall(r"[^\s/,]+", entry.lower())
-        parts = [part for word in words for part in ([word] if word in world.aliases else word)]
-        named = {world.aliases.get(part) for part in parts}
+        named = set(named_actions(world, entry))
         if named <= set(world.action_names):
             chosen[index] = [action in named for action in world.action_names]
-        elif number_in(entry) is None and entry != "·":
+        elif (number_in(entry) is None or len(world.shape) == 1) and entry != "·":
             raise GridRLError(
-                f"{quote(entry)} is not an action here. Use arrows, ^ > v <, letters, or the words "
-                f"{', '.join(world.action_names)}."
+                f"{quote(entry)} is not an action here. Use {', '.join(world.action_names[:12])}."
             )
     return chosen

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gridrl.checking.named_lines import named_entries
 from gridrl.errors import GridRLError, quote
 from gridrl.mdp.model import Array
 from gridrl.reading import Rows, column_names, columns_of, list_rows, number_in, table_rows
 from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.numbering import action_of, place_reader, whole_number
+from gridrl.worlds.names import loosely
+from gridrl.worlds.numbering import PlaceReader, action_of, whole_number
 
 BLANKS = {"", "nan", "none", "wall", "end", "exit", "goal", "terminal", "--", *"#.-–—_?*xtgo■█"}
 _ALIASES = {"col": "column", "cell": "state", "a": "action", "policy": "action"}
@@ -21,6 +23,10 @@ _ALIASES |= dict.fromkeys(("index", "level0", "level1", "level2", "unnamed:0"), 
 _HEADER = "A header needs row and column, or state, and then value, action or each action's name."
 
 Pairs = Iterable[tuple[Any, Any]]  # a label, and its entry or its entries by action
+
+
+class _Nth(int):
+    """An action that is given by its place in a list, as its name may be another number."""
 
 
 def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
@@ -35,7 +41,11 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
         array = np.array(answer, object)
         if array.ndim not in (1, 2, 3) or not array.size:
             raise GridRLError(f"{quote(answer)} is not an answer. Give an array, a dict or text.")
-        if array.ndim > 1 or not all(isinstance(line, str) for line in array):
+        if (
+            array.ndim > 1
+            or array.shape == world.shape
+            or not all(isinstance(line, str) for line in array)
+        ):
             return _shaped(array.reshape(-1, array.shape[-1]).tolist(), world, of)
         answer = "\n".join(line or "#" for line in array)
     rows = table_rows(answer)
@@ -47,21 +57,25 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
             raise GridRLError(_HEADER)
         if not _is_title(row, world):
             break
+    if len(world.shape) == 1 and (pairs := named_entries(str(answer), world, of)):
+        return _labelled(pairs, world, of)
     is_listed = "[" in answer or "{" in answer
     return _shaped(list_rows(answer) if is_listed else _grid_rows(rows, world, of), world, of)
 
 
 def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
-    place_of, acting = place_reader(world), set(world.where(world.model.has_choice))
+    place_of, acting = PlaceReader(world), set(world.where(world.model.acts))
     found: dict[tuple[Any, Any], Any] = {}
-    states = [_by_action(label, given, of) for label, given in pairs]
+    states = [_by_action(label, given, of, place_of.is_key(label)) for label, given in pairs]
     if of == "q" and all(_is_pair(label) and None in entries for label, entries in states):
         states = [(s, {a: entries[None]}) for (s, a), entries in states]  # not (row, column)
     for label, by_action in states:
         if (cell := place_of(label)) is None:
             continue
         for name, entry in by_action.items():
-            action = action_of(world, name, required=cell in acting and name is not None)
+            action: Any = name
+            if name is not None and not isinstance(name, _Nth):
+                action = action_of(world, name, required=cell in acting)
             if cell in acting and (cell, action) in found:
                 raise GridRLError(f"The answer gives {quote(label)} twice. Keep one of them.")
             found[cell, action] = entry
@@ -76,14 +90,16 @@ def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
     return np.fromiter(ordered, object).reshape(*world.shape, -1), numbered
 
 
-def _by_action(label: Any, given: Any, of: str) -> tuple[Any, Mapping[Any, Any]]:
+def _by_action(label: Any, given: Any, of: str, is_state: bool) -> tuple[Any, Mapping[Any, Any]]:
     """A state's label, and its entries by action. An entry for the whole state is under None."""
     if isinstance(given, Mapping | pd.Series):
         return label, dict(given.items())
     if isinstance(given, list | tuple | set) or np.ndim(given):
         are_ties = of == "policy" and all(isinstance(name, str) for name in given)
-        return label, {None: "/".join(given)} if are_ties else dict(enumerate(given))
-    if isinstance(label, tuple) and len(label) > 1 and not _is_pair(label):
+        return label, {None: "/".join(given)} if are_ties else {
+            _Nth(a): x for a, x in enumerate(given)
+        }
+    if isinstance(label, tuple) and len(label) > 1 and not (is_state or _is_pair(label)):
         return label[0] if len(label) == 2 else label[:-1], {label[-1]: given}
     return label, {None: given}
 
@@ -104,21 +120,30 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         grid = columns_of(names, rows, labels[:1] + others)
         return [((r, c), entry) for r, *row in grid for c, entry in zip(others, row, strict=True)]
     is_numeric = labels or all(number_in(str(e)) is not None or e in BLANKS for e in rows[0])
-    if labels and of == "q" and {"action", "value"} <= set(names):
+    has_each_action = set(world.action_names) <= set(names)
+    if labels and of == "q" and {"action", "value"} <= set(names) and not has_each_action:
         labels, others = [*labels, "action"], ["value"]
     elif labels and (one := "action" if of == "policy" else "value") in names:
         others = [one]
-    elif of != "values" and set(world.action_names) <= set(names) and is_numeric:
+    elif of != "values" and has_each_action and is_numeric:
         others = list(world.action_names)
     elif not (are_numbers and len(others) in (1, len(world.actions))):
         return None
     keys = [key[0] if len(key) == 1 else tuple(key) for key in columns_of(names, rows, labels)]
-    if labels == index and (not index or {*map(whole_number, keys)} == {*range(len(keys))}):
+    are_counted = {*map(whole_number, keys)} == {*range(len(keys))}
+    are_named = {*map(loosely, keys)} <= PlaceReader(world).names.keys()
+    if labels == index and (not index or (are_counted and not are_named)):
         keys = _counted_places(keys, world)
     if () in keys:
-        raise GridRLError(f"The table has {counted(len(rows), 'row')}, not one a cell. {_HEADER}")
+        raise GridRLError(
+            f"The table has {counted(len(rows), 'row')}, not one a {world.noun}. {_HEADER}"
+        )
     entries = columns_of(names, rows, others)
-    by_action = [dict(zip(others, row, strict=True)) if row[1:] else row[0] for row in entries]
+    is_one_action = of != "values" and tuple(others) == world.action_names
+    by_action = [
+        dict(zip(others, row, strict=True)) if row[1:] or is_one_action else row[0]
+        for row in entries
+    ]
     return list(zip(keys, by_action, strict=True))
 
 
@@ -126,7 +151,12 @@ def _header_names(header: list[Any], world: AnyWorld) -> tuple[list[str], list[s
     """A name for every column, and those of the unnamed first ones, which are pandas' index."""
     # Beside n or ^, these two letters are actions.
     letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
-    names = column_names(header, {**world.aliases, **_ALIASES, **letters})
+    # An action may be called a, q or s, if the header has all the others too.
+    actions = {column_names([alias], {})[0]: action for alias, action in world.aliases.items()}
+    actions |= {f"q({alias})": action for alias, action in actions.items()}
+    names = column_names(header, {**actions, **_ALIASES, **letters})
+    if len(world.shape) == 1 and set(world.action_names) <= set(column_names(header[1:], actions)):
+        names[1:] = column_names(header[1:], _ALIASES | actions)
     index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
     return index + names[len(index) :], index
 
@@ -143,7 +173,8 @@ def _counted_places(keys: list[Any], world: AnyWorld) -> list[Any]:
 def _is_title(row: list[str], world: AnyWorld) -> bool:
     """Whether half of a row is words that no answer holds, so RRRG is not a title."""
     known = {*BLANKS, *world.aliases, *f"s{world.symbols}".lower(), "inf"}
-    words = [word for word in re.findall(r"[^\W\d_]+", " ".join(row)) if word.lower() not in known]
+    said = " ".join(entry for entry in row if loosely(entry) not in known)
+    words = [word for word in re.findall(r"[^\W\d_]+", said) if word.lower() not in known]
     words = [word for word in words if word.istitle() or not set(word.lower()) <= known]
     return 2 * len(words) >= sum(map(bool, row))
 
@@ -168,7 +199,7 @@ def _grid_rows(rows: Rows, world: AnyWorld, of: str) -> Rows:
 def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
     """Entries in reading order. Walls, or all cells with no choice, may be left out."""
     if not any(str(entry) for row in rows for entry in row):
-        raise GridRLError("The answer is empty. Give an entry for each cell.")
+        raise GridRLError(f"The answer is empty. Give an entry for each {world.noun}.")
     (height, columns), listings, n = _extent(world), _listings(world), len(world.actions)
     lengths, flat = sorted({len(row) for row in rows}), [entry for row in rows for entry in row]
     for width in {"values": [1], "q": [n], "policy": [1, n] if lengths == [n] else [1]}[of]:
@@ -180,6 +211,11 @@ def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
         if entries is not None and (len(rows) == 1 or lengths == [width]):
             return entries.reshape(*world.shape, width), width > 1
     each = f"{n} numbers, one for each action" if of == "q" else "one entry"
+    if len(world.shape) == 1:
+        raise GridRLError(
+            f"The answer has {counted(len(flat), 'item')}. Give {each} for each of "
+            f"{world.list_of(world.nonterminal)}, in that order or on lines that name them."
+        )
     raise GridRLError(
         f"The answer has {counted(len(rows), 'row')} of {' or '.join(map(str, lengths[:4]))}, and "
         f"the map has {counted(height, 'row')} of {columns}. Give each cell {each}, in reading "

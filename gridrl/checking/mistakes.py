@@ -128,13 +128,13 @@ def past_the_end(of: Reruns) -> Ways:
     if isinstance(initial, float) and initial:  # the terminal state's estimate is never updated
         extra = of.run.world.gamma * initial
         paid = [
-            [*steps, last._replace(reward=(last.reward or 0) + extra) if _ends(last) else last]
+            [*steps, last._replace(reward=(last.reward or 0) + extra) if _ends(of, last) else last]
             for *steps, last in episodes
         ]
         yield how, of.changed(experience=paid)
     onward = [  # as when the environment has reset itself
         [*steps[:-1], steps[-1]._replace(next_state=first.state), GivenStep(*first[:2], None, None)]
-        if _ends(steps[-1])
+        if _ends(of, steps[-1])
         else steps
         for steps, (first, *_) in zip(episodes, episodes[1:] + episodes[:1], strict=True)
     ]
@@ -171,5 +171,5 @@ def traces_kept(of: Reruns) -> Ways:
         yield "if traces are kept between episodes", of.keeping_traces()
 
 
-def _ends(step: GivenStep) -> bool:
-    return step.next_state is None and step.reward is not None
+def _ends(of: Reruns, step: GivenStep) -> bool:
+    return step.next_state not in of.world.index and step.reward is not None

@@ -14,8 +14,10 @@ from gridrl.parameters import Choice, Parameter, Text
 from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question
 from gridrl.settings.learners import SHARED, Chosen, Learners, learner_parameters
 from gridrl.settings.whole import PAGE, Settings
+from gridrl.settings.worlds import ACTION, POLICIES, read_world
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import read_episodes
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.policies import policy_names
 from gridrl.worlds.presets import PRESET
 
 MAX_COURSE_BYTES = 500_000
@@ -30,7 +32,7 @@ class Lesson:
     page: str
     chapter: str = ""  # the heading of the chapter that it begins
     preset: str = PRESET.default
-    world: World | None = None  # one of the course's own, in place of the preset's
+    world: AnyWorld | None = None  # one of the course's own, in place of the preset's
     attempt: str = ""
     look_for: str = ""
     why: str = ""
@@ -38,7 +40,7 @@ class Lesson:
     solution: Any = None  # a value of that control which meets the question's goal
     experience: str = ""
     starting_table: str = ""
-    painted: str = ""
+    painted: Any = ""
     rules: dict[str, Any] = field(default_factory=dict)  # changes to the world
     view: dict[str, Any] = field(default_factory=dict)  # the page's own settings
     views: dict[str, Any] = field(default_factory=dict)  # other pages' settings, by page
@@ -69,7 +71,19 @@ class Lesson:
         with self._key("view"):
             _change_view(settings, self.page, self.view)
         self._set_learners(settings)
+        self._check_names(settings.world)
         return settings
+
+    def _check_names(self, world: AnyWorld) -> None:
+        """Settings keep any name, as another world may have it. Here a wrong one is a mistake."""
+        actions = dict.fromkeys([*ACTION.options, *world.action_names], "")
+        choices = {"policy": POLICIES | policy_names(world), "action": actions, "expanded": actions}
+        groups = {"view": [self.view], "views": self.views.values(), "training": [self.training]}
+        for key, tables in (groups | {"entries": self.entries}).items():
+            for name, value in (item for table in tables for item in table.items()):
+                with self._key(key):
+                    if name in choices:
+                        Choice(name, options=choices[name]).check(str(value))
 
     def asking(self) -> Settings:
         """The settings that it opens on, with its question still to be answered."""
@@ -143,7 +157,7 @@ def _table(content: Any) -> dict[str, Any]:
     return content
 
 
-def _read_key(key: str, value: Any, worlds: dict[str, World]) -> Any:
+def _read_key(key: str, value: Any, worlds: dict[str, AnyWorld]) -> Any:
     keys = [item.name for item in fields(Lesson) if item.name != "name"]
     if key not in keys:
         raise GridRLError(f"A lesson has no such key. Use: {', '.join(keys)}.")
@@ -159,7 +173,7 @@ def _read_key(key: str, value: Any, worlds: dict[str, World]) -> Any:
     return PAGE.check(value) if key == "page" else value
 
 
-def _read_lesson(name: str, content: Any, worlds: dict[str, World]) -> Lesson:
+def _read_lesson(name: str, content: Any, worlds: dict[str, AnyWorld]) -> Lesson:
     with errors_at(f"Lesson {quote(name)}"):
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", name):
             raise GridRLError("Its name is its link, so use up to 60 letters, digits, - and _.")
@@ -199,7 +213,7 @@ def read_course(path: Path) -> dict[str, Lesson]:
         worlds = {}
         for name, world in _table(tables.pop("worlds", {})).items():
             with errors_at(f"World {quote(name)}"):
-                worlds[name] = World.from_dict(world)
+                worlds[name] = read_world(world)
         if not 1 <= len(tables) <= MAX_LESSONS:
             raise GridRLError(f"A course has 1 to {MAX_LESSONS} lessons.")
         return {name: _read_lesson(name, lesson, worlds) for name, lesson in tables.items()}

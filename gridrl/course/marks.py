@@ -71,7 +71,11 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
         return Key(solution)
     world, lines = right.world, []
     for state, row in zip(world.nonterminal, right_tables(right, form)[0], strict=True):
-        entries = np.array(world.action_names)[row] if form == "policy" else map(number, row)
+        entries = (
+            np.array(world.action_names)[row]
+            if form == "policy"
+            else map(number, row[~np.isnan(row)])
+        )
         lines.append(f"{world.name(state)}: {', '.join(entries)}")
     columns = f", for {listed(world.action_names)}" * (form == "q")
     return Key(f"{quantity.subject}{columns}:", "\n".join(lines))
@@ -113,7 +117,7 @@ def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str
         labels = [label for name, label in quantity.options.items() if name in right]
         return f"{quantity.subject} is {' or '.join(labels)}."
     if form == "cells":
-        return f"{quantity.subject}: {world.list_of(sorted(right), STATES_NAMED) or 'none'}."
+        return f"{quantity.subject}: {world.list_of(world.ordered(right), STATES_NAMED) or 'none'}."
     return f"{quantity.subject} is drawn on the question's picture."
 
 
@@ -148,4 +152,4 @@ def _states(chosen: set[State], right: set[State], world: AnyWorld, solution: st
     extra, missing = chosen - right, right - chosen
     hint = f"You have {counted(len(extra), world.noun)} too many." if extra else ""
     hint += " At least one is missing." if missing else ""
-    return Mark(chosen == right, solution, hint, sorted(extra))
+    return Mark(chosen == right, solution, hint, world.ordered(extra))

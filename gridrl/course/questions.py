@@ -57,10 +57,14 @@ def check_question(question: Question, settings: Settings) -> None:
     if "cell" in used and not any(source.state in each.index for each in met):
         raise GridRLError(f"The agent is never in the question's cell, {quote(source.state)}.")
     if "next_cell" in used and source.next_state not in world.places:
-        raise GridRLError(f"The question's next_cell, {quote(source.next_state)}, is off the map.")
+        raise GridRLError(
+            f"The question's next_cell, {quote(source.next_state)}, is no {world.noun}."
+        )
     for move in (question.action if "action" in used else "", question.wanted):
         if move and move not in world.action_names:
             raise GridRLError(f"This world does not have the question's action, {quote(move)}.")
+        if move and "cell" in used and source.state in world.index:
+            world.transitions(source.state, world.action_names.index(move))  # it must be allowed
     if "measure" in used and question.measure == "late_return" and question.page != "compare":
         raise GridRLError("Only Compare measures the late training return.")
     if "entry" in used and question.entry > len(settings.learners.entries):

@@ -19,6 +19,7 @@ from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, t
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.names import loosely
 
 LEARNING = ("monte_carlo", "td", "compare")
 T = TypeVar("T")
@@ -39,11 +40,17 @@ class Source:
         self.question, self.settings, self.budget = question, settings, budget
         phase = settings.planning.phase if question.page == "planning" else "before"
         self.world: AnyWorld = in_phase(phase, settings.named_world)
-        start = self.world.nonterminal[self.world.model.starts[0]]
-        self.state = start if question.cell is None else question.cell
-        self.next_state = start if question.next_cell is None else question.next_cell
+        self.state, self.next_state = map(self._place, (question.cell, question.next_cell))
         self.learns = question.page in LEARNING
         self.rounded = False
+
+    def _place(self, given: State) -> State:
+        """Left out, it is the start. A course file may write a name's number as text."""
+        world = self.world
+        if given is None:
+            return world.nonterminal[world.model.starts[0]]
+        alike = (place for place in world.places if loosely(place) == loosely(given))
+        return given if given in world.index else next(alike, given)
 
     def as_shown(self) -> "Source":
         """The same, for one who works from the rounded numbers that the question shows."""

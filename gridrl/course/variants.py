@@ -6,28 +6,19 @@ from gridrl.errors import GridRLError
 from gridrl.parameters import MAX_REWARD
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.walking import paid_by, walk_on
 
 
-def varied(world: World, variant: int) -> World:
+def varied(world: AnyWorld, variant: int) -> AnyWorld:
     """Each reward times its own factor from 0.5 to 1.5. Variant 0 is the world itself."""
 
-    def scaled(name: str, reward: float | None) -> float | None:
-        if not reward or not variant:
-            return reward
+    def scaled(name: str, reward: float) -> float:
         factor = 0.5 + Random(f"{variant} {name}").random()
         short = float(f"{reward * factor:.2g}")  # two digits can be worked by hand
         return max(-MAX_REWARD, min(short, MAX_REWARD))
 
-    return world.replace(
-        step_reward=scaled("step", world.step_reward),
-        bump_reward=scaled("bump", world.bump_reward),
-        cells={
-            symbol: kind._replace(reward=scaled(symbol, kind.reward))
-            for symbol, kind in world.cells.items()
-        },
-    )
+    return world.with_rewards(scaled) if variant else world
 
 
 def choose_variant(settings: Settings, variant: int | str) -> None:

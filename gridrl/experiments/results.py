@@ -76,6 +76,12 @@ class Result:
     def start_value(self) -> float:
         return self.world.model.start_value(self.by_state.values)
 
+    def table(self) -> Any:
+        """A data frame by state name: the value, the policy's actions, and any Q."""
+        from gridrl.experiments.tables import result_frame  # a worker does without pandas
+
+        return result_frame(self)
+
     def alone(self) -> "Result":
         """Without the history that a plan or a run carries."""
         return Result(self.world, self.by_state, fixed_policy=self.fixed_policy)

@@ -12,8 +12,9 @@ from gridrl.experiments.replay import Replay
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
-from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.episodes import COLUMNS, TERMINAL, Episodes, named_rows
+from gridrl.reading import as_text, table_text
+from gridrl.worlds.base import AnyWorld, Columns
+from gridrl.worlds.episodes import COLUMNS, Episodes, named_rows
 
 
 def values_frame(result: Result) -> pd.DataFrame:
@@ -29,16 +30,19 @@ def policy_frame(result: Result) -> pd.DataFrame:
 
 
 def state_frame(world: AnyWorld, **columns: Array) -> pd.DataFrame:
-    """A row for each state, with its key and its name around these columns."""
-    keys = pd.DataFrame(world.key_columns(), range(len(world.nonterminal)))
-    return keys.assign(**columns, **{world.noun: list(map(world.name, world.nonterminal))})
+    return _frame(world.state_columns(list(columns.items())))
 
 
 def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFrame:
-    columns = dict(zip(names, numbers.reshape(-1, len(names)).T, strict=True))
+    columns = list(zip(names, numbers.reshape(-1, len(names)).T, strict=True))
     if isinstance(result, Run):
-        columns["learned"] = result.by_state.known
-    return state_frame(result.world, **columns)
+        columns.append(("learned", result.by_state.known))
+    return _frame(result.world.state_columns(columns))
+
+
+def _frame(columns: Columns) -> pd.DataFrame:
+    names, entries = zip(*columns, strict=True)
+    return pd.DataFrame(dict(enumerate(entries))).set_axis(list(names), axis="columns")
 
 
 def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
@@ -48,7 +52,11 @@ def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
 
 def stacked(frames: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
     """One under another, with their keys in the first columns."""
-    return pd.concat(frames, names=[*names, None]).reset_index(list(names)).reset_index(drop=True)
+    return (
+        pd.concat(frames, names=[*names, None])
+        .reset_index(list(names), allow_duplicates=True)
+        .reset_index(drop=True)
+    )
 
 
 def episodes_frame(run: Run) -> pd.DataFrame:
@@ -66,19 +74,32 @@ def updates_frame(replay: Replay) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["step", replay.world.noun, *fields])
 
 
-def model_frame(world: AnyWorld) -> pd.DataFrame:
-    """Every P(s′, r | s, a) above 0, by number and by name. The end is the last state."""
-    pair, next_state, probability, reward = world.model.listed()
-    state, action = np.divmod(pair, len(world.actions))
-    keys = {"state": state, "action": action, "next_state": next_state, "reward": reward}
-    frame = pd.DataFrame(keys | {"probability": probability}).groupby([*keys]).sum().reset_index()
-    names = pd.Index([*map(world.name, world.nonterminal), TERMINAL])
-    return frame.assign(
-        cell=pd.Categorical.from_codes(frame.state, names),
-        move=pd.Categorical.from_codes(frame.action, pd.Index(world.action_names)),
-        next_cell=pd.Categorical.from_codes(frame.next_state, names),
-    )
+def counted_frame(run: Run) -> pd.DataFrame:
+    """T(s, a, s′) and R(s, a, s′), as they are counted from the run's steps."""
+    steps = experience_frame(run.first_world, run.episodes()).dropna(subset="reward")
+    outcomes = steps.fillna({"action": ""}).groupby(["state", "action", "next state"], sort=False)
+    table = outcomes.reward.agg(count="size", reward="mean").reset_index()
+    tries = table.groupby(["state", "action"])["count"].transform("sum")
+    table.insert(3, "probability", table["count"] / tries)
+    by_pair = table.groupby(["state", "action"], sort=False).ngroup().argsort(kind="stable")
+    return table.iloc[by_pair].reset_index(drop=True)
+
+
+def result_frame(result: Result) -> pd.DataFrame:
+    world, tables = result.world, result.by_state
+    names = np.array(world.action_names)
+    columns = {"value": tables.values, "action": ["/".join(names[row]) for row in tables.arrows]}
+    if not np.isnan(tables.q).all():
+        columns |= {f"Q({name})": q for name, q in zip(names, tables.q.T, strict=True)}
+    index = pd.Index(world.labels, name="state", tupleize_cols=False)
+    return pd.DataFrame(columns, index)
 
 
 def experience_frame(world: AnyWorld, episodes: Episodes, first: int = 0) -> pd.DataFrame:
     return pd.DataFrame(named_rows(world, episodes, first), columns=list(COLUMNS))
+
+
+def csv_of(table: pd.DataFrame) -> bytes:
+    """As a spreadsheet opens it rightly: marked as UTF-8, and with no cell that is a formula."""
+    rows = [table.columns, *table.astype(object).where(table.notna(), "").to_numpy()]
+    return table_text(map(as_text, row) for row in rows).encode("utf-8-sig")

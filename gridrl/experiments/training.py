@@ -20,7 +20,7 @@ from gridrl.experiments.snapshots import Snapshot, thinned
 from gridrl.mdp.model import Array
 from gridrl.parameters import Count, Number
 from gridrl.worlds.base import AnyWorld, State, as_world
-from gridrl.worlds.episodes import EXIT, Episodes, GivenStep, checked_episodes
+from gridrl.worlds.episodes import EXIT, Episodes, checked_episodes, given_step
 from gridrl.worlds.features import feature_matrix
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
@@ -87,8 +87,14 @@ class Run(Result):
         if self.experience:
             return list(islice(cycle(self.experience), count))
         moves = sampled_moves(self.setup, count)
-        steps = (GivenStep(move.state, move.action, move.reward, move.next_state) for move in moves)
+        steps = (given_step(self.world, move) for move in moves)
         return [list(islice(steps, length)) for length in self.steps[:count]]
+
+    def counted_model(self) -> Any:
+        """A data frame of T(s, a, s′) and R(s, a, s′), as they are counted from its steps."""
+        from gridrl.experiments.tables import counted_frame  # a worker does without pandas
+
+        return counted_frame(self)
 
     def replay(self, episode: int, max_events: int | None = None) -> Replay:
         """That episode's updates, found by running the seed again with recording on."""

@@ -6,9 +6,10 @@ from typing import Any
 from gridrl.parameters import Flag, Number, Text
 from gridrl.settings.learners import MAX_ENTRIES
 from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
-from gridrl.settings.views import PAGES, EnvironmentView, read_cell
-from gridrl.worlds.grid.cells import MAX_SIDE, Position
-from gridrl.worlds.grid.world import World
+from gridrl.settings.views import PAGES, EnvironmentView
+from gridrl.settings.worlds import ACTION, LIMITS, read_world
+from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.names import checked_name
 
 LONGEST_ANSWER = 20_000
 MAX_LESSONS = 200
@@ -22,8 +23,8 @@ def _bound(label: str) -> Number:
     return Number("", label=label, low=-1e12, high=1e12, step=0.1, unset="any")
 
 
-def _read_cells(cells: Any) -> list[Position]:
-    return [read_cell(cell) for cell in cells[: MAX_SIDE**2]]
+def _read_cells(cells: Any) -> list[State]:
+    return list(map(checked_name, cells[: LIMITS["states"]]))
 
 
 def read_ticks(names: Any) -> list[str]:
@@ -31,7 +32,6 @@ def read_ticks(names: Any) -> list[str]:
 
 
 _CELL = EnvironmentView.cell.parameter
-_ACTION: Any = EnvironmentView.action.parameter
 
 
 class Question(Section):
@@ -44,9 +44,9 @@ class Question(Section):
     )
     page = Setting[str](choice(**PAGES))
     ask = Setting[str](Text("", label="Ask for", default="value"))
-    cell = Setting[Position | None](_CELL)
-    next_cell = Setting[Position | None](_CELL)
-    action = Setting[str](_ACTION)
+    cell = Setting[State](_CELL)
+    next_cell = Setting[State](_CELL)
+    action = Setting[str](ACTION)
     sweep = Setting[int | None](_whole("After sweep or round", None, 1, 1000, "exact"))
     episode = Setting[int](_whole("Episode", 0, 0, 99_999))
     update = Setting[int](_whole("Update", 1, 1, 60_000))
@@ -69,7 +69,7 @@ class Question(Section):
     at_least = Setting[float | None](_bound("At least"))
     at_most = Setting[float | None](_bound("At most"))
     wanted = Setting[str](
-        replace(_ACTION, label="Make it", default="", options={"": "Any", **_ACTION.options})
+        replace(ACTION, label="Make it", default="", options={"": "Any", **ACTION.options})
     )
 
     @property
@@ -87,9 +87,9 @@ class Exercise(Section):
     stage = Setting[str](choice(open="", checked="", solved="", shown="", writing=""))
     reviewing = Setting[bool](Flag("", default=False))  # the answer is shown in the page's place
     answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
-    cells = Setting[list[Position]](Checked("", default=[], read=_read_cells))
+    cells = Setting[list[State]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, 10**12))
-    unvaried = Setting[World | None](Checked("", optional=True, read=World.from_dict))
+    unvaried = Setting[AnyWorld | None](Checked("", optional=True, read=read_world))
     # The settings that it is marked against, by name. One that is left out is the visitor's.
     kept = Setting[dict[str, Any]](Checked("", default={}, read=dict))
 

@@ -16,6 +16,7 @@ from gridrl.settings.whole import Settings
 from gridrl.worlds.files import MAX_BYTES, read_json
 
 VERSION = "2"
+LONGEST = 14_000  # a server refuses a request whose line and headers pass 16 KiB
 
 
 def to_query(settings: Settings) -> dict[str, str]:
@@ -26,6 +27,16 @@ def to_query(settings: Settings) -> dict[str, str]:
     # Chat and mail programs drop a trailing "=" or "-" from a link, so the version goes last.
     packed = urlsafe_b64encode(zlib.compress(content.encode())).decode().rstrip("=")
     return {"state": packed, "v": VERSION}
+
+
+def fits(query: Mapping[str, str]) -> bool:
+    return len(query["state"]) <= LONGEST
+
+
+def in_address(settings: Settings) -> dict[str, str]:
+    """The query for the address bar. Settings that are too large leave only their checksum."""
+    query = to_query(settings)
+    return query if fits(query) else {"unsaved": str(zlib.crc32(query["state"].encode()))}
 
 
 def from_query(query: Mapping[str, str]) -> Settings:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.checking.answers import read_answer
-from gridrl.declaring import INITIAL_VALUE
+from gridrl.declaring import INITIAL_VALUE, TABLE
 from gridrl.errors import GridRLError
 from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.experiments.planning import Plan, evaluate_by_sweeps, policy_iteration, value_iteration
@@ -106,6 +106,8 @@ class FlipsRequest(NamedTuple):
 
     @classmethod
     def of(cls, world: AnyWorld, view: PlanningView) -> "FlipsRequest":
+        if view.rule not in world.rules:
+            return cls(world, "gamma", *_RANGES["gamma"])
         low, high = _RANGES[view.rule]
         low, high = low if view.low is None else view.low, high if view.high is None else view.high
         return cls(world, view.rule, low, high)
@@ -119,10 +121,12 @@ class FlipsRequest(NamedTuple):
 
 
 def fitted(settings: dict[str, Any], world: AnyWorld) -> dict[str, Any]:
-    """A learner's settings, with stand-ins for those that this world's actions do not allow."""
+    """A learner's settings, with stand-ins for those that this world does not allow."""
     settings = dict(settings)
     if "policy" in settings:
         settings["policy"] = fitting_policy(settings["policy"], world)
+    if settings.get("features", TABLE) not in world.feature_sets:
+        settings["features"] = TABLE
     if settings.get("behaviour") is not None:
         try:
             behaviour_table(world, settings["behaviour"])

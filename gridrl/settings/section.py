@@ -8,9 +8,8 @@ from typing import Any, Generic, Self, TypeVar, overload
 from gridrl.declaring import Behaviour, Features, Policy
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Number, Parameter, Text
-from gridrl.worlds.grid.cells import DIRECTIONS
+from gridrl.settings.worlds import POLICIES, ActionChoice
 from gridrl.worlds.grid.world import World
-from gridrl.worlds.policies import policy_names
 
 T = TypeVar("T")
 _CEILINGS = {
@@ -29,7 +28,7 @@ def for_app(parameter: Parameter) -> Parameter:
     if isinstance(parameter, Behaviour):
         return Text(*plain, unset=parameter.unset)
     if isinstance(parameter, Policy):
-        return Choice(*plain, options=policy_names(tuple(DIRECTIONS)))
+        return ActionChoice(*plain, options=POLICIES)
     if isinstance(parameter, Features):
         return Choice(*plain, options=World.feature_sets)
     if isinstance(parameter, Number) and parameter.name in _CEILINGS:

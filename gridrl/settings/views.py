@@ -8,10 +8,12 @@ from gridrl.experiments.comparing import AXIS, MEASURE, SEEDS
 from gridrl.experiments.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
 from gridrl.experiments.solving import RULE
 from gridrl.parameters import MAX_REWARD, SEED, Flag, Number, Text, reward_parameter
-from gridrl.settings.section import Checked, Section, Setting, choice
-from gridrl.worlds.base import AnyWorld, Move
-from gridrl.worlds.grid.cells import DIRECTIONS, MAX_SIDE, Position
+from gridrl.reading import MAX_CHARACTERS
+from gridrl.settings.section import Checked, Section, Setting, choice, long_text
+from gridrl.settings.worlds import ACTION
+from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.grid.editing import HEIGHT, WIDTH
+from gridrl.worlds.names import checked_name
 from gridrl.worlds.presets import RULE_SETS
 
 PAGES = {
@@ -22,22 +24,15 @@ PAGES = {
     "compare": "Compare",
 }
 MAX_DRIVE = 500
-_SIDE = Number("A cell's row or column", high=MAX_SIDE - 1, whole=True)
 _BRUSHES = ("wall", "floor", "start", "goal", "pit", "cliff", "mud", "teleport")
-_ACTION = choice("Action", **{name: name.capitalize() for name in DIRECTIONS})
-
-
-def read_cell(pair: Any) -> Position:
-    row, column = map(_SIDE.check, pair)
-    return row, column
 
 
 def _read_walk(moves: Any) -> list[Move]:
-    way, reward = _ACTION.check, Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD).check
+    way, reward = ACTION.check, Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD).check
     walk = []
     for s, a, went, onto, r, to in moves[:MAX_DRIVE]:
-        next_cell = None if to is None else read_cell(to)
-        walk.append(Move(read_cell(s), way(a), way(went), read_cell(onto), reward(r), next_cell))
+        onto, to = _CELL.check(onto), _CELL.check(to)
+        walk.append(Move(checked_name(s), way(a), way(went), onto, reward(r), to))
     return walk
 
 
@@ -45,7 +40,7 @@ def _count(label: str, help: str, low: int, unset: str) -> Number:
     return Number("", label=label, help=help, low=low, high=10**10, step=1, whole=True, unset=unset)
 
 
-_CELL = Checked("", label="Cell", help="Or click the grid.", optional=True, read=read_cell)
+_CELL = Checked("", optional=True, read=checked_name)
 _PHASE = choice("Map", before="Before the change", after="After it")
 
 
@@ -69,9 +64,10 @@ class EnvironmentView(View):
     blindfold = Setting[bool](
         Flag("", label="Blindfold", default=False, help="See only what a learner sees.")
     )
-    cell = Setting[Position | None](_CELL)
-    action = Setting[str](_ACTION)
+    cell = Setting[State](_CELL)
+    action = Setting[str](ACTION)
     tool = Setting[str](choice("Tool", paint="Paint", text="Map as text", load="Import"))
+    draft = Setting[str](long_text("A table is", MAX_CHARACTERS))  # as typed, while it is no MDP
     brush = Setting[str](choice("Brush", **{name: name.capitalize() for name in _BRUSHES}))
     phase = Setting[str](_PHASE)
     brush_reward = Setting[float](replace(reward_parameter("", "Its reward"), default=-1.0))
@@ -111,14 +107,14 @@ class PlanningView(View):
     tolerance = Setting[float](TOLERANCE)
     max_sweeps = Setting[int](replace(MAX_SWEEPS, default=1000, low=1))
     seed = Setting[int](replace(SEED, help="Draws the random arrows."))
-    cell = Setting[Position | None](_CELL)
+    cell = Setting[State](_CELL)
     sweep = Setting[int | None](
         _count("Sweep", "Left empty, the exact answer is shown.", 1, "converged")
     )
     expanded = Setting[str | None](
-        replace(_ACTION, label="Expand", default=None, options={None: "", **_ACTION.options})
+        replace(ACTION, label="Expand", default=None, options={None: "", **ACTION.options})
     )
-    action = Setting[str](_ACTION)
+    action = Setting[str](ACTION)
     experiment = Setting[str](
         choice("Experiment", flips="Policy flips", race="Value against policy iteration")
     )
@@ -151,7 +147,7 @@ class LearningView(View):
         )
     )
     source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
-    cell = Setting[Position | None](_CELL)
+    cell = Setting[State](_CELL)
     mistakes = Setting[bool](Flag("", default=True))  # released links hold it, and nothing reads it
     episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))

@@ -18,8 +18,9 @@ from gridrl.settings.views import (
     TDView,
     View,
 )
+from gridrl.settings.worlds import ACTION, LIMITS, read_world
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import MAX_SIDE
-from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESET, PRESETS, preset
 from gridrl.worlds.walking import paid_by
 
@@ -41,9 +42,11 @@ def _read_place(content: Any) -> Place:
     return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
 
 
-def _copied(parts: dict[str, Any]) -> dict[str, Any]:
-    """A world never changes, and a copy of it would build its model again."""
-    return {name: part if name == "world" else deepcopy(part) for name, part in parts.items()}
+def _read_painted(painted: Any) -> Any:
+    """A grid's rows of arrows, or another world's action for each state's name."""
+    if isinstance(painted, dict) and len(painted) <= LIMITS["states"]:
+        return {ACTION.check(state): ACTION.check(action) for state, action in painted.items()}
+    return Text("painted", longest=MAX_SIDE * (MAX_SIDE + 1)).check(painted)
 
 
 class Training(NamedTuple):
@@ -57,9 +60,9 @@ class Training(NamedTuple):
 
 
 class Settings(Section):
-    world = Setting[World](Checked("", default=preset().to_dict(), read=World.from_dict))
+    world = Setting[AnyWorld](Checked("", default=preset().to_dict(), read=read_world))
     preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
-    painted = Setting[str](Text("", default="", longest=MAX_SIDE * (MAX_SIDE + 1)))  # arrows
+    painted = Setting[Any](Checked("", default="", read=_read_painted))
     experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
     starting_table = Setting[str](_GIVEN_TEXT)
     learners = Setting[Learners](group(Learners))
@@ -94,7 +97,7 @@ class Settings(Section):
     def keep_for_question(self) -> None:
         """The question is marked against these settings, whatever the visitor changes later."""
         assert self.exercise
-        self.exercise.kept = _copied({k: v for k, v in self.plain.items() if k not in _PROGRESS})
+        self.exercise.kept = deepcopy({k: v for k, v in self.plain.items() if k not in _PROGRESS})
 
     @property
     def left_behind(self) -> dict[str, Any]:
@@ -108,7 +111,7 @@ class Settings(Section):
         return own
 
     def return_to_question(self) -> None:
-        self.plain |= _copied(self.left_behind)
+        self.plain |= deepcopy(self.left_behind)
 
     @classmethod
     def fresh(cls, preset: str = PRESET.default) -> "Settings":
@@ -154,6 +157,6 @@ class Settings(Section):
         return self.plain[page]
 
     @property
-    def named_world(self) -> World:
+    def named_world(self) -> AnyWorld:
         """With its cells named as the preset's book names them."""
         return self.world.named(PRESETS[self.preset].naming if self.preset else "row-column")

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
 
+from gridrl.experiments.tables import csv_of
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
@@ -16,22 +18,31 @@ from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
 
 WIDTH = 480
+TOO_LARGE = (
+    "This world and its settings are too large for a link. Share the world file instead, which "
+    "Import opens. A question on it can go in a course file."
+)
 
 
-def link(settings: Settings) -> str:
+def show_link(settings: Settings, label: str, embedded: bool = False, **look: Any) -> bool:
     """The open page with these settings, less what the visitor had before the course."""
     shared = deepcopy(settings)
     shared.before_course = None
-    return f"{components.public_address()}?{urlencode(links.to_query(shared))}"
+    if not links.fits(query := links.to_query(shared)):
+        st.warning(TOO_LARGE, **look)
+        return False
+    st.markdown(label)
+    address = f"{components.public_address()}?{'embed=true&' * embedded}{urlencode(query)}"
+    st.code(address, language=None, **look)
+    return True
 
 
 def menu(session: Session) -> None:
-    address = link(session.settings)
     with st.container(key="links"):
-        st.markdown("**Link** to this page, with the world, every setting and the seed")
-        st.code(address, language=None, width=WIDTH)
-        st.markdown("**For a slide:** the figure and its controls alone")
-        st.code(address.replace("?", "?embed=true&", 1), language=None, width=WIDTH)
+        label = "**Link** to this page, with the world, every setting and the seed"
+        if show_link(session.settings, label, width=WIDTH):
+            label = "**For a slide:** the figure and its controls alone"
+            show_link(session.settings, label, embedded=True, width=WIDTH)
     if session.in_place_of_tab:
         return  # files and code would give the answer away
     if session.settings_line:
@@ -55,10 +66,12 @@ def menu(session: Session) -> None:
 
 def _write_question(session: Session) -> None:
     settings, view = session.settings, session.settings.view(session.page).plain
-    selected = {name: view[name] for name in ("cell", "action", "episode") if view.get(name)}
+    selected = {
+        name: view[name] for name in ("cell", "action", "episode") if view.get(name) is not None
+    }
     settings.exercise = Exercise.of(Question(page=session.page, **selected), "writing")
     st.session_state["share"] = False
 
 
 def _csv(make: Callable[[], pd.DataFrame]) -> bytes:
-    return make().to_csv(index=False).encode("utf-8-sig")
+    return csv_of(make())

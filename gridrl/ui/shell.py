@@ -55,17 +55,19 @@ def run() -> None:
     session = state.session()
     with unseen:
         components.receive_events({"undo": Session.undo, "redo": Session.redo})
-    session.echoes.settle(_in_address(links.to_query(session.settings)))
+    session.echoes.settle(_in_address(links.in_address(session.settings)))
     session.page = next(name for name in pages if pages[name] is page)
     wanted, session.go_to, session.exports = session.go_to or session.page, None, None
     if wanted != session.page:
         st.switch_page(pages[wanted])  # the link follows, so no address pairs it with the old page
-    _write_link(session.settings)
+    is_saved = _write_link(session.settings)
 
     share = _toolbar(session)
     try:
         with st.sidebar:
             sidebar.world_menu(session)
+            if not is_saved:
+                st.caption("Too large for a link. Save the world's file from Share.")
             _running.sidebar = st.container()
             sidebar.world_rules(session)
         with jobs.rerun(session):
@@ -116,17 +118,21 @@ def _open_link() -> None:
             variants.choose_variant(settings, query["variant"])
         state.start(settings)
         state.session().go_to = page
+        if "unsaved" in query:
+            state.session().unsaved = query["unsaved"]
+            state.session().notice = "That world was too large for a link. Import its file."
     except GridRLError as error:
         show.error(f"This link cannot be opened. {error}")
         st.button("Start afresh", on_click=state.start, args=(Settings.fresh(),), type="primary")
         st.stop()
 
 
-def _write_link(settings: Settings) -> None:
-    """The address always holds the whole state, so a reload loses nothing."""
-    query = links.to_query(settings)
+def _write_link(settings: Settings) -> bool:
+    """The address holds the whole state if that fits, so a reload loses nothing."""
+    query = links.in_address(settings)
     if not _in_address(query):
         st.query_params.from_dict(query)
+    return "state" in query
 
 
 def _in_address(query: dict[str, str]) -> bool:

@@ -26,6 +26,7 @@ CsvTables = Mapping[str, Callable[[], pd.DataFrame]]  # by name; made only when 
 ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
 CARD_LINE = 24  # a question adds one to the card, and so does a lesson's control
 PLAYER = 50
+JOINER = "\u2060"
 
 
 class Packed(NamedTuple):
@@ -148,7 +149,7 @@ def source(*functions: Any) -> None:
 def plain(text: str) -> str:
     """Markdown that shows this text as it is. An invisible joiner stops links and emoji codes."""
     line = " ".join(text.split())
-    unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", line, flags=re.I)
+    unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", JOINER, line, flags=re.I)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 

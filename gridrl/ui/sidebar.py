@@ -8,19 +8,18 @@ from typing import Any
 import streamlit as st
 
 from gridrl.declaring import FAMILY, RULE_SETTINGS, in_effect
-from gridrl.parameters import Choice, Parameter, reward_parameter
+from gridrl.parameters import Choice, Number
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.settings.requests import fitted
 from gridrl.ui import show
 from gridrl.ui.controls import widget
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of
-from gridrl.worlds.grid.editing import HEIGHT, WIDTH, resize
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import Control
 from gridrl.worlds.policies import behaviour_table, policy_names
-from gridrl.worlds.presets import PRESET, PRESETS
+from gridrl.worlds.presets import GROUPS, NEW_MDP, PRESETS
 
+OPEN_RULES = 3
 # These show, in this order: how long a learner runs, α, how it explores, and what defines it.
 _LEADING = (
     *("episodes", "alpha", *RULE_SETTINGS.values()),
@@ -28,28 +27,14 @@ _LEADING = (
 )
 
 
-def world_control(
-    parameter: Parameter, key: str, value: Any, edit: Callable[[World, Any], World], style: str = ""
-) -> None:
-    session = state.session()
-    widget(parameter, key, value, lambda new: session.edit_world(lambda w: edit(w, new)), style)
+def world_control(control: Control, scope: str = "world") -> None:
+    session, (parameter, value, edit) = state.session(), control
+    is_share = isinstance(parameter, Number) and (parameter.low, parameter.high) == (0, 1)
 
+    def store(new: Any) -> None:
+        session.edit_world(lambda world: edit(world, new))
 
-def rule_control(world: World, name: str, style: str = "") -> None:
-    def edit(world: World, new: Any) -> World:
-        return world.replace(**{name: new})
-
-    world_control(world.rules[name], f"world.{name}", getattr(world, name), edit, style)
-
-
-def reward_control(world: World, symbol: str, label: str, scope: str) -> None:
-    def edit(world: World, reward: float) -> World:
-        kind = world.cells[symbol]._replace(reward=reward)
-        return world.replace(cells={**world.cells, symbol: kind})
-
-    parameter = reward_parameter("reward", label, "Replaces the step reward there.")
-    reward = reward_of(world, world.cells[symbol])
-    world_control(replace(parameter, step=1), f"{scope}.{ord(symbol)}", reward, edit)
+    widget(parameter, f"{scope}.{parameter.name}", value, store, "dragged" * is_share)
 
 
 def undo_and_redo(session: Session, scope: str) -> None:
@@ -70,51 +55,44 @@ def undo_and_redo(session: Session, scope: str) -> None:
 
 
 def world_menu(session: Session) -> None:
+    """The menu lists one group of presets, which is that of the world on show."""
     current, name = session.settings.world, session.settings.preset
-    # The options never change, so the browser cannot send one that no longer exists.
+    group, groups = current.group, Choice("group", "Kind of world", options={g: g for g in GROUPS})
+
+    def open_group(chosen: str) -> None:
+        session.choose_preset(next(iter(GROUPS[chosen].options)))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="kinds"):
+        widget(groups, "world.group", group, open_group, "buttons")
+        st.button("New MDP", type="tertiary", on_click=_new_mdp, args=(session,))
     unchanged = name is not None and current == PRESETS[name].world
     own = f"{PRESETS[name].title}, edited" if name else "Your own world"
-    shown = name if unchanged else None
-    widget(PRESET, "world.preset", shown, session.choose_preset, index=None, placeholder=own)
+    look: dict[str, Any] = {"index": None, "placeholder": own, "label_visibility": "collapsed"}
+    widget(
+        GROUPS[group], "world.preset", name if unchanged else None, session.choose_preset, **look
+    )
+
+
+def _new_mdp(session: Session) -> None:
+    session.bring(NEW_MDP)
+    view, session.go_to = session.settings.environment, "environment"
+    view.tab, view.tool = "edit", "paint"
 
 
 def world_rules(session: Session) -> None:
-    """The pages about one learner fold them all away, as that learner needs the room."""
+    """The pages about one learner fold them away, as that learner needs the room."""
     world = session.settings.world
-    if session.page in FAMILY.options:
-        for _ in show.folded("γ, noise and other rules", "world.rules"):
-            _main_rules(world)
-            _more_rules(session, world)
-    else:
-        _main_rules(world)
-        for _ in show.folded("Size and more rules", "world.more"):
-            _more_rules(session, world)
+    controls = [*map(world.control, world.main_rules), *world.more_controls()]
+    shown = 0 if session.page in FAMILY.options else OPEN_RULES
+    for control in controls[:shown]:
+        world_control(control)
+    if controls[shown:]:
+        label, key = ("More rules", "world.more") if shown else ("γ and other rules", "world.rules")
+        for _ in show.folded(label, key):
+            for control in controls[shown:]:
+                world_control(control)
     with st.container(horizontal=True):
         undo_and_redo(session, "world")
-
-
-def _main_rules(world: World) -> None:
-    rule_control(world, "gamma", "dragged")
-    rule_control(world, "noise", "dragged")
-    rule_control(world, "step_reward")
-
-
-def _more_rules(session: Session, world: World) -> None:
-    def resized(world: World, height: int, width: int) -> World:
-        smaller = resize(world, height, width)
-        before, after = kinds_in_either_map(world), kinds_in_either_map(smaller)
-        if any(isinstance(before[lost].to, tuple) for lost in before.keys() - after.keys()):
-            session.notice = "A teleport no longer fits, and was removed. Undo brings it back."
-        return smaller
-
-    rows, columns = world.shape
-    world_control(WIDTH, "world.width", columns, lambda w, new: resized(w, w.shape[0], new))
-    world_control(HEIGHT, "world.height", rows, lambda w, new: resized(w, new, w.shape[1]))
-    for symbol, name in {"G": "Goal", "P": "Pit", "H": "Hole", "C": "Cliff"}.items():
-        if symbol in kinds_in_either_map(world):
-            reward_control(world, symbol, f"{name} reward", "world")
-    rule_control(world, "slip")
-    rule_control(world, "reward_on")
 
 
 def learner(
@@ -140,7 +118,9 @@ def learner(
 
         parameter = learner_parameters(chosen.algorithm)[name]
         if name == "policy" and isinstance(parameter, Choice):
-            parameter = replace(parameter, options=policy_names(world.action_names))
+            parameter = replace(parameter, options=policy_names(world))
+        if name == "features" and isinstance(parameter, Choice):
+            parameter = replace(parameter, options=world.feature_sets)
         if name == "exploration":  # ε's own label is Exploration
             parameter = replace(parameter, label="Exploration rule")
         widget(parameter, f"{scope}.{name}", settings[name], store)
@@ -149,6 +129,7 @@ def learner(
     widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
     names = [name for name in settings if family or name not in SHARED]
+    names = [name for name in names if name != "features" or len(world.feature_sets) > 1]
     # Total steps take the place of the episodes.
     leading = ("total_steps", *_LEADING) if settings.get("total_steps") else _LEADING
     for name in leading:

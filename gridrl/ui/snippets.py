@@ -1,10 +1,9 @@
 """Python that gives a page's numbers. Values go in by `repr`, so text stays text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import PRESETS
 
 
@@ -31,15 +30,16 @@ def printed_table(name: str, source: str) -> str:
 
 
 def snippet(world: AnyWorld, *lines: str) -> str:
-    body = "\n".join([f"world = {_world_source(cast(World, world))}", *lines])
+    body = "\n".join([f"world = {_world_source(world)}", *lines])
     return "import numpy as np\n" * ("np." in body) + f"import gridrl\n\n{body}"
 
 
-def _world_source(world: World) -> str:
+def _world_source(world: AnyWorld) -> str:
     content: Mapping[str, Any] = world.to_dict()
     alike = [(name, p.world) for name, p in PRESETS.items() if p.world.written == world.written]
     if not alike:
-        return call("World", **{key: value for key, value in content.items() if key != "version"})
+        fields = {key: value for key, value in content.items() if key != "version"}
+        return call(type(world).__name__, **fields)
     name, preset = min(alike, key=lambda pair: pair[1] != world)
     usual = preset.to_dict()
     changed = [key for key in {**usual, **content} if content.get(key) != usual.get(key)]

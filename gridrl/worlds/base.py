@@ -6,7 +6,7 @@ Outside the core, a state goes by a key that outlasts an edit, such as a grid's 
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -20,10 +20,11 @@ from gridrl.mdp.model import Array, Model
 from gridrl.mdp.sampling import Phase
 from gridrl.parameters import Number, Parameter
 from gridrl.wording import listed
-from gridrl.worlds.names import Name, text_of
+from gridrl.worlds.names import Name, loosely, text_of
 
 FILE_VERSION = 1
 TERMINAL = "terminal"
+Columns = list[tuple[str, Any]]  # a user's action may have the name of another column
 State = Any  # a key. None stands for the terminal state.
 
 GAMMA = Number(
@@ -55,6 +56,14 @@ class Mistake(NamedTuple):
     name: str
     how: str  # ends the sentence "This is the answer ..."
     advice: str = ""
+
+
+class Control(NamedTuple):
+    """Something that can be set in a world, other than one of its `rules`."""
+
+    parameter: Parameter
+    value: Any
+    edit: Callable[[Any, Any], "AnyWorld"]  # from the world and a new value
 
 
 class Timeline(NamedTuple):
@@ -103,8 +112,9 @@ class AnyWorld(ABC):
     rules: ClassVar[Mapping[str, Parameter]] = {GAMMA.name: GAMMA}
     main_rules: ClassVar[Sequence[str]] = (GAMMA.name,)  # those that a caption states
     feature_sets: ClassVar[Mapping[str, str]] = {TABLE: "Table"}  # with their labels
+    group: ClassVar[str] = "MDPs"  # in a menu of worlds
+    prompt: ClassVar[str] = "Choose an action."  # to one who drives
     noun: ClassVar[str] = "state"  # what a sentence calls a place
-    names_endings: ClassVar[bool] = False  # whether a written episode keeps its terminal state
 
     @property
     @abstractmethod
@@ -137,6 +147,10 @@ class AnyWorld(ABC):
     @abstractmethod
     def describe(self) -> str: ...
 
+    @abstractmethod
+    def table(self) -> Any:
+        """A data frame with a row for each outcome, which `MDP` reads."""
+
     # Its file
 
     @abstractmethod
@@ -153,6 +167,11 @@ class AnyWorld(ABC):
     def fingerprint(self) -> str:
         """Text that only equal worlds share."""
 
+    @property
+    def row_count(self) -> int:
+        """How many outcomes its file lists."""
+        return 0
+
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2) + "\n"
 
@@ -161,6 +180,9 @@ class AnyWorld(ABC):
             Path(path).write_text(self.to_json(), encoding="utf-8")
         except (OSError, TypeError, ValueError) as error:
             raise GridRLError(f"Cannot write the file: {error}. Check its path.") from error
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # it never changes
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, AnyWorld) and self.fingerprint == other.fingerprint
@@ -172,6 +194,42 @@ class AnyWorld(ABC):
         from gridrl import charts
 
         return charts.world(self)._repr_mimebundle_(**options)
+
+    # What can be changed
+
+    def control(self, rule: str) -> Control:
+        def edit(world: AnyWorld, new: Any) -> AnyWorld:
+            return world.replace(**{rule: new})
+
+        return Control(self.rules[rule], getattr(self, rule), edit)
+
+    def more_controls(self) -> list[Control]:
+        """Those that a sidebar offers beside the main rules."""
+        return []
+
+    def lost_in(self, edited: "AnyWorld") -> str:
+        """A sentence on anything that an edit took away without being asked."""
+        return ""
+
+    @abstractmethod
+    def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
+        """`changed` is given each reward, and a name for it that never changes."""
+
+    def painted_policy(self, painted: Any) -> Any:
+        """What was painted, made to fit this world. Any other state takes its first action."""
+        chosen, policy = painted if isinstance(painted, dict) else {}, {}
+        for state, actions in zip(self.nonterminal, self.model.actions, strict=True):
+            allowed, name = [self.action_names[a] for a in actions], self.name(state)
+            policy[name] = chosen[name] if chosen.get(name) in allowed else allowed[0]
+        return policy
+
+    def paint_policy(self, painted: Any, places: Iterable[State], action: str) -> Any:
+        """What is painted once these places take this action."""
+        states = [place for place in places if place in self.index]
+        for state in states:
+            self.transitions(state, self.action_names.index(action))  # it must be allowed there
+        earlier = painted if isinstance(painted, dict) else {}
+        return earlier | dict.fromkeys(map(self.name, states), action)
 
     # Names
 
@@ -202,6 +260,11 @@ class AnyWorld(ABC):
         return TERMINAL if place is None else text_of(place)
 
     @property
+    def labels(self) -> Sequence[Any]:
+        """What a data frame's index calls each state."""
+        return self.nonterminal
+
+    @property
     def naming_key(self) -> str:
         """How to read a name."""
         return "name"
@@ -215,19 +278,19 @@ class AnyWorld(ABC):
         states = self.nonterminal
         return [states[s] for s in np.flatnonzero(chosen).tolist()]
 
-    @property
+    @lazy
     def aliases(self) -> Mapping[str, str]:
-        """The ways in which people write each action, in lower case."""
-        return {action.lower(): action for action in self.action_names}
+        """The ways in which people write each action, in lower case and with no spaces."""
+        return {loosely(action): action for action in self.action_names}
 
     @property
     def symbols(self) -> str:
         """Marks that an answer may copy from the world, in place of a blank."""
         return ""
 
-    def key_columns(self) -> dict[str, Sequence[Any]]:
-        """The columns that identify each state in a table."""
-        return {}
+    def state_columns(self, columns: Columns) -> Columns:
+        """Columns by state, with those that say which state each row is."""
+        return [(self.noun, list(map(self.name, self.nonterminal))), *columns]
 
     # A result's documented shapes, as views of arrays by state
 
@@ -279,6 +342,10 @@ class AnyWorld(ABC):
     def ends_in(self, place: State) -> bool:
         """Whether a place that is not a state ends the episode."""
 
+    def ending(self, place: State) -> State:
+        """How a written episode names the terminal place that it ends in."""
+        return None
+
     def touched(self, reached: Array) -> set[State]:
         """The places that one step from these states can get to."""
         return set(self.where(reached))
@@ -287,7 +354,7 @@ class AnyWorld(ABC):
         """One row of P(s′ | s, a), the likeliest first. Outcomes that are alike are merged."""
         s, merged = self.index[state], dict[tuple[State, float, State], float]()
         if action not in self.model.actions[s]:
-            raise GridRLError(f"{self.name(state)} does not allow action {action}.")
+            raise GridRLError(f"{self.name(state)} does not allow {self.action_names[action]}.")
         a = self.model.actions[s].index(action)
         odds = self.model.odds(s, action) if self.model.noisy else [1.0]
         for outcome, probability in enumerate(odds):
@@ -306,6 +373,10 @@ class AnyWorld(ABC):
 
     def misread_rules(self) -> Iterable[tuple[Mistake, dict[str, Any]]]:
         return ()
+
+    def sketch(self, agent: State) -> str:
+        """Where the agent is, as lines of text."""
+        return f"{self.name(agent)}\n"
 
     @property
     def discounting(self) -> str:

@@ -1,8 +1,6 @@
 """Episodes that a person writes down: as lists of steps, or as a table."""
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
-from io import StringIO
+from collections.abc import Callable, Iterable
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
@@ -10,11 +8,10 @@ from gridrl import reading
 from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.mdp.sampling import Given
 from gridrl.parameters import reward_parameter
-from gridrl.worlds.base import AnyWorld, Move, State
-from gridrl.worlds.numbering import action_of, action_order, place_reader
+from gridrl.worlds.base import TERMINAL, AnyWorld, Move, State
+from gridrl.worlds.numbering import PlaceReader, action_of, action_order
 
 EXIT = "exit"  # the one action of a terminal cell that pays on leaving
-TERMINAL = "terminal"
 COLUMNS = ("episode", "state", "action", "reward", "next state")
 _ALIASES = {"ep": "episode", "trial": "episode", "s": "state", "a": "action", "r": "reward"}
 _ALIASES |= dict.fromkeys(("nextstate", "s'", "s2", "snext", "nexts"), "next state")
@@ -24,7 +21,7 @@ class GivenStep(NamedTuple):
     state: State
     action: str | None  # a prediction needs none
     reward: float | None  # None in a last step that only names the next action
-    next_state: State  # None for a terminal state
+    next_state: State  # for a terminal state, None or its name
 
 
 Episodes = list[list[GivenStep]]
@@ -72,7 +69,8 @@ def read_episodes(world: AnyWorld, table: Any, actions: Iterable[str] | None = N
             if ended or episode not in ("", label):
                 episodes.append([])
             add_step(episodes[-1], state, action, reading.number_in(reward), after)
-        label, ended = label if episode == "" else episode, episodes[-1][-1].next_state is None
+        label = label if episode == "" else episode
+        ended = episodes[-1][-1].next_state not in world.index
     return episodes
 
 
@@ -95,14 +93,14 @@ def step_rows(table: Any) -> reading.Rows:
 
 def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[..., None]:
     """A function that checks a step as it was written, and adds it to its episode."""
-    model, index, place_of = world.model, world.index, place_reader(world)
+    model, index, place_of = world.model, world.index, PlaceReader(world)
     order, check_reward = action_order(world, actions), reward_parameter("The reward", "").check
 
     def named(action: Any, state: State) -> str | None:
         if action is None or str(action) == "":
-            return None
+            return world.action_names[0] if len(world.actions) == 1 else None
         if str(action).lower() == EXIT and EXIT not in world.aliases:
-            if model.has_choice[index[state]]:
+            if model.acts[index[state]]:
                 raise GridRLError(f"{world.name(state)} has no exit, as it is not terminal.")
             return EXIT
         if isinstance(action := action_of(world, action), int) and actions is None:
@@ -121,7 +119,7 @@ def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[...,
             name = quote(label) if state is None else world.name(state)
             raise GridRLError(f"The agent cannot act from {name}, which is not a state.")
         if steps and state != (before := steps[-1].next_state):
-            ended = "ended the episode" if before is None else f"ended at {world.name(before)}"
+            ended = f"ended at {world.name(before)}" if before in index else "ended the episode"
             raise GridRLError(
                 f"It starts at {world.name(state)}, but the step before it {ended}. "
                 "Start a new episode here."
@@ -133,7 +131,9 @@ def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[...,
                 f"The agent cannot stand in {world.name(to)}. Name the {world.noun} where the step "
                 "leaves it."
             )
-        steps.append(GivenStep(state, named(action, state), reward, to if to in index else None))
+        steps.append(
+            GivenStep(state, named(action, state), reward, to if to in index else world.ending(to))
+        )
 
     return add_step
 
@@ -148,7 +148,7 @@ def numbered(world: AnyWorld, episodes: Episodes) -> Given:
             actions[index[state]].index(ids[action]) if action in ids else 0
             for state, action, _, _ in steps
         ]
-        taken.append(0 if steps[-1][3] is None else None)
+        taken.append(None if steps[-1][3] in index else 0)
         found.append([
             (index[state], taken[t], reward, index.get(to, terminal), taken[t + 1])
             for t, (state, _, reward, to) in enumerate(steps)
@@ -158,18 +158,18 @@ def numbered(world: AnyWorld, episodes: Episodes) -> Given:
     return Given(found, exits)
 
 
-def table_text(rows: Iterable[Sequence[object]]) -> str:
-    csv.writer(text := StringIO(), lineterminator="\n").writerows(rows)
-    return text.getvalue()
+def given_step(world: AnyWorld, move: Move) -> GivenStep:
+    to = world.ending(move.arrival) if move.next_state is None else move.next_state
+    return GivenStep(move.state, move.action, move.reward, to)
 
 
-def episodes_of(moves: Iterable[Move]) -> Episodes:
+def episodes_of(world: AnyWorld, moves: Iterable[Move]) -> Episodes:
     """A walk, cut after each terminal state."""
     episodes: Episodes = []
     for move in moves:
-        if not episodes or episodes[-1][-1].next_state is None:
+        if not episodes or episodes[-1][-1].next_state not in world.index:
             episodes.append([])
-        episodes[-1].append(GivenStep(move.state, move.action, move.reward, move.next_state))
+        episodes[-1].append(given_step(world, move))
     return episodes
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gridrl.declaring import FEATURES
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, quote
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice
 from gridrl.worlds.base import AnyWorld
@@ -17,6 +17,10 @@ MAX_FEATURES = 4096
 def feature_matrix(world: AnyWorld, features: Any, slots: Array) -> sparse.csr_array:
     """(state, feature). The longest has length 1, so that α means what it does in a table."""
     if isinstance(features, str):
+        if len(world.feature_sets) == 1:
+            raise GridRLError(
+                f"{quote(features)} needs a grid. Give an array of (states, features)."
+            )
         name = Choice(FEATURES.name, options=world.feature_sets).check(features)
         matrix = sparse.csr_array(world.features(name, slots))
     else:

@@ -1,4 +1,4 @@
-"""Reading FrozenLake and CliffWalking as worlds. Importing this needs the `gymnasium` extra."""
+"""Reading an environment as a world. Importing this needs the `gymnasium` extra."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,9 +13,11 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
 from gridrl.errors import GridRLError
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import FLOOR, Cell
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.gymnasium_env import GridEnv, Outcome
+from gridrl.worlds.gymnasium_tables import mdp_of
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS
 from gridrl.worlds.presets import preset
 
@@ -33,30 +35,27 @@ HARMLESS = (
 )
 
 
-def read(environment: Any) -> World:
+def read(environment: Any) -> AnyWorld:
     """The world that has this environment's starts and transitions."""
     layers = [environment]
     while isinstance(layers[-1], gymnasium.Wrapper):
         layers.append(layers[-1].env)
+    if not isinstance(layers[-1], KINDS):
+        return mdp_of(environment, layers[-1])
     world = _world_of(layers[-1])
     _check_layers(layers, world)
     return world
 
 
-def _world_of(inner: Any) -> World:
+def _world_of(inner: Any) -> AnyWorld:
     actions: Sequence[str]
     if isinstance(inner, GridEnv):
         return inner.world
     if isinstance(inner, FrozenLakeEnv):
         world, actions = _lake(inner), FROZEN_LAKE_ACTIONS
-    elif isinstance(inner, CliffWalkingEnv):
-        world = preset("cliff")
-        actions = world.action_names
     else:
-        raise GridRLError(
-            f"from_gymnasium reads FrozenLake and CliffWalking, not {type(inner).__name__}. "
-            'Give it an environment such as gymnasium.make("FrozenLake-v1").'
-        )
+        world = preset("cliff")
+        actions = world.actions
     _check_starts(world, inner)
     world = world.replace(noise=_noise(inner.P[_starts(world)[0]][0]))
     _check_transitions(world, actions, inner.P)
@@ -88,7 +87,7 @@ def _starts(world: World) -> list[int]:
     return world.slots[world.model.starts].tolist()
 
 
-def _check_layers(layers: list[Any], world: World) -> None:
+def _check_layers(layers: list[Any], world: AnyWorld) -> None:
     """Refuses a wrapper or a subclass that makes the environment differ from its `P`."""
 
     def refusal(suspects: list[Any], problem: str) -> GridRLError:
@@ -123,10 +122,13 @@ def _copies(layers: list[Any]) -> tuple[Any, Any]:
     return theirs, plain
 
 
-def _first_difference(theirs: Any, plain: Any, world: World) -> str | None:
+def _first_difference(theirs: Any, plain: Any, world: AnyWorld) -> str | None:
     """Plays both on the same draws: every action in every state, and then at random."""
-    draws = np.random.default_rng(0).integers(world.moves, size=TRIAL_STEPS)
-    moves = [*product(world.slots.tolist(), range(world.moves)), *product([None], draws.tolist())]
+    draws = np.random.default_rng(0).integers(len(world.actions), size=TRIAL_STEPS)
+    moves = [
+        *product(world.slots.tolist(), range(len(world.actions))),
+        *product([None], draws.tolist()),
+    ]
     # Observations in another form, such as one-hot, leave the states' numbers as they are.
     numbered = isinstance(theirs.observation_space, gymnasium.spaces.Discrete)
     ended = True
@@ -137,6 +139,8 @@ def _first_difference(theirs: Any, plain: Any, world: World) -> str | None:
             if theirs.unwrapped.s != plain.s:
                 return f"an episode starts in state {theirs.unwrapped.s}, not {plain.s}"
         start = theirs.unwrapped.s = plain.s = plain.s if s is None else s
+        if a not in plain.P[start]:
+            continue
         observation, reward, terminated, truncated, _ = theirs.step(a)
         found = int(observation if numbered else theirs.unwrapped.s), reward, terminated
         expected = plain.step(a)[:3]

@@ -1,7 +1,7 @@
 """The textbook worlds, each with its source and the settings that suit it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gridrl.parameters import Choice
@@ -306,6 +306,22 @@ PRESET = Choice(
     default="aima",
     help="A textbook world, with the settings that suit it.",
     options={name: entry.title for name, entry in PRESETS.items()},
+)
+GROUPS = {
+    group: replace(
+        PRESET, options={n: p.title for n, p in PRESETS.items() if p.world.group == group}
+    )
+    for group in dict.fromkeys(entry.world.group for entry in PRESETS.values())
+}
+NEW_MDP = MDP(
+    [
+        ("A", "safe", "End", 1, 1),
+        ("A", "risky", "B", 0.5, 0),
+        ("A", "risky", "A", 0.5, -1),
+        ("B", "safe", "End", 1, 5),
+    ],
+    start="A",
+    gamma=0.9,
 )
 
 

@@ -94,6 +94,9 @@ def _rewards(world: AnyWorld, move: Move) -> list[float]:
     """What the world can pay for a move. None at all, if the move cannot happen."""
     if move.state not in world.index or move.action not in world.action_names:
         return []
-    outcomes = world.transitions(move.state, world.action_names.index(move.action))
+    action = world.action_names.index(move.action)
+    if not world.model.allowed[world.index[move.state], action]:
+        return []
+    outcomes = world.transitions(move.state, action)
     ends = move.arrival, move.next_state
     return [row.reward for row in outcomes if (row.arrival, row.next_state) == ends]

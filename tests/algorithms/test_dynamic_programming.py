@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import gridrl
-from gridrl.worlds.base import as_world
-from tests.helpers import any_model, any_world, outcomes_of
+from tests.helpers import any_mdp, any_world, outcomes_of
 
 
 def plain_sweeps(outcomes, gamma, combine, in_place, sweeps):
@@ -26,8 +25,8 @@ def plain_sweeps(outcomes, gamma, combine, in_place, sweeps):
 @pytest.mark.parametrize("bare", [False, True])
 def test_sweeps_equal_a_loop_over_states(bare, seed, in_place):
     world = any_world(seed, side=6)
-    model, outcomes = any_model(seed) if bare else (world.model, outcomes_of(world))
-    world = as_world(model) if bare else world
+    world, outcomes = any_mdp(seed) if bare else (world, outcomes_of(world))
+    model = world.model
     pi = np.random.default_rng(seed).exponential(size=model.allowed.shape) * model.allowed
     pi /= pi.sum(axis=1, keepdims=True)
     policy = np.nan_to_num(world.view(pi))

@@ -6,12 +6,12 @@ from pytest import approx
 import gridrl
 from gridrl.agent import Agent
 from gridrl.algorithms import LEARNERS
-from gridrl.mdp.model import SparseModel
 from gridrl.mdp.sampling import Phase
+from tests.helpers import numbered_mdp
 
 A, B, END = range(3)
 LEFT, RIGHT = range(2)
-MODEL = SparseModel.of([(s, a, END, 1, 0) for s in (A, B) for a in (LEFT, RIGHT)], [1, 0], 0.5)
+MODEL = numbered_mdp([(s, a, END, 1, 0) for s in (A, B) for a in (LEFT, RIGHT)], [1, 0], 0.5)
 TABLE = [[0, 2], [4, 8]]  # Q(A, ·) and Q(B, ·), for the examples that do not start from 0
 COIN = [[0.5, 0.5]] * 2
 
@@ -30,7 +30,7 @@ def learned(name, episodes, **settings):
 def off_policy_as_if_sampled(episodes, alpha):
     """Only a sampled run leaves untried actions out, so its episodes are put in from outside."""
     learner = LEARNERS["mc_off_policy"]
-    agent = Agent(Phase.only(MODEL), learner.settings({"alpha": alpha, "max_steps": 9}))
+    agent = Agent(Phase.only(MODEL.model), learner.settings({"alpha": alpha, "max_steps": 9}))
     agent.episodes = lambda behaviour: episodes
     learner.learn(agent, COIN)
     return agent.Q

@@ -6,7 +6,6 @@ from scipy import sparse
 
 import gridrl
 from gridrl.exact.optimum import optimise
-from gridrl.experiments.tables import model_frame
 from tests.benchmarks.timing import interleaved, lake, lake_rows, timed, winding_maze
 
 TOLERANCE = 1e-8
@@ -14,7 +13,7 @@ TOLERANCE = 1e-8
 
 def discrete_dp(world):
     """The same states as ours, and one more for the end."""
-    table, size, moves = model_frame(world), world.model.n_states, world.moves
+    table, size, moves = world.table(), world.model.n_states, world.moves
     pair = np.append(table.state * moves + table.action, size * moves)
     chance = np.append(table.probability, 1)
     P = sparse.csr_matrix((chance, (pair, np.append(table.next_state, size))))

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.presets import GROUPS, preset
 from tests.benchmarks.tabs import TABS, on_fresh_world
 from tests.benchmarks.visitors import crowd, memory_mb
 from tests.serving import server
@@ -14,7 +14,9 @@ def varied(draw):
         page, tab, 64 if draw.random() < 0.02 else draw.choice([4, 6, 12, 20])
     )
     if draw.random() < 0.5:
-        settings.world = draw.choice(list(PRESETS.values())).world.replace(noise=draw.random() / 2)
+        settings.world = preset(draw.choice(list(GROUPS["Grids"].options))).replace(
+            noise=draw.random() / 2
+        )
     for family in ("monte_carlo", "td"):
         settings.learners.on(family).given |= {"episodes": 200, "max_steps": 200}
     return page, settings

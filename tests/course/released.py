@@ -27,3 +27,11 @@ def released(name):
     """Its question and its settings."""
     settings = links.from_query(query_of(name))
     return settings.exercise.question, settings
+
+
+def example(ask):
+    """A question of this kind. Those that are newer than the links are put on one of theirs."""
+    question, settings = released(ask if ask in RELEASED else "visits")
+    if ask not in RELEASED:
+        question.ask, question.cell, question.next_cell = ask, (0, 0), (0, 0)
+    return question, settings

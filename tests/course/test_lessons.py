@@ -83,6 +83,34 @@ def _(settings, world):
     assert best.q[2, 0, world.actions.index(settings.planning.expanded)] == approx(0.6709, abs=5e-5)
 
 
+@claim("racing-car")
+def _(settings, world):
+    plan = gridrl.value_iteration(world)
+    assert plan.history[1:3, 0].tolist() == [2, 2.75] and plan.values[0] == approx(3.5, abs=1e-5)
+    assert plan.table().action.to_dict() == {"cool": "fast", "warm": "slow"}
+
+
+@claim("student")
+def _(settings, world):
+    best = gridrl.solve(world).table()
+    assert best.loc["Class 3", ["Q(pub)", "Q(study)"]].tolist() == approx([9.4, 10])
+    assert best.value["Class 1"] == approx(6)
+    assert gridrl.evaluate(world).start_value == approx(-1.308, abs=5e-4)
+
+
+@claim("robot")
+def _(settings, world):
+    found = gridrl.policy_flips(world, "gamma", 0, 0.99)
+    assert found.points == approx([5 / 9], abs=1e-5)
+    assert [each.optimum.table().action["low"] for each in found.intervals] == ["wait", "recharge"]
+
+
+@claim("counting")
+def _(settings, world):
+    table = trained(settings, "td").counted_model().set_index(["state", "action", "next state"])
+    assert table.loc["cool", "fast", "warm"].tolist() == [0.75, 3, 2]
+
+
 @claim("spread")
 def _(settings, world):
     assert (gridrl.value_iteration(world).history[:, 2, 0] > 0).argmax() == 14
@@ -334,6 +362,10 @@ ANSWERS = {
     "slips": "0.9",
     "return": "0.344",
     "backup": "0.671",
+    "racing-car": "2.75",
+    "student": "9.4",
+    "robot": {"gamma": 0.5},
+    "counting": "3/4",
     "spread": "14",
     "flips": {"step_reward": -0.01},
     "editions": "0.752",
@@ -396,7 +428,7 @@ def test_the_lesson_asks_and_then_tells(name):
     assert app.get("vega_lite_chart") and not app.error and not app.exception
 
     # The student explores, and hands the link in. The page itself is not needed for its mark.
-    settings.world = settings.world.replace(gamma=0, step_reward=-3)
+    settings.world = settings.world.with_rewards(lambda *_: -3).replace(gamma=0)
     settings.compare.seed += 1
     assert "✓ Right" in text_of(opened("environment", settings))
 

@@ -17,8 +17,7 @@ from gridrl.settings import links
 from gridrl.settings.exercises import Question
 from gridrl.settings.learners import Chosen
 from gridrl.settings.whole import Settings
-from gridrl.worlds.base import BareModel
-from tests.course.released import DATA, RELEASED, content_of, query_of, released
+from tests.course.released import DATA, RELEASED, content_of, example, query_of, released
 
 MARK_EVERY_ASK = r"""
 import sys
@@ -27,7 +26,7 @@ from gridrl.course.lessons import course
 from gridrl.course.marks import mark
 from gridrl.course.questions import ASKS
 from gridrl.course.source import Source
-from tests.course.released import released
+from tests.course.released import example
 
 def rows(table):
     return "\n".join(" ".join(f"{x:.4f}" for x in row) for row in table)
@@ -48,7 +47,7 @@ def answers(form, quantity):
 lesson = course()["slips"].asking()
 print("lesson", *(mark(lesson.exercise.question, lesson, a).correct for a in ("0.9", "0.8")))
 for name, ask in ASKS.items():
-    question, settings = released(name)
+    question, settings = example(name)
     given = answers(ask.form, ask.pose(Source(question, settings)))
     print(name, *(mark(question, settings, answer).correct for answer in given))
 print([name for name in sys.modules if name.startswith(("streamlit", "altair", "gridrl.ui"))])
@@ -102,22 +101,27 @@ def right_answer(question, settings):
 
 # A grid ends in places that are not states, and its rules and features are its own.
 @pytest.mark.parametrize("name", [n for n in ASKS if n not in ("flips", "fit_gap")])
-def test_an_ask_works_on_a_world_that_is_no_grid(name, monkeypatch):
-    question, settings = released(name)
+def test_an_ask_works_on_a_world_that_is_no_grid(name):
+    question, settings = example(name)
     settings.environment.driver, grid = "policy", settings.world
-    if "cell" in ASKS[name].reads and name != "probability":
+    if "cell" in ASKS[name].reads and "next_cell" not in ASKS[name].reads:
         question.cell = grid.nonterminal[0]  # its key will be 0, and it is not the start
     on_grid = right_answer(question, settings)
 
-    monkeypatch.setattr(Settings, "named_world", property(lambda settings: settings.world))
-    settings.world = BareModel(grid.model)
-    actions = dict(zip(grid.actions, settings.world.actions, strict=True))
-    question.action = actions[question.action]
+    model = grid.model
+    rows = [
+        (s, action, None if to == model.terminal else to, probability, reward)
+        for s in range(model.n_states)
+        for a, action in enumerate(grid.actions)
+        for probability, (reward, to) in zip(model.odds(s, a), model.table[s][a][1], strict=True)
+    ]
+    start = dict(enumerate(grid.model.start))
+    settings.world = gridrl.MDP(rows, start, grid.gamma, states=range(len(grid.index)))
     question.cell, question.next_cell = map(grid.index.get, (question.cell, question.next_cell))
     bare = right_answer(question, settings)
 
     if isinstance(on_grid, set):
-        renamed = grid.index | actions
+        renamed = grid.index
         assert bare == {renamed.get(item, item) for item in on_grid}
     elif ASKS[name].form == "number":
         assert bare == pytest.approx(on_grid)

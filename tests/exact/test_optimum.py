@@ -9,7 +9,7 @@ import pytest
 
 import gridrl
 from gridrl.exact.optimum import pays_for_ever
-from tests.helpers import any_model, any_world, outcomes_of, winding_maze, world_of
+from tests.helpers import any_mdp, any_world, outcomes_of, winding_maze, world_of
 
 
 def rational(listed):
@@ -79,7 +79,7 @@ def test_exact_answers_on_random_worlds(first):
 @pytest.mark.parametrize("first", range(0, 240, 60))
 def test_exact_answers_on_random_models(first):
     for seed in range(first, first + 60):
-        assert_exact_values(*any_model(seed), seed)
+        assert_exact_values(*any_mdp(seed), seed)
 
 
 def test_the_sparse_solve_agrees_with_sweeps():

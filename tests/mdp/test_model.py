@@ -1,7 +1,6 @@
 """A state's own actions are the only ones, and a grid is the list of its outcomes."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,8 +9,7 @@ from pytest import approx
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.experiments import tables
-from gridrl.mdp.model import SparseModel
-from tests.helpers import any_model, any_world, winding_maze
+from tests.helpers import any_mdp, any_world, numbered_mdp, winding_maze
 
 
 def settings_to_try(learner, model, seed):
@@ -30,9 +28,10 @@ def settings_to_try(learner, model, seed):
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_learner_takes_and_updates_only_allowed_actions(name):
     for seed in range(12):
-        model, outcomes = any_model(seed)
+        world, outcomes = any_mdp(seed)
+        model = world.model
         settings = settings_to_try(LEARNERS[name], model, seed)
-        run = gridrl.train(model, name, episodes=6, max_steps=6, seed=seed, **settings)
+        run = gridrl.train(world, name, episodes=6, max_steps=6, seed=seed, **settings)
         for replay in map(run.replay, (0, 5)):
             for move in replay.moves:
                 possible = [(r, to) for p, r, to in outcomes[move.state][int(move.action[1])] if p]
@@ -47,23 +46,21 @@ def test_a_learner_takes_and_updates_only_allowed_actions(name):
 def test_a_learner_looks_ahead_only_to_allowed_actions(name):
     """Every step pays −1 for ever, so every value is −2. A lacking action's 100 would show."""
     for seed in range(12):
-        model, _ = any_model(seed)
-        listed = model.listed()
-        endless = listed._replace(
-            target=listed.target % model.n_states, reward=0 * listed.reward - 1
-        )
-        model = replace(model.with_outcomes(endless), gamma=0.5)
+        world, _ = any_mdp(seed)
+        endless = [(s, a, to or 0, p, -1) for s, a, to, p, _ in world.rows.named()]
+        world = world.replace(rows=endless, gamma=0.5)
+        model = world.model
         settings = settings_to_try(LEARNERS[name], model, seed)
         settings.pop("features", None)
         learns_q = not (LEARNERS[name].predicts or LEARNERS[name].learns_policy)
         start = np.where(model.allowed, -2, 100) if learns_q else -2
-        run = gridrl.train(model, name, episodes=4, max_steps=6, initial_value=start, **settings)
+        run = gridrl.train(world, name, episodes=4, max_steps=6, initial_value=start, **settings)
         assert run.values == approx(-2) and run.steps.sum() == 24
         assert np.isnan(run.q).all() or run.q[model.allowed] == approx(-2)
 
 
 def test_episodes_begin_as_the_start_distribution_says():
-    model = SparseModel.of([(s, 0, 3, 1, 0) for s in range(3)], [0.125, 0, 0.875], 1)
+    model = numbered_mdp([(s, 0, 3, 1, 0) for s in range(3)], [0.125, 0, 0.875], 1)
     episodes = gridrl.train(model, "q_learning", episodes=4000).episodes()
     starts = Counter(episode[0].state for episode in episodes)
     assert starts == approx({0: 500, 2: 3500}, abs=70)  # over three standard errors
@@ -71,7 +68,7 @@ def test_episodes_begin_as_the_start_distribution_says():
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_results_own_numbers_are_marked_right_and_others_wrong(seed):
-    model = replace(any_model(seed)[0], gamma=0.5)
+    model = any_mdp(seed)[0].replace(gamma=0.5)
     for result in gridrl.solve(model), gridrl.value_iteration(model, max_sweeps=2):
         for of in "values", "q", "policy":
             table, frame = getattr(result, of), getattr(tables, f"{of}_frame")(result)
@@ -79,12 +76,12 @@ def test_a_results_own_numbers_are_marked_right_and_others_wrong(seed):
                 assert gridrl.check(answer, result, of).correct, (of, answer)
         for of in "values", "q":
             wrong = gridrl.check(getattr(result, of) + 7.125, result, of).wrong
-            assert wrong == list(range(model.n_states))
+            assert wrong == list(model.states)
 
 
 def assert_the_same_as_a_list(world):
-    model = world.model
-    listed = model.with_outcomes(model.listed())
+    order = {"states": range(world.model.n_states), "actions": range(len(world.actions))}
+    listed = gridrl.MDP(world.table(), gamma=world.gamma, **order)
     for method in gridrl.solve, gridrl.evaluate, gridrl.policy_iteration:
         grid, bare = method(world).by_state, method(listed).by_state
         assert bare.values == approx(grid.values, abs=1e-9) and bare.q == approx(grid.q, abs=1e-9)
@@ -92,7 +89,7 @@ def assert_the_same_as_a_list(world):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_a_grid_and_the_list_of_its_outcomes_agree(seed):
+def test_a_grid_and_its_own_table_agree(seed):
     world = any_world(seed)
     assert_the_same_as_a_list(world)
     assert_the_same_as_a_list(world.replace(gamma=0.01))

@@ -11,7 +11,7 @@ from gridrl.worlds.grid.editing import (
     with_change,
     without_change,
 )
-from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.presets import GROUPS
 from tests.helpers import any_world, world_of
 
 
@@ -53,7 +53,7 @@ def test_typing_a_map_reads_it_as_import_does(text):
 
 def test_typing_a_worlds_own_map_changes_nothing():
     odd = gridrl.World(["[1,1", "S;2X"], {symbol: Cell(-2) for symbol in "[1,;2X"})
-    for world in (odd, *map(gridrl.preset, PRESETS)):
+    for world in (odd, *map(gridrl.preset, GROUPS["Grids"].options)):
         assert retype(world, "\n".join(world.map)) == world
 
 

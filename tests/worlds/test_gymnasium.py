@@ -14,7 +14,7 @@ from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv, generate_random_m
 import gridrl
 from gridrl.errors import GridRLError
 from gridrl.worlds.gymnasium_env import GridEnv
-from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.presets import GROUPS
 
 ORDER = ("left", "down", "right", "up")
 LAKE = gridrl.preset("frozen-lake")
@@ -41,7 +41,7 @@ def test_value_iteration_on_p_finds_the_optimum(name):
     assert found == pytest.approx(np.nan_to_num(gridrl.solve(world).values).ravel(), abs=1e-6)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", GROUPS["Grids"].options)
 def test_steps_from_any_observation_follow_p(name):
     world = gridrl.preset(name)
     world = world.after_change()  # an environment has one map
@@ -128,7 +128,7 @@ def test_what_no_world_matches_is_refused_with_the_reason():
         (edited, "From state 4, going right"),
         (moved, "initial_state_distrib"),
         (wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs), "TransformReward"),
-        (gymnasium.make("CartPole-v1"), "not CartPoleEnv"),
+        (gymnasium.make("CartPole-v1"), "CartPoleEnv has none"),
         ("FrozenLake-v1", "not str"),
     ]:
         with pytest.raises(GridRLError, match=reason):
@@ -216,7 +216,7 @@ def test_what_cannot_be_tried_out_is_refused():
             gridrl.from_gymnasium(environment)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", GROUPS["Grids"].options)
 def test_an_environment_is_made_again_from_its_specs_json(name):
     world = gridrl.preset(name).after_change()
     first = gridrl.to_gymnasium(world, actions=world.actions[::-1])

@@ -5,7 +5,6 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import gridrl
-from gridrl.experiments.tables import model_frame
 from tests.helpers import GOAL, any_world, world_of
 
 
@@ -38,7 +37,7 @@ def test_agrees_with_gymnasiums_tables(preset, name, actions):
 
 def test_every_row_sums_to_one():
     for seed in range(60):
-        sums = model_frame(any_world(seed)).groupby(["state", "action"]).probability.sum()
+        sums = any_world(seed).table().groupby(["state", "action"]).probability.sum()
         assert sums.to_numpy() == pytest.approx(1)
 
 

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import cast
 
+import numpy as np
+
 from gridrl.course.asks import Quantity, ask
 from gridrl.course.rounding import as_written
 from gridrl.course.source import LEARNING, Source
@@ -13,9 +15,10 @@ from gridrl.experiments.solving import linear_fit
 from gridrl.parameters import Choice
 from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
-from gridrl.worlds.base import State
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.walking import running_returns
 
+MOST_COUNTED = 100_000
 _MEASURES = cast(Choice, Question.measure.parameter).options
 
 
@@ -85,6 +88,33 @@ def visits(of: Source) -> Quantity:
     # Visits are kept by place, since a state that a change of map removes has had its own.
     place = of.world.places.index(of.state)
     return Quantity(subject, lambda: of.run.visits.flat[place], at=(of.state, ""))
+
+
+def _counted(of: Source, column: str) -> float:
+    if of.run.steps.sum() > MOST_COUNTED:
+        raise GridRLError(f"Only a run of at most {MOST_COUNTED:,} steps is counted.")
+    table, world = of.run.counted_model(), of.world
+    tried = table[(table.state == of.place) & (table.action == of.question.action)]
+    seen = tried[tried["next state"] == world.name(_written(world, of.next_state))]
+    if tried.empty or (seen.empty and column == "reward"):
+        return np.nan
+    return seen[column].sum()
+
+
+def _written(world: AnyWorld, place: State) -> State:
+    return place if place in world.index else world.ending(place)
+
+
+@ask("A counted probability", "number", LEARNING, "cell", "action", "next_cell", "entry")
+def counted_probability(of: Source) -> Quantity:
+    subject = f"The counted T({of.place}, {of.question.action}, {of.world.name(of.next_state)})"
+    return Quantity(subject, partial(_counted, of, "probability"), at=(of.next_state, ""))
+
+
+@ask("A counted reward", "number", LEARNING, "cell", "action", "next_cell", "entry")
+def counted_reward(of: Source) -> Quantity:
+    subject = f"The counted R({of.place}, {of.question.action}, {of.world.name(of.next_state)})"
+    return Quantity(subject, partial(_counted, of, "reward"), at=(of.next_state, ""))
 
 
 @ask("An action's probability", "number", LEARNING, "cell", "action", "entry", needs="policy")

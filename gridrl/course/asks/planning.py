@@ -26,7 +26,7 @@ def probability(of: Source) -> Quantity:
 @ask("The cells where an action can lead", "cells", ANY, "cell", "action")
 def landings(of: Source) -> Quantity:
     subject = f"The {of.world.noun}s where {of.move} can leave the agent"
-    return Quantity(subject, lambda: {to for to, _ in _landings(of)})
+    return Quantity(subject, lambda: {to for to, _ in _landings(of) if to is not None})
 
 
 @ask("The episode's return", "number", ["environment"])

@@ -35,7 +35,10 @@ def action(of: Source) -> Quantity:
         best = best_actions(of.result)[of.s]
         return {of.world.action_names[a] for a in np.flatnonzero(best)}
 
-    options = {name: name.capitalize() for name in of.world.action_names}
+    world = of.world
+    allowed = world.model.actions[world.index[of.state]] if of.state in world.index else None
+    names = [name for a, name in enumerate(world.action_names) if not allowed or a in allowed]
+    options = {name: name[0].upper() + name[1:] for name in names}
     return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
 
 

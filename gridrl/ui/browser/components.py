@@ -9,11 +9,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts.figure import Caption
-from gridrl.settings.views import read_cell
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import State
+from gridrl.worlds.names import checked_name as read_cell
 
 Handler = Callable[[Session, Any], None]
 

@@ -19,17 +19,11 @@ from gridrl.ui.controls import widget
 from gridrl.ui.course import lesson_control
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
-from gridrl.ui.panels import picking
+from gridrl.ui.panels import answer_box, picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import State
-
-_GRID_HINTS = {
-    "values": "A row of numbers for each row of the grid",
-    "q": "A row of numbers for each cell, one for each action",
-    "policy": "A row of ^ > v < for each row of the grid",
-}
+from gridrl.worlds.base import AnyWorld, State
 
 
 def pose(session: Session, exercise: Exercise) -> None:
@@ -179,7 +173,8 @@ def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: st
     subject = f"**{show.plain(quantity.subject)}.** " * exercise.question.is_restated
     if told := subject + show.plain(quantity.given):
         st.markdown(told)
-    _answer_box(exercise, ASKS[exercise.question.ask].form, quantity)
+    world = session.settings.of_question().world
+    _answer_box(exercise, world, ASKS[exercise.question.ask].form, quantity)
     with st.container(horizontal=True, vertical_alignment="center"):
         _buttons(session, exercise)
     st.markdown(feedback)
@@ -195,12 +190,13 @@ def _given_episodes(source: Source) -> None:
 
 def _toggle(session: Session, cells: list[State]) -> None:
     if exercise := session.settings.exercise:
-        exercise.cells, exercise.stage = sorted({*exercise.cells} ^ {*cells}), "open"
+        chosen = session.settings.of_question().world.ordered({*exercise.cells} ^ {*cells})
+        exercise.cells, exercise.stage = chosen, "open"
 
 
-def _answer_box(exercise: Exercise, form: str, quantity: Quantity) -> None:
+def _answer_box(exercise: Exercise, world: AnyWorld, form: str, quantity: Quantity) -> None:
     if form == "cells":
-        st.markdown(f"Click cells to choose them. You have chosen {len(exercise.cells)}.")
+        st.markdown(f"Click each {world.noun} to choose it. You have chosen {len(exercise.cells)}.")
         return
     key = f"answer.{key_of(_answer_box, exercise.question.plain, exercise.variant)[:12]}"
 
@@ -219,7 +215,7 @@ def _answer_box(exercise: Exercise, form: str, quantity: Quantity) -> None:
     if form == "number":
         st.text_input("Your answer", key=key, on_change=changed, max_chars=40, autocomplete="off")
     else:
-        hint = _GRID_HINTS[form]
+        hint = answer_box.hint(world, form)
         st.text_area(
             "Your answer", key=key, on_change=changed, max_chars=LONGEST_ANSWER, placeholder=hint
         )

@@ -55,7 +55,7 @@ def _add_answer(drawn: dict[str, Any], source: Source, quantity: Quantity) -> No
             drawn["tables"]["policy"] = (arrows.T & (np.arange(len(arrows)) == source.s)).T.tolist()
     elif form == "cells":
         told = counted(len(right), f"shaded {source.world.noun}")
-        drawn["dotted"] = sorted(right)
+        drawn["dotted"] = source.world.ordered(right)
     else:
         told = ASKS[source.question.ask].label.lower()
         drawn["tables"][form], drawn["blind"] = right_tables(right, form)[0].tolist(), False

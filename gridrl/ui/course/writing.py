@@ -36,8 +36,8 @@ def panel(session: Session, question: Question) -> None:
             st.markdown(f"**Answer:** {show.plain(solution)}")
             if table:
                 st.code(table, language=None, height=100)
-            st.markdown("Give students this link, which does not hold the answer:")
-            st.code(sharing.link(_for_students(settings, question)), language=None)
+            label = "Give students this link, which does not hold the answer:"
+            sharing.show_link(_for_students(settings, question), label)
     with left:
         if "cell" in reads(question):
             picking.clickable(figure, partial(_choose, question), drag=False)
@@ -50,23 +50,37 @@ def _controls(settings: Settings, question: Question) -> None:
         question.at_least, question.at_most, question.wanted = None, None, ""
 
     control(question, Question.text)
-    offered = {name: ask.label for name, ask in ASKS.items() if question.page in ask.pages}
+    offered = {
+        name: ask.label.replace("cell", settings.world.noun)
+        for name, ask in ASKS.items()
+        if question.page in ask.pages
+    }
     question.ask = among(question, Question.ask, offered, then=drop_goal)
-    used = reads(question)
+    used, source = reads(question), AppSource(question, settings)
+    noun = source.world.noun
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in used:
-            if name not in ("cell", "next_cell"):
+            if name == "action":
+                allowed = picking.allowed_actions(
+                    source.world, source.state if "cell" in used else None
+                )
+                question.action = among(question, Question.action, allowed, width=170)
+            elif name not in ("cell", "next_cell"):
                 control(question, getattr(Question, name), width=170)
         control(question, Question.variants)
         control(question, Question.restate)
     if "next_cell" in used:
-        st.caption("Click the cell that the move starts from, and then the cell where it ends.")
+        st.caption(f"Click the {noun} that the move starts from, and then the one where it ends.")
     elif "cell" in used:
-        st.caption("Click the cell to ask about.")
+        st.caption(f"Click the {noun} to ask about.")
     for _ in show.folded("Ask for a setting instead", "question.goal") if goals(question) else ():
         with st.container(horizontal=True):
             for name in goals(question):
-                control(question, getattr(Question, name))
+                if name == "wanted":
+                    actions = {"": "Any"} | picking.allowed_actions(source.world, source.state)
+                    question.wanted = among(question, Question.wanted, actions)
+                else:
+                    control(question, getattr(Question, name))
 
 
 def _choose(question: Question, session: Session, cells: list[State]) -> None:

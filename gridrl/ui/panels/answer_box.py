@@ -17,12 +17,21 @@ from gridrl.worlds.base import AnyWorld
 
 LABEL = "Check my answer"
 MAX_CHARACTERS = 1_000_000
-HINTS = {
+_GRID_HINTS = {
     "values": "A row of numbers for each row of the map, a CSV, or a printed array. # is a wall.",
     "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
     "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
 }
 SPARE = 60  # px above the marked grid
+
+
+def hint(world: AnyWorld, of: str) -> str:
+    """How to write an answer."""
+    if len(world.shape) > 1:
+        return _GRID_HINTS[of].format(actions=", ".join(world.action_names))
+    state, action = world.name(world.nonterminal[0]), world.action_names[world.model.actions[0][0]]
+    lines = {"values": f"{state}: …", "q": f"{state}, {action}: …", "policy": f"{state}: …"}
+    return f"A line for each state{' and action' * (of == 'q')}, such as\n{lines[of]}"
 
 
 def box(scope: str, world: AnyWorld, shown: Shown) -> None:
@@ -74,7 +83,7 @@ def _form(
         )
         text = st.text_area(
             "Answer",
-            placeholder=HINTS[of].format(actions=", ".join(world.action_names)),
+            placeholder=hint(world, of),
             height=150,
             max_chars=MAX_CHARACTERS,
             key=f"{scope}.check.answer",

@@ -1,16 +1,21 @@
 """Choosing states and actions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
+from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.browser.components import Stroke
+from gridrl.ui.controls import among
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.names import loosely
 
+MOST_BUTTONS = 10
 HINT = 26  # pixels under a figure that can be clicked
 StateView = EnvironmentView | PlanningView | LearningView
 
@@ -41,7 +46,8 @@ def paintable(
 
 def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
     """The option that a row of buttons showed when the stroke was made."""
-    return next((name for name, label in labels.items() if label == stroke.shown.get(key)), None)
+    shown = loosely((stroke.shown.get(key) or "").replace(show.JOINER, ""))
+    return next((name for name, label in labels.items() if loosely(label) == shown), None)
 
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
@@ -60,6 +66,20 @@ def state_picker(
 
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
-    """With their labels."""
-    allowed = [world.action_names[a] for a in world.model.actions[world.index[state]]]
-    return {action: world.layout.action_labels[action] for action in allowed}
+    """With their labels. Where there is no state, they are all the world's."""
+    labels = world.layout.action_labels
+    if state not in world.index:
+        return labels
+    allowed = (world.action_names[a] for a in world.model.actions[world.index[state]])
+    return {action: labels[action] for action in allowed}
+
+
+def action_control(
+    view: StateView, setting: Setting[Any], world: AnyWorld, state: State, usual: str | None = None
+) -> str:
+    """Buttons, or a menu where there are many."""
+    allowed = allowed_actions(world, state)
+    if len(allowed) > MOST_BUTTONS:
+        return among(view, setting, allowed, usual=usual, width=160)
+    labels = {action: show.plain(label) for action, label in allowed.items()}
+    return among(view, setting, labels, "buttons", usual=usual, wrap=True)

@@ -1,6 +1,7 @@
 """One visitor's session: their settings, and the changes to the world that Undo takes back."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -8,11 +9,12 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from gridrl.errors import GridRLError
+from gridrl.settings import links
 from gridrl.settings.whole import Settings, Training
+from gridrl.settings.worlds import fitting_the_app
 from gridrl.ui.session.echoes import Echoes
 from gridrl.ui.session.inbox import Inbox
-from gridrl.worlds.grid.cells import Position
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.walking import walk_on
 
@@ -24,17 +26,17 @@ _sessions: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 class Version(NamedTuple):
     """What Undo and Redo restore: the world, and the policy painted on it."""
 
-    world: World
+    world: AnyWorld
     preset: str | None
-    painted: str
-    original: World  # as it was before any edits
+    painted: Any
+    original: AnyWorld  # as it was before any edits
     # Choosing a preset also sets the training. This holds it from before and after that.
     training: tuple[Training, Training] | None = None
 
 
 @dataclass
 class History:
-    original: World
+    original: AnyWorld
     earlier: list[Version] = field(default_factory=list)
     undone: list[Version] = field(default_factory=list)
 
@@ -48,7 +50,7 @@ class Session:
         self.go_to: str | None = None
         self.refusal = self.notice = self.description = ""
         self.settings_line = ""  # what Share says of the open page's settings
-        self.teleport: tuple[World | None, list[Position]] = None, []  # begun on, and its cells
+        self.teleport: tuple[AnyWorld | None, list[Any]] = None, []  # begun on, and its cells
         self.exports: Callable[[], Any] | None = None  # what Share offers for the open tab
         self.in_place_of_tab: Callable[[], None] | None = None  # a question hides the results
         self.inbox = Inbox()
@@ -61,6 +63,7 @@ class Session:
         self.approved: set[str] = set()  # heavy jobs that Run has started
         self.stopped: set[str] = set()
         self.drew_early = False  # True if the last rerun drew a partial result, and then waited
+        self.unsaved = ""  # the checksum of settings that the address could not hold
         self.begin(settings)
 
     def begin(self, settings: Settings) -> None:
@@ -75,10 +78,13 @@ class Session:
         self.history = self.histories[settings.lesson]
 
     def take_over(self, inbox_id: str) -> None:
-        """Back and Reload start a new session. It keeps the last one's Undo."""
+        """Back and Reload start a new session. It keeps the last one's Undo and unsaved world."""
         last = _sessions.get(inbox_id)
         if last is None:
             return
+        if links.in_address(last.settings) == {"unsaved": self.unsaved}:
+            self.begin(deepcopy(last.settings))
+            self.notice = ""
         kept = {lesson: history.copy() for lesson, history in last.histories.items()}
         lesson, exercise = self.settings.lesson, self.settings.exercise
         if exercise and exercise != last.settings.exercise:
@@ -109,6 +115,7 @@ class Session:
         settings.environment.walk = walk_on(version.world, settings.environment.walk)
         if version.world.written != settings.world.written:
             self.map_changes += 1
+            settings.environment.draft = ""
         settings.world, settings.preset, settings.painted, self.history.original, _ = version
 
     def _change(self, version: Version) -> None:
@@ -139,19 +146,26 @@ class Session:
         settings.suit_compare_to(name)
         self._change(Version(world, name, "", world, (before, settings.training)))
 
-    def bring(self, world: World) -> None:
+    def bring(self, world: AnyWorld) -> None:
         """Use a world that comes from no preset."""
-        self._change(Version(world, None, "", world))
+        self._change(Version(fitting_the_app(world), None, "", world))
 
-    def edit_world(self, edit: Callable[[World], World]) -> None:
+    def edit_world(self, edit: Callable[[Any], AnyWorld]) -> None:
         """An edit that is refused leaves the world as it was, and says why."""
         try:
-            self._change(self._version()._replace(world=edit(self.settings.world)))
+            before = self.settings.world
+            self._change(self._version()._replace(world=fitting_the_app(edit(before))))
+            if lost := before.lost_in(self.settings.world):
+                self.notice = f"{lost} Undo brings it back."
         except GridRLError as error:
             self.refusal = str(error)
 
-    def paint_policy(self, rows: list[str]) -> None:
-        self._change(self._version()._replace(painted=" ".join(rows)))
+    def paint_policy(self, places: list[Any], action: str) -> None:
+        try:
+            painted = self.settings.world.paint_policy(self.settings.painted, places, action)
+            self._change(self._version()._replace(painted=painted))
+        except GridRLError as error:
+            self.refusal = str(error)
 
 
 def start(settings: Settings) -> None:

@@ -5,12 +5,15 @@ edit goes to the map after the change.
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from random import Random
 from typing import Any
 
 from gridrl.errors import GridRLError
-from gridrl.parameters import SEED, Count
+from gridrl.parameters import SEED, Count, reward_parameter
+from gridrl.worlds.base import Control
 from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
+from gridrl.worlds.grid.describing import kinds_in_either_map, reward_of
 from gridrl.worlds.grid.fields import AFTER_STEPS, Change
 from gridrl.worlds.grid.maps import LETTERS, UnclearMapError, read_map, symbol_for
 from gridrl.worlds.grid.world import World
@@ -19,6 +22,25 @@ Grid = list[list[str]]
 
 HEIGHT = Count("height", "Height", 3, "Rows. New ones go at the bottom.", high=MAX_SIDE)
 WIDTH = Count("width", "Width", 4, "Columns. New ones go on the right.", high=MAX_SIDE)
+
+
+def controls(world: World) -> list[Control]:
+    """Its size, and the rewards of its lettered cells."""
+    kinds = kinds_in_either_map(world)
+    lettered = {"G": "Goal", "P": "Pit", "H": "Hole", "C": "Cliff"}
+    return [
+        Control(WIDTH, world.shape[1], lambda old, width: resize(old, old.shape[0], width)),
+        Control(HEIGHT, world.shape[0], lambda old, height: resize(old, height, old.shape[1])),
+        *(reward_control(world, s, f"{name} reward") for s, name in lettered.items() if s in kinds),
+    ]
+
+
+def reward_control(world: World, symbol: str, label: str) -> Control:
+    def edit(old: World, reward: float) -> World:
+        return old.replace(cells={**old.cells, symbol: old.cells[symbol]._replace(reward=reward)})
+
+    parameter = reward_parameter(str(ord(symbol)), label, "Replaces the step reward there.")
+    return Control(replace(parameter, step=1), reward_of(world, world.cells[symbol]), edit)
 
 
 def named_kind(world: World, letters: str) -> str | Cell:

@@ -1,7 +1,7 @@
 """A grid world: its map and rules, checked once and immutable afterwards."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
@@ -12,9 +12,19 @@ from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Flag, Number, Parameter, reward_parameter
-from gridrl.worlds.base import FILE_VERSION, GAMMA, AnyWorld, Move, Timeline, check_fields
+from gridrl.worlds.base import (
+    FILE_VERSION,
+    GAMMA,
+    TERMINAL,
+    AnyWorld,
+    Columns,
+    Control,
+    Move,
+    Timeline,
+    check_fields,
+)
 from gridrl.worlds.grid import describing, features, fields
-from gridrl.worlds.grid.cells import ALIASES, DIRECTIONS, Cell, Position
+from gridrl.worlds.grid.cells import ALIASES, ARROWS, DIRECTIONS, Cell, Position
 from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.grid.model import GridModel, model_of, phases_of
 
@@ -88,8 +98,10 @@ class World(AnyWorld):
     rules: ClassVar = RULES
     main_rules: ClassVar = ("gamma", "step_reward", "noise")
     feature_sets: ClassVar = features.LABELS
+    group: ClassVar = "Grids"
+    prompt: ClassVar = "Press the arrow keys."
     noun: ClassVar = "cell"
-    aliases: ClassVar = ALIASES
+    aliases: ClassVar[Any] = ALIASES
 
     def __post_init__(self) -> None:
         rows = fields.checked_map(self.map)
@@ -132,6 +144,43 @@ class World(AnyWorld):
         vars(other).update({name: getattr(self, name) for name in _FIELDS}, naming=naming)
         return other
 
+    def more_controls(self) -> list[Control]:
+        from gridrl.worlds.grid.editing import controls  # which makes worlds
+
+        return [*controls(self), self.control("slip"), self.control("reward_on")]
+
+    def lost_in(self, edited: AnyWorld) -> str:
+        if not isinstance(edited, World) or edited.shape == self.shape:
+            return ""
+        before, after = map(describing.kinds_in_either_map, (self, edited))
+        is_lost = any(isinstance(before[kind].to, tuple) for kind in before.keys() - after.keys())
+        return "A teleport no longer fits, and was removed." * is_lost
+
+    def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
+        def new(name: str, reward: float | None) -> float | None:
+            return reward and changed(name, reward)
+
+        return self.replace(
+            step_reward=new("step", self.step_reward),
+            bump_reward=new("bump", self.bump_reward),
+            cells={s: kind._replace(reward=new(s, kind.reward)) for s, kind in self.cells.items()},
+        )
+
+    def painted_policy(self, painted: Any) -> list[str]:
+        """Rows of arrows, which are kept with spaces between them."""
+        (rows, columns), arrows = self.shape, [ARROWS[action] for action in self.actions]
+        lines = painted.split() if isinstance(painted, str) else []
+        return [
+            "".join(a if a in arrows else arrows[0] for a in line[:columns].ljust(columns))
+            for line in (lines + [""] * rows)[:rows]
+        ]
+
+    def paint_policy(self, painted: Any, places: Iterable[Position], action: str) -> str:
+        grid = list(map(list, self.painted_policy(painted)))
+        for row, column in places:
+            grid[row][column] = ARROWS[action]
+        return " ".join(map("".join, grid))
+
     @property
     def model(self) -> GridModel:
         return model_of(self)
@@ -160,8 +209,12 @@ class World(AnyWorld):
     def layout(self) -> GridLayout:
         return GridLayout(self)
 
-    def name(self, place: Position) -> str:
-        return self.layout.name(place)
+    def name(self, place: Position | None) -> str:
+        return TERMINAL if place is None else self.layout.name(place)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(self.name, self.nonterminal))
 
     @property
     def naming_key(self) -> str:
@@ -173,8 +226,25 @@ class World(AnyWorld):
     def symbols(self) -> str:
         return "".join(self.cells)
 
-    def key_columns(self) -> dict[str, Any]:
-        return dict(zip(("row", "column"), np.divmod(self.slots, self.shape[1]), strict=True))
+    def state_columns(self, columns: Columns) -> Columns:
+        [names], (row, column) = super().state_columns([]), np.divmod(self.slots, self.shape[1])
+        return [("row", row), ("column", column), *columns, names]
+
+    def table(self) -> Any:
+        """By number, and then by name. The end is the last state."""
+        import pandas as pd
+
+        pair, next_state, probability, reward = self.model.listed()
+        state, action = np.divmod(pair, len(self.actions))
+        keys = {"state": state, "action": action, "next_state": next_state, "reward": reward}
+        frame = pd.DataFrame(keys | {"probability": probability})
+        frame = frame.groupby([*keys]).sum().reset_index()
+        names = pd.Index([*map(self.name, self.nonterminal), TERMINAL])
+        return frame.assign(
+            cell=pd.Categorical.from_codes(frame.state, names),
+            move=pd.Categorical.from_codes(frame.action, pd.Index(self.actions)),
+            next_cell=pd.Categorical.from_codes(frame.next_state, names),
+        )
 
     @property
     def timeline(self) -> Timeline:
@@ -222,6 +292,12 @@ class World(AnyWorld):
 
     def features(self, name: str, slots: Array) -> Any:
         return features.named(self, name, slots)
+
+    def sketch(self, agent: Position | None) -> str:
+        rows = [list(row) for row in self.map]
+        if agent:
+            rows[agent[0]][agent[1]] = "@"
+        return "".join("".join(symbols) + "\n" for symbols in rows)
 
     describe = describing.rules_sentence
     misread_rules = describing.misread_rules

@@ -1,12 +1,13 @@
 """Finding an MDP's rows in a CSV, a pasted table or a data frame."""
 
 import re
+from fractions import Fraction
 from typing import Any
 
 from gridrl import reading
 from gridrl.errors import GridRLError
-from gridrl.worlds.names import name_in
-from gridrl.worlds.tables.rows import COLUMNS, NO_ACTION
+from gridrl.worlds.names import name_in, text_of
+from gridrl.worlds.tables.rows import COLUMNS, NO_ACTION, Rows
 
 TITLE_ROWS = 10  # the header is looked for so far down
 _NAMES = {
@@ -61,9 +62,27 @@ def entries_in(table: Any) -> reading.Rows:
     raise GridRLError(f"The data frame needs these columns: {', '.join(COLUMNS)}.")
 
 
+def text_of_rows(rows: Rows) -> str:
+    """As CSV that reads back the same, with a third as 1/3. An end with no name is None."""
+    named = [(*map(text_of, row[:3]), *map(_written, row[3:])) for row in rows.named()]
+    return reading.table_text([COLUMNS, *named])
+
+
+def _written(number: float) -> str:
+    short, fraction = repr(number).removesuffix(".0"), Fraction(number).limit_denominator(1000)
+    return str(fraction) if len(short) > 8 and float(fraction) == number else short
+
+
 def rows_in(table: Any) -> reading.Rows:
     rows = entries_in(table)
     if not isinstance(table, str):
         return rows
     numbers = iter(reading.with_decimal_points([entry for row in rows for entry in row[3:]]))
-    return [[*map(name_in, row[:3]), *(next(numbers) for _ in row[3:])] for row in rows]
+    return [
+        [*map(name_in, row[:2]), *map(_next_state, row[2:3]), *(next(numbers) for _ in row[3:])]
+        for row in rows
+    ]
+
+
+def _next_state(text: str) -> Any:
+    return None if text == "None" else name_in(text)

@@ -1,22 +1,38 @@
 """Any finite MDP, from a table of its transitions. It is checked once, and immutable afterwards."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, SparseModel
-from gridrl.parameters import Number
-from gridrl.wording import counted, listed
-from gridrl.worlds.base import FILE_VERSION, GAMMA, AnyWorld, Layout, Move, State, check_fields
+from gridrl.parameters import Choice, Number
+from gridrl.wording import counted
+from gridrl.worlds.base import (
+    FILE_VERSION,
+    GAMMA,
+    AnyWorld,
+    Control,
+    Layout,
+    Move,
+    State,
+    check_fields,
+)
 from gridrl.worlds.names import Name, loosely, text_of
 from gridrl.worlds.tables.layout import layout_of
-from gridrl.worlds.tables.rows import SUM_TOLERANCE, Rows, numbered_rows, rows_of_arrays
+from gridrl.worlds.tables.rows import (
+    COLUMNS,
+    NO_ACTION,
+    SUM_TOLERANCE,
+    Rows,
+    numbered_rows,
+    rows_of_arrays,
+)
 from gridrl.worlds.tables.text import rows_in
 
 FIELDS = ("rows", "start", "gamma", "states", "actions")
@@ -35,8 +51,6 @@ class MDP(AnyWorld):
     start: Any  # a state, {state: probability}, or None for any that is not terminal
     gamma: float
 
-    names_endings: ClassVar = True
-
     def __init__(
         self,
         rows: Any,
@@ -48,9 +62,8 @@ class MDP(AnyWorld):
     ) -> None:
         """A state with no rows is terminal. `states` and `actions` set an order."""
         if not isinstance(rows, Rows):
-            rows = numbered_rows(
-                rows_in(rows) if hasattr(rows, "to_csv") else rows, states, actions
-            )
+            rows = rows_in(rows) if hasattr(rows, "to_csv") else rows
+            rows = numbered_rows(rows, states, actions)
         vars(self).update(rows=rows, gamma=GAMMA.check(gamma))  # it is frozen
         vars(self).update(start=self._checked_start(start))
 
@@ -85,6 +98,36 @@ class MDP(AnyWorld):
         check_fields(changes, FIELDS[:3])
         return type(self)(**{"rows": self.rows, "start": self.start, "gamma": self.gamma} | changes)
 
+    def with_rows(self, rows: Any) -> "MDP":
+        """Another table. It keeps its start if it can, and else starts in its first state."""
+        edited = MDP(rows, gamma=self.gamma)
+        try:
+            return edited.replace(start=self.start)
+        except GridRLError:
+            return edited.replace(start=edited.nonterminal[0])
+
+    def lost_in(self, edited: AnyWorld) -> str:
+        is_moved = edited.written != self.written and getattr(edited, "start", None) != self.start
+        return (
+            f"The start has no rows, so it is now {edited.name(edited.nonterminal[0])}." * is_moved
+        )
+
+    def more_controls(self) -> list[Control]:
+        """A menu of starts. A name is never blank, so blanks stand for the other two choices."""
+        starts: dict[str, Any] = {"": None, " ": self.start}
+        options = {"": "Any state"} | {name: name for name in map(self.name, self.nonterminal)}
+        shown = "" if self.start is None else self.name(self.start)
+        if isinstance(self.start, dict):
+            options[shown := " "] = f"One of {counted(len(self.start), 'state')}"
+        menu = Choice("start", "Start", help="Where each episode begins.", options=options)
+        return [Control(menu, shown, lambda old, name: old.replace(start=starts.get(name, name)))]
+
+    def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
+        """Equal rewards stay equal."""
+        rewards, same = np.unique(self.rows.reward, return_inverse=True)
+        new = np.array([reward and changed(repr(reward), reward) for reward in rewards.tolist()])
+        return self.replace(rows=replace(self.rows, reward=new[same]))
+
     # Names
 
     @property
@@ -105,6 +148,9 @@ class MDP(AnyWorld):
     @lazy
     def nonterminal(self) -> list[State]:
         return [self.states[slot] for slot in self.slots.tolist()]
+
+    def ending(self, place: State) -> State:
+        return place
 
     @property
     def terminal_states(self) -> list[State]:
@@ -147,19 +193,29 @@ class MDP(AnyWorld):
         size += f" and {counted(len(self.actions), 'action')}" * bool(model.has_choice.any())
         starts = [self.nonterminal[s] for s in model.starts]
         begins = "any state" if self.start is None else self.list_of(starts, 3)
-        clauses = [f"An episode starts in {'one of ' * isinstance(self.start, dict)}{begins}"]
+        episode = f"An episode starts in {'one of ' * isinstance(self.start, dict)}{begins}"
+        episode += "." if model.can_end else ", and never ends."
         if endings:
             noun = "state is" if len(endings) == 1 else "states are"
-            clauses.append(f"the terminal {noun} {self.list_of(endings)}")
-        elif not model.can_end:
-            clauses.append("never ends")
-        return f"There are {size}. {listed(clauses)}. The future {self.discounting}."
+            episode += f" The terminal {noun} {self.list_of(endings)}."
+        return f"There are {size}. {episode} The future {self.discounting}."
+
+    def table(self) -> Any:
+        import pandas as pd
+
+        rows = [(*map(text_of, row[:3]), *row[3:]) for row in self.rows.named()]
+        frame = pd.DataFrame(rows, columns=COLUMNS)
+        return frame.drop(columns="action") if self.actions == (NO_ACTION,) else frame
 
     # Its file
 
     @property
     def written(self) -> str:
         return self.rows.digest
+
+    @property
+    def row_count(self) -> int:
+        return len(self.rows)
 
     @lazy
     def fingerprint(self) -> str:
@@ -180,10 +236,8 @@ class MDP(AnyWorld):
         return f'{{\n{fields}  "rows": [\n{rows}\n  ]\n}}\n'
 
     def __repr__(self) -> str:
-        sizes: Sequence[Any] = self.states, self.actions, self.rows
-        return "<MDP: {} states, {} actions, {} rows, gamma {}>".format(
-            *map(len, sizes), self.gamma
-        )
+        states, actions = counted(len(self.states), "state"), counted(len(self.actions), "action")
+        return f"<MDP: {states}, {actions}, gamma {self.gamma:g}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return MDP, (self.rows, self.start, self.gamma)

@@ -1,4 +1,4 @@
-"""Environment: bringing in a map or a world file, with a look at it first."""
+"""Environment: bringing in a map, a table or a world file, with a look at it first."""
 
 from contextlib import suppress
 
@@ -8,21 +8,26 @@ from gridrl.charts import grids
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import number_in
 from gridrl.settings.views import EnvironmentView
+from gridrl.settings.worlds import fitting_the_app
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
 from gridrl.worlds import files
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid import maps
-from gridrl.worlds.grid.world import World
 from gridrl.worlds.presets import RULE_SETS
+from gridrl.worlds.tables.text import is_table
 
+SENTENCE = "Paste or upload a world, look at its preview, and use it."
 MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
 _preview = show.cached_figure(grids.world)
 _BLANKS = {" ": "A space", "": "An empty cell"}
 _HELP = (
-    "Letters, a spreadsheet's cells, or a Python list. `.` `_` `F` or nothing is floor, `#` or `X` "
+    "**A map** is letters, a spreadsheet's cells, or a Python list. "
+    "`.` `_` `F` or nothing is floor, `#` or `X` "
     "a wall, and `S` the start. `G` ends with +1, `H` with 0, `P` with −1, and a number with "
-    "itself. `C` costs 100 and returns to the start."
+    "itself. `C` costs 100 and returns to the start.\n\n**An MDP** is a table with a row for each "
+    "outcome, under the header `state, action, next state, probability, reward`."
 )
 
 
@@ -30,7 +35,7 @@ def load(session: Session, view: EnvironmentView) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         text = st.text_area(
-            "Paste a map or a world file",
+            "Paste a map, an MDP's table or a world file",
             height=150,
             placeholder="SFFF\nFHFH\nFFFH\nHFFG",
             key="map_text.pasted",
@@ -40,7 +45,7 @@ def load(session: Session, view: EnvironmentView) -> None:
         st.button("Use this world", type="primary", on_click=_use, args=(session, view))
         st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
     with right:
-        if not files.is_world_file(text):
+        if _is_map(text):
             control(view, EnvironmentView.rules, "buttons")
         if refusal := st.session_state.get("upload.refusal"):
             show.error(refusal)
@@ -49,13 +54,17 @@ def load(session: Session, view: EnvironmentView) -> None:
         elif _ask_for_legend(text):
             world = _world(text, view)
             show.chart(_preview(world.named("row-column")), spare=130)
-            st.caption(world.describe())
+            st.caption(show.plain(world.describe()))
 
 
-def _world(text: str, view: EnvironmentView) -> World:
+def _is_map(text: str) -> bool:
+    return not (files.is_world_file(text) or is_table(text))
+
+
+def _world(text: str, view: EnvironmentView) -> AnyWorld:
     asked_of, legend = st.session_state.get("legend", ("", {}))
     world = files.parse(text, legend if asked_of == text else {})
-    return world if files.is_world_file(text) else world.replace(**RULE_SETS.get(view.rules, {}))
+    return world.replace(**RULE_SETS.get(view.rules, {})) if _is_map(text) else world
 
 
 def _ask_for_legend(text: str) -> bool:
@@ -64,7 +73,7 @@ def _ask_for_legend(text: str) -> bool:
     st.session_state["legend"] = text, legend
     while True:  # an answer can raise a further question
         try:
-            files.parse(text, legend)
+            fitting_the_app(files.parse(text, legend))
             return True
         except maps.UnclearMapError as error:
             if len(error.symbols) > MOST_QUESTIONS:

@@ -1,14 +1,21 @@
-"""The key to a map."""
+"""What the Environment tabs share: the world's picture, its key and its exports."""
 
+from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote as url_quote
 
 from gridrl.charts import grids
+from gridrl.charts.figure import Figure
 from gridrl.charts.palette import LegendEntry
-from gridrl.experiments.tables import model_frame
+from gridrl.experiments.solving import solve
 from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import cached
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, State
+
+
+@show.cached_figure
+def canvas(world: AnyWorld, overlay: bool = False, waiting: Sequence[State] = ()) -> Figure:
+    return grids.selection(world, waiting, solve(world) if overlay else None)
 
 
 def _line(entry: LegendEntry) -> str:
@@ -26,4 +33,4 @@ def legend_html(world: AnyWorld) -> str:
 
 def exports(world: AnyWorld) -> show.Exports:
     code = snippets.snippet(world, snippets.printed(values="gridrl.solve(world).values"))
-    return show.Exports(code, {"Model": lambda: model_frame(world)})
+    return show.Exports(code, {"Model": world.table})

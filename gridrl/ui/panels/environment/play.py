@@ -21,7 +21,7 @@ from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld, Move, State
-from gridrl.worlds.episodes import episodes_of
+from gridrl.worlds.episodes import episodes_of, given_step
 from gridrl.worlds.policies import policy_names
 from gridrl.worlds.presets import PRESETS
 from gridrl.worlds.walking import (
@@ -96,23 +96,27 @@ def _by_hand(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]
 
 
 def _by_policy(world: AnyWorld, view: EnvironmentView) -> tuple[list[Move], State]:
-    policy = among(view, EnvironmentView.policy, policy_names(world.action_names))
+    policy = among(view, EnvironmentView.policy, policy_names(world))
     moves = trajectory(world, policy, control(view, EnvironmentView.seed), LONGEST_TRAJECTORY)
     return moves, moves[-1].next_state
 
 
 def _exports(world: AnyWorld, moves: list[Move]) -> show.Exports:
     snippet, tables = legend.exports(world)
-    walk = {"Experience": partial(experience_frame, world, episodes_of(moves))} if moves else {}
+    walk = (
+        {"Experience": partial(experience_frame, world, episodes_of(world, moves))} if moves else {}
+    )
     return show.Exports(snippet, {**tables, **walk})
 
 
 def _sentence(world: AnyWorld, moves: list[Move], by_hand: bool, blind: bool) -> str:
     if not moves:
-        known = world.describe() + " You drive on the first map." * bool(world.changes_at)
+        known = show.plain(world.describe()) + " You drive on the first map." * bool(
+            world.changes_at
+        )
         if blind:
             known = "You know what a learner does: where you are, and each reward."
-        return f"{known} **Press the arrow keys.**"
+        return f"{known} **{world.prompt}**"
     episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
     steps, last = counted(len(episode), "step"), episode[-1]
@@ -120,7 +124,8 @@ def _sentence(world: AnyWorld, moves: list[Move], by_hand: bool, blind: bool) ->
         slipped = last.direction != last.action and not blind
         slip = f" and slipped {last.direction}" if slipped else ""
         full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
-        chose = f"You chose {last.action}{slip}, for a reward of {number(last.reward, sign='+')}."
+        reward = number(last.reward, sign="+")
+        chose = f"You chose {show.plain(last.action)}{slip}, for a reward of {reward}."
         return f"{chose} After **{steps}**, your return is **{earned}**.{full}"
     how = "ended" if last.next_state is None else "was truncated"
     whose = "Your" if by_hand else "Its"
@@ -145,7 +150,7 @@ def _rows(world: AnyWorld, moves: list[Move]) -> list[dict[str, Any]]:
             "Action": move.action,
             "Went": move.direction,
             "Reward": number(move.reward),
-            "Next state": "terminal" if move.next_state is None else world.name(move.next_state),
+            "Next state": world.name(given_step(world, move).next_state),
             "Return so far": number(G),
         }
         for t, (move, G) in enumerate(zip(moves, returns, strict=True))

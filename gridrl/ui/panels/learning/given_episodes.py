@@ -1,27 +1,28 @@
 """The table in which episodes are typed, for a learner to learn from."""
 
-from contextlib import suppress
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from gridrl.errors import GridRLError
+from gridrl.reading import table_text
 from gridrl.settings.section import Setting
 from gridrl.settings.whole import MAX_GIVEN_TEXT, Settings
 from gridrl.ui import show
+from gridrl.ui.panels import typed_table
 from gridrl.ui.session.state import Session
-from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, step_rows, table_text
+from gridrl.worlds.episodes import COLUMNS, episodes_of, named_rows, step_rows
 from gridrl.worlds.walking import walk_on
 
 TABLE_HEIGHT = 178  # four rows; more scroll
-_HEADINGS = [name.capitalize() for name in COLUMNS]
 
 
 def teach_walk(session: Session) -> None:
     """The walk driven on Environment becomes the given experience."""
     settings = session.settings
     walk = walk_on(settings.world, settings.environment.walk)
-    settings.experience = table_text(named_rows(settings.named_world, episodes_of(walk)))
+    settings.experience = table_text(
+        named_rows(settings.named_world, episodes_of(settings.world, walk))
+    )
 
 
 def teach_walk_on_td(session: Session) -> None:
@@ -38,63 +39,26 @@ def editor(session: Session) -> None:
     )
     left, right = st.columns([5, 2], gap="medium")
     with left:
-        _table(session)
+        store = partial(_store, session, Settings.experience)
+        typed_table.editor("given", settings.experience, COLUMNS, step_rows, store, TABLE_HEIGHT)
     with right:
         walked = bool(walk_on(settings.world, settings.environment.walk))
         st.button(
             "Use the walk that I drove", disabled=not walked, on_click=teach_walk, args=(session,)
         )
         for _ in show.folded("As CSV text", "given.text"):
-            _text_box(settings, Settings.experience, "Steps")
+            _text_box(session, Settings.experience, "Steps")
         for _ in show.folded("Starting table", "given.start"):
-            _text_box(settings, Settings.starting_table, "V as a grid, or Q with a row a cell")
+            _text_box(session, Settings.starting_table, "V or Q, as Check my answer takes it")
 
 
-def _text_box(settings: Settings, setting: Setting[str], label: str) -> None:
-    text = setting.__get__(settings)
-    key = f"given.{setting.name}.{hash(text)}"
-
-    def store() -> None:
-        setting.__set__(settings, st.session_state[key])
-
-    st.text_area(label, text, max_chars=MAX_GIVEN_TEXT, key=key, on_change=store)
+def _store(session: Session, setting: Setting[str], text: str) -> None:
+    if len(text) > MAX_GIVEN_TEXT:
+        session.refusal = f"The table is over the limit of {MAX_GIVEN_TEXT:,} characters."
+    else:
+        setting.__set__(session.settings, text)
 
 
-def _table(session: Session) -> None:
-    """The editor reports its changes since it was made, so it lasts while it alone makes them."""
-    settings = session.settings
-    made_from, latest = st.session_state.get("given.table", ("", None))
-    if latest != settings.experience or f"given.editor.{hash(made_from)}" not in st.session_state:
-        made_from = settings.experience
-        st.session_state["given.table"] = made_from, made_from
-    key = f"given.editor.{hash(made_from)}"
-    rows: list[dict[str, str]] = [{}]
-    with suppress(GridRLError):  # the run says what is wrong with the text
-        rows = [dict(zip(_HEADINGS, row, strict=False)) for row in step_rows(made_from)] or rows
-
-    def store() -> None:
-        edits = st.session_state[key]
-        kept = [
-            row | edits["edited_rows"].get(at, {})
-            for at, row in enumerate(rows)
-            if at not in edits["deleted_rows"]
-        ]
-        kept += edits["added_rows"]
-        text = table_text([row.get(name) or "" for name in _HEADINGS] for row in kept)
-        if len(text) > MAX_GIVEN_TEXT:
-            session.refusal = f"The table is over the limit of {MAX_GIVEN_TEXT:,} characters."
-            return
-        settings.experience = text
-        st.session_state["given.table"] = made_from, text
-
-    cells = [[row.get(name, "") for name in _HEADINGS] for row in rows]
-    table = pd.DataFrame(cells, columns=_HEADINGS)
-    st.data_editor(
-        table,
-        height=TABLE_HEIGHT,
-        num_rows="dynamic",
-        hide_index=True,
-        key=key,
-        on_change=store,
-        placeholder="",
-    )
+def _text_box(session: Session, setting: Setting[str], label: str) -> None:
+    text, store = setting.__get__(session.settings), partial(_store, session, setting)
+    typed_table.text_box(f"given.{setting.name}", label, text, store, MAX_GIVEN_TEXT)

@@ -61,7 +61,7 @@ def _content(
         redone = f"replay.what_if(u, alpha={what_if.alpha}, gamma={what_if.gamma})"
         lines.append(f"print([getattr({redone}, 'new', None) for u in replay])")
     code = (early if run.complete else request).snippet(*lines)
-    episodes = episodes_of(replay.moves)
+    episodes = episodes_of(replay.world, replay.moves)
     tables = {
         "Updates": partial(updates_frame, replay),
         "This episode": partial(experience_frame, request.world, episodes, episode),

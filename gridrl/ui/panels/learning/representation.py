@@ -19,7 +19,6 @@ from gridrl.ui.panels.learning.runs import RunRequest, headline
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
 from gridrl.worlds.base import State
-from gridrl.worlds.episodes import TERMINAL
 
 MODEL_CODE = """\
 counts, chances = {}, {}  # by next state; None is the terminal state
@@ -48,15 +47,14 @@ def _show_pair(request: RunRequest, view: LearningView, shown: Shown) -> Shown:
 def _model_content(request: RunRequest, state: State) -> Content:
     run = request.run()
     world, steps = run.world, sum(run.counted.get(state, {}).values())
+    name = show.plain(world.name(state))
     seen, true = representation.counted_chances(run, state), representation.true_chances(run, state)
-    sentence = (
-        f"The agent has never left {world.name(state)}, so it has no model of that {world.noun}."
-    )
+    sentence = f"The agent has never left {name}, so it has no model of that {world.noun}."
     if steps:
         gap = max(abs(seen.get(to, 0) - true.get(to, 0)) for to in seen | true)
         fit = f"are within **{number(gap, 2)}** of" if gap > 1e-12 else "match"
         sentence = (
-            f"From {world.name(state)} the agent has counted **{counted(steps, 'step')}**. Its "
+            f"From {name} the agent has counted **{counted(steps, 'step')}**. Its "
             f"probabilities {fit} the true ones."
         )
     figures = (
@@ -65,7 +63,7 @@ def _model_content(request: RunRequest, state: State) -> Content:
     )
     next_states = list(true | seen)
     table = pd.DataFrame({
-        "next_state": [TERMINAL if to is None else world.name(to) for to in next_states],
+        "next_state": list(map(world.name, next_states)),
         "counted": [seen.get(to, 0.0) for to in next_states],
         "true": [true.get(to, 0.0) for to in next_states],
     })  # fmt: skip

@@ -81,10 +81,11 @@ class RunRequest(NamedTuple):
         run = self.run()
         count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
         name = "Experience" if count == len(run.steps) else f"First {count} episodes"
-        return {
+        tables: dict[str, Any] = {
             "Episodes": partial(episodes_frame, run),
             name: lambda: experience_frame(self.world, run.episodes(count)),
         }
+        return tables | {"Counted model": run.counted_model} if name == "Experience" else tables
 
 
 def headline(request: RunRequest, shown: Shown) -> None:

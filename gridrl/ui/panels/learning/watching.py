@@ -31,7 +31,13 @@ from gridrl.ui.content import Content, Shown, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import answer_box, notes
 from gridrl.ui.panels.learning import representation
-from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary, share_settings
+from gridrl.ui.panels.learning.runs import (
+    DOWNLOAD_STEPS,
+    RunRequest,
+    headline,
+    run_summary,
+    share_settings,
+)
 from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.wording import counted, listed, number
@@ -87,6 +93,10 @@ def panel(request: RunRequest, view: LearningView) -> None:
     share_settings(request, f"episodes cut short: {request.run().cut.sum():,}")
     notes.footnote(request.world)
     answer_box.box(view.scope, request.world, shown)
+    has_model = request.learner is adp_prediction or "planning_steps" in request.settings
+    if (has_model or view.source == "given") and request.run().steps.sum() <= DOWNLOAD_STEPS:
+        for _ in show.folded("The counted T(s, a, s′) and R(s, a, s′)", f"{view.scope}.counted"):
+            show.table(request.run().counted_model().rename(columns=str.capitalize))
 
 
 def _values_content(request: RunRequest, curve_name: str) -> Content:
@@ -201,9 +211,10 @@ def _q_content(request: RunRequest) -> Content:
     world, exact = run.world, Scorer(run).exact()
     span, s = grids.q_span(exact, run_summary(request).span), world.model.starts[0]
     a = int(run.by_state.policy[s].argmax())
+    pair = f"{world.name(world.nonterminal[s])}, {world.action_names[a]}"
     sentence = (
         f"Each {world.noun} holds an estimate for each action, with the greatest in bold. At "
-        f"{world.name(world.nonterminal[s])}, {world.action_names[a]} is estimated at "
+        f"{show.plain(pair)} is estimated at "
         f"**{number(run.by_state.q[s, a])}**, and its optimal value is "
         f"**{number(exact.by_state.q[s, a])}**."
     )

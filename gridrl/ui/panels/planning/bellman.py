@@ -20,7 +20,7 @@ from gridrl.settings.requests import PlanRequest
 from gridrl.settings.views import PlanningView
 from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
-from gridrl.ui.controls import among, control
+from gridrl.ui.controls import control
 from gridrl.ui.panels import notes, picking
 from gridrl.ui.panels.planning import plans
 from gridrl.ui.server.cache import Ready, cached
@@ -107,8 +107,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         found = _backup(request, after, state, sweep)
         with choose_action:
             usual = world.action_names[int(found.best.argmax())]
-            allowed = picking.allowed_actions(world, state)
-            action = among(view, PlanningView.expanded, allowed, "buttons", usual=usual, wrap=True)
+            action = picking.action_control(view, PlanningView.expanded, world, state, usual)
         st.markdown(_working(found.result, state, world.action_names.index(action)))
     shown = shown_by(_content, request, after, state, sweep, world.action_names.index(action))
     grid, bars = shown.figures
@@ -129,7 +128,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
 
 
 def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
-    result, name = found.result, request.world.name(state)
+    result, name = found.result, show.plain(request.world.name(state))
     s, digits = result.world.index[state], _decimals(result)
     q, policy = result.by_state.q[s], result.by_state.policy[s]
     if request.method == "evaluation":
@@ -145,7 +144,7 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
     best = listed([result.world.action_names[a] for a in np.flatnonzero(found.best)])
     return (
         f"The backup of **{name}** takes its greatest action value: "
-        f"**{fixed(np.nanmax(q), digits)}**, for **{best}**. "
+        f"**{fixed(np.nanmax(q), digits)}**, for **{show.plain(best)}**. "
         f"Click any {result.world.noun} to see its backup."
     )
 
@@ -153,13 +152,15 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
 def _working(result: Result, state: State, action: int) -> str:
     world, digits = result.world, _decimals(result)
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
-    for probability, _, reward, to in world.transitions(state, action):
-        name = "terminal" if to is None else world.name(to)
+    for probability, arrival, reward, to in world.transitions(state, action):
+        name = show.plain(world.name(world.ending(arrival) if to is None else to))
         value = 0.0 if to is None else result.by_state.values[world.index[to]]
         future = f"{world.gamma:.12g} × {_term(value, digits)}"
         lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
     total = fixed(result.by_state.q[world.index[state], action], digits)
-    return "\n".join([*lines, f"| **Sum** | **Q({world.action_names[action]}) = {total}** |"])
+    return "\n".join(
+        [*lines, f"| **Sum** | **Q({show.plain(world.action_names[action])}) = {total}** |"]
+    )
 
 
 def _term(value: float, digits: int) -> str:
@@ -170,7 +171,7 @@ def _linear_equation(world: AnyWorld, chain: Chain, s: int) -> str:
     row = chain.matrix()[[s]]
 
     def name(index: int) -> str:
-        return f"V({world.name(world.nonterminal[index]).strip('()')})"
+        return f"V({show.plain(world.name(world.nonterminal[index]).strip('()'))})"
 
     terms = [
         f"{number(world.gamma * probability)} {name(target)}"

@@ -66,7 +66,7 @@ def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
     whose = "This" if request.method == "evaluation" else "The optimal"
     trapped = trapped_sentence(plan.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
     value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
-    return f"{method} {how}. {value} {trapped or _ties(plan, exact)}"
+    return f"{method} {how}. {value} {show.plain(trapped) or _ties(plan, exact)}"
 
 
 def _ties(plan: Plan, exact: Result) -> str:
@@ -79,8 +79,8 @@ def _ties(plan: Plan, exact: Result) -> str:
         return "At γ 0 only the next reward counts, so arrows tie wherever it is the same."
     if count := int((tied & (arrows > exact.by_state.arrows).any(axis=1)).sum()):
         return (
-            f"Arrows still tie in {counted(count, world.noun)}, where a wall can look as good as "
-            f"the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
+            f"Arrows still tie in {counted(count, world.noun)}, where a useless action can look as "
+            f"good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
         )
     return ""
 

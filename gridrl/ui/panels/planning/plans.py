@@ -53,7 +53,7 @@ def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
     st.caption((method.box.__doc__ or "").partition("\n")[0].replace(" pi[a, s],", ""))
     racing = (view.tab, view.experiment) == ("experiments", "race")  # that runs both iterations
     if "policy" in method.settings or racing:
-        policy = among(view, PlanningView.policy, policy_names(world.action_names))
+        policy = among(view, PlanningView.policy, policy_names(world))
         if policy == "random":
             control(view, PlanningView.seed)
     if "in_place" in method.settings or racing:

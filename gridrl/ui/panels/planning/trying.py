@@ -11,14 +11,14 @@ import streamlit as st
 
 from gridrl.charts import curves, playback
 from gridrl.experiments.results import Result
-from gridrl.experiments.solving import Flips
+from gridrl.experiments.solving import RULE, Flips
 from gridrl.experiments.tables import policy_frame, stacked, values_frame
 from gridrl.settings.requests import Effort, FlipsRequest, PlanRequest
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
-from gridrl.ui.controls import control
+from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.planning import plans
 from gridrl.ui.server import jobs
@@ -83,7 +83,11 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
 
     left, right = st.columns([3, 1], gap="medium")
     with right:
-        control(view, PlanningView.rule, then=forget_range)
+        if view.rule not in world.rules:
+            view.rule = "gamma"
+            forget_range()
+        rules = {name: label for name, label in RULE.options.items() if name in world.rules}
+        among(view, PlanningView.rule, rules, then=forget_range)
         request = FlipsRequest.of(world, view)
         control(view, PlanningView.low, shown=request.low)
         control(view, PlanningView.high, shown=request.high)

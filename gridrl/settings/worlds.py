@@ -1,0 +1,47 @@
+"""A world among the settings, and the settings that name its states and actions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gridrl.errors import GridRLError
+from gridrl.parameters import Choice
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.files import world_of
+from gridrl.worlds.grid.cells import DIRECTIONS
+from gridrl.worlds.names import checked_name, text_of
+from gridrl.worlds.policies import NAMED
+
+LIMITS = {"states": 4096, "actions": 100, "states times actions": 50_000, "rows": 20_000}
+
+
+def fitting_the_app(world: AnyWorld) -> AnyWorld:
+    """Every visitor's world is in the server's memory, and a page shows all of it."""
+    states, actions = len(world.places), len(world.actions)
+    sizes = states, actions, states * actions, world.row_count
+    for (name, limit), size in zip(LIMITS.items(), sizes, strict=True):
+        if size > limit:
+            raise GridRLError(
+                f"It has {size:,} {name}, and the app's limit is {limit:,}. Use it from Python."
+            )
+    return world
+
+
+def read_world(content: Any) -> AnyWorld:
+    return fitting_the_app(world_of(content))
+
+
+@dataclass(frozen=True)
+class ActionChoice(Choice):
+    """Its options are a grid's. Another world has its own names, so any name is kept."""
+
+    def check(self, value: Any) -> Any:
+        if value in (None, "") or not isinstance(value, str | int | float):
+            return super().check(value)
+        return text_of(checked_name(value))
+
+    def describe(self, value: Any) -> str:
+        return f"{self.options.get(value, f'always {value}')} {self.label}".lower()
+
+
+ACTION = ActionChoice("", "Action", "up", options={name: name.capitalize() for name in DIRECTIONS})
+POLICIES = NAMED | {name: f"Always {name}" for name in DIRECTIONS}
