@@ -77,6 +77,8 @@ class Timeline(NamedTuple):
 class Layout:
     """How a world is drawn and driven. Each kind of layout has its scene in `charts/`."""
 
+    shape: tuple[int, ...] = ()  # its rows and columns, if places are chosen by those
+
     def __init__(self, world: "AnyWorld", width: float, height: float) -> None:
         """The size is in units of the room that a state takes."""
         self.world, self.width, self.height = world, width, height

@@ -202,7 +202,6 @@ class GraphScene(NamedScene, Overlay):
         """Blind, only those that were taken, and no probabilities."""
         rows, is_blind = [], self._seen is not None
         for choice, route in self._graph.routes.items():
-            texts = ["", *(text for _, text in choice.outcomes)]
             for index, (curve, at) in enumerate(zip(route.curves, route.labels, strict=True)):
                 is_known = (choice, index) in self._taken
                 if (
@@ -213,7 +212,7 @@ class GraphScene(NamedScene, Overlay):
                     rows.append({
                         "choice": choice, "path": _curve(curve), "x": at.real, "y": at.imag,
                         "head": _polygon(arrowhead(curve).tolist()) if index else "",
-                        "label": "" if is_blind else texts[index],
+                        "label": "" if is_blind else choice.texts[index][0] * bool(index),
                     })  # fmt: skip
         return _columns(rows, "path", "head", "label", "x", "y") | self._policy_columns(rows)
 

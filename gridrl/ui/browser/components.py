@@ -104,6 +104,7 @@ class Stroke(NamedTuple):
 
     places: list[State]
     shown: Mapping[str, str]  # by a control's key: its chosen label, or its text
+    action: str | None = None  # if the click was on one
 
 
 def picker(
@@ -114,20 +115,30 @@ def picker(
     def chosen(session: Session, event: Any) -> None:
         if event["map"] != _map_of(session):
             return  # another world has taken its place
-        if places := session.settings.world.layout.between(*map(read_cell, event["corners"])):
-            handle(session, Stroke(places, event["shown"]))
+        world = session.settings.world
+        if "corners" in event:
+            places = world.layout.between(*map(read_cell, event["corners"]))
+        else:
+            places = [place for place in world.places if world.name(place) == event["state"]]
+        action = event.get("action")
+        if places and action in (None, *world.action_names):
+            handle(session, Stroke(places, event["shown"], action))
 
     session = state.session()
     # A click that arrives after its tab was left still goes to that tab's figure.
     name = f"{session.page}.{session.settings.view(session.page).tab}.picker"
     _listen(name, chosen)
-    data = {"name": name, "map": _map_of(session), "controls": controls, "drag": drag}
-    shape = session.settings.world.layout.shape
-    _mount("picker", "picker", data=data | {"grid": "canvas", "shape": shape})
+    data = {"name": name, "map": _map_of(session), "controls": controls, "grid": "canvas"}
+    if shape := session.settings.world.layout.shape:
+        _mount("picker", "picker", data=data | {"shape": shape, "drag": drag})
+    else:
+        _mount("name_picker", "name_picker", data=data)
 
 
 def _map_of(session: Session) -> str:
-    return f"{session.settings.preset} {session.settings.world.layout.shape}"
+    """Painting a grid leaves its cells where they are, but any edit of a table may move a state."""
+    world = session.settings.world
+    return f"{session.settings.preset} {world.layout.shape or world.written}"
 
 
 def figure_downloads() -> None:

@@ -7,10 +7,14 @@ const drawingOf = chart => chart.querySelector(".marks");
 const pageStyle = () => getComputedStyle(document.querySelector(".stApp"));
 
 // A played chart binds its frame to a slider, which is hidden. Moving that redraws the chart.
-const frameInputs = key => container(key)?.querySelectorAll(".vega-bind input[type=range]") ?? [];
+const frameInputs = key => container(key)?.querySelectorAll(".vega-bind input[name=frame]") ?? [];
 
 // The grid's cells are a chart's first layer.
 const cellsBox = key => container(key)?.querySelector(".mark-rect.role-mark")?.getBoundingClientRect();
+
+// The states and actions that can be chosen on a graph or a list, and the names in their data.
+const choices = key => [...(container(key)?.querySelectorAll("[aria-roledescription=choice]") ?? [])];
+const namesOf = ({ __data__: { datum } }) => ({ state: datum.state, action: datum.action });
 
 // A button with the key "edit.undo" is named "undo".
 const isButtonNamed = (target, name) =>
@@ -48,6 +52,7 @@ function shownIn(key) {
   const control = container(key.replaceAll(".", "-"));
   return control?.querySelector("[role=radio][aria-checked=true]")?.textContent ?? control?.querySelector("input")?.value;
 }
+const shownInAll = keys => Object.fromEntries(keys.map(key => [key, shownIn(key)]));
 
 // A text area reports its text on Ctrl+Enter.
 const submit = area => area.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));

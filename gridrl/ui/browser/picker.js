@@ -27,7 +27,7 @@ export default component => mounted(component, (root, instance, listening) => {
 
   function choose() {
     const { name, map, controls } = instance.data;
-    send(name, { corners: [from ?? cursor, cursor], map, shown: Object.fromEntries(controls.map(key => [key, shownIn(key)])) });
+    send(name, { corners: [from ?? cursor, cursor], map, shown: shownInAll(controls) });
     from = null;
   }
 

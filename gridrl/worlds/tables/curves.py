@@ -39,7 +39,7 @@ def _weights(count: int) -> Array:
 
 def along(curves: Array, count: int) -> Array:
     """So many points on each curve."""
-    return np.einsum("...k,kn->...n", curves, _weights(count))
+    return np.einsum("...k,kn->...n", curves, _weights(count))  # not @, which wakes threads
 
 
 def arrowhead(curve: Array) -> Array:
@@ -49,9 +49,13 @@ def arrowhead(curve: Array) -> Array:
 
 def gaps(centres: Array, half: complex, others: Array, their_halves: Array | complex = 0j) -> Array:
     """From a box at each of these centres to the nearest of other boxes, or of points."""
-    apart, reach = centres[:, None] - others, half + their_halves
-    gap = np.maximum(abs(apart.real) - reach.real, abs(apart.imag) - reach.imag)
-    return gap.min(axis=1, initial=9)
+    # Single precision is far quicker here, where placing a graph spends its time.
+    reach = np.complex64(half) + np.asarray(their_halves, np.complex64)
+    x, y = (
+        abs(part(centres).astype("f")[:, None] - part(others).astype("f")) - part(reach)
+        for part in (np.real, np.imag)
+    )
+    return np.maximum(x, y).min(axis=1, initial=9).astype(float)
 
 
 def beside(points: Array, ways: Array, half: complex, gap: float) -> Array:

@@ -28,17 +28,19 @@ from gridrl.worlds.tables.lettering import extent
 # Lengths are in diameters of a state.
 NAME_SIZE, LABEL_SIZE = 0.23, 0.2  # the text of an action, and of an edge
 TAG, BADGE = 0.33 + 0.15j, 0.12 + 0.12j  # half the room kept for a Q on a dot, and for a start's S
-SPACINGS = (2.4, 2.8, 3.3, 3.9)
-LARGEST = 14 + 10j  # a larger graph cannot be read on a projector
+SPACINGS = {2.6: 4, 3.0: 18, 3.5: 26, 4.0: 99, 4.6: 99}  # between states: the most edges at each
+LARGEST = 15 + 10.5j  # a larger graph cannot be read on a projector
 CLEAR = 0.06  # around a label
-TRIES = 14  # routes for one action
+TRIES, COMPARED = 24, 3  # routes that an action tries, and clean ones that it compares
+GOOD = 1.0  # a flaw that is not worth looking further for
 PIXEL, BORDER, SOLID = 0.12, 3 + 3j, 40  # of the map of crowding; SOLID is a label's weight in it
 
-_AROUND = np.exp(2j * np.pi * np.arange(24) / 24)
+_AROUND = np.exp(2j * np.pi * np.arange(20) / 20)
 _WAY, _REACH, _TURN = (
     part.reshape(-1, 1)
-    for part in np.meshgrid(_AROUND, [0.95, 1.2, 1.6], [0, 0.6, -0.6, 1.57, -1.57])
+    for part in np.meshgrid(_AROUND, [0.97, 1.25, 1.7], [0, 0.6, -0.6, 1.57, -1.57])
 )
+_BOWS = np.linspace(-0.48, 0.48, 25)[:, None]  # as shares of the distance between two states
 _SWERVES = np.array([0, 0.4, -0.4, 0.9, -0.9])
 
 
@@ -49,6 +51,11 @@ class Choice(NamedTuple):
     action: int
     name: str
     outcomes: tuple[tuple[int, str], ...]  # each next state, with its edge's label
+
+    @property
+    def texts(self) -> list[tuple[str, float]]:
+        """Its name and then each edge's label, with their sizes."""
+        return [(self.name, NAME_SIZE), *((text, LABEL_SIZE) for _, text in self.outcomes)]
 
 
 class Route(NamedTuple):
@@ -79,7 +86,7 @@ class _Sheet:
         self._columns, self.spots = x.shape[1], (x + 1j * y).ravel() * PIXEL - BORDER
         distance = abs(self.spots[:, None] - centres) - 0.08 * is_square
         self.owner = np.where(distance.min(axis=1) < RADIUS + 0.2, distance.argmin(axis=1), -1)
-        self.crowding = 0.7 * self.outside(self.spots)
+        self.crowding = 1.5 * self.outside(self.spots)
         # Each state is two boxes in a cross, and a third that fills their corners.
         inner = np.where(is_square, 0.46 + 0.46j, 0.41 + 0.41j)
         self.boxes = np.tile(centres, 3)
@@ -117,6 +124,11 @@ class _Options:
     def __init__(self, choice: Choice, sheet: _Sheet) -> None:
         self.sheet, home = sheet, sheet.centres[choice.state]
         dots, heading = home + _WAY * _REACH, _WAY * np.exp(1j * _TURN)
+        self._cost = 0.6 * abs(_REACH[:, 0] - 1.15)
+        if not choice.name and (chord := sheet.centres[choice.outcomes[0][0]] - home):
+            # An edge with no dot is one even arc, so its two curves meet halfway.
+            dots, heading = home + chord * (0.5 + 1j * _BOWS), np.full(_BOWS.shape, unit(chord))
+            self._cost = np.zeros(len(dots))
         stems = curves_to(dots, -heading, home, np.zeros(1), 0, False)
         self.dots, self._legs = dots[:, 0], [self._leg(stems, choice.state)]
         for to, _ in choice.outcomes:
@@ -130,8 +142,7 @@ class _Options:
         self._tags = sheet.pixels(
             dots + np.array([0, TAG, -TAG, TAG.conjugate(), -TAG.conjugate()])
         )
-        self._cost = 99.0 * (gaps(self.dots, TAG, sheet.boxes, sheet.halves) < CLEAR)
-        self._cost += 0.6 * abs(_REACH[:, 0] - 1.15)
+        self._cost += 99 * (gaps(self.dots, TAG, sheet.boxes, sheet.halves) < CLEAR)
 
     def _leg(self, curves: Array, to: int) -> tuple[Array, Array, Array, Array]:
         pixels, sides = self.sheet.pixels(along(curves, 18)), np.diff(curves)
@@ -158,23 +169,32 @@ class _Options:
             yield Route(self.dots[dot], np.array(curves))
 
 
-def _spots(route: Route, index: int, half: complex) -> tuple[Array, Array]:
+def _spots(choice: Choice, route: Route, index: int, half: complex) -> tuple[Array, Array]:
     """Where a label may go, and how poor each place is. Label 0 is the action's name."""
     if index == 0:
         room = half + TAG + (CLEAR + 0.001) * (1 + 1j)
         edge = _AROUND / np.maximum(abs(_AROUND.real), abs(_AROUND.imag))
         offsets = edge.real * room.real + 1j * edge.imag * room.imag
-        return route.dot + offsets, 2 * abs(offsets) + 0.1 * edge.imag
+        return route.dot + offsets, 3 * abs(offsets.real).clip(max=0.6) ** 2 + abs(edge) - 1 + 0.05 * edge.imag
     points = along(route.curves[index], 19)
+    if not choice.name:
+        points = np.append(along(route.curves[0], 10)[:0:-1], points[::2])
     normals = 1j * unit(points[2:] - points[:-2])
     spots = beside(np.tile(points[1:-1], 2), np.append(normals, -normals), half, CLEAR + 0.03)
     spots = np.append(spots, spots + 0.09 * np.append(normals, -normals))
-    off_centre = np.tile(abs(np.linspace(-0.45, 0.55, 17)), 4)
+    off_centre = np.tile(abs(np.linspace(-0.5, 0.5, 17)), 4)
     return spots, off_centre + np.repeat([0, 0.02, 0.3, 0.32], 17)
 
 
-def _settle(sheet: _Sheet, choice: Choice, route: Route, sketched: Array) -> Route | None:
-    """Draws the route for good with its labels, if all of that is clean."""
+class _Labelled(NamedTuple):
+    flaw: float  # how poor its worst label's place is
+    route: Route
+    boxes: Array  # the sheet's, and then its own
+    halves: Array
+
+
+def _labelled(sheet: _Sheet, choice: Choice, route: Route, sketched: Array) -> _Labelled | None:
+    """None if the route runs through something, or a label has no room."""
     own, boxes, halves = route.points(), sheet.boxes, sheet.halves
     if gaps(own, 0j, boxes[sheet.states :], halves[sheet.states :]).min() < CLEAR:
         return None
@@ -185,47 +205,62 @@ def _settle(sheet: _Sheet, choice: Choice, route: Route, sketched: Array) -> Rou
         if min(gaps(dot, TAG, boxes, halves), gaps(dot, TAG, sheet.lines)) < CLEAR / 2:
             return None
         boxes, halves = np.append(boxes, dot), np.append(halves, TAG)
-    texts = [(choice.name, NAME_SIZE), *((text, LABEL_SIZE) for _, text in choice.outcomes)]
-    labels = []
-    for index, (text, size) in enumerate(texts):
+    labels, flaw = [route.dot] * len(route.curves), 0.0
+    for index, (text, size) in enumerate(choice.texts):
         if not text:
-            labels.append(route.dot)
             continue
         half = extent(text) * size / 2
-        spots, cost = _spots(route, index, half)
-        free = np.minimum(gaps(spots, half, boxes, halves), gaps(spots, half, own)) >= CLEAR
-        spots, cost = spots[free], cost[free]
+        spots, cost = _spots(choice, route, index, half)
+        from_boxes, from_lines = gaps(spots, half, boxes, halves), gaps(spots, half, sheet.lines)
+        free = (np.minimum(from_boxes, gaps(spots, half, own)) >= CLEAR) & (from_lines >= 1.5 * CLEAR)
+        if not free.any():
+            return None
         # A label that is as near to another edge could be read as that one's.
-        apart = gaps(spots, half, sheet.lines)
-        siblings = along(np.delete(route.curves, index, axis=0), 24).ravel()
-        nearest = np.minimum(apart, gaps(spots, half, np.append(sketched, siblings)))
-        cost += 8 * (0.3 - nearest).clip(0) + sheet.outside(spots) / 2
-        if not (free := apart >= 1.5 * CLEAR).any():
-            return None
-        labels.append(spots[free][cost[free].round(6).argmin()])
-        boxes, halves = np.append(boxes, labels[-1]), np.append(halves, half)
-    for box, half in zip(boxes[len(sheet.boxes) :], halves[len(sheet.boxes) :], strict=True):
-        sheet.crowd(np.array([box]), half + 0.1 + 0.1j, SOLID)
-    sheet.boxes, sheet.halves, sheet.lines = boxes, halves, np.append(sheet.lines, own)
-    return route._replace(labels=labels)
+        siblings = np.delete(route.curves, [0, index], axis=0) if index else np.zeros((0, 4))
+        rivals = np.append(sketched, along(siblings, 24))
+        nearest = np.minimum(from_lines, gaps(spots, half, rivals))
+        cost += 6 * (0.3 - nearest).clip(0) + (0.2 - from_boxes).clip(0)
+        best = np.where(free, cost + sheet.outside(spots) / 3, np.inf).round(6).argmin()
+        labels[index], flaw = spots[best], max(flaw, cost[best])
+        boxes, halves = np.append(boxes, spots[best]), np.append(halves, half)
+    return _Labelled(flaw, route._replace(labels=labels), boxes, halves)
 
 
-def _routes(sheet: _Sheet, choices: Sequence[Choice]) -> dict[Choice, Route] | None:
-    options, routes = {choice: _Options(choice, sheet) for choice in choices}, {}
+def _settled(sheet: _Sheet, choice: Choice, options: _Options, sketched: Array) -> Route | None:
+    """Draws for good the first route whose labels are well placed, or else the least flawed."""
+    found = []
+    for route in options.best():
+        if labelled := _labelled(sheet, choice, route, sketched):
+            found.append(labelled)
+            if labelled.flaw < GOOD or len(found) == COMPARED:
+                break
+    if not found:
+        return None
+    _, route, boxes, halves = min(found, key=lambda labelled: labelled.flaw)
+    for new in range(len(sheet.boxes), len(boxes)):
+        sheet.crowd(boxes[[new]], halves[new] + 0.1 + 0.1j, SOLID)
+    sheet.boxes, sheet.halves, sheet.lines = boxes, halves, np.append(sheet.lines, route.points())
+    sheet.sketch(route, 1)
+    return route
+
+
+def _routes(sheet: _Sheet, choices: Sequence[Choice]) -> dict[Choice, Route]:
+    """As many as can be settled, in order."""
+    options = {choice: _Options(choice, sheet) for choice in choices}
+    rough: dict[Choice, Route] = {}
     for choice in [*choices, *choices]:
-        if choice in routes:
-            sheet.sketch(routes[choice], -1)
-        routes[choice] = next(options[choice].best())
-        sheet.sketch(routes[choice], 1)
-    for done, choice in enumerate(choices, 1):
-        sheet.sketch(routes[choice], -1)
-        waiting = [curve for other in choices[done:] for curve in routes[other].curves]
+        if choice in rough:
+            sheet.sketch(rough[choice], -1)
+        rough[choice] = next(options[choice].best())
+        sheet.sketch(rough[choice], 1)
+    routes = {}
+    for choice in choices:
+        sheet.sketch(rough.pop(choice), -1)
+        waiting = [curve for route in rough.values() for curve in route.curves]
         sketched = along(np.reshape(waiting, (-1, 4)), 20).ravel()
-        tried = (_settle(sheet, choice, route, sketched) for route in options[choice].best())
-        if not (route := next(filter(None, tried), None)):
-            return None
+        if not (route := _settled(sheet, choice, options[choice], sketched)):
+            break
         routes[choice] = route
-        sheet.sketch(route, 1)
     return routes
 
 
@@ -261,10 +296,13 @@ def graph_of(choices: tuple[Choice, ...], named_states: int) -> Graph | None:
     is_square = ~np.isin(np.arange(count), [choice.state for choice in choices])
     # An action with many edges has the fewest good routes, so it chooses first.
     ordered = sorted(choices, key=lambda choice: -len(choice.outcomes))
-    for spacing in SPACINGS[(len(links) > 14) + (len(links) > 24) :]:
+    widest = (LARGEST.real - 2.5) / max(sites.real.max(), 1), (LARGEST.imag - 2) / max(sites.imag.max(), 1)
+    spacings = [min(spacing, *widest) for spacing, most in SPACINGS.items() if len(links) <= most]
+    for spacing in spacings[:3]:
         sheet = _Sheet(sites * spacing, is_square)
-        if sheet.corner.real + 1 > LARGEST.real or sheet.corner.imag + 1 > LARGEST.imag:
-            break
-        if (routes := _routes(sheet, ordered)) and (graph := _finished(sheet, routes)):
+        routes = _routes(sheet, ordered)
+        if len(routes) < len(ordered):  # the one that found no room chooses first next time
+            ordered.insert(0, ordered.pop(len(routes)))
+        elif graph := _finished(sheet, routes):
             return graph
     return None
