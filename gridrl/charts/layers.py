@@ -1,6 +1,6 @@
 """The expressions and Altair layers that every drawing of a world shares.
 
-Positions in the data are in cells, the room of one state. A row is drawn while first ≤ frame < last.
+Positions are in cells, the room of one state. A row is drawn while first ≤ frame < last.
 """
 
 from typing import Any

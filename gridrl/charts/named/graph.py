@@ -16,9 +16,7 @@ from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State, Transition
 from gridrl.worlds.tables.curves import arrowhead
 from gridrl.worlds.tables.lettering import extent, wrapped
-from gridrl.worlds.tables.routing import NAME_SIZE, TAG, Choice, Graph, Route
-
-_SQUARE = palette.polygon([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+from gridrl.worlds.tables.routing import LABEL_SIZE, NAME_SIZE, TAG, Choice, Graph, Route
 
 
 def _curve(points: Array) -> str:
@@ -47,7 +45,7 @@ class GraphScene(NamedScene, Overlay):
         self._graph: Graph = world.layout.graph
         self._place[None] = len(world.places)  # the end with no name
         self._taken: set[tuple[Choice, int]] = set()  # the curves that a move has gone along
-        self._has_numbers = False
+        self._tagged: list[int] = []  # the places that have a tag where a value would go
         for badge in self._graph.badges[np.flatnonzero(self._is_start & self._visible)]:
             self.add("marks", badge, size=0.25, fill=palette.INK, stroke=palette.PAPER)
             self.add("labels", badge + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36)
@@ -89,10 +87,15 @@ class GraphScene(NamedScene, Overlay):
             self._taken |= {(choice, 0), (choice, index)}
             self.add("bands", 0, shape="".join(map(_curve, route.curves[[0, index]])), **fields)
 
-    def _tag(self, at: complex, text: str, fill: str, ink: str, **fields: Any) -> None:
-        self.add("marks", at, shape=palette.ICONS["tag"], size=0.56, fill=fill, **fields)
+    def _under_name(self, state: State) -> complex:
+        """Moves a state's name up, and gives the place below it."""
+        self._tagged.append(self._place[state])
+        return self._centre(state) + (VALUE_DROP + 0.03) * 1j
+
+    def _tag(self, at: complex, text: str) -> None:
+        self.add("marks", at, shape=palette.ICONS["tag"], size=0.56, fill=palette.ACCENT)
         size = min(0.22, 0.58 / extent(text).real)
-        self.add("labels", at, text=text, size=size, colour=ink, least=30, **fields)
+        self.add("labels", at, text=text, size=size, colour=palette.PAPER)
 
     # Marks
 
@@ -100,7 +103,7 @@ class GraphScene(NamedScene, Overlay):
         self.add("marks", self._graph.badges[self._place[state]], **fields)
 
     def outline(self, state: State, colour: str = palette.ACCENT, **fields: Any) -> None:
-        shape = "circle" if state in self.world.index else _SQUARE
+        shape = "circle" if state in self.world.index else "square"
         self.add("marks", self._centre(state), shape=shape, size=1.04, stroke=colour, **fields)
 
     def shade(self, state: State) -> None:
@@ -119,30 +122,26 @@ class GraphScene(NamedScene, Overlay):
         """Over its edge's label."""
         text = number(move.reward, 3, "+")
         for choice, route, index in self._ways(move.state, move.action, move.arrival)[:1]:
-            half = extent(choice.outcomes[index - 1][1]) * 0.1 + 0.04 + 0.03j
+            half = extent(choice.texts[index][0]) * LABEL_SIZE / 2 + 0.04 + 0.03j
             at, look = route.labels[index], {"size": 2, "fill": palette.REWARD}
             self.add("marks", at, shape=_box(0, half), **look, **fields)
-            self.add("labels", at, text=text, size=0.2, **fields)
+            self.add("labels", at, text=text, size=LABEL_SIZE, **fields)
 
     def answer(self, state: State, action: str, text: str) -> None:
         """A number on its action's dot, or else in its state."""
         dots = [
             route.dot for choice, route in self._routes(state, action) if action and choice.name
         ]
-        self._has_numbers |= not dots
-        at = dots[0] if dots else self._centre(state) + VALUE_DROP * 1j
-        self._tag(at, text, palette.ACCENT, palette.PAPER)
+        self._tag(dots[0] if dots else self._under_name(state), text)
 
     def chances(
         self, state: State, chances: Mapping[State, float], action: int | None = None
     ) -> None:
         """Bands as wide as they are likely, and in each next state its probability."""
         name = None if action is None else self.world.action_names[action]
-        self._has_numbers = True
         for to, chance in chances.items():
             self._band(state, name, to, width=0.08 + 0.14 * chance)
-            at = self._centre(to) + (VALUE_DROP + 0.04) * 1j
-            self._tag(at, number(chance, 2), palette.ACCENT, palette.PAPER)
+            self._tag(self._under_name(to), number(chance, 2))
         self.outline(state)
 
     def branches(self, state: State, transitions: Sequence[Transition], action: int) -> None:
@@ -164,14 +163,14 @@ class GraphScene(NamedScene, Overlay):
     def _states(self) -> dict[str, Any]:
         table, centres = self._state_table(), self._graph.centres
         if len(centres) > len(self._names):
-            end = {"state": "", "terminal": True}
+            end: dict[str, Any] = {"state": "", "terminal": True}
             for name, column in table.items():
                 column = np.asarray(column)
                 blank = "" if column.dtype == object else column.dtype.type(0)
                 table[name] = np.append(column, end.get(name, blank))
         valued = "v0" in table and self.params.get("numbers", True)
         numbered = (valued or self.params.get("of_states", False)) & ~table["terminal"]
-        numbered |= self._has_numbers
+        numbered[self._tagged] = True
         labels = [wrapped(name or "end", 10) for name in table["state"]]
         sizes = np.array(list(map(extent, labels)))
         # Above a number, a name has a shorter chord of the circle.

@@ -33,7 +33,7 @@ def _shape(
 ) -> alt.Chart:
     """An SVG path in cells."""
     size = expression(f"pow(2 * {p.cell}, 2)")
-    return rows.mark_point(**at(p, x, y), shape=expression(path), size=size, **look)
+    return rows.mark_point(**(at(p, x, y) | look), shape=expression(path), size=size)
 
 
 def _text(
@@ -43,13 +43,13 @@ def _text(
     x: str,
     y: str,
     size: str | float,
-    least: float = 6,
+    least: str | float = 6,
     **look: Any,
 ) -> alt.Chart:
     """Centred on its place, in one line or several. Under `least` pixels it is left out."""
     raised = f"{y} - (length(datum.lines) - 1) * ({size}) * {LINE_HEIGHT / 2}"
     return (
-        rows.transform_filter(f"({size}) * {p.cell} >= {least}")
+        rows.transform_filter(f"({size}) * {p.cell} >= ({least})")
         .transform_calculate(lines=f"split({text}, '\\n')")
         .mark_text(
             **at(p, x, raised),
@@ -83,7 +83,8 @@ def _edge_layers(p: Scope) -> list[alt.Chart]:
     )  # fmt: skip
     bands = _shape(
         p, current(p, "bands"), "datum.shape", stroke=expression("datum.colour"),
-        strokeWidth=expression(f"datum.width * {p.cell}"), opacity=expression("0.5 * datum.opacity"),
+        strokeWidth=expression(f"datum.width * {p.cell}"),
+        opacity=expression("0.5 * datum.opacity"),
     )  # fmt: skip
     width = "isValid(datum.weight) ? 0.018 + 0.034 * datum.weight : 0.024"
     lines = _shape(
@@ -94,7 +95,9 @@ def _edge_layers(p: Scope) -> list[alt.Chart]:
     ended = edges.transform_filter("datum.head")
     heads = _shape(p, ended, "datum.head", fill=ink, strokeWidth=0, opacity=faded)
     labels = _text(
-        p, ended, "datum.label", "datum.x", "datum.y", LABEL_SIZE, SMALLEST_TEXT,
+        p, ended, "datum.label", "datum.x", "datum.y", LABEL_SIZE,
+        f"isValid(datum.weight) ? 11 : {SMALLEST_TEXT}",  # they give way to a policy sooner
+
         fill=expression(p.text_colour), opacity=expression("0.45 + 0.5 * datum.strength"),
     )  # fmt: skip
     return [travel, bands, lines, heads, labels]
@@ -166,11 +169,8 @@ def _layers(p: Scope) -> list[alt.Chart]:
             fill=palette.INK, fontWeight=expression("datum.best ? 800 : 400"),
         ),
         *overlay_layers(p),
-        _disc(p, states, aria=True, **pickable(STATE_TIP)),
-        actions.mark_point(
-            **at(p, "0", "0") | {"aria": True}, shape=expression("datum.target"),
-            size=expression(f"pow(2 * {p.cell}, 2)"), **pickable(action_tip),
-        ),
+        _disc(p, states, **pickable(STATE_TIP)),
+        _shape(p, actions, "datum.target", **pickable(action_tip)),
         _shape(
             p, of_actions.transform_filter("!datum.colour"), f"'{TAG}'", "datum.x", "datum.y",
             fill="transparent", strokeWidth=0, tooltip=expression("datum.tip"),

@@ -23,6 +23,8 @@ from gridrl.charts.template import Template, fitted
 ROW, WIDEST, CONTROLS = 32, 820, 34  # px
 FEWEST_ROWS = 5  # a list of no more than these is always whole, and needs no controls
 VALUE, ACTIONS = 0.27, 0.45  # where these columns begin, as shares of the width
+_BAR: Spec = {"cornerRadius": 4, "aria": False}
+_TEXT: Spec = {"align": "left", "fontSize": 16, "fill": palette.INK, "aria": False}
 
 
 def _geometry(p: Scope) -> Spec:
@@ -59,7 +61,7 @@ def _y(p: Scope, shift: object) -> Any:
 
 def _bar(p: Scope, rows: alt.Chart, start: object, stop: object, **look: Any) -> alt.Chart:
     sides = {"x": _x(p, start, 1), "x2": _x(p, stop, -1), "y": _y(p, 1), "y2": _y(p, ROW - 1)}
-    bar = rows.mark_rect(**{"cornerRadius": 4, "aria": "description" in look} | look)
+    bar = rows.mark_rect(**(_BAR | look))
     return bar.encode(**{side: alt.value(place) for side, place in sides.items()})
 
 
@@ -73,7 +75,7 @@ def _text(
     **look: Any,
 ) -> alt.Chart:
     """Shortened to fit its column."""
-    look = {"align": "left", "fontSize": 16, "fill": palette.INK, "aria": False} | look
+    look = _TEXT | look
     x = _x(p, start, 8) if look["align"] == "left" else _x(p, f"({start} + {stop}) / 2")
     limit = expression(f"max(1, ({stop} - ({start})) * {p.columns} * {ROW} - 10)")
     return rows.mark_text(x=x, y=_y(p, y), text=expression(text), limit=limit, **look)
@@ -102,6 +104,8 @@ def _layers(p: Scope) -> list[alt.Chart]:
     end, ink = f"(1 - {p.note_share})", expression("datum.ink")
     numbered = states.transform_filter("datum.numbered")
     noted = states.transform_filter("datum.note && datum.note[2]")
+    name = "datum.state + (datum.start ? ' (start)' : '')"
+    changed = numbered.transform_filter(HAS_CHANGE)
     words = (
         "datum.terminal ? 'terminal' : (datum.chosen || datum.offered || '') + "
         "(datum.right ? '  ✗ best: ' + datum.right : '')"
@@ -122,16 +126,16 @@ def _layers(p: Scope) -> list[alt.Chart]:
             p, states.transform_filter("datum.travel >= 5"), 0, f"8 / {ROW} / {p.columns}",
             fill=expression(p.travel_colour), opacity=expression("0.3 + 0.007 * datum.travel"),
         ),
-        _text(p, states, "datum.state + (datum.start ? '  Ⓢ' : '')", 0, VALUE, fill=ink, fontWeight=600),
+        _text(p, states, name, 0, VALUE, fill=ink, fontWeight=600),
         _text(p, numbered, "datum.text", VALUE, ACTIONS, align="center", fontWeight=700),
         _text(
             p, states, words, begins, end, fontWeight=expression("datum.chosen ? 600 : 400"),
             fill=expression(f"datum.right ? '{palette.MARKED}' : datum.ink"),
         ),
         *chips,
-        _text(p, numbered.transform_filter(HAS_CHANGE), CHANGE, end, 1, align="center", fontSize=13),
+        _text(p, changed, CHANGE, end, 1, align="center", fontSize=13),
         _bar(p, noted, end, 1, fill=expression(f"datum.note[1] || '{palette.ACCENT}'")),
-        _text(p, noted, "datum.note[2]", end, 1, align="center", fill=palette.PAPER, fontWeight=600, fontSize=14),
+        _text(p, noted, "datum.note[2]", end, 1, align="center", fill=palette.PAPER, fontWeight=600),
         _bar(
             p, states.transform_filter("datum.marked || datum.note && datum.note[1]"), 0, 1,
             fill="transparent", strokeWidth=3,

@@ -10,7 +10,7 @@ from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.named.list_spec import FEWEST_ROWS, LIST
 from gridrl.charts.named.scene import NamedScene
-from gridrl.charts.overlay import NUMBERED_PAIRS
+from gridrl.charts.overlay import ALWAYS, NUMBERED_PAIRS
 from gridrl.charts.palette import LegendEntry
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State, Transition
@@ -97,7 +97,7 @@ class ListScene(NamedScene):
                 merged[1:] = merged[1] or note.colour, merged[2] or note.text
         return found
 
-    def _chips(self) -> dict[str, Any]:
+    def _chips(self) -> dict[str, Any] | pd.DataFrame:
         """Where a row has no room for all its actions: the highest, and any that is highlighted."""
         rows, shape = self._estimates, self.world.model.allowed.shape
         s, a = rows.state.to_numpy(), rows.action.to_numpy()
@@ -115,13 +115,13 @@ class ListScene(NamedScene):
             "slot": (kept.cumsum(axis=1)[s, a] - 1).astype(np.int16),
             "slots": counts.clip(min(most, counts.max()))[s].astype(np.int16),
         }
-        # A terminal state needs an entry too, or the rows below it would be numbered wrongly.
-        ends = np.setdiff1d(np.arange(len(self._names)), table["index"]) if len(rows) else []
-        blanks = {"index": ends, "state": self._names[ends], "first": 0.0, "last": 1e9, "slots": 0}
-        if not len(ends):
+        if rows.empty:
             return table
+        # A terminal state needs an entry too, or the rows below it would be numbered wrongly.
+        ends = np.setdiff1d(np.arange(len(self._names)), table["index"])
+        blanks = {"index": ends, "state": self._names[ends], "slots": 0} | ALWAYS
         padded = pd.concat([pd.DataFrame(table), pd.DataFrame(blanks)], ignore_index=True)
-        return dict(padded.astype({"state": "category"}).items())
+        return padded.astype({"state": "category", "index": np.int32})
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
         states, count = self._state_table(), len(self._names)

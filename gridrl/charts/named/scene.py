@@ -1,8 +1,8 @@
 """What a graph and a list share: a table of states, and one of estimates.
 
-`states` has a row for each of the world's places, in order. `state` is its name. In frame 3, `v3` is
-its value, `d3` its change, `a3` the policy's actions in words, `r3` the right actions where those
-are wrong, and `t3` the percentage of episodes that come there.
+`states` has a row for each of the world's places, in order. `state` is its name. In frame 3,
+`v3` is its value, `d3` its change, `a3` the policy's actions in words, `r3` the right actions where
+those are wrong, and `t3` the visits in an episode, as a percentage up to 100.
 
 `estimates` has `state` and `action` by name, and `q`, for the frames from `first` to before `last`.
 A row with a `colour` only highlights its entry.

@@ -47,6 +47,7 @@ def with_estimate_fields(p: Scope, estimates: alt.Chart) -> alt.Chart:
 def pickable(tip: str) -> dict[str, Any]:
     """For an unseen mark over a state or an action. The picker finds these by their role."""
     return {
+        "aria": True,
         "fill": "transparent",
         "strokeWidth": 0,
         "tooltip": expression(tip),

@@ -1,6 +1,6 @@
 """The shapes of a graph's parts. Points are complex numbers, and a state's diameter is 1.
 
-A curve is the four points of a cubic Bézier. A box is its centre and half of its width + height × i.
+A curve is the four points of a cubic Bézier. A box is a centre, and half its width + height × i.
 """
 
 from functools import cache

@@ -175,7 +175,9 @@ def _spots(choice: Choice, route: Route, index: int, half: complex) -> tuple[Arr
         room = half + TAG + (CLEAR + 0.001) * (1 + 1j)
         edge = _AROUND / np.maximum(abs(_AROUND.real), abs(_AROUND.imag))
         offsets = edge.real * room.real + 1j * edge.imag * room.imag
-        return route.dot + offsets, 3 * abs(offsets.real).clip(max=0.6) ** 2 + abs(edge) - 1 + 0.05 * edge.imag
+        return route.dot + offsets, 3 * abs(offsets.real).clip(max=0.6) ** 2 + abs(
+            edge
+        ) - 1 + 0.05 * edge.imag
     points = along(route.curves[index], 19)
     if not choice.name:
         points = np.append(along(route.curves[0], 10)[:0:-1], points[::2])
@@ -212,7 +214,9 @@ def _labelled(sheet: _Sheet, choice: Choice, route: Route, sketched: Array) -> _
         half = extent(text) * size / 2
         spots, cost = _spots(choice, route, index, half)
         from_boxes, from_lines = gaps(spots, half, boxes, halves), gaps(spots, half, sheet.lines)
-        free = (np.minimum(from_boxes, gaps(spots, half, own)) >= CLEAR) & (from_lines >= 1.5 * CLEAR)
+        free = (np.minimum(from_boxes, gaps(spots, half, own)) >= CLEAR) & (
+            from_lines >= 1.5 * CLEAR
+        )
         if not free.any():
             return None
         # A label that is as near to another edge could be read as that one's.
@@ -296,7 +300,10 @@ def graph_of(choices: tuple[Choice, ...], named_states: int) -> Graph | None:
     is_square = ~np.isin(np.arange(count), [choice.state for choice in choices])
     # An action with many edges has the fewest good routes, so it chooses first.
     ordered = sorted(choices, key=lambda choice: -len(choice.outcomes))
-    widest = (LARGEST.real - 2.5) / max(sites.real.max(), 1), (LARGEST.imag - 2) / max(sites.imag.max(), 1)
+    widest = (
+        (LARGEST.real - 2.5) / max(sites.real.max(), 1),
+        (LARGEST.imag - 2) / max(sites.imag.max(), 1),
+    )
     spacings = [min(spacing, *widest) for spacing, most in SPACINGS.items() if len(links) <= most]
     for spacing in spacings[:3]:
         sheet = _Sheet(sites * spacing, is_square)

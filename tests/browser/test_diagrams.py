@@ -1,0 +1,71 @@
+"""Graphs and lists, as a browser draws them."""
+
+import re
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+import gridrl
+from gridrl import charts
+from gridrl.settings.whole import Settings
+from tests.browser.visitor import centre
+from tests.charts.tables import AWKWARD, corridor, exam
+
+# Each line of text without its leading, and points along each edge.
+DRAWN = """() => {
+  const lines = [...document.querySelectorAll(".mark-text :is(tspan, text:not(:has(tspan)))")];
+  const boxes = lines.filter(line => !["", "S"].includes(line.textContent)).map(line => {
+    const { left, right, top, bottom, height } = line.getBoundingClientRect();
+    return [line.textContent, left, top + height / 6, right, bottom - height / 6];
+  });
+  const edges = [...document.querySelectorAll(".mark-symbol path[stroke-dasharray]")];
+  const points = edges.flatMap(edge => Array.from({ length: 80 }, (_, step) => {
+    const point = edge.getPointAtLength((edge.getTotalLength() * step) / 79);
+    const { x, y } = point.matrixTransform(edge.getScreenCTM());
+    return [x, y];
+  }));
+  return [boxes, points];
+}"""
+
+
+def test_drawn_labels_touch_nothing(browser):
+    pytest.importorskip("vl_convert")
+    for world in (gridrl.preset("student"), corridor(AWKWARD, AWKWARD[3:5]), exam(2001, "ABCDE")):
+        chart = charts.action_values(gridrl.solve(world))
+        page = browser.new_page(offline=True)
+        page.set_content(chart.to_html(inline=True, embed_options={"renderer": "svg"}))
+        page.wait_for_selector(".marks")
+        boxes, points = page.evaluate(DRAWN)
+        assert len(boxes) > 2 * len(world.places) and points
+        for a, b in combinations(boxes, 2):
+            assert a[3] <= b[1] or b[3] <= a[1] or a[4] <= b[2] or b[4] <= a[2], (a, b)
+        # A Q lies on its own edge, in a tag that hides the edge.
+        for text, left, top, right, bottom in boxes:
+            if not re.fullmatch(r"−?\d+\.\d+", text):
+                assert not any(left < x < right and top < y < bottom for x, y in points), text
+        page.close()
+
+
+def choice(visitor, begins):
+    visitor.page.get_by_role("button", name="By keyboard").wait_for()
+    return visitor.page.locator(f"[aria-roledescription=choice][aria-label^='{begins}']").first
+
+
+def test_a_state_is_picked_on_a_graph_by_mouse_and_keyboard(open_page):
+    visitor = open_page("environment", "student", tab="transitions")
+    visitor.click_at([centre(choice(visitor, "Class 3"))])
+    expect(visitor.headline).to_contain_text("from Class 3")
+    visitor.page.get_by_role("button", name="By keyboard").focus()
+    visitor.press("ArrowLeft", "Space")
+    expect(visitor.headline).to_contain_text("from Phone")
+
+
+def test_a_list_is_searched_and_picked_from(open_page):
+    settings = Settings.fresh("student")
+    settings.world, settings.preset = corridor([f"room {n}" for n in range(60)]), None
+    visitor = open_page("environment", settings, tab="transitions")
+    visitor.page.get_by_placeholder("a state").fill("M 47")
+    visitor.click_at([centre(choice(visitor, "room 47"))])
+    expect(visitor.headline).to_contain_text("from room 47")
+    expect(choice(visitor, "room 48")).to_be_attached()
