@@ -163,6 +163,8 @@ def _marked_against(result: Result, of: str) -> str:
 
 def _check_it_has(result: Result, of: str) -> None:
     subject = result.learner.title if isinstance(result, Run) else "A linear fit"
+    if of == "policy" and len(result.world.actions) == 1:
+        raise GridRLError("This world has one action, so it has no policy to choose. Check values.")
     if of == "q" and np.isnan(result.by_state.q).all():
         instead = "values" if result.fixed_policy else "policy"
         raise GridRLError(f"{subject} learns no Q. Check its {instead}.")

@@ -57,9 +57,10 @@ def _factor(source: Array, target: Array, probability: Array, diagonal: Array) -
     entries = np.append(-probability, diagonal), (np.append(target, each), np.append(source, each))
     matrix = sparse.csc_array(entries, shape=(size, size))
     options = {"SymmetricMode": True, "Equil": False}
-    factors = splu(
-        matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1, options=options
-    )
+    # Minimum degree takes time in the square of a hub's edges, where COLAMD sets the hub aside.
+    has_hub = np.bincount(target, minlength=1).max() > 10 * size**0.5
+    ordering = "COLAMD" if has_hub else "MMD_AT_PLUS_A"
+    factors = splu(matrix, ordering, diag_pivot_thresh=0, relax=1, panel_size=1, options=options)
     return partial(factors.solve, trans="T")
 
 

@@ -30,7 +30,9 @@ def best_return(model: Model, max_steps: int, epsilon: float = 0.0) -> float:
 
 def exact_action_values(model: Model, exact: ExactValues, gamma: float) -> ExactValues:
     """The backup of exact values, which stays meaningful where they are infinite."""
-    gain = without_rounding(model.expect(exact.gain), model.expect(abs(exact.gain)))
+    gain = np.zeros(model.rewards.shape)
+    if exact.gain.any():
+        gain = without_rounding(model.expect(exact.gain), model.expect(abs(exact.gain)))
     return ExactValues(gain, backup(model, exact.bias, gamma) - gain)
 
 

@@ -10,12 +10,12 @@ from gridrl.errors import GridRLError
 from gridrl.exact.chains import Chain, ExactValues, reachable
 from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.exact.operators import greedy
+from gridrl.exact.sweeping_ahead import swept_ahead
 from gridrl.exact.ties import Advantages
 from gridrl.mdp.model import Array, Model, evenly
 from gridrl.progress import report
 
-ALMOST_ONE = 1 - 1e-9
-FIRST_SWEEPS, LATER_SWEEPS = 150, 100  # so many cost about as much as one exact evaluation
+ALMOST_ONE, UNFADED = 1 - 1e-9, 1e-3
 # At γ = 1, a tie can hide ROUNDING × V on every step. Against a reward r a step, that is a share
 # ROUNDING × V / r of the value, so V / r must stay well below 1 / ROUNDING.
 MAX_VALUE_IN_REWARDS = 1e7
@@ -100,21 +100,23 @@ def _warm_start(model: Model) -> tuple[Array, Evaluation | None]:
 
     It comes with its evaluation if it is already known to be optimal.
     """
-    gamma, seen, best = model.gamma, set(), model.allowed
-    exact, sweeps = ExactValues(*np.zeros((2, model.n_states))), FIRST_SWEEPS
+    gamma, seen, best = model.gamma, set[bytes](), model.allowed
+    exact = ExactValues(*np.zeros((2, model.n_states)))
     while True:
         # Each sweep carries an improvement one step further, for a fraction of a solve's cost.
-        V, expected = np.append(exact.bias, 0.0), model.expectation(gamma)
-        for _ in range(sweeps):
-            V[:-1] = (model.rewards + expected(V)).max(axis=0)
-        ahead = greedy(model, exact._replace(bias=V[:-1]), gamma)
+        V, settled, done = swept_ahead(model, exact.bias)
+        ahead = greedy(model, exact := exact._replace(bias=V), gamma)
+        # A tie may hide a faded reward, unless moves are certain and none had time to fade.
+        is_plain = model.is_certain and not seen and gamma**done > UNFADED
+        if settled and (is_plain or ahead.sum() == model.n_states):
+            return _first_of(ahead), Evaluation(exact, ahead)
         agreed = ahead & best
         best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
         if (key := best.tobytes()) in seen:
             return _first_of(best), None
         seen.add(key)
         # Trying all tied actions lets one evaluation find a reward however far away it is.
-        policy, sweeps = evenly(best), LATER_SWEEPS
+        policy = evenly(best)
         exact, best = evaluation = _evaluate(model, policy, gamma)
         if not policy[~best].any():
             return _first_of(best), evaluation
@@ -122,7 +124,9 @@ def _warm_start(model: Model) -> tuple[Array, Evaluation | None]:
 
 def _first_of(actions: Array) -> Array:
     """The policy that takes the first of each state's given actions."""
-    return np.eye(actions.shape[1])[actions.argmax(axis=1)]
+    policy = np.zeros(actions.shape)
+    policy[np.arange(len(actions)), actions.argmax(axis=1)] = 1
+    return policy
 
 
 def _optimal(model: Model, policy: Array | None = None) -> tuple[Array, Evaluation]:
@@ -147,8 +151,7 @@ def optimise(model: Model, policy: Array | None = None) -> Optimum:
 
 def check_precision(model: Model, values: Array) -> None:
     """Refuse values at γ = 1 that are too large to be sure that they are the greatest."""
-    rewards = _repeatable_rewards(model)
-    if model.gamma < 1 or not len(rewards):
+    if model.gamma < 1 or not len(rewards := _repeatable_rewards(model)):
         return
     largest = values[np.isfinite(values)].max(initial=0)
     if largest > MAX_VALUE_IN_REWARDS * rewards.min():

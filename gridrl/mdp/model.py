@@ -104,7 +104,11 @@ class Model(ABC):
         """Whether sampling a step takes a random number."""
         return any(len(outcomes) > 1 for pairs in self.table for _, outcomes in pairs)
 
-    @property
+    @lazy
+    def is_certain(self) -> bool:
+        return bool(np.isin(self.probabilities, (0, 1)).all())
+
+    @lazy
     def can_end(self) -> bool:
         return bool((self.next_states == self.terminal).any())
 
@@ -160,15 +164,22 @@ class SparseModel(Model):
         return np.searchsorted(self.pairs, np.arange(self.allowed.size + 1))
 
     @lazy
+    def is_certain(self) -> bool:
+        return bool(len(self.pairs) == self.allowed.sum() and (self.probabilities == 1).all())
+
+    @lazy
     def _matrix(self) -> sparse.csr_array:
         entries = self.probabilities, self.next_states, self._bounds
         return sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
         matrix, pairs = self._matrix, self._pair[:, states]
+        if self.is_certain:
+            next_states = self.next_states.take(self._bounds.take(pairs))
+            return lambda values: (discount * values).take(next_states)
         if pairs.size < self.allowed.size:
             matrix, pairs = matrix[pairs.ravel()], np.arange(pairs.size).reshape(pairs.shape)
-        return lambda values: discount * (matrix @ values)[pairs]
+        return lambda values: (matrix @ (discount * values)).take(pairs)
 
     def mean(self, by_outcome: Array) -> Array:
         sums = np.bincount(self.pairs, self.probabilities * by_outcome, self.allowed.size)

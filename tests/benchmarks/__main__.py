@@ -6,6 +6,7 @@ from importlib import import_module
 PARTS = [
     "learning",
     "planning",
+    "mdps",
     "api",
     "cores",
     "tabs",

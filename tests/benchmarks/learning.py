@@ -62,6 +62,7 @@ def main():
     for side in (8, 30):
         rows = lake_rows(side)
         cases[f"lake {side}x{side}"] = lake(rows), gymnasium.make("FrozenLake-v1", CAP, desc=rows)
+    cases["Taxi"] = gridrl.from_gymnasium(taxi := gymnasium.make("Taxi-v4", CAP)), taxi
     for label, (world, environment) in cases.items():
         for name in ("q_learning", "sarsa", "mc_control"):
             measure(label, world, environment, name)

@@ -171,3 +171,22 @@ def test_a_reward_that_lasts_for_an_age_is_refused_at_gamma_one():
     assert gridrl.solve(world).start_value == pytest.approx(20)
     assert not pays_for_ever(world.model)
     assert pays_for_ever(world.replace(noise=0).model)
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_shortcuts_on_large_mdps_give_what_the_books_rounds_do(seed):
+    """Certain, thin and full tables, with or without an end, and often with a hub."""
+    draw, size = np.random.default_rng(seed), 120
+    outcomes, gamma = [1, 3, size][seed % 3], [0.2, 0.9, 0.99, 0.9999][seed % 4]
+    P = np.zeros((3, size, size))
+    for row in P.reshape(-1, size):
+        row[draw.choice(size, outcomes, replace=False)] = draw.dirichlet(np.ones(outcomes))
+    if seed % 5 == 1:
+        P = 0.75 * P + 0.25 * np.eye(size)[0]
+    R = draw.integers(-3, 2 if seed % 2 else 0, (size, 3))
+    rows = gridrl.MDP.from_arrays(P, R).rows.named()
+    last = size - 10 * (seed // 3 % 2)
+    world = gridrl.MDP([row for row in rows if row[0] < last], gamma=gamma)
+    best, rounds = gridrl.solve(world).by_state, gridrl.policy_iteration(world).by_state
+    np.testing.assert_allclose(best.values, rounds.values, rtol=1e-9, atol=1e-11)
+    assert best.arrows.tolist() == rounds.arrows.tolist()

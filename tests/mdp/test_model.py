@@ -70,7 +70,7 @@ def test_episodes_begin_as_the_start_distribution_says():
 def test_a_results_own_numbers_are_marked_right_and_others_wrong(seed):
     model = any_mdp(seed)[0].replace(gamma=0.5)
     for result in gridrl.solve(model), gridrl.value_iteration(model, max_sweeps=2):
-        for of in "values", "q", "policy":
+        for of in ["values", "q"] + ["policy"] * (len(model.actions) > 1):
             table, frame = getattr(result, of), getattr(tables, f"{of}_frame")(result)
             for answer in table, dict(enumerate(table.tolist())), frame.to_csv(index=False):
                 assert gridrl.check(answer, result, of).correct, (of, answer)

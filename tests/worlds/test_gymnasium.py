@@ -129,7 +129,7 @@ def test_what_no_world_matches_is_refused_with_the_reason():
         (moved, "initial_state_distrib"),
         (wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs), "TransformReward"),
         (gymnasium.make("CartPole-v1"), "CartPoleEnv has none"),
-        ("FrozenLake-v1", "not str"),
+        ("FrozenLake-v1", "str has none"),
     ]:
         with pytest.raises(GridRLError, match=reason):
             gridrl.from_gymnasium(environment)

@@ -279,13 +279,15 @@ def renamed(seed):
 def test_whatever_the_names_a_results_own_tables_are_marked_right(seed):
     world = renamed(seed)
     best, other = gridrl.solve(world), gridrl.solve(world.with_rewards(lambda _, r: r + 7.125))
-    for of in "values", "q", "policy":
+    has_policy = len(world.actions) > 1
+    for of in ["values", "q"] + ["policy"] * has_policy:
         array = getattr(best, of)
         by_state = dict(zip(world.states, array.tolist(), strict=True))
         for answer in array, by_state, tables.csv_of(getattr(tables, f"{of}_frame")(best)).decode():
             assert gridrl.check(answer, best, of), (of, answer)
     chosen = {s: world.actions[a] for s, a in zip(world.states, best.policy.argmax(1), strict=True)}
-    assert gridrl.check(chosen, best, "policy") and gridrl.check(best.table(), best)
+    assert not has_policy or gridrl.check(chosen, best, "policy")
+    assert gridrl.check(best.table(), best)
     assert gridrl.evaluate(world, chosen).values == approx(best.values)
     assert bool(gridrl.check(other.table(), best)) == np.allclose(other.values, best.values)
     run = gridrl.train(world, "q_learning", episodes=4, max_steps=5)

@@ -1,0 +1,40 @@
+"""Value iteration as a shortcut to the optimum of a large model, for γ < 1."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gridrl.exact.operators import SWEEP_ROUNDING
+from gridrl.mdp.model import Array, Model
+
+# The sweeps after which to see how they are going. All cost about one exact evaluation.
+LOOKS = (0, 6, 12, 20, 26, 34, 60, 100, 150)
+HIGHEST_GAMMA = 0.999  # what a sweep still changes, 1 / (1 − γ) times over, must be negligible
+
+
+class Ahead(NamedTuple):
+    V: Array
+    settled: bool  # True if V is the optimum, to rounding
+    sweeps: int
+
+
+def swept_ahead(model: Model, start: Array) -> Ahead:
+    """Sweeps until the values settle, or the best actions stop changing."""
+    gamma, expected, V = model.gamma, model.expectation(model.gamma), np.append(start, 0.0)
+    best = np.zeros(0)
+    for last, done in pairwise(LOOKS):
+        for _ in range(last, done):
+            Q = expected(V)
+            Q += model.rewards
+            before, V = V, np.zeros(len(V))
+            Q.max(axis=0, out=V[:-1])
+        # If every value moves alike, each later sweep adds γ times the last (MacQueen, 1966).
+        change = (V - before)[:-1]
+        shift = 0.0 if model.can_end else change[0]
+        if gamma <= HIGHEST_GAMMA and (abs(change - shift) <= SWEEP_ROUNDING * abs(V[:-1])).all():
+            return Ahead(V[:-1] + shift * gamma / (1 - gamma), True, done)
+        best, earlier = V[:-1] == Q, best
+        if np.array_equal(best, earlier):
+            break
+    return Ahead(V[:-1], False, done)
