@@ -3,6 +3,7 @@
 import re
 from itertools import combinations
 
+import altair as alt
 import pytest
 from playwright.sync_api import expect
 
@@ -31,20 +32,19 @@ DRAWN = """() => {
 
 def test_drawn_labels_touch_nothing(browser):
     pytest.importorskip("vl_convert")
-    for world in (gridrl.preset("student"), corridor(AWKWARD, AWKWARD[3:5]), exam(2001, "ABCDE")):
-        chart = charts.action_values(gridrl.solve(world))
-        page = browser.new_page(offline=True)
-        page.set_content(chart.to_html(inline=True, embed_options={"renderer": "svg"}))
-        page.wait_for_selector(".marks")
-        boxes, points = page.evaluate(DRAWN)
-        assert len(boxes) > 2 * len(world.places) and points
-        for a, b in combinations(boxes, 2):
-            assert a[3] <= b[1] or b[3] <= a[1] or a[4] <= b[2] or b[4] <= a[2], (a, b)
-        # A Q lies on its own edge, in a tag that hides the edge.
-        for text, left, top, right, bottom in boxes:
-            if not re.fullmatch(r"−?\d+\.\d+", text):
-                assert not any(left < x < right and top < y < bottom for x, y in points), text
-        page.close()
+    worlds = gridrl.preset("student"), corridor(AWKWARD, AWKWARD[3:5]), exam(2001, "ABCDE")
+    chart = alt.vconcat(*(charts.action_values(gridrl.solve(world)) for world in worlds))
+    page = browser.new_page(offline=True)
+    page.set_content(chart.to_html(inline=True, embed_options={"renderer": "svg"}))
+    page.wait_for_selector(".marks")
+    boxes, points = page.evaluate(DRAWN)
+    page.close()
+    assert len(boxes) > 80 and points
+    for a, b in combinations(boxes, 2):
+        assert a[3] <= b[1] or b[3] <= a[1] or a[4] <= b[2] or b[4] <= a[2], (a, b)
+    for text, left, top, right, bottom in boxes:
+        if not re.fullmatch(r"−?\d+\.\d+", text):  # a Q is in a tag that hides its own edge
+            assert not any(left < x < right and top < y < bottom for x, y in points), text
 
 
 def choice(visitor, begins):
@@ -59,6 +59,9 @@ def test_a_state_is_picked_on_a_graph_by_mouse_and_keyboard(open_page):
     visitor.page.get_by_role("button", name="By keyboard").focus()
     visitor.press("ArrowLeft", "Space")
     expect(visitor.headline).to_contain_text("from Phone")
+    visitor.press("ArrowRight", "ArrowRight", "Space")
+    visitor.settle()
+    assert any(re.search(rb'"state":"Phone","action":"\w+"', sent) for sent in visitor.sent)
 
 
 def test_a_list_is_searched_and_picked_from(open_page):

@@ -46,9 +46,6 @@ class GraphScene(NamedScene, Overlay):
         self._place[None] = len(world.places)  # the end with no name
         self._taken: set[tuple[Choice, int]] = set()  # the curves that a move has gone along
         self._tagged: list[int] = []  # the places that have a tag where a value would go
-        for badge in self._graph.badges[np.flatnonzero(self._is_start & self._visible)]:
-            self.add("marks", badge, size=0.25, fill=palette.INK, stroke=palette.PAPER)
-            self.add("labels", badge + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36)
 
     def legend(self) -> list[LegendEntry]:
         dot, model = palette.ICONS["agent"], self.world.model
@@ -111,6 +108,7 @@ class GraphScene(NamedScene, Overlay):
 
     def agent(self, state: State) -> None:
         self.outline(state)
+        self._is_start[self._place[state]] = False  # the agent takes the place of its S
         self.mark(state, size=0.32, fill=palette.ACCENT, stroke=palette.PAPER)
 
     def move(self, move: Move, **fields: Any) -> None:
@@ -174,9 +172,9 @@ class GraphScene(NamedScene, Overlay):
         labels = [wrapped(name or "end", 10) for name in table["state"]]
         sizes = np.array(list(map(extent, labels)))
         # Above a number, a name has a shorter chord of the circle.
-        room = np.where(numbered, 0.76 + 0.3j, 0.86 + 0.5j)
+        room = np.where(numbered, 0.76 + 0.34j, 0.86 + 0.5j)
         room -= 0.1 * (sizes.imag > 2) * ~table["terminal"]
-        size = np.minimum(room.real / sizes.real, room.imag / sizes.imag).clip(max=0.3)
+        size = np.minimum(room.real / sizes.real, room.imag / sizes.imag).clip(max=0.28)
         look = {"label": np.array(labels), "size": size, "raised": 0.17 * numbered}
         return table | look | {"x": centres.real, "y": centres.imag}
 
@@ -232,6 +230,9 @@ class GraphScene(NamedScene, Overlay):
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
         rows, graph = self._estimates, self._graph
+        for badge in graph.badges[np.flatnonzero(self._is_start & self._visible)]:
+            self.add("marks", badge, size=0.25, fill=palette.INK, stroke=palette.PAPER)
+            self.add("labels", badge + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36)
         places = self.world.slots[rows.state]
         at = graph.centres[places]
         if not self.params.get("of_states"):

@@ -6,7 +6,7 @@ import altair as alt
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Scope, expression
-from gridrl.charts.layers import CHANGE, SMALLEST_TEXT, at, current, overlay_layers
+from gridrl.charts.layers import CHANGE, at, current, overlay_layers
 from gridrl.charts.named.spec import (
     HAS_CHANGE,
     SETTINGS,
@@ -96,7 +96,7 @@ def _edge_layers(p: Scope) -> list[alt.Chart]:
     heads = _shape(p, ended, "datum.head", fill=ink, strokeWidth=0, opacity=faded)
     labels = _text(
         p, ended, "datum.label", "datum.x", "datum.y", LABEL_SIZE,
-        f"isValid(datum.weight) ? 11 : {SMALLEST_TEXT}",  # they give way to a policy sooner
+        "isValid(datum.weight) ? 11 : 7",  # they give way to a policy sooner
 
         fill=expression(p.text_colour), opacity=expression("0.45 + 0.5 * datum.strength"),
     )  # fmt: skip

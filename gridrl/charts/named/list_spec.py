@@ -20,7 +20,7 @@ from gridrl.charts.named.spec import (
 )
 from gridrl.charts.template import Template, fitted
 
-ROW, WIDEST, CONTROLS = 32, 820, 34  # px
+ROW, WIDEST, CONTROLS = 32, 820, 56  # px
 FEWEST_ROWS = 5  # a list of no more than these is always whole, and needs no controls
 VALUE, ACTIONS = 0.27, 0.45  # where these columns begin, as shares of the width
 _BAR: Spec = {"cornerRadius": 4, "aria": False}
@@ -108,7 +108,7 @@ def _layers(p: Scope) -> list[alt.Chart]:
     changed = numbered.transform_filter(HAS_CHANGE)
     words = (
         "datum.terminal ? 'terminal' : (datum.chosen || datum.offered || '') + "
-        "(datum.right ? '  ✗ best: ' + datum.right : '')"
+        "(datum.right ? ' · best: ' + datum.right : '')"
     )
     begins = f"(isDefined(datum.v0) && {p.numbers} || {p.of_states} ? {ACTIONS} : {VALUE})"
     chips, chip_targets = _estimate_layers(p, end)
@@ -135,7 +135,7 @@ def _layers(p: Scope) -> list[alt.Chart]:
         *chips,
         _text(p, changed, CHANGE, end, 1, align="center", fontSize=13),
         _bar(p, noted, end, 1, fill=expression(f"datum.note[1] || '{palette.ACCENT}'")),
-        _text(p, noted, "datum.note[2]", end, 1, align="center", fill=palette.PAPER, fontWeight=600),
+        _text(p, noted, "datum.note[2]", end, 1, align="center", fill=palette.PAPER),
         _bar(
             p, states.transform_filter("datum.marked || datum.note && datum.note[1]"), 0, 1,
             fill="transparent", strokeWidth=3,

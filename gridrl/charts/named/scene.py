@@ -92,7 +92,7 @@ class NamedScene(BaseScene):
         self._colour_scale(span, title)
         self.params["of_states"] = of_states or not self.world.model.has_choice.any()
 
-    def _in_words(self, weights: Array) -> pd.Categorical:
+    def _in_words(self, weights: Array) -> Any:
         """Each place's likeliest actions, with their probability if that was given."""
         top = weights.max(axis=1, keepdims=True)
         percent = self.world.view(((weights == top) * (100 * top).round()).astype(np.uint8))

@@ -44,7 +44,13 @@ def _costs(sites: Array, links: Array) -> Array:
     size = np.maximum(np.ptp(points.real, axis=1) / ASPECT, np.ptp(points.imag, axis=1))
     first_on_left = points[:, 0].real - points.real.min(axis=1)
     lengths = _link_costs()[a, b].sum(axis=1)
-    return lengths + 2.5 * blocked + crossings + len(links) ** 2 / 18 * size + first_on_left / 2
+    return (
+        lengths
+        + 2.5 * blocked
+        + 2 * crossings
+        + max(len(links) - 2, 0) / 2 * size
+        + first_on_left / 2
+    )
 
 
 def _improved(sites: Array, links: Array) -> tuple[float, list[int]]:

@@ -28,7 +28,7 @@ from gridrl.worlds.tables.lettering import extent
 # Lengths are in diameters of a state.
 NAME_SIZE, LABEL_SIZE = 0.23, 0.2  # the text of an action, and of an edge
 TAG, BADGE = 0.33 + 0.15j, 0.12 + 0.12j  # half the room kept for a Q on a dot, and for a start's S
-SPACINGS = {2.6: 4, 3.0: 18, 3.5: 26, 4.0: 99, 4.6: 99}  # between states: the most edges at each
+SPACINGS = {2.6: 4, 3.0: 13, 3.5: 24, 4.0: 99, 4.6: 99}  # between states: the most edges at each
 LARGEST = 15 + 10.5j  # a larger graph cannot be read on a projector
 CLEAR = 0.06  # around a label
 TRIES, COMPARED = 24, 3  # routes that an action tries, and clean ones that it compares
