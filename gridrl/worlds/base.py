@@ -271,6 +271,12 @@ class AnyWorld(ABC):
         """How to read a name."""
         return "name"
 
+    @property
+    def naming_note(self) -> str:
+        """A sentence, where names do not speak for themselves."""
+        note = f"{self.noun.capitalize()}s are named by {self.naming_key}."
+        return "" if self.naming_key == "name" else note
+
     def list_of(self, places: Sequence[State], most: int = 9) -> str:
         names = [self.name(place) for place in places[:most]]
         return listed(names + [f"{len(places) - most:,} more"] * (len(places) > most))

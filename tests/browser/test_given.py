@@ -19,7 +19,7 @@ def test_a_driven_walk_is_taught_and_then_edited_in_the_table(open_page):
         you.page.mouse.dblclick(box["x"] + box["width"] * 0.68, box["y"] + 35 * row + 18)
         you.page.locator(".gdg-input").fill(reward)
         you.page.keyboard.press("Enter")
-        you.expect(lambda s, row=row: s.experience.splitlines()[row - 1].split(",")[-3], reward)
+        you.expect(lambda s, row=row: s.experience.splitlines()[row].split(",")[-3], reward)
         you.settle()
     assert ",up,7," in you.settings.experience
 

@@ -15,6 +15,7 @@ from gridrl.errors import GridRLError
 from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.controls import widget
 from gridrl.ui.course import lesson_control
 from gridrl.ui.course.picture import picture
@@ -158,12 +159,11 @@ def _panel(
             st.caption("You have changed the sidebar. The question keeps its own settings.")
         _given_episodes(source)
         world = world_in_force(source)
-        names = f"{world.noun.capitalize()}s are named by {world.naming_key}."
-        st.caption(show.plain(f"{world.describe()} {names}"))
+        st.caption(show.plain(f"{world.describe()} {world.naming_note}"))
     with left:
         figure = picture(source, quantity, exercise.cells, wrong, answered=feedback is None)
         if form == "cells" and feedback is not None:
-            picking.clickable(figure, _toggle, drag=False)
+            picking.clickable(figure, _toggle)
         else:
             show.chart(figure)
 
@@ -188,9 +188,9 @@ def _given_episodes(source: Source) -> None:
             st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
 
 
-def _toggle(session: Session, cells: list[State]) -> None:
+def _toggle(session: Session, stroke: Stroke) -> None:
     if exercise := session.settings.exercise:
-        chosen = session.settings.of_question().world.ordered({*exercise.cells} ^ {*cells})
+        chosen = session.settings.of_question().world.ordered({*exercise.cells} ^ {*stroke.places})
         exercise.cells, exercise.stage = chosen, "open"
 
 

@@ -11,12 +11,12 @@ from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
+from gridrl.ui.browser.components import Stroke
 from gridrl.ui.controls import among, control
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import State
 
 
 def panel(session: Session, question: Question) -> None:
@@ -40,7 +40,7 @@ def panel(session: Session, question: Question) -> None:
             sharing.show_link(_for_students(settings, question), label)
     with left:
         if "cell" in reads(question):
-            picking.clickable(figure, partial(_choose, question), drag=False)
+            picking.clickable(figure, partial(_choose, question))
         else:
             show.chart(figure)
 
@@ -83,12 +83,13 @@ def _controls(settings: Settings, question: Question) -> None:
                     control(question, getattr(Question, name))
 
 
-def _choose(question: Question, session: Session, cells: list[State]) -> None:
+def _choose(question: Question, session: Session, stroke: Stroke) -> None:
     """For a transition, clicks take turns: where it starts, and then where it ends."""
     if "next_cell" in reads(question) and question.cell is not None and question.next_cell is None:
-        question.next_cell = cells[0]
+        question.next_cell = stroke.places[0]
     else:
-        question.cell, question.next_cell = cells[0], None
+        question.cell, question.next_cell = stroke.places[0], None
+        question.action = stroke.action or question.action
 
 
 def _for_students(settings: Settings, question: Question) -> Settings:

@@ -22,26 +22,15 @@ StateView = EnvironmentView | PlanningView | LearningView
 
 def clickable(
     figure: show.Packed,
-    act: Callable[[Session, list[State]], None],
+    act: Callable[[Session, Stroke], None],
+    brush: Sequence[str] = (),
     *,
-    drag: bool,
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """Calls `act` with the places that are clicked, dragged over or chosen by keyboard."""
+    """`brush` holds the keys of the controls that give a stroke its meaning, and allows a drag."""
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(lambda session, stroke: act(session, stroke.places), drag)
-
-
-def paintable(
-    figure: show.Packed,
-    paint: Callable[[Session, Stroke], None],
-    brush: Sequence[str],
-    spare: int = 0,
-) -> None:
-    """`brush` holds the keys of the controls that give a stroke its meaning."""
-    show.chart(figure, st.container(key="canvas"), spare=spare + HINT)
-    components.picker(paint, drag=True, controls=brush)
+    components.picker(act, drag=bool(brush), controls=brush)
 
 
 def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
@@ -56,13 +45,23 @@ def chosen_state(view: StateView, world: AnyWorld) -> State:
 
 
 def state_picker(
-    view: StateView, figure: show.Packed, world: AnyWorld, *, spare: int = 0, rows: int = 1
+    view: StateView,
+    figure: show.Packed,
+    world: AnyWorld,
+    action: Setting[Any] | None = None,
+    *,
+    spare: int = 0,
+    rows: int = 1,
 ) -> None:
-    def select(session: Session, places: list[State]) -> None:
-        if places[0] in world.index:
-            view.cell = places[0]
+    """A click on one of a state's actions sets `action` too."""
 
-    clickable(figure, select, drag=False, spare=spare, rows=rows)
+    def select(session: Session, stroke: Stroke) -> None:
+        if stroke.places[0] in world.index:
+            view.cell = stroke.places[0]
+            if action and stroke.action:
+                action.__set__(view, stroke.action)
+
+    clickable(figure, select, spare=spare, rows=rows)
 
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:

@@ -91,7 +91,7 @@ class MDP(AnyWorld):
         shares = {state(given): chance(share) for given, share in start.items()}
         if abs((total := sum(shares.values())) - 1) > SUM_TOLERANCE:
             raise GridRLError(f"The starts' probabilities add up to {total:.7g}, not 1.")
-        return shares
+        return {state: shares[state] for state in self.ordered(shares)}
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with another `start`, `gamma` or `rows`."""

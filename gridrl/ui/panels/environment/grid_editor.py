@@ -66,7 +66,7 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
         )
         if tool == "paint":
             brush = list(map(view.key, _BRUSH))
-            picking.paintable(figure, _paint, brush, spare=spare)
+            picking.clickable(figure, _paint, brush, spare=spare)
         else:
             show.chart(figure, spare=spare)
 

@@ -67,8 +67,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         preset = session.settings.preset
         sizes = ", ".join(counted(n, name.lower()[:-1]) for name, n in world.layout.counts.items())
         source = f" Source: {PRESETS[preset].source}." if preset else ""
-        named = f"{world.noun.capitalize()}s are named by {world.naming_key}."
-        notes.footnote(world, f"{notes.first_map_note(world)} {sizes}. {named}{source}")
+        notes.footnote(world, f"{notes.first_map_note(world)} {sizes}. {world.naming_note}{source}")
     for _ in show.folded("Each step of the episode", "environment.steps") if episode else ():
         show.table(_rows(world, episode))
 

@@ -39,7 +39,8 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
             partial(legend.exports, world),
         )
     with left:
-        picking.state_picker(view, _figure(world, state, world.action_names.index(action)), world)
+        figure = _figure(world, state, world.action_names.index(action))
+        picking.state_picker(view, figure, world, EnvironmentView.action)
     notes.one_map_footnote(world)
     for _ in show.folded("The whole model", "environment.model"):
         table = world.table()

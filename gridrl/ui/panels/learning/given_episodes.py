@@ -34,8 +34,8 @@ def teach_walk_on_td(session: Session) -> None:
 def editor(session: Session) -> None:
     settings = session.settings
     st.markdown(
-        f"**Your episodes.** Type or paste a step a row, with {settings.world.noun}s named by "
-        f"{settings.named_world.naming_key}. A next state of `terminal` ends an episode."
+        f"**Your episodes.** Type or paste a step a row. {settings.named_world.naming_note} "
+        "A next state of `terminal` ends an episode."
     )
     left, right = st.columns([5, 2], gap="medium")
     with left:

@@ -115,7 +115,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         show.headline(shown.sentence, shown.exports)
     show.chart(bars, bars_place)
     with left:
-        picking.state_picker(view, grid, world)
+        picking.state_picker(view, grid, world, PlanningView.expanded)
     in_effect = {name: value for name, value in request.settings.items() if name not in STOPPING}
     notes.one_map_footnote(world, request._replace(settings=in_effect).caption())
     if request.method != "evaluation":

@@ -50,10 +50,12 @@ def panel(session: Session, view: PlanningView) -> None:
     brush = view.key(PlanningView.action)
 
     def paint(session: Session, stroke: Stroke) -> None:
-        if action := picking.option_shown(stroke, brush, world.layout.action_labels):
+        if action := stroke.action or picking.option_shown(
+            stroke, brush, world.layout.action_labels
+        ):
             session.paint_policy(stroke.places, action)
 
     with left:
-        picking.paintable(shown.figures[0], paint, [brush])
+        picking.clickable(shown.figures[0], paint, [brush])
     notes.one_map_footnote(world)
     answer_box.box("policy", world, shown)
