@@ -64,10 +64,12 @@ def test_a_state_is_picked_on_a_graph_by_mouse_and_keyboard(open_page):
     assert any(re.search(rb'"state":"Phone","action":"\w+"', sent) for sent in visitor.sent)
 
 
-def test_a_list_is_searched_and_picked_from(open_page):
+def test_a_list_is_scrolled_searched_and_picked_from(open_page):
     settings = Settings.fresh("student")
     settings.world, settings.preset = corridor([f"room {n}" for n in range(60)]), None
     visitor = open_page("environment", settings, tab="transitions")
+    visitor.page.get_by_role("slider", name="Scroll").press("End")
+    expect(choice(visitor, "room 59")).to_be_attached()
     visitor.page.get_by_placeholder("a state").fill("M 47")
     visitor.click_at([centre(choice(visitor, "room 47"))])
     expect(visitor.headline).to_contain_text("from room 47")
