@@ -6,6 +6,7 @@ Two names are the same if they are written the same, so the 2 of one column is t
 import re
 from math import isfinite
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from gridrl.errors import GridRLError, quote
 
 Name = Any
 LONGEST_NAME = 60
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")  # 007 stays text
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0{1,2}|(\.[0-9]+)?E\+0[0-9])?")  # 007 stays text
 
 
 def checked_name(name: Any) -> Name:
@@ -44,9 +45,9 @@ def name_in(text: str) -> Name:
     """The name that some text spells: a whole number, a tuple, or else the text itself."""
     if text[:1] + text[-1:] == "()" and "," in text and not set("()") & set(text[1:-1]):
         return tuple(name_in(part.strip()) for part in text[1:-1].split(","))
-    if _WHOLE.fullmatch(text):
-        return int(text)
-    return {"True": True, "False": False}.get(text, text)
+    if _WHOLE.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return int(number)
+    return {"True": True, "False": False}.get(text, normalize("NFC", text))
 
 
 def loosely(label: Any) -> str:
@@ -55,4 +56,4 @@ def loosely(label: Any) -> str:
         label = text_of(checked_name(label))
     except GridRLError:
         label = label if isinstance(label, str) else quote(label)
-    return "".join(label.casefold().replace("−", "-").split())
+    return "".join(normalize("NFKC", label).casefold().replace("−", "-").split())

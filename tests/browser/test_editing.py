@@ -34,7 +34,7 @@ def test_painting_a_cell_twice_a_rectangle_and_a_teleport_that_shrinking_removes
     you.click_cells((2, 1), (0, 2))
     you.expect_map("P..G .### SA##")
     assert you.settings.world.cells["A"].to == (0, 2)
-    you.sidebar.get_by_text("Size and more rules").click()
+    you.sidebar.get_by_text("More rules").click()
     you.type("Width", "2")
     expect(you.page.get_by_text("A teleport no longer fits")).to_be_visible()
 

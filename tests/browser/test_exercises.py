@@ -55,7 +55,7 @@ def test_cells_are_clicked_and_the_tick_survives_a_reload(address, visit):
     you.button("Check").click()
     you.expect(lambda s: s.ticks, ["blindfold"])
     you.button("Next").click()
-    you.expect(lambda s: s.lesson, "visits")
+    you.expect(lambda s: s.lesson, "counting")
     you.page.reload()
     you.page.get_by_role("button", name="Course").click()
     expect(you.page.get_by_role("button", name="Planning against learning")).to_contain_text("✓")

@@ -91,7 +91,7 @@ def exports_of(app):
 def test_a_csv_names_cells_as_the_page_does(page):
     settings = settings_for(page)
     tables = exports_of(opened(page, settings)).tables
-    by_episode = ("Episodes", "Experience", "Curve")
+    by_episode = ("Episodes", "Experience", "Curve", "Counted model")
     by_cell = [make for name, make in tables.items() if name not in by_episode]
     assert by_cell
     for make in by_cell:

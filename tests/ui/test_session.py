@@ -14,14 +14,18 @@ from gridrl.ui.course import navigation
 from gridrl.ui.session.inbox import Inbox
 from gridrl.ui.session.state import Session
 from gridrl.worlds.grid.editing import named_kind, paint, retype
-from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.presets import GROUPS, PRESETS
 from gridrl.worlds.walking import drive
 from tests.ui.apps import button, opened, settings_for, settings_of
 
 
 def walked(preset):
     session = Session(Settings.fresh(preset))
-    session.settings.environment.walk = drive(session.settings.world, [0, 1, 1, 0], 0)[0]
+    world, walk = session.settings.world, []
+    for turn in (0, 1, 1, 0):
+        allowed = world.model.actions[world.index[drive(world, [], 0, walk)[1]]]
+        walk = drive(world, [allowed[turn % len(allowed)]], 0, walk)[0]
+    session.settings.environment.walk = walk
     return session
 
 
@@ -32,11 +36,14 @@ def test_a_walk_lasts_only_while_it_could_have_happened(preset):
         assert session.settings.environment.walk == []
     (session := walked(preset)).edit_world(lambda world: world.replace(gamma=0.3))
     assert len(session.settings.environment.walk) == 4
-    session.edit_world(lambda world: world.replace(step_reward=-7, bump_reward=None))
+    if preset in GROUPS["Grids"].options:
+        session.edit_world(lambda world: world.replace(step_reward=-7, bump_reward=None))
+    else:
+        session.edit_world(lambda world: world.with_rewards(lambda *_: -7))
     assert session.settings.environment.walk == []
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", GROUPS["Grids"].options)
 @pytest.mark.parametrize(("letters", "role"), [("G", "goal"), ("PH", "pit"), ("C", "cliff")])
 def test_a_brush_or_a_letter_gives_its_role_whatever_the_rewards(preset, letters, role):
     own = gridrl.preset(preset)

@@ -1,6 +1,7 @@
 """MDPs as people bring them. The right answers were computed apart from gridrl."""
 
 import pickle
+import re
 from io import StringIO
 from random import Random
 from types import SimpleNamespace
@@ -101,6 +102,12 @@ EXCEL = "\ufeffThe car;;;;\r\n;;;;\r\nReward;State;Action;Next_State;Prob\r\n" +
 def test_a_table_reads_alike_however_it_was_saved(text, tmp_path):
     (tmp_path / "car.csv").write_text(text, encoding="utf-8", newline="")
     assert gridrl.load(tmp_path / "car.csv").replace(start="cool", gamma=0.5) == CAR
+
+
+@pytest.mark.parametrize("written", ["{}.0", "{}E+00", "{}.00"])
+def test_a_spreadsheets_way_with_whole_numbers_does_not_rename_them(written):
+    text = re.sub(r"^\d", lambda found: written.format(found[0]), three_cards(), flags=re.M)
+    assert gridrl.parse(text).replace(gamma=1) == CARDS
 
 
 def test_a_column_of_numbers_and_a_column_of_text_name_the_same_states():

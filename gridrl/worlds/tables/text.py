@@ -23,7 +23,7 @@ _ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases
 def _header(row: list[Any]) -> list[str] | None:
     """Its columns' names, if it is a header. T(s, a, s′) is T, and State (s) is State."""
     names = reading.column_names([re.sub(r"\(.*|-", "", str(name)) for name in row], _ALIASES)
-    return names if {"state", "next state"} <= set(names) else None
+    return names if "state" in names and {"next state", "probability"} & set(names) else None
 
 
 def _filled_rows(table: Any) -> reading.Rows:
@@ -49,8 +49,8 @@ def entries_in(table: Any) -> reading.Rows:
     rows = _filled_rows(table)
     for start, header in enumerate(rows[:TITLE_ROWS]):
         if names := _header(header):
-            if "reward" not in names:
-                raise GridRLError(f"The header has no reward. It needs {', '.join(COLUMNS)}.")
+            for lacking in sorted({"next state", "reward"} - set(names)):
+                raise GridRLError(f"The header has no {lacking}. Use {', '.join(COLUMNS)}.")
             below = [row for row in rows[start:] if row != header]
             entries = reading.columns_of(names, below, COLUMNS)
             for row in entries:

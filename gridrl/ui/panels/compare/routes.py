@@ -30,7 +30,7 @@ LAYERS = {"routes": "Routes", "values": "Values"}
 ROOM = 1010, 440  # the pixels that the figures have on a projector
 KEY = (
     "The band is where the agent travels, and gold is every optimal route.  \n"
-    "A **red arrow** is a costly mistake. A pale one costs next to nothing."
+    "**Red** marks a costly mistake. A pale one costs next to nothing."
 )
 
 

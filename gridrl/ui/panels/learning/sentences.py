@@ -62,7 +62,7 @@ def _controlled(scorer: Scorer, shot: Snapshot) -> str:
         found = "the agent has **found the best route**, with an expected return of "
         found += f"**{number(best)}**."
         if wrong := int(wrong_arrows(shot.arrows, exact)[model.has_choice].sum()):
-            found += f" Away from that route, it still has {counted(wrong, 'wrong arrow')}."
+            found += f" Away from that route, it still has {counted(wrong, 'wrong choice')}."
         return found
     found = f"the {'stochastic' if stochastic else 'greedy'} policy's expected return is "
     if number(value) != number(best):

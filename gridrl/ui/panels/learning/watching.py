@@ -197,7 +197,7 @@ def _key(request: RunRequest) -> str:
         return f"A grey {request.world.noun} is unknown."
     if request.learner.learns_policy:
         return "Band: the route. Arrow's area: its probability."
-    return "Band: the route. Red arrow: wrong. Grey: unknown."
+    return "Band: the route. Red: a wrong action. Grey: unknown."
 
 
 def _remark(request: RunRequest) -> str:
