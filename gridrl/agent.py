@@ -4,6 +4,7 @@ The agent picks each of the three once, from the settings, and hands them to the
 book's names. An algorithm makes any further part that it needs, such as traces, from the agent.
 """
 
+from array import array
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from math import floor
 from random import Random
@@ -59,7 +60,7 @@ class Agent:
             else Sampler(phases, self.random, settings["max_steps"])
         )
         self.budget = Budget(self.experience, settings["episodes"], budget, settings["total_steps"])
-        self.changes: list[float] = []  # each episode's largest
+        self.changes = array("d")  # each episode's largest
         self._largest = LargestChange(self.budget.stop_diverged)
         self.features = settings.get("features")
         if self.features is not None:

@@ -132,7 +132,7 @@ def _possible(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[floa
     if measure in ("steps", "value_error"):
         return int(measure == "steps"), np.inf
     worlds, caps = world.timeline.worlds, {entry.settings["max_steps"] for entry in entries}
-    rewards = np.concatenate([each.model.listed().reward for each in worlds])
+    rewards = np.concatenate([each.model.rewards.ravel() for each in worlds])
     least, most = 0 if rewards.min() >= 0 else -np.inf, 0 if rewards.max() <= 0 else np.inf
     if measure == "policy_value":
         most = max(solve(each).start_value for each in worlds)

@@ -20,6 +20,7 @@ ROLES = {
     "teleport": "#6a4fb8",
     "mud": "#d9c49c",
     "target": "#17738f",
+    "pick-up": "#9a6a00",
 }
 
 # What an update reads and writes. Dark ink reads on each.
@@ -73,6 +74,7 @@ _STAR = [
 ICONS = {
     "goal": polygon(_STAR),
     "target": polygon(_STAR),
+    "pick-up": "M-1,.7V0L.5,-.8L1,0V.7Z",
     "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
     "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
     "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",

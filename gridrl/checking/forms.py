@@ -111,7 +111,13 @@ def _is_pair(label: Any) -> bool:
 def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pairs | None:
     """The labelled entries of a table, or None if this row is not its header."""
     names, index = _header_names(header, world)
-    labels = ["row", "column"] if "row" in names else ["state"] if "state" in names else index
+    labels = (
+        ["row", "column", *{"taken"} & set(names)]
+        if "row" in names
+        else ["state"]
+        if "state" in names
+        else index
+    )
     others = [name for name in names if name and name not in index + labels]
     # pandas numbers the columns. A grid whose top row reads ,0,1 has no such header.
     are_numbers = labels and set(others) == set(map(str, range(len(others))))
@@ -130,6 +136,8 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
     elif not (are_numbers and len(others) in (1, len(world.actions))):
         return None
     keys = [key[0] if len(key) == 1 else tuple(key) for key in columns_of(names, rows, labels)]
+    if "taken" in labels:  # a key leaves it out where nothing is
+        keys = [key[:2] + key[3:] if whole_number(key[2]) == 0 else key for key in keys]
     are_counted = {*map(whole_number, keys)} == {*range(len(keys))}
     are_named = {*map(loosely, keys)} <= PlaceReader(world).names.keys()
     if labels == index and (not index or (are_counted and not are_named)):
@@ -225,7 +233,8 @@ def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
 
 def _extent(world: AnyWorld) -> tuple[int, int]:
     """The lines of an answer that is written out in full, and the places on each."""
-    return world.shape[0], len(world.places) // world.shape[0]
+    width = world.shape[-1] if world.shape[1:] else 1
+    return len(world.places) // width, width
 
 
 def _listings(world: AnyWorld) -> Array:

@@ -120,7 +120,7 @@ def _misreadings(
     given: Answer, order: list[int], world: AnyWorld
 ) -> Iterator[tuple[Mistake, Answer]]:
     """Mistakes that leave the numbers right, but in the wrong places."""
-    if len(world.shape) == 1:  # only a table with rows and columns has these mistakes
+    if len(world.shape) != 2:  # only a table with rows and columns has these mistakes
         return
     mistake = Mistake("upside_down", "with its rows upside down", "Give the top row first.")
     answer = given.in_order(order)

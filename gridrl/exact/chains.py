@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import spsolve
 
-from gridrl.exact.linear_system import Solver, solver
+from gridrl.exact.linear_system import DENSE_STATES, Solver, is_full, solver
 from gridrl.mdp.model import Array, Model
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
@@ -48,6 +48,12 @@ class Chain:
 
     def visits(self, gamma: float) -> Array:
         """The expected number of visits to each state in an episode, each discounted by γᵗ."""
+        if self.size >= DENSE_STATES and is_full(len(self.source), self.size):
+            shape = self.size, self.size + 1
+            P = np.bincount(self.source * shape[1] + self.target, self.probability, np.prod(shape))
+            return np.linalg.solve(
+                np.eye(self.size) - gamma * P.reshape(shape).T[:-1], self.model.start
+            )
         system = sparse.eye_array(self.size) - gamma * self.matrix()[:-1, :-1].T
         return np.atleast_1d(spsolve(system.tocsc(), self.model.start))
 

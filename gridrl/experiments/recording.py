@@ -18,9 +18,9 @@ def sampled_moves(setup: Setup, episodes: int) -> list[Move]:
     moves: list[Move] = []
 
     def listen_or_stop(agent: Agent) -> None:
-        def listen(s: int, a: int, outcome: int) -> None:
+        def listen(s: int, a: int, outcome: int, r: float) -> None:
             world = setup.timeline.worlds[agent.experience.phase]
-            moves.append(world.move(setup.states[s], a, outcome))
+            moves.append(world.move(setup.states[s], a, outcome)._replace(reward=r))
 
         if moves:
             raise RecordingOver
@@ -78,10 +78,10 @@ class _Naming:
                 replay.moves.append(self._move(*event))
                 replay.events.append(replay.moves[-1])
 
-    def _move(self, s: int, a: int, outcome: int) -> Move:
+    def _move(self, s: int, a: int, outcome: int, r: float) -> Move:
         if self.given:
             return self.replay.world.given_move(*self.given[len(self.replay.moves)])
-        return self.replay.world.move(self.states[s], a, outcome)
+        return self.replay.world.move(self.states[s], a, outcome)._replace(reward=r)
 
     def _action(self, s: int, a: int) -> str:
         return self.setup.world.action_names[self.setup.timeline.phases[0].model.actions[s][a]]

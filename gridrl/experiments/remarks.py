@@ -8,7 +8,7 @@ from gridrl.exact.optimum import optimum, pays_for_ever
 from gridrl.experiments.scoring import score
 from gridrl.experiments.solving import best_soft_value
 from gridrl.experiments.training import Run
-from gridrl.mdp.model import Array
+from gridrl.mdp.model import MOST_LISTED, Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
 
@@ -20,9 +20,12 @@ def oddities(world: AnyWorld) -> list[str]:
     reached, goals, found = reachable(world.model), world.goals, []
     if not world.model.can_end and not goals:
         found.append("This world has no terminal state, so an episode runs until its step cap.")
-    if missed := sorted(set(goals) - world.touched(reached)):
+    touched = world.touched(reached)
+    if missed := world.ordered(set(goals) - touched):
         found.append(f"The goal at {world.list_of(missed)} cannot be reached from the start.")
-    if apart := [state for state in world.where(~reached) if state not in goals]:
+    if apart := [
+        state for state in world.where(~reached) if state not in goals and state not in touched
+    ]:
         verb = "is" if len(apart) == 1 else "are"
         found.append(
             f"{world.list_of(apart, 4)} {verb} cut off: no way leads there from the start."
@@ -80,7 +83,11 @@ def _missed_every_goal(run: Run) -> bool:
 def _cautious(run: Run, optimal: Array) -> str:
     """Whether the policy beats the optimum's for an agent that goes on exploring."""
     model, epsilon = run.world.model, in_effect(run.learner, run.settings).get("epsilon")
-    if not isinstance(epsilon, float) or not epsilon:
+    if (
+        not isinstance(epsilon, float)
+        or not epsilon
+        or model.n_outcomes * len(run.world.actions) > MOST_LISTED
+    ):
         return ""
     own, rival = (
         model.start_value(policy_values(model, (1 - epsilon) * pi + epsilon * model.uniform))

@@ -1,5 +1,6 @@
 """How long a run goes on: its episodes, and the work that it may do."""
 
+from array import array
 from collections.abc import Iterator
 from math import inf
 
@@ -19,7 +20,7 @@ class Budget:
         self.total_steps, self.steps = total_steps, 0
         self.work = 0
         self.overhead = 0  # the part of the work that is not updates
-        self.work_by: list[int] = []  # the end of each episode, less the overhead
+        self.work_by = array("q")  # the end of each episode, less the overhead
         self.progress = 0.0  # from 0 in the first episode to 1 in the last
         self.complete = False  # True once the whole run has been made within the limit
         self.step_work = 1  # what a real step counts as; it is more with features

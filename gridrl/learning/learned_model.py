@@ -11,6 +11,7 @@ from gridrl.agent import Agent
 from gridrl.exact.linear_system import solver
 from gridrl.mdp.sampling import Step
 
+MOST_REWARDS = 16  # that are kept apart for one next state. Further ones are averaged.
 ALWAYS_STOPS = 1e-12  # keeps a loop's value finite at γ = 1
 
 
@@ -39,7 +40,7 @@ class LearnedModel:
             self.tried.append(seen)
         elif self.last or seen.assumed:
             for _, (_, _, _, forgotten) in seen.counts:
-                del self._predecessors[forgotten][s, a]
+                self._predecessors[forgotten].pop((s, a), None)
             seen.total, seen.counts, seen.assumed = 0, [], False
         seen.total += 1
         step = int(s), a, r, s_next
@@ -47,6 +48,11 @@ class LearnedModel:
             if entry[1] == step:
                 entry[0] += 1
                 return
+        alike = [entry for entry in seen.counts if entry[1][3] == s_next]
+        if len(alike) == MOST_REWARDS:  # a reward with a deviation never repeats
+            times, (*_, mean, _) = alike[-1]
+            alike[-1][:] = times + 1, (*step[:2], mean + (r - mean) / (times + 1), s_next)
+            return
         seen.counts.append([1, step])
         self._predecessors[s_next][step[:2]] = None
 

@@ -7,6 +7,7 @@ from gridrl.learning.estimates import Ahead, UpdateRule
 from gridrl.mdp.sampling import Step
 
 Fields = dict[str, Any]
+Taken = tuple[int, int, int, float]  # s, a, outcome, r
 
 
 class RecordingOver(Exception):
@@ -22,7 +23,7 @@ class _Visit(int):
 class Recorder:
     def __init__(self, max_events: int | None = None) -> None:
         self.on, self.max_events = False, max_events
-        self.events: list[tuple[int, int, int] | Fields] = []  # (s, a, outcome), or an update
+        self.events: list[Taken | Fields] = []  # a step, or an update
         self.complete = True  # False if the limit on events cut it short
         self._notes: Fields = {}
 
@@ -52,10 +53,10 @@ class Recorder:
         """Fields of the next update, such as `weight`."""
         self._notes |= fields
 
-    def step(self, s: int, a: int, outcome: int) -> None:
-        self._add((s, a, outcome))
+    def step(self, s: int, a: int, outcome: int, r: float) -> None:
+        self._add((s, a, outcome, r))
 
-    def _add(self, event: tuple[int, int, int] | Fields) -> None:
+    def _add(self, event: Taken | Fields) -> None:
         if len(self.events) == self.max_events:
             self.complete = False
             raise RecordingOver

@@ -7,7 +7,7 @@ so a max or a policy's average needs no mask, and no −∞ can turn into NaN.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -15,11 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 
 Array = NDArray[Any]
 States = Any  # an index: a slice, or an array of states
 ALL = slice(None)
+MOST_LISTED = 1_000_000
 Operator = Callable[[Array], Array]
 # For each state and allowed action: the thresholds of its outcomes, and each one's (r, s_next).
 Draws = list[list[tuple[Sequence[float], Sequence[tuple[float, int]]]]]
@@ -68,6 +70,15 @@ class Model(ABC):
     @lazy
     def n_states(self) -> int:
         return len(self.allowed)
+
+    @property
+    def n_outcomes(self) -> int:
+        return self.next_states.size
+
+    @lazy
+    def spreads(self) -> list[list[list[float]]] | None:
+        """The deviation of each reward in `table`, or None if no reward has one."""
+        return None
 
     @lazy
     def terminal(self) -> int:
@@ -124,6 +135,8 @@ class Model(ABC):
 
     def listed(self) -> Outcomes:
         """Every outcome of every pair. A source is state × actions + action."""
+        if self.n_outcomes > MOST_LISTED:
+            raise GridRLError(f"Its {self.n_outcomes:,} outcomes are too many to list.")
         pairs, n_actions = np.flatnonzero(self.allowed), self.allowed.shape[1]
         found = self.outcomes(pairs // n_actions, np.eye(n_actions)[pairs % n_actions])
         return found._replace(source=pairs[found.source])
@@ -150,6 +163,7 @@ class SparseModel(Model):
     """Any model at all, as a list of its outcomes."""
 
     pairs: Array  # each outcome's state × actions + action, in rising order
+    deviations: Array | None = field(default=None, kw_only=True)  # of the rewards
 
     @lazy
     def _pair(self) -> Array:
@@ -168,9 +182,11 @@ class SparseModel(Model):
         return bool(len(self.pairs) == self.allowed.sum() and (self.probabilities == 1).all())
 
     @lazy
-    def _matrix(self) -> sparse.csr_array:
+    def _matrix(self) -> Any:
+        """(pair, next state). Where it is fairly full, a plain array multiplies faster."""
         entries = self.probabilities, self.next_states, self._bounds
-        return sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
+        matrix = sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
+        return matrix.toarray() if 4 * matrix.nnz > np.prod(matrix.shape) > 10_000 else matrix
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
         matrix, pairs = self._matrix, self._pair[:, states]
@@ -208,6 +224,13 @@ class SparseModel(Model):
             [(thresholds(self.odds(s, a)), outcomes[self.span(s, a)]) for a in actions]
             for s, actions in enumerate(self.actions)
         ]
+
+    @lazy
+    def spreads(self) -> list[list[list[float]]] | None:
+        if self.deviations is None:
+            return None
+        each = self.deviations.tolist()
+        return [[each[self.span(s, a)] for a in actions] for s, actions in enumerate(self.actions)]
 
 
 def thresholds(probabilities: Sequence[float]) -> list[float]:

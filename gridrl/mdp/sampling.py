@@ -3,9 +3,11 @@
 An action is its place among those that its state allows.
 """
 
+from array import array
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from math import floor, inf
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from gridrl.mdp.model import Array, Model, thresholds
 
 Step = tuple[Any, ...]  # (s, a, r, s_next), and then a_next when looking ahead
 Choose = Callable[[int], int]
+standard_normal = NormalDist().inv_cdf  # of one uniform number
 
 
 class Phase(NamedTuple):
@@ -36,10 +39,11 @@ class Sampler:
         self, phases: Sequence[Phase], random: Callable[[], float], cap: float = inf
     ) -> None:
         self.phases, self.random, self.cap = phases, random, cap
-        self.on_step: Callable[[int, int, int], None] | None = None  # told (s, a, outcome)
+        self.on_step: Callable[[int, int, int, float], None] | None = None  # told s, a, outcome, r
         self.single_action: set[int] = set()  # states whose first action stands for all
         self.visits = [0] * phases[0].model.n_states
-        self.returns: list[float] = []
+        self.returns = array("d")  # a list of a million would take four times the memory
+        self.openings = array("i")  # each episode's first s and a
         self.steps: list[int] = []
         self.truncated: list[bool] = []
         self.last_rewards: set[float] = set()  # of the steps that ended an episode
@@ -65,20 +69,23 @@ class Sampler:
         """Steps from s and a, until a terminal state or the cap. This is the inner loop."""
         table, noisy, terminal = self.model.table, self.model.noisy, self.model.terminal
         random, visits, on_step = self.random, self.visits, self.on_step
-        steps, earned, outcome = 0, 0.0, 0
+        steps, earned, outcome, spreads = 0, 0.0, 0, self.model.spreads
+        self.openings.extend((s, a))
         while True:
             cuts, outcomes = table[s][a]
             if noisy:
                 outcome = bisect(cuts, random())
             r, s_next = outcomes[outcome]
+            if spreads:
+                r += spreads[s][a][outcome] * standard_normal(random() or 0.5)
             steps += 1
             earned += r
             visits[s] += 1
             if on_step is not None:
-                on_step(s, a, outcome)
+                on_step(s, a, outcome, r)
             if s_next == terminal:
                 yield (s, a, r, s_next, 0) if look_ahead else (s, a, r, s_next)
-                self.last_rewards.add(r)
+                self.last_rewards.add(outcomes[outcome][0])
                 break
             if look_ahead:  # SARSA chooses its next action before its update, and the rest after
                 a_next = choose(s_next)
@@ -116,10 +123,11 @@ class GivenExperience(Sampler):
                 f"This algorithm needs the next action, and episode {number} stops before it. End "
                 "the episode, or add a last step with only that state and action."
             )
+        self.openings.extend(steps[0][:2])
         for s, a, r, s_next, a_next in steps:
             self.visits[s] += 1
             if self.on_step:
-                self.on_step(s, a, 0)
+                self.on_step(s, a, 0, r)
             yield (s, a, r, s_next, a_next) if look_ahead else (s, a, r, s_next)
         self.returns.append(sum(r for _, _, r, _, _ in steps))
         self.steps.append(len(steps))

@@ -48,7 +48,7 @@ class Question(Section):
     next_cell = Setting[State](_CELL)
     action = Setting[str](ACTION)
     sweep = Setting[int | None](_whole("After sweep or round", None, 1, 1000, "exact"))
-    episode = Setting[int](_whole("Episode", 0, 0, 99_999))
+    episode = Setting[int](_whole("Episode", 0, 0, 999_999))
     update = Setting[int](_whole("Update", 1, 1, 60_000))
     entry = Setting[int](_whole("Entry", 1, 1, MAX_ENTRIES))
     measure = Setting[str](

@@ -170,7 +170,8 @@ class Learners(Section):
             return Chosen.suited(algorithm, preset).to_dict()
 
         pages = {page: suited(_opening(page, preset)) for page in _CONTROLLING}
-        return cls(**pages, entries=list(map(suited, PRESETS[preset].learners)))
+        entries = PRESETS[preset].entries or [{"algorithm": n} for n in PRESETS[preset].learners]
+        return cls(**pages, entries=[suited(entry["algorithm"]) | dict(entry) for entry in entries])
 
     def carried_over(self, old: str | None, new: str) -> "Learners":
         """The new preset's settings, keeping the algorithms and entries that the visitor chose."""

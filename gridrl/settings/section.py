@@ -13,7 +13,7 @@ from gridrl.worlds.grid.world import World
 
 T = TypeVar("T")
 _CEILINGS = {
-    "episodes": 100_000,
+    "episodes": 1_000_000,
     "total_steps": 1_000_000,
     "max_steps": 10_000,
     "max_sweeps": 10_000,

@@ -24,7 +24,7 @@ PAGES = {
     "compare": "Compare",
 }
 MAX_DRIVE = 500
-_BRUSHES = ("wall", "floor", "start", "goal", "pit", "cliff", "mud", "teleport")
+_BRUSHES = ("wall", "floor", "start", "goal", "pit", "cliff", "mud", "teleport", "pick-up")
 
 
 def _read_walk(moves: Any) -> list[Move]:

@@ -40,7 +40,7 @@ class ActionChoice(Choice):
         return text_of(checked_name(value))
 
     def describe(self, value: Any) -> str:
-        return f"{self.options.get(value, f'always {value}')} {self.label}".lower()
+        return f"{self.options.get(value, value)} {self.label}".lower()
 
 
 ACTION = ActionChoice("", "Action", "up", options={name: name.capitalize() for name in DIRECTIONS})

@@ -17,7 +17,7 @@ from gridrl.ui.session import state
 T = TypeVar("T")
 Store = Callable[[Any], object]
 
-EPISODE_COUNTS = [n * 10**power for power in range(5) for n in (1, 2, 5)] + [100_000]
+EPISODE_COUNTS = [n * 10**power for power in range(6) for n in (1, 2, 5)] + [1_000_000]
 _CONSTANT_RATE = 0.1
 _SCHEDULES = {
     "average": ("Sample average, 1/n", "1/n"),

@@ -114,6 +114,7 @@ class AnyWorld(ABC):
     rules: ClassVar[Mapping[str, Parameter]] = {GAMMA.name: GAMMA}
     main_rules: ClassVar[Sequence[str]] = (GAMMA.name,)  # those that a caption states
     feature_sets: ClassVar[Mapping[str, str]] = {TABLE: "Table"}  # with their labels
+    policies: ClassVar[Mapping[str, Callable[[Any], str]]] = {}  # its own, from state to action
     group: ClassVar[str] = "MDPs"  # in a menu of worlds
     prompt: ClassVar[str] = "Choose an action."  # to one who drives
     noun: ClassVar[str] = "state"  # what a sentence calls a place

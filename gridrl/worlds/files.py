@@ -7,8 +7,10 @@ from os import PathLike
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
+from gridrl.parameters import Choice
 from gridrl.reading import cleaned
 from gridrl.worlds.base import FILE_VERSION, AnyWorld, check_fields
+from gridrl.worlds.examples import EXAMPLES
 from gridrl.worlds.grid.maps import Legend, parse_map
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.tables.text import is_table, rows_in
@@ -73,11 +75,19 @@ def parse(text: str, legend: Legend | None = None) -> Any:
 
 def world_of(content: Any) -> AnyWorld:
     """The world that a world file's content describes."""
-    if not isinstance(content, dict) or "rows" not in content or "map" in content:
+    if (
+        not isinstance(content, dict)
+        or "map" in content
+        or not content.keys() & {"rows", "example"}
+    ):
         return World.from_dict(content)
     fields = dict(content)
+    if "example" in fields:
+        check_fields((), (), fields.pop("version", FILE_VERSION))
+        name = Choice("example", options=dict.fromkeys(EXAMPLES, "")).check(fields.pop("example"))
+        return EXAMPLES[name](**fields)
     check_fields(fields, FIELDS, fields.pop("version", FILE_VERSION))
-    for name in ("states", "actions"):
+    for name in ("states", "actions", "axes"):
         if not isinstance(fields.get(name, ()), list | tuple):
             raise GridRLError(f'"{name}" must be a list of names.')
     return MDP(**fields)

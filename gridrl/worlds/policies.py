@@ -24,7 +24,8 @@ def policy_names(world: AnyWorld) -> dict[str, str]:
     """Each named policy, with its label. Always one action needs it wherever there is a choice."""
     model, names = world.model, np.array(world.action_names)
     everywhere = model.allowed[model.has_choice].all(axis=0) & model.has_choice.any()
-    return NAMED | {a: f"Always {a}" for a in names[everywhere].tolist() if a not in NAMED}
+    own = {name: name.capitalize() for name in world.policies}
+    return NAMED | own | {a: f"Always {a}" for a in names[everywhere].tolist() if a not in NAMED}
 
 
 def policy_table(
@@ -35,8 +36,8 @@ def policy_table(
     `actions` is the order in which an array numbers the actions.
     """
     model, order = world.model, action_order(world, actions)
-    if isinstance(policy, str):
-        return _named_table(world, policy, seed)
+    if isinstance(policy, str | int):
+        return _named_table(world, str(policy), seed)
     if hasattr(policy, "to_dict") and np.ndim(policy) == 1:  # a Series
         policy = policy.to_dict()
     if isinstance(policy, Mapping):
@@ -47,6 +48,12 @@ def policy_table(
         if isinstance(policy, list | tuple) and all(isinstance(row, str) for row in policy):
             names = np.array(world.action_names)[order]
             policy = [[names == world.aliases.get(arrow) for arrow in row] for row in policy]
+            if _numbers(policy).shape == (
+                len(world.places) // world.shape[-1],
+                world.shape[-1],
+                len(names),
+            ):
+                policy = np.reshape(policy, (*world.shape, -1))  # one copy of a map under another
         given = _probabilities(world, _numbers(policy), actions)
         table = world.by_state(given)[:, np.argsort(order)]
     for state in world.where(~_sums_to_one(table * model.allowed))[:1]:
@@ -99,6 +106,8 @@ def _named_table(world: AnyWorld, name: str, seed: int) -> Array:
     if name not in policy_names(world):
         names = ", ".join(policy_names(world))
         raise GridRLError(f"This world has no policy {quote(name)}. Use one of: {names}.")
+    if name in world.policies:
+        return certain[[actions.index(world.policies[name](state)) for state in world.nonterminal]]
     if name == "optimal":
         return optimum(model).policy
     if name == "random":

@@ -6,6 +6,7 @@ from typing import Any
 
 from gridrl.parameters import Choice
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.examples import Bandit, Blackjack, CarRental, Gambler
 from gridrl.worlds.grid.cells import Cell
 from gridrl.worlds.grid.fields import Change
 from gridrl.worlds.grid.world import World
@@ -23,6 +24,7 @@ class Preset:
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
     # By learner, the settings that it needs in place of those in `training`. None is its default.
     exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    entries: tuple[Mapping[str, Any], ...] = ()  # Compare's, if not each of `learners` as it comes
     seeds: int = 10  # in a comparison; fewer where each takes long
 
 
@@ -280,6 +282,12 @@ PRESETS = {
         learners=("q_learning", "double_q"),
         exceptions={"mc_control": {"alpha": 0.1, "epsilon": 0.1}},
     ),
+    "mouse": Preset(
+        "Mouse and cheese",
+        "After Hugging Face's deep reinforcement learning course, unit 2",
+        _world("Sc. .PG", {"c": Cell(1, once=True), "P": -10, "G": 10}, gamma=0.99),
+        training={"episodes": 500, "max_steps": 100},
+    ),
     "racing-car": Preset(
         "Racing car",
         "UC Berkeley CS188",
@@ -297,6 +305,47 @@ PRESETS = {
         _BOOK + "Example 3.3",
         MDP(rows_in(_RECYCLING_ROBOT), "high", gamma=0.9),
         training={"episodes": 500, "max_steps": 50},
+    ),
+    "bandit": Preset(
+        "Ten-armed bandit",
+        _BOOK + "§2.3",
+        Bandit(),
+        training={"episodes": 1000, "alpha": "1/n", "epsilon": 0.1, "confidence": 2},
+        learners=("q_learning",),
+        exceptions={"mc_control": {"epsilon": 0.1}, "reinforce": {"value_alpha": "1/n"}},
+        entries=(
+            {"algorithm": "q_learning", "epsilon": 0},
+            {"algorithm": "q_learning"},
+            {"algorithm": "q_learning", "epsilon": 0, "alpha": 0.1, "initial_value": 5},
+            {"algorithm": "q_learning", "exploration": "ucb"},
+            {"algorithm": "reinforce"},
+        ),
+        seeds=40,
+    ),
+    "gambler": Preset(
+        "Gambler",
+        _BOOK + "Example 4.3",
+        Gambler(),
+        training={"episodes": 20_000, "max_steps": 200},
+        learners=("mc_control", "q_learning"),
+        seeds=5,
+    ),
+    "car-rental": Preset(
+        "Car rental",
+        _BOOK + "Example 4.2",
+        CarRental(),
+        training={"episodes": 2000, "max_steps": 50, "initial_value": 500},
+        learners=_TD,
+        seeds=3,
+    ),
+    "blackjack": Preset(
+        "Blackjack",
+        _BOOK + "Example 5.1",
+        Blackjack(),
+        training={"episodes": 100_000, "policy": "stick on 20"},
+        learners=("mc_exploring_starts", "q_learning"),
+        exceptions={"mc_exploring_starts": {"alpha": "1/n"}},
+        seeds=3,
     ),
 }
 

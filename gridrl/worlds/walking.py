@@ -14,7 +14,7 @@ LONGEST_TRAJECTORY = 200
 
 
 class Walker:
-    """Takes one random number for each start and each step."""
+    """Takes one random number for each start and each step, and one for a reward's deviation."""
 
     def __init__(self, world: AnyWorld, random: Callable[[], float]) -> None:
         self._world, self._random = world, random
@@ -34,8 +34,8 @@ class Walker:
     def after(self, move: Move) -> State:
         return self.start() if move.next_state is None else move.next_state
 
-    def _stepped(self, s: int, a: int, outcome: int) -> None:
-        self._move = self._world.move(self._world.nonterminal[s], a, outcome)
+    def _stepped(self, s: int, a: int, outcome: int, r: float) -> None:
+        self._move = self._world.move(self._world.nonterminal[s], a, outcome)._replace(reward=r)
 
 
 def drive(
@@ -46,7 +46,8 @@ def drive(
     walker = Walker(world, random)
     state = walker.start()
     for move in earlier:
-        random()
+        for _ in range(2 if world.model.spreads else 1):
+            random()
         state = walker.after(move)
     for action in actions:
         moves.append(walker.step(state, action))
@@ -60,9 +61,11 @@ def trajectory(
     """One episode under a named policy."""
     model, random, moves = world.model, Random(seed).random, list[Move]()
     sampler = Sampler(Phase.only(model), random, max_steps)
-    sampler.on_step = lambda s, a, outcome: moves.append(
-        world.move(world.nonterminal[s], a, outcome)
-    )
+
+    def stepped(s: int, a: int, outcome: int, r: float) -> None:
+        moves.append(world.move(world.nonterminal[s], a, outcome)._replace(reward=r))
+
+    sampler.on_step = stepped
     choose = following(as_lists(policy_table(world, policy), model.allowed), model.n_states, random)
     s = sampler.start()
     for _ in sampler.episode(s, choose(s), choose):
@@ -99,4 +102,5 @@ def _rewards(world: AnyWorld, move: Move) -> list[float]:
         return []
     outcomes = world.transitions(move.state, action)
     ends = move.arrival, move.next_state
-    return [row.reward for row in outcomes if (row.arrival, row.next_state) == ends]
+    means = [row.reward for row in outcomes if (row.arrival, row.next_state) == ends]
+    return [move.reward] if means and world.model.spreads else means

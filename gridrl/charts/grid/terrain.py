@@ -47,18 +47,18 @@ class Terrain(GridOverlay):
         model = world.model
         self.fills = np.where(model.walls, palette.WALL, palette.FLOOR).astype(object)
         self.stands = world.view(np.ones(model.n_states, bool))  # the cells that have a value
-        self.tooltips = np.array(list(map(world.name, world.places)), object).reshape(world.shape)
+        self.tooltips = np.array(list(map(world.name, world.places)), object).reshape(world.size)
         self.tooltips[model.walls] += " · wall"
 
         for landmark in world.layout.landmarks:
             self._draw_landmark(landmark)
-        roomy = max(world.shape) <= SMALL_CELLS or world.shape[0] == 1
+        roomy = max(world.size) <= SMALL_CELLS or world.size[0] == 1
         self._draw_starts(in_corner=(valued or busy) and roomy)
         self._draw_axes()
         if seen is None:
             self._draw_wind()
         else:
-            hidden = np.ones(world.shape, bool)
+            hidden = np.ones(world.size, bool)
             hidden[tuple(zip(*seen, strict=True))] = False
             self.fills[hidden], self.tooltips[hidden] = palette.UNKNOWN, "unknown"
 

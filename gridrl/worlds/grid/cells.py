@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 FLOOR, WALL, START = ".", "#", "S"
-MAX_SIDE = 64
+MAX_SIDE, MAX_PICKUPS = 64, 3
 
 Position = tuple[int, int]
 
@@ -26,3 +26,4 @@ class Cell(NamedTuple):
 
     reward: float | None = None
     to: str | Position | None = None
+    once: bool | None = None  # True for a pick-up, which is floor once taken

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def role(world: "World", symbol: str) -> str:
-    """What a kind of cell is to the eye: goal, pit, cliff, teleport, target or mud."""
+    """What a kind of cell is to the eye: goal, pit, cliff, teleport, target, mud or pick-up."""
     kind = world.cells[symbol]
+    if kind.once:
+        return "pick-up"
     if kind.to is None:
         return "target" if (kind.reward or 0) > 0 else "mud"
     if kind.to != "end":
@@ -41,6 +43,8 @@ def kind_text(world: "World", symbol: str) -> str:
     pays = f"reward {number(reward_of(world, kind), sign='+')}"
     if isinstance(kind.to, tuple):
         return f"Teleport: {pays}, and on to {world.name(kind.to)}"
+    if kind.once:
+        return f"Pick-up: {pays}, once an episode"
     then = {None: "", "end": ", and the episode ends", "start": ", and back to the start"}[kind.to]
     return f"{role(world, symbol).capitalize()}: {pays}{then}"
 

@@ -29,8 +29,8 @@ def controls(world: World) -> list[Control]:
     kinds = kinds_in_either_map(world)
     lettered = {"G": "Goal", "P": "Pit", "H": "Hole", "C": "Cliff"}
     return [
-        Control(WIDTH, world.shape[1], lambda old, width: resize(old, old.shape[0], width)),
-        Control(HEIGHT, world.shape[0], lambda old, height: resize(old, height, old.shape[1])),
+        Control(WIDTH, world.size[1], lambda old, width: resize(old, old.size[0], width)),
+        Control(HEIGHT, world.size[0], lambda old, height: resize(old, height, old.size[1])),
         *(reward_control(world, s, f"{name} reward") for s, name in lettered.items() if s in kinds),
     ]
 

@@ -14,7 +14,7 @@ from gridrl.worlds.grid.cells import DIRECTIONS, MAX_SIDE
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
 
-Coordinates = tuple[Array, Array]  # each state's row, and its column
+Coordinates = tuple[Any, ...]  # each state's row, and its column
 
 LABELS = {
     TABLE: "Table",
@@ -30,7 +30,7 @@ TILINGS = 4
 
 def named(world: "World", name: str, cells: Array) -> Any:
     make = {"blocks": _tiling, "plane": _plane, "fourier": _fourier, "tiles": _tiles, "view": _view}
-    return make[name](world, np.divmod(cells, world.shape[1]))
+    return make[name](world, np.unravel_index(cells, world.shape)[-2:])
 
 
 def _one_hot(labels: Array) -> sparse.csr_array:
@@ -42,7 +42,7 @@ def _tiling(
     world: "World", at: Coordinates, across: int = 5, shifts: tuple[float, float] = (0, 0)
 ) -> sparse.csr_array:
     """Squares, about `across` to the grid's longer side. The shifts are shares of a square."""
-    size = max(2, ceil(max(world.shape) / across))
+    size = max(2, ceil(max(world.size) / across))
     row = (at[0] + int(shifts[0] * size)) // size
     column = (at[1] + int(shifts[1] * size)) // size
     return _one_hot(row * (MAX_SIDE + 1) + column)
@@ -63,7 +63,7 @@ def _plane(world: "World", at: Coordinates) -> Array:
 def _fourier(world: "World", at: Coordinates) -> Array:
     waves = [
         np.cos(np.pi * np.outer((index + 0.5) / size, range(min(FOURIER_ORDER + 1, size))))
-        for index, size in zip(at, world.shape, strict=True)
+        for index, size in zip(at, world.size, strict=True)
     ]
     terms = (waves[0][:, :, None] * waves[1][:, None, :]).reshape(len(at[0]), -1)
     return terms.round(12)
@@ -76,7 +76,10 @@ def _view(world: "World", at: Coordinates) -> sparse.csr_array:
             "Features stay fixed during a run, so the view cannot follow walls that move. "
             "Use other features, or a world that does not change."
         )
-    blocked, (row, column) = np.pad(world.model.walls, 1, constant_values=True), at
+    blocked, (row, column) = (
+        np.pad(world.model.walls.reshape(-1, *world.size)[0], 1, constant_values=True),
+        at,
+    )
     around = [DIRECTIONS[side] for side in ("up", "right", "down", "left")]
     sides = [blocked[row + 1 + down, column + 1 + right] for down, right in around]
     return _one_hot(np.array([1, 2, 4, 8]) @ sides)

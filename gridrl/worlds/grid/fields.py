@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.errors import GridRLError, errors_at, quote
-from gridrl.parameters import Count, Number, reward_parameter
-from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
+from gridrl.parameters import Count, Flag, Number, reward_parameter
+from gridrl.worlds.grid.cells import FLOOR, MAX_PICKUPS, MAX_SIDE, START, WALL, Cell, Position
 
 MAX_KINDS = 256
 
@@ -86,7 +86,9 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
     if isinstance(kind, Mapping) and set(kind) <= set(Cell._fields):
         kind = Cell(**kind)
     if not isinstance(kind, Cell):
-        raise GridRLError(f'Cell {symbol!r} is {quote(kind)}. Give it only "reward" and "to".')
+        raise GridRLError(
+            f'Cell {symbol!r} is {quote(kind)}. Give it only "reward", "to" and "once".'
+        )
     reward = reward_parameter(f"The reward of {symbol!r}", "", unset="none").check(kind.reward)
     to: Any = kind.to
     if isinstance(to, list | tuple) and len(to) == 2:
@@ -106,7 +108,25 @@ def _checked_cell(symbol: str, kind: Any, rows: tuple[str, ...]) -> Cell:
             f"Row {row + 1}, column {column + 1}: {symbol!r} returns to the start, but the map has "
             "none. Add an S."
         )
-    return Cell(reward, to)
+    once = kind.once is not None and Flag(f'"once" of {symbol!r}').check(kind.once)
+    if once and to is not None:
+        raise GridRLError(
+            f'{symbol!r} is a pick-up, so it leads nowhere. Leave out "to" or "once".'
+        )
+    return Cell(reward, to, once or None)
+
+
+def check_pickups(count: int, cells: int, changes: bool) -> None:
+    """Each pick-up doubles the states."""
+    if count > MAX_PICKUPS:
+        raise GridRLError(f"The map has {count:,} pick-ups. Use at most {MAX_PICKUPS}.")
+    if cells << count > MAX_SIDE**2:
+        raise GridRLError(
+            f"Each pick-up doubles the cells, which makes {cells << count:,}. The limit is "
+            f"{MAX_SIDE**2:,}, so use fewer or a smaller map."
+        )
+    if changes:
+        raise GridRLError("A map that changes cannot have pick-ups. Remove one or the other.")
 
 
 def _checked_index(name: str, index: Any, size: int) -> int:

@@ -28,8 +28,8 @@ class GridLayout(Layout):
     world: "World"
 
     def __init__(self, world: "World") -> None:
-        super().__init__(world, *reversed(world.shape))
-        self.shape, self.wind = world.shape, world.wind
+        super().__init__(world, *reversed(world.size))
+        self.shape, self.wind = world.size, world.wind
         self.naming = world.naming or _usual_naming(world)
 
     @property

@@ -7,7 +7,8 @@ in that form is about twice as fast as through one sparse matrix.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class GridModel(Model):
     """`probabilities` is (action, outcome). Next states and rewards are (outcome, state)."""
 
     cells: Array  # (state,) the cell's index in reading order
-    walls: Array  # (rows, columns)
+    walls: Array  # in the world's shape
     directions: list[str]  # (outcome,)
     arrivals: Array  # (outcome, state) the cell where the move ends, before any jump
     jumps: Array  # (state,) True where every action does the same, as the cell jumps on leaving
@@ -68,8 +69,10 @@ class GridModel(Model):
         return ~self.jumps
 
     @lazy
-    def places(self) -> list[Position]:
-        return [divmod(cell, self.walls.shape[1]) for cell in range(self.walls.size)]
+    def places(self) -> list[Any]:
+        *copies, rows, columns = map(range, self.walls.shape)
+        cells = list(product(rows, columns))
+        return cells + [(*cell, taken) for each in copies for taken in each[1:] for cell in cells]
 
     @lazy
     def positions(self) -> list[Position]:
@@ -82,14 +85,17 @@ class GridModel(Model):
 
 def build_model(world: "World", cells: Array | None = None) -> GridModel:
     """`cells` are the states, if they are to be more than this map needs."""
-    symbols = _symbols(world).ravel()
+    symbols, taking = _copies(world)
     here, end = np.arange(symbols.size), symbols.size  # a jump to `end` ends the episode
     reward, jump = _cell_effects(world, symbols)
     directions, slip = _slip(world)
     gusts = (-1, 0, 1) if world.gusts and world.wind else (0,)
     arrivals = np.array([_move(world, way, gust) for way in directions for gust in gusts])
+    copy_starts = np.arange(0, end, arrivals.shape[1])
+    arrivals = (arrivals[:, None] + copy_starts[:, None]).reshape(len(arrivals), end)
     stands = symbols != WALL
     if world.reward_on == "enter":
+        jump = jump + taking
         outcome_rewards, next_states = reward[arrivals], jump[arrivals]
         # A jump onto a terminal cell earns its reward too. Any other cell has no second effect.
         onto_terminal = (next_states != arrivals) & (np.append(jump, -1)[next_states] == end)
@@ -101,7 +107,7 @@ def build_model(world: "World", cells: Array | None = None) -> GridModel:
         jumps = np.isin(symbols, [s for s, cell in world.cells.items() if cell.to is not None])
         arrivals = np.where(jumps, here, arrivals)
         outcome_rewards = np.broadcast_to(reward, arrivals.shape)
-        next_states = np.where(jumps, jump, arrivals)
+        next_states = np.where(jumps, jump, arrivals + taking)
         bumps = (arrivals == here) & ~jumps
     if world.moves == 5:  # here, choosing to stay is not a bump
         bumps[np.repeat(directions, len(gusts)) == "stay"] = False
@@ -110,7 +116,7 @@ def build_model(world: "World", cells: Array | None = None) -> GridModel:
     cells = np.flatnonzero(stands) if cells is None else cells
     state_of = np.full(end + 1, len(cells))
     state_of[cells] = np.arange(len(cells))
-    starts = symbols == (START if START in symbols else FLOOR)
+    starts = (symbols == (START if START in symbols else FLOOR)) & (here < end // len(copy_starts))
     return GridModel(
         world.gamma,
         start=starts[cells] / starts.sum(),
@@ -119,7 +125,7 @@ def build_model(world: "World", cells: Array | None = None) -> GridModel:
         next_states=state_of[next_states.take(cells, axis=1)],
         outcome_rewards=outcome_rewards.take(cells, axis=1),
         cells=cells,
-        walls=_symbols(world) == WALL,
+        walls=symbols.reshape(world.shape) == WALL,
         directions=[way for way in directions for _ in gusts],
         arrivals=arrivals.take(cells, axis=1),
         jumps=jumps[cells],
@@ -142,20 +148,34 @@ def phases_of(world: "World") -> tuple[list[Phase], Array]:
 
 
 def _symbols(world: "World") -> Array:
-    return np.array(world.map).view("U1").reshape(world.shape)
+    return np.array(world.map).view("U1").reshape(world.size)
+
+
+def _copies(world: "World") -> tuple[Array, Array]:
+    """Every place's symbol, and for a pick-up how far it is to the same cell once taken."""
+    symbols = np.stack([_symbols(world)] * (1 << len(world.pickups)))
+    taking = np.zeros(symbols.shape, int)
+    for k, (row, column) in enumerate(world.pickups):
+        is_taken = np.arange(len(symbols)) >> k & 1 == 1
+        symbols[is_taken, row, column] = FLOOR
+        taking[~is_taken, row, column] = symbols[0].size << k
+    return symbols.ravel(), taking.ravel()
 
 
 def _cell_effects(world: "World", symbols: Array) -> tuple[Array, Array]:
     """Each cell's reward, and the cell it jumps to: itself if none, one past the last to end."""
     reward, jump = np.full(symbols.size, world.step_reward), np.arange(symbols.size)
+    own_copy = jump - jump % np.prod(world.size)  # a jump does not bring pick-ups back
     for symbol, cell in world.cells.items():
         where = symbols == symbol
         if cell.reward is not None:
             reward[where] = cell.reward
         if isinstance(cell.to, tuple):
-            jump[where] = np.ravel_multi_index(cell.to, world.shape)
-        elif cell.to is not None:
-            jump[where] = symbols.size if cell.to == "end" else np.argmax(symbols == START)
+            jump[where] = own_copy[where] + np.ravel_multi_index(cell.to, world.size)
+        elif cell.to == "start":
+            jump[where] = own_copy[where] + np.argmax(symbols == START)
+        elif cell.to == "end":
+            jump[where] = symbols.size
     return reward, jump
 
 
@@ -178,8 +198,8 @@ def _slip(world: "World") -> tuple[list[str], Array]:
 
 def _move(world: "World", direction: str, gust: int) -> Array:
     """The cell that each cell's move ends in: add the wind, clamp, and stay put at a wall."""
-    height, width = world.shape
-    row, column = np.indices(world.shape)
+    height, width = world.size
+    row, column = np.indices(world.size)
     down, right = DIRECTIONS[direction]
     wind = np.array(world.wind or [0] * width)
     to_row = np.clip(row + down - wind - gust * (wind != 0), 0, height - 1)

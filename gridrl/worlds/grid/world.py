@@ -110,10 +110,35 @@ class World(AnyWorld):
         wind = fields.checked_wind(self.wind, len(rows[0]))
         change = fields.checked_change(self.change, (len(rows), len(rows[0])), cells)
         vars(self).update(checked, map=rows, cells=cells, wind=wind, change=change)  # it is frozen
+        once = {symbol for symbol, kind in cells.items() if kind.once}
+        if once & set("".join(rows + (change.map if change else ()))):
+            fields.check_pickups(len(self.pickups), len(rows) * len(rows[0]), bool(change))
 
     @property
-    def shape(self) -> Position:
+    def size(self) -> Position:
+        """The map's rows and columns."""
         return len(self.map), len(self.map[0])
+
+    @lazy
+    def pickups(self) -> list[Position]:
+        """A place's key adds which are taken, if any are: bit k stands for the k-th of these."""
+        return self.find("".join(symbol for symbol, kind in self.cells.items() if kind.once))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """With pick-ups, there is a copy of the map for each set of them that may be taken."""
+        return (1 << len(self.pickups), *self.size) if self.pickups else self.size
+
+    def copies(self, cells: Iterable[Position]) -> list[Any]:
+        """These cells, whatever has been taken."""
+        return [
+            key
+            for cell in cells
+            for key in (
+                cell[:2],
+                *((*cell[:2], taken) for taken in range(1, 1 << len(self.pickups))),
+            )
+        ]
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -150,7 +175,7 @@ class World(AnyWorld):
         return [*controls(self), self.control("slip"), self.control("reward_on")]
 
     def lost_in(self, edited: AnyWorld) -> str:
-        if not isinstance(edited, World) or edited.shape == self.shape:
+        if not isinstance(edited, World) or edited.size == self.size:
             return ""
         before, after = map(describing.kinds_in_either_map, (self, edited))
         is_lost = any(isinstance(before[kind].to, tuple) for kind in before.keys() - after.keys())
@@ -168,17 +193,18 @@ class World(AnyWorld):
 
     def painted_policy(self, painted: Any) -> list[str]:
         """Rows of arrows, which are kept with spaces between them."""
-        (rows, columns), arrows = self.shape, [ARROWS[action] for action in self.actions]
+        rows, columns = len(self.places) // self.size[1], self.size[1]
+        arrows = [ARROWS[action] for action in self.actions]
         lines = painted.split() if isinstance(painted, str) else []
         return [
             "".join(a if a in arrows else arrows[0] for a in line[:columns].ljust(columns))
             for line in (lines + [""] * rows)[:rows]
         ]
 
-    def paint_policy(self, painted: Any, places: Iterable[Position], action: str) -> str:
+    def paint_policy(self, painted: Any, places: Iterable[Any], action: str) -> str:
         grid = list(map(list, self.painted_policy(painted)))
-        for row, column in places:
-            grid[row][column] = ARROWS[action]
+        for row, column, *taken in places:
+            grid[row + sum(taken) * self.size[0]][column] = ARROWS[action]
         return " ".join(map("".join, grid))
 
     @property
@@ -209,8 +235,17 @@ class World(AnyWorld):
     def layout(self) -> GridLayout:
         return GridLayout(self)
 
-    def name(self, place: Position | None) -> str:
-        return TERMINAL if place is None else self.layout.name(place)
+    def name(self, place: Any) -> str:
+        return (
+            TERMINAL
+            if place is None
+            else self.layout.name(place[:2]) + self._taken_text(*place[2:])
+        )
+
+    def _taken_text(self, taken: int = 0) -> str:
+        if not taken or len(self.pickups) == 1:
+            return " taken" * bool(taken)
+        return " taken " + "+".join(str(k + 1) for k in range(len(self.pickups)) if taken >> k & 1)
 
     @property
     def labels(self) -> list[str]:
@@ -227,8 +262,9 @@ class World(AnyWorld):
         return "".join(self.cells)
 
     def state_columns(self, columns: Columns) -> Columns:
-        [names], (row, column) = super().state_columns([]), np.divmod(self.slots, self.shape[1])
-        return [("row", row), ("column", column), *columns, names]
+        *taken, row, column = np.unravel_index(self.slots, self.shape)
+        keys = [("row", row), ("column", column), *(("taken", each) for each in taken)]
+        return [*keys, *columns, *super().state_columns([])]
 
     def table(self) -> Any:
         """By number, and then by name. The end is the last state."""
@@ -262,7 +298,7 @@ class World(AnyWorld):
     @property
     def goals(self) -> list[Position]:
         symbols = [s for s in self.cells if describing.role(self, s) == "goal"]
-        return self.find("".join(symbols))
+        return self.copies(self.find("".join(symbols)))
 
     def ends_in(self, place: Position) -> bool:
         return self.kind_at(place).to == "end"
@@ -274,13 +310,16 @@ class World(AnyWorld):
         model = self.model
         arrivals = np.unique(model.arrivals[model.probabilities.any(axis=0)][:, reached])
         cells = {self.places[cell] for cell in arrivals}
-        return cells | {to for cell in cells if isinstance(to := self.kind_at(cell).to, tuple)}
+        cells |= {to for cell in cells if isinstance(to := self.kind_at(cell).to, tuple)}
+        return set(self.copies(cells))
 
     def move(self, state: Position, a: int, outcome: int) -> Move:
         model = self.model
         s, way = model.index[state], outcome if model.noisy else a
         reward, s_next = model.table[s][a][1][outcome]
         arrival, to = model.places[model.arrivals[way, s]], self.state_at(s_next)
+        if to and to[:2] == arrival[:2]:  # a pick-up changes the copy, which is no jump
+            arrival = to
         return Move(state, self.actions[a], model.directions[way], arrival, reward, to)
 
     def given_move(self, state: Position, action: str | None, reward: float, to: Any) -> Move:

@@ -30,7 +30,7 @@ class GraphLayout(Layout):
 
 
 def layout_of(world: "MDP") -> Layout:
-    if len(world.states) <= MOST_STATES and len(world.rows) <= MOST_ROWS:
+    if len(world.states) <= MOST_STATES and world.model.n_outcomes <= MOST_ROWS:
         choices = _choices(world)
         edges = sum(len(choice.outcomes) for choice in choices)
         if edges <= MOST_EDGES and (graph := graph_of(choices, len(world.states))):
@@ -41,7 +41,9 @@ def layout_of(world: "MDP") -> Layout:
 def _choices(world: "MDP") -> tuple[Choice, ...]:
     """Rows with the same next state share an edge, whose label has a line for each reward."""
     pairs: dict[tuple[int, int], dict[int, Counter[float]]] = {}
-    for s, a, to, p, reward in zip(*(part.tolist() for part in world.rows.columns), strict=True):
+    for s, a, to, p, reward in zip(
+        *(part.tolist() for part in world.rows.columns[:5]), strict=True
+    ):
         if p:
             edges = pairs.setdefault((s, a), defaultdict(Counter))
             edges[len(world.states) if to == END else to][reward] += p

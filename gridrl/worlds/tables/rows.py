@@ -17,6 +17,7 @@ from gridrl.reading import number_in
 from gridrl.worlds.names import Name, checked_name, loosely, text_of
 
 COLUMNS = ("state", "action", "next state", "probability", "reward")
+DEVIATION = "deviation"  # of the reward; a row may add it
 NO_ACTION = "go"  # the one action of a Markov reward process
 END = -1  # the next state of a row that ends the episode in no named state
 MAX_ROWS, MAX_PAIRS = 3_000_000, 10_000_000  # pairs count whether they are allowed or not
@@ -33,6 +34,7 @@ class Rows:
     next_state: Array
     probability: Array
     reward: Array
+    deviation: Array | None = None
 
     def __post_init__(self) -> None:
         _check_size(len(self))
@@ -44,6 +46,9 @@ class Rows:
             self._refuse(row, f"The probability is {self.probability[row]:g}. Use 0 to 1.")
         for row in np.flatnonzero(~(abs(self.reward) <= MAX_REWARD))[:1]:
             self._refuse(row, f"The reward is {self.reward[row]:g}. Keep within ±{MAX_REWARD:,}.")
+        for deviation in self.columns[len(COLUMNS) :]:
+            for row in np.flatnonzero(~((deviation >= 0) & (deviation <= MAX_REWARD)))[:1]:
+                self._refuse(row, f"The deviation is {deviation[row]:g}. Use 0 to {MAX_REWARD:,}.")
         for row in np.flatnonzero(abs(self.totals - 1) > SUM_TOLERANCE)[:1]:
             self._refuse_total(row)
 
@@ -52,7 +57,12 @@ class Rows:
 
     @property
     def columns(self) -> tuple[Array, ...]:
-        return self.state, self.action, self.next_state, self.probability, self.reward
+        needed = self.state, self.action, self.next_state, self.probability, self.reward
+        return needed if self.deviation is None else (*needed, self.deviation)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return (*COLUMNS, DEVIATION)[: len(self.columns)]
 
     @property
     def totals(self) -> Array:
@@ -146,20 +156,21 @@ def numbered_rows(rows: Any, states: Iterable[Name] = (), actions: Iterable[Name
     by_state, by_action, numbered = _Numbering(states), _Numbering(actions), []
     for index, row in enumerate(rows):
         try:
-            if not isinstance(row, list | tuple | np.ndarray) or len(row) != len(COLUMNS):
-                raise GridRLError(f"It must hold {', '.join(COLUMNS)}.")
-            state, action, to, probability, reward = row
+            if not isinstance(row, list | tuple | np.ndarray) or len(row) not in (5, 6):
+                raise GridRLError(f"It must hold {', '.join(COLUMNS)} and at most a deviation.")
+            state, action, to, probability, reward, deviation = [*row, 0.0][:6]
             numbered.append((
                 by_state.number(state),
                 by_action.number(action),
                 END if to is None else by_state.number(to),
                 _number(probability, "probability"),
                 _number(reward, "reward"),
+                _number(deviation or 0.0, DEVIATION),
             ))  # fmt: skip
         except GridRLError as error:
             raise _refusal(index, row, error) from None
-    columns = map(np.array, zip(*numbered, strict=True))
-    return Rows(tuple(by_state.names), tuple(by_action.names), *columns)
+    columns = list(map(np.array, zip(*numbered, strict=True)))
+    return Rows(tuple(by_state.names), tuple(by_action.names), *columns[: 5 + columns[5].any()])
 
 
 def rows_of_arrays(P: Any, R: Any) -> Rows:

@@ -7,7 +7,7 @@ from typing import Any
 from gridrl import reading
 from gridrl.errors import GridRLError
 from gridrl.worlds.names import name_in, text_of
-from gridrl.worlds.tables.rows import COLUMNS, NO_ACTION, Rows
+from gridrl.worlds.tables.rows import COLUMNS, DEVIATION, NO_ACTION, Rows
 
 TITLE_ROWS = 10  # the header is looked for so far down
 _NAMES = {
@@ -15,7 +15,8 @@ _NAMES = {
     "action": "a",
     "next state": "nextstate s' s2 snext nexts next to tostate state' newstate successor target",
     "probability": "p prob prob. pr chance t transitionprobability",
-    "reward": "r rewards",
+    "reward": "r rewards mean meanreward",
+    DEVIATION: "sd std stdev sigma σ standarddeviation rewardsd rewardstd rewarddeviation",
 }
 _ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases.split()}
 
@@ -38,7 +39,7 @@ def is_table(text: str) -> bool:
         return False
 
     def is_outcome(row: list[str]) -> bool:
-        return len(row) == len(COLUMNS) and None not in map(reading.number_in, row[3:])
+        return len(row) in (5, 6) and None not in map(reading.number_in, row[3:])
 
     has_words = any(re.search(r"[^\W\d_]{2}", row[1]) for row in rows if row[1:])
     return any(map(_header, rows[:TITLE_ROWS])) or (has_words and all(map(is_outcome, rows)))
@@ -52,7 +53,7 @@ def entries_in(table: Any) -> reading.Rows:
             for lacking in sorted({"next state", "reward"} - set(names)):
                 raise GridRLError(f"The header has no {lacking}. Use {', '.join(COLUMNS)}.")
             below = [row for row in rows[start:] if row != header]
-            entries = reading.columns_of(names, below, COLUMNS)
+            entries = reading.columns_of(names, below, [*COLUMNS, *{DEVIATION} & set(names)])
             for row in entries:
                 row[1] = row[1] if "action" in names else NO_ACTION
                 row[3] = row[3] if "probability" in names else "1"
@@ -65,7 +66,7 @@ def entries_in(table: Any) -> reading.Rows:
 def text_of_rows(rows: Rows) -> str:
     """As CSV that reads back the same, with a third as 1/3. An end with no name is None."""
     named = [(*map(text_of, row[:3]), *map(_written, row[3:])) for row in rows.named()]
-    return reading.table_text([COLUMNS, *named])
+    return reading.table_text([rows.headings, *named])
 
 
 def _written(number: float) -> str:

@@ -3,14 +3,14 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any, Self
+from functools import lru_cache, partial
+from typing import Any, Self, cast
 
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
-from gridrl.mdp.model import Array, SparseModel
+from gridrl.mdp.model import Array, Model, SparseModel
 from gridrl.parameters import Choice, Number
 from gridrl.wording import counted
 from gridrl.worlds.base import (
@@ -23,10 +23,10 @@ from gridrl.worlds.base import (
     State,
     check_fields,
 )
-from gridrl.worlds.names import Name, loosely, text_of
+from gridrl.worlds.names import Name, checked_name, loosely, text_of
 from gridrl.worlds.tables.layout import layout_of
 from gridrl.worlds.tables.rows import (
-    COLUMNS,
+    END,
     NO_ACTION,
     SUM_TOLERANCE,
     Rows,
@@ -35,7 +35,7 @@ from gridrl.worlds.tables.rows import (
 )
 from gridrl.worlds.tables.text import rows_in
 
-FIELDS = ("rows", "start", "gamma", "states", "actions")
+FIELDS = ("rows", "start", "gamma", "states", "actions", "axes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class MDP(AnyWorld):
     rows: Rows
     start: Any  # a state, {state: probability}, or None for any that is not terminal
     gamma: float
+    axes: tuple[str, ...]  # what each part of a state's name stands for, if that is given
 
     def __init__(
         self,
@@ -59,12 +60,14 @@ class MDP(AnyWorld):
         *,
         states: Iterable[Name] = (),
         actions: Iterable[Name] = (),
+        axes: Iterable[str] = (),
     ) -> None:
         """A state with no rows is terminal. `states` and `actions` set an order."""
         if not isinstance(rows, Rows):
             rows = rows_in(rows) if hasattr(rows, "to_csv") else rows
             rows = numbered_rows(rows, states, actions)
         vars(self).update(rows=rows, gamma=GAMMA.check(gamma))  # it is frozen
+        vars(self).update(axes=tuple(text_of(checked_name(axis)) for axis in axes))
         vars(self).update(start=self._checked_start(start))
 
     @classmethod
@@ -96,18 +99,25 @@ class MDP(AnyWorld):
     def replace(self, /, **changes: Any) -> Self:
         """A copy with another `start`, `gamma` or `rows`."""
         check_fields(changes, FIELDS[:3])
-        return type(self)(**{"rows": self.rows, "start": self.start, "gamma": self.gamma} | changes)
+        return type(self)(
+            **{name: getattr(self, name) for name in FIELDS[:3]} | changes, axes=self.axes
+        )
 
     def with_rows(self, rows: Any) -> "MDP":
         """Another table. It keeps its start if it can, and else starts in its first state."""
-        edited = MDP(rows, gamma=self.gamma)
+        edited = MDP(rows, gamma=self.gamma, axes=self.axes)
+        is_dealt = self.start is None and not self.starts_evenly
         try:
-            return edited.replace(start=self.start)
+            return edited.replace(start=self.usual_start if is_dealt else self.start)
         except GridRLError:
             return edited.replace(start=edited.nonterminal[0])
 
     def lost_in(self, edited: AnyWorld) -> str:
-        is_moved = edited.written != self.written and getattr(edited, "start", None) != self.start
+        is_moved = (
+            edited.written != self.written
+            and self.start is not None
+            and getattr(edited, "start", None) != self.start
+        )
         return (
             f"The start has no rows, so it is now {edited.name(edited.nonterminal[0])}." * is_moved
         )
@@ -115,7 +125,9 @@ class MDP(AnyWorld):
     def more_controls(self) -> list[Control]:
         """A menu of starts. A name is never blank, so blanks stand for the other two choices."""
         starts: dict[str, Any] = {"": None, " ": self.start}
-        options = {"": "Any state"} | {name: name for name in map(self.name, self.nonterminal)}
+        options = {"": "Any state" if self.starts_evenly else "As usual"} | {
+            name: name for name in map(self.name, self.nonterminal)
+        }
         shown = "" if self.start is None else self.name(self.start)
         if isinstance(self.start, dict):
             options[shown := " "] = f"One of {counted(len(self.start), 'state')}"
@@ -135,7 +147,9 @@ class MDP(AnyWorld):
         """The terminal ones too."""
         return self.rows.states
 
-    places = states
+    @property
+    def places(self) -> tuple[State, ...]:
+        return self.states
 
     @property
     def actions(self) -> tuple[Name, ...]:
@@ -169,20 +183,61 @@ class MDP(AnyWorld):
     # What happens in it
 
     @property
-    def model(self) -> TableModel:
+    def model(self) -> Model:
         return _model_of(self)
 
     @property
     def layout(self) -> Layout:
         return _layout_of(self)
 
-    def move(self, state: State, a: int, outcome: int) -> Move:
-        model, s = self.model, self.index[state]
-        action = model.actions[s][a]
+    def build_model(self) -> Model:
+        rows, n_states, n_actions = self.rows, len(self.slots), len(self.actions)
+        number = np.full(len(rows.states) + 1, n_states)  # all endings are the one terminal state
+        number[self.slots] = np.arange(n_states)
+        pairs = number[rows.state] * n_actions + rows.action
+        order = np.argsort(pairs, kind="stable")
+        order = order[rows.probability[order] > 0]
+        allowed = np.zeros((n_states, n_actions), bool)
+        allowed.flat[pairs] = True
+        return TableModel(
+            self.gamma,
+            self.start_odds,
+            allowed,
+            probabilities=(rows.probability / rows.totals)[order],
+            next_states=number[rows.next_state[order]],
+            outcome_rewards=rows.reward[order],
+            pairs=pairs[order],
+            deviations=None if rows.deviation is None else rows.deviation[order],
+            arrivals=rows.next_state[order],
+        )
+
+    @property
+    def usual_start(self) -> Any:
+        """Where an episode starts if `start` is None."""
+        return dict.fromkeys(self.nonterminal, 1.0)
+
+    @property
+    def starts_evenly(self) -> bool:
+        return len(set(self.usual_start.values())) == 1
+
+    @property
+    def start_odds(self) -> Array:
+        start = self.usual_start if self.start is None else self.start
+        shares = start if isinstance(start, dict) else {start: 1.0}
+        odds = np.array([shares.get(state, 0.0) for state in self.nonterminal])
+        return odds / odds.sum()
+
+    def outcome(self, s: int, action: int, outcome: int) -> tuple[float, State]:
+        """Its mean reward, and the name of where it leads."""
+        model = cast(TableModel, self.model)
         taken = model.span(s, action).start + outcome
-        to = self.states[arrival] if (arrival := model.arrivals[taken]) >= 0 else None
-        reward = model.outcome_rewards[taken].item()
-        return self.given_move(state, self.action_names[action], reward, to)
+        arrival = model.arrivals[taken]
+        return model.outcome_rewards[taken].item(), None if arrival == END else self.states[arrival]
+
+    def move(self, state: State, a: int, outcome: int) -> Move:
+        s = self.index[state]
+        action = self.model.actions[s][a]
+        return self.given_move(state, self.action_names[action], *self.outcome(s, action, outcome))
 
     def given_move(self, state: State, action: str | None, reward: float, to: State) -> Move:
         return Move(state, action or "", action or "", to, reward, to if to in self.index else None)
@@ -204,7 +259,7 @@ class MDP(AnyWorld):
         import pandas as pd
 
         rows = [(*map(text_of, row[:3]), *row[3:]) for row in self.rows.named()]
-        frame = pd.DataFrame(rows, columns=COLUMNS)
+        frame = pd.DataFrame(rows, columns=self.rows.headings)
         return frame.drop(columns="action") if self.actions == (NO_ACTION,) else frame
 
     # Its file
@@ -219,55 +274,35 @@ class MDP(AnyWorld):
 
     @lazy
     def fingerprint(self) -> str:
-        return f"{self.rows.digest} {self.start!r} {self.gamma!r}"
+        return f"{self.rows.digest} {self.start!r} {self.gamma!r} {self.axes!r}"
+
+    @property
+    def _written_start(self) -> Any:
+        if isinstance(self.start, dict):  # JSON's keys are text
+            return {text_of(state): share for state, share in self.start.items()}
+        return self.start
 
     def to_dict(self) -> dict[str, Any]:
-        start = self.start
-        if isinstance(start, dict):  # JSON's keys are text
-            start = {text_of(state): share for state, share in start.items()}
-        fields = self.rows.named(), start, self.gamma, self.states, self.actions
-        return {"version": FILE_VERSION} | dict(zip(FIELDS, fields, strict=True))
+        fields = self.rows.named(), self._written_start, self.gamma, self.states, self.actions
+        content = {"version": FILE_VERSION} | dict(zip(FIELDS, fields, strict=False))
+        return content | {"axes": self.axes} if self.axes else content
 
     def to_json(self) -> str:
-        """With a line for each row."""
+        """With a line for each field, and for each row."""
         content = self.to_dict()
-        rows = ",\n".join(f"    {json.dumps(row)}" for row in content.pop("rows"))
-        fields = "".join(f'  "{name}": {json.dumps(value)},\n' for name, value in content.items())
-        return f'{{\n{fields}  "rows": [\n{rows}\n  ]\n}}\n'
+        rows = ",\n".join(f"    {json.dumps(row)}" for row in content.pop("rows", ()))
+        lines = [f'  "{name}": {json.dumps(value)}' for name, value in content.items()]
+        lines += [f'  "rows": [\n{rows}\n  ]'] * bool(rows)
+        return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def __repr__(self) -> str:
         states, actions = counted(len(self.states), "state"), counted(len(self.actions), "action")
         return f"<MDP: {states}, {actions}, gamma {self.gamma:g}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return MDP, (self.rows, self.start, self.gamma)
+        return partial(MDP, axes=self.axes), (self.rows, self.start, self.gamma)
 
 
 # Models are kept here and not on their worlds, of which each visitor holds many.
-@lru_cache(maxsize=3)
-def _model_of(world: MDP) -> TableModel:
-    rows, n_states, n_actions = world.rows, len(world.slots), len(world.actions)
-    number = np.full(len(rows.states) + 1, n_states)  # every way to end is the one terminal state
-    number[world.slots] = np.arange(n_states)
-    pairs = number[rows.state] * n_actions + rows.action
-    order = np.argsort(pairs, kind="stable")
-    order = order[rows.probability[order] > 0]
-    allowed = np.zeros((n_states, n_actions), bool)
-    allowed.flat[pairs] = True
-    start = np.ones(n_states)
-    if world.start is not None:
-        shares = world.start if isinstance(world.start, dict) else {world.start: 1.0}
-        start = np.array([shares.get(state, 0.0) for state in world.nonterminal])
-    return TableModel(
-        world.gamma,
-        start / start.sum(),
-        allowed,
-        probabilities=(rows.probability / rows.totals)[order],
-        next_states=number[rows.next_state[order]],
-        outcome_rewards=rows.reward[order],
-        pairs=pairs[order],
-        arrivals=rows.next_state[order],
-    )
-
-
+_model_of = lru_cache(maxsize=4)(lambda world: world.build_model())
 _layout_of = lru_cache(maxsize=8)(layout_of)

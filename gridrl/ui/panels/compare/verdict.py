@@ -72,6 +72,8 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
 
 def shorter_is_better(world: AnyWorld) -> bool:
     """False if an episode can be short because it ends badly, or can pay by lasting."""
+    if not world.model.can_end:
+        return False
     last_rewards = set[float]()
     for phase in world.timeline.worlds:
         _, target, _, reward = phase.model.listed()

@@ -1,6 +1,7 @@
 """Editing a grid: painting or typing its map, and changing its rules."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import streamlit as st
@@ -48,8 +49,8 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
         if tool == "text":
             _text(session, view)
         else:
-            control(view, EnvironmentView.brush, "buttons", wrap=True)
-        if tool == "paint" and view.brush in ("mud", "teleport"):
+            control(view, EnvironmentView.brush, "buttons", wrap=True, then=partial(_suit, view))
+        if tool == "paint" and view.brush in ("mud", "teleport", "pick-up"):
             control(view, EnvironmentView.brush_reward)
         control(view, EnvironmentView.overlay)
         for _ in show.folded("Rewards", "edit.rewards"):
@@ -82,6 +83,12 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**.{which}"
 
 
+def _suit(view: EnvironmentView) -> None:
+    """A pick-up usually pays, and mud usually costs."""
+    if abs(view.brush_reward) == 1 and view.brush in ("mud", "pick-up"):
+        view.brush_reward = 1.0 if view.brush == "pick-up" else -1.0
+
+
 def _waiting(session: Session, brush: str) -> list[Position]:
     """A teleport's cells wait for its destination, while the world and the brush stay the same."""
     begun_on, cells = session.teleport
@@ -89,7 +96,7 @@ def _waiting(session: Session, brush: str) -> list[Position]:
 
 
 def _paint(session: Session, stroke: Stroke) -> None:
-    view, cells = session.settings.environment, stroke.places
+    view, cells = session.settings.environment, [place[:2] for place in stroke.places]
     world = cast(World, session.settings.world)
 
     def shown(setting: Setting[str]) -> str:
@@ -110,6 +117,8 @@ def _paint(session: Session, stroke: Stroke) -> None:
         paint(waiting, Cell(reward, cells[0]))
     elif brush == "mud":
         paint(cells, Cell(reward))
+    elif brush == "pick-up":
+        paint(cells, Cell(reward, once=True))
     elif brush != "teleport":
         paint(cells, _PLAIN.get(brush) or editing.named_kind(world, _LETTERED[brush]))
 
