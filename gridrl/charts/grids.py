@@ -13,6 +13,7 @@ from gridrl.charts.figure import Figure, Spec, expression, layout
 from gridrl.charts.grid.terrain import bare_floor
 from gridrl.charts.mistakes import mistakes
 from gridrl.charts.palette import LegendEntry, Span
+from gridrl.charts.plots.arms import ArmScene
 from gridrl.charts.scenes import Scene, scene_of, value_span
 from gridrl.checking.verdict import Report
 from gridrl.errors import GridRLError, quote
@@ -33,6 +34,7 @@ def _value_scene(
     scene = scene_of(world, title)
     scene.values([shown], span or value_span(world, shown))
     scene.arrows([arrows])
+    scene.action_values([result.by_state.q])
     if exact:
         scene.mistakes([mistakes(world, result.by_state.policy, arrows, exact)])
     return scene
@@ -85,7 +87,7 @@ def _by_state(array: ArrayLike, world: AnyWorld | None) -> tuple[AnyWorld, Array
         table = np.array(array, float, ndmin=2)
     except (TypeError, ValueError):
         table = np.zeros(0)
-    if table.ndim != 2 or not table.size:
+    if not table.size or (table.ndim != 2 and not world):
         raise GridRLError(f"{quote(array)} cannot be drawn. Give a result, or one number a state.")
     world = world or bare_floor(*table.shape)
     if table.shape not in (world.shape, (1, len(world.places))):
@@ -228,7 +230,7 @@ def _touched(moves: Sequence[Move]) -> set[State]:
 def path(world: AnyWorld, moves: Sequence[Move], at: State, blind: bool = False) -> Figure:
     """A walk so far. Blind, it shows only the places that the agent has touched."""
     scene = scene_of(world, seen=_touched(moves) | {at} - {None} if blind else None)
-    for move in dict.fromkeys(moves):
+    for move in moves if isinstance(scene, ArmScene) else dict.fromkeys(moves):
         scene.move(move, opacity=1.0 if move == moves[-1] else 0.45)
     if at is not None:
         scene.agent(at)

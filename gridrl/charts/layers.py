@@ -86,7 +86,7 @@ def overlay_layers(p: Scope) -> list[alt.Chart]:
             dy=expression("datum.dy"),
             text=expression("datum.text"),
             fill=expression(f"datum.colour || {p.text_colour}"),
-            fontSize=expression(f"datum.size ? datum.size * {p.cell} : 13"),
+            fontSize=expression(f"datum.size > 0 ? datum.size * {p.cell} : -datum.size || 13"),
             fontWeight=expression("datum.size ? 700 : 400"),
         )
     )

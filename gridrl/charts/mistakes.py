@@ -19,16 +19,19 @@ class Mistakes(NamedTuple):
     costly: Array  # (state,)
 
 
-def mistakes(world: AnyWorld, policy: Array, arrows: Array, exact: Result) -> Mistakes:
+def mistakes(world: AnyWorld, policy: Array | None, arrows: Array, exact: Result) -> Mistakes:
     """A state's cost is its visits times what is lost at each. These add up to the whole loss.
 
-    The world of `exact` may have other states.
+    The world of `exact` may have other states. With no policy, every mistake counts as costly.
     """
     right, q = world.by_state(exact.arrows), world.by_state(exact.q)
     wrong = arrows & ~right & world.model.has_choice[:, None]
+    right, costly = right & wrong.any(axis=1, keepdims=True), wrong.any(axis=1)
+    if policy is None:
+        return Mistakes(wrong, right, costly)
     best = np.broadcast_to(np.fmax.reduce(q, axis=1, keepdims=True), q.shape)
     regret = np.where(wrong, difference(best, q), 0).clip(max=1e100)
     visits = Chain(world.model, policy).visits(min(world.gamma, ALMOST_ONE))
     cost = visits * (policy * regret).sum(axis=1)
     costly = cost > max(COSTLY * abs(exact.start_value), 1e-9)
-    return Mistakes(wrong, right & wrong.any(axis=1, keepdims=True), costly)
+    return Mistakes(wrong, right, costly)

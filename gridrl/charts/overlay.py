@@ -21,7 +21,7 @@ def frames_shown(table: pd.DataFrame) -> dict[str, Any]:
 
 class Overlay:
     # Each table's columns, with their defaults. Sizes and widths are in cells. `least` is the
-    # smallest cell, in pixels, on which a row is drawn.
+    # smallest cell, in pixels, on which a row is drawn. A label's negative size is in pixels.
     fields: ClassVar[dict[str, dict[str, Any]]] = {
         "marks": {
             "shape": "circle", "size": 0.3, "angle": 0.0, "fill": "transparent",
@@ -39,9 +39,9 @@ class Overlay:
         """`at` is x + yi."""
         self.rows[table].append({"x": at.real, "y": at.imag} | fields)
 
-    def limit(self, **frames: float) -> None:
-        """Sets the `first` or `last` frame of all that has been drawn."""
-        self.rows = {name: [row | frames for row in rows] for name, rows in self.rows.items()}
+    def limit(self, **fields: float) -> None:
+        """Sets a field, such as the `first` or `last` frame, of all that has been drawn."""
+        self.rows = {name: [row | fields for row in rows] for name, rows in self.rows.items()}
 
     def tables(self, *under: "Overlay") -> dict[str, Any]:
         """This overlay, drawn on top of others."""

@@ -20,8 +20,12 @@ ROLES = {
     "teleport": "#6a4fb8",
     "mud": "#d9c49c",
     "target": "#17738f",
-    "pick-up": "#9a6a00",
+    "pick-up": "#f7cf4a",
 }
+
+# Actions on a heatmap: a scale for numbers, and one each for words. Dark ink reads on them.
+FEWER, MORE = "#a07be0", "#2fb183"
+ACTIONS = ["#b9a0ee", "#7fd6b0", "#f3d36b", "#f2a9d2", "#86d3e6", "#c3d47a", "#d2b08c", "#aab4c4"]
 
 # What an update reads and writes. Dark ink reads on each.
 REWARD, NEXT, UPDATED = "#ffd75e", "#7fe3c0", "#d3c4ff"
@@ -62,6 +66,12 @@ def line_colours(names: Sequence[str]) -> list[str]:
     return [owned.get(index) or next(spare) for index in range(len(names))]
 
 
+def tint(colour: str, strength: float) -> str:
+    """From white at 0 to the colour itself at 1."""
+    parts = (round(255 + (part - 255) * strength) for part in bytes.fromhex(colour[1:]))
+    return "#" + bytes(parts).hex()
+
+
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
     c, s = cos(angle), sin(angle)
     return "M" + "L".join(f"{x * c - y * s:.2f},{x * s + y * c:.2f}" for x, y in points) + "Z"
@@ -74,7 +84,11 @@ _STAR = [
 ICONS = {
     "goal": polygon(_STAR),
     "target": polygon(_STAR),
-    "pick-up": "M-1,.7V0L.5,-.8L1,0V.7Z",
+    "pick-up": (  # a wedge of cheese, with holes
+        "M-1.15,.85V-.1H1.15V.85ZM-1.1,-.22L.5,-.95Q1,-.7 1.13,-.22Z"
+        "M-.8,.4a.22,.22 0 0 0 .44,0a.22,.22 0 0 0 -.44,0ZM.2,.35a.28,.28 0 0 0 .56,0"
+        "a.28,.28 0 0 0 -.56,0Z"
+    ),
     "pit": "M-.8,-.5L-.5,-.8L0,-.3L.5,-.8L.8,-.5L.3,0L.8,.5L.5,.8L0,.3L-.5,.8L-.8,.5L-.3,0Z",
     "cliff": "M-1,.7L-.5,-.5L-.15,.15L.3,-.8L1,.7Z",
     "teleport": "M0,-1L1,0L0,1L-1,0ZM0,-.5L-.5,0L0,.5L.5,0Z",

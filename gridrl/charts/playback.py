@@ -117,6 +117,8 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
         scene.policy(policies, arrows, colour, optima)
     if learner.learns_policy:
         scene.probabilities([shot.policy for shot in shots])
+    elif not learner.predicts:
+        scene.action_values([shot.table for shot in shots])
     return scene.figure(captions=_training_captions(run))
 
 
@@ -128,6 +130,7 @@ def exact_answer(run: Run, *, span: Span) -> Figure:
     scene = _training_scene(run, title) if changes else scene_of(run.world, title)
     answers = [scorer.exact(shot.world) for shot in run.snapshots[0 if changes else -1 :]]
     scene.values([answer.by_state.values for answer in answers], span)
+    scene.action_values([answer.by_state.q for answer in answers])
     if scorer.predicts:
         scene.arrows([answer.by_state.arrows for answer in answers])
     else:

@@ -50,6 +50,9 @@ class BaseScene(ABC):
         self.params["whole"] = all((np.isnan(g) | (g == g.round())).all() for g in frames)
         self._colour_scale(span, title)
 
+    def action_values(self, frames: Sequence[Array]) -> None:  # noqa: B027
+        """The Q behind each frame's values. Only a world with one state has room for it."""
+
     def _colour_scale(self, span: Span, title: str) -> None:
         low, high = span
         if low < 0 < high:  # one side may be stretched, but only so far

@@ -11,17 +11,24 @@ from gridrl.charts.grid.scene import GridScene
 from gridrl.charts.named.graph import GraphScene
 from gridrl.charts.named.listing import ListScene
 from gridrl.charts.palette import Span
+from gridrl.charts.plots.arms import ArmScene
+from gridrl.charts.plots.line import LineScene
+from gridrl.charts.plots.panels import PanelScene
+from gridrl.charts.plots.scene import PlotScene
 from gridrl.exact.chains import reachable
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.grid.layout import GridLayout
-from gridrl.worlds.tables.layout import GraphLayout, ListLayout
+from gridrl.worlds.tables.layout import ArmLayout, GraphLayout, LineLayout, ListLayout, PanelLayout
 
-Scene = GridScene | GraphScene | ListScene
+Scene = GridScene | GraphScene | ListScene | PlotScene
 _SCENES: dict[type, type[Scene]] = {
     GridLayout: GridScene,
     GraphLayout: GraphScene,
     ListLayout: ListScene,
+    ArmLayout: ArmScene,
+    LineLayout: LineScene,
+    PanelLayout: PanelScene,
 }
 
 

@@ -19,6 +19,7 @@ def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
     """The optimum, or a fixed policy's values. With `routes`, those take the numbers' place."""
     scene = scene_of(answer.world, title)
     scene.values([answer.by_state.values], span)
+    scene.action_values([answer.by_state.q])
     if answer.fixed_policy:
         scene.arrows([answer.by_state.arrows])
         scene.verdict(["Exact"], palette.OPTIMUM)
@@ -42,6 +43,8 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
         scene.verdict([f"Seed {trial.seed}", f"RMS error {error}"], colour)
         return scene.figure()
     optimum = solve(result.world)
+    if not entry.learner.learns_policy:
+        scene.action_values([tables.q])
     scene.policy([tables.policy], [tables.arrows], colour, [optimum])
     scene.verdict(_verdict(trial, result, optimum), colour)
     if routes:

@@ -1,7 +1,7 @@
 """Lines, marks and labels to draw over a grid."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import atan2, degrees, dist
 from typing import Any
 
@@ -11,13 +11,14 @@ from gridrl.wording import number
 from gridrl.worlds.base import Move, Transition
 from gridrl.worlds.grid.cells import DIRECTIONS
 
-Point = tuple[float, float]  # (row, column) in cells, where whole numbers are centres
+# (row, column) in cells, where whole numbers are centres, and then any pick-ups that are taken
+Point = tuple[float, ...]
 
 
 def _ahead(move: Move) -> Point:
     """The cell that the move went toward."""
     down, right = DIRECTIONS[move.direction]
-    return move.state[0] + down, move.state[1] + right
+    return move.state[0] + down, move.state[1] + right, *move.state[2:]
 
 
 class GridOverlay(Overlay):
@@ -27,7 +28,14 @@ class GridOverlay(Overlay):
     }
 
     def _add(self, table: str, at: Point, fields: dict[str, Any]) -> None:
-        self.add(table, complex(at[1] + 0.5, at[0] + 0.5), **fields)
+        self.add(table, complex(at[1] + 0.5, at[0] + 0.5), **{"taken": sum(at[2:])} | fields)
+
+    def spread(self, origins: Sequence[Point]) -> None:
+        """Moves all that has been drawn to its own copy of the map."""
+        for row in chain(*self.rows.values()):
+            top, left = origins[row["taken"]]
+            shifts = {"x": left, "x2": left, "y": top, "y2": top}
+            row.update({key: row[key] + shift for key, shift in shifts.items() if key in row})
 
     def mark(self, at: Point, **fields: Any) -> None:
         self._add("marks", at, fields)
@@ -55,15 +63,16 @@ class GridOverlay(Overlay):
         **fields: Any,
     ) -> None:
         """An arrow that leaves `inset` free at its two ends, and keeps `aside` to its right."""
-        length = dist(start, stop)
+        if not (length := dist(start[:2], stop[:2])):
+            return
         down, right = (stop[0] - start[0]) / length, (stop[1] - start[1]) / length
 
         def along(distance: float) -> Point:
             row = start[0] + down * distance + right * aside
-            return row, start[1] + right * distance - down * aside
+            return row, start[1] + right * distance - down * aside, *start[2:]
 
         size, tip = 0.14 + 2 * width, length - inset[1]
-        row, column = along(tip - size / 2)
+        row, column, *_ = along(tip - size / 2)
         shaft = {"x2": column + 0.5, "y2": row + 0.5, "width": width, "colour": colour}
         self._add("lines", along(inset[0]), shaft | fields)
         head, angle = palette.ICONS["head"], degrees(atan2(down, right))
@@ -73,8 +82,7 @@ class GridOverlay(Overlay):
         """A step of a path, and any jump after it. It keeps right, so that a way back shows too."""
         stops = [move.state, move.arrival, move.next_state or move.arrival]
         for start, stop in pairwise(stops):
-            if start != stop:
-                self.pointer(start, stop, (0.2, 0.25), aside=0.08, **fields)
+            self.pointer(start, stop, (0.2, 0.25), aside=0.08, **fields)
         if move.state == move.arrival == move.next_state != _ahead(move):  # a bump
             self.pointer(move.state, _ahead(move), (0.1, 0.58), **fields)
 
@@ -87,15 +95,15 @@ class GridOverlay(Overlay):
         down, right = DIRECTIONS[move.direction]
         at = move.state[0] + down / 2 - right * 0.36, move.state[1] + right / 2 + down * 0.42
         text = number(move.reward, 3, "+")
+        fields["taken"] = sum(move.state[2:])
         self.mark(at, shape=palette.ICONS["tag"], size=0.42, fill=palette.REWARD, **fields)
         self.label(at, text, size=min(0.18, 0.75 / len(text)), least=40, **fields)
 
     def answer(self, cell: Point, action: str, text: str) -> None:
         """A number on its cell, or beside its action and clear of the cell's own number."""
         down, right = DIRECTIONS.get(action, (0, 0))
-        at = cell[0] + (-0.3 if down > 0 else 0.3) * bool(action), cell[1]
-        if down or right:
-            self.pointer(cell, (cell[0] + down, cell[1] + right), (0.33, 0.36), 0.05)
+        at = cell[0] + (-0.3 if down > 0 else 0.3) * bool(action), *cell[1:]
+        self.pointer(cell, (cell[0] + down, cell[1] + right), (0.33, 0.36), 0.05)
         self.mark(at, shape=palette.ICONS["tag"], size=0.66, fill=palette.ACCENT)
         self.label(at, text, size=min(0.3, 1.1 / len(text)), colour=palette.PAPER, least=24)
 
@@ -104,8 +112,7 @@ class GridOverlay(Overlay):
     ) -> None:
         """Arrows to where a cell can lead, as thick as they are likely."""
         for target, chance in chances.items():
-            if target != cell:
-                self.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
+            self.pointer(cell, target, (0.3, 0.3), 0.025 + 0.09 * chance)
             self.mark(target, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
             self.label(target, number(chance, 2), size=0.22, least=36)
         self.outline(cell)
@@ -115,17 +122,16 @@ class GridOverlay(Overlay):
         for probability, arrival, _, next_state in transitions:
             if next_state is not None:
                 self.outline(next_state, palette.ROLES["goal"])
-            if arrival != cell:
-                half, aside = dist(cell, arrival) / 2, 0.33 * (arrival[1] == cell[1])
-                width = 0.02 + 0.06 * probability
-                self.pointer(cell, arrival, (half - 0.22, half - 0.08), width, aside=aside)
+            half, aside = dist(cell[:2], arrival[:2]) / 2, 0.33 * (arrival[1] == cell[1])
+            width = 0.02 + 0.06 * probability
+            self.pointer(cell, arrival, (half - 0.22, half - 0.08), width, aside=aside)
         self.outline(cell)
 
     def queue(self, pairs: Sequence[tuple[Point, str]], **fields: Any) -> None:
         """A dot beside the estimate of each waiting pair. The most urgent show their place."""
-        for place, ((row, column), action) in enumerate(pairs, 1):
+        for place, ((row, column, *taken), action) in enumerate(pairs, 1):
             down, right = DIRECTIONS[action]
-            at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down
+            at = row + 0.34 * down + 0.26 * right, column + 0.34 * right - 0.3 * down, *taken
             numbered = place <= NUMBERED_PAIRS
             self.mark(at, size=0.3 if numbered else 0.12, fill=palette.MARKED, **fields)
             if numbered:

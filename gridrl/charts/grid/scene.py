@@ -1,8 +1,8 @@
 """One grid to draw: values, arrows and an overlay, for one frame or for many."""
 
 from collections.abc import Iterable, Sequence
-from math import atan2
-from typing import cast
+from math import atan2, prod
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.grid import travel
-from gridrl.charts.grid.overlay import GridOverlay
+from gridrl.charts.grid.overlay import GridOverlay, Point
 from gridrl.charts.grid.spec import CANVAS_CELLS, COSTLY_BIT, LEVELS, MARK_BIT, VALUES, WEDGES
 from gridrl.charts.grid.terrain import Terrain, legend_of
 from gridrl.charts.layers import INFINITE, NUMBER_CELL
@@ -20,7 +20,7 @@ from gridrl.charts.palette import LegendEntry, Span
 from gridrl.charts.scene import BaseScene
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array, evenly
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.grid.cells import DIRECTIONS, Position
 from gridrl.worlds.grid.world import World
 
@@ -48,6 +48,7 @@ class GridScene(BaseScene, GridOverlay):
         self.params["bottom"] = 42 if self.world.wind and seen is None else 22
         self._wedges: pd.DataFrame | None = None
         self._later: World | None = None
+        self._taken: int | None = None  # the copy of the map that a walk has reached
 
     def worlds(self, frames: Sequence[AnyWorld]) -> None:
         """The world of each frame: the scene's own, and then perhaps one with a later map."""
@@ -67,6 +68,26 @@ class GridScene(BaseScene, GridOverlay):
             shown = by_state * world.model.has_choice if choices_only else by_state
             column = world.view(shown).ravel()
             self._columns[f"{prefix}{frame}"] = np.nan_to_num(column) if choices_only else column
+
+    def move(self, move: Move, **fields: Any) -> None:
+        super().move(move, **fields)
+        self._taken = sum(move.arrival[2:])
+
+    def agent(self, cell: Point) -> None:
+        super().agent(cell)
+        self._taken = int(sum(cell[2:]))
+
+    def _copies(self) -> Sequence[int]:
+        """A walk is drawn on one copy of the map, and so is the bare world. Results need all."""
+        is_marked = self.rows["labels"] or any(row["taken"] for row in self.rows["marks"])
+        if self._columns or self._wedges is not None or (is_marked and self._taken is None):
+            return range(len(self.world.layout.origins))
+        return [self._taken or 0]
+
+    def _spots(self) -> Array:
+        """Every place's row and column in the drawing."""
+        origins = np.array(self.world.layout.origins, np.int16).T[:, :, None]
+        return (origins + np.indices(self.world.size, np.int16).reshape(2, 1, -1)).reshape(2, -1)
 
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
@@ -106,7 +127,7 @@ class GridScene(BaseScene, GridOverlay):
         self.arrows(arrows)
         for frame, policy in enumerate(policies):
             frames = {"first": frame, "last": frame + 1} if len(policies) > 1 else {}
-            for width, path in travel.band(self._world_in(frame).model, policy).items():
+            for width, path in travel.band(self._world_in(frame), policy).items():
                 if path:
                     stroke = {"shape": path, "colour": colour, "width": width}
                     self._add("bands", (0, 0), stroke | frames)
@@ -139,7 +160,7 @@ class GridScene(BaseScene, GridOverlay):
             [("square", 0.0, 0.27)] if of_states else shapes, columns=["shape", "dx", "dy"]
         ).astype({"shape": "category"})
         self.params["always_scaled"] = True
-        row, column = np.divmod(model.cells[table.state], self.world.shape[1])
+        row, column = self._spots()[:, model.cells[table.state]].astype(int)
         names = pd.Index(map(self.world.name, self.world.nonterminal))
         actions = pd.Index([""] if of_states else self.world.actions)
         self._wedges = parts.iloc[table.action].assign(
@@ -154,18 +175,31 @@ class GridScene(BaseScene, GridOverlay):
             **frames_shown(table),
         )
 
+    def _title_copies(self) -> None:
+        (rows, columns), below = self.world.size, self.params["bottom"]
+        for taken in range(len(self.world.layout.origins)):
+            words = self.world.name((0, 0, taken)).removeprefix(self.world.name((0, 0)))
+            at, title = (rows - 0.5, columns / 2 - 0.5, taken), words.strip() or "nothing taken"
+            self.label(at, title.capitalize(), size=-15, dy=below + 9, colour="")
+        self.params["bottom"] = below + 20
+
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
-        rows, columns = self.world.shape
         filled, wedged = "v0" in self._columns, self._wedges is not None
-        row, column = np.indices(self.world.shape, np.int16).reshape(2, -1)
+        copies, valued, busy = self._copies(), filled or wedged, bool(self.rows["marks"])
+        row, column = self._spots()[:, : len(copies) * prod(self.world.size)]
+        rows, columns = int(row[-1]) + 1, int(column[-1]) + 1
         cells, terrains = {"row": row, "column": column}, []
         for prefix, world in (("", self.world), ("later_", self._later)):
             if world:
-                terrain = Terrain(world, filled or wedged, bool(self.rows["marks"]), self._seen)
-                terrains.append(terrain)
-                cells[f"{prefix}name"] = terrain.tooltips.ravel()
-                fills = np.where(terrain.stands & filled, "", terrain.fills)
-                cells[f"{prefix}fill"] = fills.ravel()
+                maps = [Terrain(world, valued, busy, self._seen, taken) for taken in copies]
+                terrains += maps
+                cells[f"{prefix}name"] = np.ravel([each.tooltips for each in maps])
+                fills = [np.where(each.stands & filled, "", each.fills) for each in maps]
+                cells[f"{prefix}fill"] = np.ravel(fills)
+        if len(copies) > 1:
+            self._title_copies()
+            for overlay in (self, *terrains):
+                overlay.spread(self.world.layout.origins)
         if self._later:
             terrains[0].limit(last=self.params["later_from"])
             terrains[1].limit(first=self.params["later_from"])

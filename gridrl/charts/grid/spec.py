@@ -50,7 +50,8 @@ def _arrow(action: str, tied: bool = False) -> str:
 def _tile_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     def bands(start: str, count: str) -> alt.Scale:
         end = f"{start} + {count} * {p.cell}"
-        return alt.Scale(range=[expression(start), expression(end)], padding=0)
+        every = expression(f"sequence({count})")  # the gaps between copies have no cells
+        return alt.Scale(domain=every, range=[expression(start), expression(end)], padding=0)
 
     def names(bits: str) -> str:
         ways = enumerate(DIRECTIONS)

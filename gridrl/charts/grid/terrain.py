@@ -23,7 +23,7 @@ def bare_floor(rows: int, columns: int) -> World:
 
 
 def _ink(role: str) -> str:
-    return palette.INK if role == "mud" else palette.PAPER
+    return palette.INK if role in ("mud", "pick-up") else palette.PAPER
 
 
 def legend_of(world: World) -> list[LegendEntry]:
@@ -40,15 +40,23 @@ def legend_of(world: World) -> list[LegendEntry]:
 
 
 class Terrain(GridOverlay):
-    def __init__(self, world: World, valued: bool, busy: bool, seen: set[Position] | None) -> None:
+    """One copy of the map: that in which these pick-ups are `taken`."""
+
+    def __init__(
+        self, world: World, valued: bool, busy: bool, seen: set[Position] | None, taken: int = 0
+    ) -> None:
         """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
         super().__init__()
+        seen = seen and {place[:2] for place in seen}
         self._layout, self._valued, self._seen = world.layout, valued, seen
-        model = world.model
-        self.fills = np.where(model.walls, palette.WALL, palette.FLOOR).astype(object)
-        self.stands = world.view(np.ones(model.n_states, bool))  # the cells that have a value
-        self.tooltips = np.array(list(map(world.name, world.places)), object).reshape(world.size)
-        self.tooltips[model.walls] += " · wall"
+        self._gone = [cell for k, cell in enumerate(world.pickups) if taken >> k & 1]
+        names = np.array(list(map(world.name, world.places)), object)
+        has_value = world.view(np.ones(world.model.n_states, bool))
+        walls, self.stands, self.tooltips = (
+            each.reshape(-1, *world.size)[taken] for each in (world.blocked, has_value, names)
+        )
+        self.fills = np.where(walls, palette.WALL, palette.FLOOR).astype(object)
+        self.tooltips[walls] += " · wall"
 
         for landmark in world.layout.landmarks:
             self._draw_landmark(landmark)
@@ -61,9 +69,11 @@ class Terrain(GridOverlay):
             hidden = np.ones(world.size, bool)
             hidden[tuple(zip(*seen, strict=True))] = False
             self.fills[hidden], self.tooltips[hidden] = palette.UNKNOWN, "unknown"
+        self.limit(taken=taken)
 
     def _visible(self, cells: list[Position]) -> list[Position]:
-        return cells if self._seen is None else [cell for cell in cells if cell in self._seen]
+        there = [cell for cell in cells if cell not in self._gone]
+        return there if self._seen is None else [cell for cell in there if cell in self._seen]
 
     def _draw_landmark(self, landmark: Landmark) -> None:
         what, text, pays, cells, to = landmark

@@ -10,6 +10,7 @@ from gridrl.exact.chains import Chain
 from gridrl.mdp.model import Array
 from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.grid.model import GridModel
+from gridrl.worlds.grid.world import World
 
 Edge = tuple[Position, Position]
 
@@ -29,11 +30,11 @@ def flow(model: GridModel, policy: Array) -> dict[Edge, float]:
     return crossings
 
 
-def band(model: GridModel, policy: Array) -> dict[float, str]:
+def band(world: World, policy: Array) -> dict[float, str]:
     """The path of each stroke, by its width."""
-    crossings = flow(model, policy).items()
+    crossings, spot = flow(world.model, policy).items(), world.layout.spot
     return {
-        width: _path(edge for edge, times in crossings if times >= least)
+        width: _path((spot(a), spot(b)) for (a, b), times in crossings if times >= least)
         for width, least in STROKES.items()
     }
 

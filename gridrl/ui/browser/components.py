@@ -130,7 +130,8 @@ def picker(
     _listen(name, chosen)
     data = {"name": name, "map": _map_of(session), "controls": controls, "grid": "canvas"}
     if shape := session.settings.world.layout.shape:
-        _mount("picker", "picker", data=data | {"shape": shape, "drag": drag})
+        copies = len(session.settings.world.shape) > len(shape)
+        _mount("picker", "picker", data=data | {"shape": shape, "copies": copies, "drag": drag})
     else:
         _mount("name_picker", "name_picker", data=data)
 

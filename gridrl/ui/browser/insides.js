@@ -11,10 +11,12 @@ const frameInputs = key => container(key)?.querySelectorAll(".vega-bind input[na
 
 // The grid's cells are a chart's first layer.
 const cellsBox = key => container(key)?.querySelector(".mark-rect.role-mark")?.getBoundingClientRect();
+const lastCell = key => container(key)?.querySelector(".mark-rect.role-mark > :last-child")?.__data__.datum;
 
-// The states and actions that can be chosen on a graph or a list, and the names in their data.
+// The states and actions that can be chosen on any other figure, and the names in their data.
 const choices = key => [...(container(key)?.querySelectorAll("[aria-roledescription=choice]") ?? [])];
 const namesOf = ({ __data__: { datum } }) => ({ state: datum.state, action: datum.action });
+const isPlotted = mark => "panel" in mark.__data__.datum;
 
 // A button with the key "edit.undo" is named "undo".
 const isButtonNamed = (target, name) =>

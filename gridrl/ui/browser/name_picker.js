@@ -1,4 +1,4 @@
-// Choosing a state or an action on a graph or a list: by a click or the keyboard.
+// Choosing a state or an action on a graph, a plot or a list: by a click or the keyboard.
 // It sends their names, the world that they are in, and what the brush's controls show.
 
 export default component => mounted(component, (root, instance, listening) => {
@@ -15,9 +15,21 @@ export default component => mounted(component, (root, instance, listening) => {
   }
   const isCursor = mark => namesOf(mark).state === cursor.state && namesOf(mark).action === cursor.action;
 
-  function move(steps) {
-    const marks = inOrder(), mark = marks.at((Math.max(0, marks.findIndex(isCursor)) + steps) % marks.length);
-    if (!mark) return;
+  // On a plot, the nearest mark in that direction.
+  function beside(from, marks, down, right) {
+    const origin = from.getBoundingClientRect();
+    const distances = marks.map(mark => {
+      const box = mark.getBoundingClientRect(), x = box.x - origin.x, y = box.y - origin.y, ahead = x * right + y * down;
+      return ahead > 0.5 ? ahead + 9 * Math.abs(x * down + y * right) : Infinity;
+    });
+    const least = Math.min(...distances);
+    return least < Infinity ? marks[distances.indexOf(least)] : from;
+  }
+
+  function move(down, right) {
+    const marks = inOrder(), index = Math.max(0, marks.findIndex(isCursor));
+    if (!marks.length) return;
+    const mark = isPlotted(marks[0]) ? beside(marks[index], marks, down, right) : marks.at((index + down + right) % marks.length);
     cursor = namesOf(mark);
     const { top, left, width, height } = mark.getBoundingClientRect();
     frame.style.cssText = `top:${top}px;left:${left}px;height:${height}px;width:${width}px`;
@@ -42,8 +54,8 @@ export default component => mounted(component, (root, instance, listening) => {
     pressed = null;
   }, listening);
 
-  const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
-  keys.onfocus = () => move(0);
+  const STEPS = { ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowDown: [1, 0], ArrowLeft: [0, -1] };
+  keys.onfocus = () => move(0, 0);
   keys.onblur = () => (frame.hidden = true);
   keys.onclick = event => {
     if (event.detail) return keys.focus();
@@ -53,7 +65,7 @@ export default component => mounted(component, (root, instance, listening) => {
   keys.onkeydown = event => {
     if (!STEPS[event.key]) return;
     event.preventDefault();
-    move(STEPS[event.key]);
+    move(...STEPS[event.key]);
   };
   return () => {};
 });

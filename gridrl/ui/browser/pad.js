@@ -25,6 +25,7 @@ export default component => mounted(component, (root, instance, listening) => {
     if (drawn === (drawn = JSON.stringify(instance.data.actions))) return;
     pad.replaceChildren();
     pad.classList.toggle("named", !isKeypad());
+    pad.classList.toggle("crowded", instance.data.actions.length > 15);
     for (const [name, textContent, down, right] of instance.data.actions) {
       const button = element(pad, "button", { textContent, onclick: () => send("move", name) });
       if (isKeypad()) [button.ariaLabel, button.style.gridArea] = [`Move ${name}`, `${down + 2} / ${right + 2}`];

@@ -5,19 +5,24 @@ export default component => mounted(component, (root, instance, listening) => {
   const box = element(root, "div", { className: "ours picker" });
   const keys = element(box, "button");
   const frame = element(box, "div", { className: "frame", hidden: true });
-  let known = null, from = null, cursor = [0, 0], dragging = false;
+  let known = null, last = null, from = null, cursor = [0, 0], dragging = false;
 
   // While a chart is redrawn it has no cells, and the place where they last were still holds.
   const cells = () => (known = cellsBox(instance.data.grid)?.width ? cellsBox(instance.data.grid) : known);
-  const within = cell => cell.map((index, axis) => Math.max(0, Math.min(index, instance.data.shape[axis] - 1)));
+  // With pick-ups, a figure may hold several copies of the map.
+  function shape() {
+    if (instance.data.copies) last = lastCell(instance.data.grid) ?? last;
+    return instance.data.copies && last ? [last.row + 1, last.column + 1] : instance.data.shape;
+  }
+  const within = cell => cell.map((index, axis) => Math.max(0, Math.min(index, shape()[axis] - 1)));
 
   function cellAt({ clientX, clientY }) {
-    const { top, left, width, height } = cells(), [rows, columns] = instance.data.shape;
+    const { top, left, width, height } = cells(), [rows, columns] = shape();
     return [Math.floor(((clientY - top) / height) * rows), Math.floor(((clientX - left) / width) * columns)];
   }
 
   function outline() {
-    const { top, left, width } = cells(), size = width / instance.data.shape[1], corner = from ?? cursor;
+    const { top, left, width } = cells(), size = width / shape()[1], corner = from ?? cursor;
     const [row, column] = cursor.map((index, axis) => Math.min(index, corner[axis]));
     const [rows, columns] = cursor.map((index, axis) => Math.abs(index - corner[axis]) + 1);
     frame.style.cssText = `top:${top + row * size}px;left:${left + column * size}px;height:${rows * size}px;width:${columns * size}px`;

@@ -1,6 +1,5 @@
 """Where a grid's states are drawn, and what its cells are called."""
 
-from itertools import product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,12 +22,22 @@ class Landmark(NamedTuple):
 
 
 class GridLayout(Layout):
-    """A state is drawn at its (row, column), and an action as an arrow in its direction."""
+    """A state is drawn at its (row, column), and an action as an arrow in its direction.
+
+    With pick-ups there is a copy of the map for each set that is taken, with gaps between them.
+    """
 
     world: "World"
 
     def __init__(self, world: "World") -> None:
-        super().__init__(world, *reversed(world.size))
+        (rows, columns), copies = world.size, 1 << len(world.pickups)
+        across = 4 if copies == 8 and columns < 2 * rows else 2
+        # The cell at which each copy begins. Below it there is room for its title.
+        self.origins = [
+            (taken // across * (rows + 1 + rows // 3), taken % across * (columns + 1))
+            for taken in range(copies)
+        ]
+        super().__init__(world, self.origins[-1][1] + columns, self.origins[-1][0] + rows)
         self.shape, self.wind = world.size, world.wind
         self.naming = world.naming or _usual_naming(world)
 
@@ -41,11 +50,16 @@ class GridLayout(Layout):
     def button(self, action: str) -> tuple[str, int, int]:
         return ARROWS[action], *DIRECTIONS[action]
 
+    def spot(self, place: tuple[int, ...]) -> Position:
+        """Where a place is drawn among the copies."""
+        top, left = self.origins[sum(place[2:])]
+        return top + place[0], left + place[1]
+
     def between(self, one: Position, other: Position) -> list[Position]:
         """The cells that a drag from one corner to the other covers."""
-        ends = zip(one, other, self.shape, strict=True)
-        rows, columns = (range(min(a, b), min(max(a, b) + 1, size)) for a, b, size in ends)
-        return list(product(rows, columns))
+        (top, bottom), (left, right) = map(sorted, zip(one, other, strict=True))
+        spots = ((place, *self.spot(place)) for place in self.world.places)
+        return [place for place, y, x in spots if top <= y <= bottom and left <= x <= right]
 
     @property
     def counts(self) -> dict[str, int]:

@@ -1,8 +1,8 @@
-"""How an MDP is drawn: as a graph if a clean one is found, and otherwise as a list."""
+"""How an MDP is drawn: as a graph if a clean one is found, as a plot of numbers, or as a list."""
 
 from collections import Counter, defaultdict
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gridrl.wording import number
 from gridrl.worlds.base import Layout
@@ -14,11 +14,25 @@ if TYPE_CHECKING:
     from gridrl.worlds.tables.world import MDP
 
 MOST_STATES, MOST_EDGES, MOST_ROWS = 12, 48, 200  # in a graph
+MOST_ON_LINE, LONGEST_SIDE, MOST_PANELS = 201, 50, 40
+MOST_PAIRS = 12_000  # of a state and an action, in a plot
 STATE_ROOM = 1.6  # in diameters: a state with its edges needs about as much as a grid's cell
 
 
 class ListLayout(Layout):
     """A row for each state."""
+
+
+class ArmLayout(Layout):
+    """The actions of the only state, side by side."""
+
+
+class LineLayout(Layout):
+    """States along one number."""
+
+
+class PanelLayout(Layout):
+    """A name's first number goes up and its second across. Any further parts choose a panel."""
 
 
 class GraphLayout(Layout):
@@ -29,12 +43,40 @@ class GraphLayout(Layout):
         self.graph = graph
 
 
+def is_number(name: Any) -> bool:
+    return isinstance(name, int | float) and not isinstance(name, bool)
+
+
+def is_pair(name: Any) -> bool:
+    """Whether it is a tuple that begins with two numbers."""
+    return isinstance(name, tuple) and len(name) > 1 and all(map(is_number, name[:2]))
+
+
+def _fill_panels(states: list[Any]) -> bool:
+    if not all(map(is_pair, states)):
+        return False
+    rows, columns, panels = (
+        len({state[part] for state in states}) for part in (0, 1, slice(2, None))
+    )
+    fits = min(rows, columns) > 1 and max(rows, columns) <= LONGEST_SIDE and panels <= MOST_PANELS
+    return fits and 3 * len(states) >= rows * columns * panels
+
+
 def layout_of(world: "MDP") -> Layout:
+    """A plot takes the shape of its room, so it counts as a small square."""
+    states = world.nonterminal
+    if len(states) == 1 and 1 < len(world.actions) <= MOST_ON_LINE:
+        return ArmLayout(world, 5, 5)
     if len(world.states) <= MOST_STATES and world.model.n_outcomes <= MOST_ROWS:
         choices = _choices(world)
         edges = sum(len(choice.outcomes) for choice in choices)
         if edges <= MOST_EDGES and (graph := graph_of(choices, len(world.states))):
             return GraphLayout(world, graph)
+    if world.model.allowed.sum() <= MOST_PAIRS:
+        if 1 < len(states) <= MOST_ON_LINE and all(map(is_number, states)):
+            return LineLayout(world, 5, 5)
+        if _fill_panels(states):
+            return PanelLayout(world, 5, 5)
     return ListLayout(world, width=5, height=4)
 
 
