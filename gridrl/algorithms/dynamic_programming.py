@@ -32,8 +32,8 @@ def policy_evaluation(sweeps: Sweeps, pi: Array) -> None:
 def policy_iteration(steps: PolicyImprovement, pi: Array) -> Iterator[tuple[Array, Evaluation]]:
     """Evaluate a policy, make it greedy on its values, and repeat until it stops changing.
 
-    Section 4.3. Evaluation is an exact linear solve, where the book sweeps. An action gives way
-    only to a strictly better one, or tied actions could swap for ever.
+    Section 4.3. Evaluation is an exact linear solve, or sweeps from the last values as in the book.
+    An action gives way only to a strictly better one, or tied actions could swap for ever.
     """
     while True:
         yield pi, steps.evaluate(pi)

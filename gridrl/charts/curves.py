@@ -9,7 +9,7 @@ from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
 from gridrl.charts.figure import Figure
 from gridrl.declaring import Settings
 from gridrl.exact.operators import best_return
-from gridrl.experiments.comparing import AXIS, MEASURE, Comparison, interval
+from gridrl.experiments.comparing import AXIS, ERRORS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.snapshots import thinned
 from gridrl.experiments.solving import solve
@@ -26,6 +26,8 @@ Y_TITLES = {
     "policy_value": "Expected return (discounted)",
     "value_error": "RMS error of the values",
     "cumulative_reward": "Sum of all rewards so far",
+    "best_action": "Share of episodes",
+    "start_error": "Squared error",
 }
 TITLES = {
     "return": "Return earned while training",
@@ -33,6 +35,8 @@ TITLES = {
     "policy_value": "What the greedy policy earns",
     "value_error": "Distance from the exact values",
     "cumulative_reward": "Reward collected while training",
+    "best_action": "How often the first action is a best one",
+    "start_error": "Error of the start's estimate",
 }
 
 
@@ -129,8 +133,8 @@ def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> lis
 
 def _possible(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[float, float]:
     """The least and the most that a measure's true mean can be."""
-    if measure in ("steps", "value_error"):
-        return int(measure == "steps"), np.inf
+    if measure in ("steps", "best_action", *ERRORS):
+        return int(measure == "steps"), 1 if measure == "best_action" else np.inf
     worlds, caps = world.timeline.worlds, {entry.settings["max_steps"] for entry in entries}
     rewards = np.concatenate([each.model.rewards.ravel() for each in worlds])
     least, most = 0 if rewards.min() >= 0 else -np.inf, 0 if rewards.max() <= 0 else np.inf
@@ -150,7 +154,7 @@ def _within(rows: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
 
 
 def _spans_decades(measure: str, means: pd.Series) -> bool:
-    return bool(measure in ("steps", "value_error") and means.max() > LOG_RANGE * means.min() > 0)
+    return bool(measure in ("steps", *ERRORS) and means.max() > LOG_RANGE * means.min() > 0)
 
 
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
@@ -165,7 +169,7 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
     marks = []
     if (at := comparison.change_at(x)) is not None:
         marks.append(("The map changes" + ", on average" * (x != "steps"), at))
-    settle = measure not in ("value_error", "cumulative_reward")
+    settle = measure not in (*ERRORS, "cumulative_reward", "best_action")
     levels = _levels(comparison, measure, worlds)
     note = "" if comparison.runs_end_together(x) else "Each line ends with its shortest run"
     return curve(axes, series, levels=levels, marks=marks, settle=settle, note=note)
@@ -178,6 +182,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     column, y = {
         "return": ("late_return", "Return, last fifth (not discounted)"),
         "steps": extent,
+        "best_action": (measure, "Share of the last fifth"),
         "cumulative_reward": (measure, "Sum of all rewards"),
     }.get(measure, (measure, Y_TITLES[measure]))
     labels = [entry.label for entry in comparison.entries]
@@ -197,7 +202,9 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
     rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
     rows = _within(rows, *_possible(study.world, study.entries, measure))
-    averaged = measure in ("return", "steps") or (study.averaged and measure != "cumulative_reward")
+    averaged = measure in ("return", "steps", "best_action") or (
+        study.averaged and measure != "cumulative_reward"
+    )
     title = f"{_title(measure, study.entries)}, {'on average' if averaged else 'at the end'}"
     title += _partial(study.seeds, study.complete)
     if len(algorithms := {entry.learner.title for entry in study.entries}) == 1:

@@ -39,7 +39,7 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
         answer = answer.rename_axis(None)  # an index holds labels, whatever its name
     if not isinstance(answer, str | pd.DataFrame):
         array = np.array(answer, object)
-        if array.ndim not in (1, 2, 3) or not array.size:
+        if not 1 <= array.ndim <= max(3, len(world.shape) + 1) or not array.size:
             raise GridRLError(f"{quote(answer)} is not an answer. Give an array, a dict or text.")
         if (
             array.ndim > 1

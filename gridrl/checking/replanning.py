@@ -27,6 +27,8 @@ class Calculation:
         if not isinstance(result, Plan):
             return [limit]
         stopped = replace(limit, sweeps=result.iterations, in_place=result.in_place)
+        if result.sweeps:  # its rounds cannot be made again from this, but its limit can
+            return [limit] * result.converged
         if result.round_policies:
             first = result.world.view(result.round_policies[0])
             stopped = cls(result.world, first, rounds=result.iterations)

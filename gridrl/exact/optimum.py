@@ -68,9 +68,7 @@ class PolicyImprovement:
         """A better policy, or this very one if it is optimal."""
         final = self._discount == self.gamma
         values, best = self.evaluate(policy) if final else _evaluate(self.model, policy, ALMOST_ONE)
-        # An action gives way only to a strictly better one, or ties would swap for ever.
-        kept = (policy * best).max(axis=1) == 1
-        improved = np.where(kept[:, None], policy, _first_of(best))
+        improved = made_greedy(policy, best)
         self._seen.add(hash(policy.tobytes()))
         if hash(improved.tobytes()) not in self._seen:
             return improved
@@ -81,6 +79,12 @@ class PolicyImprovement:
         lasting = values.bias > 1e3 * abs(self.model.outcome_rewards).max()
         endless = _never_ending(self.model, policy, lasting)
         return self.improve(policy) if np.array_equal(endless, policy) else endless
+
+
+def made_greedy(policy: Array, best: Array) -> Array:
+    """An action gives way only to a strictly better one, or ties would swap for ever."""
+    kept = (policy * best).max(axis=1) == 1
+    return np.where(kept[:, None], policy, _first_of(best))
 
 
 def _never_ending(model: Model, policy: Array, region: Array) -> Array:

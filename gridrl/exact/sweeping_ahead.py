@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridrl.exact.linear_system import is_full
 from gridrl.exact.operators import SWEEP_ROUNDING
 from gridrl.mdp.model import Array, Model
 
 # The sweeps after which to see how they are going. All cost about one exact evaluation.
 LOOKS = (0, 6, 12, 20, 26, 34, 60, 100, 150)
+MORE_LOOKS = (200, 260, 330)  # for a full matrix, which is dear to solve and soon settles
 HIGHEST_GAMMA = 0.999  # what a sweep still changes, 1 / (1 − γ) times over, must be negligible
 
 
@@ -23,7 +25,8 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
     """Sweeps until the values settle, or the best actions stop changing."""
     gamma, expected, V = model.gamma, model.expectation(model.gamma), np.append(start, 0.0)
     best = np.zeros(0)
-    for last, done in pairwise(LOOKS):
+    is_dear = is_full(model.n_outcomes // model.allowed.shape[1], model.n_states)
+    for last, done in pairwise(LOOKS + MORE_LOOKS * is_dear):
         for _ in range(last, done):
             Q = expected(V)
             Q += model.rewards
@@ -35,6 +38,6 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
         if gamma <= HIGHEST_GAMMA and (abs(change - shift) <= SWEEP_ROUNDING * abs(V[:-1])).all():
             return Ahead(V[:-1] + shift * gamma / (1 - gamma), True, done)
         best, earlier = V[:-1] == Q, best
-        if np.array_equal(best, earlier):
+        if np.array_equal(best, earlier) and not is_dear:
             break
     return Ahead(V[:-1], False, done)

@@ -18,10 +18,18 @@ class Sweeps:
     at a time in their order would, and are only faster.
     """
 
-    def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
+    def __init__(
+        self,
+        model: Model,
+        in_place: bool,
+        tolerance: float,
+        max_sweeps: int,
+        start: Array | float = 0.0,
+    ) -> None:
         self.model, self.tolerance, self.max_sweeps = model, tolerance, max_sweeps
         self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
-        self.history = [np.zeros(model.n_states)]
+        self.V[:-1] = start
+        self.history = [self.V[:-1].copy()]
         self.converged = False
         self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
         self._parts = {

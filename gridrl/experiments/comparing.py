@@ -37,8 +37,11 @@ MEASURE = Choice(
         "policy_value": "Policy value",
         "value_error": "Value error",
         "cumulative_reward": "Cumulative reward",
+        "best_action": "Best action",
+        "start_error": "Error at the start",
     },
 )
+ERRORS = ("value_error", "start_error")
 AXIS = Choice(
     "x",
     label="Against",
@@ -75,6 +78,8 @@ class Comparison:
                 "steps": trial.steps,
                 "episodes": trial.episodes,
                 "cumulative_reward": trial.total_return,
+                "best_action": trial.late_best,
+                "start_error": trial.curves["start_error"][-1, -1],
                 "diverged": trial.diverged,
             }
             for entry, trials in zip(self.entries, self.trials, strict=True)

@@ -1,21 +1,31 @@
 """Running dynamic programming on a world, with every sweep or round kept."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from gridrl.algorithms import dynamic_programming
-from gridrl.exact.chains import difference, policy_values
+from gridrl.exact.chains import ExactValues, difference, policy_values
 from gridrl.exact.operators import backup, greedy_on
-from gridrl.exact.optimum import PolicyImprovement, check_precision, optimum
+from gridrl.exact.optimum import (
+    Evaluation,
+    PolicyImprovement,
+    check_precision,
+    made_greedy,
+    optimum,
+    solve_steps,
+)
 from gridrl.exact.sweeps import Sweeps, in_place_groups
 from gridrl.experiments.results import Result, Tables
 from gridrl.experiments.snapshots import thinned
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, Model, evenly
 from gridrl.parameters import Count, Flag, Number
+from gridrl.progress import report
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.policies import policy_table
 
@@ -62,6 +72,7 @@ class Plan(Result):
     converged: bool  # False if the cap stopped it
     in_place: bool = False
     round_policies: tuple[Array, ...] = ()  # policy iteration's, True where (state, action) is used
+    sweeps: Sequence[int] = ()  # in each of its rounds, if it evaluates by sweeps
 
     @property
     def iterations(self) -> int:
@@ -136,13 +147,53 @@ def value_iteration(
     return swept(world, world.model, None, in_place, tolerance, max_sweeps)
 
 
+class SweptImprovement(PolicyImprovement):
+    """Policy iteration's steps as the book's box has them: evaluation sweeps on from the last V."""
+
+    def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
+        super().__init__(model)
+        self._sweeping = partial(Sweeps, model, in_place, tolerance, max_sweeps)
+        self._sweeps = self._sweeping()
+        self.counts: list[int] = []
+
+    def evaluate(self, policy: Array) -> Evaluation:
+        self._sweeps = self._sweeping(self._sweeps.history[-1])
+        dynamic_programming.policy_evaluation(self._sweeps, policy.T.copy())
+        self.counts.append(len(self._sweeps.history) - 1)
+        report(solve_steps(self.model))
+        V = self._sweeps.history[-1].copy()  # or it would keep every sweep alive
+        return Evaluation(ExactValues(np.zeros_like(V), V), greedy_on(self.model, V))
+
+    def improve(self, policy: Array) -> Array:
+        """A stable policy proves nothing while its values still move, so the rounds then go on."""
+        improved = made_greedy(policy, greedy_on(self.model, self._sweeps.history[-1]))
+        return policy if self._sweeps.converged and np.array_equal(improved, policy) else improved
+
+
 def policy_iteration(
-    world: AnyWorld, policy: Any = "uniform", *, max_rounds: int = MAX_ROUNDS.default, seed: int = 0
+    world: AnyWorld,
+    policy: Any = "uniform",
+    *,
+    max_rounds: int = MAX_ROUNDS.default,
+    seed: int = 0,
+    tolerance: float | None = None,
+    max_sweeps: int | None = None,
+    in_place: bool = False,
 ) -> Plan:
-    """Policy iteration, from the given policy."""
-    world = as_world(world)
-    start = policy_table(world, policy, seed)
-    rounds = dynamic_programming.policy_iteration(PolicyImprovement(world.model), start)
+    """Policy iteration, from the given policy.
+
+    Evaluation is exact. Given any of the last three settings, it is by sweeps instead.
+    """
+    world, sweeps = as_world(world), list[int]()
+    start, steps = policy_table(world, policy, seed), PolicyImprovement(world.model)
+    if IN_PLACE.check(in_place) or (tolerance, max_sweeps) != (None, None):
+        tolerance = TOLERANCE.check(TOLERANCE.default if tolerance is None else tolerance)
+        cap = replace(MAX_SWEEPS, low=1).check(
+            MAX_SWEEPS.default if max_sweeps is None else max_sweeps
+        )
+        steps = SweptImprovement(world.model, in_place, tolerance, cap)
+        sweeps = steps.counts
+    rounds = dynamic_programming.policy_iteration(steps, start)
     history, policies = [], []
     for table, (exact, greedy) in islice(rounds, MAX_ROUNDS.check(max_rounds)):  # noqa: B007
         history.append(exact.values)
@@ -151,7 +202,7 @@ def policy_iteration(
     if converged:
         check_precision(world.model, exact.values)
     last = Tables.exact(world, table, exact, greedy | policies[-1] if converged else None)
-    return Plan(world, last, history, converged, round_policies=tuple(policies))
+    return Plan(world, last, history, converged, in_place, tuple(policies), sweeps[: len(policies)])
 
 
 def swept(

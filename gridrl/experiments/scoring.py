@@ -81,6 +81,20 @@ class Scorer:
         errors = shot.values[counted] - exact.by_state.values[counted]
         return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
 
+    def start_error(self, shot: Snapshot) -> float:
+        """The square of how far the start's estimate is from its exact value."""
+        estimate = np.array(shot.world.model.start_value(shot.values))
+        return float(difference(estimate, np.array(self._aim(shot.world).exact.start_value)) ** 2)
+
+    def best_openings(self) -> Array:
+        """For each episode, whether its first action was optimal. NaN if the map changes."""
+        run, (s, a) = self.run, self.run.openings.T
+        if self.predicts or run.first_world.changes_at:
+            return np.full(len(s), np.nan)
+        allowed, best = run.world.model.allowed, self._aim(run.world).exact.by_state.arrows
+        first = np.append(0, allowed.sum(axis=1).cumsum())
+        return best[allowed][first[s] + a].astype(float)
+
     def weighted_error(self, shot: Snapshot) -> float:
         """A prediction's error, weighted by the policy's visits as `linear_fit`'s is."""
         exact = self.exact(shot.world).by_state

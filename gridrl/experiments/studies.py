@@ -61,7 +61,9 @@ def _measures(trial: Trial, average: bool) -> list[float]:
 
     exact = over_episodes("policy_value"), over_episodes("value_error")
     means = trial.total_return / trial.episodes, trial.steps / trial.episodes
-    return [*means, *exact, trial.total_return]
+    episodes, *_, shares = trial.curves["best_action"]
+    best = np.diff(episodes, prepend=0) @ shares / trial.episodes
+    return [*means, *exact, trial.total_return, best, over_episodes("start_error")]
 
 
 def _with_values(entries: list[Entry], parameter: str, values: Sequence[float]) -> list[Entry]:
@@ -114,7 +116,7 @@ def study(
 ) -> Study:
     """Compare the entries at each value of one setting. Entries that lack it are left out.
 
-    Return and steps are means over all episodes. Policy value and value error are the final ones,
+    Return, steps and best action are means over all episodes. The exact measures are the last,
     or with `average` means over the episodes too. `lines={"n": [1, 4]}` makes an entry, and so a
     curve, for each value of a second setting.
     """

@@ -44,6 +44,7 @@ class Run(Result):
     last_rewards: set[float]  # of the steps that ended an episode
     returns: Array  # an episode's undiscounted sum of rewards
     steps: Array
+    openings: Array  # (episode, 2): its first state's number, and its first action's place there
     changes: Array  # an episode's largest single update
     cut: Array  # True where the step cap truncated the episode
     snapshots: list[Snapshot]
@@ -190,6 +191,7 @@ def run_of(setup: Setup, snapshots: int = 0, algorithm: str | Learner | None = N
         last_rewards=experience.last_rewards,
         returns=np.array(experience.returns),
         steps=np.array(experience.steps),
+        openings=np.reshape(experience.openings, (-1, 2)),
         changes=np.array(agent.changes),
         cut=np.array(experience.truncated),
         snapshots=[*kept, last],

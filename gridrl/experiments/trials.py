@@ -47,6 +47,7 @@ class Trial:
     diverged: bool
     changed: bool  # True if it ended after its world's change
     late_return: float  # over the last fifth of the episodes
+    late_best: float  # the share of those that began with an optimal action
     steps: int
     work: int  # steps, updates and exact evaluations
     result: Result | None  # what the run ended with, if that was kept
@@ -136,6 +137,8 @@ def run_trial(
     measured: dict[str, tuple[Any, Any]] = {
         "policy_value": (checked, list(map(scorer.policy_value, run.snapshots))),
         "value_error": (checked, list(map(scorer.value_error, run.snapshots))),
+        "start_error": (checked, list(map(scorer.start_error, run.snapshots))),
+        "best_action": binned(best_openings := scorer.best_openings(), CURVE_POINTS),
         "return": binned(run.returns, CURVE_POINTS),
         "steps": binned(run.steps, CURVE_POINTS),
         "cumulative_reward": (spaced, np.append(0, run.returns.cumsum())[spaced]),
@@ -150,6 +153,7 @@ def run_trial(
         diverged=run.diverged,
         changed=run.changed,
         late_return=float(run.returns[len(run.returns) * 4 // 5 :].mean()),
+        late_best=float(best_openings[len(run.returns) * 4 // 5 :].mean()),
         steps=int(steps_by[-1]),
         work=run.work + scorer.work,
         result=run.alone() if keep_result else None,

@@ -57,9 +57,11 @@ class PlanRequest(NamedTuple):
 
     @classmethod
     def of(cls, world: AnyWorld, view: PlanningView, method: str | None = None) -> "PlanRequest":
+        """Given a method, it is in its plain form."""
+        by_sweeps = not method and view.method == "policy_iteration" and view.by_sweeps
         method = method or view.method
         values = view.plain | {"policy": fitting_policy(view.policy, world)}
-        settings = {name: values[name] for name in METHODS[method].settings}
+        settings = {name: values[name] for name in METHODS[method].settings + _SWEEPING * by_sweeps}
         return cls(in_phase(view.phase, world), method, settings)
 
     def plan(self, **changes: Any) -> Plan:

@@ -103,6 +103,9 @@ class PlanningView(View):
         )
     )
     phase = Setting[str](_PHASE)
+    by_sweeps = Setting[bool](
+        Flag("", "Evaluate by sweeps", False, "As the book does. Off, it is a linear solve.")
+    )
     in_place = Setting[bool](IN_PLACE)
     tolerance = Setting[float](TOLERANCE)
     max_sweeps = Setting[int](replace(MAX_SWEEPS, default=1000, low=1))

@@ -126,9 +126,8 @@ class Settings(Section):
         self.compare.total_steps = suited.get("total_steps")
         self.compare.max_steps = suited.get("max_steps", usual.max_steps)
         self.compare.seeds = PRESETS[preset].seeds
-        if PRESETS[
-            preset
-        ].world.changes_at:  # its story is in the curves, which then suit themselves
+        # Its story is in the curves, which then suit themselves.
+        if PRESETS[preset].world.changes_at or PRESETS[preset].entries:
             self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
 
     def switch(self, chosen: Chosen, algorithm: str) -> None:

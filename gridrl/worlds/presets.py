@@ -326,9 +326,10 @@ PRESETS = {
         "Gambler",
         _BOOK + "Example 4.3",
         Gambler(),
-        training={"episodes": 20_000, "max_steps": 200},
+        training={"episodes": 50_000, "max_steps": 200},
         learners=("mc_control", "q_learning"),
-        seeds=5,
+        exceptions={"q_learning": {"epsilon": 1.0}},  # or it settles on tiny stakes
+        seeds=3,
     ),
     "car-rental": Preset(
         "Car rental",

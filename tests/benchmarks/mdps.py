@@ -1,6 +1,7 @@
 """MDPs that are no grids: `solve` beside the fastest method of QuantEcon's DiscreteDP"""
 
 from functools import partial
+from random import random
 
 import gymnasium
 import numpy as np
@@ -30,6 +31,10 @@ def dense(size, actions=5):
 def discrete_dp(world):
     """In state-action pairs, with one more state for the end. A full matrix is given as one."""
     model = world.model
+    if not (model.can_end or hasattr(model, "pairs")):  # car rental shares its odds
+        s, a = np.nonzero(model.allowed)
+        P = model.probabilities[model.next_states[a, s]]
+        return DiscreteDP(model.rewards[a, s], P, world.gamma, s, a)
     source, target, probability, reward = model.listed()
     pairs, pair = np.unique(np.append(source, model.allowed.size), return_inverse=True)
     probability = np.append(probability, 1)
@@ -53,7 +58,9 @@ def measure(label, world):
     }
     best = {name: min(timed(method)[0] for _ in range(2)) for name, method in methods.items()}
     ours = partial(solved_afresh, world)
-    assert np.allclose(ours().by_state.values, dp.policy_iteration().v[:-1], atol=1e-6)
+    assert np.allclose(
+        ours().by_state.values, dp.policy_iteration().v[: world.model.n_states], atol=1e-6
+    )
     for name in dict.fromkeys([min(best, key=best.get), "policy iteration"]):
         mine, other, ratio = interleaved(
             lambda: timed(ours)[0], lambda name=name: timed(methods[name])[0], repeats=9
@@ -68,4 +75,5 @@ def main():
     measure("rainy Taxi", gridrl.from_gymnasium(gymnasium.make("Taxi-v4", is_rainy=True)))
     for gamma in (0.9, 0.99):
         measure(f"forest, gamma {gamma}", forest(10_000, gamma=gamma))
+    measure("car rental", gridrl.preset("car-rental").replace(cost=1 + 2 * random()))
     measure("dense, 400 states", dense(400))

@@ -31,7 +31,8 @@ def released(name):
 
 def example(ask):
     """A question of this kind. Those that are newer than the links are put on one of theirs."""
-    question, settings = released(ask if ask in RELEASED else "visits")
+    stand_in = "iterations" if ask == "sweeps" else "visits"
+    question, settings = released(ask if ask in RELEASED else stand_in)
     if ask not in RELEASED:
         question.ask, question.cell, question.next_cell = ask, (0, 0), (0, 0)
     return question, settings

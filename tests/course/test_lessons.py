@@ -10,7 +10,7 @@ from pytest import approx
 import gridrl
 from gridrl.course.lessons import LESSONS
 from gridrl.experiments.replay import Skip
-from gridrl.settings.requests import comparison_of, training_of
+from gridrl.settings.requests import PlanRequest, comparison_of, training_of
 from gridrl.ui.panels.planning.trying import GAMMAS
 from gridrl.worlds import walking
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
@@ -144,6 +144,45 @@ def _(settings, world):
     sweeps = [gridrl.value_iteration(each).iterations for each in worlds]
     assert sweeps == sorted(sweeps) and 10 <= sweeps[0] < 100 and 200 <= sweeps[-1] < 1000
     assert max(gridrl.policy_iteration(each).iterations for each in worlds) < 10
+
+
+@claim("gambler")
+def _(settings, world):
+    assert PlanRequest.of(world, settings.planning).exact().table().action[64] == "11/14/36"
+
+
+@claim("car-rental")
+def _(settings, world):
+    plan = PlanRequest.of(world, settings.planning).plan()
+    assert plan.iterations == 5 and plan.table().action[20, 0] == "5"
+
+
+@claim("mouse")
+def _(settings, world):
+    actions = gridrl.solve(world).table().action
+    assert (actions["(0, 2)"], actions["(0, 2) taken"]) == ("left", "down")
+
+
+@statistical_claim("bandit")
+def _(settings, world):
+    greedy, explorer, *others = compared(settings).summary.late_return
+    assert greedy < 1.25 < explorer < min(others) and max(others) < 1.55
+
+
+@statistical_claim("blackjack")
+def _(settings, world):
+    exact = gridrl.evaluate(world, "stick on 20").values
+    for episodes, low, high in (10_000, 0.14, 0.26), (500_000, 0, 0.04):
+        errors = trained(settings, "monte_carlo", episodes=episodes).values - exact
+        assert low < np.sqrt(np.mean(errors**2)) < high
+        assert errors[1::2].std() > 1.5 * errors[::2].std()
+
+
+@statistical_claim("one-hand")
+def _(settings, world):
+    curves = compared(settings).curves("start_error").groupby("entry")["mean"]
+    assert curves.max().iloc[0] > 1 > curves.max().iloc[1]
+    assert curves.last().tolist() == approx([0.01, 0.01], abs=0.005)
 
 
 @claim("blindfold")
@@ -366,6 +405,12 @@ ANSWERS = {
     "student": "9.4",
     "robot": {"gamma": 0.5},
     "counting": "3/4",
+    "gambler": "0.16",
+    "car-rental": "5",
+    "mouse": "10.801",
+    "bandit": "1",
+    "blackjack": "1/13",
+    "one-hand": "4/13",
     "spread": "14",
     "flips": {"step_reward": -0.01},
     "editions": "0.752",

@@ -138,3 +138,38 @@ def test_flips_agree_with_a_scan(name, rule, low):
         interval = found.intervals[np.searchsorted(found.points, value)]
         arrows = gridrl.solve(world.replace(**{rule: value})).arrows
         assert np.array_equal(interval.optimum.arrows, arrows), value
+
+
+def book_policy_iteration(world, theta, most):
+    """Section 4.3's box, from each state's first action. Returns V and each round's sweeps."""
+    states, counts = world.nonterminal, []
+    V, pi = dict.fromkeys([*states, None], 0.0), dict.fromkeys(states, 0)
+
+    def q(s, a):
+        return sum(p * (r + world.gamma * V[to]) for p, _, r, to in world.transitions(s, a))
+
+    while True:
+        delta, sweeps = np.inf, 0
+        while delta > theta and sweeps < most:
+            before, sweeps = dict(V), sweeps + 1
+            for s in states:
+                V[s] = q(s, pi[s])
+            delta = max(abs(V[s] - before[s]) for s in states)
+        counts.append(sweeps)
+        old = dict(pi)
+        for s in states:
+            best = max(range(len(world.actions)), key=lambda a, s=s: q(s, a))
+            pi[s] = best if q(s, best) > q(s, pi[s]) + 1e-13 else pi[s]
+        if pi == old and delta <= theta:
+            return [V[s] for s in states], counts
+
+
+@pytest.mark.parametrize(("theta", "most"), [(1e-2, 2000), (1e-6, 2000), (1e-4, 3), (1e-4, 1)])
+@pytest.mark.parametrize("name", ["berkeley-book", "berkeley-discount", "racing-car"])
+def test_policy_iteration_by_sweeps_is_the_books_box(name, theta, most):
+    world = gridrl.preset(name)
+    sweeping = {"tolerance": theta, "max_sweeps": most, "in_place": True}
+    plan = gridrl.policy_iteration(world, world.actions[0], **sweeping)
+    values, counts = book_policy_iteration(world, theta, most)
+    assert plan.sweeps == counts and plan.by_state.values == pytest.approx(values)
+    assert plan.converged and plan.errors[-1] < 20 * theta

@@ -143,6 +143,7 @@ PLANS = [
     {"method": "value_iteration", "max_sweeps": 2},
     {"method": "value_iteration", "tolerance": 0.3, "in_place": True},
     {"method": "policy_iteration", "policy": "left"},
+    {"method": "policy_iteration", "by_sweeps": True, "max_sweeps": 3},
     {"method": "evaluation", "max_sweeps": 2, "in_place": True},
     {"method": "evaluation", "policy": "left", "max_sweeps": 30},
 ]
@@ -163,7 +164,7 @@ def test_iterate(view_of, world, plan):
 
 
 @pytest.mark.parametrize("sweep", [None, 3])
-@pytest.mark.parametrize("plan", PLANS[1:5], ids=str)
+@pytest.mark.parametrize("plan", PLANS[1:6], ids=str)
 def test_backup(view_of, plan, sweep):
     view = view_of("planning", on(AIMA, "planning", tab="backup", sweep=sweep, cell=(1, 2), **plan))
     assert_one_story(view, "backup", "Q")

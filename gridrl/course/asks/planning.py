@@ -4,6 +4,7 @@ import numpy as np
 
 from gridrl.course.asks import ANY, Quantity, ask
 from gridrl.course.source import Source, finished
+from gridrl.errors import GridRLError
 from gridrl.settings.requests import FlipsRequest, PlanRequest, played_episode
 from gridrl.wording import counted, number
 from gridrl.worlds.base import State
@@ -46,6 +47,19 @@ def _iterations(request: PlanRequest) -> float:
 def iterations(of: Source) -> Quantity:
     unit = "rounds" if of.plan.method == "policy_iteration" else "sweeps"
     return Quantity(f"The number of {unit} to converge", lambda: of.planned(_iterations))
+
+
+def _sweeps(request: PlanRequest) -> float:
+    plan = request.plan()
+    made = sum(plan.sweeps) if plan.round_policies else plan.iterations
+    return made if plan.converged else np.inf
+
+
+@ask("The sweeps of all rounds", "number", ["planning"])
+def sweeps(of: Source) -> Quantity:
+    if "max_sweeps" not in of.plan.settings:
+        raise GridRLError("A linear solve makes no sweeps. Switch on Evaluate by sweeps.")
+    return Quantity("The number of sweeps in all to converge", lambda: of.planned(_sweeps))
 
 
 def _first_change(request: PlanRequest, s: int) -> float:

@@ -44,7 +44,7 @@ def plan_box(request: PlanRequest, shown: Shown) -> None:
     """A method that sweeps can also be held to any one sweep."""
     for _ in show.folded(LABEL, "iterate.check"):
         sweep = None
-        if "max_sweeps" in request.settings:
+        if request.method != "policy_iteration":
             sweep = st.number_input(
                 "After sweep",
                 min_value=0,

@@ -29,6 +29,9 @@ class Means(Text):
             raise self.refuse(value, f"2 to {MOST_ARMS} numbers, such as 0.2, -0.8, 1.5")
         return ", ".join(f"{_MEAN.check(mean):.12g}" for mean in means)
 
+    def describe(self, value: Any) -> str:
+        return counted(value.count(",") + 1, "arm")
+
 
 _MEAN = reward_parameter("An arm's mean", "")
 MEANS = Means(

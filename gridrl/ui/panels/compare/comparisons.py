@@ -8,7 +8,7 @@ import numpy as np
 
 from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.batches import KEPT_SEEDS, Batch
-from gridrl.experiments.comparing import MEASURE, Comparison, planned_comparison
+from gridrl.experiments.comparing import ERRORS, MEASURE, Comparison, planned_comparison
 from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.settings.learners import SHARED
 from gridrl.settings.requests import comparison_of
@@ -107,7 +107,7 @@ def compare_summary(request: CompareRequest) -> CompareSummary:
         if all(settings.get(name, ...) == value for settings in stated)
     }
     caption = settings_caption(first.learner, common).replace("seed ", "first seed ")
-    measures = list(offered_measures(result.entries))
+    measures = list(offered_measures(result.world, result.entries))
     if result.by_steps and "cumulative_reward" in measures:
         clearest = "cumulative_reward"
     else:
@@ -131,14 +131,15 @@ def typical_seed(result: Comparison) -> int:
     return result.trials[0][misfits.index(min(misfits[:KEPT_SEEDS]))].seed
 
 
-def offered_measures(entries: list[Entry]) -> dict[str, str]:
-    """Predictions have only their error. REINFORCE without a baseline has no values to err in."""
+def offered_measures(world: AnyWorld, entries: list[Entry]) -> dict[str, str]:
+    """Predictions have only their errors. REINFORCE without a baseline has no values to err in."""
     if all(entry.learner.predicts for entry in entries):
-        return {"value_error": MEASURE.options["value_error"]}
-    measures = dict(MEASURE.options)
+        return {name: MEASURE.options[name] for name in ERRORS}
+    # With one state an episode's length says nothing, and its first action everything.
+    idle = {"start_error", "steps" if world.model.n_states == 1 else "best_action"}
     if all(entry.settings.get("baseline") is False for entry in entries):
-        del measures["value_error"]
-    return measures
+        idle.add("value_error")
+    return {name: label for name, label in MEASURE.options.items() if name not in idle}
 
 
 def _table(result: Comparison) -> str:
@@ -175,11 +176,12 @@ def _table(result: Comparison) -> str:
 
 def measure_control(found: CompareSummary, view: CompareView) -> str:
     offered = {name: MEASURE.options[name] for name in found.measures}
-    if len(offered) == 1:
-        return found.measures[0]
     return among(view, CompareView.measure, offered, "buttons", usual=found.clearest)
 
 
 def fairness_note(found: CompareSummary, measure: str) -> None:
-    if measure in ("return", "steps", "cumulative_reward") and not found.explore_alike:
+    if (
+        measure in ("return", "steps", "cumulative_reward", "best_action")
+        and not found.explore_alike
+    ):
         show.footnote("These entries explore in different ways, which shows in this measure.")

@@ -110,13 +110,13 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         layer = "values"
-        if len(found.measures) > 1:
+        if "policy_value" in found.measures:
             layer = among(view, CompareView.layer, LAYERS, "buttons", usual="values")
         st.markdown("Seed")
         seeds = first, first + found.seeds - 1
         look: dict[str, Any] = {"width": 120, "label_visibility": "collapsed"}
         seed = within(view, CompareView.shown_seed, *seeds, found.typical_seed, **look)
-        if len(found.measures) > 1:
+        if "policy_value" in found.measures:
             st.caption(KEY, width="content")
     holding = request
     if seed - first >= KEPT_SEEDS:

@@ -9,6 +9,7 @@ from gridrl.charts import curves
 from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError
 from gridrl.experiments.batches import Batch
+from gridrl.experiments.comparing import ERRORS
 from gridrl.experiments.studies import Study, planned_study
 from gridrl.experiments.trials import Entry, make_entries
 from gridrl.parameters import Number
@@ -119,9 +120,9 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         second, second_text = _setting_and_values(
             view, CompareView.second, CompareView.second_values, others, {"": "Entry"}
         )
-        measures = offered_measures(_taking(entries, second or name))
+        measures = offered_measures(request.world, _taking(entries, second or name))
         measure = among(view, CompareView.measure, measures, width=MENU_WIDTH)
-        average = measure in ("policy_value", "value_error") and control(view, CompareView.average)
+        average = measure in ("policy_value", *ERRORS) and control(view, CompareView.average)
     lines = {second: _values(others[second], second_text)} if second else {}
     varied = Varied(name, _values(offered[name], text), lines)
     with top:

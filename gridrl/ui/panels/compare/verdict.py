@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from gridrl.experiments.comparing import Comparison
+from gridrl.experiments.comparing import ERRORS, Comparison
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import policy_kind
@@ -38,6 +38,12 @@ def verdict(result: Comparison, measure: str | None = None) -> str:
     wins: list[str] = []
     if len({entry.settings.get("policy") for entry in entries}) > 1:
         otherwise = "these entries estimate different values, so they are not ranked"
+    elif measure == "start_error":
+        wins = win(measure, "ends with the least squared error at the start", True)
+        otherwise = f"the mean squared error at the start is {spread(measure)}{last(measure, True)}"
+    elif measure == "best_action":
+        wins = win(measure, "takes a best action most often late in training")
+        otherwise = f"the late share of best actions is {spread(measure)}{last(measure)}"
     elif measure == "value_error" and table.value_error.isna().any():
         otherwise = "the RMS error is not defined for every entry, so they are not ranked"
     elif entries[0].learner.predicts or measure == "value_error":
@@ -108,7 +114,7 @@ def _diverging(result: Comparison) -> str:
 
 def study_verdict(result: Study, measure: str) -> str:
     rows = result.table[result.table.measure == measure]
-    lower = measure in ("steps", "value_error")
+    lower = measure in ("steps", *ERRORS)
     end = "lowest" if lower else "highest"
     # A mean that lacks some runs, or has some that were cut short, is no match for a whole one.
     whole = rows[rows["mean"].notna() & (rows.left_out == 0) & (rows.diverged == 0)]

@@ -8,6 +8,7 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.charts.palette import LegendEntry
 from gridrl.experiments.solving import solve
+from gridrl.mdp.model import MOST_LISTED
 from gridrl.ui import show, snippets
 from gridrl.ui.server.cache import cached
 from gridrl.worlds.base import AnyWorld, State
@@ -31,6 +32,11 @@ def legend_html(world: AnyWorld) -> str:
     return f'<div class="legend">{"".join(map(_line, grids.legend(world)))}</div>'
 
 
+def is_listed(world: AnyWorld) -> bool:
+    """Whether its table is small enough to make."""
+    return world.model.n_outcomes <= MOST_LISTED
+
+
 def exports(world: AnyWorld) -> show.Exports:
     code = snippets.snippet(world, snippets.printed(values="gridrl.solve(world).values"))
-    return show.Exports(code, {"Model": world.table})
+    return show.Exports(code, {"Model": world.table} if is_listed(world) else {})

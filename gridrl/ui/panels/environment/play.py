@@ -1,6 +1,7 @@
 """Play: the world, with an agent that you or a policy drive."""
 
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import streamlit as st
@@ -36,6 +37,7 @@ from gridrl.worlds.walking import (
 WELCOME = (
     "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
 )
+FEW_STATES = 12
 WELCOME_HEIGHT = 46
 _figure = show.cached_figure(grids.path)
 
@@ -53,7 +55,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         by_hand = control(view, EnvironmentView.driver, "buttons") == "you"
         moves, at = _by_hand(world, view) if by_hand else _by_policy(world, view)
         blind = by_hand and view.blindfold
-        sentence = _sentence(world, moves, by_hand, blind)
+        sentence = _sentence(world, moves, at, by_hand, blind)
         if moves and st.context.is_embedded:  # a slide has no headline to give the return
             st.markdown(sentence)
         if not blind:
@@ -61,7 +63,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
     with top:
         show.headline(sentence, partial(_exports, world, moves))
     episode = last_episode(moves)
-    figure = _figure(world, moves if blind else episode, at, blind)
+    figure = _figure(world, moves if blind or world.model.n_states == 1 else episode, at, blind)
     show.chart(figure, left, spare=WELCOME_HEIGHT * welcome)
     if not blind:
         preset = session.settings.preset
@@ -108,31 +110,48 @@ def _exports(world: AnyWorld, moves: list[Move]) -> show.Exports:
     return show.Exports(snippet, {**tables, **walk})
 
 
-def _sentence(world: AnyWorld, moves: list[Move], by_hand: bool, blind: bool) -> str:
+def _where(world: AnyWorld, at: State) -> str:
+    """Among many named states, the picture alone does not tell which one the agent is in."""
+    if world.layout.shape or len(world.places) <= FEW_STATES:
+        return ""
+    return f" You are now at **{show.plain(world.name(at))}**."
+
+
+def _sentence(world: AnyWorld, moves: list[Move], at: State, by_hand: bool, blind: bool) -> str:
     if not moves:
         known = show.plain(world.describe()) + " You drive on the first map." * bool(
             world.changes_at
         )
         if blind:
             known = "You know what a learner does: where you are, and each reward."
-        return f"{known} **{world.prompt}**"
+        return f"{known}{_where(world, at)} **{world.prompt}**"
     episode = last_episode(moves)
     earned = number(running_returns([move.reward for move in episode], world.gamma)[-1])
     steps, last = counted(len(episode), "step"), episode[-1]
+    if world.model.n_states == 1 and by_hand and last.next_state is None:
+        paid = [move.reward for move in moves if move.action == last.action]
+        return (
+            f"You chose {show.plain(last.action)}, which paid **{number(last.reward, 3)}**. It has "
+            f"averaged **{number(fmean(paid), 3)}** in {counted(len(paid), 'turn')}. All your "
+            f"choices have averaged {number(fmean(move.reward for move in moves), 3)}."
+        )
     if last.next_state is not None and by_hand:
         slipped = last.direction != last.action and not blind
         slip = f" and slipped {last.direction}" if slipped else ""
         full = f" That is the limit of {MAX_DRIVE} moves." if len(moves) >= MAX_DRIVE else ""
         reward = number(last.reward, sign="+")
         chose = f"You chose {show.plain(last.action)}{slip}, for a reward of {reward}."
-        return f"{chose} After **{steps}**, your return is **{earned}**.{full}"
+        return f"{chose}{_where(world, at)} After **{steps}**, your return is **{earned}**.{full}"
     how = "ended" if last.next_state is None else "was truncated"
     whose = "Your" if by_hand else "Its"
     sentence = f"The episode {how} after **{steps}**. {whose} return is **{earned}**"
     if blind:
         return f"{sentence}."
     best = number(_best_return(world, episode[0].state))
-    return f"{sentence}, and the optimal policy's expected return is **{best}**."
+    return (
+        f"{sentence}, and the optimal policy's expected return is **{best}**."
+        + _where(world, at) * by_hand
+    )
 
 
 @cached

@@ -8,7 +8,7 @@ import streamlit as st
 from gridrl.errors import GridRLError
 from gridrl.reading import MAX_CHARACTERS
 from gridrl.settings.views import EnvironmentView
-from gridrl.settings.worlds import fitting_the_app
+from gridrl.settings.worlds import LIMITS, fitting_the_app
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.panels import typed_table
@@ -16,7 +16,7 @@ from gridrl.ui.panels.environment import legend
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.tables.rows import COLUMNS
+from gridrl.worlds.tables.rows import COLUMNS, DEVIATION
 from gridrl.worlds.tables.text import entries_in, rows_in, text_of_rows
 from gridrl.worlds.tables.world import MDP
 
@@ -53,6 +53,8 @@ def _store(session: Session, text: str) -> None:
 def sentence(session: Session, view: EnvironmentView) -> str:
     """A problem is told here, where it cannot move the table."""
     world = session.settings.world
+    if world.model.n_outcomes > LIMITS["rows"]:
+        return "Its table is too long to type in. Change its rules in the sidebar."
     if view.draft and (problem := _problem(world, view.draft)):
         return f":red[**Not used yet.**] {show.plain(problem)}"
     endings = world.list_of([place for place in world.places if place not in world.index])
@@ -62,12 +64,16 @@ def sentence(session: Session, view: EnvironmentView) -> str:
 
 def panel(session: Session, view: EnvironmentView, spare: int) -> None:
     world, store = session.settings.world, partial(_store, session)
+    if world.model.n_outcomes > LIMITS["rows"]:
+        show.chart(legend.canvas(world), spare=spare)
+        return
     text = view.draft or _text_of(world)
     left, right = st.container(key="table").columns(2, gap="small")
     with left:
         if view.tool == "text":
             typed_table.text_box("map_text.table", "Table", text, store, MAX_CHARACTERS, HEIGHT)
         else:
-            typed_table.editor("mdp", text, COLUMNS, entries_in, store, HEIGHT)
+            columns = (*COLUMNS, DEVIATION) if DEVIATION in text.partition("\n")[0] else COLUMNS
+            typed_table.editor("mdp", text, columns, entries_in, store, HEIGHT)
         control(view, EnvironmentView.overlay)
     show.chart(legend.canvas(world, view.overlay), right, spare=spare)

@@ -12,6 +12,7 @@ from gridrl.ui.panels.environment import legend
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
 
+MOST_LINES = 10
 _figure = show.cached_figure(grids.landings)
 
 
@@ -22,12 +23,16 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
         action = picking.action_control(view, EnvironmentView.action, world, state)
         rows = world.transitions(state, world.action_names.index(action))
         lines = ["| Next state | Probability | Reward |", "|:-|-:|-:|"]
-        for row in rows:
+        for row in rows[:MOST_LINES]:
             lands = world.name(row.next_state)
             if row.arrival not in (row.next_state, state, None):
                 lands = f"{world.name(row.arrival)}, then {lands}"
             reward = number(row.reward, sign="+")
             lines.append(f"| {show.plain(lands)} | {number(row.probability)} | {reward} |")
+        if rest := rows[MOST_LINES:]:
+            lines.append(
+                f"| {len(rest):,} more | {number(sum(row.probability for row in rest))} | |"
+            )
         st.markdown("\n".join(lines))
     with top:
         reward = number(sum(row.probability * row.reward for row in rows))
@@ -42,7 +47,7 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
         figure = _figure(world, state, world.action_names.index(action))
         picking.state_picker(view, figure, world, EnvironmentView.action)
     notes.one_map_footnote(world)
-    for _ in show.folded("The whole model", "environment.model"):
+    for _ in show.folded("The whole model", "environment.model") if legend.is_listed(world) else ():
         table = world.table()
         if "cell" in table:  # it has numbers too
             names = {"cell": "state", "move": "action", "next_cell": "next state"}

@@ -27,6 +27,7 @@ from gridrl.worlds.base import AnyWorld
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
 DOWNLOAD_STEPS = 100_000
+MANY_EPISODES = 100_000
 USUAL_STEPS = 20  # in an episode
 
 
@@ -49,6 +50,8 @@ class RunRequest(NamedTuple):
         likely_steps = steps or USUAL_STEPS * self.settings["episodes"]
         light = likely_steps <= jobs.LIGHT_STEPS and world.model.n_states <= jobs.LARGE_STATES
         early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
+        if self.settings["episodes"] > MANY_EPISODES and not steps:
+            jobs.current().take_turn()  # its record of every episode takes tens of megabytes
         run = jobs.current().call(
             key_of(train, self),
             partial(task, budget=self.budget),

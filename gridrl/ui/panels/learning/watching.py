@@ -52,8 +52,10 @@ EVALUATED = "gridrl.evaluate(run.world, run.policy)"
 def _offered(request: RunRequest, view: LearningView) -> dict[str, str]:
     """The views that apply to this learner."""
     learner, linear = request.learner, is_linear(request.settings)
+    learns_q = not (learner.predicts or learner.learns_policy)
     applies = {
-        "q": not (learner.predicts or learner.learns_policy),
+        "values": not (learns_q and request.world.model.n_states == 1),  # Q is then the story
+        "q": learns_q,
         "two_epsilons": "epsilon" in in_effect(learner, request.settings)
         and view.source != "given",
         "model": learner is adp_prediction,

@@ -11,7 +11,6 @@ import streamlit as st
 from gridrl.charts import grids
 from gridrl.exact.chains import Chain
 from gridrl.exact.operators import greedy_on
-from gridrl.exact.optimum import PolicyImprovement
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result, Tables
 from gridrl.experiments.tables import q_frame, values_frame
@@ -28,6 +27,7 @@ from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 SMALL_SYSTEM = 25  # states
+MOST_TERMS = 9
 STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
 After = Ready[Callable[[], Result]]  # gives the result after the chosen sweep
 
@@ -51,9 +51,10 @@ def _backup(request: PlanRequest, after: After, state: State, sweep: int | None)
         return Backup(result, "Exact values", result.by_state.arrows[s], code)
     policy = result.by_state.policy
     if result.round_policies:
-        best = PolicyImprovement(model).evaluate(policy).greedy[s]
+        V = result.by_state.values
+        greedy = greedy_on(model, V) if result.sweeps else world.by_state(result.greedy)
         code = [f"result = {plans.call(request, max_rounds=result.iterations)}", whole]
-        return Backup(result.alone(), f"Values of round {result.iterations}", best, code)
+        return Backup(result.alone(), f"Values of round {result.iterations}", greedy[s], code)
     V, updated = result.state_history[-2:]
     title = f"Values after sweep {sweep - 1:,}"
     code = [f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}"]
@@ -116,7 +117,8 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
     show.chart(bars, bars_place)
     with left:
         picking.state_picker(view, grid, world, PlanningView.expanded)
-    in_effect = {name: value for name, value in request.settings.items() if name not in STOPPING}
+    idle = () if request.method == "policy_iteration" else STOPPING
+    in_effect = {name: value for name, value in request.settings.items() if name not in idle}
     notes.one_map_footnote(world, request._replace(settings=in_effect).caption())
     if request.method != "evaluation":
         return
@@ -137,6 +139,7 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
         )
         with np.errstate(invalid="ignore"):
             total = policy[policy > 0] @ q[policy > 0]
+        terms = terms if np.count_nonzero(policy) <= MOST_TERMS else "their mean"
         return (
             f"The backup of **{name}** averages its action values under the policy: {terms} = "
             f"**{fixed(total, max(digits, 2))}**."
@@ -152,11 +155,15 @@ def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
 def _working(result: Result, state: State, action: int) -> str:
     world, digits = result.world, _decimals(result)
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
-    for probability, arrival, reward, to in world.transitions(state, action):
+    rows = world.transitions(state, action)
+    for probability, arrival, reward, to in rows[:MOST_TERMS]:
         name = show.plain(world.name(world.ending(arrival) if to is None else to))
         value = 0.0 if to is None else result.by_state.values[world.index[to]]
         future = f"{world.gamma:.12g} × {_term(value, digits)}"
         lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
+    if rest := rows[MOST_TERMS:]:
+        share = number(sum(row.probability for row in rest))
+        lines.append(f"| {len(rest):,} more | with a probability of {share} in all |")
     total = fixed(result.by_state.q[world.index[state], action], digits)
     return "\n".join(
         [*lines, f"| **Sum** | **Q({show.plain(world.action_names[action])}) = {total}** |"]

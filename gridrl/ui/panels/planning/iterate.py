@@ -31,7 +31,7 @@ def _content(request: PlanRequest, ready: Ready[Callable[[], tuple[Plan, Result]
     plan, exact = ready.result()
     figures = playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))
     lines = [f"plan = {plans.call(request)}", f"exact = {plans.exact_call(request)}"]
-    lines.append("print(plan.iterations, plan.errors[-1], exact.start_value)")
+    lines.append("print(plan.iterations, sum(plan.sweeps), plan.errors[-1], exact.start_value)")
     if plan.fixed_policy:
         greedy = Result(plan.world, exact.by_state._replace(policy=evenly(best_actions(exact))))
         tables = result_tables(greedy) | {"Evaluated policy": partial(policy_frame, exact)}
@@ -57,6 +57,8 @@ def _has_reached(plan: Plan, exact: Result) -> bool:
 
 def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
     effort = counted(plan.iterations, "round" if plan.round_policies else "sweep")
+    if plan.sweeps:
+        effort += f" and {counted(sum(plan.sweeps), 'sweep')}"
     how = f"{'converged' if plan.converged else 'was stopped by the cap'} after **{effort}**"
     if isinf(error := plan.errors[-1]):
         how += ", and can never reach the exact values"

@@ -56,7 +56,8 @@ def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
         policy = among(view, PlanningView.policy, policy_names(world))
         if policy == "random":
             control(view, PlanningView.seed)
-    if "in_place" in method.settings or racing:
+    by_sweeps = view.method == "policy_iteration" and control(view, PlanningView.by_sweeps)
+    if "in_place" in method.settings or racing or by_sweeps:
         control(view, PlanningView.in_place)
         for _ in show.folded("When to stop", "planning.more"):
             control(view, PlanningView.tolerance)
