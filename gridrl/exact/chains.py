@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import spsolve
 
-from gridrl.exact.linear_system import DENSE_STATES, Solver, is_full, solver
+from gridrl.exact.linear_system import Solver, solver
 from gridrl.mdp.model import Array, Model
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
@@ -48,7 +48,7 @@ class Chain:
 
     def visits(self, gamma: float) -> Array:
         """The expected number of visits to each state in an episode, each discounted by γᵗ."""
-        if self.size >= DENSE_STATES and is_full(len(self.source), self.size):
+        if self.model.is_full:
             shape = self.size, self.size + 1
             P = np.bincount(self.source * shape[1] + self.target, self.probability, np.prod(shape))
             return np.linalg.solve(

@@ -65,7 +65,9 @@ def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array |
     )
     if advantages.max() > NEGLIGIBLE:
         return None
-    if gamma < 1:  # a distant reward does not show in the plain values
+    if gamma < 1 and model.is_full:
+        beaten = False
+    elif gamma < 1:  # a distant reward does not show in the plain values
         advantages = Advantages(chain).relative(states, actions, chosen)
         beaten = advantages.max() > NEGLIGIBLE
     else:  # a loop with no reward can be better, although no single action is

@@ -46,15 +46,10 @@ def solver(source: Array, target: Array, probability: Array, leak: Array) -> Sol
     return refined
 
 
-def is_full(entries: int, size: int) -> bool:
-    """Whether a sparse solve would only fill the matrix in."""
-    return 8 * entries > size * size
-
-
 def _factor(source: Array, target: Array, probability: Array, diagonal: Array) -> Solver:
     """LU of the transpose, which needs no pivoting and so keeps exact zeros exact."""
     size = len(diagonal)
-    if size < DENSE_STATES or is_full(len(source), size):
+    if size < DENSE_STATES or 8 * len(source) > size * size:  # a sparse LU would fill in
         edges = np.bincount(source * size + target, probability, size * size).reshape(size, size)
         factors, pivots, _ = lapack.dgetrf((np.diag(diagonal) - edges).T)
         return lambda b: lapack.dgetrs(factors, pivots, b, trans=1)[0]

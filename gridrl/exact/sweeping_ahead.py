@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridrl.exact.linear_system import is_full
 from gridrl.exact.operators import SWEEP_ROUNDING
 from gridrl.mdp.model import Array, Model
 
@@ -25,8 +24,7 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
     """Sweeps until the values settle, or the best actions stop changing."""
     gamma, expected, V = model.gamma, model.expectation(model.gamma), np.append(start, 0.0)
     best = np.zeros(0)
-    is_dear = is_full(model.n_outcomes // model.allowed.shape[1], model.n_states)
-    for last, done in pairwise(LOOKS + MORE_LOOKS * is_dear):
+    for last, done in pairwise(LOOKS + MORE_LOOKS * model.is_full):
         for _ in range(last, done):
             Q = expected(V)
             Q += model.rewards
@@ -38,6 +36,6 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
         if gamma <= HIGHEST_GAMMA and (abs(change - shift) <= SWEEP_ROUNDING * abs(V[:-1])).all():
             return Ahead(V[:-1] + shift * gamma / (1 - gamma), True, done)
         best, earlier = V[:-1] == Q, best
-        if np.array_equal(best, earlier) and not is_dear:
+        if np.array_equal(best, earlier) and not model.is_full:
             break
     return Ahead(V[:-1], False, done)

@@ -30,7 +30,8 @@ def oddities(world: AnyWorld) -> list[str]:
         found.append(
             f"{world.list_of(apart, 4)} {verb} cut off: no way leads there from the start."
         )
-    if pays_for_ever(world.model):
+    # Without an end, discounted rewards that go on for ever are the point, and no oddity.
+    if (world.model.can_end or world.gamma == 1) and pays_for_ever(world.model):
         exact = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
         found.append(f"A reward here can be collected for ever, so {exact}.")
     for later in world.timeline.worlds[1:]:

@@ -11,6 +11,7 @@ from gridrl.agent import Agent
 from gridrl.exact.linear_system import solver
 from gridrl.mdp.sampling import Step
 
+FEW_OUTCOMES = 9  # going through more than these counts as work
 MOST_REWARDS = 16  # that are kept apart for one next state. Further ones are averaged.
 ALWAYS_STOPS = 1e-12  # keeps a loop's value finite at γ = 1
 
@@ -85,6 +86,8 @@ class LearnedModel:
         for times, (_, _, r, s_next) in seen.counts:
             reward += times * r
             ahead += times * value(s_next)
+        if len(seen.counts) > FEW_OUTCOMES:
+            self.budget.spend_overhead(len(seen.counts) // 2)
         return reward / seen.total, ahead / seen.total
 
     def plan(self, s: int, a: int, value: Callable[[int], float]) -> tuple[float, float]:

@@ -76,6 +76,13 @@ class Model(ABC):
         return self.next_states.size
 
     @lazy
+    def is_full(self) -> bool:
+        """Whether it is large, and yet most states are only a step or two apart."""
+        return (
+            self.n_states >= 100 and 8 * self.n_outcomes > int(self.allowed.sum()) * self.n_states
+        )
+
+    @lazy
     def spreads(self) -> list[list[list[float]]] | None:
         """The deviation of each reward in `table`, or None if no reward has one."""
         return None
@@ -186,7 +193,7 @@ class SparseModel(Model):
         """(pair, next state). Where it is fairly full, a plain array multiplies faster."""
         entries = self.probabilities, self.next_states, self._bounds
         matrix = sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
-        return matrix.toarray() if 4 * matrix.nnz > np.prod(matrix.shape) > 10_000 else matrix
+        return matrix.toarray() if self.is_full and self.allowed.mean() > 0.5 else matrix
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
         matrix, pairs = self._matrix, self._pair[:, states]

@@ -7,6 +7,7 @@ PARTS = [
     "learning",
     "planning",
     "mdps",
+    "examples",
     "api",
     "cores",
     "tabs",

@@ -1,5 +1,6 @@
 """Memory: the peak of all processes, under the worst crowds and requests that we know"""
 
+from random import random
 from time import perf_counter
 
 import gridrl
@@ -28,6 +29,22 @@ def wide_study():
     return page, settings
 
 
+def on_example(name, page, **rules):
+    settings = Settings.fresh(name)
+    settings.world = settings.world.replace(**rules)
+    settings.learners.on(page).given["seed"] = fresh_seed()
+    if name == "blackjack":
+        settings.learners.on(page).given["episodes"] = 500_000
+    return page, settings
+
+
+EXAMPLES = {
+    "30 on car rental, Planning": lambda: on_example("car-rental", "planning", cost=4 * random()),
+    "30 on car rental, TD": lambda: on_example("car-rental", "td", cost=4 * random()),
+    "30 on the gambler, Planning": lambda: on_example("gambler", "planning", heads=random() / 2),
+    "30 on the bandit, Compare": lambda: on_example("bandit", "compare", deviation=2 * random()),
+    "30 on blackjack, 500,000 hands": lambda: on_example("blackjack", "monte_carlo"),
+}
 CROWDS = {
     "30 on TD, 64x64, 9 moves and gusts": lambda: [largest("td") for _ in range(CLASS)],
     "30 on One update there": lambda: [largest("td", tab="update") for _ in range(CLASS)],
@@ -37,13 +54,16 @@ CROWDS = {
 }
 
 
-def main():
+CROWDS |= {label: lambda one=one: [one() for _ in range(CLASS)] for label, one in EXAMPLES.items()}
+
+
+def main(labels=CROWDS):
     with server() as (address, process):
         crowd(address, [bystander()])
-        for label, visits in CROWDS.items():
+        for label in labels:
             start = perf_counter()
             with memory_watched(process) as readings:
-                _, light = crowd(address, visits(), bystander)
+                _, light = crowd(address, CROWDS[label](), bystander)
             print(
                 (
                     f"{label:36} {max(readings):4.0f} MB, over in {perf_counter() - start:3.0f} "
