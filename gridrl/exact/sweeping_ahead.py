@@ -10,6 +10,7 @@ from gridrl.mdp.model import Array, Model
 
 # The sweeps after which to see how they are going. All cost about one exact evaluation.
 LOOKS = (0, 6, 12, 20, 26, 34, 60, 100, 150)
+MORE_LOOKS = (200, 260, 330)  # for a full matrix, which is dear to solve and soon settles
 HIGHEST_GAMMA = 0.999  # what a sweep still changes, 1 / (1 − γ) times over, must be negligible
 
 
@@ -23,7 +24,7 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
     """Sweeps until the values settle, or the best actions stop changing."""
     gamma, expected, V = model.gamma, model.expectation(model.gamma), np.append(start, 0.0)
     best = np.zeros(0)
-    for last, done in pairwise(LOOKS):
+    for last, done in pairwise(LOOKS + MORE_LOOKS * model.is_full):
         for _ in range(last, done):
             Q = expected(V)
             Q += model.rewards
@@ -35,6 +36,6 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
         if gamma <= HIGHEST_GAMMA and (abs(change - shift) <= SWEEP_ROUNDING * abs(V[:-1])).all():
             return Ahead(V[:-1] + shift * gamma / (1 - gamma), True, done)
         best, earlier = V[:-1] == Q, best
-        if np.array_equal(best, earlier):
+        if np.array_equal(best, earlier) and not model.is_full:
             break
     return Ahead(V[:-1], False, done)
