@@ -74,3 +74,21 @@ def test_a_list_is_scrolled_searched_and_picked_from(open_page):
     visitor.click_at([centre(choice(visitor, "room 47"))])
     expect(visitor.headline).to_contain_text("from room 47")
     expect(choice(visitor, "room 48")).to_be_attached()
+
+
+def test_a_state_is_picked_on_panels_by_mouse_and_keyboard(open_page):
+    visitor = open_page("environment", "blackjack", tab="transitions")
+    visitor.click_at([centre(choice(visitor, "(15, 10, False)"))])
+    expect(visitor.headline).to_contain_text("from (15, 10, False)")
+    visitor.page.get_by_role("button", name="By keyboard").focus()
+    visitor.press("ArrowUp", "ArrowRight", "Space")
+    expect(visitor.headline).to_contain_text("from (16, 1, True)")
+
+
+def test_a_click_on_a_copy_of_the_map_says_what_is_taken(open_page):
+    visitor = open_page("planning", "mouse", tab="backup")
+    visitor.page.get_by_role("button", name="By keyboard").wait_for()
+    visitor.click_at(
+        [centre(visitor.page.locator(".st-key-canvas .mark-rect.role-mark > *").nth(8))]
+    )
+    expect(visitor.headline).to_contain_text("(0, 2) taken")

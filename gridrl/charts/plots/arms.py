@@ -23,7 +23,7 @@ class ArmScene(LineScene):
         self._at[self.world.slots] = 0.5 + 0.5j
         self._pulls: list[tuple[int, float, float]] = []  # each with its reward and its opacity
         self._q: Sequence[Array] = ()
-        self.params |= {"box_w": self._across.room, "box_h": 1}
+        self.params |= {"box_w": self._across.room, "box_h": 1, "of_arms": True}
 
     def legend(self) -> list[LegendEntry]:
         band, dot = "M-1.4,-.2H1.4V.2H-1.4Z", palette.ICONS["agent"]

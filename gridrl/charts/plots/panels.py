@@ -7,22 +7,27 @@ import numpy as np
 from gridrl.charts import palette
 from gridrl.charts.plots.scene import PlotScene
 from gridrl.charts.plots.spec import EVERY_SHEET, PANELS
+from gridrl.wording import number
 from gridrl.worlds.base import State
-from gridrl.worlds.names import Name
+from gridrl.worlds.names import Name, text_of
 from gridrl.worlds.tables.layout import is_number, is_pair
 
 SIDE_BY_SIDE = 3  # more panels than these get a menu
 
 
-def action_colours(actions: tuple[Name, ...]) -> list[str]:
-    """Numbers get a scale that diverges around 0."""
-    if len(actions) <= 2 or not all(map(is_number, actions)):
-        return [palette.ACTIONS[a % len(palette.ACTIONS)] for a in range(len(actions))]
-    top = max(map(abs, actions))
-    return [
-        palette.tint(palette.MORE if a > 0 else palette.FEWER, abs(a / top) ** 0.75)
-        for a in actions
-    ]
+def action_looks(actions: tuple[Name, ...]) -> list[dict[str, str]]:
+    """Numbers get a scale that diverges around 0. Words get a colour each, and their initial."""
+    if len(actions) > 2 and all(map(is_number, actions)):
+        top = max(map(abs, actions))
+        hues = [(palette.MORE if a > 0 else palette.FEWER, abs(a / top) ** 0.75) for a in actions]
+        names, fills = [number(a, 6) for a in actions], [palette.tint(*hue) for hue in hues]
+        shorts = [name * (name != "0") for name in names]
+    else:
+        names, fills = list(map(text_of, actions)), palette.ACTIONS * len(actions)
+        initials = [name[0].upper() for name in names]
+        shorts = [initial * (initials.count(initial) == 1) for initial in initials]
+    looks = zip(names, shorts, fills, strict=False)
+    return [{"name": name, "short": short, "fill": fill} for name, short, fill in looks]
 
 
 class PanelScene(PlotScene):
@@ -67,7 +72,7 @@ class PanelScene(PlotScene):
         return sheets + ["Policy"] * self._has_policy or [self._subject]
 
     def _draw(self) -> dict[str, Any]:
-        titles, names = self._titles, self.world.action_names
+        titles = self._titles
         for sheet, subject in enumerate(self._sheets()):
             for panel, title in enumerate(titles):
                 text = " · ".join(filter(None, [subject, title]))
@@ -85,13 +90,7 @@ class PanelScene(PlotScene):
                 "panels": 1,
                 "panel": {"value": first, "bind": menu | {"labels": titles}},
             }
-        shown = [name.replace("-", "−") for name in names]
-        is_brief = all(map(is_number, self.world.actions))
-        initials = [name[0].upper() for name in names]
-        self.params["actions"] = {"value": [
-            {"name": name, "short": name if is_brief else initial * (initials.count(initial) == 1), "fill": fill}
-            for name, initial, fill in zip(shown if is_brief else names, initials, action_colours(self.world.actions), strict=True)
-        ] * self._has_policy}  # fmt: skip
+        self.params["actions"] = action_looks(self.world.actions) * self._has_policy
         self.params["bottom"] = 36 + 22 * self._has_policy
         (s, a, policy), rows, slots = self._policy_table(), self._estimates, self.world.slots
         sheets = {"sheet": rows.action.to_numpy(np.int16)}

@@ -12,16 +12,18 @@ import numpy as np
 from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.mistakes import mistakes
+from gridrl.charts.named.graph_spec import COSTLY, RIGHT, WRONG
 from gridrl.charts.named.scene import NamedScene
 from gridrl.charts.overlay import NUMBERED_PAIRS, Overlay
 from gridrl.charts.palette import LegendEntry
-from gridrl.charts.plots.spec import COSTLY, EVERY_SHEET, RIGHT, WRONG
+from gridrl.charts.plots.spec import EVERY_SHEET
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State, Transition
 
 MOST_TAGS = 4  # of next states
+CANVAS_MARKS = 1000  # with more estimates, an SVG holds the page up
 _BOARD = {"sheet": 0, "panel": 0}
 
 
@@ -131,10 +133,11 @@ class PlotScene(NamedScene, Overlay):
         drawn = {to: chance for to, chance in chances.items() if self._is_drawn(to)}
         ending, top = sum(chances.values()) - sum(drawn.values()), max(drawn.values(), default=1)
         self._subject = "Next states" + f" · terminal {number(ending, 2)}" * (ending > 1e-9)
-        for to, chance in drawn.items():
+        for index, (to, chance) in enumerate(drawn.items()):
             self._put("boxes", to, fill=palette.MORE, opacity=chance / top)
             if len(drawn) <= MOST_TAGS:
-                self._put("tags", to, text=number(chance, 2), fill=palette.NEXT)
+                apart = {"y": 0.2 + 0.1 * index} if self.params["box_h"] == 1 else {}
+                self._put("tags", to, text=number(chance, 2), fill=palette.NEXT, **apart)
             elif chance >= 0.005:
                 self._put("tags", to, text=f"{chance:.2f}".removeprefix("0"), least=22)
         self.outline(state)
@@ -188,4 +191,7 @@ class PlotScene(NamedScene, Overlay):
         data = self._draw()
         self.params["sheets"] = 1 + max(row["sheet"] for row in self.rows["boards"])
         data |= self.tables()
-        return template.filled(self.kind, self.title, self.params, data, captions, opening)
+        on_canvas = len(self._estimates) > CANVAS_MARKS
+        return template.filled(
+            self.kind, self.title, self.params, data, captions, opening, on_canvas
+        )

@@ -19,7 +19,6 @@ from gridrl.charts.named.spec import (
 )
 from gridrl.charts.template import SCALE_HEIGHT, Template, fitted
 
-__all__ = ["COSTLY", "RIGHT", "WRONG"]
 EVERY_SHEET, LAST_SHEET = -1, -2
 GAP, HEADING = 14, 22  # px between boards, and above each
 NUMBER_CELL, LETTER_CELL = 26, 11  # the smallest cells that show each, in px
@@ -33,9 +32,10 @@ def _geometry(p: Scope, square: bool) -> Spec:
 
     def room(across: str) -> tuple[str, str]:
         scale = f"({p.scale_title} && {p.numbers} ? {SCALE_HEIGHT} : 0)"
+        high = f"({p.tallest} - {p.top} - {p.bottom} - {scale}) / ceil({count} / {across})"
         return (
             f"(({p.width} - {p.margin} - 10 + {GAP}) / {across} - {GAP})",
-            f"(({p.tallest} - {p.top} - {p.bottom} - {scale}) / ceil({count} / {across}) - {HEADING})",
+            f"({high} - {HEADING})",
         )
 
     def cell(across: str) -> str:
@@ -80,21 +80,17 @@ def _on(p: Scope, rows: alt.Chart, sheet: object = "datum.sheet", y: str = "datu
 
 def _on_sheets(p: Scope, rows: alt.Chart, sheet: object = "datum.sheet") -> alt.Chart:
     """As `_on`, where the sheet may be every one, or the last."""
-    sheets = f"{sheet} == {EVERY_SHEET} ? sequence({p.sheets}) : [({sheet} + ({sheet} == {LAST_SHEET} ? {p.sheets} + 1 : 0))]"
+    one = f"{sheet} == {LAST_SHEET} ? {p.sheets} - 1 : {sheet}"
+    sheets = f"{sheet} == {EVERY_SHEET} ? sequence({p.sheets}) : [{one}]"
     return _on(p, rows.transform_calculate(each=sheets).transform_flatten(["each"]), "datum.each")
 
 
 def _box(rows: alt.Chart, w: object, h: object, **look: Any) -> alt.Chart:
     """Around each row's place. Its width and height are in pixels."""
     x, y = f"({w}) / 2", f"({h}) / 2"
-    sides = {
-        "x": f"datum.px - {x}",
-        "x2": f"datum.px + {x}",
-        "y": f"datum.py - {y}",
-        "y2": f"datum.py + {y}",
-    }
+    sides = {"x": f"px - {x}", "x2": f"px + {x}", "y": f"py - {y}", "y2": f"py + {y}"}
     box = rows.mark_rect(**{"aria": False} | look)
-    return box.encode(**{side: alt.value(expression(code)) for side, code in sides.items()})
+    return box.encode(**{side: alt.value(expression(f"datum.{at}")) for side, at in sides.items()})
 
 
 def _text(rows: alt.Chart, text: str, size: object, **look: Any) -> alt.Chart:
@@ -105,13 +101,10 @@ def _text(rows: alt.Chart, text: str, size: object, **look: Any) -> alt.Chart:
 
 
 def _dot(rows: alt.Chart, diameter: object, **look: Any) -> alt.Chart:
-    at: Spec = {
-        "x": expression("datum.px"),
-        "y": expression("datum.py"),
-        "strokeWidth": 0,
-        "opacity": 1,
-    }
-    return rows.mark_point(size=expression(f"pow({diameter}, 2)"), aria=False, **at | look)
+    at: Spec = {"x": expression("datum.px"), "y": expression("datum.py"), "opacity": 1}
+    return rows.mark_point(
+        size=expression(f"pow({diameter}, 2)"), aria=False, strokeWidth=0, **at | look
+    )
 
 
 def _state_size(p: Scope) -> tuple[str, str]:
@@ -170,7 +163,7 @@ def _ground(p: Scope, states: alt.Chart, is_unknown: str) -> alt.Chart:
 
 def _panel_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[list[alt.Chart], ...]:
     """A cell of the policy is shared among its actions, from left to right."""
-    tiles, cell = _on_sheets(p, states, EVERY_SHEET), p.cell
+    cell = p.cell
     values = _on(p, states.transform_filter("datum.numbered"), p.value_sheet)
     chosen = _on(p, _policy(p).transform_filter("datum.share"), p.policy_sheet)
     strips = (
@@ -184,32 +177,36 @@ def _panel_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[li
     crossed = chosen.transform_filter(_IS_WRONG)
     marked = _on(p, states.transform_filter("datum.marked"), p.value_sheet)
     chip = f"min(64, ({p.width} - 16) / length({p.actions}))"
-    middle = f"clamp({p.left} + {p.columns} * {cell} / 2, {chip} * length({p.actions}) / 2, {p.width} - {chip} * length({p.actions}) / 2)"
+    half = f"{chip} * length({p.actions}) / 2"
+    middle = f"clamp({p.left} + {p.columns} * {cell} / 2, {half}, {p.width} - {half})"
     key = alt.Chart(alt.sequence(0, 64, as_="a")).transform_filter(f"datum.a < length({p.actions})")
     key = key.transform_calculate(
         px=f"{middle} + (datum.a + 0.5 - length({p.actions}) / 2) * {chip}",
         py=f"{p.top} + {p.rows} * {cell} + 46",
     )
     action, estimates = f"{p.actions}[datum.a]", _on(p, estimates)
-    lines: Spec = {
-        "stroke": palette.GRID_LINE,
-        "strokeWidth": expression(f"{cell} > 14 ? 0.5 : 0.2"),
-    }
     return [
         _box(values, cell, cell, fill=expression("datum.shade")),
-        _box(strips, f"{cell} * datum.share / datum.whole", cell, fill=expression(f"{action}.fill")),
+        _box(
+            strips, f"{cell} * datum.share / datum.whole", cell, fill=expression(f"{action}.fill"),
+        ),
         *_estimate_layers(p, estimates, cell, cell),
         _numbers(values, cell, cell, fontWeight=600),
-        _dot(crossed, f"{cell} * ({cell} < {LETTER_CELL} ? 0.6 : 0.95)", fill=palette.MARKED, opacity=expression(_PALE)),
+        _dot(
+            crossed, f"{cell} * ({cell} < {LETTER_CELL} ? 0.6 : 0.95)", fill=palette.MARKED,
+            opacity=expression(_PALE),
+        ),
         _text(
-            lettered, f"{action}.short", f"min(20, {cell} * (length({action}.short) > 1 ? 0.72 : 0.85))", fontWeight=600,
+            lettered, f"{action}.short",
+            f"min(20, {cell} * (length({action}.short) > 1 ? 0.72 : 0.85))", fontWeight=600,
             fill=expression(f"datum.judged == {COSTLY} ? '{palette.PAPER}' : '{palette.INK}'"),
         ),
         _ground(p, states, "datum.valued && !isValid(datum.value)"),
-        _box(tiles, cell, cell, fill="transparent", **lines),
         _dot(marked, f"{cell} * 0.35", fill=expression(p.mark_colour)),
         _box(key, f"{chip} - 1", 18, fill=expression(f"{action}.fill")),
-        _text(key, f"{action}.name", f"min(14, {chip} * 0.7)", limit=expression(chip), fontWeight=600),
+        _text(
+            key, f"{action}.name", f"min(14, {chip} * 0.7)", limit=expression(chip), fontWeight=600,
+        ),
     ], [_estimate_tips(estimates, cell, cell)]  # fmt: skip
 
 
@@ -256,15 +253,22 @@ def _line_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[lis
         faint.encode(detail="k:N"),
         curve(points, strokeWidth=3),
         _dot(points, dot, fill=palette.WIND),
-        _box(of_states.transform_filter("datum.colour"), w, p.board_h, fill=expression("datum.colour")),
+        _box(
+            of_states.transform_filter("datum.colour"), w, p.board_h,
+            fill=expression("datum.colour"),
+        ),
         _dot(of_states.transform_filter("!datum.colour"), dot, fill=palette.WIND),
         *_estimate_layers(p, tiles, w, h),
         _box(stems, f"0.8 * {w}", stem, fill=palette.VISITED),
         _box(
-            pairs, f"clamp(0.85 * {w}, 2.5, 40)", f"clamp(0.85 * {h}, 3.5, 24)", fill=expression(ink),
+            pairs, f"clamp(0.85 * {w}, 2.5, 40)", f"clamp(0.85 * {h}, 3.5, 24)",
+            fill=expression(ink),
             opacity=expression(f"datum.judged == {RIGHT} ? 0.6 : {_PALE}"),
         ),
-        _dot(_on(p, states.transform_filter("datum.marked"), p.value_sheet, "0.97"), dot, fill=expression(p.mark_colour)),
+        _dot(
+            _on(p, states.transform_filter("datum.marked"), p.value_sheet, "0.97"), dot,
+            fill=expression(p.mark_colour),
+        ),
     ], [_estimate_tips(tiles, w, h)]  # fmt: skip
 
 
@@ -280,30 +284,41 @@ def _arm_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[list
     odds = _policy(p).transform_calculate(share="datum.share || 0")
     size = f"min(18, 0.42 * {w})"
     fill = f"datum.q < 0 ? '{palette.LOW}' : '{palette.HIGH}'"
+    length, odds_top = f"abs({top} - {foot}) * {p.board_h}", "1 - 0.008 * datum.share"
     own = _on(p, states.transform_filter(p.own_number), 0, "0.1")
     tip = (
         "datum.action + (isValid(datum.mean) ? ' · mean reward ' + format(datum.mean, '.4~g') : '')"
     )
+    target = _box(_on(p, arms, 0, "0.5"), w, p.board_h, **pickable(tip))
     return [
-        _box(_on(p, estimates.transform_filter("datum.colour"), 0, "0.5"), w, p.board_h, fill=expression("datum.colour")),
+        _box(
+            _on(p, estimates.transform_filter("datum.colour"), 0, "0.5"), w, p.board_h,
+            fill=expression("datum.colour"),
+        ),
         _box(means, f"0.84 * {w}", spread, fill=palette.OPTIMAL_ROUTES, cornerRadius=4),
-        _box(bars, f"0.56 * {w}", f"max(2, abs({top} - {foot}) * {p.board_h})", fill=expression(fill)),
+        _box(bars, f"0.56 * {w}", f"max(2, {length})", fill=expression(fill)),
         _box(means, f"0.84 * {w}", 3, fill=palette.INK),
-        _dot(pulls, "datum.opacity < 1 ? 8 : 14", fill=palette.ACCENT, opacity=expression("0.3 + datum.opacity")),
+        _dot(
+            pulls, "datum.opacity < 1 ? 8 : 14", fill=palette.ACCENT,
+            opacity=expression("0.3 + datum.opacity"),
+        ),
         _text(
-            _on(p, known.transform_filter(f"{w} >= 22"), 0, f"11 / {p.board_h}"), "datum.text", size,
+            _on(p, known.transform_filter(f"{w} >= 22"), 0, f"11 / {p.board_h}"), "datum.text",
+            size,
             fontWeight=expression("datum.best ? 800 : 400"),
         ),
         _text(own, number_text(p, "datum.value", "3"), 24, fontWeight=700),
         _box(
-            _on(p, odds.transform_filter("datum.share"), 1, "1 - 0.004 * datum.share"), f"0.56 * {w}", f"0.008 * datum.share * {p.board_h}",
-            fill=expression(f"{_IS_WRONG} ? '{palette.MARKED}' : '{palette.VISITED}'"), opacity=expression(_PALE),
+            _on(p, odds.transform_filter("datum.share"), 1, "1 - 0.004 * datum.share"),
+            f"0.56 * {w}", f"0.008 * datum.share * {p.board_h}",
+            fill=expression(f"{_IS_WRONG} ? '{palette.MARKED}' : '{palette.VISITED}'"),
+            opacity=expression(_PALE),
         ),
         _text(
-            _on(p, odds.transform_filter(f"{w} >= 22"), 1, f"1 - 0.008 * datum.share - 9 / {p.board_h}"),
+            _on(p, odds.transform_filter(f"{w} >= 22"), 1, f"{odds_top} - 9 / {p.board_h}"),
             "datum.share ? datum.share + '%' : 'best'", size,
         ),
-    ], [_box(_on(p, arms, 0, "0.5"), w, p.board_h, **pickable(tip)), _estimate_tips(bars, w, f"abs({top} - {foot}) * {p.board_h} + 8")]  # fmt: skip
+    ], [target, _estimate_tips(bars, w, f"{length} + 8")]  # fmt: skip
 
 
 def _axis_layers(p: Scope, boards: alt.Chart, ticks: alt.Chart) -> list[alt.Chart]:
@@ -327,7 +342,9 @@ def _axis_layers(p: Scope, boards: alt.Chart, ticks: alt.Chart) -> list[alt.Char
             boards, "datum.text", fitting, dy=expression(f"-{p.board_h} / 2 - 10"), fontWeight=600,
             limit=expression(f"{p.board_w} + {GAP}"), **ink,
         ),
-        _text(up, "datum.text", 13, align="right", dx=-5, limit=expression(f"{p.margin} - 6"), **ink),
+        _text(
+            up, "datum.text", 13, align="right", dx=-5, limit=expression(f"{p.margin} - 6"), **ink,
+        ),
         _text(along, "datum.text", 13, dy=9, limit=62, **ink),
         _text(side, f"{p.axis_titles}[0]", 14, angle=270, **ink),
         _text(foot, f"{p.axis_titles}[1]", 14, **ink),
@@ -351,29 +368,34 @@ def _layers(p: Scope, own: Any) -> list[alt.Chart]:
         px=f"min(datum.px, {p.width} - 6 - 4 * length(datum.text))",
     )
     fill, opacity = expression("datum.fill || 'transparent'"), expression("datum.opacity")
-    targets = _on_sheets(p, states, EVERY_SHEET).transform_filter(
-        "true" if own is not _arm_layers else "false"
-    )
+    # A bandit's only state fills its board, and its arms are picked in its place.
+    targets = _on_sheets(p, states.transform_filter(f"!{p.of_arms}"), EVERY_SHEET)
+    rim = expression(f"{p.box_h} == 1 ? 0 : {p.cell} > 14 ? 0.5 : 0.2")
     return [
         _box(boards, p.board_w, p.board_h, fill=palette.FLOOR),
         _box(rules, p.board_w, 1, fill=palette.GRID_LINE, opacity=0.3),
         *drawn,
         *_axis_layers(p, boards, ticks),
         _box(
-            boxes, f"max(5, datum.w * {p.board_w})", f"datum.h * {p.board_h}", fill=fill, opacity=opacity,
+            boxes, f"max(5, datum.w * {p.board_w})", f"datum.h * {p.board_h}", fill=fill,
+            opacity=opacity,
             stroke=expression("datum.stroke || 'transparent'"), strokeWidth=2.5,
         ),
         _dot(dots, f"max(3, datum.size * {p.cell})", fill=fill, opacity=opacity),
         _box(tags, "10 + 8 * length(datum.text)", 20, fill=fill, cornerRadius=10),
         _text(tags, "datum.text", 14, fill=expression("datum.ink"), fontWeight=700),
-        _box(targets, *_state_size(p), **pickable(STATE_TIP)),
+        _box(
+            targets, *_state_size(p), stroke=palette.GRID_LINE,
+            **pickable(STATE_TIP) | {"strokeWidth": rim},
+        ),
         *tips,
     ]  # fmt: skip
 
 
 _SETTINGS: Spec = SETTINGS | {
     "rows": 14, "columns": 20, "margin": 46, "bottom": 36, "axis_titles": ["", ""],
-    "sheets": 1, "panels": 1, "panel": 0, "value_sheet": -1, "policy_sheet": -1, "box_w": 1, "box_h": 1,
+    "sheets": 1, "panels": 1, "panel": 0, "value_sheet": -1, "policy_sheet": -1,
+    "box_w": 1, "box_h": 1, "of_arms": False,
     "low": 0, "high": 1, "action_h": 1, "stems": False, "actions": [], "own_number": False,
 }  # fmt: skip
 _stretched = partial(_geometry, square=False)
