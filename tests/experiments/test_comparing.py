@@ -101,7 +101,7 @@ def test_a_setting_that_no_entry_takes_is_refused():
 def test_a_study_of_the_setting_in_which_entries_differ_has_one_line():
     entries = [{"algorithm": "sarsa", "alpha": alpha} for alpha in (0.1, 0.5)]
     found = gridrl.study(AIMA, entries, "alpha", [0.2, 0.4], seeds=2, episodes=5)
-    assert set(found.table.entry) == {"SARSA"} and len(found.table) == 2 * 5
+    assert set(found.table.entry) == {"SARSA"} and len(found.table) == 2 * 7
 
 
 def test_a_partial_study_says_so():

@@ -5,7 +5,8 @@ from pytest import approx
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.worlds.episodes import named_rows, read_episodes, table_text
+from gridrl.reading import table_text
+from gridrl.worlds.episodes import named_rows, read_episodes
 from tests.helpers import any_world
 
 AIMA = gridrl.preset("aima")

@@ -20,7 +20,7 @@ def test_painting():
     assert world.map == ("S#.", ".#G")
     assert paint(world, [(1, 0)], "S").map == (".#.", "S#G")
     muddy = paint(world, [(0, 2)], Cell(-3))
-    assert muddy.cells[muddy.map[0][2]] == (-3, None)
+    assert muddy.cells[muddy.map[0][2]] == Cell(-3, None)
     assert paint(muddy, [(0, 2)], ".") == world
 
 
@@ -85,7 +85,7 @@ def test_each_map_of_a_change_is_edited_alone_and_keeps_its_kinds():
     world = paint(with_change(first, 5), [(0, 2)], Cell(-3), later=True)
     world = paint(world, [(1, 0)], "S")
     assert world.map == ("...", "S.G") and world.change.map[0][0] == "S"
-    assert world.cells[world.change.map[0][2]] == (-3, None)
+    assert world.cells[world.change.map[0][2]] == Cell(-3, None)
     assert with_change(world, 9).change == (9, world.change.map)
     assert without_change(world) == paint(first, [(1, 0)], "S")
 

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 import gridrl
+from gridrl.worlds.grid.cells import Cell
 
 LAKE = gridrl.World(
     ["S..H", ".H..", "...G"], {"G": {"reward": 1, "to": "end"}, "H": {"reward": 0, "to": "end"}}
@@ -54,7 +55,7 @@ def test_every_spelling_gives_the_same_world(text, tmp_path):
 )
 def test_numbers_as_people_write_them(text):
     world = gridrl.parse(text)
-    assert world.map[0][:2] == "S#" and world.cells[world.map[0][2]] == (-0.25, "end")
+    assert world.map[0][:2] == "S#" and world.cells[world.map[0][2]] == Cell(-0.25, "end")
 
 
 @pytest.mark.parametrize(
@@ -107,11 +108,11 @@ def test_a_bad_legend_is_refused(legend):
 
 def test_a_reward_of_two_digits_beside_an_empty_cell_is_one_cell():
     world = gridrl.parse("S,.\n,10")
-    assert world.map[1][0] == "." and world.cells[world.map[1][1]] == (10, "end")
+    assert world.map[1][0] == "." and world.cells[world.map[1][1]] == Cell(10, "end")
 
 
 def test_pits_and_cliffs():
-    assert dict(gridrl.parse("SPC").cells) == {"C": (-100, "start"), "P": (-1, "end")}
+    assert dict(gridrl.parse("SPC").cells) == {"C": Cell(-100, "start"), "P": Cell(-1, "end")}
 
 
 @pytest.mark.parametrize(

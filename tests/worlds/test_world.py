@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import gridrl
+from gridrl.worlds.grid.cells import Cell
 from tests.helpers import any_world, world_of
 
 
@@ -18,8 +19,8 @@ def test_a_world_survives_its_file_and_a_pickle(tmp_path):
 def test_a_version_1_file_opens_whole():
     world = gridrl.load(Path(__file__).parents[1] / "data/world_v1.json")
     assert world.map == ("S.m#G", ".t.CP")
-    assert world.cells["t"] == (2.5, (0, 1)) and world.cells["m"] == (-3, None)
-    assert world.cells["C"] == (-100, "start")
+    assert world.cells["t"] == Cell(2.5, (0, 1)) and world.cells["m"] == Cell(-3)
+    assert world.cells["C"] == Cell(-100, "start")
     assert (world.step_reward, world.gamma, world.noise, world.bump_reward) == (-0.5, 0.9, 0.1, -2)
     assert (world.reward_on, world.slip, world.moves) == ("leave", "any", 8)
     assert (world.wind, world.gusts) == ((0, 1, 0, 0, 0), True)
@@ -51,7 +52,7 @@ def test_worlds_are_immutable():
         ({"map": ["." * 65]}, "64×64"),
         ({"cells": {"G": {"to": [0, 9]}}}, "column that 'G' leads to"),
         ({"cells": {"G": {"to": "home"}}}, "leads to 'home'"),
-        ({"cells": {"G": {"pay": 1}}}, 'only "reward" and "to"'),
+        ({"cells": {"G": {"pay": 1}}}, 'only "reward", "to" and "once"'),
         ({"map": ["S#G"], "cells": {"G": {"to": [0, 1]}}}, "into the wall"),
         ({"map": [".G"], "cells": {"G": {"to": "start"}}}, "Add an S"),
     ],
