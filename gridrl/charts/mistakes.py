@@ -26,7 +26,7 @@ def mistakes(world: AnyWorld, policy: Array | None, arrows: Array, exact: Result
     """
     right, q = world.by_state(exact.arrows), world.by_state(exact.q)
     wrong = arrows & ~right & world.model.has_choice[:, None]
-    right, costly = right & wrong.any(axis=1, keepdims=True), wrong.any(axis=1)
+    right, costly = right & wrong.any(axis=1, keepdims=True), np.asarray(wrong.any(axis=1))
     if policy is None:
         return Mistakes(wrong, right, costly)
     best = np.broadcast_to(np.fmax.reduce(q, axis=1, keepdims=True), q.shape)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.palette import LegendEntry
+from gridrl.charts.plots.boards import EVERY_SHEET
 from gridrl.charts.plots.line import Axis, LineScene
-from gridrl.charts.plots.spec import ARMS, EVERY_SHEET
+from gridrl.charts.plots.spec import ARMS
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import Move, State, Transition
 from gridrl.worlds.tables.world import MDP
@@ -98,15 +99,14 @@ class ArmScene(LineScene):
         (title, rows), (means, spread) = self._bars(pulls), self._rewards()
         if self._seen is not None or title.startswith("Preference"):
             means = spread = np.full(len(x), np.nan)
+        elif self._has_policy:
+            title = f"{'Q' if len(rows) else 'Policy'} · lines: true means · shaded: chosen"
         elif len(rows) and not len(pulls):
-            title += " · lines mark the mean rewards"
+            title += " · lines: true means"
         if "v0" in self._columns and not (len(rows) or self._has_policy):  # the state's own number
             self.params["own_number"] = True
             title = self.params["scale_title"]
         self._value_axis(title, rows.q, pulls.q, means - spread, means + spread)
-        if self._has_policy:
-            self.add("boards", 0.5 + 0.5j, sheet=1, text="Policy")
-            self._ticks(["0", "1"], [1, 0.2], True, sheet=1)
         self._ticks(*self._across.ticks, False, sheet=EVERY_SHEET)
         self.params["axis_titles"] = ["", *self._axes, "Action"][:2]
         _, a, policy = self._policy_table()

@@ -8,8 +8,9 @@ import numpy as np
 from gridrl.charts import palette
 from gridrl.charts.layers import INFINITE
 from gridrl.charts.palette import LegendEntry
+from gridrl.charts.plots.boards import EVERY_SHEET, LAST_SHEET
 from gridrl.charts.plots.scene import PlotScene
-from gridrl.charts.plots.spec import EVERY_SHEET, LAST_SHEET, LINE
+from gridrl.charts.plots.spec import LINE
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import State

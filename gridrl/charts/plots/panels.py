@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from gridrl.charts import palette
+from gridrl.charts.plots.boards import EVERY_SHEET
 from gridrl.charts.plots.scene import PlotScene
-from gridrl.charts.plots.spec import EVERY_SHEET, PANELS
+from gridrl.charts.plots.spec import PANELS
 from gridrl.wording import number
 from gridrl.worlds.base import State
 from gridrl.worlds.names import Name, text_of

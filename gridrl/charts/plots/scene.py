@@ -16,7 +16,7 @@ from gridrl.charts.named.graph_spec import COSTLY, RIGHT, WRONG
 from gridrl.charts.named.scene import NamedScene
 from gridrl.charts.overlay import NUMBERED_PAIRS, Overlay
 from gridrl.charts.palette import LegendEntry
-from gridrl.charts.plots.spec import EVERY_SHEET
+from gridrl.charts.plots.boards import EVERY_SHEET
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array
 from gridrl.wording import number
@@ -136,7 +136,7 @@ class PlotScene(NamedScene, Overlay):
         for index, (to, chance) in enumerate(drawn.items()):
             self._put("boxes", to, fill=palette.MORE, opacity=chance / top)
             if len(drawn) <= MOST_TAGS:
-                apart = {"y": 0.2 + 0.1 * index} if self.params["box_h"] == 1 else {}
+                apart: Any = {"y": 0.2 + 0.1 * index} if self.params["box_h"] == 1 else {}
                 self._put("tags", to, text=number(chance, 2), fill=palette.NEXT, **apart)
             elif chance >= 0.005:
                 self._put("tags", to, text=f"{chance:.2f}".removeprefix("0"), least=22)
