@@ -88,7 +88,6 @@ def test_a_state_is_picked_on_panels_by_mouse_and_keyboard(open_page):
 def test_a_click_on_a_copy_of_the_map_says_what_is_taken(open_page):
     visitor = open_page("planning", "mouse", tab="backup")
     visitor.page.get_by_role("button", name="By keyboard").wait_for()
-    visitor.click_at(
-        [centre(visitor.page.locator(".st-key-canvas .mark-rect.role-mark > *").nth(8))]
-    )
+    cell = visitor.page.locator(".st-key-canvas .mark-rect.role-mark > *").nth(8).bounding_box()
+    visitor.page.mouse.click(cell["x"] + 9, cell["y"] + 9)
     expect(visitor.headline).to_contain_text("(0, 2) taken")

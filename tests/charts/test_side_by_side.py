@@ -85,7 +85,8 @@ def test_a_preset_keeps_each_algorithms_colour_and_does_not_wait_for_run(name):
     entries, shared = comparison_of(settings)
     one_seed = planned_comparison(settings.world, entries, 1, None, shared).run(n_jobs=1)
     labels = [entry.label for entry in one_seed.entries]
-    assert palette.line_colours(labels) == [palette.line_colours([label])[0] for label in labels]
+    colours, own = palette.line_colours(labels), [palette.line_colours([one])[0] for one in labels]
+    assert all(colours[own.index(colour)] == colour for colour in own)  # repeats get a spare
     assert one_seed.work * settings.compare.seeds < UNASKED_STEPS
 
 

@@ -132,7 +132,7 @@ class PlotScene(NamedScene, Overlay):
         """Next states are as dark as they are likely."""
         drawn = {to: chance for to, chance in chances.items() if self._is_drawn(to)}
         ending, top = sum(chances.values()) - sum(drawn.values()), max(drawn.values(), default=1)
-        self._subject = "Next states" + f" · terminal {number(ending, 2)}" * (ending > 1e-9)
+        self._subject = "Next states" + f" · {ending:.0%} end" * (ending > 1e-9)
         for index, (to, chance) in enumerate(drawn.items()):
             self._put("boxes", to, fill=palette.MORE, opacity=chance / top)
             if len(drawn) <= MOST_TAGS:

@@ -34,7 +34,7 @@ class GridLayout(Layout):
         across = 4 if copies == 8 and columns < 2 * rows else 2
         # The cell at which each copy begins. Below it there is room for its title.
         self.origins = [
-            (taken // across * (rows + 1 + rows // 3), taken % across * (columns + 1))
+            (taken // across * (rows + 2 + rows // 3), taken % across * (columns + 1))
             for taken in range(copies)
         ]
         super().__init__(world, self.origins[-1][1] + columns, self.origins[-1][0] + rows)
