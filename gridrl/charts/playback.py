@@ -51,7 +51,7 @@ def sweeps(plan: Plan) -> Figure:
         noun, first, flips = "round", 1, _flipped(list(policies))
         arrows = [*(policies[k] for k in shown[:-1]), plan.by_state.arrows]
         outlined = [flips[k] for k in shown]
-        notes = [f"{counted(int(flip.sum()), 'arrow')} changed" for flip in outlined]
+        notes = [f"{counted(int(flip.sum()), 'choice')} changed" for flip in outlined]
         notes[0] = "the starting policy"
     else:
         noun, first, outlined = "sweep", 0, []

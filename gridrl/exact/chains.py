@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import spsolve
 
-from gridrl.exact.linear_system import Solver, solver
-from gridrl.mdp.model import Array, Model
+from gridrl.exact.linear_system import ACCURATE_STEPS, Solver, solver
+from gridrl.lazy import lazy
+from gridrl.mdp.model import Array, Model, Outcomes
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
 
@@ -30,9 +31,18 @@ class Chain:
         """`policy` holds probabilities, (state, action)."""
         self.model, self.policy, self.size = model, policy, model.n_states
         self.reward = (policy * model.rewards.T).sum(axis=1)
-        self.outcomes = model.outcomes(np.arange(self.size), policy)
-        self.source, self.target, self.probability, _ = self.outcomes
         self._solvers: dict[float, Solver] = {}
+
+    @lazy
+    def outcomes(self) -> Outcomes:
+        return self.model.outcomes(np.arange(self.size), self.policy)
+
+    source = property(lambda self: self.outcomes.source)
+    target = property(lambda self: self.outcomes.target)
+    probability = property(lambda self: self.outcomes.probability)
+
+    def _full_system(self, gamma: float) -> Array:
+        return np.eye(self.size) - gamma * self.model.odds_under(self.policy)
 
     def matrix(self) -> sparse.csr_array:
         """P(s′ | s), with the terminal state as the last state."""
@@ -49,11 +59,7 @@ class Chain:
     def visits(self, gamma: float) -> Array:
         """The expected number of visits to each state in an episode, each discounted by γᵗ."""
         if self.model.is_full:
-            shape = self.size, self.size + 1
-            P = np.bincount(self.source * shape[1] + self.target, self.probability, np.prod(shape))
-            return np.linalg.solve(
-                np.eye(self.size) - gamma * P.reshape(shape).T[:-1], self.model.start
-            )
+            return np.linalg.solve(self._full_system(gamma).T, self.model.start)
         system = sparse.eye_array(self.size) - gamma * self.matrix()[:-1, :-1].T
         return np.atleast_1d(spsolve(system.tocsc(), self.model.start))
 
@@ -89,6 +95,9 @@ class Chain:
 
     def exact_values(self, gamma: float) -> ExactValues:
         """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
+        if self.model.is_full and (1 - gamma) * ACCURATE_STEPS >= 1:
+            values = np.linalg.solve(self._full_system(gamma), self.reward)
+            return ExactValues(np.zeros(self.size), values)
         states = np.arange(self.size)
         references = self._reference_states() if gamma == 1 else np.zeros(0, int)
         if not len(references):

@@ -23,7 +23,7 @@ MAX_VALUE_IN_REWARDS = 1e7
 
 def solve_steps(model: Model) -> int:
     """The steps of learning that take about as long as one exact evaluation."""
-    per_state = model.n_states // 16 if model.is_full else model.n_outcomes // model.n_states // 2
+    per_state = model.n_states // 32 if model.is_full else model.n_outcomes // model.n_states // 2
     return 400 + model.n_states * (2 + per_state)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from gridrl.lazy import lazy
 from gridrl.mdp.model import ALL, Array, Draws, Model, Operator, Outcomes, States
@@ -24,7 +25,7 @@ class _Paying:
 
 @dataclass(frozen=True, eq=False)
 class AfterstateModel(Model):
-    """It never ends. `probabilities` is (afterstate, next state).
+    """It never ends. An afterstate is numbered as a state, and `probabilities` is (after, next).
 
     `next_states` holds the afterstates. They and the rewards are (action, state).
     """
@@ -38,12 +39,15 @@ class AfterstateModel(Model):
     def mean(self, by_outcome: Array) -> Array:
         return by_outcome.astype(float)
 
+    def odds_under(self, policy: Array, states: States = ALL) -> Array:
+        taker, action = np.nonzero(policy)
+        entries = policy[taker, action], (taker, self.next_states.T[states][taker, action])
+        return sparse.csr_array(entries, (len(policy), self.n_states)) @ self.probabilities
+
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
         """Those of different actions are merged, and have the policy's mean reward."""
-        reached = np.zeros((len(states), len(self.probabilities)))
-        np.add.at(reached, (np.arange(len(states))[:, None], self.next_states.T[states]), policy)
-        odds = reached @ self.probabilities
-        source, target = np.nonzero(odds)
+        odds = self.odds_under(policy, states)
+        source, target = np.divmod(np.flatnonzero(odds), self.n_states)
         reward = (policy * self.rewards.T[states]).sum(axis=1)
         return Outcomes(source, target, odds[odds > 0], reward[source])
 

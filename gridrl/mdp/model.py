@@ -140,6 +140,13 @@ class Model(ABC):
         """The states that only end the episode."""
         return ~self.acts & (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
 
+    def odds_under(self, policy: Array) -> Array:
+        """P(s′ | s) as a plain array, without the terminal state."""
+        source, target, probability, _ = self.outcomes(np.arange(self.n_states), policy)
+        width = self.n_states + 1
+        odds = np.bincount(source * width + target, probability, self.n_states * width)
+        return odds.reshape(-1, width)[:, :-1]
+
     def listed(self) -> Outcomes:
         """Every outcome of every pair. A source is state × actions + action."""
         if self.n_outcomes > MOST_LISTED:

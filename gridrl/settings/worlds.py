@@ -40,7 +40,7 @@ class ActionChoice(Choice):
         return text_of(checked_name(value))
 
     def describe(self, value: Any) -> str:
-        return f"{self.options.get(value, value)} {self.label}".lower()
+        return super().describe(value) if value in self.options else f"{self.label.lower()} {value}"
 
 
 ACTION = ActionChoice("", "Action", "up", options={name: name.capitalize() for name in DIRECTIONS})

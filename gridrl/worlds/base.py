@@ -23,6 +23,7 @@ from gridrl.wording import listed
 from gridrl.worlds.names import Name, loosely, text_of
 
 FILE_VERSION = 1
+FEW_STARTS = 30
 TERMINAL = "terminal"
 Columns = list[tuple[str, Any]]  # a user's action may have the name of another column
 State = Any  # a key. None stands for the terminal state.
@@ -77,6 +78,7 @@ class Timeline(NamedTuple):
 class Layout:
     """How a world is drawn and driven. Each kind of layout has its scene in `charts/`."""
 
+    has_routes = False  # whether a band can show where a policy travels
     shape: tuple[int, ...] = ()  # its rows and columns, if places are chosen by those
 
     def __init__(self, world: "AnyWorld", width: float, height: float) -> None:
@@ -372,6 +374,12 @@ class AnyWorld(ABC):
                 merged[key] = merged.get(key, 0.0) + probability
         found = [Transition(probability, *key) for key, probability in merged.items()]
         return sorted(found, key=lambda transition: -transition.probability)
+
+    @property
+    def first_state(self) -> State:
+        """The one that a view opens on: a start, and of many the one in the middle."""
+        starts = self.model.starts
+        return self.nonterminal[starts[len(starts) // 2 if len(starts) > FEW_STARTS else 0]]
 
     def state_at(self, s: int) -> State:
         return None if s == self.model.terminal else self.nonterminal[s]

@@ -327,8 +327,7 @@ PRESETS = {
         _BOOK + "Example 4.3",
         Gambler(),
         training={"episodes": 50_000, "max_steps": 200},
-        learners=("mc_control", "q_learning"),
-        exceptions={"q_learning": {"epsilon": 1.0}},  # or it settles on tiny stakes
+        learners=("mc_control", "sarsa"),
         seeds=3,
     ),
     "car-rental": Preset(

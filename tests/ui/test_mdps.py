@@ -28,7 +28,10 @@ from tests.ui.test_pages import VIEWS, light
 CAR = gridrl.preset("racing-car")
 TAXI = gridrl.from_gymnasium(gymnasium.make("Taxi-v4"))
 CHAIN = gridrl.parse("s,s',p,r\n1,0,1/2,2\n1,1,1/2,2\n0,1,1,-1")
-WORLDS = {"awkward": AWKWARD, "chain": CHAIN, "taxi": TAXI}
+EXAMPLES = "bandit", "gambler", "car-rental", "blackjack", "mouse"
+WORLDS = {"awkward": AWKWARD, "chain": CHAIN, "taxi": TAXI} | {
+    n: gridrl.preset(n) for n in EXAMPLES
+}
 
 
 def on(world, page, **view):
@@ -48,14 +51,23 @@ def assert_names_stay_text(app):
         assert "datum.x]" not in json.dumps(spec["layer"])
 
 
-@pytest.mark.parametrize(("page", "view"), VIEWS, ids=str)
+# The two pages of learning share their code, and Compare's curves draw no world.
+ON_A_WORLD = [
+    (page, view)
+    for page, view in VIEWS
+    if page != "monte_carlo" and view["tab"] != "algorithm" and view.get("x") in (None, "steps")
+    if view.get("grid") not in ("model", "features", "fit") and view.get("layer") != "mistakes"
+    if view.get("tool") != "load"
+]
+
+
+@pytest.mark.parametrize(("page", "view"), ON_A_WORLD, ids=str)
 @pytest.mark.parametrize("name", WORLDS)
 def test_every_view_draws(name, page, view):
-    if name == "taxi" and view.get("tab") in ("curves", "study", "algorithm", "experiments"):
-        page, view = "planning", {"tab": "backup", "sweep": 2, "cell": len(str(view))}
+    if view.get("experiment") == "flips":
+        view = view | {"rule": "gamma", "low": 0.9, "high": 0.901}
     app = opened(page, on(WORLDS[name], page, **view))
-    assert not app.error
-    assert app.get("vega_lite_chart") or {"load", "algorithm"} & set(view.values())
+    assert not app.error and app.get("vega_lite_chart")
     assert_names_stay_text(app)
 
 

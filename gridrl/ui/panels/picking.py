@@ -41,7 +41,7 @@ def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | N
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
     """The selected state. It begins on the start."""
-    return view.cell if view.cell in world.index else world.nonterminal[world.model.starts[0]]
+    return view.cell if view.cell in world.index else world.first_state
 
 
 def state_picker(

@@ -38,7 +38,7 @@ class Blackjack(Example):
 
     example: ClassVar = "blackjack"
     rules: ClassVar = declared()
-    axes = ("Player's sum", "Dealer's card", "Usable ace")
+    axes = ("Player's sum", "Dealer's card (ace 1)", "Usable ace")
     prompt: ClassVar = "Stick or hit."
     policies: ClassVar[dict[str, Callable[[Any], str]]] = {
         "stick on 20": lambda state: "stick" if state[0] >= 20 else "hit"

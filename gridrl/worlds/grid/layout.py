@@ -28,6 +28,7 @@ class GridLayout(Layout):
     """
 
     world: "World"
+    has_routes = True
 
     def __init__(self, world: "World") -> None:
         (rows, columns), copies = world.size, 1 << len(world.pickups)

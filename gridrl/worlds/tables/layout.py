@@ -38,6 +38,8 @@ class PanelLayout(Layout):
 class GraphLayout(Layout):
     """The graph numbers its states as the world's places, with any unnamed end after them."""
 
+    has_routes = True
+
     def __init__(self, world: "MDP", graph: Graph) -> None:
         super().__init__(world, graph.size.real / STATE_ROOM, graph.size.imag / STATE_ROOM)
         self.graph = graph

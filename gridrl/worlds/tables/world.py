@@ -132,7 +132,8 @@ class MDP(AnyWorld):
         if isinstance(self.start, dict):
             options[shown := " "] = f"One of {counted(len(self.start), 'state')}"
         menu = Choice("start", "Start", help="Where each episode begins.", options=options)
-        return [Control(menu, shown, lambda old, name: old.replace(start=starts.get(name, name)))]
+        start = Control(menu, shown, lambda old, name: old.replace(start=starts.get(name, name)))
+        return [start] if self.nonterminal[1:] else []
 
     def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
         """Equal rewards stay equal."""

@@ -28,6 +28,7 @@ from gridrl.worlds.base import AnyWorld
 CONTROL_ROW = 50
 LAYERS = {"routes": "Routes", "values": "Values"}
 ROOM = 1010, 440  # the pixels that the figures have on a projector
+PLOT_KEY = "**Red** marks an action that is not optimal."
 KEY = (
     "The band is where the agent travels, and gold is every optimal route.  \n"
     "**Red** marks a costly mistake. A pale one costs next to nothing."
@@ -110,14 +111,15 @@ def panel(request: CompareRequest, view: CompareView) -> None:
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         layer = "values"
+        layers = LAYERS if request.world.layout.has_routes else LAYERS | {"routes": "Policy"}
         if "policy_value" in found.measures:
-            layer = among(view, CompareView.layer, LAYERS, "buttons", usual="values")
+            layer = among(view, CompareView.layer, layers, "buttons", usual="values")
         st.markdown("Seed")
         seeds = first, first + found.seeds - 1
         look: dict[str, Any] = {"width": 120, "label_visibility": "collapsed"}
         seed = within(view, CompareView.shown_seed, *seeds, found.typical_seed, **look)
         if "policy_value" in found.measures:
-            st.caption(KEY, width="content")
+            st.caption(KEY if request.world.layout.has_routes else PLOT_KEY, width="content")
     holding = request
     if seed - first >= KEPT_SEEDS:
         alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)

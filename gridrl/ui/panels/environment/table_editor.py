@@ -58,7 +58,7 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     if view.draft and (problem := _problem(world, view.draft)):
         return f":red[**Not used yet.**] {show.plain(problem)}"
     endings = world.list_of([place for place in world.places if place not in world.index])
-    terminal = f"Here: **{show.plain(endings)}**." if endings else "Here there is none."
+    terminal = f"Here: **{show.plain(endings)}**." if endings else "A next state of None ends too."
     return f"Type a row for each outcome. A state with no rows is terminal. {terminal}"
 
 

@@ -197,6 +197,8 @@ def _played(request: RunRequest, view: LearningView, beside: Any) -> Shown:
 def _key(request: RunRequest) -> str:
     if request.learner.predicts:
         return f"A grey {request.world.noun} is unknown."
+    if not request.world.layout.has_routes:
+        return "Red: a wrong action. Grey: unknown."
     if request.learner.learns_policy:
         return "Band: the route. Arrow's area: its probability."
     return "Band: the route. Red: a wrong action. Grey: unknown."
@@ -211,13 +213,14 @@ def _remark(request: RunRequest) -> str:
 def _q_content(request: RunRequest) -> Content:
     run = request.run()
     world, exact = run.world, Scorer(run).exact()
-    span, s = grids.q_span(exact, run_summary(request).span), world.model.starts[0]
+    span, s = grids.q_span(exact, run_summary(request).span), world.index[world.first_state]
     a = int(run.by_state.policy[s].argmax())
     pair = f"{world.name(world.nonterminal[s])}, {world.action_names[a]}"
+    subject = f"Each {world.noun} holds an estimate for each action. At {show.plain(pair)}"
+    if world.model.n_states == 1:
+        subject = f"The agent prefers action **{show.plain(world.action_names[a])}**, which"
     sentence = (
-        f"Each {world.noun} holds an estimate for each action, with the greatest in bold. At "
-        f"{show.plain(pair)} is estimated at "
-        f"**{number(run.by_state.q[s, a])}**, and its optimal value is "
+        f"{subject} is estimated at **{number(run.by_state.q[s, a])}**, and its optimal value is "
         f"**{number(exact.by_state.q[s, a])}**."
     )
     learned = grids.action_values(run, f"{run.learner.title}: estimates of Q", span=span)

@@ -27,7 +27,7 @@ from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 SMALL_SYSTEM = 25  # states
-MOST_TERMS = 9
+MOST_TERMS, FIRST_TERMS = 9, 2  # of a sum that is written out, and of a longer one
 STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
 After = Ready[Callable[[], Result]]  # gives the result after the chosen sweep
 
@@ -156,12 +156,13 @@ def _working(result: Result, state: State, action: int) -> str:
     world, digits = result.world, _decimals(result)
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
     rows = world.transitions(state, action)
-    for probability, arrival, reward, to in rows[:MOST_TERMS]:
+    listed_rows = MOST_TERMS if len(rows) <= MOST_TERMS else FIRST_TERMS
+    for probability, arrival, reward, to in rows[:listed_rows]:
         name = show.plain(world.name(world.ending(arrival) if to is None else to))
         value = 0.0 if to is None else result.by_state.values[world.index[to]]
         future = f"{world.gamma:.12g} × {_term(value, digits)}"
         lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
-    if rest := rows[MOST_TERMS:]:
+    if rest := rows[listed_rows:]:
         share = number(sum(row.probability for row in rest))
         lines.append(f"| {len(rest):,} more | with a probability of {share} in all |")
     total = fixed(result.by_state.q[world.index[state], action], digits)
