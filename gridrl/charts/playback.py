@@ -28,8 +28,9 @@ def frame_count(world: AnyWorld) -> int:
 
 
 def snapshot_count(world: AnyWorld) -> int:
-    """As many tables as keep a run near two megabytes."""
-    return int(np.clip(220_000 // world.model.rewards.size, 8, frame_count(world) * 3 // 4))
+    """As many tables as keep a run near two megabytes, and quick to score."""
+    most = 16 if world.model.is_full else frame_count(world) * 3 // 4
+    return int(np.clip(220_000 // world.model.rewards.size, 8, most))
 
 
 def _flipped(arrows: list[Array]) -> list[Array]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
@@ -24,6 +24,7 @@ from gridrl.worlds.episodes import EXIT, Episodes, checked_episodes, given_step
 from gridrl.worlds.features import feature_matrix
 
 SNAPSHOTS = Number("snapshots", default=0, high=1e6, whole=True)
+MANY_EPISODES = 100_000
 BUDGET = Count("budget", high=1e18, unset="none")
 
 # For each state: how often it led to each (reward, next state or None).
@@ -134,6 +135,15 @@ def train(
     episodes = None if experience is None else checked_episodes(world, experience, actions)
     setup = checked_setup(world, learner, settings, episodes, BUDGET.check(budget))
     return run_of(setup, SNAPSHOTS.check(snapshots), algorithm)
+
+
+def train_lightly(world: AnyWorld, algorithm: str, **settings: Any) -> Run:
+    """For a page, which holds its run. A long one loses what only a comparison reads."""
+    run = train(world, algorithm, **settings)
+    if len(run.steps) <= MANY_EPISODES:
+        return run
+    unread, rough = np.zeros(0), run.changes.astype(np.float32)
+    return replace(run, openings=unread, work_by=unread, changes=rough)
 
 
 def replay_of(

@@ -320,7 +320,7 @@ PRESETS = {
             {"algorithm": "q_learning", "exploration": "ucb"},
             {"algorithm": "reinforce"},
         ),
-        seeds=40,
+        seeds=20,
     ),
     "gambler": Preset(
         "Gambler",

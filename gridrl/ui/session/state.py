@@ -106,7 +106,8 @@ class Session:
 
     def _version(self) -> Version:
         settings = self.settings
-        return Version(settings.world, settings.preset, settings.painted, self.history.original)
+        world = settings.world.replace()  # a copy has not built its model, and so is light to keep
+        return Version(world, settings.preset, settings.painted, self.history.original)
 
     def _restore(self, version: Version) -> None:
         settings = self.settings

@@ -44,7 +44,7 @@ class Example(MDP):
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.rules}
 
-    @property
+    @lazy
     def rows(self) -> Rows:
         return _rows_of(type(self), tuple((self._settings | {"gamma": 1}).items()))
 

@@ -183,11 +183,11 @@ class MDP(AnyWorld):
 
     # What happens in it
 
-    @property
+    @lazy
     def model(self) -> Model:
         return _model_of(self)
 
-    @property
+    @lazy
     def layout(self) -> Layout:
         return _layout_of(self)
 
@@ -304,6 +304,6 @@ class MDP(AnyWorld):
         return partial(MDP, axes=self.axes), (self.rows, self.start, self.gamma)
 
 
-# Models are kept here and not on their worlds, of which each visitor holds many.
+# Equal worlds share these. Each also keeps its own, or a crowd would push them out in mid-page.
 _model_of = lru_cache(maxsize=4)(lambda world: world.build_model())
 _layout_of = lru_cache(maxsize=8)(layout_of)

@@ -13,7 +13,7 @@ from gridrl.declaring import Learner, settings_caption
 from gridrl.experiments.remarks import run_remark
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import episodes_frame, experience_frame
-from gridrl.experiments.training import Run, train
+from gridrl.experiments.training import MANY_EPISODES, Run, train, train_lightly
 from gridrl.settings.requests import training_of
 from gridrl.settings.views import LearningView
 from gridrl.settings.whole import Settings
@@ -27,7 +27,6 @@ from gridrl.worlds.base import AnyWorld
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
 DOWNLOAD_STEPS = 100_000
-MANY_EPISODES = 100_000
 USUAL_STEPS = 20  # in an episode
 
 
@@ -46,7 +45,7 @@ class RunRequest(NamedTuple):
         """This request with its run. A long one is partial at first, and drawn again when done."""
         world, steps = self.world, self.settings["total_steps"]
         snapshots = playback.snapshot_count(world)
-        task = partial(train, world, self.algorithm, snapshots=snapshots, **self.settings)
+        task = partial(train_lightly, world, self.algorithm, snapshots=snapshots, **self.settings)
         likely_steps = steps or USUAL_STEPS * self.settings["episodes"]
         light = likely_steps <= jobs.LIGHT_STEPS and world.model.n_states <= jobs.LARGE_STATES
         early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
