@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 LIGHT_STEPS = 100_000  # this much is done at once, with no queue
 UNASKED_STEPS = 15_000_000  # a comparison goes this far, and then waits for Run
-LARGE_STATES = 400
+LARGE_STATES, LARGE_PAIRS = 400, 1600
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
 TURNS = Turns()
@@ -200,7 +200,7 @@ def rerun(session: Session) -> Iterator[Rerun]:
     drew_early, session.drew_early = session.drew_early, False
     try:
         with watching(lambda _, share: outside_cache.run(this.progress, share or 0)):
-            if drew_early or session.settings.world.model.n_states > LARGE_STATES:
+            if drew_early or session.settings.world.model.allowed.size > LARGE_PAIRS:
                 this.take_turn(first_picture=drew_early)  # a redraw has queued once already
             yield this
             this.finish()
