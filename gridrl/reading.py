@@ -24,6 +24,7 @@ UNCLEAR_COMMA = re.compile(r"\W?[1-9]\d{0,2},\d{3}")  # 1,250 may be over a thou
 _WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
 _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
 _GUARD = re.compile(r"^'(?=\s*[-+=@])")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
 
 
@@ -111,7 +112,9 @@ def split(line: str, separator: str) -> list[str]:
 
 def as_text(entry: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula. `split` takes it off."""
-    is_formula = isinstance(entry, str) and _GUARD.match(f"'{entry}") and number_in(entry) is None
+    is_formula = (
+        isinstance(entry, str) and _GUARD.match(f"'{entry}") and not _NEGATIVE.fullmatch(entry)
+    )
     return f"'{entry}" if is_formula else entry
 
 

@@ -57,7 +57,7 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
             raise GridRLError(_HEADER)
         if not _is_title(row, world):
             break
-    if len(world.shape) == 1 and (pairs := named_entries(str(answer), world, of)):
+    if pairs := named_entries(str(answer), world, of):
         return _labelled(pairs, world, of)
     is_listed = "[" in answer or "{" in answer
     return _shaped(list_rows(answer) if is_listed else _grid_rows(rows, world, of), world, of)

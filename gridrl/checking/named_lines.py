@@ -18,13 +18,14 @@ Line = tuple[str, list[str]]  # a label, and what follows it
 def named_entries(text: str, world: AnyWorld, of: str) -> list[tuple[Any, Any]]:
     """Each state's label with its entry, or none if the lines do not begin with names."""
     place_of = PlaceReader(world)
-    lines = _tabled(text, place_of, len(world.actions) if of == "q" else 1)
+    width = len(world.actions) if of == "q" else 1
+    lines = _tabled(text, place_of, width) if len(world.shape) == 1 else []
     found: list[tuple[Any, Any]] = []
     for label, parts in lines or _assigned(text, place_of):
         state, comma, action = label.rpartition(",")
         if of != "q":
             found.append((label, " ".join(parts)))
-        elif comma and loosely(label) not in place_of.names:
+        elif comma and loosely(label) not in place_of.names and loosely(action) in world.aliases:
             found.append((state, {action: " ".join(parts)}))
         elif (
             parts[1:]
@@ -51,7 +52,12 @@ def _assigned(text: str, place_of: PlaceReader) -> list[Line]:
                 label = label[1:-1] if label[:1] in ("'", '"') else label
                 label = inner[1] if (inner := _FUNCTION.fullmatch(label)) else label
             found.append((label, re.split(r"[;,]?\s+|;", entry.strip("\"'"))))
-    return found
+    named = {
+        loosely(each)
+        for label, _ in found
+        for each in (label, f"({label})", label.rpartition(",")[0])
+    }
+    return found if named & place_of.names.keys() else []
 
 
 def _tabled(text: str, place_of: PlaceReader, width: int) -> list[Line]:

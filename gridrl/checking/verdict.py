@@ -41,6 +41,7 @@ class Report:
     mistake: str | None = None  # the known mistake that gives this very answer
     hint: str = ""  # why they are wrong. It gives no right value away.
     example: str = ""  # the first wrong entry beside the right one
+    share: float = 1.0  # of the entries that count, those that are right
     conclusive: bool = True  # False if a right answer may differ too, through a free choice
 
     @property
@@ -86,7 +87,9 @@ def check(
     return report
 
 
-def check_entry(text: str, result: Result, state: State, action: int | None) -> Report:
+def check_entry(
+    text: str, result: Result, state: State, action: int | None, tolerance: float | None
+) -> Report:
     """One value, or one action's value, by the same rules as a whole table."""
     of, width = ("values", 1) if action is None else ("q", len(result.world.actions))
     table = np.zeros((*result.world.shape, width))
@@ -94,7 +97,7 @@ def check_entry(text: str, result: Result, state: State, action: int | None) -> 
     place = np.unravel_index(result.world.places.index(state), result.world.shape)
     entry: Any = *place, action or 0
     table[entry], rounding[entry] = read_number(text)
-    return mark_table(Answer(of, table, rounding, False), None, result, None)
+    return mark_table(Answer(of, table, rounding, False), None, result, tolerance)
 
 
 def mark_table(
@@ -106,14 +109,14 @@ def mark_table(
     if not entries.any() and answer.of == "policy":
         short = marking.falling_short(answer, result)
         if short.any():
-            report = _wrong_in(short, answer, result, against)
+            report = _wrong_in(short[:, None], answer, result, against)
             return replace(report, mistake="never_arrives", hint=NEVER_ARRIVES)
     others = reruns.equally_right(result) if isinstance(result, Run) else ()
     differs = (marking.wrong_entries(answer, other, tolerance).any() for other in others)
     if not entries.any() or not all(differs):
         return Report(result.world, answer, [], f"Correct, against {against}.")
 
-    report = _wrong_in(entries.max(axis=-1), answer, result, against)
+    report = _wrong_in(entries, answer, result, against)
     if isinstance(result, Run) and (choice := reruns.free_choice(result)):
         verdict = (
             f"This run cannot be reproduced, as it depends on {choice}. Your answer differs from "
@@ -126,14 +129,18 @@ def mark_table(
     return replace(report, mistake=name, hint=_hint(found, answer.of), example=example)
 
 
-def _wrong_in(states: Array, answer: Answer, result: Result, against: str) -> Report:
-    world, wrong = result.world, result.world.where(states)
+def _wrong_in(entries: Array, answer: Answer, result: Result, against: str) -> Report:
+    world, wrong = result.world, result.world.where(entries.max(axis=-1))
+    model, is_q = world.model, answer.of == "q"
+    counts = model.has_choice if answer.of == "policy" else ~model.exits
+    counts = counts[:, None] & (model.allowed if is_q else True)
+    right = counts & ~(entries if is_q else entries.any(axis=-1, keepdims=True))
     verb = "is" if len(wrong) == 1 else "are"
     verdict = (
         f"Against {against}, {counted(len(wrong), world.noun)} {verb} wrong, "
         f"by {world.naming_key}: {world.list_of(wrong, STATES_NAMED)}."
     )
-    return Report(result.world, answer, wrong, verdict)
+    return Report(world, answer, wrong, verdict, share=float(right.sum() / max(counts.sum(), 1)))
 
 
 def _hint(found: list[Mistake], of: str) -> str:

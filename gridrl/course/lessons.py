@@ -3,14 +3,16 @@
 import os
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from gridrl.course.questions import check_question
+from gridrl.course.varying import read_vary, vary
 from gridrl.errors import GridRLError, errors_at, quote
-from gridrl.parameters import Choice, Parameter, Text
+from gridrl.parameters import Choice, Flag, Parameter, Text
 from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question
 from gridrl.settings.learners import SHARED, Chosen, Learners, learner_parameters
 from gridrl.settings.whole import PAGE, Settings
@@ -47,6 +49,11 @@ class Lesson:
     training: dict[str, Any] = field(default_factory=dict)  # the learner, or what entries share
     entries: list[dict[str, Any]] = field(default_factory=list)
     question: dict[str, Any] = field(default_factory=dict)
+    homework: bool = False  # whether the chapter that it begins is a sheet
+    vary: dict[str, list[Any]] = field(default_factory=dict)
+    # These two follow from the file, and are no keys of it.
+    sheet: str = ""  # the heading of the sheet that it is on
+    shows_world: bool = True  # a choice shows one only if it names one
 
     def settings(self) -> Settings:
         """What its page shows once the question is over."""
@@ -85,9 +92,17 @@ class Lesson:
                     if name in choices:
                         Choice(name, options=choices[name]).check(str(value))
 
-    def asking(self) -> Settings:
-        """The settings that it opens on, with its question still to be answered."""
+    def asking(self, picks: Sequence[int] = (), variant: int = 0) -> Settings:
+        """The settings that it opens on, with its question still to be answered.
+
+        On a sheet, a student's id `picks` a place in each list under `vary`, and the `variant`.
+        """
         settings = self.settings()
+        values = {
+            name: each[pick] for (name, each), pick in zip(self.vary.items(), picks, strict=False)
+        }
+        with self._key("vary"):
+            vary(settings, self.page, values, variant)
         if self.question:
             with self._key("question"):
                 question = Question(**{"page": self.page} | self.question)
@@ -95,6 +110,20 @@ class Lesson:
             settings.exercise = Exercise.of(question)
             settings.keep_for_question()
         return settings
+
+    def check_homework(self) -> None:
+        """Every value is tried, each beside the first of the others."""
+        with self._key("question"):
+            if not self.question:
+                raise GridRLError("It is missing, and every lesson of a sheet needs it.")
+            if Question(**self.question).seeks_setting:
+                raise GridRLError("A sheet's settings are fixed, so it cannot ask to find one.")
+        with errors_at(f"Lesson {quote(self.name)}"):
+            if self.name in ("student", "total"):
+                raise GridRLError("The grades have a column of that name. Choose another.")
+        for at, values in enumerate(self.vary.values()):
+            for pick in range(len(values)):
+                self.asking([pick * (other == at) for other in range(len(self.vary))])
 
     def controlled(self, settings: Settings) -> tuple[Parameter, Any] | None:
         """Its control and the value now, unless the algorithm now chosen has no such setting."""
@@ -158,7 +187,9 @@ def _table(content: Any) -> dict[str, Any]:
 
 
 def _read_key(key: str, value: Any, worlds: dict[str, AnyWorld]) -> Any:
-    keys = [item.name for item in fields(Lesson) if item.name != "name"]
+    keys = [
+        item.name for item in fields(Lesson) if item.name not in ("name", "sheet", "shows_world")
+    ]
     if key not in keys:
         raise GridRLError(f"A lesson has no such key. Use: {', '.join(keys)}.")
     if key in ("rules", "view", "views", "training", "question"):
@@ -166,6 +197,10 @@ def _read_key(key: str, value: Any, worlds: dict[str, AnyWorld]) -> Any:
     if key in ("title", "chapter", "attempt", "look_for", "why"):
         line = " ".join(value.split()) if isinstance(value, str) else value
         return Text("It", longest=LONGEST_TEXT).check(line)
+    if key == "vary":
+        return read_vary(_table(value))
+    if key == "homework":
+        return Flag("It").check(value)
     if key == "world":
         if not worlds:
             raise GridRLError("The course has no worlds. Add a table such as [worlds.maze].")
@@ -173,7 +208,8 @@ def _read_key(key: str, value: Any, worlds: dict[str, AnyWorld]) -> Any:
     return PAGE.check(value) if key == "page" else value
 
 
-def _read_lesson(name: str, content: Any, worlds: dict[str, AnyWorld]) -> Lesson:
+def _read_lesson(name: str, content: Any, worlds: dict[str, AnyWorld], sheet: str) -> Lesson:
+    """`sheet` is that of the lesson before."""
     with errors_at(f"Lesson {quote(name)}"):
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", name):
             raise GridRLError("Its name is its link, so use up to 60 letters, digits, - and _.")
@@ -184,10 +220,22 @@ def _read_lesson(name: str, content: Any, worlds: dict[str, AnyWorld]) -> Lesson
             if key not in content:
                 raise GridRLError("It is missing, and every lesson needs it.")
             checked[key] = _read_key(key, content[key], worlds)
-    lesson = Lesson(name, **checked)
+    if checked.get("chapter"):
+        sheet = checked["chapter"] if checked.get("homework") else ""
+    elif checked.get("homework"):
+        raise GridRLError(
+            f"{_place(name, 'homework')}: It goes with the chapter that begins a sheet."
+        )
+    if "vary" in checked and not sheet:
+        raise GridRLError(f"{_place(name, 'vary')}: It needs a chapter with homework = true.")
+    is_choice = checked.get("question", {}).get("ask") == "choice"
+    shows_world = not is_choice or bool(checked.keys() & {"preset", "world"})
+    lesson = Lesson(name, **checked, sheet=sheet, shows_world=shows_world)
     lesson.asking()  # any mistake shows now, and not in class
     if checked.keys() & {"control", "solution"}:
         lesson.check_control()
+    if sheet:
+        lesson.check_homework()
     return lesson
 
 
@@ -216,7 +264,13 @@ def read_course(path: Path) -> dict[str, Lesson]:
                 worlds[name] = read_world(world)
         if not 1 <= len(tables) <= MAX_LESSONS:
             raise GridRLError(f"A course has 1 to {MAX_LESSONS} lessons.")
-        return {name: _read_lesson(name, lesson, worlds) for name, lesson in tables.items()}
+        lessons, sheet = dict[str, Lesson](), ""
+        for name, content in tables.items():
+            lesson = _read_lesson(name, content, worlds, sheet)
+            if lesson.homework and lesson.sheet in {other.sheet for other in lessons.values()}:
+                raise GridRLError(f"{_place(name, 'chapter')}: Another sheet has that heading.")
+            lessons[name], sheet = lesson, lesson.sheet
+        return lessons
 
 
 LESSONS = read_course(Path(__file__).parent / "lessons.toml")
@@ -225,6 +279,11 @@ LESSONS = read_course(Path(__file__).parent / "lessons.toml")
 @lru_cache(maxsize=1)
 def _own_course(path: Path, modified: float | None) -> dict[str, Lesson]:
     return read_course(path)
+
+
+def practice() -> dict[str, Lesson]:
+    """The lessons that tell their answers, which those on a sheet never do."""
+    return {name: lesson for name, lesson in course().items() if not lesson.sheet}
 
 
 def course() -> dict[str, Lesson]:

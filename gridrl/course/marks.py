@@ -1,23 +1,27 @@
 """Holding a student's answer against the quantity that was asked for."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridrl.checking.answers import read_answer, read_number
+from gridrl.checking.answers import Answer, read_answer, read_number
 from gridrl.checking.marking import agrees, right_tables
 from gridrl.checking.verdict import Report, check_entry, mark_table
 from gridrl.course.asks import Quantity
-from gridrl.course.questions import ASKS, check_markable, shows_values
+from gridrl.course.questions import ASKS, check_markable, shows_values, world_in_force
 from gridrl.course.source import Source
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, quote
 from gridrl.settings.exercises import Question
 from gridrl.settings.whole import Settings
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.names import loosely
+from gridrl.worlds.numbering import PlaceReader
 
 STATES_NAMED = 8
+NO_STATE = "none"
 _ROUNDED = "Yours follows from the rounded numbers that were shown."
 MakeSource = Callable[[Question, Settings], Source]
 
@@ -27,6 +31,8 @@ class Mark(NamedTuple):
     solution: str  # told only when the question is over
     hint: str = ""  # about a wrong answer. It does not give the right one away.
     wrong: Sequence[State] = ()
+    share: float = 0.0  # of a wrong table's entries, those that are right
+    mistake: str = ""  # a known one, in a sentence
 
 
 class Key(NamedTuple):
@@ -34,6 +40,7 @@ class Key(NamedTuple):
 
     solution: str
     table: str = ""  # a line for each state, where the answer is a table
+    answer: str = ""  # as a student could type it, on one line
 
 
 def mark(question: Question, settings: Settings, answer: Any, by: MakeSource = Source) -> Mark:
@@ -55,7 +62,7 @@ def mark(question: Question, settings: Settings, answer: Any, by: MakeSource = S
         shown = source.as_shown()
         right = ASKS[question.ask].pose(shown).right()
         by_hand = _compared(answer, right, shown, f"{solution} {_ROUNDED}")
-        return by_hand if by_hand.correct else marked
+        return by_hand if by_hand.correct or by_hand.share > marked.share else marked
     return marked
 
 
@@ -67,21 +74,82 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
         start = _setting(question, quantity, right)
         return Key(start.solution + " That is met with no change." * start.correct)
     form = ASKS[question.ask].form
-    if form in ("number", "choice", "cells"):
-        return Key(solution)
-    world, lines = right.world, []
-    for state, row in zip(world.nonterminal, right_tables(right, form)[0], strict=True):
-        entries = (
-            np.array(world.action_names)[row]
-            if form == "policy"
-            else map(number, row[~np.isnan(row)])
+    if form == "number":
+        return Key(solution, answer=f"{round(float(right), 12) + 0.0:.10g}")
+    if form == "cells":
+        return Key(
+            solution,
+            answer="; ".join(map(source.world.name, source.world.ordered(right))) or NO_STATE,
         )
-        lines.append(f"{world.name(state)}: {', '.join(entries)}")
+    if form in ("choice", "choices"):
+        names = [name for name in quantity.options if name in right]
+        return Key(solution, answer=(", " if form == "choices" else "/").join(names))
+    world, shown, typed = right.world, [], []
+    for s, row in enumerate(right_tables(right, form)[0]):
+        name, numbers = world.name(world.nonterminal[s]), row[~np.isnan(row)]
+        if form == "policy":
+            actions = np.array(world.action_names)[row].tolist()
+            shown.append(f"{name}: {', '.join(actions)}")
+            # Among ties, the result's own action is one that really arrives.
+            own = (right.by_state.policy[s] > 0) & row
+            typed.append(f"{name}: {world.action_names[(own if own.any() else row).argmax()]}")
+        else:
+            shown.append(f"{name}: {', '.join(map(number, numbers))}")
+            typed.append(f"{name}: {' '.join(f'{round(x, 12) + 0.0:.10g}' for x in numbers)}")
     columns = f", for {listed(world.action_names)}" * (form == "q")
-    return Key(f"{quantity.subject}{columns}:", "\n".join(lines))
+    return Key(f"{quantity.subject}{columns}:", "\n".join(shown), "; ".join(typed))
+
+
+def precision(question: Question) -> str:
+    """How near a number must be."""
+    if ASKS[question.ask].form not in ("number", "values", "q"):
+        return ""
+    if question.tolerance is None:
+        return "A number must be right to the digits that you give."
+    return f"A number must be within {question.tolerance:g}."
+
+
+def read(source: Source, answer: Any) -> Any:
+    """An answer in its form. Reading tells nothing about the right one."""
+    form = ASKS[source.question.ask].form
+    if form == "number":
+        return read_number(answer.strip())
+    world = world_in_force(source)
+    if form == "cells" and isinstance(answer, str):
+        place_of, named = PlaceReader(world), re.split(r"[;\n]", answer)
+        return {place_of(name) for name in named if name.strip()} - {None}
+    if form == "cells":
+        return set(answer)
+    if form not in ("choice", "choices"):
+        return read_answer(answer, world, form)
+    options = {loosely(name): name for name in ASKS[source.question.ask].pose(source).options}
+    parts = [answer] if loosely(answer) in options else re.findall(r"[^\s,;/]+", answer)
+    for part in (part for part in parts or [answer] if loosely(part) not in options):
+        raise GridRLError(f"{quote(part)} is not among the choices: {', '.join(options.values())}.")
+    return {options[loosely(part)] for part in parts}
+
+
+def unread(source: Source, answer: str) -> str:
+    """Why an answer cannot be read, or what it leaves out."""
+    try:
+        found = read(source, answer)
+    except GridRLError as error:
+        return str(error)
+    if not isinstance(found, Answer):
+        return ""
+    world = world_in_force(source)
+    table, model = world.by_state(found.table), world.model
+    if found.of == "policy":
+        blank: Any = ~table.any(axis=1) & model.has_choice
+    else:
+        blank = (np.isnan(table) & (model.allowed if found.of == "q" else True)).any(axis=1)
+    missing = world.where(blank & model.acts)
+    return f"It has a blank at {world.list_of(missing, STATES_NAMED)}." if missing else ""
 
 
 def _worked_out(source: Source) -> tuple[Quantity, Any, str]:
+    if source.worked_out:
+        return source.worked_out
     check_markable(source)
     ask = ASKS[source.question.ask]
     quantity = ask.pose(source)
@@ -89,19 +157,22 @@ def _worked_out(source: Source) -> tuple[Quantity, Any, str]:
     is_undefined = np.isnan(right) if ask.form == "number" else ask.form == "choice" and not right
     if is_undefined and not source.question.seeks_setting:
         raise GridRLError(f"{quantity.subject} is undefined here.")
-    return quantity, right, _solution(ask.form, source.world, quantity, right) + quantity.remark()
+    solution = _solution(ask.form, source.world, quantity, right) + quantity.remark()
+    source.worked_out = quantity, right, solution
+    return source.worked_out
 
 
 def _compared(answer: Any, right: Any, source: Source, solution: str) -> Mark:
-    ask = ASKS[source.question.ask]
-    if ask.form == "choice":
-        return Mark(answer in right, solution)
-    if ask.form == "cells":
-        return _states(set(answer), right, source.world, solution)
-    if ask.form == "number":
+    form, given = ASKS[source.question.ask].form, read(source, answer)
+    if form in ("choice", "choices"):  # of actions that tie, any will do
+        return Mark(given <= right if form == "choice" else given == right, solution)
+    if form == "cells":
+        return _states(given, right, source.world, solution)
+    if form == "number":
         return _number(answer.strip(), right, source, solution)
-    report = mark_table(read_answer(answer, right.world, ask.form), None, right, None)
-    return Mark(_is_right(report), solution, f"{report.verdict} {report.hint}", report.wrong)
+    report = mark_table(given, None, right, source.question.tolerance)
+    hint = f"{report.verdict} {report.hint}"
+    return Mark(_is_right(report), solution, hint, report.wrong, report.share, _known(report))
 
 
 def goal_of(question: Question) -> str:
@@ -113,9 +184,9 @@ def goal_of(question: Question) -> str:
 def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str:
     if form == "number":
         return f"{quantity.subject} is {number(right)}."
-    if form == "choice":
+    if form in ("choice", "choices"):
         labels = [label for name, label in quantity.options.items() if name in right]
-        return f"{quantity.subject} is {' or '.join(labels)}."
+        return f"{quantity.subject} is {(' and ' if form == 'choices' else ' or ').join(labels)}."
     if form == "cells":
         return f"{quantity.subject}: {world.list_of(world.ordered(right), STATES_NAMED) or 'none'}."
     return f"{quantity.subject} is drawn on the question's picture."
@@ -135,11 +206,18 @@ def _setting(question: Question, quantity: Quantity, found: Any) -> Mark:
 
 def _number(text: str, right: float, source: Source, solution: str) -> Mark:
     ask, solution = source.question.ask, f"You answered {text}. {solution}"
+    tolerance = source.question.tolerance
     if ask in ("value", "q"):
-        report = check_entry(text, source.result, source.state, source.a if ask == "q" else None)
-        return Mark(_is_right(report), solution, report.hint)
+        report = check_entry(
+            text, source.result, source.state, source.a if ask == "q" else None, tolerance
+        )
+        return Mark(_is_right(report), solution, report.hint, mistake=_known(report))
     given, rounding, exact = map(np.atleast_1d, (*read_number(text), float(right)))
-    return Mark(bool(agrees(given, rounding, exact, None).all()), solution)
+    return Mark(bool(agrees(given, rounding, exact, tolerance).all()), solution)
+
+
+def _known(report: Report) -> str:
+    return report.hint if report.mistake else ""
 
 
 def _is_right(report: Report) -> bool:

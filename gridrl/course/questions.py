@@ -1,7 +1,7 @@
 """Every ask by name, and whether a question fits its ask, its page and its world."""
 
 from gridrl.algorithms import LEARNERS
-from gridrl.course.asks import Ask, learning, planning, tables
+from gridrl.course.asks import Ask, choices, learning, planning, tables
 from gridrl.course.source import LEARNING, Source
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice
@@ -10,7 +10,7 @@ from gridrl.settings.whole import Settings
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld
 
-_DECLARED = vars(tables) | vars(planning) | vars(learning)
+_DECLARED = vars(tables) | vars(planning) | vars(learning) | vars(choices)
 ASKS = {name: item for name, item in _DECLARED.items() if isinstance(item, Ask)}
 _ASK = Choice("ask", options=dict.fromkeys(ASKS, ""))
 
@@ -53,6 +53,11 @@ def check_question(question: Question, settings: Settings) -> None:
     for name in ("at_least", "at_most", "wanted"):
         if question.plain[name] not in (None, "") and name not in goals(question):
             raise GridRLError(f"{name} does not go with ask {quote(question.ask)}.")
+    if question.ask == "choice":
+        if len(question.choices) < 2 or not question.correct:
+            raise GridRLError("It needs two choices or more, and at least one that is correct.")
+        if question.correct[-1] > len(question.choices):
+            raise GridRLError(f"correct counts from 1 to {len(question.choices)}.")
     met = settings.world.timeline.worlds
     if "cell" in used and not any(source.state in each.index for each in met):
         raise GridRLError(f"The agent is never in the question's cell, {quote(source.state)}.")

@@ -43,6 +43,7 @@ class Source:
         self.state, self.next_state = map(self._place, (question.cell, question.next_cell))
         self.learns = question.page in LEARNING
         self.rounded = False
+        self.worked_out: Any = None  # the right answer, once it is known
 
     def _place(self, given: State) -> State:
         """Left out, it is the start. A course file may write a name's number as text."""

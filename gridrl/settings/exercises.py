@@ -1,8 +1,9 @@
-"""A question and a student's work on it. The right answer is never among the settings."""
+"""A question and a student's work on it. No answer that can be worked out is among them."""
 
 from dataclasses import replace
 from typing import Any
 
+from gridrl.errors import GridRLError
 from gridrl.parameters import Flag, Number, Text
 from gridrl.settings.learners import MAX_ENTRIES
 from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
@@ -12,7 +13,8 @@ from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import checked_name
 
 LONGEST_ANSWER = 20_000
-MAX_LESSONS = 200
+LONGEST_TEXT, MOST_CHOICES = 4000, 10
+MAX_LESSONS, MOST_VARIANTS = 200, 10**12
 
 
 def _whole(label: str, default: int | None, low: int, high: int, unset: str = "") -> Number:
@@ -27,6 +29,18 @@ def _read_cells(cells: Any) -> list[State]:
     return list(map(checked_name, cells[: LIMITS["states"]]))
 
 
+def _read_choices(choices: Any) -> list[str]:
+    if not isinstance(choices, list) or len(choices) > MOST_CHOICES:
+        raise GridRLError(f"choices must be a list of at most {MOST_CHOICES} texts.")
+    numbers_as_text = (str(each) if isinstance(each, int | float) else each for each in choices)
+    return [str(Text("A choice", longest=400).check(each)) for each in numbers_as_text]
+
+
+def _read_correct(places: Any) -> list[int]:
+    place = Number("A correct choice", low=1, high=MOST_CHOICES, whole=True)
+    return sorted(set(map(place.check, places if isinstance(places, list) else [places])))
+
+
 def read_ticks(names: Any) -> list[str]:
     return [str(Text("A lesson's name").check(name)) for name in names[-MAX_LESSONS:]]
 
@@ -38,7 +52,7 @@ class Question(Section):
     """Each `ask` is a function in course/asks/, which names the settings that it reads."""
 
     scope = "question"
-    text = Setting[str](Text("", label="Your question", default="", longest=400))
+    text = Setting[str](long_text("A question is", LONGEST_TEXT))
     restate = Setting[bool](
         Flag("", "Restate it", True, "Say exactly what is asked for, beside your own words.")
     )
@@ -65,6 +79,12 @@ class Question(Section):
     variants = Setting[bool](
         Flag("", label="Variants", default=False, help="A number changes the rewards.")
     )
+    choices = Setting[list[str]](Checked("", default=[], read=_read_choices))
+    correct = Setting[list[int]](Checked("", default=[], read=_read_correct))  # counted from 1
+    points = Setting[float](Number("", "Points", 1, high=1000, step=1))
+    tolerance = Setting[float | None](
+        Number("", "Tolerance", high=1e12, step=0.005, unset="the digits given")
+    )
     # With any of these three, the task is to find settings under which the quantity meets them.
     at_least = Setting[float | None](_bound("At least"))
     at_most = Setting[float | None](_bound("At most"))
@@ -88,7 +108,7 @@ class Exercise(Section):
     reviewing = Setting[bool](Flag("", default=False))  # the answer is shown in the page's place
     answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
     cells = Setting[list[State]](Checked("", default=[], read=_read_cells))
-    variant = Setting[int](_whole("Variant", 0, 0, 10**12))
+    variant = Setting[int](_whole("Variant", 0, 0, MOST_VARIANTS))
     unvaried = Setting[AnyWorld | None](Checked("", optional=True, read=read_world))
     # The settings that it is marked against, by name. One that is left out is the visitor's.
     kept = Setting[dict[str, Any]](Checked("", default={}, read=dict))
@@ -96,6 +116,10 @@ class Exercise(Section):
     @classmethod
     def of(cls, question: Question, stage: str = "open") -> "Exercise":
         return cls(question=question.plain, stage=stage)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Whoever is sent the address of a question that is being written gets the question."""
+        return self.plain | {"stage": "open"} if self.stage == "writing" else self.plain
 
     @property
     def is_over(self) -> bool:

@@ -31,7 +31,7 @@ def _read_walk(moves: Any) -> list[Move]:
     way, reward = ACTION.check, Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD).check
     walk = []
     for s, a, went, onto, r, to in moves[:MAX_DRIVE]:
-        onto, to = _CELL.check(onto), _CELL.check(to)
+        onto, to = (None if at == "" else _CELL.check(at) for at in (onto, to))  # as TOML has it
         walk.append(Move(checked_name(s), way(a), way(went), onto, reward(r), to))
     return walk
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gridrl.parameters import Text
 from gridrl.settings.exercises import Exercise, read_ticks
+from gridrl.settings.homework import Homework
 from gridrl.settings.learners import Chosen, Learners
 from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
 from gridrl.settings.views import (
@@ -27,7 +28,13 @@ from gridrl.worlds.walking import paid_by
 PAGE = choice(**PAGES)
 MAX_GIVEN_TEXT = 30_000
 _GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
-_PROGRESS = ("lesson", "exercise", "ticks", "before_course")  # no answer depends on these
+_PROGRESS = (
+    "lesson",
+    "exercise",
+    "ticks",
+    "before_course",
+    "homework",
+)  # no answer depends on these
 
 
 class Place(NamedTuple):
@@ -75,12 +82,16 @@ class Settings(Section):
     exercise = Setting[Exercise | None](
         Checked("", optional=True, read=lambda content: Exercise(**content))
     )
+    homework = Setting[Homework | None](
+        Checked("", optional=True, read=lambda content: Homework(**content))
+    )
     ticks = Setting[list[str]](Checked("", default=[], read=read_ticks))  # lessons answered rightly
     before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
 
     def __init__(self, /, **given: Any) -> None:
         super().__init__(**given)
         if self.exercise:
+            self.exercise.stage = self.exercise.to_dict()["stage"]
             linked, declared = self.exercise.kept, self.declared()
             if self.exercise.variant and not linked:  # a link's walk may predate its variant
                 self.environment.walk = paid_by(self.world, self.environment.walk)
@@ -92,7 +103,7 @@ class Settings(Section):
         """To keep a link short, it holds only those of a question's settings that differ."""
         if not self.exercise:
             return self.plain
-        return self.plain | {"exercise": self.exercise.plain | {"kept": self.left_behind}}
+        return self.plain | {"exercise": self.exercise.to_dict() | {"kept": self.left_behind}}
 
     def keep_for_question(self) -> None:
         """The question is marked against these settings, whatever the visitor changes later."""

@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gridrl.course import lessons, variants
+from gridrl.course import homework, lessons, variants
 from gridrl.errors import GridRLError
 from gridrl.settings import links
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar
 from gridrl.ui.browser import components
-from gridrl.ui.course import card, navigation
+from gridrl.ui.course import card, navigation, sheet
 from gridrl.ui.server import jobs
 from gridrl.ui.server.tuning import tune_process
 from gridrl.ui.session import state
@@ -62,6 +62,12 @@ def run() -> None:
         st.switch_page(pages[wanted])  # the link follows, so no address pairs it with the old page
     is_saved = _write_link(session.settings)
 
+    if work := session.settings.homework:
+        with jobs.rerun(session):
+            _messages(session)
+            sheet.panel(session, work)
+            components.receive_late_events()
+        return
     share = _toolbar(session)
     try:
         with st.sidebar:
@@ -114,12 +120,18 @@ def _open_link() -> None:
             settings = links.from_query(query)
         elif "lesson" in query:
             settings, page = navigation.linked_lesson(query["lesson"])
+        elif "homework" in query:
+            name = st.query_params["homework"]
+            name = name if name in homework.sheets(lessons.course()) else query["homework"]
+            settings = navigation.linked_sheet(name, query.get("student", ""))
         if "variant" in query:
             variants.choose_variant(settings, query["variant"])
         state.start(settings)
         state.session().go_to = page
+        state.session().opened_with = {
+            name: query[name] for name in query.keys() & {"state", "v", "unsaved"}
+        }
         if "unsaved" in query:
-            state.session().unsaved = query["unsaved"]
             state.session().notice = "That world was too large for a link. Import its file."
     except GridRLError as error:
         show.error(f"This link cannot be opened. {error}")

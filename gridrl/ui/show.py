@@ -26,6 +26,8 @@ CsvTables = Mapping[str, Callable[[], pd.DataFrame]]  # by name; made only when 
 ABOVE, LESSON_CARD, ABOVE_EMBEDDED = 170, 112, 22
 CARD_LINE = 24  # a question adds one to the card, and so does a lesson's control
 PLAYER = 50
+# Pandoc's rule, by which "$5 and $10" is text.
+_MATHS = re.compile(r"(\$\$[^$]+\$\$|\$(?=\S)[^$]+(?<=\S)\$(?!\d))")
 JOINER = "\u2060"
 
 
@@ -78,9 +80,18 @@ def footnote(text: str) -> None:
 
 
 def chart(
-    figure: Packed, where: Any = st, *, spare: int = 0, rows: int = 1, played: bool = False
+    figure: Packed,
+    where: Any = st,
+    *,
+    spare: int = 0,
+    rows: int = 1,
+    played: bool = False,
+    height: int = 0,
 ) -> None:
-    """As tall as the window allows, less `spare` pixels, and shared among `rows` of figures."""
+    """As tall as the window allows, less `spare` pixels, and shared among `rows` of figures.
+
+    On paper, it has this `height`.
+    """
     settings = state.settings()
     above = ABOVE + LESSON_CARD * bool(settings.lesson or settings.exercise)
     lesson = course().get(settings.lesson or "")
@@ -89,12 +100,13 @@ def chart(
         above = ABOVE
     spare += (ABOVE_EMBEDDED if st.context.is_embedded else above) + PLAYER * played
     room = f"clamp((windowSize()[1] - {spare}) / {rows}, {260 if rows == 1 else 150}, 760)"
+    room = str(height or room)
     spec = figure.spec
     if any(param["name"] == "tallest" for param in spec.get("params", ())):
         spec = with_params(spec, tallest={"expr": room})
     elif "params" in spec:
-        height = {"name": "height", "expr": f"min({room}, max(310, containerSize()[0]))"}
-        spec = spec | {"params": [*spec["params"], height]}
+        sized = {"name": "height", "expr": f"min({room}, max(310, containerSize()[0]))"}
+        spec = spec | {"params": [*spec["params"], sized]}
     description = f"{figure.title}. {state.session().description}"
     where.vega_lite_chart(spec=spec, width="stretch", alt=description)
 
@@ -151,6 +163,20 @@ def plain(text: str) -> str:
     line = " ".join(text.split())
     unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", JOINER, line, flags=re.I)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+
+
+def with_maths(text: str) -> str:
+    """As `plain`, but paragraphs stay apart, and TeX between dollar signs is set as maths."""
+    paragraphs = []
+    for paragraph in re.split(r"\n\s*\n", text.strip()):
+        parts = _MATHS.split(" ".join(paragraph.split()))
+        for at, part in enumerate(parts):
+            before, after = " " * part.startswith(" "), " " * part.endswith(" ")
+            parts[at] = (
+                f"${part.strip('$')}$" if at % 2 else before + (plain(part) or JOINER) + after
+            )
+        paragraphs.append("".join(parts).strip(JOINER))
+    return "\n\n".join(paragraphs)
 
 
 def error(message: object) -> None:

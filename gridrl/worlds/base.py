@@ -220,6 +220,13 @@ class AnyWorld(ABC):
     def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
         """`changed` is given each reward, and a name for it that never changes."""
 
+    @abstractmethod
+    def with_reward(self, label: str, reward: float) -> Self:
+        """With one reward changed: a kind of cell's, or that of "state, action, next state"."""
+
+    @abstractmethod
+    def with_start(self, place: State) -> "AnyWorld": ...
+
     def painted_policy(self, painted: Any) -> Any:
         """What was painted, made to fit this world. Any other state takes its first action."""
         chosen, policy = painted if isinstance(painted, dict) else {}, {}
@@ -390,6 +397,10 @@ class AnyWorld(ABC):
 
     def misread_rules(self) -> Iterable[tuple[Mistake, dict[str, Any]]]:
         return ()
+
+    @abstractmethod
+    def as_text(self, most_rows: int) -> str:
+        """Its map or its table, unless that has more rows."""
 
     def sketch(self, agent: State) -> str:
         """Where the agent is, as lines of text."""

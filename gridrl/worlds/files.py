@@ -90,6 +90,8 @@ def world_of(content: Any) -> AnyWorld:
     for name in ("states", "actions", "axes"):
         if not isinstance(fields.get(name, ()), list | tuple):
             raise GridRLError(f'"{name}" must be a list of names.')
+    if isinstance(fields["rows"], str):
+        fields["rows"] = rows_in(fields["rows"])
     return MDP(**fields)
 
 

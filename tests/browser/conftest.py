@@ -61,7 +61,7 @@ def visit(context):
         page.on("pageerror", lambda error: problems.append(str(error)))
         visitor = Visitor(page)
         page.goto(url)
-        page.wait_for_selector("[role=tabpanel]", state="attached", timeout=60_000)
+        page.wait_for_selector("[role=tabpanel], .st-key-sheet", state="attached", timeout=60_000)
         visitor.settle()
         return visitor
 

@@ -13,6 +13,7 @@ from gridrl.settings import links
 
 DATA = Path(__file__).parents[1] / "data"
 RELEASED = json.loads((DATA / "links_v2.json").read_text(encoding="utf-8"))
+CHOICES = {"choices": ["SARSA", "Q-learning"], "correct": [2]}
 
 
 def query_of(name):
@@ -35,4 +36,6 @@ def example(ask):
     question, settings = released(ask if ask in RELEASED else stand_in)
     if ask not in RELEASED:
         question.ask, question.cell, question.next_cell = ask, (0, 0), (0, 0)
+    if ask == "choice":
+        question.plain.update(CHOICES)
     return question, settings

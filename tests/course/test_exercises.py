@@ -19,7 +19,7 @@ from gridrl.settings.exercises import Exercise
 from gridrl.settings.learners import Chosen
 from gridrl.ui import show
 from gridrl.ui.course import picture
-from tests.course.released import RELEASED, released
+from tests.course.released import CHOICES, RELEASED, released
 from tests.ui.apps import ROOT, button, opened, send, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
@@ -47,7 +47,8 @@ def test_every_ask_is_in_the_manual():
 def test_every_ask_can_be_written_and_shown(ask):
     page = ASKS[ask].pages[-1]
     preset = "random-walk" if ask == "fit_gap" else "aima"  # its learners predict
-    writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask))
+    options = CHOICES if ask == "choice" else {}
+    writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask, **options))
     app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[-1].value).query)))
     assert app.session_state["session"].description in text_of(writer)
     assert "**Answer:**" in text_of(writer)

@@ -181,7 +181,9 @@ def changing(page, **question):
     return settings
 
 
-@pytest.mark.parametrize("ask", [name for name in ASKS if "planning" in ASKS[name].pages])
+@pytest.mark.parametrize(
+    "ask", [name for name in ASKS if "planning" in ASKS[name].pages and name != "choice"]
+)
 def test_on_planning_a_question_is_about_the_chosen_map(ask):
     settings = changing("planning", ask=ask, cell=[1, 1], next_cell=[1, 2], action="right")
     later = Settings.fresh()

@@ -35,7 +35,7 @@ def answers(form, quantity):
     right = quantity.right()
     if form == "number":
         return f"{right:.6f}", f"{right + 1:.6f}"
-    if form == "choice":
+    if form in ("choice", "choices"):
         return min(right), min(quantity.options.keys() - right)
     if form == "cells":
         return sorted(right), sorted(right)[1:]

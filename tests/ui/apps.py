@@ -23,6 +23,9 @@ def opened(page, settings=None, query=None):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
     app.query_params.update(query or (links.to_query(settings) if settings else {}))
     app.switch_page(f"pages/{page}.py").run()
+    if settings and settings.exercise and settings.exercise.stage == "writing":
+        settings_of(app).exercise.stage = "writing"  # which no link holds
+        app.run()
     assert not app.exception
     return app
 

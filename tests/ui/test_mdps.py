@@ -162,7 +162,7 @@ def test_a_world_that_is_too_large_for_a_link_says_so_and_outlasts_a_reload():
     assert settings_of(again).world == TAXI
 
 
-@pytest.mark.parametrize("ask", [name for name in ASKS if name != "fit_gap"])
+@pytest.mark.parametrize("ask", [name for name in ASKS if name not in ("fit_gap", "choice")])
 def test_every_ask_can_be_set_and_shown(ask):
     page = ASKS[ask].pages[-1 if "counted" not in ask else 1]
     settings = on(AWKWARD, page)

@@ -18,11 +18,12 @@ class Quantity(NamedTuple):
     given: str = ""  # the numbers that it takes to work it out
     remark: Callable[[], str] = str  # follows the solution
     at: tuple[State, str] | None = None  # the state, and any action, that a number belongs to
+    working: Callable[[], str] | None = None  # the arithmetic that gives it
 
 
 class Ask(NamedTuple):
     label: str
-    form: str  # of the answer: "number", "choice", "cells", or a table of "values", "q" or "policy"
+    form: str  # of the answer: "number", "choice", "choices", "cells", "values", "q" or "policy"
     pages: Sequence[str]
     reads: Sequence[str]  # the question's settings
     pose: Callable[[Source], Quantity]

@@ -37,6 +37,14 @@ def update(of: Source) -> Quantity:
         path=path,
         given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
         at=(made.state, "" if path else made.action or ""),  # a path shows its action already
+        working=lambda: arithmetic(made),
+    )
+
+
+def arithmetic(made: Update) -> str:
+    change = made.error * (1 if made.trace is None else made.trace)
+    return (
+        f"{number(made.old)} + {number(made.step_size)} × ({number(change)}) = {number(made.new)}"
     )
 
 

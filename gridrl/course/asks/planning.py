@@ -1,12 +1,14 @@
 """Asking about a world's own dynamics, and about how planning in it goes."""
 
+from functools import partial
+
 import numpy as np
 
 from gridrl.course.asks import ANY, Quantity, ask
 from gridrl.course.source import Source, finished
 from gridrl.errors import GridRLError
 from gridrl.settings.requests import FlipsRequest, PlanRequest, played_episode
-from gridrl.wording import counted, number
+from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import State
 from gridrl.worlds.walking import running_returns
 
@@ -17,17 +19,25 @@ def _landings(of: Source) -> list[tuple[State, float]]:
     return [(arrival if to is None else to, p) for p, arrival, _, to in rows]
 
 
+def _odds(of: Source) -> str:
+    return listed([f"{number(p)} to {of.world.name(to)}" for to, p in _landings(of)[:12]])
+
+
 @ask("A transition's probability", "number", ANY, "cell", "action", "next_cell")
 def probability(of: Source) -> Quantity:
     subject = f"The probability that {of.move} leaves the agent in {of.world.name(of.next_state)}"
     chance = sum(p for to, p in _landings(of) if to == of.next_state)
-    return Quantity(subject, lambda: chance, at=(of.next_state, ""))
+    return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_odds, of))
 
 
 @ask("The cells where an action can lead", "cells", ANY, "cell", "action")
 def landings(of: Source) -> Quantity:
     subject = f"The {of.world.noun}s where {of.move} can leave the agent"
-    return Quantity(subject, lambda: {to for to, _ in _landings(of) if to is not None})
+    return Quantity(
+        subject,
+        lambda: {to for to, _ in _landings(of) if to is not None},
+        working=partial(_odds, of),
+    )
 
 
 @ask("The episode's return", "number", ["environment"])
@@ -35,7 +45,9 @@ def episode_return(of: Source) -> Quantity:
     moves = played_episode(of.settings)
     returns = [0.0, *running_returns([move.reward for move in moves], of.world.gamma)]
     subject = f"The return of this episode of {counted(len(moves), 'step')}"
-    return Quantity(subject, lambda: returns[-1], path=moves)
+    terms = (f"{of.world.gamma:g}^{t} × ({number(move.reward)})" for t, move in enumerate(moves))
+    working = f"{' + '.join(terms)} = {number(returns[-1])}"
+    return Quantity(subject, lambda: returns[-1], path=moves, working=lambda: working)
 
 
 def _iterations(request: PlanRequest) -> float:

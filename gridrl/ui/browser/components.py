@@ -142,6 +142,12 @@ def _map_of(session: Session) -> str:
     return f"{session.settings.preset} {world.layout.shape or world.written}"
 
 
+def keep_work(identity: str, revision: int, answers: Mapping[str, str], restore: Handler) -> None:
+    """`restore` is called if the tab has kept newer answers than these."""
+    _listen("work", restore)
+    _mount("work", "work", data={"identity": identity, "revision": revision, "answers": answers})
+
+
 def figure_downloads() -> None:
     _mount("downloads", "downloads")
 

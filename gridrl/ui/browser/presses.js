@@ -26,10 +26,10 @@ export default component => mounted(component, (root, instance, listening) => {
     }, listening);
   }
 
-  // A pasted map is previewed without leaving its box.
+  // A pasted map is previewed, and a sheet's table saved, without leaving its box.
   let pause = null;
   addEventListener("input", ({ target }) => {
-    if (!container("map_text-pasted")?.contains(target)) return;
+    if (!target.matches?.(".st-key-map_text-pasted textarea, .st-key-sheet textarea")) return;
     clearTimeout(pause);
     pause = setTimeout(() => submit(target), TYPING_PAUSE);
   }, listening);

@@ -10,17 +10,19 @@ from gridrl.course.asks import Quantity
 from gridrl.course.marks import Mark, goal_of, mark
 from gridrl.course.questions import ASKS, check_markable, world_in_force
 from gridrl.course.source import Source
+from gridrl.course.stating import given_tables
 from gridrl.course.variants import choose_variant
 from gridrl.errors import GridRLError
-from gridrl.settings.exercises import LONGEST_ANSWER, Exercise
+from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser.components import Stroke
 from gridrl.ui.controls import widget
 from gridrl.ui.course import lesson_control
+from gridrl.ui.course.answer_input import answer_input
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
-from gridrl.ui.panels import answer_box, picking
+from gridrl.ui.panels import picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.state import Session
@@ -98,7 +100,8 @@ def _verdict(exercise: Exercise, marked: Mark, setting: str) -> str:
         opening = f":red[**✗ Not right.**] {show.plain(marked.hint)}"
     if setting and exercise.question.seeks_setting:
         opening += f" {show.plain(setting)}"
-    return f"{opening} {show.plain(marked.solution)}{variant}"
+    written = show.with_maths if exercise.question.ask == "choice" else show.plain
+    return f"{opening} {written(marked.solution)}{variant}"
 
 
 def _buttons(session: Session, exercise: Exercise) -> None:
@@ -170,7 +173,9 @@ def _panel(
 
 def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
     _variant(session, exercise)
-    subject = f"**{show.plain(quantity.subject)}.** " * exercise.question.is_restated
+    subject = f"**{show.plain(quantity.subject)}.** " * (
+        exercise.question.is_restated and exercise.question.ask != "choice"
+    )
     if told := subject + show.plain(quantity.given):
         st.markdown(told)
     world = session.settings.of_question().world
@@ -182,10 +187,8 @@ def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: st
 
 def _given_episodes(source: Source) -> None:
     """The student needs them, and their editor is hidden with the page."""
-    settings = source.settings
-    if settings.view(source.question.page).plain.get("source") == "given":
-        for text in filter(None, (settings.experience, settings.starting_table)):
-            st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
+    for text in given_tables(source):
+        st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
 
 
 def _toggle(session: Session, stroke: Stroke) -> None:
@@ -198,24 +201,11 @@ def _answer_box(exercise: Exercise, world: AnyWorld, form: str, quantity: Quanti
     if form == "cells":
         st.markdown(f"Click each {world.noun} to choose it. You have chosen {len(exercise.cells)}.")
         return
-    key = f"answer.{key_of(_answer_box, exercise.question.plain, exercise.variant)[:12]}"
 
-    def changed() -> None:
-        exercise.answer = st.session_state[key] or ""
+    def store(answer: str) -> None:
+        exercise.answer = answer
         if exercise.stage == "checked":
             exercise.stage = "open"
 
-    if form == "choice":
-        st.session_state[key] = exercise.answer if exercise.answer in quantity.options else None
-        labels = {name: show.plain(label) for name, label in quantity.options.items()}
-        st.radio("Your answer", list(labels), None, labels.__getitem__, key, on_change=changed)
-        return
-    if st.session_state.get(key) != exercise.answer:
-        st.session_state[key] = exercise.answer
-    if form == "number":
-        st.text_input("Your answer", key=key, on_change=changed, max_chars=40, autocomplete="off")
-    else:
-        hint = answer_box.hint(world, form)
-        st.text_area(
-            "Your answer", key=key, on_change=changed, max_chars=LONGEST_ANSWER, placeholder=hint
-        )
+    key = f"answer.{key_of(_answer_box, exercise.question.plain, exercise.variant)[:12]}"
+    answer_input(key, exercise.question, quantity, world, exercise.answer, store)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gridrl.course.lessons import Lesson, course
+from gridrl.course.lessons import Lesson, practice
 from gridrl.errors import GridRLError, OverBudget
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
@@ -18,7 +18,7 @@ from gridrl.ui.session.state import Session
 def card(session: Session) -> None:
     """It also decides whether the page's results are hidden."""
     session.in_place_of_tab = None
-    lesson, exercise = course().get(session.settings.lesson or ""), session.settings.exercise
+    lesson, exercise = practice().get(session.settings.lesson or ""), session.settings.exercise
     if not exercise and (not lesson or st.context.is_embedded):
         return
     with st.container(border=True, key="lesson"):
@@ -74,7 +74,7 @@ def _title(session: Session, name: str) -> str:
 
 
 def _neighbours(session: Session, name: str) -> None:
-    names = list(course())
+    names = list(practice())
     for label, step in (("Previous", -1), ("Next", 1)):
         if 0 <= (index := names.index(name) + step) < len(names):
             go = partial(navigation.open_lesson, session, names[index])
@@ -100,7 +100,7 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
     explored = exercise.is_over and bool(session.verdict) and not session.in_place_of_tab
     if not (explored and lesson):
         verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
-        text = show.plain(question.text)
+        text = show.with_maths(question.text)
         line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
     if explored:
         st.markdown(session.verdict)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.course.lessons import Lesson, course
+from gridrl.course.lessons import Lesson, practice
 from gridrl.settings.whole import Settings
 from gridrl.ui.controls import widget
 from gridrl.ui.session.state import Session
@@ -14,7 +14,7 @@ WIDTH = 260
 
 
 def draw(session: Session) -> None:
-    lesson = course().get(session.settings.lesson or "")
+    lesson = practice().get(session.settings.lesson or "")
     if lesson and (found := lesson.controlled(session.settings)):
         parameter, value = found
         style = "dragged" if lesson.control in ("gamma", "noise") else ""
@@ -25,14 +25,14 @@ def draw(session: Session) -> None:
 
 def stated(settings: Settings) -> str:
     """Where the control stood when the question was marked."""
-    lesson = course().get(settings.lesson or "")
+    lesson = practice().get(settings.lesson or "")
     found = lesson and lesson.controlled(settings.of_question())
     return f"With {found[0].describe(found[1])}:" if found else ""
 
 
 def solve(session: Session) -> None:
     """Moves the control to the lesson's solution, if it gives one."""
-    lesson = course().get(session.settings.lesson or "")
+    lesson = practice().get(session.settings.lesson or "")
     if lesson and lesson.solution is not None:
         _store(session, lesson, lesson.solution)
 

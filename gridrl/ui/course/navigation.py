@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from gridrl.course.lessons import course
+from gridrl.course.homework import sheet_named
+from gridrl.course.lessons import course, practice
 from gridrl.errors import GridRLError, quote
+from gridrl.settings.homework import Homework, checked_id
 from gridrl.settings.whole import Place, Settings
 from gridrl.ui import show
 from gridrl.ui.session.state import Session
@@ -13,7 +15,17 @@ def linked_lesson(name: str) -> tuple[Settings, str]:
     """The settings and the page that a lesson's short link opens."""
     if name not in course():
         raise GridRLError(f"There is no lesson {quote(name)}.")
-    return course()[name].asking(), course()[name].page
+    lesson = course()[name]
+    if lesson.sheet:
+        return linked_sheet(lesson.sheet, at=name), "environment"
+    return lesson.asking(), lesson.page
+
+
+def linked_sheet(name: str, student: str = "", at: str = "") -> Settings:
+    settings = Settings.fresh()
+    student = student and checked_id(student)
+    settings.homework = Homework(sheet=sheet_named(course(), name).name, student=student, at=at)
+    return settings
 
 
 def open_lesson(session: Session, name: str) -> None:
@@ -36,12 +48,12 @@ def close(session: Session) -> None:
         session.begin(place.settings)
         session.go_to = place.page
     else:
-        settings.lesson = settings.exercise = None
+        settings.lesson = settings.exercise = settings.homework = None
         session.histories[None] = session.history  # the lesson's world is now the visitor's own
 
 
 def title(name: str) -> str:
-    return show.plain(f"{list(course()).index(name) + 1}. {course()[name].title}")
+    return show.plain(f"{list(practice()).index(name) + 1}. {course()[name].title}")
 
 
 def menu(session: Session) -> None:
@@ -57,5 +69,7 @@ def menu(session: Session) -> None:
             if lesson.chapter:
                 st.markdown(f"**{show.plain(lesson.chapter)}**")
             tick = " :green[✓]" if name in session.settings.ticks else ""
-            label = title(name) + tick
+            if lesson.sheet and not lesson.homework:
+                continue
+            label = "Open this homework" if lesson.sheet else title(name) + tick
             st.button(label, key=f"course.{name}", type="tertiary", on_click=choose, args=(name,))

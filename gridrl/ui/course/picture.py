@@ -12,7 +12,7 @@ from gridrl.course.questions import ASKS, reads, shows_values, world_in_force
 from gridrl.course.rounding import shown_values
 from gridrl.course.source import Source
 from gridrl.ui import show
-from gridrl.wording import counted, number
+from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import State
 
 _figure = show.cached_figure(grids.question)
@@ -53,6 +53,8 @@ def _add_answer(drawn: dict[str, Any], source: Source, quantity: Quantity) -> No
         if source.question.ask == "action":
             arrows = right_tables(source.result, "policy")[0]
             drawn["tables"]["policy"] = (arrows.T & (np.arange(len(arrows)) == source.s)).T.tolist()
+    elif form == "choices":
+        told = listed([name for name in quantity.options if name in right])
     elif form == "cells":
         told = counted(len(right), f"shaded {source.world.noun}")
         drawn["dotted"] = source.world.ordered(right)

@@ -2,13 +2,15 @@
 
 from copy import deepcopy
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from gridrl.course.marks import key
 from gridrl.course.questions import ASKS, goals, reads
+from gridrl.course.toml_text import lesson_text
 from gridrl.errors import GridRLError
-from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.exercises import LONGEST_TEXT, Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
 from gridrl.ui.browser.components import Stroke
@@ -16,6 +18,8 @@ from gridrl.ui.controls import among, control
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
+from gridrl.ui.panels.typed_table import text_box
+from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 
 
@@ -26,7 +30,7 @@ def panel(session: Session, question: Question) -> None:
         _controls(settings, question)
         source, quantity = AppSource(question, settings), None
         try:
-            solution, table = key(question, settings, AppSource)
+            solution, table, _ = key(question, settings, AppSource)
             quantity = ASKS[question.ask].pose(source)
             figure = picture(source, quantity)
         except GridRLError as error:
@@ -37,7 +41,13 @@ def panel(session: Session, question: Question) -> None:
             if table:
                 st.code(table, language=None, height=100)
             label = "Give students this link, which does not hold the answer:"
+            label = "Give students this link:" if question.ask == "choice" else label
             sharing.show_link(_for_students(settings, question), label)
+            for _ in show.folded("As TOML, for a course or a sheet", "question.toml"):
+                with st.container(horizontal=True):
+                    control(question, Question.points, width=120)
+                    control(question, Question.tolerance, width=160)
+                st.code(lesson_text(question, settings), language="toml")
     with left:
         if "cell" in reads(question):
             picking.clickable(figure, partial(_choose, question))
@@ -49,7 +59,14 @@ def _controls(settings: Settings, question: Question) -> None:
     def drop_goal() -> None:
         question.at_least, question.at_most, question.wanted = None, None, ""
 
-    control(question, Question.text)
+    text_box(
+        "question.text",
+        "Your question",
+        question.text,
+        partial(_write, question, "text"),
+        LONGEST_TEXT,
+        68,
+    )
     offered = {
         name: ask.label.replace("cell", settings.world.noun)
         for name, ask in ASKS.items()
@@ -65,11 +82,20 @@ def _controls(settings: Settings, question: Question) -> None:
                     source.world, source.state if "cell" in used else None
                 )
                 question.action = among(question, Question.action, allowed, width=170)
-            elif name not in ("cell", "next_cell"):
+            elif name not in ("cell", "next_cell", "choices", "correct"):
                 control(question, getattr(Question, name), width=170)
         control(question, Question.variants)
         control(question, Question.restate)
-    if "next_cell" in used:
+    if "choices" in used:
+        marked = [
+            f"{'* ' * (at in question.correct)}{text}"
+            for at, text in enumerate(question.choices, 1)
+        ]
+        label = "An option on each line, with \\* and a space before each right one"
+        text_box(
+            "question.choices", label, "\n".join(marked), partial(_options, question), LONGEST_TEXT
+        )
+    elif "next_cell" in used:
         st.caption(f"Click the {noun} that the move starts from, and then the one where it ends.")
     elif "cell" in used:
         st.caption(f"Click the {noun} to ask about.")
@@ -81,6 +107,19 @@ def _controls(settings: Settings, question: Question) -> None:
                     question.wanted = among(question, Question.wanted, actions)
                 else:
                     control(question, getattr(Question, name))
+
+
+def _write(question: Question, name: str, value: Any) -> None:
+    try:
+        question.plain[name] = Question.declared()[name].check(value)
+    except GridRLError as error:
+        state.session().refusal = str(error)
+
+
+def _options(question: Question, text: str) -> None:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    _write(question, "choices", [line.removeprefix("* ") for line in lines])
+    _write(question, "correct", [at for at, line in enumerate(lines, 1) if line.startswith("* ")])
 
 
 def _choose(question: Question, session: Session, stroke: Stroke) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
+from time import time_ns
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -63,7 +64,8 @@ class Session:
         self.approved: set[str] = set()  # heavy jobs that Run has started
         self.stopped: set[str] = set()
         self.drew_early = False  # True if the last rerun drew a partial result, and then waited
-        self.unsaved = ""  # the checksum of settings that the address could not hold
+        self.opened_with: dict[str, str] = {}  # the query of the address
+        self.answer_boxes = 0  # goes up when a sheet's answers come from elsewhere than their boxes
         self.begin(settings)
 
     def begin(self, settings: Settings) -> None:
@@ -78,11 +80,13 @@ class Session:
         self.history = self.histories[settings.lesson]
 
     def take_over(self, inbox_id: str) -> None:
-        """Back and Reload start a new session. It keeps the last one's Undo and unsaved world."""
+        """Back and Reload start a new session. It keeps Undo, and whatever no link holds."""
         last = _sessions.get(inbox_id)
         if last is None:
             return
-        if links.in_address(last.settings) == {"unsaved": self.unsaved}:
+        is_writing = last.settings.exercise and last.settings.exercise.stage == "writing"
+        lacks_some = is_writing or "unsaved" in self.opened_with
+        if lacks_some and links.in_address(last.settings) == self.opened_with:
             self.begin(deepcopy(last.settings))
             self.notice = ""
         kept = {lesson: history.copy() for lesson, history in last.histories.items()}
@@ -94,6 +98,11 @@ class Session:
             kept[lesson] = History(self.history.original, [*last.history.earlier, last._version()])
         self.histories |= kept
         self.history = self.histories[lesson]
+
+    def next_revision(self) -> int:
+        """The time, so that it is above any that an earlier session of this tab has given."""
+        work = self.settings.homework
+        return max(time_ns() // 1_000_000, work.revision + 1 if work else 0)
 
     def forget_edits(self) -> None:
         """Undo and Reset go back no further than the present world."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, Self
 
+from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 from gridrl.parameters import Parameter
 from gridrl.worlds.base import FILE_VERSION, GAMMA, check_fields
@@ -54,6 +55,9 @@ class Example(MDP):
     def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
         """Only the rewards that are among its rules can change."""
         return self
+
+    def with_reward(self, label: str, reward: float) -> Self:
+        raise GridRLError(f"Its rewards follow from its rules: {', '.join(self.rules)}.")
 
     @property
     def written(self) -> str:

@@ -57,11 +57,11 @@ def rules_sentence(world: "World") -> str:
         8: "like a king",
         9: "like a king or stays",
     }
-    slip = "to either side" if world.slip == "sideways" else "any other way"
+    slip = "to each side" if world.slip == "sideways" else "in each other way"
     clauses = [] if world.find(START) else ["starts on any floor cell"]
     clauses.append(f"moves {way[world.moves]}")
     if world.noise:
-        clauses.append(f"slips {slip} {number(100 * world.noise, 3)}% of the time")
+        clauses.append(f"slips {number(100 * world.noise, 3)}% of the time (equally {slip})")
     if world.wind:
         clauses.append(f"is pushed by {'a gusty' if world.gusts else 'the'} wind")
     pay = f"The reward is {number(world.step_reward, sign='+')} a step"

@@ -24,7 +24,7 @@ from gridrl.worlds.base import (
     check_fields,
 )
 from gridrl.worlds.grid import describing, features, fields
-from gridrl.worlds.grid.cells import ALIASES, ARROWS, DIRECTIONS, Cell, Position
+from gridrl.worlds.grid.cells import ALIASES, ARROWS, DIRECTIONS, FLOOR, START, Cell, Position
 from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.grid.model import GridModel, model_of, phases_of
 
@@ -191,6 +191,17 @@ class World(AnyWorld):
             cells={s: kind._replace(reward=new(s, kind.reward)) for s, kind in self.cells.items()},
         )
 
+    def with_reward(self, label: str, reward: float) -> Self:
+        kind = self.cells[Choice("The cell", options=dict.fromkeys(self.cells, "")).check(label)]
+        return self.replace(cells={**self.cells, label: kind._replace(reward=reward)})
+
+    def with_start(self, place: Any) -> "World":
+        from gridrl.worlds.grid.editing import paint  # which makes worlds
+
+        if not isinstance(place, list | tuple) or tuple(place) not in self.find(FLOOR + START):
+            raise GridRLError("A start is the [row, column] of a floor cell.")
+        return paint(self, [(place[0], place[1])], START)
+
     def painted_policy(self, painted: Any) -> list[str]:
         """Rows of arrows, which are kept with spaces between them."""
         rows, columns = len(self.places) // self.size[1], self.size[1]
@@ -331,6 +342,13 @@ class World(AnyWorld):
 
     def features(self, name: str, slots: Array) -> Any:
         return features.named(self, name, slots)
+
+    def as_text(self, most_rows: int) -> str:
+        kinds = (
+            f"{symbol} is {describing.kind_text(self, symbol)}"
+            for symbol in describing.kinds_in_use(self)
+        )
+        return "\n".join([*self.map, *kinds]) if len(self.map) <= most_rows else ""
 
     def sketch(self, agent: Position | None) -> str:
         rows = [list(row) for row in self.map]

@@ -33,7 +33,7 @@ from gridrl.worlds.tables.rows import (
     numbered_rows,
     rows_of_arrays,
 )
-from gridrl.worlds.tables.text import rows_in
+from gridrl.worlds.tables.text import rows_in, text_of_rows
 
 FIELDS = ("rows", "start", "gamma", "states", "actions", "axes")
 
@@ -140,6 +140,28 @@ class MDP(AnyWorld):
         rewards, same = np.unique(self.rows.reward, return_inverse=True)
         new = np.array([reward and changed(repr(reward), reward) for reward in rewards.tolist()])
         return self.replace(rows=replace(self.rows, reward=new[same]))
+
+    def with_reward(self, label: str, reward: float) -> Self:
+        """Without the next state, it is every outcome's."""
+        rows = [list(row) for row in self.rows.named()]
+        named = [
+            r
+            for r in rows
+            if loosely(label) in {loosely(",".join(map(text_of, r[:n]))) for n in (2, 3)}
+        ]
+        if not named:
+            raise GridRLError(
+                'No row is called that. Write "state, action" or "state, action, next state".'
+            )
+        for row in named:
+            row[4] = reward
+        return self.replace(rows=numbered_rows(rows, self.states, self.actions))
+
+    def with_start(self, place: State) -> Self:
+        return self.replace(start=place)
+
+    def as_text(self, most_rows: int) -> str:
+        return text_of_rows(self.rows) if self.model.n_outcomes <= most_rows else ""
 
     # Names
 

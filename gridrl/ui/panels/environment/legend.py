@@ -28,8 +28,9 @@ def _line(entry: LegendEntry) -> str:
 
 
 @cached
-def legend_html(world: AnyWorld) -> str:
-    return f'<div class="legend">{"".join(map(_line, grids.legend(world)))}</div>'
+def legend_html(world: AnyWorld, agent: bool = True) -> str:
+    """The agent comes first."""
+    return f'<div class="legend">{"".join(map(_line, grids.legend(world)[not agent :]))}</div>'
 
 
 def is_listed(world: AnyWorld) -> bool:
