@@ -5,6 +5,7 @@ from gridrl.course.questions import ASKS, reads
 from gridrl.course.source import Source
 from gridrl.declaring import settings_caption
 from gridrl.wording import counted
+from gridrl.worlds.policies import policy_table
 
 MOST_ROWS = 60  # of a table that is written out
 
@@ -16,20 +17,30 @@ def stated(source: Source, with_world: bool, in_full: bool = False) -> list[str]
     if not with_world:
         return options
     lines = [f"{world.describe()} {world.naming_note}".strip()]
-    if source.learns and question.ask != "choice":
-        lines += _learners(source)
-    elif question.page == "planning" and question.ask in ("iterations", "sweeps", "first_sweep"):
-        lines.append(
-            f"{source.plan.method.replace('_', ' ').capitalize()}: {source.plan.caption()}."
-        )
-    elif "sweep" in reads(question) and source.plan.method == "policy_iteration" and question.sweep:
-        lines.append(f"Policy iteration: {source.plan.caption()}.")
-    elif source.plan.settings.get("policy") == "random":
-        lines.append(f"The arrows are drawn with seed {source.plan.settings['seed']}.")
+    if question.ask != "choice":
+        lines += _learners(source) if source.learns else _planner(source)
     if in_full:
         given = ASKS[question.ask].pose(source).given
         lines += [world.as_text(MOST_ROWS).strip(), *given_tables(source), given]
     return lines + options
+
+
+def _planner(source: Source) -> list[str]:
+    plan, question, world = source.plan, source.question, source.world
+    counts = question.ask in ("iterations", "sweeps", "first_sweep")
+    method = plan.method.replace("_", " ").capitalize()
+    if counts or (question.sweep and plan.method == "policy_iteration"):
+        lines = [f"{method}: {plan.caption()}."]
+    elif "sweep" in reads(question) and plan.method == "evaluation":
+        lines = [f"The policy is “{plan.settings['policy']}”."]
+    else:
+        return []
+    if plan.settings.get("policy") == "random":  # a seed tells nothing to one who works by hand
+        chosen = policy_table(world, "random", plan.settings["seed"]).argmax(axis=1)
+        actions = [world.action_names[chosen[world.index[state]]] for state in world.nonterminal]
+        pairs = map("{} in {}".format, actions, map(world.name, world.nonterminal))
+        lines.append(f"That policy takes {', '.join(pairs)}.")
+    return lines
 
 
 def _learners(source: Source) -> list[str]:

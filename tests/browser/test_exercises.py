@@ -20,7 +20,7 @@ def test_a_question_is_written_answered_and_handed_in(open_page, browser):
     lecturer.page.get_by_role("button", name="Share").click()
     lecturer.button("Write a question on this view").click()
     lecturer.page.get_by_role("textbox", name="Your question").fill("What is *this* cell worth?")
-    lecturer.press("Enter")
+    lecturer.press("Control+Enter")
     lecturer.expect(lambda s: s.exercise.question.text, "What is *this* cell worth?")
     lecturer.click_cells((0, 2))
     expect(lecturer.panel).to_contain_text("The value of (3, 3)")

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 import pytest
 
+import gridrl
 from gridrl.course.grading import Examiner
 from gridrl.course.homework import sheet_named, variant_of
 from gridrl.course.lessons import read_course
@@ -128,3 +129,13 @@ def test_on_every_kind_of_world_too(course, preset, ask):
     [lesson] = course(lesson_text(question, settings)).values()
     assert lesson.asking().world == world and lesson.question["text"] == question.text
     assert mark(question, settings, key(question, settings).answer).correct
+
+
+def test_what_is_stated_is_enough_to_work_out_a_random_policys_value(course):
+    view = 'view = { method = "evaluation", policy = "random" }\nvary = { seed = [1, 2, 3, 4] }\n'
+    text = f'{HEAD}page = "planning"\npreset = "racing-car"\n{view}{VALUE}'
+    examiner = Examiner(sheet_named(course(text), "A"))
+    for [version] in map(examiner.paper, IDS):
+        taken = re.findall(r"(slow|fast) in (cool|warm)", " ".join(version.stated))
+        exact = gridrl.evaluate(version.source.world, {state: action for action, state in taken})
+        assert float(version.key.answer) == pytest.approx(exact.by_state.values[0])

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from gridrl.settings import links
@@ -11,6 +12,9 @@ from gridrl.settings.whole import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = list(TITLES)
+
+# AppTest would search every installed package for components each time. Ours are all inline.
+manifest_scanner.scan_component_manifests = lambda *_, **__: []
 
 
 def settings_for(page, preset="aima", **view):

@@ -39,7 +39,9 @@ def test_a_named_value_is_the_best_point_of_those_ranked(preset, measure):
     result = gridrl.study(gridrl.preset(preset), ["sarsa"], "epsilon", values, **settings)
     rows, sentence = result.table.query("measure == @measure"), study_verdict(result, measure)
     ranked = rows[rows.left_out == 0]
-    ranked = ranked.sort_values("mean", ascending=measure in ("steps", "value_error"))
+    ranked = ranked.sort_values(
+        "mean", ascending=measure in ("steps", "value_error", "start_error")
+    )
     named = [value for value in values if f"**ε {value:g}**" in sentence]
     assert ("not ranked" in sentence) == (len(ranked) < len(rows))
     assert len(named) < max(len(ranked), 1)

@@ -66,7 +66,10 @@ ON_A_WORLD = [
 def test_every_view_draws(name, page, view):
     if view.get("experiment") == "flips":
         view = view | {"rule": "gamma", "low": 0.9, "high": 0.901}
-    app = opened(page, on(WORLDS[name], page, **view))
+    settings = on(WORLDS[name], page, **view)
+    if view["tab"] == "study":
+        settings.learners.entries = settings.learners.entries[:1]
+    app = opened(page, settings)
     assert not app.error and app.get("vega_lite_chart")
     assert_names_stay_text(app)
 

@@ -38,6 +38,12 @@ def test_a_walk_lasts_only_while_it_could_have_happened(preset):
     assert len(session.settings.environment.walk) == 4
     if preset in GROUPS["Grids"].options:
         session.edit_world(lambda world: world.replace(step_reward=-7, bump_reward=None))
+    elif preset == "gambler":
+        session.edit_world(lambda world: world.replace(heads=1))
+    elif preset == "bandit":
+        session.edit_world(lambda world: world.replace(deviation=0))
+    elif preset == "blackjack":  # it has no rule to change
+        return
     else:
         session.edit_world(lambda world: world.with_rewards(lambda *_: -7))
     assert session.settings.environment.walk == []

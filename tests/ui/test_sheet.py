@@ -53,3 +53,16 @@ def test_all_but_maths_stays_text(text):
     assert show.with_maths(text) == show.plain(text)
     written = show.with_maths(f"$a_1^*$ or\n\n{text}")
     assert written.startswith("$a_1^*$ or") and written.endswith("\n\n" + show.plain(text))
+
+
+def test_in_practice_next_keeps_the_variant(monkeypatch, tmp_path):
+    lesson = '[{}]\ntitle = "A"\npage = "planning"\nquestion = {{ ask = "value", variants = {} }}\n'
+    text = "".join(map(lesson.format, "abc", ["true", "false", "true"]))
+    (tmp_path / "course.toml").write_text(text)
+    monkeypatch.setenv("GRIDRL_COURSE", str(tmp_path / "course.toml"))
+    app = opened("planning", query={"lesson": "a", "variant": "17"})
+    world = settings_of(app).world
+    for variant in 0, 17:
+        button(app, "Next").click().run()
+        assert settings_of(app).exercise.variant == variant
+    assert settings_of(app).world == world

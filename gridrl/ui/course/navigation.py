@@ -4,6 +4,7 @@ import streamlit as st
 
 from gridrl.course.homework import sheet_named
 from gridrl.course.lessons import course, practice
+from gridrl.course.variants import choose_variant
 from gridrl.errors import GridRLError, quote
 from gridrl.settings.homework import Homework, checked_id
 from gridrl.settings.whole import Place, Settings
@@ -34,6 +35,10 @@ def open_lesson(session: Session, name: str) -> None:
     settings, session.go_to = linked_lesson(name)
     settings.before_course = own.before_course if own.lesson else Place(session.page, own)
     settings.ticks = own.ticks
+    if own.exercise and own.exercise.question.variants:
+        session.variant = own.exercise.variant
+    if session.variant and settings.exercise and settings.exercise.question.variants:
+        choose_variant(settings, session.variant)
     session.begin(settings)
 
 

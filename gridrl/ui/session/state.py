@@ -65,6 +65,7 @@ class Session:
         self.stopped: set[str] = set()
         self.drew_early = False  # True if the last rerun drew a partial result, and then waited
         self.opened_with: dict[str, str] = {}  # the query of the address
+        self.variant = 0  # of the last lesson that had variants, for the next one that has
         self.answer_boxes = 0  # goes up when a sheet's answers come from elsewhere than their boxes
         self.begin(settings)
 
