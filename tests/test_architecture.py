@@ -109,15 +109,18 @@ def test_the_core_has_no_word_of_grids(part):
 RUN_A_TRIAL = """
 import sys
 import gridrl
+from gridrl.experiments.requests import FlipsRequest, PlanRequest
 from gridrl.experiments.trials import make_entries, run_trial
 
+PlanRequest(gridrl.preset("car-rental"), "value_iteration", {}).played(20)
+FlipsRequest(gridrl.preset("aima"), "gamma", 0.5, 0.9).search()
 [entry] = make_entries(["sarsa"], {"episodes": 5})
 trial = run_trial(gridrl.preset("aima"), entry, float("inf"), keep_result=True)
 print(trial.episodes, *{"pandas", "altair", "streamlit"} & set(sys.modules))
 """
 
 
-def test_a_worker_runs_a_trial_without_pandas():
+def test_a_worker_learns_and_plans_without_pandas():
     printed = subprocess.check_output([sys.executable, "-c", RUN_A_TRIAL], cwd=ROOT, text=True)
     assert printed.split() == ["5"]
 

@@ -39,10 +39,10 @@ class HandIn(NamedTuple):
         fields = read_json(decode(content).lstrip("\ufeff"))
         for name in {"version", *cls._fields} - fields.keys():
             raise GridRLError(f'It has no "{name}", so it is not the file that Hand in downloads.')
-        if fields["version"] != VERSION:
+        if str(fields["version"]) != str(VERSION):
             raise GridRLError(f"It has version {quote(fields['version'])}. Upgrade gridrl.")
         student, answers = checked_id(fields["student"]), checked_answers(fields["answers"])
-        return cls(str(fields["homework"]), student, answers)
+        return cls(" ".join(str(fields["homework"]).split()), student, answers)
 
 
 def gathered(place: Path, skipped: Path) -> Iterator[tuple[str, HandIn | GridRLError]]:

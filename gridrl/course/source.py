@@ -9,13 +9,14 @@ from gridrl.course.rounding import from_shown_values
 from gridrl.errors import GridRLError, OverBudget
 from gridrl.experiments.comparing import Comparison, compare
 from gridrl.experiments.replay import Replay
+from gridrl.experiments.requests import FlipsRequest, PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Flips
 from gridrl.experiments.training import Run, train
 from gridrl.experiments.trials import Entry, make_entries
 from gridrl.lazy import lazy
 from gridrl.settings.exercises import Question
-from gridrl.settings.requests import FlipsRequest, PlanRequest, comparison_of, training_of
+from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, State
@@ -90,7 +91,7 @@ class Source:
     @lazy
     def plan(self) -> PlanRequest:
         method = None if self.question.page == "planning" else "value_iteration"
-        return PlanRequest.of(self.world, self.settings.planning, method)._replace(world=self.world)
+        return plan_of(self.world, self.settings.planning, method)._replace(world=self.world)
 
     @lazy
     def entries(self) -> list[Entry]:

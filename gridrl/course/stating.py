@@ -4,6 +4,7 @@ from gridrl.algorithms import LEARNERS
 from gridrl.course.questions import ASKS, reads
 from gridrl.course.source import Source
 from gridrl.declaring import settings_caption
+from gridrl.settings.requests import plan_caption
 from gridrl.wording import counted
 from gridrl.worlds.policies import policy_table
 
@@ -30,7 +31,7 @@ def _planner(source: Source) -> list[str]:
     counts = question.ask in ("iterations", "sweeps", "first_sweep")
     method = plan.method.replace("_", " ").capitalize()
     if counts or (question.sweep and plan.method == "policy_iteration"):
-        lines = [f"{method}: {plan.caption()}."]
+        lines = [f"{method}: {plan_caption(plan)}."]
     elif "sweep" in reads(question) and plan.method == "evaluation":
         lines = [f"The policy is “{plan.settings['policy']}”."]
     else:

@@ -10,7 +10,7 @@ from pytest import approx
 import gridrl
 from gridrl.course.lessons import LESSONS
 from gridrl.experiments.replay import Skip
-from gridrl.settings.requests import PlanRequest, comparison_of, training_of
+from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.ui.panels.planning.trying import GAMMAS
 from gridrl.worlds import walking
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
@@ -148,12 +148,12 @@ def _(settings, world):
 
 @claim("gambler")
 def _(settings, world):
-    assert PlanRequest.of(world, settings.planning).exact().table().action[64] == "11/14/36"
+    assert plan_of(world, settings.planning).exact().table().action[64] == "11/14/36"
 
 
 @claim("car-rental")
 def _(settings, world):
-    plan = PlanRequest.of(world, settings.planning).plan()
+    plan = plan_of(world, settings.planning).plan()
     assert plan.iterations == 5 and plan.table().action[20, 0] == "5"
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from gridrl.course.asks import ANY, Quantity, ask
 from gridrl.course.source import Source, finished
 from gridrl.errors import GridRLError
-from gridrl.settings.requests import FlipsRequest, PlanRequest, played_episode
+from gridrl.experiments.requests import PlanRequest
+from gridrl.settings.requests import flips_of, played_episode
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import State
 from gridrl.worlds.walking import running_returns
@@ -87,7 +88,7 @@ def first_sweep(of: Source) -> Quantity:
 
 @ask("The number of policy flips", "number", ["planning"])
 def flips(of: Source) -> Quantity:
-    _, rule, low, high = request = FlipsRequest.of(of.world, of.settings.planning)
+    _, rule, low, high = request = flips_of(of.world, of.settings.planning)
     span = f"{rule.replace('_', ' ')} goes from {number(low)} to {number(high)}"
     subject = f"The number of times that the optimal policy flips as {span}"
     return Quantity(subject, lambda: len(finished(of.searched(request)).points))

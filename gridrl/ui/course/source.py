@@ -7,10 +7,10 @@ from typing import Any
 from gridrl.course.source import Source, T, finished
 from gridrl.experiments.comparing import Comparison
 from gridrl.experiments.replay import Replay
+from gridrl.experiments.requests import FlipsRequest
 from gridrl.experiments.solving import Flips
 from gridrl.experiments.training import Run
 from gridrl.lazy import lazy
-from gridrl.settings.requests import FlipsRequest
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.learning import one_update
 from gridrl.ui.panels.learning.runs import RunRequest

@@ -46,7 +46,7 @@ def panel(session: Session, question: Question) -> None:
             for _ in show.folded("As TOML, for a course or a sheet", "question.toml"):
                 with st.container(horizontal=True):
                     control(question, Question.points, width=120)
-                    control(question, Question.tolerance, width=160)
+                    control(question, Question.tolerance, width=220)
                 st.code(lesson_text(question, settings), language="toml")
     with left:
         if "cell" in reads(question):

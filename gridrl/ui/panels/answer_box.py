@@ -8,7 +8,7 @@ from gridrl.charts import grids
 from gridrl.charts.figure import Figure
 from gridrl.checking.verdict import OF, Report, check
 from gridrl.errors import GridRLError
-from gridrl.settings.requests import PlanRequest
+from gridrl.experiments.requests import PlanRequest
 from gridrl.ui import show
 from gridrl.ui.content import Shown
 from gridrl.ui.server import jobs

@@ -12,10 +12,11 @@ from gridrl.charts import grids
 from gridrl.exact.chains import Chain
 from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.requests import PlanRequest
 from gridrl.experiments.results import Result, Tables
 from gridrl.experiments.tables import q_frame, values_frame
 from gridrl.mdp.model import Array
-from gridrl.settings.requests import PlanRequest
+from gridrl.settings.requests import plan_caption
 from gridrl.settings.views import PlanningView
 from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
@@ -119,7 +120,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         picking.state_picker(view, grid, world, PlanningView.expanded)
     idle = () if request.method == "policy_iteration" else STOPPING
     in_effect = {name: value for name, value in request.settings.items() if name not in idle}
-    notes.one_map_footnote(world, request._replace(settings=in_effect).caption())
+    notes.one_map_footnote(world, plan_caption(request._replace(settings=in_effect)))
     if request.method != "evaluation":
         return
     for _ in show.folded("As a linear system", "planning.system"):

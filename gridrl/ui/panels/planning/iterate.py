@@ -13,10 +13,11 @@ from gridrl.checking.marking import agrees, best_actions
 from gridrl.checking.verdict import OF
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.remarks import trapped_sentence
+from gridrl.experiments.requests import METHODS, PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.tables import policy_frame, result_tables
 from gridrl.mdp.model import evenly
-from gridrl.settings.requests import METHODS, PlanRequest
+from gridrl.settings.requests import plan_caption
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
@@ -97,7 +98,7 @@ def panel(request: PlanRequest) -> None:
     show.chart(grid, left, played=True)
     show.chart(curve, right, played=True)
     components.player(grid.captions, grid.opening, request)
-    notes.one_map_footnote(request.world, request.caption())
+    notes.one_map_footnote(request.world, plan_caption(request))
     answer_box.plan_box(request, shown)
     for _ in show.folded("The algorithm", "planning.algorithm"):
         box = METHODS[request.method].box

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from gridrl.settings.requests import METHODS, PlanRequest
+from gridrl.experiments.requests import METHODS, PlanRequest
+from gridrl.settings.requests import plan_of
 from gridrl.settings.views import PlanningView
 from gridrl.ui import show, snippets
 from gridrl.ui.controls import among, control
@@ -62,4 +63,4 @@ def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
         for _ in show.folded("When to stop", "planning.more"):
             control(view, PlanningView.tolerance)
             control(view, PlanningView.max_sweeps)
-    return PlanRequest.of(world, view)
+    return plan_of(world, view)

@@ -10,10 +10,11 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.charts import curves, playback
+from gridrl.experiments.requests import Effort, FlipsRequest, PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import RULE, Flips
 from gridrl.experiments.tables import policy_frame, stacked, values_frame
-from gridrl.settings.requests import Effort, FlipsRequest, PlanRequest
+from gridrl.settings.requests import flips_of, plan_of
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
@@ -88,7 +89,7 @@ def _flips(world: AnyWorld, view: PlanningView, top: Any) -> None:
             forget_range()
         rules = {name: label for name, label in RULE.options.items() if name in world.rules}
         among(view, PlanningView.rule, rules, then=forget_range)
-        request = FlipsRequest.of(world, view)
+        request = flips_of(world, view)
         control(view, PlanningView.low, shown=request.low)
         control(view, PlanningView.high, shown=request.high)
     shown = shown_by(_flips_content, request, Ready(found_flips(request), 0))
@@ -151,8 +152,8 @@ def _race_content(
 
 
 def _race(world: AnyWorld, view: PlanningView, top: Any) -> None:
-    sweeps = PlanRequest.of(world, view, "value_iteration")
-    rounds = PlanRequest.of(world, view, "policy_iteration")
+    sweeps = plan_of(world, view, "value_iteration")
+    rounds = plan_of(world, view, "policy_iteration")
     found = {"Value iteration": _efforts(sweeps), "Policy iteration": _efforts(rounds)}
     shown = shown_by(_race_content, sweeps, rounds, Ready(found, 0))
     with top:
