@@ -161,7 +161,7 @@ def _posed(index: int, lesson: Lesson, source: Source, **size: Any) -> Any:
         if world.layout.shape:
             st.html(legend_html(world, agent=False))
         elif not world.layout.has_routes and (table := world.as_text(MOST_ROWS)):
-            st.code(table, language=None)
+            st.code(table, language=None, wrap_lines=True)
     with right:
         st.markdown(show.plain(" ".join(stated(source, True))))
         is_restated = question.is_restated and question.ask != "choice"
@@ -169,7 +169,7 @@ def _posed(index: int, lesson: Lesson, source: Source, **size: Any) -> Any:
             f"**{show.plain(quantity.subject)}.** " * is_restated + show.plain(quantity.given)
         )
         for text in given_tables(source):
-            st.code(text, language=None)
+            st.code(text, language=None, wrap_lines=True)
         if how_near := precision(question):
             st.caption(how_near)
         place = st.container()
