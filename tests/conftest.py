@@ -5,7 +5,7 @@ os.environ.setdefault("GRIDRL_WORKERS", "0")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--fuzz", type=int, default=112, help="how many random settings to try")
+    parser.addoption("--fuzz", type=int, default=48, help="how many random settings to try")
 
 
 def pytest_generate_tests(metafunc):

@@ -9,12 +9,14 @@ from streamlit.testing.v1 import AppTest
 from gridrl.settings import links
 from gridrl.settings.views import PAGES as TITLES
 from gridrl.settings.whole import Settings
+from gridrl.ui.server import tuning
 
 ROOT = Path(__file__).parents[2]
 PAGES = list(TITLES)
 
 # AppTest would search every installed package for components each time. Ours are all inline.
 manifest_scanner.scan_component_manifests = lambda *_, **__: []
+tuning.TRIM_SECONDS = 20  # a collection is slow in a process that holds every test
 
 
 def settings_for(page, preset="aima", **view):

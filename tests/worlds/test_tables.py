@@ -191,7 +191,7 @@ def test_arrays_in_each_form():
 
 
 def test_taxi():
-    environment = gymnasium.make("Taxi-v4")
+    environment = gymnasium.make("Taxi")
     taxi, P = gridrl.from_gymnasium(environment), environment.unwrapped.P
     assert gridrl.solve(taxi.replace(gamma=1)).start_value == approx(7.93)
     best = gridrl.solve(taxi)
@@ -203,7 +203,7 @@ def test_taxi():
     ]
     assert best.q == approx(np.array(backed_up))
     doubled = gymnasium.wrappers.TransformReward(environment, lambda reward: 2 * reward)
-    for changed_taxi in doubled, gymnasium.make("Taxi-v4", fickle_passenger=True):
+    for changed_taxi in doubled, gymnasium.make("Taxi", fickle_passenger=True):
         with pytest.raises(GridRLError, match="P does not show"):
             gridrl.from_gymnasium(changed_taxi)
 
