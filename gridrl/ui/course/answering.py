@@ -16,7 +16,7 @@ from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
-from gridrl.ui.browser.components import Stroke
+from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import widget
 from gridrl.ui.course import lesson_control
 from gridrl.ui.course.answer_input import answer_input

@@ -13,7 +13,7 @@ from gridrl.errors import GridRLError
 from gridrl.settings.exercises import LONGEST_TEXT, Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
-from gridrl.ui.browser.components import Stroke
+from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import among, control
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource

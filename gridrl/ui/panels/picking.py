@@ -8,8 +8,8 @@ import streamlit as st
 from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
-from gridrl.ui.browser import components
-from gridrl.ui.browser.components import Stroke
+from gridrl.ui.browser import pickers
+from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import among
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld, State
@@ -30,7 +30,7 @@ def clickable(
 ) -> None:
     """`brush` holds the keys of the controls that give a stroke its meaning, and allows a drag."""
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
-    components.picker(act, drag=bool(brush), controls=brush)
+    pickers.picker(act, drag=bool(brush), controls=brush)
 
 
 def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:

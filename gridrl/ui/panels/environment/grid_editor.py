@@ -12,7 +12,7 @@ from gridrl.reading import number_in
 from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, in_phase
 from gridrl.ui import show, sidebar
-from gridrl.ui.browser.components import Stroke
+from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import control
 from gridrl.ui.panels import picking
 from gridrl.ui.panels.environment import legend

@@ -11,7 +11,7 @@ from gridrl.experiments.solving import evaluate, solve
 from gridrl.experiments.tables import result_tables
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.ui import show, sidebar, snippets
-from gridrl.ui.browser.components import Stroke
+from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.panels import answer_box, notes, picking
 from gridrl.ui.session.state import Session
