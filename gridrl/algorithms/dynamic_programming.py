@@ -36,8 +36,9 @@ def policy_iteration(steps: PolicyImprovement, pi: Array) -> Iterator[tuple[Arra
     An action gives way only to a strictly better one, or tied actions could swap for ever.
     """
     while True:
-        yield pi, steps.evaluate(pi)
-        improved = steps.improve(pi)
+        evaluation = steps.evaluate(pi)
+        yield pi, evaluation
+        improved = steps.improve(pi, evaluation)
         if improved is pi:
             return
         pi = improved

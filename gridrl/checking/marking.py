@@ -5,7 +5,7 @@ import numpy as np
 from gridrl.checking.answers import Answer
 from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
-from gridrl.exact.optimum import PolicyImprovement, optimum
+from gridrl.exact.optimum import evaluate_policy, optimum
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
@@ -45,7 +45,7 @@ def best_actions(result: Result) -> Array:
         best = greedy_on(model, values) if np.isfinite(values).all() else np.zeros_like(best)
     # Sweeps stop just short of their limit, which can break a tie that is really there.
     if is_limit(result) and result.fixed_policy and not np.isnan(q).all():
-        return best | PolicyImprovement(model).evaluate(policy).greedy
+        return best | evaluate_policy(model, policy).greedy
     if is_limit(result) and isinstance(result, Plan):
         return best | optimum(model).best
     return best

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridrl.checking.answers import read_number
-from gridrl.exact.chains import difference
+from gridrl.exact.chains import ROUNDING, difference
 from gridrl.exact.operators import near_best
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array
@@ -38,5 +38,6 @@ def from_shown_values(result: Result) -> Result:
     values = shown_values(result)[0]
     q = exact.q + model.expect(difference(values, exact.values), model.gamma).T
     scores = np.where(model.allowed, q, -np.inf).T
-    arrows = near_best(scores, np.nan_to_num(abs(scores), posinf=0)).T & model.allowed
+    errors = ROUNDING * np.nan_to_num(abs(scores), posinf=0)
+    arrows = near_best(scores, errors).T & model.allowed
     return replace(result, by_state=exact._replace(values=values, q=q, arrows=arrows))

@@ -8,11 +8,14 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import spsolve
 
-from gridrl.exact.linear_system import ACCURATE_STEPS, Solver, solver
+from gridrl.exact.linear_system import HIGH_GAMMA, Solver, solver
+from gridrl.exact.long_run import LongRun, reference_states
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array, Model, Outcomes
 
 ROUNDING = 1e-11  # numbers closer than this share of their size count as equal
+# Above HIGH_GAMMA, what a tie hides adds up over very many steps, so a tie must be far closer.
+FINE_ROUNDING = 1e-14
 
 
 class ExactValues(NamedTuple):
@@ -32,6 +35,11 @@ class Chain:
         self.model, self.policy, self.size = model, policy, model.n_states
         self.reward = (policy * model.rewards.T).sum(axis=1)
         self._solvers: dict[float, Solver] = {}
+
+    @lazy
+    def reward_size(self) -> Array:
+        """The expected reward, were every outcome's reward positive."""
+        return (self.policy * self.model.reward_sizes.T).sum(axis=1)
 
     @lazy
     def outcomes(self) -> Outcomes:
@@ -91,46 +99,33 @@ class Chain:
         stops = (source >= 0) & ~continues[self.target]
         moves = (source >= 0) & continues[self.target] & (source != target)
         leak = 1 - gamma + gamma * np.bincount(source[stops], self.probability[stops], len(states))
-        return solver(source[moves], target[moves], gamma * self.probability[moves], leak)
+        probability = gamma * self.probability[moves]
+        return solver(source[moves], target[moves], probability, leak, refine=gamma > HIGH_GAMMA)
 
-    def exact_values(self, gamma: float) -> ExactValues:
-        """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
-        if self.model.is_full and (1 - gamma) * ACCURATE_STEPS >= 1:
-            values = np.linalg.solve(self._full_system(gamma), self.reward)
-            return ExactValues(np.zeros(self.size), values)
+    @lazy
+    def long_run(self) -> LongRun:
+        matrix = self.matrix()
+        references = reference_states(matrix)
         states = np.arange(self.size)
-        references = self._reference_states() if gamma == 1 else np.zeros(0, int)
-        if not len(references):
-            return ExactValues(np.zeros(self.size), self.discounted_sum(gamma, states)(self.reward))
-        # A closed class is never left, so its total reward has no finite sum. Cut each one at a
-        # reference state. Totals up to the next arrival there are finite, and the total of one
-        # such cycle, divided by its length, is the class's reward per step.
-        total = self._solver(gamma, states, np.delete(states, references))
-        cycle_length = total(np.ones(self.size))[references]
+        total = self._solver(1, states, continuing=np.delete(states, references))
+        return LongRun(matrix, references, total)
 
-        def long_run_mean(quantity: Array) -> Array:
-            at_reference = np.zeros(self.size + 1)
-            at_reference[references] = total(quantity)[references] / cycle_length
-            arriving = self.probability * at_reference[self.target]
-            return total(np.bincount(self.source, arriving, self.size))
-
-        gain = without_rounding(long_run_mean(self.reward), long_run_mean(abs(self.reward)))
-        bias = total(self.reward - gain)
-        return ExactValues(gain, bias - long_run_mean(bias))
-
-    def _reference_states(self) -> Array:
-        """One state from each closed class, which is a set of states that is never left."""
-        count, labels = csgraph.connected_components(self.matrix(), connection="strong")
-        closed = np.ones(count, bool)
-        closed[labels[self.source][labels[self.source] != labels[self.target]]] = False
-        closed[labels[-1]] = False
-        member = np.empty(count, int)
-        member[labels] = np.arange(self.size + 1)
-        return member[closed]
+    def exact_values(self) -> ExactValues:
+        """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
+        gamma = self.model.gamma
+        if gamma == 1:
+            gain = self.long_run.mean(self.reward)
+            gain = without_rounding(gain, self.long_run.mean(self.reward_size), FINE_ROUNDING)
+            return ExactValues(gain, self.long_run.excess(self.reward, gain))
+        if self.model.is_full and gamma <= HIGH_GAMMA:
+            values = np.linalg.solve(self._full_system(gamma), self.reward)
+        else:
+            values = self.discounted_sum(gamma, np.arange(self.size))(self.reward)
+        return ExactValues(np.zeros(self.size), values)
 
 
 def policy_values(model: Model, policy: Array) -> Array:
-    return Chain(model, policy).exact_values(model.gamma).values
+    return Chain(model, policy).exact_values().values
 
 
 @lru_cache(maxsize=2)
@@ -139,9 +134,9 @@ def reachable(model: Model) -> Array:
     return Chain(model, model.uniform).reachable()
 
 
-def without_rounding(numbers: Array, sizes: Array) -> Array:
+def without_rounding(numbers: Array, sizes: Array, rounding: float = ROUNDING) -> Array:
     """Zero wherever terms of the given size have cancelled, up to rounding."""
-    return np.where(abs(numbers) <= ROUNDING * sizes, 0.0, numbers)
+    return np.where(abs(numbers) <= rounding * sizes, 0.0, numbers)
 
 
 def difference(one: Array, other: Array) -> Array:

@@ -53,7 +53,7 @@ def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array |
     """Each action's relative advantage over the policy's, or None if the policy is not optimal."""
     model = at(value)
     chain, gamma = Chain(model, policy), model.gamma
-    exact = chain.exact_values(gamma)
+    exact = chain.exact_values()
     report(solve_steps(model))
     states, actions = np.nonzero(model.allowed)
     chosen = policy.argmax(axis=1)[states]

@@ -13,32 +13,36 @@ from gridrl.mdp.model import Array
 Solver = Callable[[Array], Array]
 
 DENSE_STATES = 100  # below this, a dense solve beats the sparse one's overhead
-# An LU solve loses about a digit for each digit of the expected number of steps before it stops.
-ACCURATE_STEPS, REFINABLE_STEPS = 1e3, 1e11
+# An LU solve loses about a digit for each digit of the expected number of steps before the chain
+# stops. Refinement wins those digits back, in one correction or in two.
+HIGH_GAMMA = 0.999  # a discount up to this stops any chain soon enough to need no refinement
+ONE_CORRECTION_STEPS = 1e6
+REFINABLE_STEPS = 1e11
 LARGEST = 1e150  # totals are capped here, so that overflow is never taken for a true ∞
 
 
-def solver(source: Array, target: Array, probability: Array, leak: Array) -> Solver:
+def solver(source: Array, target: Array, probability: Array, leak: Array, refine: bool) -> Solver:
     """A function from b to x. `leak` is each state's probability of stopping.
 
-    The edges leave out self-loops, whose probability is whatever remains.
+    The edges leave out self-loops, whose probability is whatever remains. With `refine`, x is
+    right to nearly every digit, however long the chain runs.
     """
     size = len(leak)
     try:
         solve = _factor(source, target, probability, leak + np.bincount(source, probability, size))
     except RuntimeError:  # singular in floating point
         return _eliminate(source, target, probability, leak)
-    if leak.min() * ACCURATE_STEPS >= 1:
+    if not refine:
         return solve
     steps = solve(np.ones(size))
     if not (steps.min() > 0 and steps.max() < REFINABLE_STEPS):
         return _eliminate(source, target, probability, leak)
-    if steps.max() < ACCURATE_STEPS:
-        return solve
+
+    corrections = 1 if steps.max() < ONE_CORRECTION_STEPS else 2
 
     def refined(b: Array) -> Array:
         x = solve(b)
-        for _ in range(2):
+        for _ in range(corrections):
             flow = np.bincount(source, probability * (x[source] - x[target]), size)
             x += solve(b - leak * x - flow)
         return x

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from gridrl.exact.chains import ROUNDING, ExactValues, without_rounding
+from gridrl.exact.chains import FINE_ROUNDING, ROUNDING, ExactValues, without_rounding
+from gridrl.exact.linear_system import HIGH_GAMMA
 from gridrl.mdp.model import Array, Model
 
-SWEEP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
+BACKUP_ROUNDING = 1e-15  # the most that one backup loses, as a share of its terms
 LONGEST_HORIZON = 10_000  # steps
 
 
@@ -36,26 +37,28 @@ def exact_action_values(model: Model, exact: ExactValues, gamma: float) -> Exact
     return ExactValues(gain, backup(model, exact.bias, gamma) - gain)
 
 
-def near_best(scores: Array, sizes: Array) -> Array:
-    """Which (action, state) scores tie for the best, up to the rounding of terms of that size."""
-    return scores >= scores.max(axis=0) - ROUNDING * sizes.max(axis=0)
+def near_best(scores: Array, errors: Array) -> Array:
+    """Which (action, state) scores may be the best, if each is known only to within its error."""
+    return scores + errors >= (scores - errors).max(axis=0)
 
 
-def greedy(model: Model, exact: ExactValues, gamma: float) -> Array:
-    """Every best action, (state, action): the greatest gain, and then the greatest bias."""
-    scores = backup(model, exact.bias, gamma)
-    if exact.gain.any():
-        gain = model.expect(exact.gain)
-        scores = np.where(near_best(gain, model.expect(abs(exact.gain))), scores, -np.inf)
-    sizes = abs(model.rewards) + model.expect(abs(exact.bias), gamma)
-    return near_best(scores, sizes).T & model.allowed
+def greedy(model: Model, V: Array) -> Array:
+    """Every best action by one backup of exact, finite values, (state, action)."""
+    if model.gamma > HIGH_GAMMA:
+        return _greedy_within(model, V, FINE_ROUNDING)
+    return _greedy_within(model, V, ROUNDING / 2)
 
 
 def greedy_on(model: Model, V: Array) -> Array:
-    """Every best action by one backup of finite values, (state, action)."""
-    gamma = model.gamma
-    Q = backup(model, V, gamma)
-    sizes = model.reward_sizes + model.expect(abs(V), gamma)
+    """As `greedy`, for values that come from sweeps."""
+    if model.gamma == 1:
+        return _greedy_within(model, V, ROUNDING)
     # Each sweep's rounding fades by γ a sweep, so a small γ leaves nearly every digit good.
-    rounding = min(SWEEP_ROUNDING / (1 - gamma), ROUNDING) if gamma < 1 else ROUNDING
-    return (Q + rounding * sizes >= (Q - rounding * sizes).max(axis=0)).T & model.allowed
+    return _greedy_within(model, V, min(BACKUP_ROUNDING / (1 - model.gamma), ROUNDING))
+
+
+def _greedy_within(model: Model, V: Array, rounding: float) -> Array:
+    """An action's value may be wrong by `rounding`, as a share of the terms that make it up."""
+    Q = backup(model, V, model.gamma)
+    sizes = model.reward_sizes + model.expect(abs(V), model.gamma)
+    return near_best(Q, rounding * sizes).T & model.allowed

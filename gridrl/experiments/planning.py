@@ -10,11 +10,11 @@ import numpy as np
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.exact.chains import ExactValues, difference, policy_values
+from gridrl.exact.limits import check_loops
 from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import (
     Evaluation,
     PolicyImprovement,
-    check_precision,
     made_greedy,
     optimum,
     solve_steps,
@@ -162,11 +162,12 @@ class SweptImprovement(PolicyImprovement):
         self.counts.append(len(self._sweeps.history) - 1)
         report(solve_steps(self.model))
         V = self._sweeps.history[-1].copy()  # or it would keep every sweep alive
-        return Evaluation(ExactValues(np.zeros_like(V), V), greedy_on(self.model, V))
+        best = greedy_on(self.model, V)
+        return Evaluation(ExactValues(np.zeros_like(V), V), best, best)
 
-    def improve(self, policy: Array) -> Array:
+    def improve(self, policy: Array, evaluation: Evaluation) -> Array:
         """A stable policy proves nothing while its values still move, so the rounds then go on."""
-        improved = made_greedy(policy, greedy_on(self.model, self._sweeps.history[-1]))
+        improved = made_greedy(policy, evaluation.preferred)
         return policy if self._sweeps.converged and np.array_equal(improved, policy) else improved
 
 
@@ -195,12 +196,12 @@ def policy_iteration(
         sweeps = steps.counts
     rounds = dynamic_programming.policy_iteration(steps, start)
     history, policies = [], []
-    for table, (exact, greedy) in islice(rounds, MAX_ROUNDS.check(max_rounds)):  # noqa: B007
+    for table, (exact, greedy, _) in islice(rounds, MAX_ROUNDS.check(max_rounds)):  # noqa: B007
         history.append(exact.values)
         policies.append(table > 0)
     converged = next(rounds, None) is None
     if converged:
-        check_precision(world.model, exact.values)
+        check_loops(world.model, exact.values, greedy | policies[-1])
     last = Tables.exact(world, table, exact, greedy | policies[-1] if converged else None)
     return Plan(world, last, history, converged, in_place, tuple(policies), sweeps[: len(policies)])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridrl.exact.chains import ExactValues
 from gridrl.exact.operators import exact_action_values
-from gridrl.exact.optimum import PolicyImprovement
+from gridrl.exact.optimum import evaluate_policy
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld
@@ -69,7 +69,7 @@ class Result:
     @lazy
     def greedy(self) -> Array:
         """True for each action that is best if `policy` is followed from then on."""
-        improved = PolicyImprovement(self.world.model).evaluate(self.by_state.policy)
+        improved = evaluate_policy(self.world.model, self.by_state.policy)
         return self.world.view(improved.greedy)
 
     @property

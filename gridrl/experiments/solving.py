@@ -12,6 +12,7 @@ from gridrl.errors import GridRLError
 from gridrl.exact import fitting
 from gridrl.exact.chains import Chain
 from gridrl.exact.flips import find_flips
+from gridrl.exact.limits import HIGHEST_DISCOUNT, check_gamma
 from gridrl.exact.optimum import optimise, optimum, softened
 from gridrl.experiments.results import Result, Tables
 from gridrl.mdp.model import Array
@@ -52,7 +53,7 @@ def evaluate(
 
 def evaluated(world: AnyWorld, policy: Array) -> Result:
     """As `evaluate`, for probabilities by state."""
-    exact = Chain(world.model, policy).exact_values(world.gamma)
+    exact = Chain(world.model, policy).exact_values()
     return Result(world, Tables.exact(world, policy, exact), fixed_policy=True)
 
 
@@ -75,7 +76,7 @@ def linear_fit(
     world, features, method = as_world(world), FEATURES.check(features), METHOD.check(method)
     chain = Chain(world.model, policy_table(world, policy))
     mu = fitting.on_policy_distribution(chain)
-    values = true_values = chain.exact_values(world.gamma).values
+    values = true_values = chain.exact_values().values
     if not np.isfinite(true_values[mu > 0]).all():
         raise GridRLError("This policy's values are infinite, so no weights fit them. Lower γ.")
     if is_linear({FEATURES.name: features}):
@@ -113,8 +114,13 @@ def policy_flips(
     if not check(low) < check(high):
         raise GridRLError(f"The range from {low:g} to {high:g} is empty. Put the lower end first.")
 
+    highest_probe = high
+    if rule == "gamma":
+        check_gamma(low)
+        highest_probe = min(high, HIGHEST_DISCOUNT)
+
     def at(value: float) -> AnyWorld:
-        return world.replace(**{rule: min(value, high)})
+        return world.replace(**{rule: min(value, highest_probe)})
 
     edges, policies = find_flips(lambda x: at(x).model, low, high, MAX_FLIPS.check(max_flips))
     intervals: list[Interval] = []

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridrl.agent import Agent
-from gridrl.exact.linear_system import solver
+from gridrl.exact.linear_system import HIGH_GAMMA, solver
 from gridrl.mdp.sampling import Step
 
 FEW_OUTCOMES = 9  # going through more than these counts as work
@@ -122,7 +122,13 @@ class LearnedModel:
         leaves, moves = target < 0, (target >= 0) & (target != source)
         known = np.bincount(source, probabilities * (rewards + gamma * leaves * values[targets]))
         leak = 1 - gamma + gamma * np.bincount(source, probabilities * leaves) + ALWAYS_STOPS
-        total = solver(source[moves], target[moves], gamma * probabilities[moves], leak)
+        total = solver(
+            source[moves],
+            target[moves],
+            gamma * probabilities[moves],
+            leak,
+            refine=gamma > HIGH_GAMMA,
+        )
         values[states] = total(known)
         self.budget.spend_overhead(200 + len(counted))
         return values.tolist()

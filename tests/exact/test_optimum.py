@@ -3,17 +3,19 @@
 from collections import defaultdict
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from random import Random
 
 import numpy as np
 import pytest
 
 import gridrl
-from gridrl.exact.optimum import pays_for_ever
-from tests.helpers import any_mdp, any_world, outcomes_of, winding_maze, world_of
+from gridrl import progress
+from gridrl.exact.optimum import pays_for_ever, solve_steps
+from tests.helpers import any_mdp, any_world, numbered_mdp, outcomes_of, winding_maze, world_of
 
 
 def rational(listed):
-    return [(Fraction(p).limit_denominator(1000), Fraction(r), t) for p, r, t in listed]
+    return [(Fraction(p).limit_denominator(1000), Fraction(str(r)), t) for p, r, t in listed]
 
 
 def rational_values(outcomes, choices, gamma):
@@ -48,11 +50,11 @@ def rational_optimum(outcomes, gamma):
 
 def limit(values):
     floats = np.array(values[:-1], float)
-    return np.where(abs(floats) > 1e15, np.copysign(np.inf, floats), floats)
+    return np.where(abs(floats) > 1e25, np.copysign(np.inf, floats), floats)
 
 
 def assert_exact_values(world, outcomes, seed):
-    gamma = min(Fraction(world.gamma), 1 - Fraction(1, 10**30))
+    gamma = min(Fraction(world.gamma), 1 - Fraction(1, 10**50))
     best, fixed = gridrl.solve(world), gridrl.evaluate(world, "random", seed=seed)
     choices = fixed.by_state.policy.argmax(axis=1)
     optimum = limit(rational_optimum(outcomes, gamma))
@@ -80,6 +82,92 @@ def test_exact_answers_on_random_worlds(first):
 def test_exact_answers_on_random_models(first):
     for seed in range(first, first + 60):
         assert_exact_values(*any_mdp(seed), seed)
+
+
+def lopsided_mdp(seed, rewards, gamma):
+    """Half of its rewards are 0, so it has many free loops."""
+    draw = Random(seed)
+    size = draw.randint(1, 6)
+    odds = [[1], [1], [1], [0.5, 0.5], [0.25, 0.75], [0.1, 0.9], [0.2, 0.3, 0.5]]
+
+    def outcome(probability):
+        return probability, draw.choice([0, draw.choice(rewards)]), draw.randrange(size + 1)
+
+    outcomes = [
+        {a: [outcome(p) for p in draw.choice(odds)] for a in range(draw.randint(1, 3))}
+        for _ in range(size)
+    ]
+    rows = [
+        (s, a, s_next, p, r)
+        for s, by_action in enumerate(outcomes)
+        for a, listed in by_action.items()
+        for p, r, s_next in listed
+    ]
+    return numbered_mdp(rows, [1] + [0] * (size - 1), gamma), outcomes
+
+
+@pytest.mark.parametrize("gamma", [1, 0.999_999_99, 0.9999])
+@pytest.mark.parametrize(
+    "rewards", [[-1000, -100, -1, -1, -0.01, 1], [-1e6, -1e6, -1, -0.01, 0.01, 1, 1e6]]
+)
+def test_exact_answers_with_rewards_of_very_unlike_sizes(rewards, gamma):
+    for seed in range(120):
+        assert_exact_values(*lopsided_mdp(seed, rewards, gamma), seed)
+
+
+def test_a_huge_range_of_rewards_is_solved_rightly_or_refused():
+    refused = 0
+    for seed in range(200):
+        try:
+            assert_exact_values(*lopsided_mdp(seed, [-1e6, -1, -1e-6, 1e-6, 1e6], 1), seed)
+        except gridrl.GridRLError as error:
+            assert "rounding hides" in str(error)
+            refused += 1
+    assert 0 < refused < 20
+
+
+@pytest.mark.parametrize("method", [gridrl.solve, gridrl.policy_iteration])
+def test_waiting_for_ever_beats_paying_to_leave(method):
+    rows = [("s", "quit", "end", 1, -1), ("s", "wait", "s", 1, 0), ("s", "crash", "end", 1, -100)]
+    best = method(gridrl.MDP(rows, gamma=1))
+    assert best.start_value == 0
+    assert best.by_state.arrows.tolist() == [[False, True, False]]
+
+    cells = {"P": {"reward": -1, "to": "end"}, "C": {"reward": -100, "to": "start"}}
+    assert method(gridrl.World(["PSC"], cells, step_reward=0, gamma=1)).start_value == 0
+
+
+@pytest.mark.parametrize("method", [gridrl.solve, gridrl.policy_iteration])
+@pytest.mark.parametrize("small", [0.05, 1e-6])
+def test_a_small_reward_on_no_loop_is_not_refused(method, small):
+    world = gridrl.MDP([("a", "go", "b", 1, small), ("b", "go", "end", 1, 1e6)], gamma=1)
+    assert method(world).values[0] == 1e6 + small
+
+
+def test_a_fair_bet_is_not_made_infinite_by_rounding():
+    rows = [("s", "bet", "s", 0.1, 3), ("s", "bet", "s", 0.3, -1), ("s", "bet", "s", 0.6, 0)]
+    assert gridrl.solve(gridrl.MDP(rows, gamma=1)).start_value == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("method", [gridrl.solve, gridrl.policy_iteration])
+def test_a_gamma_too_near_to_one_is_refused(method):
+    with pytest.raises(gridrl.GridRLError, match="Use 1 itself"):
+        method(gridrl.preset("aima").replace(gamma=1 - 1e-12))
+
+
+def test_flips_reach_gamma_one_from_nearby():
+    assert gridrl.policy_flips(gridrl.preset("aima"), "gamma", 0.9999, 1).complete
+
+
+def test_a_long_chain_does_not_take_a_round_for_each_state():
+    last = 1999
+    rows = [(s, "stop", "end", 1, 0) for s in range(last + 1)]
+    rows += [(s, "go", s + 1, 1, -0.5) for s in range(last)]
+    rows += [(last, "go", "end", 1, 2000)]
+    world = gridrl.MDP(rows, gamma=1)
+    budget = 150 * solve_steps(world.model)
+    best = progress.within_budget(budget, lambda: gridrl.solve(world))
+    assert best.values[0] == 2000 - 0.5 * last
 
 
 def test_the_sparse_solve_agrees_with_sweeps():
@@ -174,10 +262,11 @@ def test_a_reward_that_lasts_for_an_age_is_refused_at_gamma_one():
 
 
 @pytest.mark.parametrize("seed", range(36))
-def test_shortcuts_on_large_mdps_give_what_the_books_rounds_do(seed):
+def test_shortcuts_on_large_mdps_give_what_the_books_rounds_do(seed, monkeypatch):
     """Certain, thin and full tables, with or without an end, and often with a hub."""
     draw, size = np.random.default_rng(seed), 120
-    outcomes, gamma = [1, 3, size][seed % 3], [0.2, 0.9, 0.99, 0.9999][seed % 4]
+    outcomes, gamma = [1, 3, size][seed % 3], [0.2, 0.9, 0.99, 0.9999, 1][seed // 3 % 5]
+    monkeypatch.setattr("gridrl.exact.optimum.PLAIN_ROUNDS", 0)
     P = np.zeros((3, size, size))
     for row in P.reshape(-1, size):
         row[draw.choice(size, outcomes, replace=False)] = draw.dirichlet(np.ones(outcomes))
