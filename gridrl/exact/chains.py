@@ -24,6 +24,10 @@ class ExactValues(NamedTuple):
     gain: Array
     bias: Array
 
+    @classmethod
+    def finite(cls, values: Array) -> "ExactValues":
+        return cls(np.zeros(values.shape), values)
+
     @property
     def values(self) -> Array:
         return np.where(self.gain == 0, self.bias, np.copysign(np.inf, self.gain))
@@ -32,9 +36,10 @@ class ExactValues(NamedTuple):
 class Chain:
     def __init__(self, model: Model, policy: Array) -> None:
         """`policy` holds probabilities, (state, action)."""
-        self.model, self.policy, self.size = model, policy, model.n_states
+        self.model = model
+        self.policy = policy
+        self.size = model.n_states
         self.reward = (policy * model.rewards.T).sum(axis=1)
-        self._solvers: dict[float, Solver] = {}
 
     @lazy
     def reward_size(self) -> Array:
@@ -45,18 +50,23 @@ class Chain:
     def outcomes(self) -> Outcomes:
         return self.model.outcomes(np.arange(self.size), self.policy)
 
-    source = property(lambda self: self.outcomes.source)
-    target = property(lambda self: self.outcomes.target)
-    probability = property(lambda self: self.outcomes.probability)
+    @property
+    def source(self) -> Array:
+        return self.outcomes.source
 
-    def _full_system(self, gamma: float) -> Array:
-        return np.eye(self.size) - gamma * self.model.odds_under(self.policy)
+    @property
+    def target(self) -> Array:
+        return self.outcomes.target
+
+    @property
+    def probability(self) -> Array:
+        return self.outcomes.probability
 
     def matrix(self) -> sparse.csr_array:
         """P(s′ | s), with the terminal state as the last state."""
-        bounds = np.searchsorted(self.source, np.arange(self.size + 2))
-        shape = self.size + 1, self.size + 1
-        matrix = sparse.csr_array((self.probability, self.target, bounds), shape, copy=True)
+        first_outcomes = np.searchsorted(self.source, np.arange(self.size + 2))
+        shape = (self.size + 1, self.size + 1)
+        matrix = sparse.csr_array((self.probability, self.target, first_outcomes), shape, copy=True)
         matrix.sum_duplicates()
         return matrix
 
@@ -67,48 +77,19 @@ class Chain:
     def visits(self, gamma: float) -> Array:
         """The expected number of visits to each state in an episode, each discounted by γᵗ."""
         if self.model.is_full:
-            return np.linalg.solve(self._full_system(gamma).T, self.model.start)
+            return np.linalg.solve(self._dense_system(gamma).T, self.model.start)
         system = sparse.eye_array(self.size) - gamma * self.matrix()[:-1, :-1].T
         return np.atleast_1d(spsolve(system.tocsc(), self.model.start))
 
     def trapped(self) -> Array:
         """The states from which the episode may never end."""
         backwards = self.matrix().T
-        hopeless = ~_reached(backwards, [self.size])
-        return _reached(backwards, np.flatnonzero(hopeless).tolist())[:-1]
+        can_end = _reached(backwards, [self.model.terminal])
+        return _reached(backwards, np.flatnonzero(~can_end).tolist())[:-1]
 
     def arrives(self) -> bool:
         """Whether an episode is certain to end."""
         return not self.trapped()[self.model.starts].any()
-
-    def discounted_sum(self, gamma: float, states: Array) -> Solver:
-        """From a reward for each of these states to its expected total until they are left."""
-        if len(states) < self.size:
-            return self._solver(gamma, states, states)
-        if gamma not in self._solvers:
-            self._solvers[gamma] = self._solver(gamma, states, states)
-        return self._solvers[gamma]
-
-    def _solver(self, gamma: float, states: Array, continuing: Array) -> Solver:
-        """Sums over `states`, which stop on arriving anywhere but in a continuing state."""
-        index = np.full(self.size + 1, -1)
-        index[states] = np.arange(len(states))
-        continues = np.zeros(self.size + 1, bool)
-        continues[continuing] = True
-        source, target = index[self.source], index[self.target]
-        stops = (source >= 0) & ~continues[self.target]
-        moves = (source >= 0) & continues[self.target] & (source != target)
-        leak = 1 - gamma + gamma * np.bincount(source[stops], self.probability[stops], len(states))
-        probability = gamma * self.probability[moves]
-        return solver(source[moves], target[moves], probability, leak, refine=gamma > HIGH_GAMMA)
-
-    @lazy
-    def long_run(self) -> LongRun:
-        matrix = self.matrix()
-        references = reference_states(matrix)
-        states = np.arange(self.size)
-        total = self._solver(1, states, continuing=np.delete(states, references))
-        return LongRun(matrix, references, total)
 
     def exact_values(self) -> ExactValues:
         """The exact values. At γ = 1 they are the limit from below, and may be infinite."""
@@ -118,10 +99,49 @@ class Chain:
             gain = without_rounding(gain, self.long_run.mean(self.reward_size), FINE_ROUNDING)
             return ExactValues(gain, self.long_run.excess(self.reward, gain))
         if self.model.is_full and gamma <= HIGH_GAMMA:
-            values = np.linalg.solve(self._full_system(gamma), self.reward)
-        else:
-            values = self.discounted_sum(gamma, np.arange(self.size))(self.reward)
-        return ExactValues(np.zeros(self.size), values)
+            return ExactValues.finite(np.linalg.solve(self._dense_system(gamma), self.reward))
+        return ExactValues.finite(self._total(self.reward))
+
+    def discounted_total(self, states: Array) -> Solver:
+        """From a reward for each of these states to its expected total until they are left."""
+        if len(states) == self.size:
+            return self._total
+        return self._solver(states, continuing=states)
+
+    @lazy
+    def long_run(self) -> LongRun:
+        """For γ = 1."""
+        matrix = self.matrix()
+        references = reference_states(matrix)
+        states = np.arange(self.size)
+        total = self._solver(states, continuing=np.delete(states, references))
+        return LongRun(matrix, references, total)
+
+    @lazy
+    def _total(self) -> Solver:
+        states = np.arange(self.size)
+        return self._solver(states, continuing=states)
+
+    def _dense_system(self, gamma: float) -> Array:
+        """I − γP."""
+        return np.eye(self.size) - gamma * self.model.odds_under(self.policy)
+
+    def _solver(self, states: Array, continuing: Array) -> Solver:
+        """Totals from `states`, which stop on arriving anywhere but in a continuing state."""
+        gamma = self.model.gamma
+        renumbered = np.full(self.size + 1, -1)
+        renumbered[states] = np.arange(len(states))
+        source = renumbered[self.source]
+        target = renumbered[self.target]
+        is_continuing = np.zeros(self.size + 1, bool)
+        is_continuing[continuing] = True
+
+        stops = (source >= 0) & ~is_continuing[self.target]
+        moves = (source >= 0) & is_continuing[self.target] & (source != target)
+        # To discount by γ is the same as to stop with probability 1 − γ.
+        leak = 1 - gamma + gamma * np.bincount(source[stops], self.probability[stops], len(states))
+        probability = gamma * self.probability[moves]
+        return solver(source[moves], target[moves], probability, leak, refine=gamma > HIGH_GAMMA)
 
 
 def policy_values(model: Model, policy: Array) -> Array:
@@ -147,4 +167,5 @@ def difference(one: Array, other: Array) -> Array:
 def _reached(graph: sparse.sparray, starts: list[int]) -> Array:
     if not starts:
         return np.zeros(graph.shape[0], bool)
-    return np.isfinite(csgraph.dijkstra(graph, indices=starts, min_only=True, unweighted=True))
+    distances = csgraph.dijkstra(graph, indices=starts, min_only=True, unweighted=True)
+    return np.isfinite(distances)

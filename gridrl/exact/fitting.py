@@ -16,19 +16,25 @@ def on_policy_distribution(chain: Chain) -> Array:
 
 
 def weighted_error(values: Array, true_values: Array, mu: Array) -> float:
-    return float(np.sqrt(mu[mu > 0] @ (values - true_values)[mu > 0] ** 2))
+    """The root mean square error, with each state weighted by μ(s)."""
+    visited = mu > 0
+    errors = (values - true_values)[visited]
+    return float(np.sqrt(mu[visited] @ errors**2))
 
 
 def best_fit(X: sparse.csr_array, mu: Array, true_values: Array) -> Array:
-    """The values X w for which Xᵀ D (v − X w) = 0."""
+    """The values X w for which Xᵀ D (v − X w) = 0, where D holds μ on its diagonal."""
     return _solved(X, mu, X, np.where(mu > 0, true_values, 0))
 
 
 def td_fixed_point(X: sparse.csr_array, mu: Array, chain: Chain) -> Array:
     """The values X w for which Xᵀ D (r + γ P X w − X w) = 0."""
-    return _solved(X, mu, X - chain.model.gamma * chain.matrix()[:-1, :-1] @ X, chain.reward)
+    P = chain.matrix()[:-1, :-1]
+    return _solved(X, mu, X - chain.model.gamma * P @ X, chain.reward)
 
 
 def _solved(X: sparse.csr_array, mu: Array, A: sparse.csr_array, b: Array) -> Array:
-    weighted = (sparse.diags_array(mu) @ X).T
-    return X @ np.linalg.lstsq((weighted @ A).toarray(), weighted @ b, rcond=1e-13)[0]
+    """The values X w for which Xᵀ D A w = Xᵀ D b."""
+    XtD = (sparse.diags_array(mu) @ X).T
+    weights, *_ = np.linalg.lstsq((XtD @ A).toarray(), XtD @ b, rcond=1e-13)
+    return X @ weights

@@ -15,81 +15,92 @@ from gridrl.progress import report
 
 INTERVALS = 12  # the range is cut into these at first, and each is halved as needed
 PRECISION = 1e-6  # of the range
-# A relative advantage that unseats no policy. It is well above what `optimise` calls a tie, or an
-# advantage at that very threshold would cross it again and again by rounding.
+# An action must be better by more than this share to count. It is far wider than a tie, so that
+# rounding does not make flips of its own.
 NEGLIGIBLE = 1e-9
 CAUTION = 4  # an advantage may bend this many times as much as three probes show
 
+ModelAt = Callable[[float], Model]  # the model at each value of the number that varies
+# At one such value: each action's advantage over a policy, or None if the policy is not optimal.
+Probe = Callable[[float], Array | None]
+
 
 def find_flips(
-    at: Callable[[float], Model], low: float, high: float, max_flips: int
+    model_at: ModelAt, low: float, high: float, max_flips: int
 ) -> tuple[list[float], list[Array]]:
     """The edges of the intervals, found by bisection, and a policy that is optimal in each."""
-    margin = max((high - low) * PRECISION, 4 * float(np.spacing(max(abs(low), abs(high)))))
+    float_spacing = float(np.spacing(max(abs(low), abs(high))))
+    margin = max((high - low) * PRECISION, 4 * float_spacing)
+    # The ends are left out: at γ = 0 or noise 0, ties come and go that say nothing of the range.
+    points = np.linspace(low + margin, high - margin, INTERVALS + 1).tolist()
 
     def first_failure(policy: Array, start: float, stop: float) -> float | None:
-        probe = cache(partial(_probe, at, policy))
-        points = [start, *(point for point in probes if start < point < stop), stop]
-        return _first_failure(probe, points, margin)
+        probe = cache(partial(_probe, model_at, policy))
+        between = [point for point in points if start < point < stop]
+        return _first_failure(probe, [start, *between, stop], margin)
 
-    # The ends are left out: at γ = 0 or noise 0, ties come and go that say nothing of the range.
-    probes = np.linspace(low + margin, high - margin, INTERVALS + 1).tolist()
-    edges, start = [low], probes[0]
+    edges = [low]
     policies: list[Array] = []
     policy = None
+    start = points[0]
     while edges[-1] < high and len(policies) <= max_flips:
-        policy = optimise(at(start), policy).policy
-        # A policy that was optimal all along has only come out of a tie, which is no flip.
+        policy = optimise(model_at(start), policy).policy
+        # If this policy was optimal in the last interval too, it has only come out of a tie.
         while policies and first_failure(policy, edges[-2] + 2 * margin, edges[-1]) is None:
-            del policies[-1], edges[-1]
+            policies.pop()
+            edges.pop()
         policies.append(policy)
-        flip = first_failure(policy, start, probes[-1]) if start < probes[-1] else None
+
+        flip = None
+        if start < points[-1]:
+            flip = first_failure(policy, start, points[-1])
         edges.append(high if flip is None else flip)
         start = edges[-1] + 1.5 * margin
     return edges, policies
 
 
-def _probe(at: Callable[[float], Model], policy: Array, value: float) -> Array | None:
-    """Each action's relative advantage over the policy's, or None if the policy is not optimal."""
-    model = at(value)
-    chain, gamma = Chain(model, policy), model.gamma
+def _probe(model_at: ModelAt, policy: Array, value: float) -> Array | None:
+    model = model_at(value)
+    chain = Chain(model, policy)
     exact = chain.exact_values()
     report(solve_steps(model))
     states, actions = np.nonzero(model.allowed)
     chosen = policy.argmax(axis=1)[states]
-    gain, bias = exact_action_values(model, exact, gamma)
-    advantages = _lead(
+    gain, bias = exact_action_values(model, exact, model.gamma)
+    advantages = _relative_lead(
         model,
         ExactValues(gain[actions, states], bias[actions, states]),
         ExactValues(gain[chosen, states], bias[chosen, states]),
     )
     if advantages.max() > NEGLIGIBLE:
         return None
-    if gamma < 1 and model.is_full:
-        beaten = False
-    elif gamma < 1:  # a distant reward does not show in the plain values
+
+    if model.gamma == 1:
+        # A loop with no reward can be better, although no single action is.
+        best = optimise(model, policy).exact
+        if _relative_lead(model, best, exact).max() > NEGLIGIBLE:
+            return None
+    elif not model.is_full:
+        # A distant reward does not show in the plain values.
         advantages = Advantages(chain).relative(states, actions, chosen)
-        beaten = advantages.max() > NEGLIGIBLE
-    else:  # a loop with no reward can be better, although no single action is
-        beaten = _lead(model, optimise(model, policy).exact, exact).max() > NEGLIGIBLE
-    return None if beaten else np.minimum(advantages, 0)
+        if advantages.max() > NEGLIGIBLE:
+            return None
+    return np.minimum(advantages, 0)
 
 
-def _lead(model: Model, values: ExactValues, others: ExactValues) -> Array:
+def _relative_lead(model: Model, values: ExactValues, others: ExactValues) -> Array:
     """By what share `values` exceed `others`: in gain, or in bias where the gains tie."""
-    reward = abs(model.rewards).max() or 1
-    gain = (values.gain - others.gain) / (abs(others.gain).max() or reward)
-    bias = (values.bias - others.bias) / (abs(others.bias).max() + reward)
+    largest_reward = abs(model.rewards).max() or 1
+    gain = (values.gain - others.gain) / (abs(others.gain).max() or largest_reward)
+    bias = (values.bias - others.bias) / (abs(others.bias).max() + largest_reward)
     return np.where(abs(gain) > NEGLIGIBLE, gain, bias)
 
 
-def _first_failure(
-    probe: Callable[[float], Array | None], points: list[float], precision: float
-) -> float | None:
+def _first_failure(probe: Probe, points: list[float], precision: float) -> float | None:
     """Where a policy first stops being optimal, between the first point and the last."""
     if probe(points[0]) is None:
         return points[0]
-    intervals = list(pairwise(points))[::-1]
+    intervals = list(pairwise(points))[::-1]  # a stack, with the lowest interval on top
     while intervals:
         left, right = intervals.pop()
         middle = (left + right) / 2

@@ -22,8 +22,10 @@ def best_return(model: Model, max_steps: int, epsilon: float = 0.0) -> float:
     """
     V = np.zeros(model.n_states)
     for _ in range(min(max_steps, LONGEST_HORIZON)):
-        Q, before = backup(model, V, 1.0), V
-        V = (1 - epsilon) * Q.max(axis=0) + epsilon * (model.uniform.T * Q).sum(axis=0)
+        before = V
+        Q = backup(model, V, 1.0)
+        at_random = (model.uniform.T * Q).sum(axis=0)
+        V = (1 - epsilon) * Q.max(axis=0) + epsilon * at_random
         if abs(V - before).max() <= 1e-13 * abs(V).max():
             return model.start_value(V)
     return model.start_value(V) if max_steps <= LONGEST_HORIZON else np.nan

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridrl.exact.chains import Chain, ExactValues, reachable
 from gridrl.exact.laurent import LaurentSeries
-from gridrl.exact.limits import check_cycle, check_gamma, check_loops
+from gridrl.exact.limits import HiddenByRounding, check_cycle, check_gamma, check_loops
 from gridrl.exact.linear_system import DENSE_STATES
 from gridrl.exact.operators import greedy
 from gridrl.exact.sweeping_ahead import swept_ahead
@@ -22,7 +22,10 @@ PLAIN_ROUNDS = 100  # at γ = 1, sweeps seldom help, so they wait until so many 
 
 def solve_steps(model: Model) -> int:
     """The steps of learning that take about as long as one exact evaluation."""
-    per_state = model.n_states // 32 if model.is_full else model.n_outcomes // model.n_states // 2
+    if model.is_full:
+        per_state = model.n_states // 32
+    else:
+        per_state = model.n_outcomes // model.n_states // 2
     return 400 + model.n_states * (2 + per_state)
 
 
@@ -101,9 +104,9 @@ def _sweep_to_optimum(model: Model) -> tuple[Array, Evaluation | None]:
         ties_are_true = model.is_certain and not seen and model.gamma**sweeps > UNFADED
         has_ties = ahead.sum() > model.n_states
         if settled and (ties_are_true or not has_ties):
-            exact = ExactValues(np.zeros(model.n_states), V)
-            return _first_of(ahead), Evaluation(exact, ahead, ahead)
+            return _first_of(ahead), Evaluation(ExactValues.finite(V), ahead, ahead)
 
+        # Where the sweeps leave a tie, the last exact evaluation may settle it.
         agreed = ahead & best
         best = np.where(agreed.any(axis=1, keepdims=True), agreed, ahead)
         if best.tobytes() in seen:
@@ -158,11 +161,14 @@ def optimise(model: Model, policy: Array | None = None) -> Optimum:
 
 
 def pays_for_ever(model: Model) -> bool:
-    """Whether some policy earns without bound from a start, were there no discount."""
+    """Whether some policy is known to earn without bound from a start, were there no discount."""
     goes_on = model.next_states != model.terminal
     if not (model.outcome_rewards[goes_on] > 0).any():
         return False
-    _, evaluation = _optimal(replace(model, gamma=1))
+    try:
+        _, evaluation = _optimal(replace(model, gamma=1))
+    except HiddenByRounding:  # the world may be fine at its own γ
+        return False
     return bool((evaluation.exact.gain[reachable(model)] > 0).any())
 
 
@@ -171,7 +177,8 @@ def softened(model: Model, epsilon: float) -> Model:
     states, actions = np.nonzero(model.allowed)
     chosen = np.eye(model.allowed.shape[1])[actions]
     mixed = model.outcomes(states, (1 - epsilon) * chosen + epsilon * model.uniform[states])
-    return model.with_outcomes(mixed._replace(source=np.flatnonzero(model.allowed)[mixed.source]))
+    pairs = np.flatnonzero(model.allowed)
+    return model.with_outcomes(mixed._replace(source=pairs[mixed.source]))
 
 
 # Every run of a comparison is scored against the same optimum.

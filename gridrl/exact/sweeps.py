@@ -7,15 +7,15 @@ import numpy as np
 from gridrl.mdp.model import Array, Model, States
 from gridrl.progress import report
 
-KEPT_TOGETHER = 1024  # sweeps; fresh memory comes far cheaper in one piece than bit by bit
-REPORTED_TOGETHER = 100  # so many sweeps cost about a step of learning for each state
+SWEEPS_PER_BLOCK = 1024  # the history's memory is taken in blocks, which is far faster
+SWEEPS_PER_REPORT = 100  # so many sweeps cost about a step of learning for each state
 
 
 class Sweeps:
     """Each sweep is a list of groups of states. A group is updated at once, from V as it stands.
 
-    With two arrays, all states form one group. In place, the groups give the values that one state
-    at a time in their order would, and are only faster.
+    With two arrays, all states form one group. In place, the groups give the same values as
+    updating one state at a time would, but faster.
     """
 
     def __init__(
@@ -26,12 +26,15 @@ class Sweeps:
         max_sweeps: int,
         start: Array | float = 0.0,
     ) -> None:
-        self.model, self.tolerance, self.max_sweeps = model, tolerance, max_sweeps
+        self.model = model
+        self.tolerance = tolerance
+        self.max_sweeps = max_sweeps
         self.V = np.zeros(model.n_states + 1)  # the terminal state is last, and stays 0
         self.V[:-1] = start
         self.history = [self.V[:-1].copy()]
         self.converged = False
         self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
+        # By each group's id, as an array cannot be a key.
         self._parts = {
             id(s): (model.expectation(model.gamma, s), model.rewards[:, s]) for s in self._groups
         }
@@ -45,32 +48,41 @@ class Sweeps:
 
     def __iter__(self) -> Iterator[list[States]]:
         """Until a sweep changes no value by more than the tolerance, or until the cap."""
-        V, moved_most = self.V[:-1], 0
+        V = self.V[:-1]
+        fastest = 0  # the state whose value changed most, when all were last compared
         for sweep in range(self.max_sweeps):
-            if sweep % KEPT_TOGETHER == 0:
-                kept = np.empty((min(KEPT_TOGETHER, self.max_sweeps), len(V)))
-            if sweep % REPORTED_TOGETHER == 0:
-                report(len(V) * bool(sweep), sweep / self.max_sweeps)
+            if sweep % SWEEPS_PER_BLOCK == 0:
+                block = np.empty((min(SWEEPS_PER_BLOCK, self.max_sweeps), len(V)))
+            if sweep % SWEEPS_PER_REPORT == 0:
+                report(len(V) if sweep else 0, sweep / self.max_sweeps)
             yield self._groups
-            before, after = self.history[-1], kept[sweep % KEPT_TOGETHER]
+
+            before = self.history[-1]
+            after = block[sweep % SWEEPS_PER_BLOCK]
             after[:] = V
             self.history.append(after)
-            # While the state that moved most last time still moves, no other needs a look.
-            if abs(V[moved_most] - before[moved_most]) <= self.tolerance:
-                moved_most = int(abs(V - before).argmax())
-                if abs(V[moved_most] - before[moved_most]) <= self.tolerance:
-                    self.converged = True
-                    return
+            if abs(V[fastest] - before[fastest]) > self.tolerance:
+                continue  # no other state needs a look
+            fastest = int(abs(V - before).argmax())
+            if abs(V[fastest] - before[fastest]) <= self.tolerance:
+                self.converged = True
+                return
 
 
 def in_place_groups(model: Model) -> list[States]:
-    """Each state comes after the earlier states that it reads, and never after the later ones."""
+    """Groups that can each be updated at once, in a sweep that goes in the states' order.
+
+    A state must see the new values of the earlier states that it leads to, so its group comes after
+    theirs. It must see the old values of the later ones, so their groups come no sooner.
+    """
+    outcomes = model.outcomes(np.arange(model.n_states), model.uniform)
+    first_outcome = np.searchsorted(outcomes.source, range(model.n_states + 1)).tolist()
+    targets = outcomes.target.tolist()
     group = [0] * (model.n_states + 1)
-    source, target, _, _ = model.outcomes(np.arange(model.n_states), model.uniform)
-    bounds, targets = np.searchsorted(source, range(model.n_states + 1)).tolist(), target.tolist()
     for s in range(model.n_states):
-        next_states = targets[bounds[s] : bounds[s + 1]]
-        group[s] = max([group[s], *(group[other] + 1 for other in next_states if other < s)])
+        next_states = targets[first_outcome[s] : first_outcome[s + 1]]
+        after_earlier = [group[other] + 1 for other in next_states if other < s]
+        group[s] = max([group[s], *after_earlier])
         for other in next_states:
             if other > s:
                 group[other] = max(group[other], group[s])

@@ -163,7 +163,7 @@ class SweptImprovement(PolicyImprovement):
         report(solve_steps(self.model))
         V = self._sweeps.history[-1].copy()  # or it would keep every sweep alive
         best = greedy_on(self.model, V)
-        return Evaluation(ExactValues(np.zeros_like(V), V), best, best)
+        return Evaluation(ExactValues.finite(V), best, best)
 
     def improve(self, policy: Array, evaluation: Evaluation) -> Array:
         """A stable policy proves nothing while its values still move, so the rounds then go on."""
