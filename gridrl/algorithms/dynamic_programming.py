@@ -6,7 +6,7 @@ next few in order when sweeping in place.
 
 from collections.abc import Iterator
 
-from gridrl.exact.optimum import Evaluation, PolicyImprovement
+from gridrl.exact.improvement import Evaluation, PolicyImprovement
 from gridrl.exact.sweeps import Sweeps
 from gridrl.mdp.model import Array
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from gridrl.checking.answers import Answer
 from gridrl.exact.chains import difference, policy_values
+from gridrl.exact.improvement import evaluate_policy
 from gridrl.exact.operators import greedy_on
-from gridrl.exact.optimum import evaluate_policy, optimum
+from gridrl.exact.optimum import optimum
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from gridrl.exact.chains import Chain, ExactValues
+from gridrl.exact.improvement import solve_steps
 from gridrl.exact.operators import exact_action_values
-from gridrl.exact.optimum import optimise, solve_steps
+from gridrl.exact.optimum import optimise
 from gridrl.exact.ties import Advantages
 from gridrl.mdp.model import Array, Model
 from gridrl.progress import report
@@ -34,8 +35,12 @@ def find_flips(
     # The ends are left out: at γ = 0 or noise 0, ties come and go that say nothing of the range.
     points = np.linspace(low + margin, high - margin, INTERVALS + 1).tolist()
 
+    def model_near(value: float) -> Model:
+        """Halving can miss 0 by a rounding, and a reward of 10⁻¹⁷ is too small to plan with."""
+        return model_at(0.0 if abs(value) < margin / 10 else value)
+
     def first_failure(policy: Array, start: float, stop: float) -> float | None:
-        probe = cache(partial(_probe, model_at, policy))
+        probe = cache(partial(_probe, model_near, policy))
         between = [point for point in points if start < point < stop]
         return _first_failure(probe, [start, *between, stop], margin)
 
@@ -44,7 +49,7 @@ def find_flips(
     policy = None
     start = points[0]
     while edges[-1] < high and len(policies) <= max_flips:
-        policy = optimise(model_at(start), policy).policy
+        policy = optimise(model_near(start), policy).policy
         # If this policy was optimal in the last interval too, it has only come out of a tie.
         while policies and first_failure(policy, edges[-2] + 2 * margin, edges[-1]) is None:
             policies.pop()

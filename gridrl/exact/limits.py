@@ -13,13 +13,9 @@ HIGHEST_DISCOUNT = 0.999_999_99
 MAX_VALUE_IN_REWARDS = 1e10
 
 
-class HiddenByRounding(GridRLError):
-    """The best policy cannot be told from the others in floating point."""
-
-
 def check_gamma(gamma: float) -> None:
     if HIGHEST_DISCOUNT < gamma < 1:
-        raise HiddenByRounding(
+        raise GridRLError(
             f"γ {gamma!r} is so near to 1 that rounding hides which action is best. "
             f"Use 1 itself, or at most {HIGHEST_DISCOUNT}."
         )
@@ -37,21 +33,13 @@ def check_loops(model: Model, values: Array, best: Array) -> None:
     source, target, _, reward = chain.outcomes
     _, component = csgraph.connected_components(chain.matrix(), connection="strong")
     on_loop = component[source] == component[target]
-    hidden = on_loop & (reward > 0) & (sizes[source] > MAX_VALUE_IN_REWARDS * reward)
+    # Without a tie on the loop, there is no other action that could be better.
+    has_tie = np.isin(component[source], component[:-1][best.sum(axis=1) > 1])
+    hidden = on_loop & has_tie & (reward > 0) & (sizes[source] > MAX_VALUE_IN_REWARDS * reward)
     if hidden.any():
-        raise HiddenByRounding(
+        raise GridRLError(
             f"At γ = 1 this world's best policy cannot be found. A reward of "
             f"{reward[hidden].min():g} can be collected again and again, and values reach "
             f"{sizes[source[hidden]].max():.2g}, so rounding hides which action is best. "
             "Use a γ below 1, or make that reward 0."
-        )
-
-
-def check_cycle(values: Array, other_values: Array) -> None:
-    """If policy iteration goes round in a circle, the policies on it must be equally good."""
-    size = abs(values[np.isfinite(values)]).max(initial=0)
-    if not np.allclose(values, other_values, rtol=0, atol=1e-9 * size):
-        raise HiddenByRounding(
-            "This world's best policy cannot be found. Its rewards are so unlike in size that "
-            "rounding hides which action is best. Use a lower γ, or make the smallest rewards 0."
         )

@@ -10,15 +10,10 @@ import numpy as np
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.exact.chains import ExactValues, difference, policy_values
+from gridrl.exact.improvement import Evaluation, PolicyImprovement, made_greedy, solve_steps
 from gridrl.exact.limits import check_loops
 from gridrl.exact.operators import backup, greedy_on
-from gridrl.exact.optimum import (
-    Evaluation,
-    PolicyImprovement,
-    made_greedy,
-    optimum,
-    solve_steps,
-)
+from gridrl.exact.optimum import optimum
 from gridrl.exact.sweeps import Sweeps, in_place_groups
 from gridrl.experiments.results import Result, Tables
 from gridrl.experiments.snapshots import thinned

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.exact.chains import ExactValues
+from gridrl.exact.improvement import evaluate_policy
 from gridrl.exact.operators import exact_action_values
-from gridrl.exact.optimum import evaluate_policy
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld

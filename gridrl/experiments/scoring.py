@@ -11,7 +11,7 @@ from gridrl.declaring import POLICY
 from gridrl.errors import GridRLError, quote
 from gridrl.exact.chains import Chain, difference, policy_values, reachable
 from gridrl.exact.fitting import on_policy_distribution, weighted_error
-from gridrl.exact.optimum import solve_steps
+from gridrl.exact.improvement import solve_steps
 from gridrl.experiments.results import Result
 from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.solving import evaluated, solve

@@ -6,7 +6,7 @@ from pytest import approx
 
 import gridrl
 from gridrl import progress
-from gridrl.exact.optimum import solve_steps
+from gridrl.exact.improvement import solve_steps
 
 AIMA = gridrl.preset("aima")
 

@@ -10,7 +10,8 @@ import pytest
 
 import gridrl
 from gridrl import progress
-from gridrl.exact.optimum import pays_for_ever, solve_steps
+from gridrl.exact.improvement import solve_steps
+from gridrl.exact.optimum import pays_for_ever
 from tests.helpers import any_mdp, any_world, numbered_mdp, outcomes_of, winding_maze, world_of
 
 
@@ -142,6 +143,66 @@ def test_waiting_for_ever_beats_paying_to_leave(method):
 def test_a_small_reward_on_no_loop_is_not_refused(method, small):
     world = gridrl.MDP([("a", "go", "b", 1, small), ("b", "go", "end", 1, 1e6)], gamma=1)
     assert method(world).values[0] == 1e6 + small
+
+
+def safe_states(world):
+    """Those with a way never to end, found by striking out the others."""
+    outcomes = outcomes_of(world)
+    safe = set(range(len(outcomes)))
+    while True:
+        staying = {
+            s
+            for s in safe
+            if any(all(t in safe for _, _, t in listed) for listed in outcomes[s].values())
+        }
+        if staying == safe:
+            return sorted(safe)
+        safe = staying
+
+
+@pytest.mark.parametrize("noise", [0.001, 0.2])
+def test_pits_that_can_be_avoided_for_ever_cost_nothing(noise):
+    for seed in range(30):
+        draw = Random(seed)
+        side = draw.randint(5, 9)
+        symbols = "S" + "".join(draw.choices(".P", [5, 1], k=side * side - 1))
+        rows = [symbols[first : first + side] for first in range(0, side * side, side)]
+        world = world_of(" ".join(rows), gamma=1, noise=noise, step_reward=0)
+        for method in gridrl.solve, gridrl.policy_iteration:
+            values = method(world).by_state.values[safe_states(world)]
+            assert values == pytest.approx(0, abs=1e-12), seed
+
+
+def test_a_prize_at_long_odds_is_certain_if_trying_again_is_free():
+    rows = []
+    for s in range(8):
+        rows.append((s, "try", s + 1, 0.001, int(s == 7)))
+        rows.append((s, "try", 0, 0.999, 0))
+        rows.append((s, "quit", None, 1, 0.5))
+    assert gridrl.solve(gridrl.MDP(rows, 0, gamma=1)).start_value == pytest.approx(1)
+
+
+def test_policy_iteration_recovers_from_a_policy_that_takes_an_age():
+    rows = []
+    for s in range(250):
+        for action, onward in ("back", 0.1), ("on", 0.9):
+            rows.append((s, action, s + 1, onward, -1))
+            rows.append((s, action, max(s - 1, 0), 1 - onward, -1))
+    plan = gridrl.policy_iteration(gridrl.MDP(rows, 0, gamma=1), "back")
+    # The drift is 0.8 a step, and bouncing off the first state saves 0.1 / 0.8² steps.
+    assert plan.start_value == pytest.approx(-(250 / 0.8 - 0.1 / 0.8**2))
+
+
+def test_a_loop_with_no_choice_is_not_refused():
+    rows = [("a", "go", "a", 0.5, 1e-6), ("a", "go", "b", 0.5, 0), ("b", "go", None, 1, 1e6)]
+    assert gridrl.solve(gridrl.MDP(rows, "a", gamma=1)).start_value == pytest.approx(1e6)
+
+
+def test_flips_survive_a_probe_a_rounding_away_from_zero():
+    world = world_of("S.. ..P", gamma=1, noise=0.2)
+    found = gridrl.policy_flips(world, "step_reward", -1, 1)
+    assert found.complete
+    assert found.points[-1] == pytest.approx(0, abs=1e-5)
 
 
 def test_a_fair_bet_is_not_made_infinite_by_rounding():
