@@ -340,6 +340,9 @@ class AnyWorld(ABC):
 
     # What happens in it
 
+    def forget_model(self) -> None:  # noqa: B027
+        """Frees whatever it keeps of its model, which is then built again when it is needed."""
+
     @property
     def timeline(self) -> Timeline:
         return Timeline([self], Phase.only(self.model), self.slots)

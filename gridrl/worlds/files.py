@@ -13,6 +13,7 @@ from gridrl.worlds.base import FILE_VERSION, AnyWorld, check_fields
 from gridrl.worlds.examples import EXAMPLES
 from gridrl.worlds.grid.maps import Legend, parse_map
 from gridrl.worlds.grid.world import World
+from gridrl.worlds.tables.rows import SizeCheck, any_size, numbered_rows
 from gridrl.worlds.tables.text import is_table, rows_in
 from gridrl.worlds.tables.world import FIELDS, MDP
 
@@ -61,19 +62,24 @@ def parse(text: str, legend: Legend | None = None) -> Any:
 
     The legend says what a bare map's cells mean, as in {"%": "wall", 0: "floor", "$": 10}.
     """
+    return world_in(text, legend, any_size)
+
+
+def world_in(text: str, legend: Legend | None, check_size: SizeCheck) -> AnyWorld:
+    """As `parse`. `check_size` may refuse an MDP's table before the MDP is built."""
     if not isinstance(text, str):
         raise GridRLError(f"{quote(text)} is not text. Give a map such as 'S.G', or use load.")
     _check_length(text[: MAX_MDP_BYTES + 1].encode(errors="replace"))
     if is_world_file(text):
         if legend:
             raise GridRLError('A world file explains itself under "cells". Leave the legend out.')
-        return world_of(read_json(text if _MDP_FILE.match(text) else cleaned(text)))
+        return world_of(read_json(text if _MDP_FILE.match(text) else cleaned(text)), check_size)
     if not legend and is_table(text):
-        return MDP(rows_in(text))
+        return MDP(numbered_rows(rows_in(text), check_size=check_size))
     return parse_map(text, {} if legend is None else legend)
 
 
-def world_of(content: Any) -> AnyWorld:
+def world_of(content: Any, check_size: SizeCheck = any_size) -> AnyWorld:
     """The world that a world file's content describes."""
     if (
         not isinstance(content, dict)
@@ -92,6 +98,9 @@ def world_of(content: Any) -> AnyWorld:
             raise GridRLError(f'"{name}" must be a list of names.')
     if isinstance(fields["rows"], str):
         fields["rows"] = rows_in(fields["rows"])
+    states = fields.pop("states", ())
+    actions = fields.pop("actions", ())
+    fields["rows"] = numbered_rows(fields["rows"], states, actions, check_size)
     return MDP(**fields)
 
 

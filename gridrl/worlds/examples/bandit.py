@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,14 +21,21 @@ class Means(Text):
     """A list of numbers, or text that spells one. It is kept as text, which a box can show."""
 
     def check(self, value: Any) -> str:
-        is_listed = isinstance(value, list | tuple | np.ndarray)
-        parts = value if is_listed else re.findall(r"[^\s,;]+", str(value))
+        if isinstance(value, list | tuple | np.ndarray):
+            parts = value[: MOST_ARMS + 1]
+        else:
+            parts = self._parts(str(value).strip())
         means = [number_in(str(part)) for part in parts]
-        if not is_listed and re.search(r"\d,\d.*[\s;]|[\s;].*\d,\d", str(value).strip()):
-            raise self.refuse(value, "written with decimal points, as a comma separates two means")
         if not 2 <= len(means) <= MOST_ARMS or None in means:
             raise self.refuse(value, f"2 to {MOST_ARMS} numbers, such as 0.2, -0.8, 1.5")
         return ", ".join(f"{_MEAN.check(mean):.12g}" for mean in means)
+
+    def _parts(self, text: str) -> list[str]:
+        """It stops at one part too many, however long the text is."""
+        if re.search(r"\d,\d", text) and re.search(r"[\s;]", text):
+            raise self.refuse(text, "written with decimal points, as a comma separates two means")
+        parts = islice(re.finditer(r"[^\s,;]+", text), MOST_ARMS + 1)
+        return [part[0] for part in parts]
 
     def describe(self, value: Any) -> str:
         return counted(value.count(",") + 1, "arm")

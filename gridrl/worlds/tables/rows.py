@@ -1,10 +1,11 @@
 """An MDP's rows, numbered and checked. Each is (state, action, next state, probability, reward)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import islice
 from numbers import Real
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +24,9 @@ END = -1  # the next state of a row that ends the episode in no named state
 MAX_ROWS, MAX_PAIRS = 3_000_000, 10_000_000  # pairs count whether they are allowed or not
 SUM_TOLERANCE = 1e-6  # a spreadsheet saves a third as 0.333333333
 
+T = TypeVar("T")
+SizeCheck = Callable[[int, int, int], None]  # is given the states, actions and rows, and may refuse
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -38,8 +42,7 @@ class Rows:
 
     def __post_init__(self) -> None:
         _check_size(len(self))
-        if len(self.states) * len(self.actions) > MAX_PAIRS:
-            raise GridRLError(f"States times actions is over the limit of {MAX_PAIRS:,}.")
+        _check_pairs(len(self.states), len(self.actions))
         self._check_names(self.states, self.state, self.next_state)
         self._check_names(self.actions, self.action)
         for row in np.flatnonzero(~((self.probability >= 0) & (self.probability <= 1 + 1e-9)))[:1]:
@@ -111,6 +114,19 @@ def _check_size(rows: int) -> None:
         raise GridRLError(f"The table has {rows:,} rows, which is over the limit of {MAX_ROWS:,}.")
 
 
+def _check_pairs(states: int, actions: int) -> None:
+    if states * actions > MAX_PAIRS:
+        raise GridRLError(f"States times actions is over the limit of {MAX_PAIRS:,}.")
+
+
+def at_most(limit: int, items: Iterable[T], what: str) -> Sequence[T]:
+    """The items as a sequence. A generator may be endless, so it is read only up to the limit."""
+    listed = items if isinstance(items, Sequence) else list(islice(items, limit + 1))
+    if len(listed) > limit:
+        raise GridRLError(f"The {what} are over the limit of {limit:,}.")
+    return listed
+
+
 def _refusal(index: int, row: Any, problem: object) -> GridRLError:
     """Rows count from 1. Their names are given too, as a file has lines that are not rows."""
     names = row[:3] if isinstance(row, list | tuple) else []
@@ -147,12 +163,25 @@ def _number(entry: Any, column: str) -> float:
     return found
 
 
-def numbered_rows(rows: Any, states: Iterable[Name] = (), actions: Iterable[Name] = ()) -> Rows:
+def any_size(states: int, actions: int, rows: int) -> None:
+    """The size check that refuses nothing."""
+
+
+def numbered_rows(
+    rows: Any,
+    states: Iterable[Name] = (),
+    actions: Iterable[Name] = (),
+    check_size: SizeCheck = any_size,
+) -> Rows:
     """`states` and `actions` come first in the order, and the rest as they appear."""
     if isinstance(rows, str | dict) or not isinstance(rows, Iterable):
         raise GridRLError(f"{quote(rows)} is not a list of rows. For a table as text, use parse.")
-    rows = rows if isinstance(rows, Sequence) else list(rows)
+    if not isinstance(rows, Sequence):
+        rows = at_most(MAX_ROWS, rows, "rows")
     _check_size(len(rows))
+    check_size(0, 0, len(rows))  # the names are not counted yet
+    states = at_most(MAX_PAIRS, states, "states")
+    actions = at_most(MAX_PAIRS, actions, "actions")
     by_state, by_action, numbered = _Numbering(states), _Numbering(actions), []
     for index, row in enumerate(rows):
         try:
@@ -169,15 +198,30 @@ def numbered_rows(rows: Any, states: Iterable[Name] = (), actions: Iterable[Name
             ))  # fmt: skip
         except GridRLError as error:
             raise _refusal(index, row, error) from None
+    check_size(len(by_state.names), len(by_action.names), len(rows))
     columns = list(map(np.array, zip(*numbered, strict=True)))
     return Rows(tuple(by_state.names), tuple(by_action.names), *columns[: 5 + columns[5].any()])
+
+
+def _matrices(P: Iterable[Any]) -> list[Any]:
+    """Each action's sparse matrix. The size is checked after each, as P may be a generator."""
+    matrices = []
+    rows = 0
+    for each in P:
+        matrix = sparse.csr_array(each, dtype=float)
+        rows += matrix.nnz
+        if rows > MAX_ROWS:
+            raise GridRLError(f"P has more outcomes than the limit of {MAX_ROWS:,} rows.")
+        matrices.append(matrix.tocoo())
+        _check_pairs(matrix.shape[0], len(matrices))
+    return matrices
 
 
 def rows_of_arrays(P: Any, R: Any) -> Rows:
     """From P[a, s, s′], and R[s], R[s, a] or R[a, s, s′]. Each P[a] and R[a] may be sparse."""
     form = "P must be (actions, states, states), and R that, (states, actions) or (states,)."
     try:
-        matrices = [sparse.csr_array(each, dtype=float).tocoo() for each in P]
+        matrices = _matrices(P)
         n, n_actions = matrices[0].shape[0], len(matrices)
         by_outcome = not sparse.issparse(R) and (sparse.issparse(R[0]) or np.ndim(R[0]) == 2)
         if by_outcome:
@@ -186,6 +230,8 @@ def rows_of_arrays(P: Any, R: Any) -> Rows:
         else:
             R = np.asarray(R.toarray() if sparse.issparse(R) else R, float)
             fits = R.shape in ((n,), (n, n_actions))
+    except GridRLError:
+        raise
     except (TypeError, ValueError, LookupError):
         raise GridRLError(form) from None
     if not fits or any(each.shape != (n, n) for each in matrices):

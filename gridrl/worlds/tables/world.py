@@ -27,9 +27,11 @@ from gridrl.worlds.names import Name, checked_name, loosely, text_of
 from gridrl.worlds.tables.layout import layout_of
 from gridrl.worlds.tables.rows import (
     END,
+    MAX_ROWS,
     NO_ACTION,
     SUM_TOLERANCE,
     Rows,
+    at_most,
     numbered_rows,
     rows_of_arrays,
 )
@@ -67,6 +69,7 @@ class MDP(AnyWorld):
             rows = rows_in(rows) if hasattr(rows, "to_csv") else rows
             rows = numbered_rows(rows, states, actions)
         vars(self).update(rows=rows, gamma=GAMMA.check(gamma))  # it is frozen
+        axes = at_most(MAX_ROWS, axes, "axes")
         vars(self).update(axes=tuple(text_of(checked_name(axis)) for axis in axes))
         vars(self).update(start=self._checked_start(start))
 
@@ -212,6 +215,10 @@ class MDP(AnyWorld):
     @lazy
     def layout(self) -> Layout:
         return _layout_of(self)
+
+    def forget_model(self) -> None:
+        vars(self).pop("model", None)
+        vars(self).pop("layout", None)  # it may hold an equal world, with a model of its own
 
     def build_model(self) -> Model:
         rows, n_states, n_actions = self.rows, len(self.slots), len(self.actions)
