@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 
 from gridrl.errors import GridRLError
-from gridrl.learning.budget import Budget
+from gridrl.learning.budget import REPORT_STEPS, Budget
 from gridrl.learning.estimates import Ahead, Estimates, LargestChange, Table, UpdateRule
 from gridrl.learning.exploration import ByState, exploration_rule, following
 from gridrl.learning.linear import LinearEstimates, LinearStateValues, LinearValues
@@ -22,6 +22,7 @@ from gridrl.mdp.model import Array
 from gridrl.mdp.sampling import GivenExperience, Phase, Sampler, Step
 
 NOT_A_NUMBER = "An estimate is NaN, so the run was stopped. Check the targets of its updates."
+AFTER_TRUNCATION = "the action that was chosen after a truncated episode's last step"
 
 
 class Agent:
@@ -39,13 +40,16 @@ class Agent:
         recorder: Recorder | None = None,
         pauses: Container[int] = (),
         pause: Callable[["Agent"], None] = lambda agent: None,
+        checkpoint: Callable[["Agent"], None] = lambda agent: None,
     ) -> None:
         """Tables and features among the settings are by state.
 
         `pause` is called before each episode whose number is in `pauses`.
+        `checkpoint` is called between two episodes, after every so much work.
         """
         model = phases[0].model
         self._settings, self._pauses, self._pause = settings, pauses, pause
+        self._checkpoint = checkpoint
         self._watched, self.recorder = recorder is not None, recorder or Recorder()
         self.gamma, self.terminal, self._allowed = model.gamma, model.terminal, model.allowed
         self.random = Random(settings["seed"]).random
@@ -74,11 +78,21 @@ class Agent:
         self.V: list[float] | None = None  # a prediction's table, which it may write to itself
         self.policy: ByState | None = None  # set by an algorithm whose result is not greedy on Q
         self.learned_model: Any = None
-        self.arbitrary = ""
+        self._arbitrary = ""
+        self._looks_ahead = False
+
+    @property
+    def arbitrary(self) -> str:
+        """A choice that has shaped the estimates, and that the experience does not show."""
+        if self._arbitrary:
+            return self._arbitrary
+        if self._looks_ahead and not self.given and any(self.experience.truncated):
+            return AFTER_TRUNCATION
+        return ""
 
     def depends_on(self, choice: str) -> None:
         """Note a choice that shapes the estimates, and that the experience does not show."""
-        self.arbitrary = self.arbitrary or choice
+        self._arbitrary = self._arbitrary or choice
 
     def new_table(self, name: str, initial: float | None = None) -> tuple[Table, UpdateRule]:
         """Action values, and `update(s, a, target, ahead)` for them."""
@@ -156,7 +170,12 @@ class Agent:
         scheduled: list[Any] = [table for table in tables if table.schedule.by_episode]
         scheduled += [self.exploration] * (self.exploration.schedule.kind != "constant")
         unwatched: Array | None = self.table()  # until the algorithm first calls update
+        self._looks_ahead = look_ahead
+        next_checkpoint = REPORT_STEPS
         for number in self.budget.episodes():
+            if self.budget.work >= next_checkpoint:
+                next_checkpoint = self.budget.work + REPORT_STEPS
+                self._checkpoint(self)
             experience.prepare(self.budget.steps)
             if number in self._pauses:
                 self._pause(self)
@@ -176,8 +195,6 @@ class Agent:
                 unwatched = self._see_direct_writes(unwatched)
             self.changes.append(largest.size)
             largest.size = 0.0
-        if look_ahead and not self.given and any(experience.truncated):
-            self.depends_on("the action that was chosen after a truncated episode's last step")
         # A change of NaN never counts as the largest, so nothing has stopped the run for it.
         if np.isnan(self.table()[self.estimates.allowed]).any():
             raise GridRLError(NOT_A_NUMBER)

@@ -13,11 +13,14 @@ T = TypeVar("T")
 
 # Called with the steps since the last report, and the share of the current task done, if known.
 Watcher = Callable[[int, float | None], None]
+# Called with a function that makes the result so far.
+Taker = Callable[[Callable[[], object]], None]
 
 QUIET_SECONDS = 2
 
 _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
 _portion: ContextVar[tuple[float, float]] = ContextVar("portion", default=(0, 1))
+_taker: ContextVar[Taker | None] = ContextVar("taker", default=None)
 
 
 def report(steps: int, share: float | None = None) -> None:
@@ -33,6 +36,21 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watchers.reset(token)
+
+
+def offer(result_so_far: Callable[[], object]) -> None:
+    """A partial result takes time to make, so it is made only if the taker wants one."""
+    if taker := _taker.get():
+        taker(result_so_far)
+
+
+@contextmanager
+def taking_offers(taker: Taker) -> Iterator[None]:
+    token = _taker.set(taker)
+    try:
+        yield
+    finally:
+        _taker.reset(token)
 
 
 def within_budget(budget: int, work: Callable[[], T]) -> T:

@@ -67,10 +67,14 @@ class Batch:
     def seeds_done(self) -> int:
         return self.gathered // len(self.entries)
 
-    @property
-    def share(self) -> float:
-        """How near it is to its last trial, or to the end of its budget."""
-        return max(self.gathered / self.size, self.work / self.budget)
+    def share(self, running_trials: float = 0, running_work: int = 0) -> float:
+        """How near it is to its last trial, or to the end of its budget.
+
+        Trials that are under way count as `running_trials` whole ones, and as `running_work` steps.
+        """
+        of_trials = (min(len(self.results), self.size) + running_trials) / self.size
+        of_budget = (self.work + running_work) / self.budget
+        return max(of_trials, of_budget)
 
     def next_chunk(self) -> Chunk | None:
         """None if every trial has been handed out. The first seed's go one at a time."""

@@ -71,6 +71,7 @@ class Setup:
         recorder: Recorder | None = None,
         pauses: Container[int] = (),
         pause: Callable[[Agent], None] = lambda agent: None,
+        checkpoint: Callable[[Agent], None] = lambda agent: None,
     ) -> Agent:
         world, given, (_, phases, slots) = self.world, self.settings, self.timeline
         settings = given | {"max_steps": self.max_steps, "features": None}
@@ -87,7 +88,13 @@ class Setup:
                 table = as_lists(self.policy(name), phases[0].model.allowed)
                 arguments[name] = tuple(map(tuple, table))
         agent = Agent(
-            phases, settings, budget=self.budget, recorder=recorder, pauses=pauses, pause=pause
+            phases,
+            settings,
+            budget=self.budget,
+            recorder=recorder,
+            pauses=pauses,
+            pause=pause,
+            checkpoint=checkpoint,
         )
         with shown_when_long():
             learn(agent, **arguments)

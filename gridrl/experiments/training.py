@@ -1,8 +1,9 @@
 """Training a learner, and the run that comes of it."""
 
 from collections import deque
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from gridrl.experiments.running import Setup
 from gridrl.experiments.snapshots import Snapshot, thinned
 from gridrl.mdp.model import Array
 from gridrl.parameters import Count, Number
+from gridrl.progress import offer
 from gridrl.worlds.base import AnyWorld, State, as_world
 from gridrl.worlds.episodes import EXIT, Episodes, checked_episodes, given_step
 from gridrl.worlds.features import feature_matrix
@@ -137,9 +139,27 @@ def train(
     return run_of(setup, SNAPSHOTS.check(snapshots), algorithm)
 
 
-def train_lightly(world: AnyWorld, algorithm: str, **settings: Any) -> Run:
-    """For a page, which holds its run. A long one loses what only a comparison reads."""
-    run = train(world, algorithm, **settings)
+def train_lightly(
+    world: AnyWorld,
+    algorithm: str,
+    *,
+    snapshots: int,
+    budget: int,
+    experience: Any = None,
+    **settings: Any,
+) -> Run:
+    """For a page, which holds its run, and may want the episodes so far before the run ends."""
+
+    def offer_lightened(run_so_far: Callable[[], Run]) -> None:
+        offer(lambda: _lightened(run_so_far()))
+
+    episodes = None if experience is None else checked_episodes(world, experience, None)
+    setup = checked_setup(world, find_learner(algorithm), settings, episodes, budget)
+    return _lightened(run_of(setup, snapshots, algorithm, offer_lightened))
+
+
+def _lightened(run: Run) -> Run:
+    """A long run loses what only a comparison reads."""
     if len(run.steps) <= MANY_EPISODES:
         return run
     unread, rough = np.zeros(0), run.changes.astype(np.float32)
@@ -172,9 +192,15 @@ def checked_setup(
     return Setup(world.unchanging(), learner, settings, budget)
 
 
-def run_of(setup: Setup, snapshots: int = 0, algorithm: str | Learner | None = None) -> Run:
+def run_of(
+    setup: Setup,
+    snapshots: int = 0,
+    algorithm: str | Learner | None = None,
+    offer_run: Callable[[Callable[[], Run]], None] = lambda run_so_far: None,
+) -> Run:
+    """Now and then, `offer_run` is given a function that makes a run of the episodes so far."""
     kept: list[Snapshot] = []
-    settings, timeline, predicts = setup.settings, setup.timeline, setup.learner.predicts
+    settings = setup.settings
     pauses: Container[int] = set(thinned(settings["episodes"], snapshots))
     due_steps = deque[float]()
     if snapshots and settings["total_steps"]:  # the episodes are not known beforehand
@@ -183,11 +209,26 @@ def run_of(setup: Setup, snapshots: int = 0, algorithm: str | Learner | None = N
 
     def keep(agent: Agent) -> None:
         if not due_steps or due_steps[0] <= agent.budget.steps:
-            kept.append(Snapshot.of(agent, timeline))
+            kept.append(Snapshot.of(agent, setup.timeline))
         while due_steps and due_steps[0] <= agent.budget.steps:
             due_steps.popleft()
 
-    agent = setup.run(pauses=pauses, pause=keep)
+    def run_so_far(agent: Agent) -> Run:
+        """A budget of the work done stops a run just here, so this run can be made again."""
+        return _finished(replace(setup, budget=agent.budget.work), agent, kept, algorithm)
+
+    def checkpoint(agent: Agent) -> None:
+        offer_run(partial(run_so_far, agent))
+
+    agent = setup.run(pauses=pauses, pause=keep, checkpoint=checkpoint)
+    return _finished(setup, agent, kept, algorithm)
+
+
+def _finished(
+    setup: Setup, agent: Agent, kept: list[Snapshot], algorithm: str | Learner | None
+) -> Run:
+    timeline = setup.timeline
+    predicts = setup.learner.predicts
     last, experience = Snapshot.of(agent, timeline), agent.experience
     in_force = timeline.phases[experience.phase].states
     return Run(
@@ -196,12 +237,12 @@ def run_of(setup: Setup, snapshots: int = 0, algorithm: str | Learner | None = N
         fixed_policy=predicts,
         first_world=setup.world,
         algorithm=algorithm or setup.learner,
-        settings=settings | {"max_steps": setup.max_steps},
+        settings=setup.settings | {"max_steps": setup.max_steps},
         visits=last.world.view(np.array(experience.visits), timeline.slots),
-        last_rewards=experience.last_rewards,
+        last_rewards=set(experience.last_rewards),
         returns=np.array(experience.returns),
         steps=np.array(experience.steps),
-        openings=np.reshape(experience.openings, (-1, 2)),
+        openings=np.array(experience.openings).reshape(-1, 2),
         changes=np.array(agent.changes),
         cut=np.array(experience.truncated),
         snapshots=[*kept, last],

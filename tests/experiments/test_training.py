@@ -1,6 +1,7 @@
 """What every learner must do."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from pytest import approx
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.experiments.snapshots import thinned
-from gridrl.progress import watching
+from gridrl.experiments.training import train_lightly
+from gridrl.progress import taking_offers, watching
 from tests.helpers import any_world, world_of
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
@@ -25,6 +27,21 @@ def test_it_learns(name):
     assert score.value_error < 0.15 < 0.3 < untrained.value_error
     if not LEARNERS[name].predicts:
         assert score.gap < 0.06 < 0.5 < untrained.gap
+
+
+@every_learner
+@pytest.mark.parametrize("world", [AIMA, gridrl.preset("blocking-maze").replace(noise=0.1)])
+def test_a_run_so_far_is_the_run_that_its_budget_gives(name, world, monkeypatch):
+    monkeypatch.setattr("gridrl.agent.REPORT_STEPS", 700)
+    train = partial(train_lightly, world, name, snapshots=4, episodes=150, max_steps=12)
+    offered = []
+    with taking_offers(lambda run_so_far: offered.append(run_so_far())):
+        whole = train(budget=4000)
+    for run in (offered[0], offered[-1], whole):
+        again = train(budget=run.budget)
+        for field in ("values", "policy", "returns", "visits", "work", "complete", "arbitrary"):
+            np.testing.assert_array_equal(getattr(run, field), getattr(again, field))
+        assert len(run.snapshots) == len(again.snapshots)
 
 
 @every_learner

@@ -1,5 +1,6 @@
 """Heavy work on the pages: partial results, Run, the step limit and reuse."""
 
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ import streamlit as st
 from gridrl.experiments import batches, running, trials
 from gridrl.ui.panels.planning import plans
 from gridrl.ui.server import cache, jobs, tuning
-from gridrl.ui.server.work import call_job
+from gridrl.ui.server.work import call_job, worlds_in
 from tests.ui.apps import button, opened, settings_for, settings_of, text_of
 
 IDLE = SimpleNamespace(done=())
@@ -176,6 +177,42 @@ def test_stop_in_mid_study_keeps_the_seeds_that_are_done(monkeypatch):
     finally:
         gate.set()
     assert "2 of 6 seeds are done" in text_of(app) and app.get("vega_lite_chart")
+
+
+def test_stop_on_training_keeps_the_run_through_a_visit_to_another_tab(monkeypatch):
+    settings = settings_for("td")
+    settings.learners.td.given |= {"episodes": 1_000_000, "seed": 5100}
+
+    def left_in_mid_run(*_):
+        time.sleep(0.01)
+        rerun = jobs.current()
+        [job] = rerun._asked.values()
+        steps = sum(progress.steps for progress in list(job.running.values()))
+        return st.stop() if rerun._stop_shown and steps > 100_000 else IDLE
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gridrl.ui.server.pool.GRACE_SECONDS", 3)
+        with monkeypatch.context() as leaving:
+            leaving.setattr(jobs, "wait", left_in_mid_run)
+            app = opened("td", settings)
+        button(app, "Stop").click().run()
+    [episodes] = re.findall("after ([0-9,]+) of 1,000,000 episodes", text_of(app))
+    assert int(episodes.replace(",", "")) > 4000  # the first picture has 2,000 at most
+    for tab in ("update", "training"):
+        settings_of(app).view("td").tab = tab
+        app.run()
+    assert f"after {episodes} of" in text_of(app)
+
+
+@pytest.mark.parametrize(("page", "tab"), [("td", "training"), ("compare", "policies")])
+def test_a_session_keeps_no_model_between_reruns(page, tab):
+    settings = settings_for(page, "gambler", tab=tab)
+    settings.world = settings.world.replace(goal=9, heads=0.123)
+    settings.learners.td.given["episodes"] = settings.compare.episodes = 20
+    session = opened(page, settings).session_state["session"]
+    held = [world for job in session.jobs.values() for world in worlds_in(job)]
+    for world in (session.settings.world, *held):
+        assert not vars(world).keys() & {"model", "layout", "rows"}
 
 
 def test_a_process_is_tuned_once_however_many_visitors_come_first(monkeypatch):

@@ -17,10 +17,15 @@ import psutil
 import pytest
 
 import gridrl
+from gridrl.experiments.comparing import planned_comparison
+from gridrl.experiments.training import train_lightly
+from gridrl.progress import report
 from gridrl.ui.server import pool
 from gridrl.ui.server.pool import Pool
+from gridrl.ui.server.tasks import Order
 from gridrl.ui.server.turns import Turns
-from gridrl.ui.server.work import call_job
+from gridrl.ui.server.work import batch_job, call_job, stopped_job
+from gridrl.ui.server.worker import Worker
 from tests.serving import ROOT
 
 ENDLESS = partial(gridrl.train, gridrl.parse("S.."), "sarsa", episodes=10**9)
@@ -82,6 +87,55 @@ def test_a_job_that_nobody_waits_for_stops(workers, monkeypatch):
     assert result(queue, partial(abs, -3)) == 3
 
 
+@pytest.mark.parametrize("workers", [0, 1])
+def test_stop_keeps_the_episodes_so_far_and_another_visitor_goes_on(workers):
+    queue = Pool(workers)
+    world = gridrl.preset("aima")
+    task = partial(train_lightly, world, "sarsa", snapshots=3, episodes=10**9)
+    job = started(queue, partial(task, budget=10**15), early=partial(task, budget=50))
+    try:
+        eventually(lambda: job.offers_partial)
+        kept = []
+        for _ in range(2):
+            own = queue.begin(stopped_job(job))
+            assert own.future.exception(60) is None
+            kept.append(len(own.result.opened().steps))
+        assert 1000 < kept[0] < kept[1]
+        assert not job.future.done()
+    finally:
+        job.leave("visitor")
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_comparison_shows_progress_before_its_first_trial_ends(workers):
+    batch = planned_comparison(gridrl.preset("aima"), ["sarsa"], 2, 10**12, {"episodes": 10**9})
+    job = Pool(workers).start("long", "visitor", batch_job(batch))
+    try:
+        eventually(lambda: job.share)
+        assert job.share < 0.5 and not job.result.results
+    finally:
+        job.leave("visitor")
+
+
+def slowly_reporting(share):
+    for _ in range(6):
+        report(1, share)
+        time.sleep(0.05)
+
+
+def test_a_task_does_not_inherit_the_progress_of_the_last():
+    worker = Worker()
+    for share in (1.0, 0.75, 0.25):
+        heard = set()
+
+        def listen(progress, heard=heard):
+            heard.add(progress.share)
+            return Order.GO_ON
+
+        worker.perform(partial(slowly_reporting, share), listen)
+        assert heard <= {0, share}
+
+
 def test_a_first_picture_does_not_wait_for_long_tasks_to_end():
     queue = Pool(1)
     job = started(queue, ENDLESS)
@@ -107,9 +161,10 @@ def test_a_dead_worker_is_replaced_even_after_temporary_files_are_cleaned(monkey
 def test_no_worker_outlives_a_killed_server():
     code = """
 import os, time
+from gridrl.ui.server.tasks import Order
 from gridrl.ui.server.worker import Worker
 worker = Worker()
-print(worker.perform(os.getpid, lambda share: True), flush=True)
+print(worker.perform(os.getpid, lambda progress: Order.GO_ON), flush=True)
 time.sleep(60)
 """
     with subprocess.Popen(

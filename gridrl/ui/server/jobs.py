@@ -18,7 +18,7 @@ from gridrl.parameters import Number
 from gridrl.progress import watching, within_budget
 from gridrl.ui.server.pool import Job, Pool, setting_from_environment, worker_count
 from gridrl.ui.server.turns import Turns
-from gridrl.ui.server.work import batch_job, cached_trials, call_job
+from gridrl.ui.server.work import batch_job, cached_trials, call_job, stopped_job, worlds_in
 from gridrl.ui.session.state import Session
 from gridrl.wording import counted
 
@@ -30,6 +30,13 @@ LARGE_STATES, LARGE_PAIRS = 400, 1600
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
 TURNS = Turns()
+# Streamlit leaves the last page's elements on show until a rerun ends, and a job delays that.
+_STALE = '[data-stale="true"]'
+_HIDE_OLD_RESULT = f"""
+    {_STALE} [data-testid="stVegaLiteChart"],
+    .st-key-headline {_STALE},
+    [class*="st-key-offer-"] {_STALE} {{ visibility: hidden; }}"""
+_HIDE_LEFTOVERS = f'[data-testid="stMain"] {_STALE}:not(.st-key-progress *) {{ display: none; }}'
 _current = threading.local()
 
 
@@ -54,6 +61,10 @@ class Rerun:
         self._drawn_early: list[Job] = []
         box = st.container(key="progress", horizontal=True, wrap=False, vertical_alignment="center")
         self._bar, self._button = box.empty(), box.empty()
+        self._share_shown = 0.0
+        self._style = box.empty()
+        self._style_shown = ""
+        self._resting = False
         self._due, self._bar_shown, self._stop_shown = monotonic() + 0.3, False, False
 
     def call(
@@ -68,7 +79,7 @@ class Rerun:
         With `light`, the first of the two is tried at once, with no queue.
         """
         job = self._job(key, key, partial(call_job, key, task, early, light))
-        result = self._result(job, lambda: job.result is not None)
+        result = self._result(job, lambda: job.result is not None and not self._is_stopped(job))
         if key in self.session.stopped and not (result and result.complete):
             self._offer_run(key, "This was stopped.")
         if result is None:
@@ -118,7 +129,11 @@ class Rerun:
 
     def _result(self, job: Job, drawable: Callable[[], bool]) -> Any:
         if not job.future.done():
-            self._wait(job, lambda: drawable() and monotonic() > job.began + PATIENCE)
+
+            def is_time_to_draw() -> bool:
+                return drawable() and monotonic() > job.began + PATIENCE
+
+            self._wait(job, is_time_to_draw, _HIDE_OLD_RESULT)
             self.take_turn(first_picture=not job.future.done())
         if job.future.done():
             _raise_failure(job)
@@ -126,29 +141,41 @@ class Rerun:
             self._drawn_early.append(job)
         return job.result
 
-    def _wait(self, job: Job, enough: Callable[[], bool]) -> None:
+    def _wait(self, job: Job, enough: Callable[[], bool], style: str) -> None:
+        """The `style` applies once the wait is long enough to be noticed."""
         TURNS.give_up(self)
+        self._resting = False
         while not enough() and not wait([job.future], 0.1).done:
             if monotonic() > self._due:
-                share = job.result.share if isinstance(job.result, Batch) else job.share
-                self.progress(share, self.pool.ahead_of(job))
-                if not self._stop_shown:
+                self._rest()
+                self.progress(job.share, self.pool.ahead_of(job))
+                if style != self._style_shown:
+                    self._style_shown = style
+                    self._style.markdown(f"<style>{style}</style>", unsafe_allow_html=True)
+                if not self._stop_shown and not self._is_stopped(job):
                     self._stop_shown = True
                     self._button.button("Stop", key="jobs.stop", on_click=self._stop)
 
+    def _is_stopped(self, job: Job) -> bool:
+        return any(self._asked.get(key) is job for key in list(self.session.stopped))
+
     def _stop(self) -> None:
         """The session keeps each result as it stands, although others may go on with the job."""
+        session = self.session
+        for key in session.stopped - set(self._asked):
+            session.stopped.discard(key)
+            session.jobs.pop(key, None)
         for key, job in self._asked.items():
-            if not job.future.done():
-                self.session.stopped.add(key)
-                self.session.jobs[key] = Job(job.result)
+            if key not in session.stopped and not job.future.done():
+                session.stopped.add(key)
+                session.jobs[key] = self.pool.begin(stopped_job(job))
 
     def _offer_run(self, key: str, text: str) -> None:
         def run() -> None:
             self.session.approved.add(key)
             self.session.stopped.discard(key)
 
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key=f"offer-{key}", horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/hourglass_top: {text}")
             st.button("Run", f"jobs.run.{key}", type="primary", on_click=run)
 
@@ -157,19 +184,26 @@ class Rerun:
         if monotonic() > self._due:
             self._due, self._bar_shown = monotonic() + 0.3, True
             text = f"In the queue, with {counted(ahead, 'job')} ahead" if ahead else "Working…"
-            self._bar.progress(min(share, 1.0), text)
+            self._share_shown = min(share, 1.0)
+            self._bar.progress(self._share_shown, text)
 
     def take_turn(self, first_picture: bool = False) -> None:
-        TURNS.take(self, partial(self.progress, 0), first_picture)
+        def waiting(ahead: int) -> None:
+            self._rest()
+            self.progress(self._share_shown, ahead)
+
+        self._resting = False
+        TURNS.take(self, waiting, first_picture)
 
     def finish(self) -> None:
         """After a page with a partial result is drawn, wait for the rest and draw it again."""
         shown = {key.partition("-")[2] for key in self._asked}  # a key ends in its function's name
-        for key in set(self.session.jobs) - set(self._asked):
+        # What Stop kept is in no cache, so it stays until the next Stop.
+        for key in set(self.session.jobs) - set(self._asked) - self.session.stopped:
             if key.partition("-")[2] in shown:  # one of its kind has replaced it
                 self.session.jobs.pop(key, None)
         for job in self._drawn_early:
-            self._wait(job, lambda: False)
+            self._wait(job, lambda: False, _HIDE_LEFTOVERS)
             _raise_failure(job)
         if self._drawn_early:
             self.session.drew_early = True
@@ -179,9 +213,26 @@ class Rerun:
         TURNS.give_up(self)
         for job in self._asked.values():
             job.leave(self)
+        self._forget_models()
         if self._bar_shown:
             self._bar.empty()
             self._button.empty()
+        if self._style_shown:
+            self._style.empty()
+
+    def _rest(self) -> None:
+        """Called during a wait that has turned out to be long."""
+        if not self._resting:
+            self._resting = True
+            self._forget_models()
+
+    def _forget_models(self) -> None:
+        """A model can take megabytes, so only a page that is being drawn keeps its own."""
+        self.session.settings.world.forget_model()
+        self.session.history.original.forget_model()
+        for job in list(self.session.jobs.values()):
+            for world in worlds_in(job):
+                world.forget_model()
 
 
 def _raise_failure(job: Job) -> None:

@@ -8,7 +8,7 @@ import os
 import threading
 from bisect import insort
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -19,7 +19,8 @@ from joblib import cpu_count
 
 from gridrl.errors import GridRLError
 from gridrl.parameters import Number
-from gridrl.ui.server.worker import Task, Worker, perform_here
+from gridrl.ui.server.tasks import Order, Progress, Task, perform_here
+from gridrl.ui.server.worker import Worker
 
 MAX_WORKERS, MAX_JOBS = 8, 1000
 SERVER_BYTES, WORKER_BYTES = 400e6, 120e6
@@ -33,16 +34,45 @@ Work = Callable[["Pool", "Job"], Iterator[Any]]  # submits tasks, and yields eve
 
 
 class Job:
-    """A result that its work improves. Only the job's own thread writes to the result."""
+    """A result that its work improves."""
 
     def __init__(self, result: Any, work: Work | None = None) -> None:
         self.result, self.work = result, work
         self.future: Future[None] = Future()
         self.share = 0.0
+        self.running: dict[Future[Any], Progress] = {}  # of its tasks that are under way
+        self.partial_wanted = False
         self.began = self.left_at = monotonic()
         self.waiters: set[object] = set()
         if work is None:
             self.future.set_result(None)
+
+    def note(self, task: Future[Any], progress: Progress) -> None:
+        self.running[task] = progress._replace(partial=None)
+        self.share = max(self.share, self.share_with(list(self.running.values())))
+        if progress.partial:
+            # A run that follows Stop begins afresh, so for a while the old result is the fuller.
+            if self.result is None or progress.partial.work > self.result.work:
+                self.result = progress.partial
+            self.partial_wanted = False
+
+    def share_with(self, running: list[Progress]) -> float:
+        """How much is done, given the tasks that are under way."""
+        return max((progress.share for progress in running), default=0)
+
+    @property
+    def offers_partial(self) -> bool:
+        return any(progress.offers_partial for progress in list(self.running.values()))
+
+    def result_so_far(self) -> Any:
+        """Asks the running task for what it has, and waits for that. The task goes on."""
+        waiter = object()
+        self.waiters.add(waiter)
+        self.partial_wanted = True
+        while self.partial_wanted and not self.future.done():
+            wait([self.future], 0.05)
+        self.leave(waiter)
+        return self.result
 
     def follow(self, results: Iterator[Any]) -> None:
         for result in results:
@@ -107,9 +137,13 @@ class Pool:
                 return started
             self.jobs[name] = job
             job.waiters.add(waiter)
-            if job.work:
-                job.future = self._threads.submit(job.follow, job.work(self, job))
-            return job
+            return self.begin(job)
+
+    def begin(self, job: Job) -> Job:
+        """Unlike `start`, it does not offer the job to other visitors."""
+        if job.work:
+            job.future = self._threads.submit(job.follow, job.work(self, job))
+        return job
 
     def submit(self, job: Job, task: Task, rank: int) -> Future[Any]:
         queued = _Queued(rank, job, task, Future())
@@ -149,13 +183,22 @@ class Pool:
             _, job, task, future = self._queue.pop(0)
             self._running[worker] = job, monotonic()
 
-        def go_on(share: float | None) -> bool:
-            job.share = max(job.share, share or 0)
-            return self._is_wanted(job)
+        def supervisor(progress: Progress) -> Order:
+            job.note(future, progress)
+            if not self._is_wanted(job):
+                return Order.STOP
+            return Order.SEND_PARTIAL if job.partial_wanted else Order.GO_ON
 
+        perform = worker.perform if worker else perform_here
         try:
             if not self._is_wanted(job):
                 raise CancelledError
-            future.set_result((worker.perform if worker else perform_here)(task, go_on))
+            result = perform(task, supervisor)
         except Exception as error:
+            job.running.pop(future, None)
+            if isinstance(error, GridRLError | CancelledError):
+                error.__traceback__ = None  # a session holds the error, and its frames hold models
             future.set_exception(error)
+        else:
+            job.running.pop(future, None)
+            future.set_result(result)

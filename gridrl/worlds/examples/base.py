@@ -49,6 +49,10 @@ class Example(MDP):
     def rows(self) -> Rows:
         return _rows_of(type(self), tuple((self._settings | {"gamma": 1}).items()))
 
+    def forget_model(self) -> None:
+        super().forget_model()
+        vars(self).pop("rows", None)
+
     def replace(self, /, **changes: Any) -> Self:
         return type(self)(**self._settings | {"start": self.start} | changes)
 
