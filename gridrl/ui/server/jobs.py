@@ -16,6 +16,7 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.batches import Batch
 from gridrl.parameters import Number
 from gridrl.progress import watching, within_budget
+from gridrl.ui.server import stale
 from gridrl.ui.server.pool import Job, Pool, setting_from_environment, worker_count
 from gridrl.ui.server.turns import Turns
 from gridrl.ui.server.work import batch_job, cached_trials, call_job, stopped_job, worlds_in
@@ -30,13 +31,6 @@ LARGE_STATES, LARGE_PAIRS = 400, 1600
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
 TURNS = Turns()
-# Streamlit leaves the last page's elements on show until a rerun ends, and a job delays that.
-_STALE = '[data-stale="true"]'
-_HIDE_OLD_RESULT = f"""
-    {_STALE} [data-testid="stVegaLiteChart"],
-    .st-key-headline {_STALE},
-    [class*="st-key-offer-"] {_STALE} {{ visibility: hidden; }}"""
-_HIDE_LEFTOVERS = f'[data-testid="stMain"] {_STALE}:not(.st-key-progress *) {{ display: none; }}'
 _current = threading.local()
 
 
@@ -61,8 +55,8 @@ class Rerun:
         self._drawn_early: list[Job] = []
         box = st.container(key="progress", horizontal=True, wrap=False, vertical_alignment="center")
         self._bar, self._button = box.empty(), box.empty()
-        self._share_shown = 0.0
         self._style = box.empty()
+        self._share_shown = 0.0
         self._style_shown = ""
         self._resting = False
         self._due, self._bar_shown, self._stop_shown = monotonic() + 0.3, False, False
@@ -133,7 +127,7 @@ class Rerun:
             def is_time_to_draw() -> bool:
                 return drawable() and monotonic() > job.began + PATIENCE
 
-            self._wait(job, is_time_to_draw, _HIDE_OLD_RESULT)
+            self._wait(job, is_time_to_draw, stale.HIDE_OLD_RESULT)
             self.take_turn(first_picture=not job.future.done())
         if job.future.done():
             _raise_failure(job)
@@ -151,7 +145,7 @@ class Rerun:
                 self.progress(job.share, self.pool.ahead_of(job))
                 if style != self._style_shown:
                     self._style_shown = style
-                    self._style.markdown(f"<style>{style}</style>", unsafe_allow_html=True)
+                    self._style.markdown(stale.html_of(style), unsafe_allow_html=True)
                 if not self._stop_shown and not self._is_stopped(job):
                     self._stop_shown = True
                     self._button.button("Stop", key="jobs.stop", on_click=self._stop)
@@ -203,7 +197,7 @@ class Rerun:
             if key.partition("-")[2] in shown:  # one of its kind has replaced it
                 self.session.jobs.pop(key, None)
         for job in self._drawn_early:
-            self._wait(job, lambda: False, _HIDE_LEFTOVERS)
+            self._wait(job, lambda: False, stale.HIDE_LEFTOVERS)
             _raise_failure(job)
         if self._drawn_early:
             self.session.drew_early = True

@@ -15,7 +15,7 @@ from gridrl.worlds.examples.base import Example, declared
 
 HEADS = Number("heads", "Chance of heads", 0.4, "Heads wins the stake, and tails loses it.")
 GOAL = Count("goal", "Goal", 100, "The capital at which the gambler has won.", low=4, high=1000)
-OFFERED_GOAL = replace(GOAL, high=201)  # which has 100 stakes, the most actions that the app takes
+LARGEST_IN_APP = 201  # which has 100 stakes, the most actions that the app takes
 
 
 class Gambler(Example):
@@ -47,7 +47,9 @@ class Gambler(Example):
 
     def control(self, rule: str) -> Control:
         if rule == GOAL.name:
-            return Control(OFFERED_GOAL, self.goal, Gambler._with_goal)
+            # A lesson may have set a larger goal, which the control must be able to show.
+            offered = replace(GOAL, high=max(LARGEST_IN_APP, self.goal))
+            return Control(offered, self.goal, Gambler._with_goal)
         return super().control(rule)
 
     def _with_goal(self, goal: int) -> "Gambler":
