@@ -94,7 +94,15 @@ def test_both_maps_take_a_new_size():
     world = paint(with_change(world_of("S.. ..G")), [(0, 1)], "#", later=True)
     assert resize(world, 1, 4).change.map == ("S#..",)
     typed = retype(world, "S..G", later=True)
-    assert (typed.map, typed.change.map) == (("S...",), ("S..G",))
+    assert (typed.map, typed.change.map) == (("S...", "..G."), ("S..G", "####"))
+
+
+def test_typing_a_smaller_map_never_crops_the_other():
+    world = with_change(world_of("S.. ..G"))
+    later = retype(world, "SG", later=True)
+    assert (later.map, later.change.map) == (world.map, ("SG#", "###"))
+    first = retype(world, "SG")
+    assert (first.map, first.change.map) == (("SG#", "###"), world.map)
 
 
 def test_a_goal_that_the_change_shuts_off_is_remarked():

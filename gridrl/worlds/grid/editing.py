@@ -71,11 +71,17 @@ def resize(world: World, height: int, width: int) -> World:
 
 
 def retype(world: World, text: str, later: bool = False) -> World:
-    """A map typed anew, in the world's symbols and the usual letters. The other takes its size."""
+    """A map typed anew, in the world's symbols and the usual letters.
+
+    Typing one of two maps never crops the other. Walls fill up a smaller map, and a larger map
+    adds floor to the other.
+    """
     try:
         typed, kinds = read_map(text, {symbol: symbol for symbol in world.cells}, world.cells)
     except UnclearMapError as error:
         raise GridRLError(f"{error.cause} Import can take a legend for it.") from None
+    if world.change:
+        typed = _walled(typed, *world.size)
     grids = [_resized(world, grid, len(typed), len(typed[0])) for grid in _grids(world)]
     grids[-1 if later else 0] = typed
     return _redrawn(world, grids, kinds)
@@ -97,6 +103,15 @@ def _grids(world: World) -> list[Grid]:
 
 def _floored(grid: Grid, symbols: list[str]) -> Grid:
     return [[FLOOR if symbol in symbols else symbol for symbol in row] for row in grid]
+
+
+def _walled(grid: Grid, height: int, width: int) -> Grid:
+    """With walls added below and to the right, until it has at least this size."""
+    width = max(width, len(grid[0]))
+    rows = [row + [WALL] * (width - len(row)) for row in grid]
+    while len(rows) < height:
+        rows.append([WALL] * width)
+    return rows
 
 
 def _resized(world: World, old: Grid, height: int, width: int) -> Grid:
