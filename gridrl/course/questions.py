@@ -1,5 +1,7 @@
 """Every ask by name, and whether a question fits its ask, its page and its world."""
 
+from copy import deepcopy
+
 from gridrl.algorithms import LEARNERS
 from gridrl.course.asks import Ask, choices, learning, planning, tables
 from gridrl.course.source import LEARNING, Source
@@ -42,6 +44,16 @@ def world_in_force(source: Source) -> AnyWorld:
         if declared & {"cell", "sweep"}:
             return source.run.world
     return source.world
+
+
+def fitted_to(question: Question, world: AnyWorld) -> Question:
+    """A copy in which the start stands in for any cell that was chosen in another world."""
+    fitted = deepcopy(question)
+    if fitted.cell not in world.places:
+        fitted.cell = None
+    if fitted.next_cell not in world.places:
+        fitted.next_cell = None
+    return fitted
 
 
 def check_question(question: Question, settings: Settings) -> None:

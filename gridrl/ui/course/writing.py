@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gridrl.course.marks import key
-from gridrl.course.questions import ASKS, goals, reads
+from gridrl.course.questions import ASKS, fitted_to, goals, reads
 from gridrl.course.toml_text import lesson_text
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import LONGEST_TEXT, Exercise, Question
@@ -28,9 +28,10 @@ def panel(session: Session, question: Question) -> None:
     left, right = st.container(key="question").columns(2, gap="medium")
     with right:
         _controls(settings, question)
-        source, quantity = AppSource(question, settings), None
+        asked = fitted_to(question, settings.world)
+        source = AppSource(asked, settings)
         try:
-            solution, table, _ = key(question, settings, AppSource)
+            solution, table, _ = key(asked, settings, AppSource)
             quantity = ASKS[question.ask].pose(source)
             figure = picture(source, quantity)
         except GridRLError as error:
@@ -42,12 +43,12 @@ def panel(session: Session, question: Question) -> None:
                 st.code(table, language=None, height=100)
             label = "Give students this link, which does not hold the answer:"
             label = "Give students this link:" if question.ask == "choice" else label
-            sharing.show_link(_for_students(settings, question), label)
+            sharing.show_link(_for_students(settings, asked), label)
             for _ in show.folded("As TOML, for a course or a sheet", "question.toml"):
                 with st.container(horizontal=True):
                     control(question, Question.points, width=120)
                     control(question, Question.tolerance, width=220)
-                st.code(lesson_text(question, settings), language="toml")
+                st.code(lesson_text(fitted_to(question, settings.world), settings), language="toml")
     with left:
         if "cell" in reads(question):
             picking.clickable(figure, partial(_choose, question))
@@ -73,7 +74,8 @@ def _controls(settings: Settings, question: Question) -> None:
         if question.page in ask.pages
     }
     question.ask = among(question, Question.ask, offered, then=drop_goal)
-    used, source = reads(question), AppSource(question, settings)
+    used = reads(question)
+    source = AppSource(fitted_to(question, settings.world), settings)
     noun = source.world.noun
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in used:
@@ -124,7 +126,8 @@ def _options(question: Question, text: str) -> None:
 
 def _choose(question: Question, session: Session, stroke: Stroke) -> None:
     """For a transition, clicks take turns: where it starts, and then where it ends."""
-    if "next_cell" in reads(question) and question.cell is not None and question.next_cell is None:
+    asked = fitted_to(question, session.settings.world)
+    if "next_cell" in reads(asked) and asked.cell is not None and asked.next_cell is None:
         question.next_cell = stroke.places[0]
     else:
         question.cell, question.next_cell = stroke.places[0], None
@@ -134,4 +137,5 @@ def _choose(question: Question, session: Session, stroke: Stroke) -> None:
 def _for_students(settings: Settings, question: Question) -> Settings:
     given = deepcopy(settings)
     given.exercise, given.lesson, given.ticks = Exercise.of(question), None, []
+    given.environment.draft = ""  # the question is about the last valid table
     return given
