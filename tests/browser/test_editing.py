@@ -39,6 +39,23 @@ def test_painting_a_cell_twice_a_rectangle_and_a_teleport_that_shrinking_removes
     expect(you.page.get_by_text("A teleport no longer fits")).to_be_visible()
 
 
+def test_a_click_counts_just_after_a_change_of_brush_or_of_size(open_page):
+    you = open_page("environment", tab="edit", brush="pick-up", brush_reward=1.0)
+    [corner] = you.centres((0, 0))
+    you.click_at([centre(you.page.get_by_role("radio", name="Mud"))])
+    you.page.mouse.click(*corner)
+    you.expect(lambda s: s.world.kind_at((0, 0)).reward, -1)
+    you.choose("Wall")
+    you.sidebar.get_by_text("More rules").click()
+    you.page.get_by_role("spinbutton", name="Width").fill("6")
+    you.click_cells((0, 2))  # leaving the box is what sends the width
+    you.expect_map("A.#G.. .#.P.. S.....")
+    you.page.set_viewport_size({"width": 1000, "height": 650})
+    you.page.wait_for_function("document.querySelector('.st-key-canvas .marks').clientWidth < 500")
+    you.click_cells((2, 5))
+    you.expect_map("A.#G.. .#.P.. S....#")
+
+
 def test_painting_by_keyboard(open_page):
     you = open_page("environment", tab="edit")
     you.figures.wait_for()
@@ -82,7 +99,7 @@ def test_a_quick_click_imports_the_new_text_and_reset_ignores_an_undone_world(op
     you.figures.wait_for()
     expect(box).to_be_focused()
     box.fill("S..\n.#G")
-    you.button("Use this world").click()
+    you.button("Use this world").dblclick()
     you.expect_map("S.. .#G")
     you.page.get_by_role("tab", name="Edit").click()
     you.expect(lambda s: s.environment.tab, "edit")

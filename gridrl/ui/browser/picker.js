@@ -7,12 +7,19 @@ export default component => mounted(component, (root, instance, listening) => {
   const frame = element(box, "div", { className: "frame", hidden: true });
   let known = null, last = null, from = null, cursor = [0, 0], dragging = false;
 
-  // While a chart is redrawn it has no cells, and the place where they last were still holds.
-  const cells = () => (known = cellsBox(instance.data.grid)?.width ? cellsBox(instance.data.grid) : known);
-  // With pick-ups, a figure may hold several copies of the map.
+  // The size is read from the figure, which lags behind a change of the map, and may hold several
+  // copies of the map. While a chart is redrawn it has no cells, and what was last seen still holds.
+  function cells() {
+    const box = cellsBox(instance.data.grid);
+    if (box?.width) {
+      known = box;
+      last = lastCell(instance.data.grid);
+    }
+    return known;
+  }
   function shape() {
-    if (instance.data.copies) last = lastCell(instance.data.grid) ?? last;
-    return instance.data.copies && last ? [last.row + 1, last.column + 1] : instance.data.shape;
+    cells();
+    return last ? [last.row + 1, last.column + 1] : instance.data.shape;
   }
   const within = cell => cell.map((index, axis) => Math.max(0, Math.min(index, shape()[axis] - 1)));
 

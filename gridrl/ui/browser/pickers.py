@@ -41,13 +41,13 @@ def picker(
     listen(name, chosen)
     data = {"name": name, "map": _map_of(session), "controls": controls, "grid": "canvas"}
     if shape := session.settings.world.layout.shape:
-        copies = len(session.settings.world.shape) > len(shape)
-        mount("picker", "picker", data=data | {"shape": shape, "copies": copies, "drag": drag})
+        mount("picker", "picker", data=data | {"shape": shape, "drag": drag})
     else:
         mount("name_picker", "name_picker", data=data)
 
 
 def _map_of(session: Session) -> str:
-    """Painting a grid leaves its cells where they are, but any edit of a table may move a state."""
+    """Painting or resizing a grid leaves its cells in place. Editing a table may move states."""
     world = session.settings.world
-    return f"{session.settings.preset} {world.layout.shape or world.written}"
+    written = "grid" if world.layout.shape else world.written
+    return f"{session.settings.preset} {written}"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import streamlit as st
 
@@ -13,13 +13,13 @@ from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, in_phase
 from gridrl.ui import show, sidebar
 from gridrl.ui.browser.pickers import Stroke
-from gridrl.ui.controls import control
+from gridrl.ui.controls import control, widget
 from gridrl.ui.panels import picking
 from gridrl.ui.panels.environment import legend
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import Control
 from gridrl.worlds.grid import editing
-from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
+from gridrl.worlds.grid.cells import FLOOR, START, WALL, Cell, Position
 from gridrl.worlds.grid.describing import kinds_in_either_map, role
 from gridrl.worlds.grid.fields import AFTER_STEPS
 from gridrl.worlds.grid.world import World
@@ -28,11 +28,10 @@ MOST_REWARDS = 24  # beyond these, edit the world file
 TOOLS = {"paint": "Paint", "text": "Map as text"}
 _PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}
 _LETTERED = {"goal": "G", "pit": "PH", "cliff": "C"}
-_BRUSH: list[Setting[Any]] = [
-    EnvironmentView.brush,
-    EnvironmentView.brush_reward,
-    EnvironmentView.phase,
-]
+# Each of these brushes has a box of its own, so a stroke can tell whose reward was on show.
+_REWARD_BOXES = {
+    brush: f"environment.brush_reward.{brush}" for brush in ("mud", "teleport", "pick-up")
+}
 _WIND = Text(
     "wind",
     label="Wind",
@@ -50,8 +49,10 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
             _text(session, view)
         else:
             control(view, EnvironmentView.brush, "buttons", wrap=True, then=partial(_suit, view))
-        if tool == "paint" and view.brush in ("mud", "teleport", "pick-up"):
-            control(view, EnvironmentView.brush_reward)
+        if tool == "paint" and view.brush in _REWARD_BOXES:
+            store = partial(EnvironmentView.brush_reward.__set__, view)
+            box = _REWARD_BOXES[view.brush]
+            widget(EnvironmentView.brush_reward.parameter, box, view.brush_reward, store)
         control(view, EnvironmentView.overlay)
         for _ in show.folded("Rewards", "edit.rewards"):
             _rewards(world)
@@ -66,8 +67,8 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
             in_phase(view.phase, world), view.overlay, _waiting(session, view.brush)
         )
         if tool == "paint":
-            brush = list(map(view.key, _BRUSH))
-            picking.clickable(figure, _paint, brush, spare=spare)
+            brush = [view.key(EnvironmentView.brush), view.key(EnvironmentView.phase)]
+            picking.clickable(figure, _paint, [*brush, *_REWARD_BOXES.values()], spare=spare)
         else:
             show.chart(figure, spare=spare)
 
@@ -84,9 +85,25 @@ def sentence(session: Session, view: EnvironmentView) -> str:
 
 
 def _suit(view: EnvironmentView) -> None:
-    """A pick-up usually pays, and mud usually costs."""
-    if abs(view.brush_reward) == 1 and view.brush in ("mud", "pick-up"):
-        view.brush_reward = 1.0 if view.brush == "pick-up" else -1.0
+    view.brush_reward = _suited(view.brush_reward, view.brush)
+
+
+def _suited(reward: float, brush: str) -> float:
+    """The reward on changing to this brush. A pick-up usually pays, and mud usually costs."""
+    if reward == -1 and brush == "pick-up":
+        return 1.0
+    if reward == 1 and brush == "mud":
+        return -1.0
+    return reward
+
+
+def _reward(stroke: Stroke, brush: str, view: EnvironmentView) -> float:
+    """Just after a change of brush, the box on show is still that of the brush before."""
+    for owner, box in _REWARD_BOXES.items():
+        typed = number_in(stroke.shown.get(box) or "")
+        if typed is not None:
+            return typed if owner == brush else _suited(typed, brush)
+    return _suited(view.brush_reward, brush)
 
 
 def _waiting(session: Session, brush: str) -> list[Position]:
@@ -109,8 +126,7 @@ def _paint(session: Session, stroke: Stroke) -> None:
         session.edit_world(lambda w: editing.paint(w, where, kind, later))
 
     brush = shown(EnvironmentView.brush)
-    typed = number_in(stroke.shown.get(view.key(EnvironmentView.brush_reward), ""))
-    reward = view.brush_reward if typed is None else typed
+    reward = _reward(stroke, brush, view)
     waiting = _waiting(session, brush)
     session.teleport = world, cells if brush == "teleport" and not waiting else []
     if waiting:
@@ -168,7 +184,6 @@ def _text(session: Session, view: EnvironmentView) -> None:
         "Map",
         "\n".join(rows),
         height=170,
-        max_chars=4 * MAX_SIDE**2,
         key=key,
         help=". floor, # wall, S start, G goal, P pit, H hole, C cliff.",
         on_change=typed,

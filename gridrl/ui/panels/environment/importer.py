@@ -42,7 +42,9 @@ def load(session: Session, view: EnvironmentView) -> None:
             on_change=lambda: st.session_state.pop("upload.refusal", None),
             persist_state="session",
         )
-        st.button("Use this world", type="primary", on_click=_use, args=(session, view))
+        st.button(
+            "Use this world", key="import.use", type="primary", on_click=_use, args=(session, view)
+        )
         st.file_uploader("Or upload one", key="upload", on_change=_uploaded, max_upload_size=1)
     with right:
         if _is_map(text):
@@ -121,6 +123,8 @@ def _uploaded() -> None:
 
 def _use(session: Session, view: EnvironmentView) -> None:
     """It reads the box as it is now, which may be newer than the preview."""
+    if view.tool != "load":
+        return  # the second half of a double click
     if "upload.refusal" in st.session_state:
         return
     with suppress(GridRLError):  # the panel then shows why
