@@ -67,6 +67,17 @@ def training_of(settings: Settings, page: str) -> tuple[str, dict[str, Any]]:
     return chosen.algorithm, fitting
 
 
+def given_fits(settings: Settings) -> bool:
+    """Whether the visitor's episodes and starting table can be read in the present world."""
+    try:
+        read_episodes(settings.named_world, settings.experience)
+        if settings.starting_table.strip():
+            _starting_table(settings.starting_table, settings.named_world)
+    except GridRLError:
+        return False
+    return True
+
+
 def _starting_table(text: str, world: AnyWorld) -> list[Any]:
     """V or Q, in any form that Check my answer reads. A blank is 0."""
     try:

@@ -57,13 +57,15 @@ def _read_painted(painted: Any) -> Any:
 
 
 class Training(NamedTuple):
-    """What choosing a preset sets, besides the world."""
+    """What a change of world may set, besides the world."""
 
     learners: Learners
     episodes: int
     total_steps: int | None
     max_steps: int | None
     seeds: int
+    monte_carlo_source: str
+    td_source: str
 
 
 class Settings(Section):
@@ -154,7 +156,8 @@ class Settings(Section):
         """A copy, which later changes leave alone."""
         view = self.compare
         length = view.episodes, view.total_steps, view.max_steps
-        return Training(deepcopy(self.learners), *length, view.seeds)
+        sources = self.monte_carlo.source, self.td.source
+        return Training(deepcopy(self.learners), *length, view.seeds, *sources)
 
     @training.setter
     def training(self, training: Training) -> None:
@@ -162,6 +165,13 @@ class Settings(Section):
         self.learners, view.seeds = deepcopy(training.learners), training.seeds
         view.episodes, view.max_steps = training.episodes, training.max_steps
         view.total_steps = training.total_steps
+        self.monte_carlo.source = training.monte_carlo_source
+        self.td.source = training.td_source
+
+    @property
+    def learns_from_given(self) -> bool:
+        """Whether any page learns from the visitor's episodes."""
+        return "given" in (self.monte_carlo.source, self.td.source)
 
     def view(self, page: str) -> View:
         return self.plain[page]

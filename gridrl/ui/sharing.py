@@ -15,12 +15,17 @@ from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser import components
+from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.state import Session
 
 WIDTH = 480
 TOO_LARGE = (
     "This world and its settings are too large for a link. Share the world file instead, which "
     "Import opens. A question on it can go in a course file."
+)
+OLDER_MDP = (
+    "Your table has a mistake, so the files, the code and any question use its last valid "
+    "version. A link holds that version and your table as typed."
 )
 
 
@@ -38,6 +43,8 @@ def show_link(settings: Settings, label: str, embedded: bool = False, **look: An
 
 
 def menu(session: Session) -> None:
+    if drafts.mistake(session.settings):
+        st.warning(OLDER_MDP, width=WIDTH)
     with st.container(key="links"):
         label = "**Link** to this page, with the world, every setting and the seed"
         if show_link(session.settings, label, width=WIDTH):

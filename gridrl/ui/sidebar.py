@@ -13,6 +13,7 @@ from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_p
 from gridrl.settings.requests import fitted
 from gridrl.ui import show
 from gridrl.ui.controls import widget
+from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import Control
@@ -42,7 +43,7 @@ def undo_and_redo(session: Session, scope: str) -> None:
         ("Undo", session.undo, session.history.earlier),
         ("Redo", session.redo, session.history.undone),
     ):
-        hint = f"{label} the last change to the world or to your policy."
+        hint = f"{label} the last change to the world, your policy or your episodes."
         st.button(
             label,
             key=f"{scope}.{label.lower()}",
@@ -71,12 +72,26 @@ def world_menu(session: Session) -> None:
     widget(
         GROUPS[group], "world.preset", name if unchanged else None, session.choose_preset, **look
     )
+    if drafts.mistake(session.settings) and not _shows_table(session):
+        st.warning("Your table has a mistake, so this page uses its last valid version.")
+        st.button("Back to the table", on_click=_open_table, args=(session,))
+
+
+def _shows_table(session: Session) -> bool:
+    view = session.settings.environment
+    is_editing = session.page == "environment" and view.tab == "edit" and view.tool != "load"
+    return is_editing and not session.settings.exercise
+
+
+def _open_table(session: Session) -> None:
+    session.go_to = "environment"
+    session.settings.environment.tab = "edit"
+    session.settings.environment.tool = "paint"
 
 
 def _new_mdp(session: Session) -> None:
     session.bring(NEW_MDP)
-    view, session.go_to = session.settings.environment, "environment"
-    view.tab, view.tool = "edit", "paint"
+    _open_table(session)
 
 
 def world_rules(session: Session) -> None:

@@ -88,6 +88,16 @@ def walk_on(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
     return list(moves) if possible else []
 
 
+def carried_over(moves: Sequence[Move], before: AnyWorld, after: AnyWorld) -> list[Move]:
+    """What is left of a walk once its world has been edited: all of it, or none."""
+    if not moves or after.written != before.written:
+        return []
+    # A reward with a deviation could come from any mean, so compare the worlds instead.
+    if after.model.spreads and after.replace(gamma=before.gamma) != before:
+        return []
+    return walk_on(after, moves)
+
+
 def paid_by(world: AnyWorld, moves: Sequence[Move]) -> list[Move]:
     """The same moves, with the rewards that this world gives for them."""
     return [move._replace(reward=[*_rewards(world, move), move.reward][0]) for move in moves]

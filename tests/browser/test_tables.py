@@ -21,6 +21,11 @@ def test_a_new_mdp_is_typed_cell_by_cell_with_its_graph_beside_it(open_page):
     expect(you.headline).to_contain_text("add up to 0.8333333")
     you.settle()
     assert you.settings.world == NEW_MDP and table.bounding_box() == box
+    you.panel.get_by_role("button", name="Undo").click()
+    you.expect(lambda s: s.environment.draft, "")
+    you.panel.get_by_role("button", name="Redo").click()
+    expect(you.headline).to_contain_text("add up to 0.8333333")
+    you.settle()
     type_in(3, 0.72, "2/3")
     you.expect(lambda s: s.world.rows.probability.tolist(), [1, 1 / 3, 2 / 3, 1])
     type_in(4, 0.52, "Ned")

@@ -31,3 +31,14 @@ def test_a_driven_walk_can_be_taught():
 def test_a_given_step_is_explained_like_a_sampled_one():
     app = opened("td", given("(1,1),up,-1,(1,2)\n(1,2),up,5,terminal", tab="update"))
     assert "2 steps and 2 updates" in text_of(app) and app.get("vega_lite_chart")
+
+
+def test_text_that_is_too_long_stays_in_its_box_with_a_message():
+    step = "(1,1),up,-1,terminal\n"
+    app = opened("td", given(step))
+    app.session_state["given.text"] = True
+    app.run().text_area[0].set_value(step * 1500)
+    app.session_state["given.text"] = True
+    box = app.run().text_area[0]
+    assert box.value == step * 1500 and not box.max_chars
+    assert "31,500 characters" in text_of(app) and settings_of(app).experience == step

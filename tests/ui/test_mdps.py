@@ -17,11 +17,12 @@ from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.learners import Chosen
 from gridrl.ui import sharing
+from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.state import Session
 from gridrl.worlds.presets import NEW_MDP
 from gridrl.worlds.tables.text import text_of_rows
 from tests.helpers import AWKWARD
-from tests.ui.apps import button, opened, send, settings_for, settings_of, text_of
+from tests.ui.apps import PAGES, button, opened, send, settings_for, settings_of, text_of
 from tests.ui.test_one_story import assert_snippet_prints_the_sentence, view_of  # noqa: F401
 from tests.ui.test_pages import VIEWS, light
 
@@ -131,6 +132,40 @@ def test_a_table_that_is_no_mdp_yet_is_kept_beside_the_last_that_was():
     assert settings_of(app).world == CAR and app.text_area[0].value == text_of_rows(CAR.rows)
 
 
+def test_undo_and_redo_step_through_tables_that_are_no_mdp_yet():
+    session = Session(settings_for("environment", "racing-car"))
+    view = session.settings.environment
+    first = text_of_rows(CAR.rows) + "hot,wait,cool,0.25,0\n"
+    second = first + "hot,wait,warm,0.25,0\n"
+    for text in (first, second, second + "oops\n"):
+        drafts.store(session, text)
+    for step, wanted in ((session.undo, second), (session.undo, first), (session.redo, second)):
+        step()
+        assert view.draft == wanted
+    for leave in (
+        session.reset,
+        lambda: session.choose_preset("cliff"),
+        lambda: session.choose_preset("racing-car"),
+        lambda: session.bring(CHAIN),
+        lambda: drafts.store(session, text_of_rows(CHAIN.rows)),
+    ):
+        leave()
+        assert view.draft == ""
+        session.undo()
+        assert (view.draft, session.settings.world) == (second, CAR)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_and_share_say_that_they_use_an_older_mdp(page):
+    settings = on(CAR, page)
+    settings.environment.draft = "half a table"
+    app = opened(page, settings)
+    app.session_state["share"] = True
+    assert sharing.OLDER_MDP in text_of(app.run()) and "last valid" in app.sidebar.warning[0].value
+    button(app, "Back to the table").click().run()
+    assert "Not used yet" in text_of(app) and not app.sidebar.warning
+
+
 def test_import_takes_a_table_and_refuses_a_bad_or_a_huge_one():
     app = opened("environment", settings_for("environment", tab="edit", tool="load"))
     assert "add up to 0.5" in text_of(typed(app, "s,a,s',p,r\nA,go,B,0.5,1"))
@@ -182,3 +217,19 @@ def test_every_ask_can_be_set_and_shown(ask):
         app = opened(page, settings)
         assert not app.error and app.get("vega_lite_chart")
         assert_names_stay_text(app)
+
+
+@pytest.mark.parametrize("ask", ASKS)
+def test_a_question_that_is_being_written_outlasts_a_change_of_world(ask):
+    page = ASKS[ask].pages[0]
+    settings = light(page)
+    settings.exercise = Exercise.of(Question(page=page, ask=ask), "writing")
+    app = opened(page, settings)
+    session = app.session_state["session"]
+    question = session.settings.exercise.question
+    # A grid, names, numbers, pairs of numbers, and a smaller grid.
+    for world in (CAR, CHAIN, gridrl.preset("blackjack"), gridrl.parse("S.G"), CHAIN):
+        question.cell = question.next_cell = chosen = session.settings.world.nonterminal[-1]
+        session.bring(world)
+        assert not app.run().exception and app.get("vega_lite_chart")
+        assert "question's cell" not in text_of(app) and question.cell == chosen

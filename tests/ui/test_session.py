@@ -9,14 +9,17 @@ from gridrl.algorithms import LEARNERS
 from gridrl.parameters import Number
 from gridrl.settings import links
 from gridrl.settings.learners import Chosen, learner_parameters
+from gridrl.settings.requests import given_fits
 from gridrl.settings.whole import Settings
 from gridrl.ui.course import navigation
+from gridrl.ui.panels.environment import drafts
+from gridrl.ui.panels.learning import given_episodes
 from gridrl.ui.session.inbox import Inbox
 from gridrl.ui.session.state import Session
 from gridrl.worlds.grid.editing import named_kind, paint, retype
 from gridrl.worlds.presets import GROUPS, PRESETS
 from gridrl.worlds.walking import drive
-from tests.ui.apps import button, opened, settings_for, settings_of
+from tests.ui.apps import button, opened, send, settings_for, settings_of
 
 
 def walked(preset):
@@ -41,12 +44,65 @@ def test_a_walk_lasts_only_while_it_could_have_happened(preset):
     elif preset == "gambler":
         session.edit_world(lambda world: world.replace(heads=1))
     elif preset == "bandit":
-        session.edit_world(lambda world: world.replace(deviation=0))
+        session.edit_world(lambda world: world.replace(means="5, 6, 7"))
     elif preset == "blackjack":  # it has no rule to change
         return
     else:
         session.edit_world(lambda world: world.with_rewards(lambda *_: -7))
     assert session.settings.environment.walk == []
+    session.undo()
+    assert len(session.settings.environment.walk) == 4
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_taught_walk_blocks_no_other_world_and_undo_brings_it_back(preset):
+    session = walked(preset)
+    settings = session.settings
+    given_episodes.teach_walk_on_td(session)
+    taught = settings.experience
+    session.edit_world(lambda world: world.replace(gamma=0.3))
+    assert settings.td.source == "given"
+    for other in PRESETS.keys() - {preset}:
+        session.choose_preset(other)
+        assert (settings.td.source, settings.experience) == ("sampled", taught)
+        session.undo()
+        assert (settings.td.source, settings.preset) == ("given", preset)
+
+
+def test_episodes_give_way_to_an_edit_or_a_taught_walk_until_undo():
+    session = walked("aima")
+    settings = session.settings
+    settings.experience = typed = "(1,1),up,-1,(1,2)"
+    settings.starting_table = "1 2"
+    given_episodes.teach_walk_on_td(session)
+    assert settings.experience != typed and given_fits(settings)
+    session.edit_world(lambda world: world.replace(moves=2))
+    assert settings.td.source == "sampled" and "Your episodes" in session.notice
+    session.undo()
+    session.undo()
+    assert (settings.experience, settings.starting_table) == (typed, "1 2")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda session: session.paint_policy(["warm"], "fast"),
+        lambda session: session.edit_world(lambda world: world.replace(gamma=0.3)),
+        lambda session: drafts.store(session, "half a table"),
+        lambda session: session.choose_preset("cliff"),
+        given_episodes.teach_walk,
+    ],
+)
+def test_undo_brings_back_whatever_back_took_away(change):
+    session = walked("racing-car")
+    address = links.to_query(session.settings)
+    change(session)
+    back = Session(links.from_query(address))
+    back.take_over(session.inbox.id)
+    back.undo()
+    assert back.settings == session.settings
+    back.redo()
+    assert back.settings.world == gridrl.preset("racing-car") and not back.settings.painted
 
 
 @pytest.mark.parametrize("preset", GROUPS["Grids"].options)
@@ -104,5 +160,25 @@ def test_import_offers_rules_at_once_and_forgets_them_with_the_map():
     app = opened("environment", settings_for("environment", tab="edit", tool="load"))
     app.segmented_control(key="environment.rules").set_value("FrozenLake").run()
     app.text_area[0].set_value("SFFG").run()
-    settings = settings_of(button(app, "Use this world").click().run())
+    second_click = button(app, "Use this world").click().root.get_widget_states()
+    settings = settings_of(app.run())
+    app._run(second_click)
     assert settings.world.noise > 0 and settings.environment.rules == "plain"
+
+
+@pytest.mark.parametrize(
+    ("box", "typed", "brush", "reward"),
+    [
+        ("pick-up", "1", "Mud", -1),
+        ("mud", "-1", "Pick-up", 1),
+        ("pick-up", "5", "Mud", 5),
+        ("mud", "1", "Mud", 1),
+        ("none", "", "Mud", -1),
+    ],
+)
+def test_a_stroke_paints_the_reward_that_its_brush_will_show(box, typed, brush, reward):
+    settings = settings_for("environment", tab="edit", brush="pick-up", brush_reward=1.0)
+    shown = {"environment.brush": brush, f"environment.brush_reward.{box}": typed}
+    stroke = {"corners": [[0, 0], [0, 0]], "map": "aima grid", "shown": shown}
+    app = send(opened("environment", settings), "environment.edit.picker", stroke)
+    assert settings_of(app).world.kind_at((0, 0)).reward == reward

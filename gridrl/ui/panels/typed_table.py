@@ -8,19 +8,38 @@ import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.reading import Rows, table_text
+from gridrl.ui.session import state
 
 Store = Callable[[str], object]
+# Streamlit adds a row slowly, and garbles what is typed meanwhile, so empty rows are there already.
+SPARE_ROWS = 50
 
 
 def text_box(
     name: str, label: str, text: str, store: Store, longest: int, height: int = 120
 ) -> None:
-    key = f"{name}.{hash(text)}"
+    """Text that is too long or is refused stays in the box, to be mended."""
+    # Undo may return to this very text before the box is drawn again, so the key counts edits too.
+    edits = st.session_state.get(f"{name}.edits", 0)
+    key = f"{name}.{hash(text)}.{edits}"
 
     def changed() -> None:
+        if len(st.session_state[key]) > longest:
+            return
         store(st.session_state[key])
+        if not state.session().refusal:
+            st.session_state[f"{name}.edits"] = edits + 1
 
-    st.text_area(label, text, height, longest, key=key, on_change=changed)
+    # With max_chars, Streamlit would drop a long paste and say nothing.
+    typed = st.text_area(label, text, height, key=key, on_change=changed)
+    note_if_too_long(typed, longest)
+
+
+def note_if_too_long(text: str, longest: int) -> None:
+    if len(text) > longest:
+        st.error(
+            f"**Not used yet.** This has {len(text):,} characters, and the limit is {longest:,}."
+        )
 
 
 def editor(
@@ -29,6 +48,7 @@ def editor(
     columns: Sequence[str],
     rows_of: Callable[[str], Rows],
     store: Store,
+    longest: int,
     height: int,
 ) -> None:
     """It reports its changes since it was made, so it lasts while it alone makes them."""
@@ -38,11 +58,12 @@ def editor(
         made_from, serial = text, serial + 1
         st.session_state[f"{name}.table"] = text, text, serial
     key = f"{name}.editor.{serial}"
-    rows: list[dict[str, str]] = [{}]
+    rows: list[dict[str, str]] = []
     with suppress(GridRLError):  # the page says what is wrong with the text
-        rows = [dict(zip(headings, row, strict=False)) for row in rows_of(made_from)] or rows
+        rows = [dict(zip(headings, row, strict=False)) for row in rows_of(made_from)]
+    rows += [{}] * SPARE_ROWS
 
-    def changed() -> None:
+    def as_typed() -> str:
         edits = st.session_state[key]
         kept = [
             row | edits["edited_rows"].get(at, {})
@@ -52,9 +73,13 @@ def editor(
         cells = (
             [row.get(heading) or "" for heading in headings] for row in kept + edits["added_rows"]
         )
-        typed = table_text([columns, *cells])
-        st.session_state[f"{name}.table"] = made_from, typed, serial
-        store(typed)
+        return table_text([columns, *filter(any, cells)])
+
+    def changed() -> None:
+        typed = as_typed()
+        if len(typed) <= longest:
+            st.session_state[f"{name}.table"] = made_from, typed, serial
+            store(typed)
 
     table = pd.DataFrame([[row.get(h, "") for h in headings] for row in rows], columns=headings)
     st.data_editor(
@@ -66,3 +91,4 @@ def editor(
         on_change=changed,
         placeholder="",
     )
+    note_if_too_long(as_typed(), longest)

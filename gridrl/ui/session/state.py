@@ -1,48 +1,33 @@
 """One visitor's session: their settings, and the changes to the world that Undo takes back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import replace
 from time import time_ns
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.settings import links
-from gridrl.settings.whole import Settings, Training
+from gridrl.settings.requests import given_fits
+from gridrl.settings.whole import Settings
 from gridrl.settings.worlds import fitting_the_app
 from gridrl.ui.session.echoes import Echoes
+from gridrl.ui.session.history import Checkpoint, History
 from gridrl.ui.session.inbox import Inbox
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESETS
-from gridrl.worlds.walking import walk_on
+from gridrl.worlds.walking import carried_over
 
-UNDO_DEPTH = 50
+EPISODES_SET_ASIDE = (
+    "The world has changed, so the agent now samples its own episodes. Your episodes are kept "
+    "under More settings, and Undo returns to their world."
+)
 # By their inbox's id. Streamlit keeps a session for a while after its page is left.
 _sessions: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
-
-
-class Version(NamedTuple):
-    """What Undo and Redo restore: the world, and the policy painted on it."""
-
-    world: AnyWorld
-    preset: str | None
-    painted: Any
-    original: AnyWorld  # as it was before any edits
-    # Choosing a preset also sets the training. This holds it from before and after that.
-    training: tuple[Training, Training] | None = None
-
-
-@dataclass
-class History:
-    original: AnyWorld
-    earlier: list[Version] = field(default_factory=list)
-    undone: list[Version] = field(default_factory=list)
-
-    def copy(self) -> "History":
-        return History(self.original, list(self.earlier), list(self.undone))
 
 
 class Session:
@@ -94,11 +79,16 @@ class Session:
         lesson, exercise = self.settings.lesson, self.settings.exercise
         if exercise and exercise != last.settings.exercise:
             kept.pop(lesson, None)  # another question's worlds do not belong under this one
-        elif lesson == last.settings.lesson and self.settings.world != last.settings.world:
-            # The step Back changed the world, so Undo takes it back like any other change.
-            kept[lesson] = History(self.history.original, [*last.history.earlier, last._version()])
+        elif lesson == last.settings.lesson and self._differs_from(last):
+            # The step Back changed something, so Undo takes it back like any other change.
+            kept[lesson].original = self.history.original
+            kept[lesson].record(replace(last._checkpoint(), training_after=self.settings.training))
         self.histories |= kept
         self.history = self.histories[lesson]
+
+    def _differs_from(self, last: "Session") -> bool:
+        """A link does not hold the original world, so that is left out."""
+        return replace(self._checkpoint(), original=last.history.original) != last._checkpoint()
 
     def next_revision(self) -> int:
         """The time, so that it is above any that an earlier session of this tab has given."""
@@ -114,26 +104,41 @@ class Session:
         self.exports = self.in_place_of_tab = None
         self.settings_line = ""
 
-    def _version(self) -> Version:
+    def _checkpoint(self) -> Checkpoint:
         settings = self.settings
-        world = settings.world.replace()  # a copy has not built its model, and so is light to keep
-        return Version(world, settings.preset, settings.painted, self.history.original)
+        return Checkpoint(
+            world=settings.world.replace(),  # a copy has not built its model, so it is light
+            preset=settings.preset,
+            original=self.history.original,
+            painted=settings.painted,
+            draft=settings.environment.draft,
+            experience=settings.experience,
+            starting_table=settings.starting_table,
+            walk=settings.environment.walk,
+            training=settings.training,
+        )
 
-    def _restore(self, version: Version) -> None:
+    def _restore(self, checkpoint: Checkpoint) -> None:
         settings = self.settings
-        if (version.world.written, version.preset) != (settings.world.written, settings.preset):
-            settings.environment.walk = []
-        settings.environment.walk = walk_on(version.world, settings.environment.walk)
-        if version.world.written != settings.world.written:
-            self.map_changes += 1
-            settings.environment.draft = ""
-        settings.world, settings.preset, settings.painted, self.history.original, _ = version
+        self._set_world(checkpoint.world, checkpoint.preset)
+        self.history.original = checkpoint.original
+        settings.painted = checkpoint.painted
+        settings.environment.draft = checkpoint.draft
+        settings.experience = checkpoint.experience
+        settings.starting_table = checkpoint.starting_table
+        if not settings.environment.walk:
+            settings.environment.walk = checkpoint.walk
+        if settings.training == checkpoint.training_after:  # the visitor has not changed it since
+            settings.training = checkpoint.training
 
-    def _change(self, version: Version) -> None:
-        if version != self._version():
-            history, before = self.history, self._version()._replace(training=version.training)
-            history.earlier, history.undone = [*history.earlier, before][-UNDO_DEPTH:], []
-            self._restore(version)
+    @contextmanager
+    def undoable(self) -> Iterator[None]:
+        """Whatever the block changes is one step of Undo."""
+        before = self._checkpoint()
+        yield
+        after = self._checkpoint()
+        if after != before:
+            self.history.record(replace(before, training_after=after.training))
 
     def undo(self) -> None:
         self._step(self.history.earlier, self.history.undone)
@@ -141,40 +146,88 @@ class Session:
     def redo(self) -> None:
         self._step(self.history.undone, self.history.earlier)
 
-    def _step(self, source: list[Version], sink: list[Version]) -> None:
-        if not source:
-            return
-        version, swapped = source.pop(), None
-        if version.training and self.settings.training == version.training[1]:  # not changed since
-            self.settings.training, swapped = version.training[0], version.training[::-1]
-        sink.append(self._version()._replace(training=swapped))
-        self._restore(version)
+    def _step(self, source: list[Checkpoint], sink: list[Checkpoint]) -> None:
+        if source:
+            present = self._checkpoint()
+            self._restore(source.pop())
+            sink.append(replace(present, training_after=self.settings.training))
+
+    def _set_world(self, world: AnyWorld, preset: str | None) -> None:
+        settings = self.settings
+        view = settings.environment
+        if preset == settings.preset:
+            view.walk = carried_over(view.walk, settings.world, world)
+        else:
+            view.walk = []
+        if world.written != settings.world.written:
+            self.map_changes += 1
+            view.draft = ""
+        settings.world = world
+        settings.preset = preset
+
+    def _begin_world(self, world: AnyWorld, preset: str | None) -> None:
+        settings = self.settings
+        if (world.written, preset) != (settings.world.written, settings.preset):
+            self._set_episodes_aside()
+        self._set_world(world, preset)
+        self.history.original = world
+        settings.painted = ""
+        settings.environment.draft = ""
+
+    def _edit(self, world: AnyWorld) -> None:
+        settings = self.settings
+        lost = settings.world.lost_in(world)
+        if lost and world != self.history.original:  # Reset is meant to take things away
+            self.notice = f"{lost} Undo brings it back."
+        did_fit = settings.learns_from_given and given_fits(settings)
+        self._set_world(world, settings.preset)
+        if did_fit and not given_fits(settings):
+            self._set_episodes_aside()
+
+    def _set_episodes_aside(self) -> None:
+        """Their text is kept, but no page learns from it."""
+        settings = self.settings
+        if settings.learns_from_given and settings.experience:
+            settings.monte_carlo.source = "sampled"
+            settings.td.source = "sampled"
+            self.notice = EPISODES_SET_ASIDE
 
     def choose_preset(self, name: str) -> None:
-        settings, world = self.settings, PRESETS[name].world
-        before = settings.training
-        settings.learners = settings.learners.carried_over(settings.preset, name)
-        settings.suit_compare_to(name)
-        self._change(Version(world, name, "", world, (before, settings.training)))
+        settings = self.settings
+        with self.undoable():
+            settings.learners = settings.learners.carried_over(settings.preset, name)
+            settings.suit_compare_to(name)
+            self._begin_world(PRESETS[name].world, name)
 
     def bring(self, world: AnyWorld) -> None:
         """Use a world that comes from no preset."""
-        self._change(Version(fitting_the_app(world), None, "", world))
+        with self.undoable():
+            self._begin_world(fitting_the_app(world), None)
 
     def edit_world(self, edit: Callable[[Any], AnyWorld]) -> None:
         """An edit that is refused leaves the world as it was, and says why."""
         try:
-            before = self.settings.world
-            self._change(self._version()._replace(world=fitting_the_app(edit(before))))
-            if lost := before.lost_in(self.settings.world):
-                self.notice = f"{lost} Undo brings it back."
+            with self.undoable():
+                self._edit(fitting_the_app(edit(self.settings.world)))
         except GridRLError as error:
             self.refusal = str(error)
 
+    def type_table(self, world: AnyWorld, draft: str) -> None:
+        """`world` is the last valid MDP, and `draft` is the table as typed."""
+        with self.undoable():
+            self._edit(world)
+            self.settings.environment.draft = draft
+
+    def reset(self) -> None:
+        with self.undoable():
+            self._edit(self.history.original)
+            self.settings.environment.draft = ""
+
     def paint_policy(self, places: list[Any], action: str) -> None:
+        settings = self.settings
         try:
-            painted = self.settings.world.paint_policy(self.settings.painted, places, action)
-            self._change(self._version()._replace(painted=painted))
+            with self.undoable():
+                settings.painted = settings.world.paint_policy(settings.painted, places, action)
         except GridRLError as error:
             self.refusal = str(error)
 

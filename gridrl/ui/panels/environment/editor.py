@@ -17,17 +17,13 @@ _EDITORS: dict[str, Any] = {"Grids": grid_editor, "MDPs": table_editor}
 
 
 def panel(session: Session, view: EnvironmentView) -> None:
-    def reset() -> None:
-        session.edit_world(lambda _: session.history.original)
-        view.draft = session.notice = ""
-
     world, top = session.settings.named_world, st.container()
     editor = _EDITORS[world.group]
     with st.container(horizontal=True, vertical_alignment="center"):
         tool = among(view, EnvironmentView.tool, editor.TOOLS | {"load": "Import"}, "buttons")
         sidebar.undo_and_redo(session, "edit")
         unedited = world == session.history.original and not view.draft
-        st.button("Reset", type="tertiary", disabled=unedited, on_click=reset)
+        st.button("Reset", type="tertiary", disabled=unedited, on_click=session.reset)
         if world.changes_at and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
     with top:

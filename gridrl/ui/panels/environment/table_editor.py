@@ -5,49 +5,20 @@ from typing import cast
 
 import streamlit as st
 
-from gridrl.errors import GridRLError
 from gridrl.reading import MAX_CHARACTERS
 from gridrl.settings.views import EnvironmentView
-from gridrl.settings.worlds import LIMITS, fitting_the_app
+from gridrl.settings.worlds import LIMITS
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.panels import typed_table
-from gridrl.ui.panels.environment import legend
-from gridrl.ui.server.cache import cached
+from gridrl.ui.panels.environment import drafts, legend
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.tables.rows import COLUMNS, DEVIATION
-from gridrl.worlds.tables.text import entries_in, rows_in, text_of_rows
+from gridrl.worlds.tables.text import entries_in
 from gridrl.worlds.tables.world import MDP
 
 TOOLS = {"paint": "Table", "text": "As text"}
 HEIGHT = 353  # nine rows; more scroll
-
-
-@cached
-def _text_of(world: AnyWorld) -> str:
-    return text_of_rows(cast(MDP, world).rows)
-
-
-def _edited(world: AnyWorld, text: str) -> AnyWorld:
-    return fitting_the_app(cast(MDP, world).with_rows(rows_in(text)))
-
-
-@cached
-def _problem(world: AnyWorld, draft: str) -> str:
-    try:
-        _edited(world, draft)
-    except GridRLError as error:
-        return str(error)
-    return ""
-
-
-def _store(session: Session, text: str) -> None:
-    """A table passes through states that are no MDP, so the draft is kept beside the last one."""
-    settings = session.settings
-    if not _problem(settings.world, text):
-        session.edit_world(lambda world: _edited(world, text))
-    settings.environment.draft = "" if text == _text_of(settings.world) else text
 
 
 def sentence(session: Session, view: EnvironmentView) -> str:
@@ -55,7 +26,7 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     world = session.settings.world
     if world.model.n_outcomes > LIMITS["rows"]:
         return "Its table is too long to type in. Change its rules in the sidebar."
-    if view.draft and (problem := _problem(world, view.draft)):
+    if problem := drafts.mistake(session.settings):
         return f":red[**Not used yet.**] {show.plain(problem)}"
     endings = world.list_of([place for place in world.places if place not in world.index])
     terminal = f"Here: **{show.plain(endings)}**." if endings else "A next state of None ends too."
@@ -63,17 +34,18 @@ def sentence(session: Session, view: EnvironmentView) -> str:
 
 
 def panel(session: Session, view: EnvironmentView, spare: int) -> None:
-    world, store = session.settings.world, partial(_store, session)
+    world = cast(MDP, session.settings.world)
+    store = partial(drafts.store, session)
     if world.model.n_outcomes > LIMITS["rows"]:
         show.chart(legend.canvas(world), spare=spare)
         return
-    text = view.draft or _text_of(world)
+    text = view.draft or drafts.text_of(world)
     left, right = st.container(key="table").columns(2, gap="small")
     with left:
         if view.tool == "text":
             typed_table.text_box("map_text.table", "Table", text, store, MAX_CHARACTERS, HEIGHT)
         else:
             columns = (*COLUMNS, DEVIATION) if DEVIATION in text.partition("\n")[0] else COLUMNS
-            typed_table.editor("mdp", text, columns, entries_in, store, HEIGHT)
+            typed_table.editor("mdp", text, columns, entries_in, store, MAX_CHARACTERS, HEIGHT)
         control(view, EnvironmentView.overlay)
     show.chart(legend.canvas(world, view.overlay), right, spare=spare)

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.reading import table_text
+from gridrl.settings.requests import given_fits
 from gridrl.settings.section import Setting
 from gridrl.settings.whole import MAX_GIVEN_TEXT, Settings
 from gridrl.ui import show
@@ -18,17 +19,34 @@ TABLE_HEIGHT = 178  # four rows; more scroll
 
 def teach_walk(session: Session) -> None:
     """The walk driven on Environment becomes the given experience."""
-    settings = session.settings
-    walk = walk_on(settings.world, settings.environment.walk)
-    settings.experience = table_text(
-        named_rows(settings.named_world, episodes_of(settings.world, walk))
-    )
+    with session.undoable():
+        _use_walk(session)
 
 
 def teach_walk_on_td(session: Session) -> None:
-    teach_walk(session)
-    view, session.go_to = session.settings.td, "td"
-    view.source, view.tab, view.episode, view.step = "given", "update", None, None
+    view = session.settings.td
+    with session.undoable():
+        _use_walk(session)
+        view.source = "given"
+    view.tab = "update"
+    view.episode = None
+    view.step = None
+    session.go_to = "td"
+
+
+def _use_walk(session: Session) -> None:
+    settings = session.settings
+    walk = walk_on(settings.world, settings.environment.walk)
+    text = table_text(named_rows(settings.named_world, episodes_of(settings.world, walk)))
+    if len(text) > MAX_GIVEN_TEXT:
+        session.refusal = f"As a table, the walk is over {MAX_GIVEN_TEXT:,} characters long."
+        return
+    if settings.experience not in ("", text):
+        session.notice = "The walk has replaced your episodes. Undo brings them back."
+    settings.experience = text
+    if settings.starting_table and not given_fits(settings):
+        settings.starting_table = ""
+        session.notice = "Your starting table does not fit this world. Undo brings it back."
 
 
 def editor(session: Session) -> None:
@@ -40,7 +58,9 @@ def editor(session: Session) -> None:
     left, right = st.columns([5, 2], gap="medium")
     with left:
         store = partial(_store, session, Settings.experience)
-        typed_table.editor("given", settings.experience, COLUMNS, step_rows, store, TABLE_HEIGHT)
+        typed_table.editor(
+            "given", settings.experience, COLUMNS, step_rows, store, MAX_GIVEN_TEXT, TABLE_HEIGHT
+        )
     with right:
         walked = bool(walk_on(settings.world, settings.environment.walk))
         st.button(
@@ -53,9 +73,7 @@ def editor(session: Session) -> None:
 
 
 def _store(session: Session, setting: Setting[str], text: str) -> None:
-    if len(text) > MAX_GIVEN_TEXT:
-        session.refusal = f"The table is over the limit of {MAX_GIVEN_TEXT:,} characters."
-    else:
+    with session.undoable():
         setting.__set__(session.settings, text)
 
 
