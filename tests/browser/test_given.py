@@ -28,3 +28,22 @@ def test_a_driven_walk_is_taught_and_then_edited_in_the_table(open_page):
     you.page.keyboard.press("Enter")
     expect(you.page.get_by_test_id("stAlertContentError")).to_be_visible()
     assert table.bounding_box() == box
+
+
+def test_tab_goes_on_from_one_row_to_the_next(open_page):
+    you = open_page("td", source="given")
+    table = you.page.get_by_test_id("stDataFrame").locator("canvas").first
+    editor = you.page.locator(".gdg-input")
+    table.wait_for()
+    box = table.bounding_box()
+    you.page.mouse.click(box["x"] + box["width"] * 0.15, box["y"] + 35 + 18)
+    for row, entries in enumerate(["0 (1,1) up -1 (1,2)", "0 (1,2) up -2 (1,3)"]):
+        for column, entry in enumerate(entries.split(), 1):
+            expect(
+                you.page.locator(f"#glide-cell-{column}-{row}[aria-selected=true]")
+            ).to_have_count(1)
+            you.page.keyboard.press("Enter")
+            editor.fill(entry)
+            you.page.keyboard.press("Tab")
+    steps = ['0,"(1,1)",up,-1,"(1,2)"', '0,"(1,2)",up,-2,"(1,3)"']
+    you.expect(lambda s: s.experience.splitlines()[1:3], steps)

@@ -56,6 +56,18 @@ function shownIn(key) {
 }
 const shownInAll = keys => Object.fromEntries(keys.map(key => [key, shownIn(key)]));
 
+// A table is drawn on a canvas. The cell that is being typed in has a box laid over it.
+const cellEditor = () => document.querySelector(".gdg-clip-region")?.parentElement;
+function rightEdgeOfCell(editor) {
+  return editor.getBoundingClientRect().left + parseFloat(getComputedStyle(editor).minWidth);
+}
+function rightEdgeOfFocusedTable() {
+  const scroller = document.activeElement.closest("[data-testid=stDataFrame]")?.querySelector(".dvn-scroller");
+  if (!scroller) return Infinity;
+  return scroller.getBoundingClientRect().left + scroller.scrollWidth - scroller.scrollLeft;
+}
+const pressKey = key => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+
 // A text area reports its text on Ctrl+Enter.
 const submit = area => area.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
 
