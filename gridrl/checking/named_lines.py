@@ -8,7 +8,8 @@ from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.names import loosely
 from gridrl.worlds.numbering import PlaceReader
 
-_GIVES = re.compile(r"\s*(?:[:=→≈]|->)\s*")
+# A run of spaces is tried only from its start, or a long one would take quadratic time.
+_GIVES = re.compile(r"(?:(?<!\s)\s+)?(?:[:=→≈]|->)\s*")
 _NEXT_ENTRY = re.compile(r"[;,]\s*(?=(?:[^;,:=()]|\([^()]{0,130}\)){1,130}[:=])")
 _FUNCTION = re.compile(r"[^\W\d][^\s(]*\((.*)\)")  # V*(cool)
 

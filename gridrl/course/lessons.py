@@ -139,7 +139,9 @@ class Lesson:
 
     def _controls(self, settings: Settings) -> dict[str, tuple[Parameter, Any]]:
         world = settings.world
-        controls = {name: (rule, getattr(world, name)) for name, rule in world.rules.items()}
+        controls = {
+            name: (world.control(name).parameter, getattr(world, name)) for name in world.rules
+        }
         if self.page in ("monte_carlo", "td"):
             chosen = settings.learners.on(self.page)
             for name, parameter in learner_parameters(chosen.algorithm).items():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gridrl.errors import GridRLError
 from gridrl.parameters import Number
 
-_NUMBER = r"(\d*\.?\d+(?:e-?\d+)?)"
+_NUMBER = r"((?:\d*\.)?\d+(?:e-?\d+)?)"
 _BY_COUNT = re.compile(rf"n\^-{_NUMBER}")
 _BY_EPISODE = re.compile(rf"{_NUMBER}to{_NUMBER},(power|rate){_NUMBER}")
 MAX_POWER = 100

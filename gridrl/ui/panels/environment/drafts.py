@@ -2,9 +2,10 @@
 
 from gridrl.errors import GridRLError
 from gridrl.settings.whole import Settings
-from gridrl.settings.worlds import fitting_the_app
+from gridrl.settings.worlds import check_size
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session.state import Session
+from gridrl.worlds.tables.rows import numbered_rows
 from gridrl.worlds.tables.text import rows_in, text_of_rows
 from gridrl.worlds.tables.world import MDP
 
@@ -15,9 +16,7 @@ def text_of(world: MDP) -> str:
 
 
 def _edited(world: MDP, text: str) -> MDP:
-    edited = world.with_rows(rows_in(text))
-    fitting_the_app(edited)
-    return edited
+    return world.with_rows(numbered_rows(rows_in(text), check_size=check_size))
 
 
 @cached

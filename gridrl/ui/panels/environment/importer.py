@@ -8,7 +8,7 @@ from gridrl.charts import grids
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import number_in
 from gridrl.settings.views import EnvironmentView
-from gridrl.settings.worlds import fitting_the_app
+from gridrl.settings.worlds import parse_world
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.session.state import Session
@@ -65,7 +65,7 @@ def _is_map(text: str) -> bool:
 
 def _world(text: str, view: EnvironmentView) -> AnyWorld:
     asked_of, legend = st.session_state.get("legend", ("", {}))
-    world = files.parse(text, legend if asked_of == text else {})
+    world = parse_world(text, legend if asked_of == text else {})
     return world.replace(**RULE_SETS.get(view.rules, {})) if _is_map(text) else world
 
 
@@ -75,7 +75,7 @@ def _ask_for_legend(text: str) -> bool:
     st.session_state["legend"] = text, legend
     while True:  # an answer can raise a further question
         try:
-            fitting_the_app(files.parse(text, legend))
+            parse_world(text, legend)
             return True
         except maps.UnclearMapError as error:
             if len(error.symbols) > MOST_QUESTIONS:
