@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 from gridrl.settings import links
 
 ROOT = Path(__file__).parents[1]
+SHEET = ROOT / "docs/homework.toml"
 CHART = "[data-testid=stVegaLiteChart]"
 APP = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 

@@ -1,5 +1,6 @@
 """A student's work on a sheet. The questions stay on the server, in the course file."""
 
+from time import time_ns
 from typing import Any
 from unicodedata import normalize
 
@@ -10,6 +11,7 @@ from gridrl.settings.section import Checked, Section, Setting
 
 LONGEST_ID = 64
 HAND_IN, PRINT = ":hand-in", ":print"  # where a student can be, besides at a question
+_TIME = Count("time", label="An answer's time", low=0, high=1e15)  # milliseconds since 1970
 
 
 def checked_id(student: Any) -> str:
@@ -42,10 +44,39 @@ def checked_answers(answers: Any) -> dict[str, str]:
     return checked
 
 
+def checked_times(times: Any) -> dict[str, int]:
+    if not isinstance(times, dict) or len(times) > MAX_LESSONS:
+        raise GridRLError('"times" must give each question\'s name the time of its answer.')
+    return {name: _TIME.check(time) for name, time in times.items()}
+
+
 class Homework(Section):
     sheet = Setting[str](Text("", default="", longest=400))
     student = Setting[str](Text("", default="", longest=LONGEST_ID))  # empty until it is typed
     at = Setting[str](Text("", default=""))  # a question's name, HAND_IN or PRINT
     answers = Setting[dict[str, str]](Checked("", default={}, read=checked_answers))
-    # When the answers last changed, so that an older address cannot replace newer ones.
-    revision = Setting[int](Count("", default=0, low=0, high=1e15))
+    # When each answer last changed. A deleted answer keeps its time, so that it stays deleted.
+    times = Setting[dict[str, int]](Checked("", default={}, read=checked_times))
+
+    def __init__(self, /, revision: int = 0, **given: Any) -> None:
+        """Links of version 0.3 have one time for all the answers, their `revision`."""
+        super().__init__(**given)
+        self.times = dict.fromkeys(self.answers, _TIME.check(revision)) | self.times
+
+    def answer(self, name: str, text: str) -> None:
+        # The new time is the later one even if the clock has been set back.
+        time = max(time_ns() // 1_000_000, self.times.get(name, 0) + 1)
+        self.merge({name: text}, {name: time})
+
+    def merge(self, answers: dict[str, str], times: dict[str, int]) -> None:
+        """Takes each answer that is newer than the one here."""
+        newer = {name: time for name, time in times.items() if time > self.times.get(name, -1)}
+        texts = {name: answers.get(name, "") for name in newer}
+        self.answers = checked_answers(self.answers | texts)
+        self.times = checked_times(self.times | newer)
+
+    def sign_out(self) -> None:
+        self.student = ""
+        self.at = ""
+        self.answers = {}
+        self.times = {}

@@ -12,7 +12,7 @@ from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
 from gridrl.ui.browser import components
-from gridrl.ui.session import state
+from gridrl.ui.session import resuming, state
 
 T = TypeVar("T")
 Store = Callable[[Any], object]
@@ -100,39 +100,74 @@ def widget(
         components.number(key, accept, value=value, **{"resting": 0} | limits | look | options)
         return
 
-    def changed() -> None:
-        new = st.session_state[key]
-        session.echoes.changed(key, new, partial(accept, new))
+    options = {"help": parameter.help or None} | options
+    bind(key, value, accept, partial(_draw, parameter, label, value, style, options))
 
-    is_outdated = session.echoes.shown(key, st.session_state.get(key, value), value)
+
+def bind(key: str, value: Any, accept: Store, draw: Callable[..., Any]) -> None:
+    """Makes a Streamlit widget show `value`, and passes the visitor's changes to `accept`.
+
+    `draw(default, key=, on_change=)` makes the widget. The default is None unless it is needed.
+    """
+    echoes = state.session().echoes
+
+    def changed() -> None:
+        resuming.finish()  # a new change does not wait for a slow page
+        new = st.session_state[key]
+        echoes.changed(key, new, partial(accept, new))
+
+    if resuming.is_under_way():
+        in_browser = draw(value, key=key, on_change=changed)
+        if in_browser != value:
+            resuming.missed(key, partial(accept, in_browser))
+        return
+    is_outdated = echoes.shown(key, st.session_state.get(key, value), value)
     if is_outdated or key not in st.session_state:
         st.session_state[key] = value
-    options = {"help": parameter.help or None} | options | {"key": key, "on_change": changed}
+    draw(None, key=key, on_change=changed)
+
+
+def _draw(
+    parameter: Parameter,
+    label: str,
+    value: Any,
+    style: str,
+    look: dict[str, Any],
+    default: Any,
+    **binding: Any,
+) -> Any:
+    options = look | binding
     if isinstance(parameter, Flag):
-        st.toggle(label, **options)
-    elif isinstance(parameter, Text):
-        st.text_input(label, None, parameter.longest, placeholder=parameter.unset, **options)
-    elif isinstance(parameter, Choice):
-        labels = defaultdict(str, parameter.options)  # Streamlit also names the last rerun's choice
-        options |= {"options": list(labels), "format_func": labels.__getitem__}
-        if style == "buttons":
-            st.segmented_control(label, required=True, label_visibility="collapsed", **options)
-        else:
-            st.selectbox(label, **options)
-    elif isinstance(parameter, Number):
-        _number(parameter, label, value, options)
+        return st.toggle(label, bool(default), **options)
+    if isinstance(parameter, Text):
+        longest = parameter.longest
+        return st.text_input(label, default, longest, placeholder=parameter.unset, **options)
+    if isinstance(parameter, Number):
+        return _number(parameter, label, value, default, options)
+    assert isinstance(parameter, Choice)
+    labels = defaultdict(str, parameter.options)  # Streamlit also names the last rerun's choice
+    names = list(labels)
+    options |= {"options": names, "format_func": labels.__getitem__}
+    if style == "buttons":
+        options |= {"required": True, "label_visibility": "collapsed"}
+        return st.segmented_control(label, default=default, **options)
+    index = names.index(default) if default in names else 0
+    return st.selectbox(label, **{"index": index} | options)
 
 
-def _number(parameter: Number, label: str, value: Any, options: dict[str, Any]) -> None:
-    kind: Any = int if parameter.whole else float
-    low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
+def _number(
+    parameter: Number, label: str, value: Any, default: Any, options: dict[str, Any]
+) -> Any:
     if parameter.name == "episodes":  # a log scale to pick from, and any number can be typed
         counts = sorted({*EPISODE_COUNTS, value})
-        st.selectbox(label, counts, format_func="{:,}".format, accept_new_options=True, **options)
-    else:
-        shown = None if parameter.whole else "%.6g"
-        options.setdefault("placeholder", parameter.unset)
-        st.number_input(label, low, high, None, step, shown, **options)
+        index = 0 if default is None else counts.index(default)
+        return st.selectbox(label, counts, index, "{:,}".format, accept_new_options=True, **options)
+    kind: Any = int if parameter.whole else float
+    low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
+    start = None if default is None else kind(default)
+    shown = None if parameter.whole else "%.6g"
+    options.setdefault("placeholder", parameter.unset)
+    return st.number_input(label, low, high, start, step, shown, **options)
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:

@@ -1,6 +1,8 @@
 """What surrounds every page: navigation, the link in the address bar, lessons and the sidebar."""
 
 import threading
+import zlib
+from copy import deepcopy
 from typing import Any
 
 import streamlit as st
@@ -9,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gridrl.course import homework, lessons, variants
 from gridrl.errors import GridRLError
 from gridrl.settings import links
+from gridrl.settings.homework import Homework
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show, sidebar
@@ -16,7 +19,7 @@ from gridrl.ui.browser import components
 from gridrl.ui.course import card, navigation, sheet
 from gridrl.ui.server import jobs
 from gridrl.ui.server.tuning import tune_process
-from gridrl.ui.session import state
+from gridrl.ui.session import resuming, state
 from gridrl.ui.session.state import Session
 
 _running = threading.local()
@@ -55,7 +58,7 @@ def run() -> None:
     session = state.session()
     with unseen:
         components.receive_events({"undo": Session.undo, "redo": Session.redo})
-    session.echoes.settle(_in_address(links.in_address(session.settings)))
+    session.echoes.settle(_in_address(_address(session.settings)))
     session.page = next(name for name in pages if pages[name] is page)
     wanted, session.go_to, session.exports = session.go_to or session.page, None, None
     if wanted != session.page:
@@ -87,6 +90,8 @@ def run() -> None:
                     sharing.menu(session)
             session.forget_page()
     except GridRLError as error:
+        if resuming.finish():
+            st.rerun()
         show.error(error)
     finally:
         _running.sidebar = None
@@ -141,10 +146,25 @@ def _open_link() -> None:
 
 def _write_link(settings: Settings) -> bool:
     """The address holds the whole state if that fits, so a reload loses nothing."""
-    query = links.in_address(settings)
+    query = _address(settings)
     if not _in_address(query):
         st.query_params.from_dict(query)
     return "state" in query
+
+
+def _address(settings: Settings) -> dict[str, str]:
+    query = links.in_address(settings)
+    work = settings.homework
+    if not work:
+        return query
+    if "state" not in query:  # the browser keeps the answers too, and will send them
+        settings = deepcopy(settings)
+        settings.homework = Homework(sheet=work.sheet, student=work.student, at=work.at)
+        settings.before_course = None
+        query = links.in_address(settings)
+    # history.js makes one entry for each screen, so that Back does not step through the typing.
+    screen = zlib.crc32(repr((work.sheet, work.student, work.at)).encode())
+    return {"screen": str(screen)} | query
 
 
 def _in_address(query: dict[str, str]) -> bool:

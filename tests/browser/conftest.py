@@ -38,6 +38,14 @@ def address():
 
 
 @pytest.fixture(scope="session")
+def site():
+    """Serves the example sheet. A session ends with its connection, as in a restart."""
+    command = [*serving.APP, "--server.disconnectedSessionTTL=0"]
+    with serving.server(command, env={"GRIDRL_COURSE": str(serving.SHEET)}) as (url, _):
+        yield url
+
+
+@pytest.fixture(scope="session")
 def context(browser):
     """Tabs share the browser's cache, which makes them quick to open. Each is its own session."""
     return browser.new_context()

@@ -2,18 +2,18 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
-import pytest
 from playwright.sync_api import expect
 
-from tests import serving
+from tests.browser.proxy import proxy_to
+from tests.browser.visitor import Visitor
+from tests.serving import SHEET
 
-SHEET = serving.ROOT / "docs/homework.toml"
-COURSE = {"GRIDRL_COURSE": str(SHEET)}
 # Worked by hand from what each one's sheet states. 007101 leaves some out, and gets some wrong.
 ANSWERS = {
     "007100": [
@@ -30,12 +30,6 @@ ANSWERS = {
     ],
     "007101": ["2", None, None, None, None, None, None, None, "Q-learning", {1}],
 }
-
-
-@pytest.fixture(scope="module")
-def site():
-    with serving.server(env=COURSE) as (url, _):
-        yield url
 
 
 def at_question(student, number):
@@ -62,7 +56,22 @@ def give(student, answer):
     else:
         page.get_by_role("textbox", name="Your answer").fill(answer)
         page.keyboard.press("Enter")
-    expect(page.locator(".st-key-saved")).to_have_text("Saved.")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+
+
+def answers_of(settings):
+    return settings.homework and settings.homework.answers
+
+
+def go(student, number):
+    bar = student.page.locator(".st-key-sheet-bar")
+    bar.get_by_role("button", name=re.compile(rf"^{number}\b")).click()
+    at_question(student, number)
+
+
+def sign_in(student, student_id):
+    student.page.get_by_role("textbox", name="Your student id").fill(student_id)
+    student.button("Begin").click()
 
 
 def downloaded(student):
@@ -101,31 +110,100 @@ def test_two_students_do_the_sheet_and_are_marked(site, visit, tmp_path):
         assert {row["student"]: row["total"] for row in grades} == {"007100": "14", "007101": "1"}
 
 
-def test_answers_survive_back_a_reload_a_restart_and_their_file(site, visit, tmp_path):
+def test_answers_survive_back_and_a_reload_and_back_leaves_the_sheet(site, visit):
     student = visit(f"{site}/?homework=Sheet+1&student=s42")
     box = student.page.get_by_role("textbox", name="Your answer")
     box.fill("about half")
-    student.press("Enter")
     expect(student.page.locator(".st-key-saved")).to_contain_text("is not a number")
     box.fill("0.8")  # and straight on, with no Enter
-    student.button("3").click()
-    at_question(student, 3)
+    go(student, 3)
     give(student, "1.5")
     saved = {"slipping": "0.8", "discounting": "1.5"}
-    student.expect(lambda settings: settings.homework.answers, saved)
+    student.expect(answers_of, saved)
     student.page.reload()
     expect(box).to_have_value("1.5")
     student.travel(-1)
-    student.expect(lambda settings: settings.homework and settings.homework.answers, saved)
+    at_question(student, 1)
+    student.expect(answers_of, saved)
+    student.travel(1)
+    at_question(student, 3)
+    student.travel(-2)
+    assert student.page.url == "about:blank"
 
-    with serving.server(env=COURSE) as (restarted, _):
-        again = visit(f"{restarted}/?{urlsplit(student.page.url).query}")
-        again.button("Hand in").click()
-        _, content = downloaded(again)
-        again.page.goto("about:blank")
-    assert json.loads(content)["answers"] == saved
 
-    (tmp_path / "work.json").write_bytes(content)
-    later = visit(f"{site}/?homework=Sheet+1")
-    later.page.locator("input[type=file]").set_input_files(tmp_path / "work.json")
-    expect(later.page.get_by_role("textbox", name="Your answer")).to_have_value("0.8")
+def test_two_tabs_a_closed_tab_an_older_file_and_forgetting(site, visit):
+    link = f"{site}/?homework=Sheet+1"
+    first = visit(f"{link}&student=s43")
+    give(first, "0.1")
+    first.button("Hand in").click()
+    name, content = downloaded(first)
+    assert json.loads(content)["answers"] == {"slipping": "0.1"}
+    go(first, 3)
+    second = visit(f"{link}&student=S43")
+    expect(second.page.get_by_role("textbox", name="Your answer")).to_have_value("0.1")
+    give(second, "0.2")
+    give(first, "1.5")
+    both = {"slipping": "0.2", "discounting": "1.5"}
+    first.expect(answers_of, both)
+    second.expect(answers_of, both)
+    first.page.goto("about:blank")
+    second.page.goto("about:blank")
+
+    later = visit(link)
+    file = {"name": name, "mimeType": "application/json", "buffer": content}
+    later.page.locator("input[type=file]").set_input_files(file)
+    expect(later.page.get_by_text("Which answers")).to_be_visible()
+    later.button("Keep these").first.click()
+    at_question(later, 1)
+    later.expect(answers_of, both)
+
+    later.button("Hand in").click()
+    later.page.get_by_role("button", name="On a shared computer?").click()
+    later.button("Forget my answers").click()
+    expect(later.page.get_by_text("has forgotten your answers")).to_be_visible()
+    later.travel(-1)
+    expect(later.page.get_by_text("has forgotten your answers")).to_be_visible()
+    assert "s43" not in later.page.evaluate("JSON.stringify(localStorage)")
+    sign_in(later, "s43")
+    at_question(later, 1)
+    assert answers_of(later.settings) == {}
+
+
+def test_every_form_of_answer_outlasts_its_session(site, context):
+    with proxy_to(urlsplit(site).port) as network, context.new_page() as page:
+        student = Visitor(page)
+        page.goto(f"{network.address}/?homework=Sheet+1&student=s44")
+        page.wait_for_function("window.gridrlArrived")
+        box = page.get_by_role("textbox", name="Your answer")
+        saved = page.get_by_text("Saved.")
+        give(student, "0.1")
+        with student.losing_the_session(network):
+            pass
+        give(student, "0.2")
+        student.expect(answers_of, {"slipping": "0.2"})
+
+        def choose_a_cell():
+            page.get_by_role("combobox").fill("(3, 2)")
+            page.get_by_role("option", name="(3, 2)", exact=True).click()
+            student.press("Escape")
+
+        def tick_two():
+            page.get_by_test_id("stCheckbox").nth(0).click()
+            page.get_by_test_id("stCheckbox").nth(1).click()
+
+        changes = [
+            (1, lambda: box.fill("0.3"), "0.3"),
+            (2, choose_a_cell, "(3, 2)"),
+            (4, lambda: box.fill("cool: 1\nwarm: 2"), "cool: 1\nwarm: 2"),
+            (9, page.get_by_test_id("stRadio").get_by_text("Q-learning").click, "2"),
+            (10, tick_two, "1, 2"),
+        ]
+        wanted = []
+        for number, change, answer in changes:
+            go(student, number)
+            with student.losing_the_session(network):
+                change()
+                expect(saved).to_be_hidden()
+            wanted.append(answer)
+            student.expect(lambda s: sorted(answers_of(s).values()), sorted(wanted))
+            expect(saved).to_be_visible()

@@ -53,6 +53,14 @@ def test_back_after_next_shows_the_earlier_lesson_on_its_page(address, visit):
     expect(you.page).to_have_url(re.compile("/planning"))
 
 
+def test_a_link_that_the_app_rewrites_makes_one_entry_so_that_back_leaves(address, visit):
+    dotted = link(address, "environment", Settings.fresh()) + "."
+    for url in (address, f"{address}/?lesson=backup", dotted):
+        you = visit(url)
+        you.travel(-1)
+        assert you.page.url == "about:blank"
+
+
 def test_closing_the_course_restores_your_world_and_page_after_a_reload(open_page):
     own = Settings.fresh("cliff")
     own.world = own.world.replace(gamma=0.8)

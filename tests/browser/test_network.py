@@ -84,7 +84,7 @@ def test_an_arrow_is_held_too_and_no_sentence_moves_the_grid(open_through, netwo
     assert you.centres((2, 0), (2, 3), (0, 0)) == cells
 
 
-def test_each_move_counts_once_across_drops_and_a_restart(open_through, network):
+def test_each_move_counts_once_across_drops_and_a_restart(open_through, network, site):
     you, made = open_through("environment", Settings.fresh("cliff")), []
     you.button("Move up").wait_for()
 
@@ -99,14 +99,82 @@ def test_each_move_counts_once_across_drops_and_a_restart(open_through, network)
         you.expect(actions, made)
         move("left")
         you.expect(actions, made)
-    with serving.server() as (restarted, _):
-        with network.stalled("requests"):
-            move("right")
-            network.target = urlsplit(restarted).port
-            network.drop()
-        you.expect(actions, made)
-        move("up")
-        you.expect(actions, made)
+    with network.stalled("requests"):
+        move("right")
+        network.target = urlsplit(site).port
+        network.drop()
+    you.expect(actions, made)
+    move("up")
+    you.expect(actions, made)
+
+
+def test_every_kind_of_control_outlasts_its_session(open_through, network, site):
+    network.target = urlsplit(site).port
+    you = open_through("environment", Settings.fresh())
+    you.go_to("TD")
+    expect(you.page.get_by_role("tab", name="Training")).to_be_visible()
+    for section in ("More settings", "γ and other rules"):
+        you.sidebar.get_by_text(section).click()
+    expect(you.page.get_by_role("spinbutton", name="Noise")).to_be_visible()
+    you.settle()
+    seed = you.page.get_by_role("spinbutton", name="Seed")
+
+    with you.losing_the_session(network):
+        before = you.settings
+    assert you.settings == before
+    you.type("Seed", "3")
+    you.expect(lambda s: s.td.seed, 3)
+
+    with you.losing_the_session(network):
+        you.select("Episodes", "20")
+        you.sidebar.get_by_text("α decays", exact=True).click()
+        you.type("Seed", "4")
+        you.type("Noise", "0.5")
+        seed.fill("5")  # and no Enter
+    you.expect(lambda s: (s.td.episodes, s.td.seed, s.world.noise), (20, 4, 0.5))
+    expect(you.page.get_by_role("spinbutton", name="α")).to_be_visible()
+    you.press("Enter")
+    you.expect(lambda s: s.td.seed, 5)
+
+    # The boxes of the old world do not count as changes to the new one.
+    with you.losing_the_session(network):
+        you.select("World", "Cliff")
+    you.expect(lambda s: s.world, Settings.fresh("cliff").world)
+
+    with you.losing_the_session(network):
+        pass
+    you.page.get_by_role("tab", name="One update").click()
+    you.expect(lambda s: s.td.tab, "update")
+
+
+def test_typed_maps_buttons_and_uploads_outlast_their_session(open_through, network, site):
+    network.target = urlsplit(site).port
+    you = open_through("environment", Settings.fresh(), tab="edit", tool="text")
+    box = you.page.get_by_role("textbox", name="Map")
+    box.fill("S.G")
+    you.press("Control+Enter")
+    you.expect_map("S.G")
+    with you.losing_the_session(network):
+        box.fill("S..G")
+    expect(box).to_have_value("S..G")
+    you.press("Control+Enter")
+    you.expect_map("S..G")
+
+    with you.losing_the_session(network):
+        you.choose("Import")
+    you.expect(lambda s: s.environment.tool, "load")
+    upload = you.page.locator("input[type=file]")
+    upload.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"{"})
+    expect(you.page.get_by_test_id("stAlert")).to_be_visible()
+    with you.losing_the_session(network):
+        pass
+    upload.set_input_files({"name": "b.txt", "mimeType": "text/plain", "buffer": b"SG"})
+    pasted = you.page.get_by_role("textbox", name="Paste a map")
+    expect(pasted).to_have_value("SG")
+    with you.losing_the_session(network):
+        pasted.fill("GS")
+    you.button("Use this world").click()
+    you.expect_map("GS")
 
 
 def test_numbers_presses_and_the_link_in_a_stall(open_through, network):

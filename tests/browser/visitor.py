@@ -1,13 +1,14 @@
 """What a visitor does on a page, and what the page then holds."""
 
 import time
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
 from gridrl.errors import GridRLError
 from gridrl.settings import links
 from tests.serving import CHART
 
-PATIENCE = 30  # seconds
+PATIENCE = 12  # seconds
 QUICK = 50  # milliseconds between hurried clicks or keys
 
 
@@ -24,6 +25,17 @@ class Visitor:
 
     def settle(self):
         self.page.wait_for_selector("[data-test-script-state=notRunning]", timeout=60_000)
+
+    @contextmanager
+    def losing_the_session(self, network):
+        """What is done inside never reaches the server. Then a new session draws the page."""
+        last = self.page.evaluate("sessionStorage.gridrlInbox")
+        with network.stalled("requests"):
+            yield
+            self.page.wait_for_timeout(QUICK)
+            network.drop()
+        self.page.wait_for_function("last => sessionStorage.gridrlInbox !== last", arg=last)
+        self.settle()
 
     @property
     def settings(self):
@@ -66,7 +78,7 @@ class Visitor:
 
     def travel(self, steps):
         """Back or Forward, once the page's scripts have loaded."""
-        self.page.wait_for_function("window.gridrlHistory")
+        self.page.wait_for_function("window.gridrlArrived")
         with self.page.expect_event("load"):
             self.page.evaluate("steps => history.go(steps)", steps)
 

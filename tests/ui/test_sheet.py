@@ -1,15 +1,20 @@
 """What a sheet sends to a student."""
 
+import random
+
 import pytest
 
 from gridrl.course.grading import Examiner
+from gridrl.course.hand_ins import HandIn
 from gridrl.course.homework import sheet_named
 from gridrl.course.lessons import course
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
+from gridrl.settings.homework import Homework
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
-from tests.ui.apps import ROOT, button, opened, settings_of, text_of
+from gridrl.ui.course.desk import stored_name
+from tests.ui.apps import ROOT, button, opened, send, settings_of, text_of
 
 
 @pytest.fixture
@@ -35,6 +40,71 @@ def test_saving_an_answer_does_not_mark_it(student, monkeypatch):
     button(student, "3").click().run()
     student.text_input[0].set_value("0.1").run()
     assert "Saved." in text_of(student) and not student.exception
+
+
+def browser_has(app, **answers):
+    """Each answer is given as its text and its time."""
+    kept = {name: {"text": text, "time": time} for name, (text, time) in answers.items()}
+    name = stored_name(settings_of(app).homework)
+    send(app, "work", {"name": name, "what": "kept", "answers": kept})
+    assert not app.exception
+
+
+def answers_in(app):
+    """As the address has them."""
+    return links.from_query(app.query_params).homework.answers
+
+
+def test_each_question_takes_its_newest_answer_even_a_deleted_one(student):
+    browser_has(student, slipping=("0.1", 5), discounting=("1", 5), racing=("cool: 1", 5))
+    browser_has(student, slipping=("0.2", 6), discounting=("2", 4), racing=("", 6))
+    assert answers_in(student) == {"slipping": "0.2", "discounting": "1"}
+    assert student.text_input[0].value == "0.2"
+
+
+def test_damaged_or_refused_storage_is_reported_and_loses_nothing(student):
+    student.text_input[0].set_value("0.1").run()
+    browser_has(student, slipping=("0.2", "soon"))
+    assert "damaged" in text_of(student) and answers_in(student) == {"slipping": "0.1"}
+    send(student, "work", {"name": stored_name(settings_of(student).homework), "what": "failed"})
+    assert "Saved." not in text_of(student) and "this tab only" in text_of(student)
+
+
+@pytest.mark.parametrize(("side", "chosen"), [(0, "0.2"), (1, "0.1")])
+def test_a_file_fills_blanks_and_asks_before_it_replaces(student, side, chosen):
+    button(student, "Another id").click().run()
+    file = HandIn("Sheet 1", "007100", {"slipping": "0.1", "discounting": "1"}).to_json()
+    student.file_uploader[0].set_value(("old.json", file.encode(), "application/json")).run()
+    assert answers_in(student) == {}
+    browser_has(student, slipping=("0.2", 5), racing=("cool: 1", 5))
+    assert [text.value for text in student.text] == ["0.2", "0.1"]
+    student.button[side].click().run()
+    assert answers_in(student) == {"slipping": chosen, "discounting": "1", "racing": "cool: 1"}
+
+
+@pytest.mark.parametrize("is_copied", [True, False])
+def test_a_corrected_id_may_take_its_answers_along_and_is_told_of_new_numbers(student, is_copied):
+    browser_has(student, **{"slipping": ("0.1", 5), "off-policy": ("2", 5)})
+    button(student, "Another id").click().run()
+    student.text_input[0].set_value("007101")
+    student.checkbox[0].set_value(is_copied)
+    button(student, "Begin").click().run()
+    browser_has(student)
+    assert answers_in(student) == ({"slipping": "0.1", "off-policy": "2"} if is_copied else {})
+    button(student, "Hand in").click().run()
+    assert text_of(student).count("other numbers") == (1 if is_copied else 0)
+
+
+def test_answers_too_long_for_an_address_leave_the_sheet_and_the_id_in_it(student):
+    browser_has(student, racing=(random.Random(0).randbytes(10_000).hex(), 5))
+    browser_has(student, discounting=(random.Random(1).randbytes(10_000).hex(), 5))
+    assert links.from_query(student.query_params).homework.student == "007100"
+    assert len(settings_of(student).homework.answers) == 2
+
+
+def test_a_released_link_gives_its_one_time_to_every_answer():
+    work = Homework(answers={"a": "1", "b": "2"}, revision=7)
+    assert work.answers == {"a": "1", "b": "2"} and work.times == {"a": 7, "b": 7}
 
 
 def test_a_lessons_own_link_opens_the_sheet_and_not_its_practice(student):

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts.figure import Caption
 from gridrl.ui.server.cache import key_of
-from gridrl.ui.session import state
+from gridrl.ui.session import resuming, state
 from gridrl.ui.session.state import Session
 
 Handler = Callable[[Session, Any], None]
@@ -28,6 +28,8 @@ def mount(name: str, key: str, **options: Any) -> Any:
 
 
 def _deliver(page_is_drawn: bool = False) -> bool:
+    if resuming.is_under_way():
+        return False  # an event would change the settings that the widgets are compared with
     session = state.session()
     queue = (st.session_state.get("outbox") or {}).get("queue") or {}
     news = session.inbox.deliver(queue, page_is_drawn)
@@ -49,9 +51,14 @@ def page_setup() -> DeltaGenerator:
             st.container(key="embedded").write("")
         is_new = not state.started()
         browser = mount("styled", "styled", data={"asked": is_new}, on_styled_change=lambda: None)
-    # A style loads late, and all that was drawn before it would leap. Only a browser has a URL.
-    if is_new and st.context.url and not browser.get("styled"):
-        st.stop()
+        mount("history", "history")
+    if is_new and st.context.url:  # only a browser has a URL
+        if not browser.get("styled"):
+            # A style loads late, and all that was drawn before it would leap.
+            st.session_state["asked_for_style"] = True
+            st.stop()
+        if "asked_for_style" not in st.session_state:
+            resuming.begin()  # an earlier session drew this page
     return unseen
 
 
@@ -62,14 +69,15 @@ def receive_events(buttons: Mapping[str, Callable[[Session], None]]) -> None:
     listen("share", lambda *_: None)  # it asks only to be acknowledged
     listen("return", Session.take_over)
     _deliver()  # a newer rerun can interrupt the callback
-    mount("outbox", "outbox", data=inbox.receipt, on_queue_change=_deliver)
+    data = inbox.receipt | {"embedded": st.context.is_embedded}
+    mount("outbox", "outbox", data=data, on_queue_change=_deliver)
     mount("presses", "presses", data={"names": list(buttons)})
-    mount("history", "history", data={"inbox": None if st.context.is_embedded else inbox.id})
+    mount("typing", "typing")
 
 
 def receive_late_events() -> None:
     """After a restart, an event can arrive before the control that handles it has been drawn."""
-    if _deliver(page_is_drawn=True):
+    if resuming.finish() or _deliver(page_is_drawn=True):
         st.rerun()
 
 
@@ -97,10 +105,20 @@ def pad(actions: Sequence[str], handle: Handler) -> None:
     mount("pad", "pad", data={"actions": buttons})
 
 
-def keep_work(identity: str, revision: int, answers: Mapping[str, str], restore: Handler) -> None:
-    """`restore` is called if the tab has kept newer answers than these."""
-    listen("work", restore)
-    mount("work", "work", data={"identity": identity, "revision": revision, "answers": answers})
+def keep_work(
+    name: str, answers: Mapping[str, object], hear: Handler, asked: bool, forget: bool
+) -> None:
+    """Stores the answers under `name`. The browser reports newer ones, and always when `asked`."""
+    listen("work", hear)
+    inbox = state.session().inbox.id
+    data = {"name": name, "answers": answers, "inbox": inbox, "asked": asked, "forget": forget}
+    with st.container(key="work"):
+        mount("work", f"work.{name.encode().hex()}", data=data)
+
+
+def hide_saved_unless(entries: Sequence[str]) -> None:
+    """The container "saved" shows only while the box in the container "given" holds these."""
+    mount("saved", "saved.check", data={"entries": entries}, height=1)
 
 
 def figure_downloads() -> None:

@@ -1,16 +1,20 @@
-// Back and Forward open their link afresh.
+// Back and Forward open their link afresh. Only a step that the visitor took makes an entry.
 
 const hasState = address => String(address).includes("state=");
 
-export default ({ data }) => {
-  const last = data.inbox && sessionStorage.gridrlInbox;
-  if (data.inbox) sessionStorage.gridrlInbox = data.inbox;
+// An address on a sheet names its screen. Answers change the address, but not the screen.
+const screenOf = address => new URL(address, location.href).searchParams.get("screen");
+const isSameScreen = address => screenOf(address) !== null && screenOf(address) === screenOf(location.href);
+
+export default () => {
   if (window.gridrlHistory) return;
   window.gridrlHistory = true;
 
-  // The session that this tab has just left still holds its Undo.
-  const [arrival] = performance.getEntriesByType("navigation");
-  if (last && arrival.type !== "navigate") send("return", last);
+  // The app may rewrite the link that it opens. As a new entry, that would undo every Back.
+  let hasActed = false;
+  for (const type of ["pointerdown", "click", "keydown", "input", "drop"]) {
+    addEventListener(type, () => { hasActed = true; }, true);
+  }
 
   // To switch pages, Streamlit clears the query, and then sets the new query and the new path in
   // separate steps. They make one entry here, so that Back never finds a half-changed address.
@@ -19,13 +23,15 @@ export default ({ data }) => {
   history.pushState = (data, title, address) => {
     const halfChanged = leaving === location.pathname || !hasState(location.search);
     const from = location.pathname;
-    halfChanged ? history.replaceState(data, title, address) : push(data, title, address);
+    if (hasActed && !halfChanged && !isSameScreen(address)) push(data, title, address);
+    else history.replaceState(data, title, address);
     if (location.pathname !== from) leaving = null;
     else if (!hasState(address)) leaving = from;
   };
 
   addEventListener("popstate", event => {
     event.stopImmediatePropagation();
-    hasState(location.search) ? location.reload() : history.back();
+    if (hasState(location.search)) location.reload();
+    else history.back();
   }, true);
 };

@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 import streamlit as st
 
@@ -13,19 +14,12 @@ from gridrl.course.questions import ASKS, check_markable, world_in_force
 from gridrl.course.source import Source
 from gridrl.course.stating import MOST_ROWS, given_tables, stated
 from gridrl.errors import GridRLError
-from gridrl.settings.homework import (
-    HAND_IN,
-    LONGEST_ID,
-    PRINT,
-    Homework,
-    checked_answers,
-    checked_id,
-    same_id,
-)
+from gridrl.settings.homework import HAND_IN, PRINT, Homework
 from gridrl.ui import show
 from gridrl.ui.browser import components
-from gridrl.ui.course import navigation
+from gridrl.ui.course import desk, navigation, sheet_opening
 from gridrl.ui.course.answer_input import answer_input
+from gridrl.ui.course.desk import Desk
 from gridrl.ui.course.picture import picture
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels.environment.legend import legend_html
@@ -34,6 +28,8 @@ from gridrl.ui.session.state import Session
 from gridrl.wording import number
 
 ABOVE, PRINTED_HEIGHT = 20, 230  # pixels
+OTHER_NUMBERS = "You gave this answer under an id with other numbers. Check it."
+CANNOT_KEEP = "This browser's storage is full or blocked. Download your answers before you leave."
 
 
 def panel(session: Session, work: Homework) -> None:
@@ -44,91 +40,45 @@ def panel(session: Session, work: Homework) -> None:
             show.error(error)
             st.button("Close", on_click=navigation.close, args=(session,))
             return
+        own = desk.current()
         if not work.student:
-            _opening(session, sheet, work)
+            if own.previous:  # its last answer may have come with the click on Another id
+                desk.keep_in_browser(own, own.previous)
+            sheet_opening.ask_for_id(session, own, sheet, work)
             return
-        identity = f"{work.sheet} {same_id(work.student)}"
-        components.keep_work(identity, work.revision, work.answers, _restore)
+        if own.offer and not own.awaits_browser and not own.conflicts(work):
+            own.take_offer(work, replace=False)
+            st.rerun()  # so that the link holds the answers
+        desk.keep_in_browser(own, work)
+        if own.offer:
+            sheet_opening.ask_which_to_keep(own, sheet, work)
+            return
         names = list(sheet.lessons)
         at = work.at if work.at in (*names, HAND_IN, PRINT) else names[0]
-        _bar(session, sheet, work, at)
+        _bar(own, sheet, work, at)
         if at == HAND_IN:
-            _hand_in(sheet, work)
+            _hand_in(own, sheet, work)
         elif at == PRINT:
             _printed(sheet, work)
         else:
-            _question(session, sheet, work, at)
+            _question(own, sheet, work, at)
 
 
 def _points(points: float) -> str:
     return f"{number(points)} point{'s' * (points != 1)}"
 
 
-def _replace_answers(
-    session: Session, work: Homework, answers: dict[str, str], revision: int
-) -> None:
-    work.answers, work.revision = answers, revision
-    session.answer_boxes += 1
-
-
-def _restore(session: Session, kept: Any) -> None:
-    """Back opens an older address, and the browser's tab then sends its newer answers."""
-    work = session.settings.homework
-    if (
-        work
-        and kept["identity"] == f"{work.sheet} {same_id(work.student)}"
-        and kept["revision"] > work.revision
-    ):
-        _replace_answers(session, work, checked_answers(kept["answers"]), int(kept["revision"]))
-
-
-def _opening(session: Session, sheet: Sheet, work: Homework) -> None:
-    def begin() -> None:
-        try:
-            work.student = checked_id(st.session_state["sheet.student"])
-        except GridRLError:
-            session.refusal = "Type your student id first."
-
-    def reopen() -> None:
-        try:
-            if upload := st.session_state["sheet.upload"]:
-                found = HandIn.read(upload.getvalue())
-                work.sheet = sheet_named(course(), found.homework).name
-                work.student = found.student
-                _replace_answers(session, work, found.answers, session.next_revision())
-        except GridRLError as error:
-            session.refusal = str(error)
-
-    st.header(show.plain(sheet.name), anchor=False)
-    st.markdown(
-        f"There are {len(sheet.lessons)} questions. Your id chooses their numbers, so type it "
-        "exactly, with any leading zeros. At the end you download one file, and hand that in."
-    )
-    with st.form("sheet.opening", border=False, width=420):
-        st.text_input(
-            "Your student id", key="sheet.student", max_chars=LONGEST_ID, autocomplete="off"
-        )
-        st.form_submit_button("Begin", type="primary", on_click=begin)
-    label = "Or go on from a file that you downloaded"
-    st.file_uploader(label, key="sheet.upload", on_change=reopen, max_upload_size=1, width=420)
-    st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
-
-
-def _bar(session: Session, sheet: Sheet, work: Homework, at: str) -> None:
+def _bar(own: Desk, sheet: Sheet, work: Homework, at: str) -> None:
     def go(label: str, place: str, **look: Any) -> None:
         kind: Any = "primary" if place == at else "secondary"
         st.button(
             label,
             f"sheet.go.{place}",
-            on_click=setattr,
+            on_click=None if place == at else setattr,
             args=(work, "at", place),
             type=kind,
             **look,
         )
-
-    def sign_out() -> None:
-        work.student, work.at = "", ""
-        _replace_answers(session, work, {}, 0)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="sheet-bar"):
         st.markdown(f"**{show.plain(sheet.name)}** · {show.plain(work.student)}", width="stretch")
@@ -136,8 +86,8 @@ def _bar(session: Session, sheet: Sheet, work: Homework, at: str) -> None:
             go(f"{index}{' ●' * (name in work.answers)}", name, help=None)
         go("Hand in", HAND_IN)
         go("Print", PRINT)
-        hint = "Start with another id, or from a file. This tab keeps this id's answers."
-        st.button("Another id", type="tertiary", on_click=sign_out, help=hint)
+        hint = "Correct your id, or go on from a file. This browser keeps this id's answers."
+        st.button("Another id", type="tertiary", on_click=own.put_aside, args=(work,), help=hint)
 
 
 def _source(lesson: Lesson, student: str) -> Source:
@@ -176,10 +126,15 @@ def _posed(index: int, lesson: Lesson, source: Source, **size: Any) -> Any:
     return place
 
 
-def _question(session: Session, sheet: Sheet, work: Homework, name: str) -> None:
+def _question(own: Desk, sheet: Sheet, work: Homework, name: str) -> None:
+    student = work.student
+
     def store(answer: str) -> None:
-        work.answers = checked_answers(work.answers | {name: answer})
-        work.revision = session.next_revision()
+        # The click on Another id may have been handled first.
+        owner = work if work.student == student else own.previous
+        if owner:
+            owner.answer(name, answer)
+        own.to_check.discard(name)
 
     names, lesson = list(sheet.lessons), sheet.lessons[name]
     index = names.index(name)
@@ -193,11 +148,13 @@ def _question(session: Session, sheet: Sheet, work: Homework, name: str) -> None
         return
     with place:
         answer, quantity = work.answers.get(name, ""), ASKS[source.question.ask].pose(source)
-        key = f"answer_text.{name}.{session.answer_boxes}"
-        answer_input(key, source.question, quantity, world_in_force(source), answer, store)
-        problem = answer and unread(source, answer)
-        said = f":red[**Saved, but:**] {show.plain(problem)}" if problem else "Saved."
-        st.container(key="saved").markdown(said if answer else "&nbsp;")
+        # The key is the same in every session, so that the box outlasts a lost connection.
+        key = f"answer_text.{name}.{crc32(desk.stored_name(work).encode())}"
+        world = world_in_force(source)
+        with st.container(key="given"):
+            entries = answer_input(key, source.question, quantity, world, answer, store, live=True)
+        said = _saved(own, name, unread(source, answer)) if answer else "&nbsp;"
+        st.container(key="saved").markdown(said)
         with st.container(horizontal=True):
             go = partial(setattr, work, "at")
             st.button(
@@ -210,9 +167,20 @@ def _question(session: Session, sheet: Sheet, work: Homework, name: str) -> None
             st.button(
                 "Next", on_click=go, args=([*names, HAND_IN][index + 1],), key=f"sheet.next.{name}"
             )
+        components.hide_saved_unless(entries)
 
 
-def _hand_in(sheet: Sheet, work: Homework) -> None:
+def _saved(own: Desk, name: str, problem: str) -> str:
+    if problem:
+        return f":red[**Saved, but:**] {show.plain(problem)}"
+    if name in own.to_check:
+        return f":orange[**Saved, but:**] {OTHER_NUMBERS}"
+    if own.cannot_keep:
+        return f":orange[**Saved in this tab only.**] {CANNOT_KEEP}"
+    return "Saved."
+
+
+def _hand_in(own: Desk, sheet: Sheet, work: Homework) -> None:
     lines, open_count = [], 0
     for index, (name, lesson) in enumerate(sheet.lessons.items(), 1):
         answer = work.answers.get(name, "")
@@ -222,6 +190,8 @@ def _hand_in(sheet: Sheet, work: Homework) -> None:
             problem = ""  # the question says what is wrong with it
         open_count += bool(problem)
         told = f":red[**{show.plain(problem)}**]" if problem else show.plain(answer[:80])
+        if name in own.to_check:
+            told += f" :orange[{OTHER_NUMBERS}]"
         lines.append(f"{index}. **{show.plain(lesson.title)}:** {told}")
     left, right = st.columns([3, 2], gap="medium")
     left.markdown("\n".join(lines))
@@ -231,14 +201,28 @@ def _hand_in(sheet: Sheet, work: Homework) -> None:
         )
         st.markdown(
             f"Check that your id is **{show.plain(work.student)}**. Download the file, and upload "
-            "it to your course's site. Nothing is kept here. To go on later, open the file from "
-            "the sheet's first screen."
+            "it to your course's site. To go on at another computer, open the file from the "
+            "sheet's first screen."
         )
         file = HandIn(sheet.name, work.student, work.answers).to_json()
         name = "".join(c if c.isalnum() else "-" for c in f"{sheet.name} {work.student}") + ".json"
         st.download_button(
             "Download my answers", file, name, "application/json", on_click="ignore", type="primary"
         )
+        _offer_to_forget(own)
+
+
+def _offer_to_forget(own: Desk) -> None:
+    if own.cannot_keep:
+        st.markdown(f":orange[{CANNOT_KEEP}]")
+        return
+    st.markdown("This browser keeps your answers, and shows them to anyone who types your id.")
+    with st.popover("On a shared computer?"):
+        st.markdown(
+            "Download your answers first: forgetting cannot be undone. Then close this tab, and "
+            "clear the browser's history, whose addresses hold answers too."
+        )
+        st.button("Forget my answers", on_click=setattr, args=(own, "forgetting", True))
 
 
 def _printed(sheet: Sheet, work: Homework) -> None:

@@ -1,0 +1,105 @@
+"""A student's work on a sheet, as it passes between the session, the browser and a file.
+
+The answers themselves are in the settings. browser/work.js keeps a copy that outlasts the tab.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.settings.homework import Homework, checked_answers, checked_times, same_id
+from gridrl.ui.browser import components
+from gridrl.ui.session.state import Session
+
+
+class Offer(NamedTuple):
+    """Answers from a file or from another id. They have no times, so they never win unasked."""
+
+    source: str  # as a heading, such as "In the file"
+    answers: dict[str, str]
+
+
+@dataclass
+class Desk:
+    offer: Offer | None = None
+    awaits_browser: bool = False  # an offer is compared only after the kept answers are in
+    previous: Homework | None = None  # the work that Another id put aside
+    # Copied answers to questions whose numbers the new id changed.
+    to_check: set[str] = field(default_factory=set)
+    forgetting: bool = False
+    cannot_keep: bool = False  # the browser's storage is full or blocked
+
+    def make_offer(self, offer: Offer) -> None:
+        self.offer = offer
+        self.awaits_browser = True
+
+    def conflicts(self, work: Homework) -> list[str]:
+        """The questions where the offer would replace an answer, or bring back a deleted one."""
+        offered = self.offer.answers if self.offer else {}
+        return [
+            name
+            for name, answer in offered.items()
+            if name in work.times and work.answers.get(name) != answer
+        ]
+
+    def take_offer(self, work: Homework, replace: bool) -> None:
+        """The offer always fills the questions that were never answered."""
+        offered = self.offer.answers if self.offer else {}
+        for name, answer in offered.items():
+            if replace or name not in work.times:
+                work.answer(name, answer)
+            else:
+                self.to_check.discard(name)
+        self.offer = None
+
+    def put_aside(self, work: Homework) -> None:
+        if work.student:  # a second click finds the work gone
+            self.previous = Homework(**work.to_dict())
+        self.offer = None
+        self.to_check = set()
+        work.sign_out()
+
+
+def current() -> Desk:
+    return st.session_state.setdefault("sheet.desk", Desk())
+
+
+def stored_name(work: Homework) -> str:
+    """The key in the browser's storage. Changing it would hide what students have kept."""
+    return "gridrl answers " + json.dumps([work.sheet, same_id(work.student)])
+
+
+def keep_in_browser(desk: Desk, work: Homework) -> None:
+    name = stored_name(work)
+
+    def hear(session: Session, event: Any) -> None:
+        if event["name"] != stored_name(work):
+            return  # it was sent before the id changed
+        if event["what"] == "kept":
+            _merge(session, work, event["answers"])
+            desk.awaits_browser = False
+        elif event["what"] == "failed":
+            desk.cannot_keep = True
+        elif event["what"] == "forgotten":
+            desk.put_aside(work)
+            desk.previous = None
+            desk.forgetting = False
+            session.notice = "This browser has forgotten your answers."
+
+    answers = {
+        question: {"text": work.answers.get(question, ""), "time": time}
+        for question, time in work.times.items()
+    }
+    components.keep_work(name, answers, hear, asked=desk.awaits_browser, forget=desk.forgetting)
+
+
+def _merge(session: Session, work: Homework, kept: Any) -> None:
+    try:
+        answers = checked_answers({name: answer["text"] for name, answer in kept.items()})
+        times = checked_times({name: answer["time"] for name, answer in kept.items()})
+        work.merge(answers, times)
+    except (GridRLError, AttributeError, KeyError, TypeError):
+        session.notice = "The answers that this browser kept are damaged, and were not opened."
