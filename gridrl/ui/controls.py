@@ -118,6 +118,7 @@ def bind(key: str, value: Any, accept: Store, draw: Callable[..., Any]) -> None:
 
     if resuming.is_under_way():
         in_browser = draw(value, key=key, on_change=changed)
+        echoes.latest[key] = in_browser
         if in_browser != value:
             resuming.missed(key, partial(accept, in_browser))
         return
@@ -151,8 +152,9 @@ def _draw(
     if style == "buttons":
         options |= {"required": True, "label_visibility": "collapsed"}
         return st.segmented_control(label, default=default, **options)
-    index = names.index(default) if default in names else 0
-    return st.selectbox(label, **{"index": index} | options)
+    if default in names:
+        options["index"] = names.index(default)
+    return st.selectbox(label, **options)
 
 
 def _number(

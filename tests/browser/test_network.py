@@ -48,6 +48,10 @@ def actions(settings):
     return [move.action for move in settings.environment.walk]
 
 
+def given(name):
+    return lambda settings: settings.learners.td.given.get(name)
+
+
 def test_a_stroke_holds_its_brush_and_its_map(open_through, network):
     settings = Settings.fresh("cliff")
     settings.world = with_change(settings.world)
@@ -123,20 +127,24 @@ def test_every_kind_of_control_outlasts_its_session(open_through, network, site)
         before = you.settings
     assert you.settings == before
     you.type("Seed", "3")
-    you.expect(lambda s: s.td.seed, 3)
+    you.expect(given("seed"), 3)
 
     with you.losing_the_session(network):
-        you.select("Episodes", "20")
+        you.page.get_by_role("combobox", name="Episodes").fill("37")
+        you.press("Enter")
         you.sidebar.get_by_text("α decays", exact=True).click()
         you.type("Seed", "4")
         you.type("Noise", "0.5")
         seed.fill("5")  # and no Enter
-    you.expect(lambda s: (s.td.episodes, s.td.seed, s.world.noise), (20, 4, 0.5))
+    you.expect(given("episodes"), 37)
+    you.expect(given("seed"), 4)
+    you.expect(lambda s: s.world.noise, 0.5)
     expect(you.page.get_by_role("spinbutton", name="α")).to_be_visible()
     you.press("Enter")
-    you.expect(lambda s: s.td.seed, 5)
+    you.expect(given("seed"), 5)
 
     # The boxes of the old world do not count as changes to the new one.
+    you.page.get_by_role("combobox", name="World").hover()  # a scroll would close the open menu
     with you.losing_the_session(network):
         you.select("World", "Cliff")
     you.expect(lambda s: s.world, Settings.fresh("cliff").world)

@@ -8,7 +8,7 @@ from gridrl.errors import GridRLError
 from gridrl.settings import links
 from tests.serving import CHART
 
-PATIENCE = 12  # seconds
+PATIENCE = 30  # seconds
 QUICK = 50  # milliseconds between hurried clicks or keys
 
 

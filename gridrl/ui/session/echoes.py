@@ -2,7 +2,8 @@
 
 Each message from the browser holds every widget's value. If the app has just replaced one, a quick
 second click still carries the old value, and Streamlit reports that as a change. So a return to a
-replaced value counts only if the message brought no other news.
+replaced value counts only if the message brought no other news. Streamlit also reports the
+unchanged value of a widget that the app has just removed, and that never counts.
 """
 
 from collections.abc import Callable
@@ -12,11 +13,13 @@ from typing import Any
 class Echoes:
     def __init__(self) -> None:
         self.replaced: dict[str, list[Any]] = {}  # by widget: values the browser may still show
-        self.doubtful: list[Callable[[], None]] = []
+        self.latest: dict[str, Any] = {}  # by widget: the value last shown or heard
+        self.doubtful: list[Callable[[], object]] = []
         self.other_news = False
 
     def shown(self, key: str, in_browser: Any, value: Any) -> bool:
         """Returns whether the browser must be sent the value."""
+        self.latest[key] = value
         on_its_way = self.replaced.get(key, [value])[-1]
         if in_browser == value == on_its_way:
             self.replaced.pop(key, None)
@@ -24,7 +27,10 @@ class Echoes:
         self.replaced.setdefault(key, []).extend((in_browser, value))
         return True
 
-    def changed(self, key: str, new: Any, apply: Callable[[], None]) -> None:
+    def changed(self, key: str, new: Any, apply: Callable[[], object]) -> None:
+        if key in self.latest and new == self.latest[key]:
+            return
+        self.latest[key] = new
         if new in self.replaced.get(key, ()):
             self.doubtful.append(apply)
         else:
