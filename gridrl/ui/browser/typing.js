@@ -3,6 +3,7 @@
 // Streamlit disables the box, which then loses the focus without reporting its text. With the
 // focus back, the box reports as usual, on Enter or when it is left.
 
+const WATCH_EVERY = 100;  // milliseconds
 const TEXT_BOX = "textarea, input:is([type=text], [type=number]):not([role=combobox])";
 
 function typeInto(box, text) {
@@ -20,30 +21,35 @@ export default component => mounted(component, (root, instance, listening) => {
     if (target === typedIn && !target.disabled && !interrupted) typedIn = null;
   }, listening);
 
-  // A new session may replace the box, so it is watched until the visitor's next key or click.
+  // A dialog about the connection may still hold the focus, and a new session may replace the
+  // box. So the box is watched until the visitor's next key or click.
   let interrupted = null;
-  const watcher = new MutationObserver(() => {
-    if (interrupted.isConnected) return;
-    const boxes = [...document.querySelectorAll(TEXT_BOX)];
-    const successor = boxes.find(box => box.ariaLabel === interrupted.ariaLabel);
-    if (!successor) return;
-    successor.focus();
-    typeInto(successor, interrupted.value);
-    interrupted = successor;
-  });
+  let timer = null;
+  function restore() {
+    if (!interrupted.isConnected) {
+      const boxes = [...document.querySelectorAll(TEXT_BOX)];
+      const successor = boxes.find(box => box.ariaLabel === interrupted.ariaLabel);
+      if (!successor) return;
+      typeInto(successor, interrupted.value);
+      interrupted = successor;
+    }
+    if (document.activeElement !== interrupted) interrupted.focus({ preventScroll: true });
+  }
   function stopWatching() {
-    watcher.disconnect();
+    clearInterval(timer);
     interrupted = null;
   }
-  addEventListener("keydown", stopWatching, listening);
-  addEventListener("pointerdown", stopWatching, listening);
+  for (const type of ["keydown", "pointerdown", "beforeinput"]) {
+    addEventListener(type, stopWatching, listening);
+  }
   listening.signal.addEventListener("abort", stopWatching);
 
   onReconnect(() => {
     if (!typedIn?.isConnected) return;
+    stopWatching();
     interrupted = typedIn;
-    interrupted.focus();
-    watcher.observe(document.body, { childList: true, subtree: true });
+    restore();
+    timer = setInterval(restore, WATCH_EVERY);
   }, listening.signal);
   return () => {};
 });
