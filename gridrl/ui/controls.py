@@ -141,8 +141,7 @@ def _draw(
     if isinstance(parameter, Flag):
         return st.toggle(label, bool(default), **options)
     if isinstance(parameter, Text):
-        longest = parameter.longest
-        return st.text_input(label, default, longest, placeholder=parameter.unset, **options)
+        return st.text_input(label, default, placeholder=parameter.unset, **options)
     if isinstance(parameter, Number):
         return _number(parameter, label, value, default, options)
     assert isinstance(parameter, Choice)
@@ -219,6 +218,11 @@ def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:
+    # With max_chars, Streamlit would drop a long paste and say nothing.
+    if isinstance(parameter, Text) and len(value or "") > parameter.longest:
+        raise GridRLError(
+            f"The text has {len(value):,} characters, and the limit is {parameter.longest:,}."
+        )
     if isinstance(parameter, Text) and parameter.unset:
         return (value or "").strip() or None
     if isinstance(parameter, Number) and isinstance(value, str):

@@ -13,6 +13,7 @@ from gridrl.settings.exercises import LONGEST_ANSWER, Question
 from gridrl.ui import show
 from gridrl.ui.controls import bind
 from gridrl.ui.panels import answer_box
+from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.worlds.base import AnyWorld
 
 LABEL = "Your answer"
@@ -45,11 +46,18 @@ def answer_input(
     def draw(default: str | None, **binding: Any) -> str:
         text = default or ""
         if form == "number":
-            return st.text_input(LABEL, text, 40, autocomplete="off", live=live, **binding)
+            return st.text_input(LABEL, text, autocomplete="off", live=live, **binding)
         hint = answer_box.hint(world, form)
-        return st.text_area(LABEL, text, 130, LONGEST_ANSWER, placeholder=hint, **binding)
+        return st.text_area(LABEL, text, 130, placeholder=hint, **binding)
 
-    bind(key, answer, store, draw)
+    def accept(text: str) -> None:
+        if len(text) <= LONGEST_ANSWER:
+            store(text)
+
+    # Text that is too long stays in the box, to be mended.
+    typed = st.session_state.get(key) or ""
+    bind(key, typed if len(typed) > LONGEST_ANSWER else answer, accept, draw)
+    note_if_too_long(typed, LONGEST_ANSWER)
     return [answer]
 
 

@@ -6,7 +6,7 @@ from gridrl.course.hand_ins import HandIn
 from gridrl.course.homework import Sheet, sheet_named, variant_of
 from gridrl.course.lessons import course
 from gridrl.errors import GridRLError
-from gridrl.settings.homework import LONGEST_ID, Homework, checked_id
+from gridrl.settings.homework import Homework, checked_id
 from gridrl.ui import show
 from gridrl.ui.course import navigation
 from gridrl.ui.course.desk import Desk, Offer
@@ -20,10 +20,11 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
         previous = None
 
     def begin() -> None:
+        typed = st.session_state["sheet.student"]
         try:
-            work.student = checked_id(st.session_state["sheet.student"])
-        except GridRLError:
-            session.refusal = "Type your student id first."
+            work.student = checked_id(typed)
+        except GridRLError as error:
+            session.refusal = str(error) if typed.strip() else "Type your student id first."
             return
         if previous and st.session_state["sheet.copy"]:
             desk.make_offer(Offer(f"Given as {previous.student}", previous.answers))
@@ -52,9 +53,7 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
         "them on the **Hand in** screen."
     )
     with st.form("sheet.opening", border=False, width=420):
-        st.text_input(
-            "Your student id", key="sheet.student", max_chars=LONGEST_ID, autocomplete="off"
-        )
+        st.text_input("Your student id", key="sheet.student", autocomplete="off")
         if previous:
             answers = counted(len(previous.answers), "answer")
             label = f"I mistyped my id. Copy my {answers} from {show.plain(previous.student)}."

@@ -11,6 +11,7 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.requests import PlanRequest
 from gridrl.ui import show
 from gridrl.ui.content import Shown
+from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
@@ -85,12 +86,12 @@ def _form(
             "Answer",
             placeholder=hint(world, of),
             height=150,
-            max_chars=MAX_CHARACTERS,
             key=f"{scope}.check.answer",
             persist_state="session",
         )
         st.button("Check", key=f"{scope}.check.go")  # leaving the text is what sends it
-        if not text.strip():
+        note_if_too_long(text, MAX_CHARACTERS)
+        if not text.strip() or len(text) > MAX_CHARACTERS:
             return
         try:
             report = _report(text, of, shown, after)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.reading import Rows, table_text
+from gridrl.ui.controls import bind
 from gridrl.ui.session import state
 
 Store = Callable[[str], object]
@@ -16,23 +18,26 @@ SPARE_ROWS = 50
 
 
 def text_box(
-    name: str, label: str, text: str, store: Store, longest: int, height: int = 120
+    name: str, label: str, text: str, store: Store, longest: int, height: int = 120, help: str = ""
 ) -> None:
     """Text that is too long or is refused stays in the box, to be mended."""
-    # Undo may return to this very text before the box is drawn again, so the key counts edits too.
-    edits = st.session_state.get(f"{name}.edits", 0)
-    key = f"{name}.{hash(text)}.{edits}"
+    # By the text that the box began from, so that what was refused does not follow to other text.
+    refused: dict[str, str] = st.session_state.setdefault(f"{name}.refused", {})
 
-    def changed() -> None:
-        if len(st.session_state[key]) > longest:
-            return
-        store(st.session_state[key])
-        if not state.session().refusal:
-            st.session_state[f"{name}.edits"] = edits + 1
+    def accept(typed: str) -> None:
+        refused.clear()
+        if len(typed) <= longest:
+            store(typed)
+        if len(typed) > longest or state.session().refusal:
+            refused[text] = typed
 
-    # With max_chars, Streamlit would drop a long paste and say nothing.
-    typed = st.text_area(label, text, height, key=key, on_change=changed)
-    note_if_too_long(typed, longest)
+    def draw(default: str | None, **binding: Any) -> str:
+        # With max_chars, Streamlit would drop a long paste and say nothing.
+        return st.text_area(label, default or "", height, help=help or None, **binding)
+
+    shown = refused.get(text, text)
+    bind(name, shown, accept, draw)
+    note_if_too_long(shown, longest)
 
 
 def note_if_too_long(text: str, longest: int) -> None:

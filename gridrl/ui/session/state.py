@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
-from time import time_ns
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -42,7 +41,6 @@ class Session:
         self.inbox = Inbox()
         _sessions[self.inbox.id] = self
         self.histories: dict[str | None, History] = {}  # by lesson; None is the visitor's own
-        self.map_changes = 0  # a typed map belongs to the map that it began from
         self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
         self.jobs: dict[str, Any] = {}  # by key, those whose results are on show or were lately
@@ -51,13 +49,11 @@ class Session:
         self.drew_early = False  # True if the last rerun drew a partial result, and then waited
         self.opened_with: dict[str, str] = {}  # the query of the address
         self.variant = 0  # of the last lesson that had variants, for the next one that has
-        self.answer_boxes = 0  # goes up when a sheet's answers come from elsewhere than their boxes
         self.begin(settings)
 
     def begin(self, settings: Settings) -> None:
         self.settings = settings
         self.verdict = ""  # of a finished question. It stands while the student explores.
-        self.map_changes += 1
         if settings.lesson or settings.exercise or None not in self.histories:
             original = PRESETS[settings.preset].world if settings.preset else settings.world
             if settings.exercise:
@@ -89,11 +85,6 @@ class Session:
     def _differs_from(self, last: "Session") -> bool:
         """A link does not hold the original world, so that is left out."""
         return replace(self._checkpoint(), original=last.history.original) != last._checkpoint()
-
-    def next_revision(self) -> int:
-        """The time, so that it is above any that an earlier session of this tab has given."""
-        work = self.settings.homework
-        return max(time_ns() // 1_000_000, work.revision + 1 if work else 0)
 
     def forget_edits(self) -> None:
         """Undo and Reset go back no further than the present world."""
@@ -160,7 +151,6 @@ class Session:
         else:
             view.walk = []
         if world.written != settings.world.written:
-            self.map_changes += 1
             view.draft = ""
         settings.world = world
         settings.preset = preset

@@ -14,17 +14,18 @@ from gridrl.settings.views import EnvironmentView, in_phase
 from gridrl.ui import show, sidebar
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import control, widget
-from gridrl.ui.panels import picking
+from gridrl.ui.panels import picking, typed_table
 from gridrl.ui.panels.environment import legend
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import Control
 from gridrl.worlds.grid import editing
-from gridrl.worlds.grid.cells import FLOOR, START, WALL, Cell, Position
+from gridrl.worlds.grid.cells import FLOOR, MAX_SIDE, START, WALL, Cell, Position
 from gridrl.worlds.grid.describing import kinds_in_either_map, role
 from gridrl.worlds.grid.fields import AFTER_STEPS
 from gridrl.worlds.grid.world import World
 
 MOST_REWARDS = 24  # beyond these, edit the world file
+LONGEST_MAP = 4 * MAX_SIDE**2  # characters, with room for commas and spaces
 TOOLS = {"paint": "Paint", "text": "Map as text"}
 _PLAIN = {"floor": FLOOR, "wall": WALL, "start": START}
 _LETTERED = {"goal": "G", "pit": "PH", "cliff": "C"}
@@ -174,21 +175,16 @@ def _change(session: Session, view: EnvironmentView) -> None:
 
 
 def _text(session: Session, view: EnvironmentView) -> None:
-    def typed() -> None:
-        session.edit_world(lambda w: editing.retype(w, st.session_state[key], later))
+    world = cast(World, session.settings.world)
+    later = view.phase == "after"
 
-    world, later = cast(World, session.settings.world), view.phase == "after"
-    rows = (world.after_change() if later else world).map
-    key = f"map_text.{session.map_changes}.{later}"  # only a refused edit stays, to be mended
-    st.text_area(
-        "Map",
-        "\n".join(rows),
-        height=170,
-        key=key,
-        help=". floor, # wall, S start, G goal, P pit, H hole, C cliff.",
-        on_change=typed,
-        persist_state="session",
-    )
+    def store(text: str) -> None:
+        session.edit_world(lambda old: editing.retype(old, text, later))
+
+    rows = world.after_change().map if later else world.map
+    name = f"map_text.{view.phase}"
+    symbols = ". floor, # wall, S start, G goal, P pit, H hole, C cliff."
+    typed_table.text_box(name, "Map", "\n".join(rows), store, LONGEST_MAP, 170, symbols)
 
 
 def _random(session: Session, view: EnvironmentView) -> None:
