@@ -17,6 +17,7 @@ PARTS = [
     "memory",
     "stamina",
     "drawing",
+    "clicks",
 ]
 
 for part in sys.argv[1:] or PARTS:
