@@ -4,6 +4,7 @@ Name presets to time only those: python -m tests.benchmarks.clicks gambler cliff
 """
 
 import sys
+from statistics import median
 
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
@@ -25,7 +26,7 @@ IS_RUNNING = "!document.querySelector('[data-test-script-state=notRunning]')"
 
 
 class Stopwatch:
-    """Reads the CPU time of a page's main thread, which other work on the machine does not add to."""
+    """Reads the CPU time of a page's main thread, which leaves out all waiting."""
 
     def __init__(self, page):
         self.page = page
@@ -95,6 +96,14 @@ def clicks_on(page, stopwatch):
                 yield f"use {PAGES[name]}, {tab}", stopwatch.click(target)
 
 
+def report(preset, times):
+    """The median, the slowest click, and any others that miss the goal."""
+    slowest, *others = sorted(times, key=times.get, reverse=True)
+    print(f"{preset}: median {median(times.values()):.0f} of {len(times)} clicks")
+    for click in [slowest, *(click for click in others if times[click] > GOAL)]:
+        print(f"{times[click]:8.0f}  {click}", flush=True)
+
+
 def main(presets=PRESETS):
     with server() as (address, _), chromium() as browser:
         page = browser.new_page(viewport={"width": 1366, "height": 650})
@@ -103,8 +112,7 @@ def main(presets=PRESETS):
             page.wait_for_selector(f"{CHART} .marks", timeout=60_000)
             stopwatch = Stopwatch(page)
             stopwatch.wait_for_rest()
-            for click, ms in clicks_on(page, stopwatch):
-                print(f"{preset:18} {click:34} {ms:6.0f}", "over" if ms > GOAL else "", flush=True)
+            report(preset, dict(clicks_on(page, stopwatch)))
 
 
 if __name__ == "__main__":
