@@ -48,12 +48,15 @@ class Stopwatch:
             else:
                 quiet_looks += 1
 
-    def click(self, target):
+    def click(self, target, result=None):
         """By the mouse, as Playwright's own click would add its checks to the time."""
-        target.evaluate("target => target.scrollIntoView({ block: 'nearest' })")
+        # At the window's top edge, the navigation would take the click.
+        target.evaluate("target => target.scrollIntoView({ block: 'center' })")
         box = target.bounding_box()
         before = self.read()
         self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        if result:
+            result.wait_for()
         self.wait_for_rest()
         return self.read() - before
 
@@ -61,6 +64,7 @@ class Stopwatch:
 def with_short_runs(preset):
     """A long run is redrawn as it goes, which would time the run and not the click."""
     settings = Settings.fresh(preset)
+    settings.compare.tab = "policies"  # the tour begins each page at its first tab
     settings.compare.seeds = 2
     settings.compare.episodes = EPISODES
     settings.compare.total_steps = None
@@ -91,7 +95,8 @@ def clicks_on(page, stopwatch):
                 opener = page.get_by_test_id("stTopNavLink").filter(has_text=PAGES[name])
             else:
                 opener = page.get_by_role("tab", name=tab, exact=True)
-            yield f"open {PAGES[name]}, {tab}", stopwatch.click(opener)
+            opened = page.get_by_role("tab", name=tab, exact=True, selected=True)
+            yield f"open {PAGES[name]}, {tab}", stopwatch.click(opener, opened)
             if target := target_on(page):
                 yield f"use {PAGES[name]}, {tab}", stopwatch.click(target)
 
