@@ -13,6 +13,8 @@ from gridrl.exact.linear_system import Solver
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 
+SPREADING_STEPS = 30
+
 
 def reference_states(matrix: sparse.csr_array) -> Array:
     """One state from each closed class. The matrix's last state is the terminal state."""
@@ -22,9 +24,22 @@ def reference_states(matrix: sparse.csr_array) -> Array:
     is_closed = np.ones(count, bool)
     is_closed[class_of[source[leaves]]] = False
     is_closed[class_of[-1]] = False
-    member = np.empty(count, int)
-    member[class_of] = np.arange(len(class_of))
-    return member[is_closed]
+    members = np.flatnonzero(is_closed[class_of])
+
+    # A state that is seldom visited makes cycles long, and their totals lose digits.
+    if len(members) > is_closed.sum():
+        members = members[np.argsort(-_popularity(matrix)[members], kind="stable")]
+    _, first_of_class = np.unique(class_of[members], return_index=True)
+    return members[first_of_class]
+
+
+def _popularity(matrix: sparse.csr_array) -> Array:
+    """Roughly how much time the chain spends in each state, if it starts anywhere."""
+    backwards = matrix.T
+    crowd = np.ones(matrix.shape[0])
+    for _ in range(SPREADING_STEPS):
+        crowd = (crowd + backwards @ crowd) / 2  # half stay put, so that a periodic chain settles
+    return crowd
 
 
 class LongRun:

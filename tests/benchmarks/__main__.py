@@ -15,6 +15,7 @@ PARTS = [
     "cached_pages",
     "hall",
     "memory",
+    "mixed",
     "stamina",
     "drawing",
     "clicks",

@@ -12,7 +12,16 @@ import gridrl
 from gridrl import progress
 from gridrl.exact.improvement import solve_steps
 from gridrl.exact.optimum import pays_for_ever
-from tests.helpers import any_mdp, any_world, numbered_mdp, outcomes_of, winding_maze, world_of
+from tests.helpers import (
+    GOAL,
+    PIT,
+    any_mdp,
+    any_world,
+    numbered_mdp,
+    outcomes_of,
+    winding_maze,
+    world_of,
+)
 
 
 def rational(listed):
@@ -203,6 +212,13 @@ def test_flips_survive_a_probe_a_rounding_away_from_zero():
     found = gridrl.policy_flips(world, "step_reward", -1, 1)
     assert found.complete
     assert found.points[-1] == pytest.approx(0, abs=1e-5)
+
+
+@pytest.mark.parametrize("noise", [0.001, 0.005, 0.2])
+def test_arrows_in_a_loop_whose_corners_are_seldom_visited(noise):
+    cells = {"G": GOAL, "P": PIT, "M": {"reward": 0.25}}
+    world = world_of(".PG MM. S..", cells=cells, gamma=1, step_reward=-0.125, noise=noise)
+    assert gridrl.solve(world).arrows[2, 0].tolist() == [True, False, False, False]
 
 
 def test_a_fair_bet_is_not_made_infinite_by_rounding():

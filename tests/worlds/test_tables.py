@@ -1,5 +1,6 @@
 """MDPs as people bring them. The right answers were computed apart from gridrl."""
 
+import itertools
 import pickle
 import re
 from io import StringIO
@@ -332,3 +333,17 @@ def test_the_counted_model_tells_actions_and_terminal_states_apart():
 def test_what_has_no_meaning_is_refused(call, message):
     with pytest.raises(GridRLError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("P", "R"),
+    [
+        (itertools.repeat([[1]]), [0]),
+        ([[[1]]], range(10**10)),
+        (np.broadcast_to(1e-5, (2, 10**5, 10**5)), np.zeros(10**5)),
+    ],
+    ids=["endless P", "long R", "huge P"],
+)
+def test_oversize_arrays_are_refused_before_they_are_read(P, R):
+    with pytest.raises(gridrl.GridRLError, match=r"limit|entries"):
+        gridrl.MDP.from_arrays(P, R)

@@ -1,6 +1,6 @@
 """An MDP's rows, numbered and checked. Each is (state, action, next state, probability, reward)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
@@ -22,6 +22,8 @@ DEVIATION = "deviation"  # of the reward; a row may add it
 NO_ACTION = "go"  # the one action of a Markov reward process
 END = -1  # the next state of a row that ends the episode in no named state
 MAX_ROWS, MAX_PAIRS = 3_000_000, 10_000_000  # pairs count whether they are allowed or not
+MAX_GENERATED_ACTIONS = 10_000
+MAX_DENSE_ENTRIES = 1_000_000_000
 SUM_TOLERANCE = 1e-6  # a spreadsheet saves a third as 0.333333333
 
 T = TypeVar("T")
@@ -204,10 +206,16 @@ def numbered_rows(
 
 
 def _matrices(P: Iterable[Any]) -> list[Any]:
-    """Each action's sparse matrix. The size is checked after each, as P may be a generator."""
+    """Each action's sparse matrix. The size is checked before the next is built."""
     matrices = []
     rows = 0
+    if not isinstance(P, Sized):
+        P = at_most(MAX_GENERATED_ACTIONS, P, "actions that a generator gives")
     for each in P:
+        if isinstance(each, np.ndarray) and each.size > MAX_DENSE_ENTRIES:
+            raise GridRLError(
+                f"An action's matrix has over {MAX_DENSE_ENTRIES:,} entries. Make it sparse."
+            )
         matrix = sparse.csr_array(each, dtype=float)
         rows += matrix.nnz
         if rows > MAX_ROWS:
@@ -223,6 +231,8 @@ def rows_of_arrays(P: Any, R: Any) -> Rows:
     try:
         matrices = _matrices(P)
         n, n_actions = matrices[0].shape[0], len(matrices)
+        if not sparse.issparse(R) and len(R) > max(n, n_actions):
+            raise GridRLError(f"{form} Here R has {len(R):,} entries.")
         by_outcome = not sparse.issparse(R) and (sparse.issparse(R[0]) or np.ndim(R[0]) == 2)
         if by_outcome:
             rewards = [sparse.csr_array(each, dtype=float) for each in R]
