@@ -169,6 +169,11 @@ class Settings(Section):
         self.td.source = training.td_source
 
     @property
+    def is_writing(self) -> bool:
+        """Whether the visitor is writing a question."""
+        return self.exercise is not None and self.exercise.stage == "writing"
+
+    @property
     def learns_from_given(self) -> bool:
         """Whether any page learns from the visitor's episodes."""
         return "given" in (self.monte_carlo.source, self.td.source)

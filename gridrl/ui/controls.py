@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ from gridrl.errors import GridRLError
 from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
+from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session import resuming, state
 
@@ -82,6 +83,10 @@ def widget(
         _rate(parameter, key, value, store)
         return
     session = state.session()
+    label = f"{parameter.label} {getattr(parameter, 'symbol', '')}".strip()
+    if isinstance(parameter, Text):
+        _text(parameter, key, value, store, options)
+        return
 
     def accept(new: Any) -> None:
         if new is None and not getattr(parameter, "unset", ""):
@@ -93,7 +98,6 @@ def widget(
         except GridRLError as error:
             session.refusal = str(error)
 
-    label = f"{parameter.label} {getattr(parameter, 'symbol', '')}".strip()
     if isinstance(parameter, Number) and style == "dragged":
         limits = {"low": parameter.low, "high": parameter.high, "step": parameter.step}
         look = {"label": label, "labelled": True, "help": parameter.help, "placeholder": ""}
@@ -128,6 +132,55 @@ def bind(key: str, value: Any, accept: Store, draw: Callable[..., Any]) -> None:
     draw(None, key=key, on_change=changed)
 
 
+class Refused(NamedTuple):
+    typed: str
+    reason: str
+
+
+def bind_text(key: str, text: str, store: Store, longest: int, draw: Callable[..., Any]) -> None:
+    """As `bind`. Text that is refused stays in its box to be mended, with the reason under it."""
+    session = state.session()
+    # By the text that the box began from, so that refused text does not follow to another world.
+    refused: dict[str, Refused] = st.session_state.setdefault(f"{key}.refused", {})
+
+    def accept(typed: str) -> None:
+        refused.clear()
+        # Streamlit's own max_chars would drop a long paste and say nothing.
+        if len(typed) > longest:
+            reason = f"This has {len(typed):,} characters, and the limit is {longest:,}."
+            refused[text] = Refused(typed, reason)
+            return
+        earlier_refusal = session.refusal
+        session.refusal = ""
+        try:
+            store(typed)
+        except GridRLError as error:
+            session.refusal = str(error)
+        if session.refusal:
+            refused[text] = Refused(typed, session.refusal)
+        session.refusal = earlier_refusal
+
+    if text in refused:
+        bind(key, refused[text].typed, accept, draw)
+        st.error(f"**Not used yet.** {show.plain(refused[text].reason)}")
+    else:
+        bind(key, text, accept, draw)
+
+
+def _text(parameter: Text, key: str, value: str | None, store: Store, look: dict[str, Any]) -> None:
+    def accept(typed: str) -> None:
+        if parameter.unset:
+            store(parameter.check(typed.strip() or None))
+        else:
+            store(parameter.check(typed))
+
+    def draw(default: str | None, **binding: Any) -> str:
+        options: dict[str, Any] = {"help": parameter.help or None, "placeholder": parameter.unset}
+        return st.text_input(parameter.label, default or "", **options | look | binding)
+
+    bind_text(key, value or "", accept, parameter.longest, draw)
+
+
 def _draw(
     parameter: Parameter,
     label: str,
@@ -140,8 +193,6 @@ def _draw(
     options = look | binding
     if isinstance(parameter, Flag):
         return st.toggle(label, bool(default), **options)
-    if isinstance(parameter, Text):
-        return st.text_input(label, default, placeholder=parameter.unset, **options)
     if isinstance(parameter, Number):
         return _number(parameter, label, value, default, options)
     assert isinstance(parameter, Choice)
@@ -218,13 +269,6 @@ def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:
-    # With max_chars, Streamlit would drop a long paste and say nothing.
-    if isinstance(parameter, Text) and len(value or "") > parameter.longest:
-        raise GridRLError(
-            f"The text has {len(value):,} characters, and the limit is {parameter.longest:,}."
-        )
-    if isinstance(parameter, Text) and parameter.unset:
-        return (value or "").strip() or None
     if isinstance(parameter, Number) and isinstance(value, str):
         digits = value.replace(",", "").replace(" ", "")
         return int(digits) if digits.isdecimal() and len(digits) < 20 else value

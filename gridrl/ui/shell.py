@@ -58,12 +58,15 @@ def run() -> None:
     session = state.session()
     with unseen:
         components.receive_events({"undo": Session.undo, "redo": Session.redo})
-    session.echoes.settle(_in_address(_address(session.settings)))
+    session.echoes.settle(_in_address(_address(session)))
     session.page = next(name for name in pages if pages[name] is page)
     wanted, session.go_to, session.exports = session.go_to or session.page, None, None
     if wanted != session.page:
         st.switch_page(pages[wanted])  # the link follows, so no address pairs it with the old page
-    is_saved = _write_link(session.settings)
+    is_saved = _write_link(session)
+    if token := st.query_params.get("author"):
+        with unseen:
+            components.recognise_author(token, session.settings.is_writing, Session.resume_writing)
 
     if work := session.settings.homework:
         with jobs.rerun(session):
@@ -144,16 +147,19 @@ def _open_link() -> None:
         st.stop()
 
 
-def _write_link(settings: Settings) -> bool:
+def _write_link(session: Session) -> bool:
     """The address holds the whole state if that fits, so a reload loses nothing."""
-    query = _address(settings)
+    query = _address(session)
     if not _in_address(query):
         st.query_params.from_dict(query)
     return "state" in query
 
 
-def _address(settings: Settings) -> dict[str, str]:
+def _address(session: Session) -> dict[str, str]:
+    settings = session.settings
     query = links.in_address(settings)
+    if settings.is_writing:
+        return {"author": str(zlib.crc32(session.inbox.id.encode()))} | query
     work = settings.homework
     if not work:
         return query

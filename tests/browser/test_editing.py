@@ -163,3 +163,16 @@ def test_undo_outlasts_back_and_leaves_no_text_behind(open_page):
     you.travel(-1)
     undo.click()
     you.expect_map(AIMA)
+
+
+def test_undo_brings_back_text_that_was_still_in_its_box_at_back(open_page):
+    you = open_page("environment", tab="edit", tool="text")
+    box = you.page.get_by_role("textbox", name="Map")
+    box.fill("S.G")
+    you.press("Control+Enter")
+    you.expect_map("S.G")
+    box.fill("S..G")
+    you.travel(-1)
+    you.expect_map("...G .#.P S...")
+    you.panel.get_by_role("button", name="Undo").click()
+    you.expect_map("S..G")

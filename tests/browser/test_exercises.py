@@ -60,3 +60,21 @@ def test_cells_are_clicked_and_the_tick_survives_a_reload(address, visit):
     you.page.get_by_role("button", name="Course").click()
     expect(you.page.get_by_role("button", name="Planning against learning")).to_contain_text("✓")
     expect(you.page.get_by_role("button", name="Unreliable moves")).not_to_contain_text("✓")
+
+
+def test_back_returns_the_author_to_the_form_and_anyone_else_gets_the_question(open_page, browser):
+    you = open_page("planning")
+    you.page.get_by_role("button", name="Share").click()
+    you.button("Write a question on this view").click()
+    box = you.page.get_by_role("textbox", name="Your question")
+    box.fill("Why?")
+    you.press("Control+Enter")
+    you.expect(lambda s: s.exercise.question.text, "Why?")
+    student = stranger(browser, you.page.url)
+    expect(student.page.get_by_role("textbox", name="Your answer")).to_be_visible()
+    student.page.context.close()
+
+    you.button("Close").click()
+    you.expect(lambda s: s.exercise, None)
+    you.travel(-1)
+    expect(box).to_have_value("Why?")

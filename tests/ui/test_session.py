@@ -182,3 +182,28 @@ def test_a_stroke_paints_the_reward_that_its_brush_will_show(box, typed, brush, 
     stroke = {"corners": [[0, 0], [0, 0]], "map": "aima grid", "shown": shown}
     app = send(opened("environment", settings), "environment.edit.picker", stroke)
     assert settings_of(app).world.kind_at((0, 0)).reward == reward
+
+
+@pytest.mark.parametrize(
+    ("preset", "kind", "label", "typed", "reason"),
+    [
+        ("bandit", "text_input", "The arms' means", "1, 2, 1..5", "1..5"),
+        ("bandit", "text_input", "The arms' means", "1, " * 3000, "9,000 characters"),
+        ("aima", "text_area", "Map", "S..G\n.#.", "row"),
+    ],
+)
+def test_refused_text_stays_in_its_box_with_its_reason(preset, kind, label, typed, reason):
+    def box():
+        return next(each for each in getattr(app, kind) if each.label == label)
+
+    app = opened("environment", settings_for("environment", preset, tab="edit", tool="text"))
+    session = app.session_state["session"]
+    box().set_value(typed).run()
+    session.choose_preset("cliff")
+    app.run()
+    assert not app.error
+    session.undo()
+    app.run()
+    assert box().value == typed
+    assert reason in app.error[0].value.replace("\\", "")
+    assert session.settings.world == gridrl.preset(preset)

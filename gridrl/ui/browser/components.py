@@ -116,6 +116,13 @@ def keep_work(
         mount("work", f"work.{name.encode().hex()}", data=data)
 
 
+def recognise_author(token: str, is_writing: bool, resume: Callable[[Session], None]) -> None:
+    """Calls `resume` if this tab once wrote a question under this token, and is not writing now."""
+    listen("author", lambda session, _: resume(session))
+    data = {"token": token, "isWriting": is_writing, "inbox": state.session().inbox.id}
+    mount("author", "author", data=data)
+
+
 def hide_saved_unless(entries: Sequence[str]) -> None:
     """The container "saved" shows only while the box in the container "given" holds these."""
     mount("saved", "saved.check", data={"entries": entries}, height=1)

@@ -1,5 +1,6 @@
 // Back and Forward open their link afresh. Only a step that the visitor took makes an entry.
 
+const TIME_TO_SEND = 200;  // milliseconds
 const hasState = address => String(address).includes("state=");
 
 // An address on a sheet names its screen. Answers change the address, but not the screen.
@@ -31,7 +32,16 @@ export default () => {
 
   addEventListener("popstate", event => {
     event.stopImmediatePropagation();
-    if (hasState(location.search)) location.reload();
-    else history.back();
+    if (!hasState(location.search)) {
+      history.back();
+      return;
+    }
+    // Leaving a box sends what was typed in it, so that Undo can bring that text back.
+    // Streamlit would then write its own address over the one that Back has just opened.
+    history.pushState = () => {};
+    history.replaceState = () => {};
+    const isTyping = document.activeElement.matches("textarea, input");
+    document.activeElement.blur();
+    setTimeout(() => location.reload(), isTyping ? TIME_TO_SEND : 0);
   }, true);
 };

@@ -11,9 +11,8 @@ from gridrl.course.marks import NO_STATE
 from gridrl.course.questions import ASKS
 from gridrl.settings.exercises import LONGEST_ANSWER, Question
 from gridrl.ui import show
-from gridrl.ui.controls import bind
+from gridrl.ui.controls import bind, bind_text
 from gridrl.ui.panels import answer_box
-from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.worlds.base import AnyWorld
 
 LABEL = "Your answer"
@@ -50,14 +49,7 @@ def answer_input(
         hint = answer_box.hint(world, form)
         return st.text_area(LABEL, text, 130, placeholder=hint, **binding)
 
-    def accept(text: str) -> None:
-        if len(text) <= LONGEST_ANSWER:
-            store(text)
-
-    # Text that is too long stays in the box, to be mended.
-    typed = st.session_state.get(key) or ""
-    bind(key, typed if len(typed) > LONGEST_ANSWER else answer, accept, draw)
-    note_if_too_long(typed, LONGEST_ANSWER)
+    bind_text(key, answer, store, LONGEST_ANSWER, draw)
     return [answer]
 
 

@@ -9,8 +9,7 @@ import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.reading import Rows, table_text
-from gridrl.ui.controls import bind
-from gridrl.ui.session import state
+from gridrl.ui.controls import bind_text
 
 Store = Callable[[str], object]
 # Streamlit adds a row slowly, and garbles what is typed meanwhile, so empty rows are there already.
@@ -20,24 +19,10 @@ SPARE_ROWS = 50
 def text_box(
     name: str, label: str, text: str, store: Store, longest: int, height: int = 120, help: str = ""
 ) -> None:
-    """Text that is too long or is refused stays in the box, to be mended."""
-    # By the text that the box began from, so that what was refused does not follow to other text.
-    refused: dict[str, str] = st.session_state.setdefault(f"{name}.refused", {})
-
-    def accept(typed: str) -> None:
-        refused.clear()
-        if len(typed) <= longest:
-            store(typed)
-        if len(typed) > longest or state.session().refusal:
-            refused[text] = typed
-
     def draw(default: str | None, **binding: Any) -> str:
-        # With max_chars, Streamlit would drop a long paste and say nothing.
         return st.text_area(label, default or "", height, help=help or None, **binding)
 
-    shown = refused.get(text, text)
-    bind(name, shown, accept, draw)
-    note_if_too_long(shown, longest)
+    bind_text(name, text, store, longest, draw)
 
 
 def note_if_too_long(text: str, longest: int) -> None:

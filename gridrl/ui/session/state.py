@@ -11,6 +11,7 @@ import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.settings import links
+from gridrl.settings.exercises import Exercise
 from gridrl.settings.requests import given_fits
 from gridrl.settings.whole import Settings
 from gridrl.settings.worlds import fitting_the_app
@@ -66,8 +67,7 @@ class Session:
         last = _sessions.get(inbox_id)
         if last is None:
             return
-        is_writing = last.settings.exercise and last.settings.exercise.stage == "writing"
-        lacks_some = is_writing or "unsaved" in self.opened_with
+        lacks_some = last.settings.is_writing or "unsaved" in self.opened_with
         if lacks_some and links.in_address(last.settings) == self.opened_with:
             self.begin(deepcopy(last.settings))
             self.notice = ""
@@ -81,6 +81,11 @@ class Session:
             kept[lesson].record(replace(last._checkpoint(), training_after=self.settings.training))
         self.histories |= kept
         self.history = self.histories[lesson]
+
+    def resume_writing(self) -> None:
+        """The address held the question as a student gets it, and this visitor is its author."""
+        if self.settings.exercise:
+            self.settings.exercise = Exercise.of(self.settings.exercise.question, "writing")
 
     def _differs_from(self, last: "Session") -> bool:
         """A link does not hold the original world, so that is left out."""

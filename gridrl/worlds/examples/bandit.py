@@ -26,7 +26,9 @@ class Means(Text):
         else:
             parts = self._parts(str(value).strip())
         means = [number_in(str(part)) for part in parts]
-        if not 2 <= len(means) <= MOST_ARMS or None in means:
+        if None in means:
+            raise self.refuse(parts[means.index(None)], "numbers, such as 0.2, -0.8, 1.5")
+        if not 2 <= len(means) <= MOST_ARMS:
             raise self.refuse(value, f"2 to {MOST_ARMS} numbers, such as 0.2, -0.8, 1.5")
         return ", ".join(f"{_MEAN.check(mean):.12g}" for mean in means)
 
