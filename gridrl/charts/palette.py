@@ -8,6 +8,7 @@ from typing import NamedTuple
 Span = tuple[float, float]  # the range of values that a scale colours
 
 INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
+PALE_INK = "#eef0f5"  # the dark theme's text
 TEXT = "currentColor"  # follows the page's theme without a rerun
 ACCENT, MARKED, WIND = "#6a4fe0", "#d1124a", "#2f74c0"
 FLOOR, UNKNOWN, WALL, GRID_LINE = "#f3f1ec", "#c9ced6", "#2b3342", "#98a1b0"

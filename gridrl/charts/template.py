@@ -26,6 +26,8 @@ from gridrl.charts.layers import has_scale, surround_layers, title_layers
 from gridrl.charts.standalone import Player, Standalone, panel_size
 
 WIDTH, LARGEST_CELL, SCALE_HEIGHT, CAPTION_HEIGHT, TITLE_WIDTH = 560, 150, 20, 62, 175  # px
+# A canvas does not inherit the page's colour, but Streamlit gives each chart the page's background.
+_CANVAS_TEXT = {"expr": f"luminance(background) > 0.5 ? '{palette.INK}' : '{palette.PALE_INK}'"}
 
 _SETTINGS: Spec = {
     "rows": 1,
@@ -147,8 +149,7 @@ def filled(
         _app_layout(template),
         **settings,
         heading=wrap(title, 19, break_long_words=False, break_on_hyphens=False) or [""],
-        # A canvas cannot follow the theme, so its text is a grey that reads on both.
-        text_colour=palette.MUTED if on_canvas else palette.TEXT,
+        text_colour=_CANVAS_TEXT if on_canvas else palette.TEXT,
     )
     drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
     spec["usermeta"] = {"embedOptions": drawing}

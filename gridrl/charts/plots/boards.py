@@ -157,7 +157,8 @@ def layers(p: Scope, own: Any) -> list[alt.Chart]:
     )
     fill, opacity = expression("datum.fill || 'transparent'"), expression("datum.opacity")
     # A bandit's only state fills its board, and its arms are picked in its place.
-    targets = on_sheets(p, states.transform_filter(f"!{p.of_arms}"), EVERY_SHEET)
+    targets = states.transform_filter(f"!{p.of_arms}").transform_calculate(tip=STATE_TIP)
+    targets = on_sheets(p, targets, EVERY_SHEET)
     rim = expression(f"{p.box_h} == 1 ? 0 : {p.cell} > 14 ? 0.5 : 0.2")
     return [
         rects(boards, p.board_w, p.board_h, fill=palette.FLOOR),
@@ -174,7 +175,7 @@ def layers(p: Scope, own: Any) -> list[alt.Chart]:
         texts(tags, "datum.text", 14, fill=expression("datum.ink"), fontWeight=700),
         rects(
             targets, *state_size(p), stroke=palette.GRID_LINE,
-            **pickable(STATE_TIP) | {"strokeWidth": rim},
+            **pickable("datum.tip") | {"strokeWidth": rim},
         ),
         *tips,
     ]  # fmt: skip

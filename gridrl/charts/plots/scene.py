@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
@@ -17,14 +18,28 @@ from gridrl.charts.named.scene import NamedScene
 from gridrl.charts.overlay import NUMBERED_PAIRS, Overlay
 from gridrl.charts.palette import LegendEntry
 from gridrl.charts.plots.boards import EVERY_SHEET
+from gridrl.charts.plots.spec import JUDGEMENT_DIGITS, SHARE_DIGITS
 from gridrl.experiments.results import Result
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State, Transition
 
 MOST_TAGS = 4  # of next states
-CANVAS_MARKS = 1000  # with more estimates, an SVG holds the page up
+CANVAS_MARKS, CANVAS_STATES = 1000, 300  # with more of either, an SVG holds the page up
 _BOARD = {"sheet": 0, "panel": 0}
+
+
+def _as_digits(frames: Sequence[Array], digits: int) -> pd.Categorical:
+    """One text for each row, with this many digits for each frame.
+
+    The browser reads a table cell by cell, so a column for each frame would be slow.
+    """
+    rows = np.column_stack(frames).astype(np.uint8)
+    keys = rows.view(f"V{len(frames)}").ravel()  # a row as one value, which is quick to sort
+    _, first, alike = np.unique(keys, return_index=True, return_inverse=True)
+    pattern = f"%0{digits}d" * len(frames)
+    texts = [pattern % tuple(row) for row in rows[first].tolist()]
+    return pd.Categorical.from_codes(alike, pd.Index(texts, dtype=str))
 
 
 class PlotScene(NamedScene, Overlay):
@@ -171,27 +186,45 @@ class PlotScene(NamedScene, Overlay):
         table = {name: column[places] for name, column in self._state_table().items()}
         return table | self._placed(places)
 
-    def _policy_table(self) -> tuple[Array, Array, dict[str, Array]]:
-        """The pairs that are ever drawn. In frame 3, `a3` is a percentage, and `w3` a judgement."""
-        allowed, columns = self.world.model.allowed, {}
-        for k, weights in enumerate(self._weights):
+    def _policy_table(self) -> tuple[Array, Array, dict[str, pd.Categorical]]:
+        """The pairs that are ever drawn, with a percentage and a judgement for each frame."""
+        allowed = self.world.model.allowed
+        percentages = []
+        for weights in self._weights:
             shares = weights * allowed / (weights * allowed).sum(axis=1, keepdims=True).clip(1e-9)
-            columns[f"a{k}"] = (100 * shares).round().clip(weights == 1).astype(np.int8)
-        for k, (wrong, right, costly) in enumerate(self._mistakes):
+            percentages.append((100 * shares).round().clip(weights == 1).astype(np.int8))
+        judgements = []
+        for wrong, right, costly in self._mistakes:
             judged = np.where(wrong, np.where(costly, COSTLY, WRONG)[:, None], RIGHT * right)
-            columns[f"w{k}"] = judged.astype(np.int8)
-        s, a = np.nonzero(allowed & np.any([np.zeros_like(allowed), *columns.values()], axis=0))
-        return s, a, {name: column[s, a] for name, column in columns.items()}
+            judgements.append(judged.astype(np.int8))
+        is_drawn = np.any([np.zeros_like(allowed), *percentages, *judgements], axis=0)
+        s, a = np.nonzero(allowed & is_drawn)
+        columns = {}
+        if percentages:
+            columns["shares"] = _as_digits([each[s, a] for each in percentages], SHARE_DIGITS)
+        if judgements:
+            columns["judgements"] = _as_digits(
+                [each[s, a] for each in judgements], JUDGEMENT_DIGITS
+            )
+        return s, a, columns
 
     @property
     def _has_policy(self) -> bool:
         return bool(len(self._weights) and self.world.model.has_choice.any())
+
+    @property
+    def _is_large(self) -> bool:
+        model = self.world.model
+        return bool(model.n_states > CANVAS_STATES or model.allowed.sum() > CANVAS_MARKS)
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
         data = self._draw()
         self.params["sheets"] = 1 + max(row["sheet"] for row in self.rows["boards"])
         data |= self.tables()
         on_canvas = len(self._estimates) > CANVAS_MARKS
+        # The picker needs an SVG, but a playback or a comparison is only looked at.
+        if self._is_large and (captions or "verdict" in self.params):
+            on_canvas = True
         return template.filled(
             self.kind, self.title, self.params, data, captions, opening, on_canvas
         )

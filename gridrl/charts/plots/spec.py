@@ -11,7 +11,6 @@ from gridrl.charts.layers import number_text
 from gridrl.charts.named.graph_spec import COSTLY, HINT, RIGHT, WRONG
 from gridrl.charts.named.spec import (
     SETTINGS,
-    in_frame,
     pickable,
 )
 from gridrl.charts.plots.boards import (
@@ -28,6 +27,7 @@ from gridrl.charts.plots.boards import (
 from gridrl.charts.template import Template
 
 NUMBER_CELL, LETTER_CELL = 26, 11  # the smallest cells that show each, in px
+SHARE_DIGITS, JUDGEMENT_DIGITS = 3, 1  # for each frame, in the texts of the policy's table
 _IS_WRONG = f"datum.judged >= {WRONG}"
 _PALE = f"datum.judged == {WRONG} ? 0.4 : 1"
 
@@ -36,9 +36,18 @@ def _height(p: Scope, value: object) -> str:
     return f"clamp(({p.high} - ({value})) / ({p.high} - {p.low}), 0, 1)"
 
 
+def _in_frame(p: Scope, field: str, digits: int) -> str:
+    """This frame's number, from a text that has the digits of every frame."""
+    start = f"{digits} * {p.frame}"
+    return f"toNumber(substring(datum.{field} || '', {start}, {start} + {digits}))"
+
+
 def _policy(p: Scope) -> alt.Chart:
-    rows = p.source("policy").transform_calculate(**in_frame(p, share="a", judged="w"))
-    return rows.transform_filter("datum.share || datum.judged || !isDefined(datum.a0)")
+    rows = p.source("policy").transform_calculate(
+        share=_in_frame(p, "shares", SHARE_DIGITS),
+        judged=_in_frame(p, "judgements", JUDGEMENT_DIGITS),
+    )
+    return rows.transform_filter("datum.share || datum.judged || !isDefined(datum.shares)")
 
 
 def _numbers(rows: alt.Chart, w: str, h: str, **look: Any) -> alt.Chart:
@@ -94,7 +103,9 @@ def _panel_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[li
             px=f"datum.px + ((datum.upto - datum.share / 2) / datum.whole - 0.5) * {cell}"
         )
     )
-    lettered = chosen.transform_filter(f"datum.share > 50 && {cell} >= {LETTER_CELL}")
+    lettered = chosen.transform_filter(
+        f"datum.share > 50 && {cell} >= {LETTER_CELL} && {p.actions}[datum.a].short"
+    )
     crossed = chosen.transform_filter(_IS_WRONG)
     marked = on_sheet(p, states.transform_filter("datum.marked"), p.value_sheet)
     chip = f"min(64, ({p.width} - 16) / length({p.actions}))"
@@ -155,7 +166,7 @@ def _line_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[lis
         py=f"datum.py + {stem} / 2"
     )
     ink = (
-        f"!isDefined(datum.a0) ? '{palette.UPDATED}' : {_IS_WRONG} ? '{palette.MARKED}' : "
+        f"!isDefined(datum.shares) ? '{palette.UPDATED}' : {_IS_WRONG} ? '{palette.MARKED}' : "
         f"datum.share ? '{palette.INK}' : '{HINT}'"
     )
     dot = f"clamp({w}, 4, 11)"

@@ -29,6 +29,8 @@ LIGHT_STEPS = 100_000  # this much is done at once, with no queue
 UNASKED_STEPS = 15_000_000  # a comparison goes this far, and then waits for Run
 LARGE_STATES, LARGE_PAIRS = 400, 1600
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once
+LAST_WAIT = 1.0  # seconds; a job that is nearly done gets this long to spare the early picture
+BAR_INTERVAL = 1.0  # seconds; the browser goes over the whole page for each update
 _LIMIT = Number("GRIDRL_STEP_LIMIT", default=30_000_000, low=1000, high=1e15, whole=True)
 TURNS = Turns()
 _current = threading.local()
@@ -57,6 +59,7 @@ class Rerun:
         self._bar, self._button = box.empty(), box.empty()
         self._style = box.empty()
         self._share_shown = 0.0
+        self._bar_due = 0.0
         self._style_shown = ""
         self._resting = False
         self._due, self._bar_shown, self._stop_shown = monotonic() + 0.3, False, False
@@ -128,6 +131,9 @@ class Rerun:
                 return drawable() and monotonic() > job.began + PATIENCE
 
             self._wait(job, is_time_to_draw, stale.HIDE_OLD_RESULT)
+            if _is_nearly_done(job):
+                deadline = monotonic() + LAST_WAIT
+                self._wait(job, lambda: monotonic() > deadline, stale.HIDE_OLD_RESULT)
             self.take_turn(first_picture=not job.future.done())
         if job.future.done():
             _raise_failure(job)
@@ -174,12 +180,19 @@ class Rerun:
             st.button("Run", f"jobs.run.{key}", type="primary", on_click=run)
 
     def progress(self, share: float, ahead: int = 0) -> None:
-        """Each update is also where Streamlit stops a rerun that has gone stale."""
-        if monotonic() > self._due:
-            self._due, self._bar_shown = monotonic() + 0.3, True
-            text = f"In the queue, with {counted(ahead, 'job')} ahead" if ahead else "Working…"
-            self._share_shown = min(share, 1.0)
-            self._bar.progress(self._share_shown, text)
+        """Streamlit stops a stale rerun when it draws, or when it reads the session's state."""
+        now = monotonic()
+        if now <= self._due:
+            return
+        self._due = now + 0.3
+        if now < self._bar_due:
+            st.session_state.get("jobs.stop")  # only so that a stale rerun stops here
+            return
+        self._bar_due = now + BAR_INTERVAL
+        self._bar_shown = True
+        text = f"In the queue, with {counted(ahead, 'job')} ahead" if ahead else "Working…"
+        self._share_shown = min(share, 1.0)
+        self._bar.progress(self._share_shown, text)
 
     def take_turn(self, first_picture: bool = False) -> None:
         def waiting(ahead: int) -> None:
@@ -227,6 +240,15 @@ class Rerun:
         for job in list(self.session.jobs.values()):
             for world in worlds_in(job):
                 world.forget_model()
+
+
+def _is_nearly_done(job: Job) -> bool:
+    """Judged by its pace so far."""
+    if job.share == 0:
+        return False
+    spent = monotonic() - job.began
+    remaining = spent * (1 - job.share) / job.share
+    return remaining < LAST_WAIT
 
 
 def _raise_failure(job: Job) -> None:
