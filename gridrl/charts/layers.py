@@ -48,14 +48,14 @@ def has_scale(p: Scope) -> str:
 
 def shaded(p: Scope, chart: alt.Chart, value: str) -> alt.Chart:
     """Adds `value`, and its colour `shade`. Infinities take the scale's ends."""
-    side = f"(datum.value < {p.domain}[1] ? 0 : 2)"
+    side = "datum.side"  # of the scale: 0 below its middle, and 2 above
     strength = f"clamp((datum.value - {p.domain}[1]) / ({p.domain}[{side}] - {p.domain}[1]), 0, 1)"
     blend = ", ".join(
-        f"lerp([rgb({p.colours}[1]).{c}, rgb({p.colours}[{side}]).{c}], datum.strength)"
-        for c in "rgb"
+        f"lerp([{p.channels}[1].{c}, {p.channels}[{side}].{c}], datum.strength)" for c in "rgb"
     )
     return (
         chart.transform_calculate(value=value)
+        .transform_calculate(side=f"datum.value < {p.domain}[1] ? 0 : 2")
         .transform_calculate(strength=strength)
         .transform_calculate(shade=f"isValid(datum.value) ? '' + rgb({blend}) : '{UNKNOWN}'")
     )

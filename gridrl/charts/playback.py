@@ -129,6 +129,7 @@ def exact_answer(run: Run, *, span: Span) -> Figure:
     title = "The policy's true values" if scorer.predicts else "The optimum, by value iteration"
     changes = run.snapshots[0].world != run.world
     scene = _training_scene(run, title) if changes else scene_of(run.world, title)
+    scene.may_be_clicked = False
     answers = [scorer.exact(shot.world) for shot in run.snapshots[0 if changes else -1 :]]
     scene.values([answer.by_state.values for answer in answers], span)
     scene.action_values([answer.by_state.q for answer in answers])

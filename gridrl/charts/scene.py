@@ -19,6 +19,7 @@ class BaseScene(ABC):
         super().__init__()
         self.world, self.title, self._seen = world, title, seen
         self.params: dict[str, Any] = {}
+        self.may_be_clicked = True  # if not, a large plot goes on a canvas, which is quicker
         self._columns: dict[str, Any] = {}  # of the table that has a row for each place
 
     @abstractmethod
@@ -43,6 +44,7 @@ class BaseScene(ABC):
     def verdict(self, phrases: Sequence[str], colour: str) -> None:
         """What the title goes on to say, and the colour that its subject has elsewhere."""
         self.params |= {"verdict": list(phrases), "own_colour": colour}
+        self.may_be_clicked = False
 
     def values(self, frames: Sequence[Array], span: Span, title: str = "Value") -> None:
         """The values in each frame. NaN is drawn as unknown."""

@@ -85,6 +85,12 @@ class Template:
     geometry: Callable[[Scope], Spec] = fitted
 
 
+def _derived(template: Template, p: Scope) -> Spec:
+    """The parameters that follow from others. Colours are parsed here, and not for every mark."""
+    channels = ", ".join(f"rgb({p.colours}[{index}])" for index in range(3))
+    return template.geometry(p) | {"channels": {"expr": f"[{channels}]"}}
+
+
 def _layers(template: Template, p: Scope) -> list[alt.Chart]:
     layers = [*template.layers(p), *title_layers(p), *surround_layers(p)]
     return [layer.encode() for layer in layers]  # Vega-Lite fails on a point with no encoding
@@ -96,7 +102,7 @@ def _app_layout(template: Template) -> Spec:
     height = {"expr": f"floor_line + (length(captions) ? {CAPTION_HEIGHT} : 0)"}
     chart = alt.LayerChart(
         layer=_layers(template, p),
-        params=p.params(_SETTINGS | template.settings | template.geometry(p) | {"height": height}),
+        params=p.params(_SETTINGS | template.settings | _derived(template, p) | {"height": height}),
         width=WIDTH,
         height=400,
         padding=0,
@@ -125,7 +131,7 @@ def _standalone(
     }
     return (Player if captions else alt.LayerChart)(
         layer=_layers(template, p),
-        params=p.params(settings | sizes | template.geometry(p)),
+        params=p.params(settings | sizes | _derived(template, p)),
         title=alt.Title(title, fontSize=16, color=p.ink) if title else alt.Undefined,
         width=width,
         height=height,

@@ -95,7 +95,8 @@ def clicks_on(page, stopwatch):
                 opener = page.get_by_test_id("stTopNavLink").filter(has_text=PAGES[name])
             else:
                 opener = page.get_by_role("tab", name=tab, exact=True)
-            opened = page.get_by_role("tab", name=tab, exact=True, selected=True)
+            # Not by role, as that search runs in the page and would add to the time.
+            opened = page.locator("[role=tab][aria-selected=true]", has_text=tab)
             yield f"open {PAGES[name]}, {tab}", stopwatch.click(opener, opened)
             if target := target_on(page):
                 yield f"use {PAGES[name]}, {tab}", stopwatch.click(target)

@@ -91,3 +91,24 @@ def test_a_click_on_a_copy_of_the_map_says_what_is_taken(open_page):
     cell = visitor.page.locator(".st-key-canvas .mark-rect.role-mark > *").nth(8).bounding_box()
     visitor.page.mouse.click(cell["x"] + 9, cell["y"] + 9)
     expect(visitor.headline).to_contain_text("(0, 2) taken")
+
+
+# The red of the brightest pixel in the line of titles above the boards.
+BRIGHTEST_TITLE = """canvas => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 24);
+  return Math.max(...data.filter((_, index) => index % 4 === 0));
+}"""
+
+
+def test_a_plot_on_a_canvas_has_tooltips_and_follows_the_theme(open_page):
+    visitor = open_page("planning", "car-rental", tab="iterate")
+    canvas = visitor.page.locator("canvas.marks")
+    canvas.hover(position={"x": 150, "y": 150})
+    expect(visitor.page.locator("#vg-tooltip-element")).to_contain_text(
+        re.compile(r"\(\d+, \d+\) · [\d.]+ · \d")
+    )
+    visitor.page.emulate_media(color_scheme="dark")
+    visitor.page.reload()
+    canvas.wait_for()
+    visitor.settle()
+    assert 200 < canvas.evaluate(BRIGHTEST_TITLE) < 255  # pale, but not a white background

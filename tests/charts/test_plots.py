@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 
 import gridrl
 from gridrl import charts
-from gridrl.charts import grids, playback, representation, updates
+from gridrl.charts import grids, playback, representation, side_by_side, updates
+from gridrl.charts.scenes import scene_of
 from gridrl.ui.show import pack
 from gridrl.worlds.tables.layout import ArmLayout, LineLayout, ListLayout, PanelLayout
 from gridrl.worlds.walking import drive
@@ -96,3 +97,35 @@ def test_a_walk_shows_one_copy_of_the_map_and_results_show_all():
 def test_plots_show_in_a_notebook_and_join():
     line, panels = (charts.values(gridrl.solve(WORLDS[name])) for name in ("numbers", "tuples"))
     json.dumps((line | panels).to_dict(validate=False), allow_nan=False)
+
+
+def renderer_of(figure):
+    return figure.spec["usermeta"]["embedOptions"]["renderer"]
+
+
+@pytest.mark.parametrize("name", ["car-rental", "gambler"])
+def test_a_large_plot_is_on_a_canvas_unless_it_may_be_clicked(name):
+    world = WORLDS[name]
+    best = gridrl.solve(world)
+    run = gridrl.train(world, "q_learning", episodes=2, max_steps=5, snapshots=2)
+    state = world.nonterminal[-1]
+    action = world.model.actions[-1][0]
+    assert renderer_of(playback.training(run, exact=best)) == "canvas"
+    assert renderer_of(playback.exact_answer(run, span=(0, 1))) == "canvas"
+    assert renderer_of(side_by_side.exact(best, "", (0, 1), routes=False)) == "canvas"
+    assert renderer_of(grids.values(best)) == "svg"
+    assert renderer_of(grids.landings(world, state, action)) == "svg"
+    assert renderer_of(grids.backup(best, "", state, action, 2)) == "svg"
+
+
+def test_a_played_policy_has_no_column_for_each_frame():
+    world = WORLDS["gambler"]
+    first = np.zeros_like(world.model.allowed)
+    first[:, 0] = True
+    both = first.copy()
+    both[50, 1] = True
+    scene = scene_of(world)
+    scene.arrows([first, both, first, first])
+    data = scene.figure(captions=[[["a frame"]]] * 4).data
+    assert set(data["policy"].shares) == {"100100100100", "100050100100", "000050000000"}
+    assert data["states"].filter(regex=r"^a\d").columns.tolist() == ["a0", "a1", "a2"]

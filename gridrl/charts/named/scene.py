@@ -3,6 +3,7 @@
 `states` has a row for each of the world's places, in order. `state` is its name. In frame 3,
 `v3` is its value, `d3` its change, `a3` the policy's actions in words, `r3` the right actions where
 those are wrong, and `t3` the visits in an episode, as a percentage up to 100.
+The policy's words end at the frame `settled`, as they are the same from there on.
 
 `estimates` has `state` and `action` by name, and `q`, for the frames from `first` to before `last`.
 A row with a `colour` only highlights its entry.
@@ -30,6 +31,14 @@ ON_ROUTE = 0.05  # the visits in an episode that put a state on a policy's route
 _NO_ESTIMATES = pd.DataFrame({"state": 0, "action": 0, "q": 0.0, "best": False}, index=[])
 
 
+def _settled_frame(frames: Sequence[Array]) -> int:
+    """The first of the frames from which nothing changes any more."""
+    for frame in reversed(range(1, len(frames))):
+        if not np.array_equal(frames[frame], frames[frame - 1]):
+            return frame
+    return 0
+
+
 class NamedScene(BaseScene):
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
@@ -53,12 +62,15 @@ class NamedScene(BaseScene):
     def arrows(
         self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
     ) -> None:
-        self._weights = frames
-        self._add_column("m", marked)
+        self.probabilities(frames)
+        for frame, by_state in enumerate(marked):
+            if by_state.any():  # the browser is slow to read a wide table
+                self._columns[f"m{frame}"] = self.world.view(by_state)
         self.params["mark_colour"] = colour
 
     def probabilities(self, frames: Sequence[Array]) -> None:
         self._weights = frames
+        self.params["settled"] = _settled_frame(frames)
 
     def mistakes(self, frames: Sequence[Mistakes]) -> None:
         self._mistakes = frames
@@ -114,7 +126,8 @@ class NamedScene(BaseScene):
             "terminal": self.world.view(np.ones(len(self.world.nonterminal), bool)) < self._visible,
         }
         if self.world.model.has_choice.any():
-            table |= {f"a{k}": self._in_words(each) for k, each in enumerate(self._weights)}
+            changing = self._weights[: self.params.get("settled", 0) + 1]
+            table |= {f"a{k}": self._in_words(each) for k, each in enumerate(changing)}
             table |= {f"r{k}": self._in_words(each.right) for k, each in enumerate(self._mistakes)}
         return table | self._columns
 

@@ -8,7 +8,7 @@ from gridrl.charts import palette
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import CHANGE, INFINITE, VALUE_TIP, number_text, shaded
 
-SETTINGS: Spec = {"margin": 4, "of_states": False, "travel_colour": palette.ACCENT}
+SETTINGS: Spec = {"margin": 4, "of_states": False, "travel_colour": palette.ACCENT, "settled": 0}
 HAS_CHANGE = f"abs(datum.change) >= 5e-4 && abs(datum.change) < {INFINITE}"
 STATE_TIP = (
     "datum.hidden ? 'unknown' : (datum.state || 'end') + (datum.start ? ' · start' : '') + "
@@ -27,7 +27,8 @@ def in_frame(p: Scope, **prefixes: str) -> dict[str, str]:
 def with_state_fields(p: Scope, states: alt.Chart) -> alt.Chart:
     plain = f"datum.optimal ? '{palette.OPTIMAL_ROUTES}' : '{palette.FLOOR}'"
     return shaded(p, states, f"datum['v' + {p.frame}]").transform_calculate(
-        **in_frame(p, change="d", chosen="a", right="r", marked="m", travel="t"),
+        **in_frame(p, change="d", right="r", marked="m", travel="t"),
+        chosen=f"datum['a' + min({p.frame}, {p.settled})]",
         valued="isDefined(datum.v0) && !datum.terminal",
         numbered=f"datum.valued && {p.numbers}",
         text=number_text(p, "datum.value", "2"),

@@ -222,8 +222,8 @@ class PlotScene(NamedScene, Overlay):
         self.params["sheets"] = 1 + max(row["sheet"] for row in self.rows["boards"])
         data |= self.tables()
         on_canvas = len(self._estimates) > CANVAS_MARKS
-        # The picker needs an SVG, but a playback or a comparison is only looked at.
-        if self._is_large and (captions or "verdict" in self.params):
+        # The picker needs an SVG's marks. It is never laid over a playback.
+        if self._is_large and (captions or not self.may_be_clicked):
             on_canvas = True
         return template.filled(
             self.kind, self.title, self.params, data, captions, opening, on_canvas
