@@ -29,7 +29,7 @@ CANVAS_MARKS, CANVAS_STATES = 1000, 300  # with more of either, an SVG holds the
 _BOARD = {"sheet": 0, "panel": 0}
 
 
-def _as_digits(frames: Sequence[Array], digits: int) -> pd.Categorical:
+def _as_digits(frames: Sequence[Array], digits: int) -> "pd.Categorical[str]":
     """One text for each row, with this many digits for each frame.
 
     The browser reads a table cell by cell, so a column for each frame would be slow.
@@ -186,7 +186,7 @@ class PlotScene(NamedScene, Overlay):
         table = {name: column[places] for name, column in self._state_table().items()}
         return table | self._placed(places)
 
-    def _policy_table(self) -> tuple[Array, Array, dict[str, pd.Categorical]]:
+    def _policy_table(self) -> tuple[Array, Array, dict[str, "pd.Categorical[str]"]]:
         """The pairs that are ever drawn, with a percentage and a judgement for each frame."""
         allowed = self.world.model.allowed
         percentages = []
