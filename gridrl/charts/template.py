@@ -26,6 +26,8 @@ from gridrl.charts.layers import has_scale, surround_layers, title_layers
 from gridrl.charts.standalone import Player, Standalone, panel_size
 
 WIDTH, LARGEST_CELL, SCALE_HEIGHT, CAPTION_HEIGHT, TITLE_WIDTH = 560, 150, 20, 62, 175  # px
+# A canvas does not inherit the page's colour, but Streamlit gives each chart the page's background.
+_CANVAS_TEXT = {"expr": f"luminance(background) > 0.5 ? '{palette.INK}' : '{palette.PALE_INK}'"}
 
 _SETTINGS: Spec = {
     "rows": 1,
@@ -83,6 +85,12 @@ class Template:
     geometry: Callable[[Scope], Spec] = fitted
 
 
+def _derived(template: Template, p: Scope) -> Spec:
+    """The parameters that follow from others. Colours are parsed here, and not for every mark."""
+    channels = ", ".join(f"rgb({p.colours}[{index}])" for index in range(3))
+    return template.geometry(p) | {"channels": {"expr": f"[{channels}]"}}
+
+
 def _layers(template: Template, p: Scope) -> list[alt.Chart]:
     layers = [*template.layers(p), *title_layers(p), *surround_layers(p)]
     return [layer.encode() for layer in layers]  # Vega-Lite fails on a point with no encoding
@@ -94,7 +102,7 @@ def _app_layout(template: Template) -> Spec:
     height = {"expr": f"floor_line + (length(captions) ? {CAPTION_HEIGHT} : 0)"}
     chart = alt.LayerChart(
         layer=_layers(template, p),
-        params=p.params(_SETTINGS | template.settings | template.geometry(p) | {"height": height}),
+        params=p.params(_SETTINGS | template.settings | _derived(template, p) | {"height": height}),
         width=WIDTH,
         height=400,
         padding=0,
@@ -123,7 +131,7 @@ def _standalone(
     }
     return (Player if captions else alt.LayerChart)(
         layer=_layers(template, p),
-        params=p.params(settings | sizes | template.geometry(p)),
+        params=p.params(settings | sizes | _derived(template, p)),
         title=alt.Title(title, fontSize=16, color=p.ink) if title else alt.Undefined,
         width=width,
         height=height,
@@ -147,8 +155,7 @@ def filled(
         _app_layout(template),
         **settings,
         heading=wrap(title, 19, break_long_words=False, break_on_hyphens=False) or [""],
-        # A canvas cannot follow the theme, so its text is a grey that reads on both.
-        text_colour=palette.MUTED if on_canvas else palette.TEXT,
+        text_colour=_CANVAS_TEXT if on_canvas else palette.TEXT,
     )
     drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
     spec["usermeta"] = {"embedOptions": drawing}
