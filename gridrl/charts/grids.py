@@ -55,6 +55,13 @@ def legend(world: AnyWorld) -> list[LegendEntry]:
     return scene_of(world).legend()
 
 
+def picture(world: AnyWorld, shown: Result | None = None) -> Figure:
+    """The map, or a result on it, where nothing can be clicked."""
+    scene = _value_scene(shown) if shown else scene_of(world)
+    scene.may_be_clicked = False
+    return scene.figure()
+
+
 def selection(world: AnyWorld, places: Sequence[State], shown: Result | None = None) -> Figure:
     """The map, or a result on it, with some places outlined."""
     return _outlined(_value_scene(shown) if shown else scene_of(world), places, palette.ACCENT)

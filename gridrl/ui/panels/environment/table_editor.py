@@ -5,13 +5,16 @@ from typing import cast
 
 import streamlit as st
 
+from gridrl.charts import grids
+from gridrl.charts.figure import Figure
+from gridrl.experiments.solving import solve
 from gridrl.reading import MAX_CHARACTERS
 from gridrl.settings.views import EnvironmentView
 from gridrl.settings.worlds import LIMITS
 from gridrl.ui import show
 from gridrl.ui.controls import control
 from gridrl.ui.panels import typed_table
-from gridrl.ui.panels.environment import drafts, legend
+from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.state import Session
 from gridrl.worlds.tables.rows import COLUMNS, DEVIATION
 from gridrl.worlds.tables.text import entries_in
@@ -19,6 +22,11 @@ from gridrl.worlds.tables.world import MDP
 
 TOOLS = {"paint": "Table", "text": "As text"}
 HEIGHT = 353  # nine rows; more scroll
+
+
+@show.cached_figure
+def _picture(world: MDP, overlay: bool) -> Figure:
+    return grids.picture(world, solve(world) if overlay else None)
 
 
 def sentence(session: Session, view: EnvironmentView) -> str:
@@ -37,7 +45,7 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
     world = cast(MDP, session.settings.world)
     store = partial(drafts.store, session)
     if world.model.n_outcomes > LIMITS["rows"]:
-        show.chart(legend.canvas(world), spare=spare)
+        show.chart(_picture(world, overlay=False), spare=spare)
         return
     text = view.draft or drafts.text_of(world)
     left, right = st.container(key="table").columns(2, gap="small")
@@ -48,4 +56,4 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
             columns = (*COLUMNS, DEVIATION) if DEVIATION in text.partition("\n")[0] else COLUMNS
             typed_table.editor("mdp", text, columns, entries_in, store, MAX_CHARACTERS, HEIGHT)
         control(view, EnvironmentView.overlay)
-    show.chart(legend.canvas(world, view.overlay), right, spare=spare)
+    show.chart(_picture(world, view.overlay), right, spare=spare)
