@@ -16,6 +16,8 @@ from gridrl.mdp.model import ALL, Array, Draws, Model, Operator, Outcomes, State
 class _Paying:
     """A pair's (r, s_next) for each outcome, of which there are too many to list."""
 
+    __slots__ = ("reward",)  # there is one for each pair
+
     def __init__(self, reward: float) -> None:
         self.reward = reward
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -14,11 +14,13 @@ from gridrl.settings.section import Section, Setting
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.session import resuming, state
+from gridrl.ui.session.history import Refused
 
 T = TypeVar("T")
 Store = Callable[[Any], object]
 
 EPISODE_COUNTS = [n * 10**power for power in range(6) for n in (1, 2, 5)] + [1_000_000]
+LONGEST_KEPT = 2_000_000  # characters of refused text, which the session must hold
 _CONSTANT_RATE = 0.1
 _SCHEDULES = {
     "average": ("Sample average, 1/n", "1/n"),
@@ -132,39 +134,41 @@ def bind(key: str, value: Any, accept: Store, draw: Callable[..., Any]) -> None:
     draw(None, key=key, on_change=changed)
 
 
-class Refused(NamedTuple):
-    typed: str
-    reason: str
-
-
 def bind_text(key: str, text: str, store: Store, longest: int, draw: Callable[..., Any]) -> None:
     """As `bind`. Text that is refused stays in its box to be mended, with the reason under it."""
     session = state.session()
-    # By the text that the box began from, so that refused text does not follow to another world.
-    refused: dict[str, Refused] = st.session_state.setdefault(f"{key}.refused", {})
 
     def accept(typed: str) -> None:
-        refused.clear()
-        # Streamlit's own max_chars would drop a long paste and say nothing.
-        if len(typed) > longest:
-            reason = f"This has {len(typed):,} characters, and the limit is {longest:,}."
-            refused[text] = Refused(typed, reason)
-            return
-        earlier_refusal = session.refusal
-        session.refusal = ""
-        try:
-            store(typed)
-        except GridRLError as error:
-            session.refusal = str(error)
-        if session.refusal:
-            refused[text] = Refused(typed, session.refusal)
-        session.refusal = earlier_refusal
+        with session.undoable():
+            session.refused.pop(key, None)
+            if reason := _why_refused(typed, store, longest):
+                session.refused[key] = Refused(text, typed[:LONGEST_KEPT], reason)
 
-    if text in refused:
-        bind(key, refused[text].typed, accept, draw)
-        st.error(f"**Not used yet.** {show.plain(refused[text].reason)}")
-    else:
-        bind(key, text, accept, draw)
+    refused = session.refused.get(key)
+    if refused and refused.in_use != text:
+        refused = None
+    shown = refused.typed if refused else text
+    # The browser shows the default in a box that is new to it, such as on another page.
+    bind(key, shown, accept, lambda _, **binding: draw(shown, **binding))
+    if refused:
+        st.error(f"**Not used yet.** {show.plain(refused.reason)}")
+
+
+def _why_refused(typed: str, store: Store, longest: int) -> str:
+    """Stores the text, and returns "", if the text is accepted."""
+    # Streamlit's own max_chars would drop a long paste and say nothing.
+    if len(typed) > longest:
+        return f"This has {len(typed):,} characters, and the limit is {longest:,}."
+    session = state.session()
+    earlier_refusal = session.refusal
+    session.refusal = ""
+    try:
+        store(typed)
+        return session.refusal
+    except GridRLError as error:
+        return str(error)
+    finally:
+        session.refusal = earlier_refusal
 
 
 def _text(parameter: Text, key: str, value: str | None, store: Store, look: dict[str, Any]) -> None:
@@ -174,9 +178,9 @@ def _text(parameter: Text, key: str, value: str | None, store: Store, look: dict
         else:
             store(parameter.check(typed))
 
-    def draw(default: str | None, **binding: Any) -> str:
+    def draw(shown: str, **binding: Any) -> str:
         options: dict[str, Any] = {"help": parameter.help or None, "placeholder": parameter.unset}
-        return st.text_input(parameter.label, default or "", **options | look | binding)
+        return st.text_input(parameter.label, shown, **options | look | binding)
 
     bind_text(key, value or "", accept, parameter.longest, draw)
 

@@ -74,6 +74,10 @@ def test_back_returns_the_author_to_the_form_and_anyone_else_gets_the_question(o
     expect(student.page.get_by_role("textbox", name="Your answer")).to_be_visible()
     student.page.context.close()
 
+    you.go_to("TD")
+    you.expect(lambda s: s.exercise.question.page, "td")
+    expect(box).to_have_value("Why?")
+
     you.button("Close").click()
     you.expect(lambda s: s.exercise, None)
     you.travel(-1)

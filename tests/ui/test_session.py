@@ -207,3 +207,9 @@ def test_refused_text_stays_in_its_box_with_its_reason(preset, kind, label, type
     assert box().value == typed
     assert reason in app.error[0].value.replace("\\", "")
     assert session.settings.world == gridrl.preset(preset)
+    session.undo()
+    assert not app.run().error
+    assert not session.history.earlier
+    session.redo()
+    app.run()
+    assert box().value == typed

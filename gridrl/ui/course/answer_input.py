@@ -42,8 +42,7 @@ def answer_input(
     if form == "cells":
         return _cells(key, world, answer, store)
 
-    def draw(default: str | None, **binding: Any) -> str:
-        text = default or ""
+    def draw(text: str, **binding: Any) -> str:
         if form == "number":
             return st.text_input(LABEL, text, autocomplete="off", live=live, **binding)
         hint = answer_box.hint(world, form)

@@ -19,8 +19,8 @@ SPARE_ROWS = 50
 def text_box(
     name: str, label: str, text: str, store: Store, longest: int, height: int = 120, help: str = ""
 ) -> None:
-    def draw(default: str | None, **binding: Any) -> str:
-        return st.text_area(label, default or "", height, help=help or None, **binding)
+    def draw(shown: str, **binding: Any) -> str:
+        return st.text_area(label, shown, height, help=help or None, **binding)
 
     bind_text(name, text, store, longest, draw)
 

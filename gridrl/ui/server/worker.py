@@ -1,101 +1,139 @@
 """A worker process, and the server's handle on it. It loads neither Streamlit nor pandas.
 
-Orders go one way along a pipe, and progress the other. Each message bears its task's number, so
-that a late one is never taken to be about the next task.
+Pickled messages go through the worker's standard input and output. The server sends a task and then
+orders. The worker sends progress and then an outcome. An executor would do the same, but with two
+more processes that take 30 MB.
 """
 
 import os
+import pickle
+import subprocess
+import sys
 import threading
-from concurrent.futures import BrokenExecutor, wait
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from time import monotonic
-from types import SimpleNamespace
-from typing import Any
-
-from joblib.externals.loky import ProcessPoolExecutor
+from typing import IO, Any, NamedTuple
 
 from gridrl.ui.server.tasks import Order, Progress, Supervisor, Task, perform_here
 from gridrl.ui.server.tuning import tune_process
 
 MESSAGE_SECONDS = 0.1
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_server = SimpleNamespace(pipe=None, last_order=(0, Order.GO_ON))  # as a worker knows it
+_START = "from gridrl.ui.server.worker import serve; serve()"
+
+
+class Outcome(NamedTuple):
+    result: object = None
+    error: Exception | None = None
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
 
 
 class Worker:
     def __init__(self) -> None:
-        self._number = 0  # of the task
-        self._news: SimpleQueue[tuple[int, Progress]] = SimpleQueue()
         self._start()
 
     def _start(self) -> None:
-        self._pipe, far_end = Pipe()
-        self._executor = ProcessPoolExecutor(
-            1, initializer=_set_up, initargs=(far_end,), env=_ONE_THREAD
+        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,  # Ctrl+C is for the server, whose end then ends the worker
         )
-        self._executor.submit(int)  # so that it loads while the first visitor reads
-        threading.Thread(target=self._listen, args=(self._pipe,), daemon=True).start()
+        self._news: SimpleQueue[Progress | Outcome] = SimpleQueue()
+        threading.Thread(target=_listen, args=(self._process, self._news), daemon=True).start()
 
-    def _listen(self, pipe: Connection) -> None:
-        """In a thread of its own, as a process that dies in mid-message leaves a reader waiting."""
-        with suppress(EOFError, OSError):
-            while True:
-                self._news.put(pipe.recv())
-
-    def perform(self, task: Task, supervisor: Supervisor, retry: bool = True) -> Any:
+    def perform(self, task: Task, supervisor: Supervisor) -> Any:
         """A process that has died is replaced, and the task is tried once more."""
-        self._number += 1
-        try:
-            future = self._executor.submit(_perform, task, self._number)
-            progress = Progress()
-            while not wait([future], MESSAGE_SECONDS).done:
-                progress = self._latest(progress._replace(partial=None))
-                self._pipe.send((self._number, supervisor(progress)))
-            return future.result()
-        except BrokenExecutor:
+        with suppress(BrokenExecutor):
+            return self._attempt(task, supervisor)
+        return self._attempt(task, supervisor)
+
+    def _attempt(self, task: Task, supervisor: Supervisor) -> Any:
+        self._tell(task)
+        progress = Progress()
+        while True:
+            try:
+                news = self._news.get(timeout=MESSAGE_SECONDS)
+            except Empty:
+                news = progress._replace(partial=None)
+            if isinstance(news, Outcome):
+                break
+            progress = news
+            self._tell(supervisor(progress))
+        if isinstance(news.error, BrokenExecutor):
             self._start()
-            if retry:
-                return self.perform(task, supervisor, retry=False)
-            raise
+        if news.error:
+            raise news.error
+        return news.result
 
-    def _latest(self, progress: Progress) -> Progress:
-        """The present task's newest progress. A partial result is never passed over."""
-        while progress.partial is None and not self._news.empty():
-            number, news = self._news.get()
-            if number == self._number:
-                progress = news
-        return progress
+    def _tell(self, message: Task | Order) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # if the process has died, `_listen` says so
+            _send(self._process.stdin, message)
 
 
-def _set_up(pipe: Connection) -> None:
+def _listen(process: subprocess.Popen[bytes], news: SimpleQueue[Progress | Outcome]) -> None:
+    assert process.stdout
+    try:
+        while True:
+            news.put(pickle.load(process.stdout))
+    except Exception:  # the process has died, perhaps in the middle of a message
+        process.kill()
+        process.wait()
+        news.put(Outcome(error=BrokenExecutor()))
+
+
+class _Server:
+    """The server, as a worker sees it."""
+
+    def __init__(self) -> None:
+        self.tasks: SimpleQueue[Task] = SimpleQueue()
+        self._order = Order.GO_ON
+        self._report_due = 0.0
+        self._pipe = sys.stdout.buffer
+        sys.stdout = sys.stderr  # a stray print must not get among the messages
+
+    def listen(self) -> None:
+        try:
+            while True:
+                message = pickle.load(sys.stdin.buffer)
+                if isinstance(message, Order):
+                    self._order = message
+                else:
+                    self._order = Order.GO_ON  # any earlier order was about the last task
+                    self.tasks.put(message)
+        finally:  # the pipe closes when the server ends, however it ends
+            os._exit(0)
+
+    def supervise(self, progress: Progress) -> Order:
+        if progress.partial:
+            self._order = Order.GO_ON  # the last order has been carried out
+        if progress.partial or monotonic() >= self._report_due:
+            self._report_due = monotonic() + MESSAGE_SECONDS
+            self.tell(progress)
+        return self._order
+
+    def tell(self, news: Progress | Outcome) -> None:
+        _send(self._pipe, news)
+
+
+def serve() -> None:
+    """A worker's whole life."""
     tune_process()
     if hasattr(os, "nice"):
         os.nice(10)  # pages come first
-    _server.pipe = pipe
-
-    def take_orders() -> None:
-        with suppress(EOFError, OSError):  # the pipe closes when the server ends, however it ends
-            while True:
-                _server.last_order = pipe.recv()
-        os._exit(0)
-
-    threading.Thread(target=take_orders, daemon=True).start()
-
-
-def _perform(task: Task, number: int) -> Any:
-    due = monotonic()
-
-    def ask_the_server(progress: Progress) -> Order:
-        nonlocal due
-        if progress.partial:
-            _server.last_order = number, Order.GO_ON  # the last order has been carried out
-        if progress.partial or monotonic() >= due:
-            due = monotonic() + MESSAGE_SECONDS
-            _server.pipe.send((number, progress))
-        addressee, order = _server.last_order
-        return order if addressee == number else Order.GO_ON
-
-    return perform_here(task, ask_the_server)
+    server = _Server()
+    threading.Thread(target=server.listen, daemon=True).start()
+    while True:
+        try:
+            server.tell(Outcome(perform_here(server.tasks.get(), server.supervise)))
+        except Exception as error:
+            server.tell(Outcome(error=error))

@@ -1,11 +1,20 @@
 """What Undo and Redo step through."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gridrl.settings.whole import Training
 from gridrl.worlds.base import AnyWorld, Move
 
 UNDO_DEPTH = 50
+
+
+class Refused(NamedTuple):
+    """Text that stays in its box, to be mended."""
+
+    in_use: str  # the text that the box began from. The refused text belongs only beside that.
+    typed: str
+    reason: str
 
 
 @dataclass
@@ -19,6 +28,7 @@ class Checkpoint:
     draft: str
     experience: str
     starting_table: str
+    refused: dict[str, Refused]  # by the key of the box
     # The rest comes back with a checkpoint, but a change to it alone is not a step of Undo.
     walk: list[Move] = field(compare=False)
     training: Training = field(compare=False)

@@ -16,7 +16,7 @@ from gridrl.settings.requests import given_fits
 from gridrl.settings.whole import Settings
 from gridrl.settings.worlds import fitting_the_app
 from gridrl.ui.session.echoes import Echoes
-from gridrl.ui.session.history import Checkpoint, History
+from gridrl.ui.session.history import Checkpoint, History, Refused
 from gridrl.ui.session.inbox import Inbox
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESETS
@@ -42,6 +42,8 @@ class Session:
         self.inbox = Inbox()
         _sessions[self.inbox.id] = self
         self.histories: dict[str | None, History] = {}  # by lesson; None is the visitor's own
+        self.refused: dict[str, Refused] = {}  # by the key of the box
+        self._is_recording = False
         self.echoes = Echoes()
         self.open_entry: int | None = None  # the serial of the Compare entry being edited
         self.jobs: dict[str, Any] = {}  # by key, those whose results are on show or were lately
@@ -110,6 +112,7 @@ class Session:
             draft=settings.environment.draft,
             experience=settings.experience,
             starting_table=settings.starting_table,
+            refused=dict(self.refused),
             walk=settings.environment.walk,
             training=settings.training,
         )
@@ -122,6 +125,7 @@ class Session:
         settings.environment.draft = checkpoint.draft
         settings.experience = checkpoint.experience
         settings.starting_table = checkpoint.starting_table
+        self.refused = dict(checkpoint.refused)
         if not settings.environment.walk:
             settings.environment.walk = checkpoint.walk
         if settings.training == checkpoint.training_after:  # the visitor has not changed it since
@@ -130,8 +134,15 @@ class Session:
     @contextmanager
     def undoable(self) -> Iterator[None]:
         """Whatever the block changes is one step of Undo."""
+        if self._is_recording:  # an outer block makes the step
+            yield
+            return
         before = self._checkpoint()
-        yield
+        self._is_recording = True
+        try:
+            yield
+        finally:
+            self._is_recording = False
         after = self._checkpoint()
         if after != before:
             self.history.record(replace(before, training_after=after.training))

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from gridrl.errors import GridRLError, quote
 from gridrl.parameters import MAX_REWARD, Number, Text, reward_parameter
 from gridrl.reading import number_in
 from gridrl.wording import counted, number
@@ -27,7 +28,8 @@ class Means(Text):
             parts = self._parts(str(value).strip())
         means = [number_in(str(part)) for part in parts]
         if None in means:
-            raise self.refuse(parts[means.index(None)], "numbers, such as 0.2, -0.8, 1.5")
+            mistake = quote(parts[means.index(None)])
+            raise GridRLError(f"The means must be numbers, and {mistake} is not a number.")
         if not 2 <= len(means) <= MOST_ARMS:
             raise self.refuse(value, f"2 to {MOST_ARMS} numbers, such as 0.2, -0.8, 1.5")
         return ", ".join(f"{_MEAN.check(mean):.12g}" for mean in means)

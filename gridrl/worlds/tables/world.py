@@ -334,5 +334,5 @@ class MDP(AnyWorld):
 
 
 # Equal worlds share these. Each also keeps its own, or a crowd would push them out in mid-page.
-_model_of = lru_cache(maxsize=4)(lambda world: world.build_model())
+_model_of = lru_cache(maxsize=2)(lambda world: world.build_model())
 _layout_of = lru_cache(maxsize=8)(layout_of)
