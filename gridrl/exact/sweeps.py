@@ -33,7 +33,9 @@ class Sweeps:
         self.V[:-1] = start
         self.history = [self.V[:-1].copy()]
         self.converged = False
-        self._groups = in_place_groups(model) if in_place else [slice(model.n_states)]
+        self._groups: list[States] = [slice(model.n_states)]
+        if in_place:
+            self._groups = in_place_groups(model)
         # By each group's id, as an array cannot be a key.
         self._parts = {
             id(s): (model.expectation(model.gamma, s), model.rewards[:, s]) for s in self._groups

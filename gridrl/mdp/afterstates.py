@@ -1,10 +1,10 @@
 """A model in which an action leads for certain to an afterstate, and chance then takes over.
 
-All the pairs with one afterstate share its odds, so it is as small as a Markov chain.
+All the pairs with one afterstate share its probabilities, so the model is as small as a Markov
+chain.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,10 +13,10 @@ from gridrl.lazy import lazy
 from gridrl.mdp.model import ALL, Array, Draws, Model, Operator, Outcomes, States
 
 
-class _Paying:
-    """A pair's (r, s_next) for each outcome, of which there are too many to list."""
+class _AnyNextState:
+    """Stands for a pair's list of (r, s_next), which would have an entry for every state."""
 
-    __slots__ = ("reward",)  # there is one for each pair
+    __slots__ = ("reward",)  # saves memory, as there is one of these for each pair
 
     def __init__(self, reward: float) -> None:
         self.reward = reward
@@ -27,31 +27,41 @@ class _Paying:
 
 @dataclass(frozen=True, eq=False)
 class AfterstateModel(Model):
-    """It never ends. An afterstate is numbered as a state, and `probabilities` is (after, next).
+    """Its episodes never end. Afterstates are numbered as the states are.
 
-    `next_states` holds the afterstates. They and the rewards are (action, state).
+    `probabilities` is (afterstate, next state). `next_states` holds each pair's afterstate, and
+    `outcome_rewards` each pair's reward. Both are (action, state).
     """
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
-        odds, after = self.probabilities, self.next_states[:, states]
-        if after.size < len(odds):
-            return lambda values: discount * (odds[after] @ values[:-1])
-        return lambda values: (odds @ (discount * values[:-1])).take(after)
+        P = self.probabilities
+        afterstates = self.next_states[:, states]
+
+        def for_a_few_pairs(V: Array) -> Array:
+            return discount * (P[afterstates] @ V[:-1])
+
+        def for_many_pairs(V: Array) -> Array:
+            afterstate_values = P @ (discount * V[:-1])
+            return afterstate_values.take(afterstates)
+
+        return for_a_few_pairs if afterstates.size < len(P) else for_many_pairs
 
     def mean(self, by_outcome: Array) -> Array:
         return by_outcome.astype(float)
 
     def odds_under(self, policy: Array, states: States = ALL) -> Array:
-        taker, action = np.nonzero(policy)
-        entries = policy[taker, action], (taker, self.next_states.T[states][taker, action])
-        return sparse.csr_array(entries, (len(policy), self.n_states)) @ self.probabilities
+        source, action = np.nonzero(policy)
+        afterstate = self.next_states.T[states][source, action]
+        shape = (len(policy), self.n_states)
+        to_afterstates = sparse.csr_array((policy[source, action], (source, afterstate)), shape)
+        return to_afterstates @ self.probabilities
 
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
-        """Those of different actions are merged, and have the policy's mean reward."""
-        odds = self.odds_under(policy, states)
-        source, target = np.divmod(np.flatnonzero(odds), self.n_states)
+        """Outcomes of different actions are merged, and have the policy's mean reward."""
+        P = self.odds_under(policy, states)
+        source, target = np.divmod(np.flatnonzero(P), self.n_states)
         reward = (policy * self.rewards.T[states]).sum(axis=1)
-        return Outcomes(source, target, odds[odds > 0], reward[source])
+        return Outcomes(source, target, P[P > 0], reward[source])
 
     def odds(self, s: int, action: int) -> list[float]:
         return self.probabilities[self.next_states[action, s]].tolist()
@@ -66,10 +76,11 @@ class AfterstateModel(Model):
 
     @lazy
     def table(self) -> Draws:
-        cuts: Any = [memoryview(each) for each in self.probabilities[:, :-1].cumsum(axis=1)]
-        after, paid = self.next_states.T.tolist(), self.rewards.T.tolist()
-        paying: Any = _Paying
+        # A view of the array reads nearly as fast as a list, and takes a quarter of the memory.
+        thresholds = [sums.data for sums in self.probabilities[:, :-1].cumsum(axis=1)]
+        afterstates = self.next_states.T.tolist()
+        rewards = self.rewards.T.tolist()
         return [
-            [(cuts[after[s][a]], paying(paid[s][a])) for a in actions]
+            [(thresholds[afterstates[s][a]], _AnyNextState(rewards[s][a])) for a in actions]
             for s, actions in enumerate(self.actions)
         ]

@@ -1,5 +1,7 @@
 """A Markov decision process with numbered states and actions. Planners and learners see only this.
 
+A *pair* is a state and an action. An *outcome* is a reward and a next state that can follow a pair.
+
 The terminal state is numbered after the others. Action values are laid out as (action, state),
 which NumPy sweeps fastest. An action that a state does not allow repeats the first that it does,
 so a max or a policy's average needs no mask, and no −∞ can turn into NaN.
@@ -9,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +21,20 @@ from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 
 Array = NDArray[Any]
-States = Any  # an index: a slice, or an array of states
+States = slice | Array  # picks some states out of an array
 ALL = slice(None)
-MOST_LISTED = 1_000_000
+MOST_LISTED = 1_000_000  # outcomes
 Operator = Callable[[Array], Array]
-# For each state and allowed action: the thresholds of its outcomes, and each one's (r, s_next).
-Draws = list[list[tuple[Sequence[float], Sequence[tuple[float, int]]]]]
+
+
+class PairOutcomes(Protocol):
+    """The (r, s_next) of each outcome of one state and action, usually as a list."""
+
+    def __getitem__(self, outcome: int, /) -> tuple[float, int]: ...
+
+
+# For each state and allowed action: the `thresholds` of its outcomes, and the outcomes.
+Draws = Sequence[Sequence[tuple[Sequence[float], PairOutcomes]]]
 
 
 class Outcomes(NamedTuple):
@@ -48,7 +58,10 @@ class Model(ABC):
 
     @abstractmethod
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
-        """From V, with the terminal's, to discount × Σ P(s′ | s, a) V(s′) in these states."""
+        """A function from V to discount × Σ P(s′ | s, a) V(s′), for every action in these states.
+
+        V must include the terminal state's value.
+        """
 
     @abstractmethod
     def mean(self, by_outcome: Array) -> Array:
@@ -56,7 +69,7 @@ class Model(ABC):
 
     @abstractmethod
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
-        """What can follow states[i] under policy[i]. Its source is i."""
+        """The outcomes that can follow states[i] under policy[i]. Their source is i."""
 
     @abstractmethod
     def odds(self, s: int, action: int) -> list[float]:
@@ -77,14 +90,13 @@ class Model(ABC):
 
     @lazy
     def is_full(self) -> bool:
-        """Whether it is large, and yet most states are only a step or two apart."""
-        return (
-            self.n_states >= 100 and 8 * self.n_outcomes > int(self.allowed.sum()) * self.n_states
-        )
+        """Whether the model is large and its matrix is mostly filled, so that dense is faster."""
+        n_pairs = int(self.allowed.sum())
+        return self.n_states >= 100 and 8 * self.n_outcomes > n_pairs * self.n_states
 
     @lazy
     def spreads(self) -> list[list[list[float]]] | None:
-        """The deviation of each reward in `table`, or None if no reward has one."""
+        """The standard deviation of each reward in `table`, or None if no reward has one."""
         return None
 
     @lazy
@@ -98,10 +110,12 @@ class Model(ABC):
 
     @lazy
     def has_choice(self) -> Array:
+        """True in each state where the action matters."""
         return self.acts & (self.allowed.sum(axis=1) > 1)
 
     @lazy
     def uniform(self) -> Array:
+        """The policy that takes every allowed action equally often."""
         return evenly(self.allowed)
 
     @lazy
@@ -115,12 +129,13 @@ class Model(ABC):
 
     @lazy
     def reward_sizes(self) -> Array:
+        """As `rewards`, were every outcome's reward positive. Rounding is a share of this."""
         return self.mean(abs(self.outcome_rewards))
 
     @lazy
     def noisy(self) -> bool:
         """Whether sampling a step takes a random number."""
-        return any(len(outcomes) > 1 for pairs in self.table for _, outcomes in pairs)
+        return self.n_outcomes > int(self.allowed.sum())
 
     @lazy
     def is_certain(self) -> bool:
@@ -138,7 +153,8 @@ class Model(ABC):
     @property
     def exits(self) -> Array:
         """The states that only end the episode."""
-        return ~self.acts & (self.mean(self.next_states != self.terminal) == 0).all(axis=0)
+        chance_of_going_on = self.mean(self.next_states != self.terminal)
+        return ~self.acts & (chance_of_going_on == 0).all(axis=0)
 
     def odds_under(self, policy: Array) -> Array:
         """P(s′ | s) as a plain array, without the terminal state."""
@@ -151,8 +167,10 @@ class Model(ABC):
         """Every outcome of every pair. A source is state × actions + action."""
         if self.n_outcomes > MOST_LISTED:
             raise GridRLError(f"Its {self.n_outcomes:,} outcomes are too many to list.")
-        pairs, n_actions = np.flatnonzero(self.allowed), self.allowed.shape[1]
-        found = self.outcomes(pairs // n_actions, np.eye(n_actions)[pairs % n_actions])
+        n_actions = self.allowed.shape[1]
+        pairs = np.flatnonzero(self.allowed)
+        states, actions = np.divmod(pairs, n_actions)
+        found = self.outcomes(states, np.eye(n_actions)[actions])
         return found._replace(source=pairs[found.source])
 
     def with_outcomes(self, listed: Outcomes) -> "SparseModel":
@@ -181,14 +199,14 @@ class SparseModel(Model):
 
     @lazy
     def _pair(self) -> Array:
-        """(action, state): the pair whose outcomes it has."""
+        """Each pair's number, as (action, state). A forbidden action repeats an allowed one."""
         numbers = np.arange(self.allowed.size).reshape(self.allowed.shape)
-        first = numbers[:, 0] + self.allowed.argmax(axis=1)
-        return np.where(self.allowed, numbers, first[:, None]).T.copy()
+        first_allowed = numbers[:, 0] + self.allowed.argmax(axis=1)
+        return np.where(self.allowed, numbers, first_allowed[:, None]).T.copy()
 
     @lazy
     def _bounds(self) -> Array:
-        """Where each pair's outcomes begin."""
+        """Where each pair's outcomes begin, and then where the last pair's end."""
         return np.searchsorted(self.pairs, np.arange(self.allowed.size + 1))
 
     @lazy
@@ -196,20 +214,24 @@ class SparseModel(Model):
         return bool(len(self.pairs) == self.allowed.sum() and (self.probabilities == 1).all())
 
     @lazy
-    def _matrix(self) -> Any:
-        """(pair, next state). Where it is fairly full, a plain array multiplies faster."""
-        entries = self.probabilities, self.next_states, self._bounds
-        matrix = sparse.csr_array(entries, (self.allowed.size, self.n_states + 1))
-        return matrix.toarray() if self.is_full and self.allowed.mean() > 0.5 else matrix
+    def _matrix(self) -> sparse.csr_array | Array:
+        """P, as (pair, next state). Where it is fairly full, a plain array multiplies faster."""
+        shape = (self.allowed.size, self.n_states + 1)
+        matrix = sparse.csr_array((self.probabilities, self.next_states, self._bounds), shape)
+        if self.is_full and self.allowed.mean() > 0.5:
+            return matrix.toarray()
+        return matrix
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
-        matrix, pairs = self._matrix, self._pair[:, states]
+        pairs = self._pair[:, states]
         if self.is_certain:
             next_states = self.next_states.take(self._bounds.take(pairs))
-            return lambda values: (discount * values).take(next_states)
-        if pairs.size < self.allowed.size:
-            matrix, pairs = matrix[pairs.ravel()], np.arange(pairs.size).reshape(pairs.shape)
-        return lambda values: (matrix @ (discount * values)).take(pairs)
+            return lambda V: (discount * V).take(next_states)
+        if pairs.size == self.allowed.size:
+            P = self._matrix
+            return lambda V: (P @ (discount * V)).take(pairs)
+        P = self._matrix[pairs.ravel()]
+        return lambda V: (P @ (discount * V)).reshape(pairs.shape)
 
     def mean(self, by_outcome: Array) -> Array:
         sums = np.bincount(self.pairs, self.probabilities * by_outcome, self.allowed.size)
@@ -218,15 +240,21 @@ class SparseModel(Model):
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
         sources, actions = np.nonzero(policy)
         pairs = self._pair[actions, states[sources]]
-        first, counts = self._bounds[pairs], np.diff(self._bounds)[pairs]
-        taken = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+        counts = np.diff(self._bounds)[pairs]
+        taken = _joined_ranges(self._bounds[pairs], counts)
         probability = np.repeat(policy[sources, actions], counts) * self.probabilities[taken]
-        found = np.repeat(sources, counts), self.next_states[taken], probability
-        return Outcomes(*(part[probability > 0] for part in (*found, self.outcome_rewards[taken])))
+        possible = probability > 0
+        return Outcomes(
+            source=np.repeat(sources, counts)[possible],
+            target=self.next_states[taken][possible],
+            probability=probability[possible],
+            reward=self.outcome_rewards[taken][possible],
+        )
 
     def span(self, s: int, action: int) -> slice:
         """Where a pair's outcomes are."""
-        return slice(*self._bounds[(pair := self._pair[action, s]) : pair + 2])
+        pair = self._pair[action, s]
+        return slice(self._bounds[pair], self._bounds[pair + 1])
 
     def odds(self, s: int, action: int) -> list[float]:
         return self.probabilities[self.span(s, action)].tolist()
@@ -247,8 +275,17 @@ class SparseModel(Model):
         return [[each[self.span(s, a)] for a in actions] for s, actions in enumerate(self.actions)]
 
 
+def _joined_ranges(starts: Array, lengths: Array) -> Array:
+    """range(start, start + length) for each start, one after another."""
+    starts_when_joined = lengths.cumsum() - lengths
+    return np.arange(lengths.sum()) + np.repeat(starts - starts_when_joined, lengths)
+
+
 def thresholds(probabilities: Sequence[float]) -> list[float]:
-    """For `bisect(thresholds, random())`. Rounding can never pick an index of probability 0."""
+    """Running totals, with which `bisect(thresholds, random())` draws an index.
+
+    They stop at the last possible index, so that rounding never draws an impossible one.
+    """
     last = max(index for index, probability in enumerate(probabilities) if probability > 0)
     return list(accumulate(probabilities[:last]))
 

@@ -1,6 +1,6 @@
 """Where experience comes from. Learners, walks and Gymnasium all draw their steps here.
 
-An action is its place among those that its state allows.
+Here an action is a number: its place in the list of actions that its state allows.
 """
 
 from array import array
@@ -21,11 +21,11 @@ standard_normal = NormalDist().inv_cdf  # of one uniform number
 
 
 class Phase(NamedTuple):
-    """One model of a world that may change. All its phases number their states alike."""
+    """A world may change. Each of its models is a phase, and all number their states alike."""
 
     model: Model
     states: Array  # those that exist in this phase
-    after_steps: int = 0  # it takes over at the first episode to start after so many
+    after_steps: int = 0  # the phase begins with the first episode after so many steps
 
     @classmethod
     def only(cls, model: Model) -> list["Phase"]:
@@ -38,8 +38,11 @@ class Sampler:
     def __init__(
         self, phases: Sequence[Phase], random: Callable[[], float], cap: float = inf
     ) -> None:
-        self.phases, self.random, self.cap = phases, random, cap
-        self.on_step: Callable[[int, int, int, float], None] | None = None  # told s, a, outcome, r
+        self.phases = phases
+        self.random = random
+        self.cap = cap  # on the steps of an episode
+        # If set, this is told each step's state, action, outcome and reward.
+        self.on_step: Callable[[int, int, int, float], None] | None = None
         self.single_action: set[int] = set()  # states whose first action stands for all
         self.visits = [0] * phases[0].model.n_states
         self.returns = array("d")  # a list of a million would take four times the memory
@@ -50,26 +53,36 @@ class Sampler:
         self._enter(0)
 
     def _enter(self, phase: int) -> None:
-        self.phase, self.model = phase, self.phases[phase].model
-        self._starts = thresholds(self.model.start[self.model.starts].tolist())
-        self._next_at = min((later.after_steps for later in self.phases[phase + 1 :]), default=inf)
+        self.phase = phase
+        self.model = self.phases[phase].model
+        self._start_thresholds = thresholds(self.model.start[self.model.starts].tolist())
+        later_phases = self.phases[phase + 1 :]
+        self._next_phase_at = min((later.after_steps for later in later_phases), default=inf)
 
     def prepare(self, steps_so_far: int) -> None:
         """Called before each episode, which is when the model may change."""
-        while steps_so_far >= self._next_at:
+        while steps_so_far >= self._next_phase_at:
             self._enter(self.phase + 1)
 
     def start(self, anywhere: bool = False) -> int:
         if anywhere:
             states = self.phases[self.phase].states
             return int(states[floor(self.random() * len(states))])
-        return self.model.starts[bisect(self._starts, self.random())]
+        return self.model.starts[bisect(self._start_thresholds, self.random())]
 
     def episode(self, s: int, a: int, choose: Choose, look_ahead: bool = False) -> Iterator[Step]:
         """Steps from s and a, until a terminal state or the cap. This is the inner loop."""
-        table, noisy, terminal = self.model.table, self.model.noisy, self.model.terminal
-        random, visits, on_step = self.random, self.visits, self.on_step
-        steps, earned, outcome, spreads = 0, 0.0, 0, self.model.spreads
+        # Local names are faster to read than attributes.
+        table = self.model.table
+        noisy = self.model.noisy
+        spreads = self.model.spreads
+        terminal = self.model.terminal
+        random = self.random
+        visits = self.visits
+        on_step = self.on_step
+        steps = 0
+        earned = 0.0
+        outcome = 0
         self.openings.extend((s, a))
         while True:
             cuts, outcomes = table[s][a]
@@ -77,7 +90,7 @@ class Sampler:
                 outcome = bisect(cuts, random())
             r, s_next = outcomes[outcome]
             if spreads:
-                r += spreads[s][a][outcome] * standard_normal(random() or 0.5)
+                r += spreads[s][a][outcome] * standard_normal(random() or 0.5)  # 0 is −∞
             steps += 1
             earned += r
             visits[s] += 1
@@ -95,7 +108,8 @@ class Sampler:
                 a_next = choose(s_next)
             if steps >= self.cap:
                 break
-            s, a = s_next, a_next
+            s = s_next
+            a = a_next
         self.returns.append(earned)
         self.steps.append(steps)
         self.truncated.append(s_next != terminal)
@@ -113,10 +127,12 @@ class GivenExperience(Sampler):
 
     def __init__(self, model: Model, given: Given) -> None:
         super().__init__(Phase.only(model), lambda: 0.0)
-        self.given, self.single_action = given
+        self.given = given.episodes
+        self.single_action = given.single_action
 
     def episode(self, s: int, a: int, choose: Choose, look_ahead: bool = False) -> Iterator[Step]:
-        steps = self.given[number := len(self.steps) % len(self.given)]
+        number = len(self.steps) % len(self.given)
+        steps = self.given[number]
         *_, last_state, last_action = steps[-1]
         if look_ahead and last_action is None:
             raise GridRLError(

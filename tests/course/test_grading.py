@@ -7,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+import gridrl
 from gridrl import command
 from gridrl.course import grading, hand_ins
 from tests.course.released import DATA
@@ -116,3 +117,32 @@ def test_equal_variants_are_worked_out_once(marks, monkeypatch):
     monkeypatch.setattr(grading, "key", lambda q, *rest: worked.append(q.ask) or real(q, *rest))
     marks({str(each): hand_in(str(each), answers={}) for each in range(30)})
     assert worked.count("choice") == 2 and worked.count("landings") == 4
+
+
+@pytest.mark.parametrize("odd_one", range(3))
+def test_three_files_for_one_id_are_not_marked_if_any_one_differs(marks, odd_one):
+    files = {f"{at}.json": hand_in("7") for at in range(3)}
+    files[f"{odd_one}.json"] = hand_in("7", answers={})
+    grades, told = marks(files | {"other.json": hand_in("8")})
+    assert list(grades) == ["8"]
+    assert "They differ, so none is marked" in told
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("Name,Matrikel\nA,007100\nB,000999", ["007100", "000999"]),
+        ("B,000999\nA,007100", ["000999", "007100"]),
+        ("student\n007100\nab", ["007100", "ab"]),
+        ("ab\n007100", ["ab", "007100"]),
+    ],
+)
+def test_a_rosters_heading_is_no_student_and_its_first_id_is_no_heading(tmp_path, text, ids):
+    (tmp_path / "roster.csv").write_text(text)
+    assert hand_ins.read_roster(tmp_path / "roster.csv", ["007100"]) == ids
+
+
+def test_partial_credit_for_q_counts_only_the_allowed_actions():
+    world = gridrl.MDP([("a", "x", None, 1, 1), ("a", "y", None, 1, 2), ("b", "x", None, 1, 3)])
+    report = gridrl.check({"a": {"x": 1, "y": 7}, "b": {"x": 3}}, gridrl.solve(world), of="q")
+    assert report.share == pytest.approx(2 / 3)
