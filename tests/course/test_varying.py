@@ -68,3 +68,26 @@ def test_every_entry_of_a_comparison_is_varied():
     alphas = [entry.settings["alpha"] for entry in settings.learners.entries]
     assert len(alphas) > 1
     assert set(alphas) == {0.37}
+
+
+def test_a_given_step_is_paid_for_the_next_state_that_it_reached():
+    settings = on_bets("state,action,reward,next state\na,bet,0,b")
+    vary(settings, "td", {"rewards.a, bet, b": 9}, 0)
+    [[step]] = read_episodes(settings.named_world, settings.experience)
+    assert step.reward == 9
+
+
+def test_a_driven_walk_is_paid_what_the_varied_world_pays():
+    settings = on_bets()
+    settings.environment.walk = [
+        BETS.given_move("a", "go", 4, "b"),
+        BETS.given_move("b", "go", 5, None),
+    ]
+    vary(settings, "environment", {"rewards.b, go": 9}, 0)
+    assert [move.reward for move in settings.environment.walk] == [4, 9]
+
+
+def test_the_start_is_varied():
+    settings = on_bets()
+    vary(settings, "planning", {"start": "b"}, 0)
+    assert gridrl.solve(settings.world).start_value == 5
