@@ -204,7 +204,8 @@ def _hand_in(own: Desk, sheet: Sheet, work: Homework) -> None:
             "it to your course's site. To go on at another computer, open the file from the "
             "sheet's first screen."
         )
-        file = HandIn(sheet.name, work.student, work.answers).to_json()
+        # The file is made at the click. One that is made now vanishes at the next redraw.
+        file = HandIn(sheet.name, work.student, work.answers).to_json
         name = "".join(c if c.isalnum() else "-" for c in f"{sheet.name} {work.student}") + ".json"
         st.download_button(
             "Download my answers", file, name, "application/json", on_click="ignore", type="primary"
