@@ -19,12 +19,14 @@ from gridrl.worlds.presets import preset
 from gridrl.worlds.tables.world import MDP
 
 if TYPE_CHECKING:
+    import gymnasium
+
     from gridrl.checking.verdict import check
     from gridrl.experiments.comparing import compare
     from gridrl.experiments.studies import study
 
-# Loaded on first use. They need pandas, which a worker process can do without.
-_TABULATING = {
+# These are loaded on first use, so that a worker process can do without pandas.
+_NEEDING_PANDAS = {
     "check": "gridrl.checking.verdict",
     "compare": "gridrl.experiments.comparing",
     "study": "gridrl.experiments.studies",
@@ -60,7 +62,7 @@ __all__ = [
 
 def to_gymnasium(
     world: AnyWorld, *, actions: Sequence[str] | None = None, render_mode: str | None = None
-) -> Any:
+) -> "gymnasium.Env":
     """The world as a Gymnasium environment, which numbers its actions in the order of `actions`."""
     _require_gymnasium()
     from gridrl.worlds.gymnasium_env import make
@@ -68,8 +70,8 @@ def to_gymnasium(
     return make(world, actions, render_mode)
 
 
-def from_gymnasium(environment: Any) -> Any:
-    """An environment that has `P` as a world. FrozenLake and CliffWalking become grids."""
+def from_gymnasium(environment: "gymnasium.Env") -> AnyWorld:
+    """The world of an environment with a table `P`. FrozenLake and CliffWalking become grids."""
     _require_gymnasium()
     from gridrl.worlds.gymnasium_reading import read
 
@@ -92,6 +94,6 @@ def _require_gymnasium() -> None:
 def __getattr__(name: str) -> Any:
     if name == "charts":  # loaded on first use, as Altair is slow to import
         return import_module("gridrl.charts")
-    if name in _TABULATING:
-        return getattr(import_module(_TABULATING[name]), name)
+    if name in _NEEDING_PANDAS:
+        return getattr(import_module(_NEEDING_PANDAS[name]), name)
     raise AttributeError(f"module 'gridrl' has no attribute {name!r}")

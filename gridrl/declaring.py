@@ -9,9 +9,20 @@ import numpy as np
 
 from gridrl.errors import GridRLError, quote
 from gridrl.learning.schedules import Rate
-from gridrl.parameters import MAX_REWARD, SEED, Choice, Count, Named, Number, Parameter
+from gridrl.parameters import (
+    MAX_REWARD,
+    SEED,
+    Choice,
+    Count,
+    Named,
+    Number,
+    Parameter,
+    Values,
+    checked_values,
+)
 
-Settings = Mapping[str, Any]
+LearnerSettings = Mapping[str, Any]  # the value of each of a learner's settings, by name
+Algorithm = Callable[..., None]  # it takes an agent, and then the settings that it names
 TABLE = "table"
 
 
@@ -19,7 +30,7 @@ TABLE = "table"
 class Policy(Parameter):
     """A setting that reaches the algorithm as probabilities, `policy[s][a]`."""
 
-    def describe(self, value: Any) -> str:
+    def describe(self, value: object) -> str:
         return super().describe(value if isinstance(value, str) else "given")
 
 
@@ -29,7 +40,7 @@ class Behaviour(Policy):
 
     unset: str = ""  # what None means
 
-    def describe(self, value: Any) -> str:
+    def describe(self, value: object) -> str:
         return self.unset if value is None else f"behaviour {value}"
 
 
@@ -37,36 +48,43 @@ class Behaviour(Policy):
 class InitialValue(Number):
     """One number, or a table laid out like a result's `values` or `q`."""
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         if not isinstance(value, list | tuple | np.ndarray):
             return super().check(value)
-        table = np.nan_to_num(self.numbers(value), posinf=np.inf, neginf=-np.inf)
-        super().check(float(abs(table).max(initial=0)))
+        table = self.numbers(value)
+        table[np.isnan(table)] = 0.0  # a result has NaN where it has no estimate
+        largest = float(abs(table).max(initial=0))
+        super().check(largest)
         return table.tolist()
 
-    def describe(self, value: Any) -> str:
-        return "from a starting table" if isinstance(value, list) else super().describe(value)
+    def describe(self, value: float | list[object] | None) -> str:
+        if isinstance(value, list):
+            return "from a starting table"
+        return super().describe(value)
 
 
 @dataclass(frozen=True)
 class Features(Parameter):
     """The name of a set that the world offers, or an array with each state's features."""
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> str | np.ndarray:
         return value if isinstance(value, str) else self.numbers(value)
 
-    def describe(self, value: Any) -> str:
+    def describe(self, value: str | np.ndarray) -> str:
         if not isinstance(value, str):
             return f"{value.shape[-1]} own features"
-        usual = f"{value.removesuffix('s')} features"
-        return {TABLE: "a table", "fourier": "Fourier features"}.get(value, usual)
+        if value == TABLE:
+            return "a table"
+        if value == "fourier":
+            return "Fourier features"
+        return f"{value.removesuffix('s')} features"
 
 
 @dataclass(frozen=True)
 class StepCap(Count):
     """None stands for its default. A default of None is twice the number of states."""
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         return self.default if value is None else super().check(value)
 
 
@@ -120,6 +138,7 @@ CONFIDENCE = Number(
     symbol="c",
     study=(0.1, 0.3, 1, 3),
 )
+# Each rule of exploration, and the setting that only that rule reads.
 RULE_SETTINGS = {"epsilon_greedy": "epsilon", "softmax": "temperature", "ucb": "confidence"}
 TOTAL_STEPS = Count(
     "total_steps",
@@ -160,19 +179,21 @@ FAMILY = Choice(
 # The agent reads these. An algorithm's function is passed the settings that it names.
 AGENT_SETTINGS = (EPISODES, TOTAL_STEPS, ALPHA, EPSILON, MAX_STEPS, INITIAL_VALUE, SEED)
 
-_UNSTATED = ("initial_value", "total_steps", "exploration", "features")  # at their defaults
+# A caption leaves these settings out while they have their defaults.
+_UNSTATED = ("initial_value", "total_steps", "exploration", "features")
 
 # An update as plain text. Braces mark its rewards, and then the estimate that follows them.
-Rule = str | Callable[[Settings], str]
+Rule = str | Callable[[LearnerSettings], str]
 
 
 def toward(target: str, estimate: str = "Q(S, A)", rate: str = "α") -> str:
+    """The rule that moves an estimate toward a target."""
     return f"{estimate} ← {estimate} + {rate} [ {target} − {estimate} ]"
 
 
 @dataclass(frozen=True)
 class Learner:
-    learn: Callable[..., None]
+    learn: Algorithm
     name: str
     title: str
     family: str  # the page that offers it
@@ -180,7 +201,7 @@ class Learner:
     rule: Rule
     equation: str  # LaTeX, to show in place of the rule
     parameters: Mapping[str, Parameter]
-    idle: Callable[[Settings], Iterable[str]]  # its settings that others leave with no effect
+    idle: Callable[[LearnerSettings], Iterable[str]]  # names the settings that have no effect
     learns_policy: bool  # True if it learns a stochastic policy, and no action values
     variants: dict[str, "Learner"] = field(default_factory=dict)
 
@@ -194,7 +215,7 @@ class Learner:
         """The first line of its docstring."""
         return (self.learn.__doc__ or "").strip().partition("\n")[0]
 
-    def settings(self, given: Settings) -> dict[str, Any]:
+    def settings(self, given: LearnerSettings) -> Values:
         """Every setting, checked, with defaults filled in."""
         for name in given:
             if name not in self.parameters:
@@ -202,32 +223,45 @@ class Learner:
                     f"{self.name} has no setting {quote(name)}. "
                     f"It takes: {', '.join(self.parameters)}."
                 )
-        if (total := TOTAL_STEPS.check(given.get(TOTAL_STEPS.name))) and EPISODES.name not in given:
-            given = {**given, EPISODES.name: total}  # as many as could ever fit
-        return {name: p.check(given.get(name, p.default)) for name, p in self.parameters.items()}
+        total_steps = TOTAL_STEPS.check(given.get(TOTAL_STEPS.name))
+        if total_steps and EPISODES.name not in given:
+            given = {**given, EPISODES.name: total_steps}  # as many episodes as could ever fit
+        return checked_values(self.parameters, given)
 
-    def accepted(self, offered: Settings) -> dict[str, Any]:
-        """Those of the offered settings that this algorithm takes."""
+    def accepted(self, offered: LearnerSettings) -> Values:
+        """The offered settings that this algorithm takes."""
         return {name: value for name, value in offered.items() if name in self.parameters}
 
-    def variant(self, when: str, *, section: str) -> Callable[..., Any]:
-        """Declare the function that runs instead of this one when a setting leaves its default."""
+    def variant(self, when: str, *, section: str) -> Callable[[Algorithm], Algorithm]:
+        """Declare the function that runs instead whenever the setting `when` is not its default."""
 
-        def declare(learn: Callable[..., None]) -> Callable[..., None]:
+        def declare(learn: Algorithm) -> Algorithm:
             self.variants[when] = replace(self, learn=learn, section=section, variants={})
             return learn
 
         return declare
 
-    def running(self, settings: Settings) -> "Learner":
+    def running(self, settings: LearnerSettings) -> "Learner":
         """The variant that these settings call for."""
         for name, variant in self.variants.items():
             if not is_default(self.parameters[name], settings[name]):
                 return variant
         return self
 
-    def rule_for(self, settings: Settings) -> str:
+    def rule_for(self, settings: LearnerSettings) -> str:
         return self.rule if isinstance(self.rule, str) else self.rule(settings)
+
+
+def _with_shared(own: Sequence[Parameter]) -> dict[str, Parameter]:
+    """An algorithm's own parameters among the shared ones, in the order that captions use."""
+    ordered = [EPISODES, *own]
+    if any(parameter.name == EPSILON.name for parameter in own):
+        ordered += [EXPLORATION, TEMPERATURE, CONFIDENCE]
+    ordered += [TOTAL_STEPS, MAX_STEPS, INITIAL_VALUE, SEED]
+    by_name = {parameter.name: parameter for parameter in ordered}
+    for parameter in own:  # an algorithm may have its own form of a shared parameter
+        by_name[parameter.name] = parameter
+    return by_name
 
 
 def learner(
@@ -238,57 +272,63 @@ def learner(
     rule: Rule = "",
     equation: str = "",
     parameters: Sequence[Parameter] = (ALPHA, EPSILON),
-    idle: Callable[[Settings], Iterable[str]] = lambda settings: (),
+    idle: Callable[[LearnerSettings], Iterable[str]] = lambda settings: (),
     learns_policy: bool = False,
-) -> Callable[[Callable[..., None]], Learner]:
-    """Declare an algorithm. Its name is its function's. With POLICY, it predicts.
+) -> Callable[[Algorithm], Learner]:
+    """Declare an algorithm. It takes its name from its function.
 
-    With EPSILON it explores, and so takes the other rules of exploration too.
+    An algorithm with the parameter POLICY predicts. An algorithm with EPSILON explores, and so
+    takes the settings of the other rules of exploration too.
     """
 
-    def declare(learn: Callable[..., None]) -> Learner:
-        explores = any(parameter.name == EPSILON.name for parameter in parameters)
-        rules = (EXPLORATION, TEMPERATURE, CONFIDENCE) if explores else ()
-        limits = TOTAL_STEPS, MAX_STEPS, INITIAL_VALUE, SEED
-        declared = {p.name: p for p in (EPISODES, *parameters, *rules, *limits)}
-        declared |= {p.name: p for p in parameters}  # its own form of a shared setting
-        name, page = learn.__name__, FAMILY.check(family)
+    def declare(learn: Algorithm) -> Learner:
         return Learner(
-            learn, name, title, page, section, rule, equation, declared, idle, learns_policy
+            learn=learn,
+            name=learn.__name__,
+            title=title,
+            family=FAMILY.check(family),
+            section=section,
+            rule=rule,
+            equation=equation,
+            parameters=_with_shared(parameters),
+            idle=idle,
+            learns_policy=learns_policy,
         )
 
     return declare
 
 
-def in_effect(learner: Learner, settings: Settings) -> dict[str, Any]:
-    """The settings less those that another one makes idle."""
+def in_effect(learner: Learner, settings: LearnerSettings) -> Values:
+    """The settings that have an effect. Under softmax, for example, ε has none."""
     in_use = settings.get("exploration", EXPLORATION.default)
     idle = {name for rule, name in RULE_SETTINGS.items() if rule != in_use}
+    total_steps = settings.get("total_steps")
     if "experience" in settings:
         idle |= {"experience", "episodes", "total_steps", "max_steps"}
-    elif settings.get("total_steps") and settings.get("episodes", inf) >= settings["total_steps"]:
+    elif total_steps and settings.get("episodes", inf) >= total_steps:
         idle.add("episodes")
     idle |= set(learner.idle(settings))
     return {name: value for name, value in settings.items() if name not in idle}
 
 
-def is_default(parameter: Parameter, value: Any) -> bool:
+def is_default(parameter: Parameter, value: object) -> bool:
     return isinstance(value, str | float | int | None) and value == parameter.default
 
 
-def is_linear(settings: Settings) -> bool:
+def is_linear(settings: LearnerSettings) -> bool:
     """Whether the estimates are weights over features, and not a table."""
     return not is_default(FEATURES, settings.get(FEATURES.name, TABLE))
 
 
-def is_stated(parameter: Parameter, value: Any) -> bool:
+def is_stated(parameter: Parameter, value: object) -> bool:
     """False for a default that goes without saying in a caption or a label."""
     return not (parameter.name in _UNSTATED and is_default(parameter, value))
 
 
-def settings_caption(learner: Learner, settings: Settings) -> str:
-    return " · ".join(
-        learner.parameters[name].describe(value)
-        for name, value in in_effect(learner, settings).items()
-        if is_stated(learner.parameters[name], value)
-    )
+def settings_caption(learner: Learner, settings: LearnerSettings) -> str:
+    phrases = []
+    for name, value in in_effect(learner, settings).items():
+        parameter = learner.parameters[name]
+        if is_stated(parameter, value):
+            phrases.append(parameter.describe(value))
+    return " · ".join(phrases)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+LONGEST_QUOTE = 40
+
 
 class GridRLError(ValueError):
     """Bad input. The message names the cause and the mend."""
@@ -18,7 +20,9 @@ def quote(value: object) -> str:
         text = repr(value)
     except (ValueError, RecursionError):  # thousands of digits, or of nested lists
         return "(too long to show)"
-    return text if len(text) <= 40 else text[:39] + "…"
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    return text[: LONGEST_QUOTE - 1] + "…"
 
 
 @contextmanager

@@ -16,17 +16,20 @@ Watcher = Callable[[int, float | None], None]
 # Called with a function that makes the result so far.
 Taker = Callable[[Callable[[], object]], None]
 
-QUIET_SECONDS = 2
+QUIET_SECONDS = 2  # shorter work shows no progress
+REDRAW_SECONDS = 0.2
 
 _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
+# Where the current part starts within the whole task, and its width, as shares of the task.
 _portion: ContextVar[tuple[float, float]] = ContextVar("portion", default=(0, 1))
 _taker: ContextVar[Taker | None] = ContextVar("taker", default=None)
 
 
 def report(steps: int, share: float | None = None) -> None:
     start, width = _portion.get()
+    share_of_task = None if share is None else start + width * share
     for watcher in _watchers.get():
-        watcher(steps, None if share is None else start + width * share)
+        watcher(steps, share_of_task)
 
 
 @contextmanager
@@ -40,7 +43,8 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 def offer(result_so_far: Callable[[], object]) -> None:
     """A partial result takes time to make, so it is made only if the taker wants one."""
-    if taker := _taker.get():
+    taker = _taker.get()
+    if taker:
         taker(result_so_far)
 
 
@@ -71,7 +75,7 @@ def within_budget(budget: int, work: Callable[[], T]) -> T:
 
 @contextmanager
 def part(index: int, count: int) -> Iterator[None]:
-    """Shares reported inside are of one part among `count` equal ones."""
+    """The work inside is part number `index` of a task with `count` equal parts."""
     token = _portion.set((index / count, 1 / count))
     try:
         yield
@@ -79,23 +83,30 @@ def part(index: int, count: int) -> Iterator[None]:
         _portion.reset(token)
 
 
+def _in_terminal_or_notebook() -> bool:
+    in_terminal = sys.stderr and sys.stderr.isatty()
+    return bool(in_terminal) or "ipykernel" in sys.modules
+
+
 @contextmanager
 def shown_when_long() -> Iterator[None]:
     """A line in a terminal or a notebook, for work that goes on and that nobody else watches."""
-    if _watchers.get() or not ((sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules):
+    if _watchers.get() or not _in_terminal_or_notebook():
         yield
         return
-    first_due = due = monotonic() + QUIET_SECONDS
+    due = monotonic() + QUIET_SECONDS
+    is_shown = False
 
     def show(steps: int, share: float | None) -> None:
-        nonlocal due
+        nonlocal due, is_shown
         if share is not None and monotonic() > due:
-            due = monotonic() + 0.2
+            due = monotonic() + REDRAW_SECONDS
+            is_shown = True
             print(f"\rgridrl: {share:4.0%} done", end="", file=sys.stderr, flush=True)
 
     try:
         with watching(show):
             yield
     finally:
-        if due > first_due:
+        if is_shown:  # wipe the line
             print("\r" + " " * 20 + "\r", end="", file=sys.stderr, flush=True)

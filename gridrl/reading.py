@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import StringIO
 from math import inf
 from typing import Any
 
 from gridrl.errors import GridRLError, quote
 
-Rows = list[list[Any]]
+RawRows = list[list[Any]]  # a table's entries as they were read, and not yet checked
 
 MAX_CHARACTERS = 2_000_000
 NUMBER = re.compile(
@@ -21,10 +21,14 @@ NUMBER = re.compile(
 )
 UNCLEAR_COMMA = re.compile(r"\W?[1-9]\d{0,2},\d{3}")  # 1,250 may be over a thousand
 
+# A Markdown fence, Excel's sep= line, or a terminal's colour code.
 _WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
+# Text in double quotes, or a pair such as (1, 2). Only the pair is captured.
 _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
+# The apostrophe before text that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=\s*[-+=@])")
-_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
+# A comment, a quoted text, two commas in a row, a word, or any other single mark.
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
 
 
@@ -37,7 +41,7 @@ def cleaned(text: str) -> str:
 
 
 def number_and_decimals(text: str) -> tuple[float, float] | None:
-    """The number that a text spells, and its decimals, of which a fraction has infinitely many."""
+    """The number that a text spells, and its count of decimals. A fraction has infinitely many."""
     found = NUMBER.fullmatch(text)
     if not found or UNCLEAR_COMMA.fullmatch(text):
         return None
@@ -47,8 +51,12 @@ def number_and_decimals(text: str) -> tuple[float, float] | None:
     if found["top"]:
         return sign * float(found["top"]) / float(found["bottom"]), inf
     number = sign * float(found["digits"].replace(",", "."))
-    decimals = max(0, len(found["decimals"] or "") - float(found["exponent"] or 0))
-    return (number / 100, decimals + 2) if found["percent"] else (number, decimals)
+    written_decimals = len(found["decimals"] or "")
+    exponent = float(found["exponent"] or 0)
+    decimals = max(0, written_decimals - exponent)
+    if found["percent"]:
+        return number / 100, decimals + 2
+    return number, decimals
 
 
 def number_in(text: str) -> float | None:
@@ -57,52 +65,66 @@ def number_in(text: str) -> float | None:
 
 
 def with_decimal_points(texts: list[str]) -> list[str]:
-    """Beside a clear decimal comma, as in 0,5, the comma in 1,250 is one too."""
+    """Beside a clear decimal comma, as in 0,5, the comma in 1,250 is a decimal comma too."""
     if not any("," in text and number_and_decimals(text) for text in texts):
         return texts
     return [text.replace(",", ".") if NUMBER.fullmatch(text) else text for text in texts]
 
 
-def table_rows(table: Any) -> Rows:
+def table_rows(table: Any) -> RawRows:
     """The rows of some text, or of a data frame with its header and index."""
     if not isinstance(table, str):
         frame = table.reset_index(allow_duplicates=True).astype(object)
-        return [list(frame.columns), *frame.where(frame.notna(), "").to_numpy().tolist()]
+        filled = frame.where(frame.notna(), "")
+        return [list(frame.columns), *filled.to_numpy().tolist()]
     lines = [line for line in cleaned(table).splitlines() if line.strip(" ") and not is_ruled(line)]
     separator = separator_of(lines) or " "
     return [split(line, separator) for line in lines]
 
 
 def table_text(rows: Iterable[Iterable[object]]) -> str:
-    csv.writer(text := StringIO(), lineterminator="\n").writerows(rows)
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
 def is_ruled(line: str) -> bool:
     """Whether a line is like the one under a Markdown table's header."""
-    return set(line) <= set("-+|:= ") and bool(re.search(r"---|:-|-:|\|--?\|", line))
+    if not set(line) <= set("-+|:= "):
+        return False
+    return re.search(r"---|:-|-:|\|--?\|", line) is not None
+
+
+def _separates(mark: str, line: str) -> bool:
+    words = _QUOTED_OR_PAIR.sub("_", line).strip().split(" ")
+    if len(words) == 1:
+        return mark in words[0]
+    # Where spaces separate the entries, as in "1 -0,5", a number's comma is a decimal comma.
+    return any(mark in word and not NUMBER.fullmatch(word) for word in words)
 
 
 def separator_of(lines: list[str], excluded: Collection[str] = ()) -> str | None:
-    """The mark that separates the entries in at least half of the lines."""
-
-    def separates(mark: str, line: str) -> bool:
-        words = _QUOTED_OR_PAIR.sub("_", line).strip().split(" ")
-        is_spaced = len(words) > 1  # then the comma in "1 -0,5" is a decimal comma
-        return any(mark in word and not (is_spaced and NUMBER.fullmatch(word)) for word in words)
-
+    """The mark that separates the entries in at least half of the lines, or a tab in any line."""
     for mark in ";\t|,":
-        count = sum(separates(mark, line) for line in lines)
-        if mark not in excluded and count and (mark == "\t" or 2 * count >= len(lines)):
+        if mark in excluded:
+            continue
+        count = sum(_separates(mark, line) for line in lines)
+        needed = 1 if mark == "\t" else max(1, len(lines) / 2)
+        if count >= needed:
             return mark
     return None
+
+
+def _in_quotes(found: re.Match[str]) -> str:
+    pair = found[1]
+    return f'"{pair}"' if pair else found[0]
 
 
 def split(line: str, separator: str) -> list[str]:
     """A line's entries. A pair such as (1, 2) is one entry, with quotes or without."""
     if separator in " |":
         line = line.strip().removeprefix(separator).removesuffix(separator)
-    line = _QUOTED_OR_PAIR.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], line)
+    line = _QUOTED_OR_PAIR.sub(_in_quotes, line)
     try:
         entries = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
@@ -110,17 +132,17 @@ def split(line: str, separator: str) -> list[str]:
     return [_GUARD.sub("", entry.strip()) for entry in entries]
 
 
-def as_text(entry: Any) -> Any:
+def as_text(entry: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula. `split` takes it off."""
-    is_formula = (
-        isinstance(entry, str) and _GUARD.match(f"'{entry}") and not _NEGATIVE.fullmatch(entry)
-    )
-    return f"'{entry}" if is_formula else entry
+    if not isinstance(entry, str) or _NEGATIVE_NUMBER.fullmatch(entry):
+        return entry
+    guarded = f"'{entry}"
+    return guarded if _GUARD.match(guarded) else entry
 
 
 def nested(source: str) -> list[Any]:
     """The words and quoted texts of a list as code writes it, nested as its brackets are."""
-    open_lists: Rows = [[]]
+    open_lists: RawRows = [[]]  # the innermost is last
     for token in _LIST_TOKEN.findall(source):
         if token in ("[", "{", "("):
             open_lists.append([])
@@ -136,34 +158,48 @@ def nested(source: str) -> list[Any]:
     return open_lists[0]
 
 
-def list_rows(text: str) -> Rows:
+def list_rows(text: str) -> RawRows:
     """A row for each innermost pair of square brackets, as Python and NumPy print them."""
     if "..." in text:
         raise GridRLError('NumPy left part of this array out, as "...". Print array.tolist().')
     if "{" in text:
         raise GridRLError("A printed dict cannot be read. Give the dict itself, or a table.")
-    groups = re.findall(r"\[([^\[\]]*)\]", re.sub(r"\bnp\.\w+\(", "", cleaned(text)))
-    entries = [re.findall(r"""'[^']*'|"[^"]*"|[^\s,()]+""", group) for group in groups]
-    return [[entry.strip("'\" ") for entry in row] for row in entries]
+    plain = re.sub(r"\bnp\.\w+\(", "", cleaned(text))  # NumPy prints 1.0 as np.float64(1.0)
+    rows = []
+    for inside_brackets in re.findall(r"\[([^\[\]]*)\]", plain):
+        entries = re.findall(r"""'[^']*'|"[^"]*"|[^\s,()]+""", inside_brackets)
+        rows.append([entry.strip("'\" ") for entry in entries])
+    return rows
 
 
 def unquoted(token: str) -> str:
-    return token.removeprefix("b")[1:-1] if token[-1] in "'\"" else token
+    """The text inside 'a', "a" or b'a'. A token with no quotes is left as it is."""
+    if token[-1] in "'\"":
+        return token.removeprefix("b")[1:-1]
+    return token
 
 
-def column_names(header: list[Any], aliases: Mapping[str, str]) -> list[str]:
+def column_names(header: Sequence[object], aliases: Mapping[str, str]) -> list[str]:
     """Each column's own name, whatever its case, spacing or alias: Next_State is nextstate."""
-    names = [re.sub(r"[\s_]", "", re.sub("[′’]", "'", str(name).lower())) for name in header]
-    return [aliases.get(name, name) for name in names]
+    names = []
+    for heading in header:
+        name = str(heading).lower()
+        name = re.sub("[′’]", "'", name)
+        name = re.sub(r"[\s_]", "", name)
+        names.append(aliases.get(name, name))
+    return names
 
 
-def columns_of(names: list[str], rows: Rows, wanted: Collection[str]) -> Rows:
-    """The wanted columns of the rows under a header. Those that it lacks are empty."""
+def columns_of(names: list[str], rows: RawRows, wanted: Collection[str]) -> RawRows:
+    """The wanted columns of the rows under a header. A column that the header lacks is empty."""
     for name in wanted:
         if names.count(name) > 1:
             raise GridRLError(f"Two columns mean {quote(name)}. Keep one of them.")
     for number, row in enumerate(rows, 1):
         if any(entry != "" for entry in row[len(names) :]):
             raise GridRLError(f"Row {number} has more entries than the header has names.")
-    records = [dict(zip(names, row, strict=False)) for row in rows]
-    return [[record.get(name, "") for name in wanted] for record in records]
+    chosen = []
+    for row in rows:
+        by_name = dict(zip(names, row, strict=False))
+        chosen.append([by_name.get(name, "") for name in wanted])
+    return chosen

@@ -7,11 +7,18 @@ from gridrl.declaring import Learner
 from gridrl.errors import GridRLError, quote
 
 
+def _place_in_book(learner: Learner) -> list[str]:
+    """Padded with zeros, so that section 6.4 comes before section 12.2."""
+    return [number.zfill(3) for number in learner.section.split(".")]
+
+
 def _discover() -> dict[str, Learner]:
-    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    found = [item for module in modules for item in vars(module).values() if type(item) is Learner]
-    found.sort(key=lambda item: [part.zfill(3) for part in item.section.split(".")])
-    return {item.name: item for item in found}
+    found = []
+    for file in iter_modules(__path__):
+        module = import_module(f"{__name__}.{file.name}")
+        found += [member for member in vars(module).values() if type(member) is Learner]
+    found.sort(key=_place_in_book)
+    return {learner.name: learner for learner in found}
 
 
 LEARNERS = _discover()  # in the book's order

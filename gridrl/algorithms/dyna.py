@@ -62,7 +62,10 @@ def dyna_q(agent: Agent, planning_steps: int, model: str) -> None:
     Section 8.2. The book's model keeps a pair's last outcome, which is wrong under noise, so by
     default this one counts them all. Only real steps wear down a decaying α.
     """
-    Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
+    alpha = agent.estimates.step_size
     memory = LearnedModel(agent, model)
     if planning_steps:
         agent.depends_on(DRAWS)
@@ -87,11 +90,15 @@ def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> 
 
     Section 8.3. Its model and its α depart from the book as Dyna-Q's do.
     """
-    Q, update, gamma, alpha = agent.Q, agent.update, agent.gamma, agent.estimates.step_size
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
+    alpha = agent.estimates.step_size
     memory = LearnedModel(agent, model)
     if planning_steps:
         agent.depends_on(DRAWS)
-    t, last_tried = 0, [[0] * len(q) for q in Q]
+    t = 0
+    last_tried = [[0] * len(q) for q in Q]
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             ahead = max(Q[s_next])
@@ -101,7 +108,8 @@ def dyna_q_plus(agent: Agent, planning_steps: int, model: str, bonus: float) -> 
             t += 1
             last_tried[s][a] = t
             for s, a, r, s_next in memory.sample(planning_steps):
-                tau, ahead = t - last_tried[s][a], max(Q[s_next])
+                tau = t - last_tried[s][a]
+                ahead = max(Q[s_next])
                 update(s, a, r + bonus * sqrt(tau) + gamma * ahead, ahead, alpha(s, a))
 
 
@@ -116,8 +124,12 @@ def prioritized_sweeping(agent: Agent, planning_steps: int, model: str, threshol
 
     Section 8.4. Under noise, R and max Q(S′, a) are averages over the outcomes that were counted.
     """
-    Q, update, gamma, estimates = agent.Q, agent.update, agent.gamma, agent.estimates
-    memory, queue = LearnedModel(agent, model), PriorityQueue(agent, threshold)
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
+    estimates = agent.estimates
+    memory = LearnedModel(agent, model)
+    queue = PriorityQueue(agent, threshold)
 
     def best(s: int) -> float:
         return max(Q[s])
@@ -152,7 +164,8 @@ def adp_prediction(agent: Agent, policy: Table) -> None:
     and Norvig call it passive ADP. It is solved after each episode, and not after each step.
     """
     V, update = agent.state_values()
-    gamma, memory = agent.gamma, LearnedModel(agent)
+    gamma = agent.gamma
+    memory = LearnedModel(agent)
     for episode in agent.episodes(policy):
         for s, _, r, s_next in episode:
             memory.add(s, 0, r, s_next)  # the policy is fixed, so actions are not told apart

@@ -23,7 +23,8 @@ def policy_evaluation(sweeps: Sweeps, pi: Array) -> None:
 
     Section 4.1. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
     """
-    V, action_values = sweeps.V, sweeps.action_values
+    V = sweeps.V
+    action_values = sweeps.action_values
     for sweep in sweeps:  # until no value changes by more than theta
         for s in sweep:
             V[s] = (pi[:, s] * action_values(s)).sum(axis=0)
@@ -49,7 +50,8 @@ def value_iteration(sweeps: Sweeps) -> None:
 
     Section 4.4. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
     """
-    V, action_values = sweeps.V, sweeps.action_values
+    V = sweeps.V
+    action_values = sweeps.action_values
     for sweep in sweeps:  # until no value changes by more than theta
         for s in sweep:
             V[s] = action_values(s).max(axis=0)

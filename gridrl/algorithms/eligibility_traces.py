@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gridrl.agent import Agent
-from gridrl.declaring import ALPHA, EPSILON, POLICY, Rule, Settings, learner
+from gridrl.declaring import ALPHA, EPSILON, POLICY, LearnerSettings, Rule, learner
 from gridrl.learning.estimates import Table
 from gridrl.learning.traces import Traces
 from gridrl.parameters import Choice, Number
@@ -26,7 +26,7 @@ TRACES = Choice(
 
 
 def _with_traces(table: str, now: str, after: str) -> Rule:
-    def rule(settings: Settings) -> str:
+    def rule(settings: LearnerSettings) -> str:
         visit = f"z({now}) + 1" if settings["traces"] == "accumulating" else "1"
         return (
             f"δ = {{R}} + γ {{{table}({after})}} − {table}({now}),  z({now}) ← {visit},  "
@@ -48,7 +48,8 @@ def td_lambda(agent: Agent, policy: Table, trace_decay: float, traces: str) -> N
     Section 12.2, on a table. A sampled run drops traces under 0.001.
     """
     V, _ = agent.state_values()
-    gamma, z = agent.gamma, Traces(agent, traces)
+    gamma = agent.gamma
+    z = Traces(agent, traces)
     for episode in agent.episodes(policy):
         z.reset()
         for s, _, r, s_next in episode:
@@ -70,7 +71,9 @@ def sarsa_lambda(agent: Agent, trace_decay: float, traces: str) -> None:
 
     Section 12.7, on a table. A sampled run drops traces under 0.001.
     """
-    Q, gamma, z = agent.Q, agent.gamma, Traces(agent, traces)
+    Q = agent.Q
+    gamma = agent.gamma
+    z = Traces(agent, traces)
     for episode in agent.episodes(look_ahead=True):
         z.reset()
         for s, a, r, s_next, a_next in episode:

@@ -18,7 +18,7 @@ from gridrl.declaring import (
     POLICY,
     RULE_SETTINGS,
     Behaviour,
-    Settings,
+    LearnerSettings,
     learner,
     toward,
 )
@@ -50,22 +50,25 @@ BEHAVIOUR = Behaviour(
     unset="on-policy",
 )
 BEHAVIOUR_OR_Q = replace(BEHAVIOUR, unset="exploring on Q")
-# Only an episode's tail teaches, so a greedy policy that loops shows only where one is truncated.
+# Off-policy control learns only from the end of an episode. A loop in the greedy policy is
+# therefore found only when an episode is truncated inside the loop, so episodes are kept short.
 SHORT_EPISODES = replace(MAX_STEPS, default=None, unset="twice the states")
 EXPLORING = ("exploration", *RULE_SETTINGS.values())
 RETURN = "G ← R + γ G,  "
 
 
-def weighted_rule(estimate: str, settings: Settings) -> str:
-    update = toward("{G}", estimate, "α W / mean W")
+def weighted_rule(estimate: str, settings: LearnerSettings) -> str:
     if settings["sampling"] == "ordinary":
         update = toward("W {G}", estimate)
+    else:
+        update = toward("{G}", estimate, "α W / mean W")
     return f"{RETURN}{update},  W ← W π(A | S) / b(A | S)"
 
 
-def prediction_rule(settings: Settings) -> str:
-    on_policy = settings["behaviour"] is None
-    return RETURN + toward("{G}", "V(S)") if on_policy else weighted_rule("V(S)", settings)
+def prediction_rule(settings: LearnerSettings) -> str:
+    if settings["behaviour"] is None:
+        return RETURN + toward("{G}", "V(S)")
+    return weighted_rule("V(S)", settings)
 
 
 @learner(
@@ -86,8 +89,10 @@ def mc_prediction(agent: Agent, policy: Table, first_visit: bool) -> None:
     gamma = agent.gamma
     for episode in agent.episodes(policy):
         steps = list(episode)
+        # Going backwards, each state is left with its earliest step.
         first = {step[0]: step for step in reversed(steps)} if first_visit else None
-        G = ahead = V[last_state(steps)]
+        ahead = V[last_state(steps)]
+        G = ahead
         for step in reversed(steps):
             s, _, r, _ = step
             G = r + gamma * G
@@ -105,15 +110,18 @@ def off_policy_prediction(
     features the updates go forwards, as in section 9.3.
     """
     V, _ = agent.state_values()
-    gamma, estimator = agent.gamma, ImportanceSampling(agent, sampling)
+    gamma = agent.gamma
+    estimator = ImportanceSampling(agent, sampling)
 
     def weighted_returns(steps: list[Step], ahead: float) -> Iterator[tuple[int, float, float]]:
+        # Going backwards, each state is left with its earliest step.
         first = {step[0]: step for step in reversed(steps)} if first_visit else None
-        G, W = ahead, 1.0
+        G = ahead
+        W = 1.0
         for step in reversed(steps):
             s, a, r, _ = step
             W *= policy[s][a] / behaviour[s][a]
-            if not W and estimator.weighted:
+            if W == 0 and estimator.weighted:
                 break  # every earlier weight is 0 too
             G = r + gamma * G
             if first is None or first[s] is step:
@@ -122,8 +130,10 @@ def off_policy_prediction(
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         ahead = V[last_state(steps)]
-        backwards = weighted_returns(steps, ahead)
-        for s, G, W in backwards if agent.features is None else reversed(list(backwards)):
+        returns = weighted_returns(steps, ahead)  # the last step's comes first
+        if agent.features is not None:
+            returns = reversed(list(returns))
+        for s, G, W in returns:
             estimator.update(s, 0, G, W, ahead)
 
 
@@ -135,7 +145,8 @@ def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None
     """
     V, update = agent.state_values()
     for episode in agent.episodes(policy):
-        steps, seen = list(episode), set()
+        steps = list(episode)
+        seen = set()
         ahead = V[last_state(steps)]
         returns = returns_of(steps, ahead, agent.gamma)
         for (s, _, _, _), G in zip(steps, returns, strict=True):
@@ -178,9 +189,13 @@ def mc_control(agent: Agent, first_visit: bool) -> None:
 
 
 def learn_from_returns(agent: Agent, steps: list[Step], first_visit: bool) -> None:
-    update, gamma, last = agent.update, agent.gamma, last_state(steps)
+    update = agent.update
+    gamma = agent.gamma
+    last = last_state(steps)
+    # Going backwards, each state and action is left with its earliest step.
     first = {step[:2]: step for step in reversed(steps)} if first_visit else None
-    G = ahead = agent.expected(agent.Q[last], last)
+    ahead = agent.expected(agent.Q[last], last)
+    G = ahead
     for step in reversed(steps):
         s, a, r, _ = step
         G = r + gamma * G
@@ -204,13 +219,15 @@ def mc_off_policy(agent: Agent, behaviour: Table | None) -> None:
     action's initial value would stop every backward pass. W then grows only in states where all
     have been tried, or the first episodes would outweigh all the rest.
     """
-    gamma, estimator = agent.gamma, ImportanceSampling(agent, "weighted")
+    gamma = agent.gamma
+    estimator = ImportanceSampling(agent, "weighted")
     pi = GreedyPolicy(agent)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
         b = behaviour_probabilities(agent, behaviour, steps)
         ahead = pi.value(last_state(steps))
-        G, W = ahead, 1.0
+        G = ahead
+        W = 1.0
         for t in reversed(range(len(steps))):
             s, a, r, _ = steps[t]
             G = r + gamma * G
@@ -230,7 +247,8 @@ def ordinary_off_policy(agent: Agent, behaviour: Table | None) -> None:
     Section 5.7, with the ordinary sampling of section 5.5. π shares ties evenly. It stays fixed
     during an episode, so that no weight depends on the return that it multiplies.
     """
-    gamma, estimator = agent.gamma, ImportanceSampling(agent, "ordinary")
+    gamma = agent.gamma
+    estimator = ImportanceSampling(agent, "ordinary")
     pi = GreedyPolicy(agent)
     for episode in agent.episodes(behaviour):
         steps = list(episode)
@@ -241,7 +259,8 @@ def ordinary_off_policy(agent: Agent, behaviour: Table | None) -> None:
             weights[t - 1] = weights[t] * pi.probability(s, a) / b[t]
             if weights[t - 1] == 0:
                 break  # every earlier weight is 0 too
-        G = ahead = pi.value(last_state(steps))
+        ahead = pi.value(last_state(steps))
+        G = ahead
         for (s, a, r, _), W in zip(reversed(steps), reversed(weights), strict=True):
             G = r + gamma * G
             estimator.update(s, a, G, W, ahead)  # Q[s][a] += alpha * (W * G - Q[s][a])
@@ -252,12 +271,17 @@ def behaviour_probabilities(
     agent: Agent, behaviour: Table | None, steps: list[Step]
 ) -> list[float]:
     """b(A | S) of each step, read before the episode's updates change what is greedy."""
-    exploring, exits = agent.exploration.probability, agent.experience.single_action
-    b = [
-        1.0 if s in exits else behaviour[s][a] if behaviour else exploring(s, a)
-        for s, a, _, _ in steps
-    ]
-    if 0 in b[1:]:  # the first action's is in no weight
+    exploring = agent.exploration.probability
+    single_action = agent.experience.single_action
+    b = []
+    for s, a, _, _ in steps:
+        if s in single_action:
+            b.append(1.0)
+        elif behaviour:
+            b.append(behaviour[s][a])
+        else:
+            b.append(exploring(s, a))
+    if 0 in b[1:]:  # no weight divides by the first action's probability
         raise GridRLError(
             "An episode has an action that the behaviour policy never takes. Explore more, or "
             "give a behaviour policy."

@@ -61,7 +61,9 @@ def n_step_sarsa(agent: Agent, n: int) -> None:
 
     Section 7.2. A queue of the last n steps stands for the book's indices τ to τ + n.
     """
-    Q, update, gamma = agent.Q, agent.update, agent.gamma
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
     waiting: deque[tuple[int, int, float]] = deque()  # the newest step first
 
     def update_oldest(ahead: float) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gridrl.agent import Agent
 from gridrl.algorithms.monte_carlo import last_state, returns_of
-from gridrl.declaring import ALPHA, FEATURES, Settings, learner
+from gridrl.declaring import ALPHA, FEATURES, LearnerSettings, learner
 from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.parameters import Flag
 
@@ -35,8 +35,10 @@ ASCENT = "H(S, a) ← H(S, a) + α γᵗ %s ∇ ln π(A | S)"
 CRITIC_AND_ASCENT = "V(S) ← V(S) + β δ,  " + ASCENT % "δ"
 
 
-def _reinforce_rule(settings: Settings) -> str:
-    return f"δ = {{G}} − V(S),  {CRITIC_AND_ASCENT}" if settings["baseline"] else ASCENT % "G"
+def _reinforce_rule(settings: LearnerSettings) -> str:
+    if settings["baseline"]:
+        return "δ = {G} − V(S),  " + CRITIC_AND_ASCENT
+    return ASCENT % "G"
 
 
 @learner(
@@ -54,14 +56,16 @@ def reinforce(agent: Agent, baseline: bool, value_alpha: float) -> None:
     Section 13.3, and 13.4 with the baseline. The baseline completes the return of a truncated
     episode, which without one simply stops.
     """
-    pi, gamma = SoftmaxPolicy(agent), agent.gamma
+    pi = SoftmaxPolicy(agent)
+    gamma = agent.gamma
     V, update = agent.critic(value_alpha) if baseline else (None, None)
     for episode in agent.episodes(pi):
         steps = list(episode)
         ahead = V[last_state(steps)] if V else 0.0
         returns = returns_of(steps, ahead, gamma)
         for t, (s, a, _, _) in enumerate(steps):
-            delta = G = returns[t]
+            G = returns[t]
+            delta = G
             if V and update:
                 delta = G - V[s]
                 update(s, G, ahead)  # V[s] += beta * delta
@@ -80,7 +84,8 @@ def actor_critic(agent: Agent, value_alpha: float) -> None:
 
     Section 13.5, the one-step form.
     """
-    pi, gamma = SoftmaxPolicy(agent), agent.gamma
+    pi = SoftmaxPolicy(agent)
+    gamma = agent.gamma
     V, update = agent.critic(value_alpha)
     for episode in agent.episodes(pi):
         for t, (s, a, r, s_next) in enumerate(episode):

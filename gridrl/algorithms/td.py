@@ -41,7 +41,9 @@ def sarsa(agent: Agent) -> None:
 
     Section 6.4.
     """
-    Q, update, gamma = agent.Q, agent.update, agent.gamma
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
     for episode in agent.episodes(look_ahead=True):
         for s, a, r, s_next, a_next in episode:
             ahead = Q[s_next][a_next]
@@ -60,7 +62,9 @@ def q_learning(agent: Agent) -> None:
 
     Section 6.5.
     """
-    Q, update, gamma = agent.Q, agent.update, agent.gamma
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             ahead = max(Q[s_next])
@@ -79,7 +83,10 @@ def expected_sarsa(agent: Agent) -> None:
 
     Section 6.6, with the exploring policy as π.
     """
-    Q, update, gamma, expected = agent.Q, agent.update, agent.gamma, agent.expected
+    Q = agent.Q
+    update = agent.update
+    gamma = agent.gamma
+    expected = agent.expected
     for episode in agent.episodes():
         for s, a, r, s_next in episode:
             ahead = expected(Q[s_next], s_next)
@@ -97,7 +104,10 @@ def double_q(agent: Agent) -> None:
 
     Section 6.7. It acts on, and reports, the mean of the two tables where the book has their sum.
     """
-    Q, gamma, random, greedy = agent.Q, agent.gamma, agent.random, agent.greedy
+    Q = agent.Q
+    gamma = agent.gamma
+    random = agent.random
+    greedy = agent.greedy
     Q1, update1 = agent.new_table("Q1")
     Q2, update2 = agent.new_table("Q2")
     agent.depends_on("the coin that picks a table")

@@ -4,12 +4,13 @@
 """
 
 from bisect import bisect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from math import exp, floor, fsum, inf, log, sqrt
 from operator import mul
-from typing import Any, Protocol
+from typing import Protocol
 
+from gridrl.declaring import LearnerSettings
 from gridrl.errors import GridRLError
 from gridrl.learning.schedules import Schedule
 from gridrl.mdp.model import thresholds
@@ -26,38 +27,49 @@ class EpsilonGreedy:
     """A random action with probability ε, and otherwise a greedy one. Ties are broken at random."""
 
     def __init__(self, Q: ByState, epsilon: float | str, random: Callable[[], float]) -> None:
-        self.Q, self.schedule, self.random = Q, Schedule.of(epsilon), random
+        self.Q = Q
+        self.random = random
+        self.schedule = Schedule.of(epsilon)
         self.epsilon = self.schedule.start
 
     def start_episode(self, episode: int, progress: float) -> None:
         self.epsilon = self.schedule.at(episode, progress)
 
     def chooser(self, sizes: list[int]) -> Choose:
-        Q, random, actions, lowest = self.Q, self.random, list(map(float, sizes)), -inf
+        Q = self.Q
+        random = self.random
+        n_actions = [float(size) for size in sizes]  # a float times a float is quicker
+        lowest = -inf
 
         def choose(s: int) -> int:
             if random() < self.epsilon:
-                return floor(random() * actions[s])
+                return floor(random() * n_actions[s])
             q = Q[s]
-            best, tied = lowest, False
+            best = lowest
+            tied = False
             for value in q:  # one pass is faster than max and count
                 if value > best:
-                    best, tied = value, False
+                    best = value
+                    tied = False
                 elif value == best:
                     tied = True
             if not tied:
                 return q.index(best)
-            size = actions[s]
-            while q[a := floor(random() * size)] < best:  # draw until one of the best comes up
-                pass
+            size = n_actions[s]
+            a = floor(random() * size)
+            while q[a] < best:  # draw again, until one of the best comes up
+                a = floor(random() * size)
             return a
 
         return choose
 
     def probability(self, s: int, a: int) -> float:
         q = self.Q[s]
-        best, explore = max(q), self.epsilon / len(q)
-        return explore + (1 - self.epsilon) / q.count(best) if q[a] == best else explore
+        best = max(q)
+        by_exploring = self.epsilon / len(q)
+        if q[a] == best:
+            return by_exploring + (1 - self.epsilon) / q.count(best)
+        return by_exploring
 
     def expected(self, q: Sequence[float], s: int | None = None) -> float:
         """Σ π(a | s) q(a). Unlike sum, fsum gives the same digits on every version of Python."""
@@ -68,13 +80,15 @@ class EpsilonGreedy:
 class Softmax:
     """Each action with probability in proportion to exp(Q / τ)."""
 
-    schedule = Schedule("constant")
-
     def __init__(self, Q: ByState, temperature: float, random: Callable[[], float]) -> None:
-        self.Q, self.temperature, self.random = Q, temperature, random
+        self.Q = Q
+        self.temperature = temperature
+        self.random = random
 
     def chooser(self, sizes: list[int]) -> Choose:
-        Q, temperature, random = self.Q, self.temperature, self.random
+        Q = self.Q
+        temperature = self.temperature
+        random = self.random
 
         def choose(s: int) -> int:
             totals = list(accumulate(softmax(Q[s], temperature)))
@@ -90,7 +104,7 @@ class Softmax:
 
 
 def softmax(values: Sequence[float], temperature: float = 1.0) -> list[float]:
-    best = max(values)  # taken off, so that exp cannot overflow
+    best = max(values)  # subtracted, so that exp cannot overflow
     weights = [exp((value - best) / temperature) for value in values]
     total = fsum(weights)
     return [weight / total for weight in weights]
@@ -99,22 +113,29 @@ def softmax(values: Sequence[float], temperature: float = 1.0) -> list[float]:
 class UpperConfidenceBound:
     """The action with the greatest Q + c √(ln N(s) / N(s, a)). Untried actions come first."""
 
-    schedule = Schedule("constant")
-
     def __init__(self, Q: ByState, confidence: float, random: Callable[[], float]) -> None:
-        self.Q, self.confidence, self.random = Q, confidence, random
-        self.counts: dict[int, list[int]] = {}
+        self.Q = Q
+        self.confidence = confidence
+        self.random = random
+        self.counts: dict[int, list[int]] = {}  # N(s, a)
         # A table keeps one list for each state, so the list tells which state is meant.
-        self._states = {id(q): s for s, q in enumerate(Q)} if isinstance(Q, list) else {}
+        self._states: dict[int, int] = {}
+        if isinstance(Q, list):
+            self._states = {id(q): s for s, q in enumerate(Q)}
 
     def _best(self, q: Sequence[float], s: int) -> list[int]:
-        counts, c = self.counts.get(s) or self.counts.setdefault(s, [0] * len(q)), self.confidence
+        counts = self.counts.get(s)
+        if counts is None:
+            counts = [0] * len(q)
+            self.counts[s] = counts
         if 0 in counts:
             return [a for a, n in enumerate(counts) if n == 0]
+        c = self.confidence
         log_visits = log(sum(counts))
         bounds = [value + c * sqrt(log_visits / n) for value, n in zip(q, counts, strict=True)]
         best = max(bounds)
-        return [a for a, bound in enumerate(bounds) if bound == best] or [0]
+        best_actions = [a for a, bound in enumerate(bounds) if bound == best]
+        return best_actions or [0]  # there are none if the best is NaN
 
     def chooser(self, sizes: list[int]) -> Choose:
         def choose(s: int) -> int:
@@ -141,7 +162,7 @@ class UpperConfidenceBound:
 
 
 def exploration_rule(
-    Q: ByState, settings: Mapping[str, Any], random: Callable[[], float]
+    Q: ByState, settings: LearnerSettings, random: Callable[[], float]
 ) -> EpsilonGreedy | Softmax | UpperConfidenceBound:
     if settings.get("exploration") == "softmax":
         return Softmax(Q, settings["temperature"], random)
@@ -152,15 +173,18 @@ def exploration_rule(
 
 def following(policy: ByState, states: int, random: Callable[[], float]) -> Choose:
     """Draws from policy[s] as it is at that moment, so an algorithm may change it as it goes."""
-    if isinstance(policy, tuple) and isinstance(policy[0], tuple):  # it cannot change
-        fixed = list(map(thresholds, policy))
-        return lambda s: bisect(fixed[s], random())
-    seen: list[list[float]] = [[]] * states
-    cuts = seen.copy()
+    if isinstance(policy, tuple) and isinstance(policy[0], tuple):  # such a policy cannot change
+        fixed_cuts = [thresholds(probabilities) for probabilities in policy]
+        return lambda s: bisect(fixed_cuts[s], random())
+
+    # A state's thresholds are worked out again only when its probabilities have changed.
+    last_seen: list[list[float]] = [[]] * states
+    cuts: list[list[float]] = [[]] * states
 
     def choose(s: int) -> int:
-        if (probabilities := list(policy[s])) != seen[s]:
-            seen[s] = probabilities
+        probabilities = list(policy[s])
+        if probabilities != last_seen[s]:
+            last_seen[s] = probabilities
             cuts[s] = thresholds(probabilities)
         return bisect(cuts[s], random())
 

@@ -1,7 +1,10 @@
 """Estimates as weights over features: Q(s, a) = w_a · x(s) (Sutton & Barto, chapters 9 and 10).
 
-An algorithm reads Q[s][a] and calls `update` as it would on a table, which makes it the gradient
-or semi-gradient form of itself. The work of each is in proportion to the active features.
+An algorithm reads Q[s][a] and calls `update` as it would on a table, and so becomes the gradient
+or semi-gradient form of itself. Both touch only the state's active features, which are not 0.
+
+`fsum(map(mul, x, map(w.__getitem__, indices)))` is w · x(s). It is written out wherever it is
+needed, as a function call would slow every step.
 """
 
 from itertools import pairwise
@@ -19,21 +22,42 @@ from gridrl.mdp.model import Array, as_lists
 
 DIVERGED_LINEAR = 1e10  # far beyond any true value, and still a number that can be drawn
 
+ActiveFeatures = tuple[list[int], list[float]]  # their indices, and their values x
+
+
+def _active_features(features: sparse.csr_array) -> list[ActiveFeatures]:
+    """By state. The terminal state has no active feature, and so its estimates stay 0."""
+    indices = features.indices.tolist()
+    values = features.data.tolist()
+    active = []
+    for start, end in pairwise(features.indptr.tolist()):
+        active.append((indices[start:end], values[start:end]))
+    active.append(([], []))
+    return active
+
+
+def _fitted_weights(features: sparse.csr_array, initial: Array, allowed: Array) -> Table:
+    """Each action's weights, fitted to its initial values in the states that allow it."""
+    weights = []
+    for action in range(allowed.shape[1]):
+        states = np.flatnonzero(allowed[:, action])
+        fit = lsqr(features[states], initial[states, action], atol=1e-14, btol=1e-14)[0]
+        weights.append(fit.round(12).tolist())
+    return weights
+
 
 class LinearValues:
     """values[s] is a list with an estimate for each allowed action."""
 
     def __init__(self, features: sparse.csr_array, weights: Table, allowed: Array) -> None:
         self.weights = weights  # by action, then by feature
-        self.actions = as_lists(np.indices(allowed.shape)[1], allowed)
-        self.weights_in = [*([weights[a] for a in each] for each in self.actions), weights]
-        bounds = list(pairwise(features.indptr.tolist()))
-        indices, numbers = features.indices.tolist(), features.data.tolist()
-        # The terminal state has no active feature, and so stays 0.
-        self.active: list[tuple[list[int], list[float]]] = [
-            *((indices[a:b], numbers[a:b]) for a, b in bounds),
-            ([], []),
-        ]
+        self.active = _active_features(features)
+        action_numbers = np.broadcast_to(np.arange(allowed.shape[1]), allowed.shape)
+        self.actions = as_lists(action_numbers, allowed)  # by state, the actions that it allows
+        self.weights_in = []  # by state, the weights of those actions
+        for actions in self.actions:
+            self.weights_in.append([weights[action] for action in actions])
+        self.weights_in.append(weights)  # for the terminal state
 
     def __len__(self) -> int:
         return len(self.active)
@@ -47,7 +71,8 @@ class LinearStateValues:
     """V[s], for estimates with one action."""
 
     def __init__(self, values: LinearValues) -> None:
-        self._active, [self._w] = values.active, values.weights
+        self._active = values.active
+        self._w = values.weights[0]
 
     def __getitem__(self, s: int) -> float:
         indices, x = self._active[s]
@@ -64,19 +89,20 @@ class LinearEstimates(Estimates):
         features: sparse.csr_array,
         recorder: Recorder,
     ) -> None:
-        self.features, self.recorder = features, recorder
-        weights = [  # each action's, fitted in the states that allow it
-            lsqr(features[states], values[states], atol=1e-14, btol=1e-14)[0].round(12).tolist()
-            for values, states in zip(initial.T, map(np.flatnonzero, allowed.T), strict=True)
-        ]
-        self.linear, self.allowed = LinearValues(features, weights, allowed), allowed
+        self.features = features
+        self.recorder = recorder
+        self.allowed = allowed
+        self.linear = LinearValues(features, _fitted_weights(features, initial, allowed), allowed)
         super().__init__(self.array(), allowed, alpha, largest)
-        self.values = cast(Table, self.linear)
+        self.values = cast(Table, self.linear)  # algorithms read it as they read a table
         largest.limit = DIVERGED_LINEAR
 
     def _updater(self) -> UpdateRule:
-        weights, actions, active = self.linear.weights, self.linear.actions, self.linear.active
-        largest, power = self.largest, self.power
+        weights = self.linear.weights
+        actions = self.linear.actions
+        active = self.linear.active
+        largest = self.largest
+        power = self.power
         # A feature's n is 1, plus the squares of the values that it has had in updates so far.
         counts = [[1.0] * len(w) for w in weights]
 
@@ -84,10 +110,14 @@ class LinearEstimates(Estimates):
             s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None
         ) -> float:
             """w ← w + α [target − Q(s, a)] x(s). Returns the share of the error that Q moved."""
-            (indices, x), action = active[s], actions[s][a]
-            w, n = weights[action], counts[action]
-            error, moved = target - fsum(map(mul, x, map(w.__getitem__, indices))), 0.0
+            indices, x = active[s]
+            action = actions[s][a]
+            w = weights[action]
+            n = counts[action]
+            estimate = fsum(map(mul, x, map(w.__getitem__, indices)))  # w · x(s)
+            error = target - estimate
             before = [w[i] for i in indices] if self.recorder.on else None
+            moved = 0.0
             for i, x_i in zip(indices, x, strict=True):
                 step = self.scale * n[i] ** power if alpha is None else alpha
                 w[i] += step * error * x_i
@@ -97,11 +127,13 @@ class LinearEstimates(Estimates):
                 changes = tuple((i, w[i] - old) for i, old in zip(indices, before, strict=True))
                 self.recorder.note(weight_changes=changes, length=fsum(map(mul, x, x)))
             self.updated[s] = True
-            if abs(moved * error) > largest.size:
-                largest.saw(abs(moved * error))
+            size = abs(moved * error)
+            if size > largest.size:
+                largest.record(size)
             return moved
 
         return update
 
     def array(self) -> Array:
-        return np.where(self.allowed, self.features @ np.array(self.linear.weights).T, np.nan)
+        estimates = self.features @ np.array(self.linear.weights).T
+        return np.where(self.allowed, estimates, np.nan)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gridrl.learning.estimates import Ahead, UpdateRule
+from gridrl.learning.estimates import Ahead, Table, UpdateRule
 from gridrl.mdp.sampling import Step
 
-Fields = dict[str, Any]
+Fields = dict[str, Any]  # what is known of one update, by name
 Taken = tuple[int, int, int, float]  # s, a, outcome, r
 
 
@@ -22,18 +22,22 @@ class _Visit(int):
 
 class Recorder:
     def __init__(self, max_events: int | None = None) -> None:
-        self.on, self.max_events = False, max_events
+        self.on = False
+        self.max_events = max_events
         self.events: list[Taken | Fields] = []  # a step, or an update
         self.complete = True  # False if the limit on events cut it short
         self._notes: Fields = {}
 
     def steps(self, episode: Iterator[Step]) -> Iterator[Step]:
+        """The same steps, with each s carrying its time, so that an update can name its step."""
         for t, (s, *rest) in enumerate(episode):
             visit = _Visit(s)
             visit.step = t
             yield visit, *rest
 
-    def watched(self, name: str, values: Any, update: UpdateRule) -> UpdateRule:
+    def watched(self, name: str, values: Table, update: UpdateRule) -> UpdateRule:
+        """The same update rule, which also writes each update down while the recorder is on."""
+
         def recorded(
             s: int, a: int, target: float, ahead: Ahead = None, alpha: float | None = None
         ) -> float:
@@ -41,15 +45,25 @@ class Recorder:
                 return update(s, a, target, ahead, alpha)
             old = values[s][a]
             step_size = update(s, a, target, ahead, alpha)
-            numbers = {"old": old, "target": target, "error": target - old, "new": values[s][a]}
-            where = {"table": name, "s": int(s), "a": a, "step": getattr(s, "step", None)}
-            self._add(where | numbers | {"step_size": step_size, "ahead": ahead} | self._notes)
+            fields = {
+                "table": name,
+                "s": int(s),
+                "a": a,
+                "step": s.step if isinstance(s, _Visit) else None,
+                "old": old,
+                "target": target,
+                "error": target - old,
+                "new": values[s][a],
+                "step_size": step_size,
+                "ahead": ahead,
+            }
+            self._add(fields | self._notes)
             self._notes = {}
             return step_size
 
         return recorded
 
-    def note(self, **fields: Any) -> None:
+    def note(self, **fields: object) -> None:
         """Fields of the next update, such as `weight`."""
         self._notes |= fields
 

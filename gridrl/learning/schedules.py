@@ -33,10 +33,13 @@ class Schedule(NamedTuple):
         if not isinstance(value, str):
             return cls("constant", value)
         text = "".join(value.lower().split()).replace("−", "-").replace("**", "^")
-        if found := _BY_COUNT.fullmatch("n^-1" if text == "1/n" else text):
+        if text == "1/n":
+            return cls("count", speed=1.0)
+        if found := _BY_COUNT.fullmatch(text):
             return cls("count", speed=float(found[1]))
         if found := _BY_EPISODE.fullmatch(text):
-            return cls(found[3], float(found[1]), float(found[2]), float(found[4]))
+            start, end, kind, speed = found.groups()
+            return cls(kind, float(start), float(end), float(speed))
         raise GridRLError(f"{value!r} is not a schedule.")
 
     @property
@@ -52,6 +55,11 @@ class Schedule(NamedTuple):
     def by_episode(self) -> bool:
         return self.kind in ("power", "rate")
 
+    @property
+    def is_in_range(self) -> bool:
+        fastest = MAX_POWER if self.kind == "power" else 1
+        return self.start <= 1 and self.end <= 1 and self.speed <= fastest
+
     def at(self, episode: int, progress: float) -> float:
         """The value in an episode, counted from 0. Progress goes from 0 to 1 over the run."""
         kind, start, end, speed = self
@@ -59,22 +67,24 @@ class Schedule(NamedTuple):
             return end + (start - end) * (1 - progress) ** speed
         if kind == "rate":
             return max(end, start * speed**episode)
-        return (episode + 1) ** -speed if kind == "count" else start
+        if kind == "count":
+            return (episode + 1) ** -speed
+        return start
 
 
 @dataclass(frozen=True)
 class Rate(Number):
     """A setting from 0 to 1 that may follow a schedule. None stands for its default."""
 
-    counts: str = "update"  # what its n counts
+    counts: str = "update"  # what the n of "1/n" counts
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         if value is None:
             return self.default
-        with suppress(GridRLError):
-            schedule = Schedule.of(value if isinstance(value, str) else super().check(value))
-            fastest = MAX_POWER if schedule.kind == "power" else 1
-            if max(schedule.start, schedule.end) <= 1 and schedule.speed <= fastest:
+        with suppress(GridRLError):  # the refusal below names both forms
+            written = value if isinstance(value, str) else super().check(value)
+            schedule = Schedule.of(written)
+            if schedule.is_in_range:
                 return schedule.setting
         raise self.refuse(
             value,
@@ -82,7 +92,7 @@ class Rate(Number):
             '"1 to 0.05, power 3" or "1 to 0.05, rate 0.99"',
         )
 
-    def describe(self, value: Any) -> str:
+    def describe(self, value: float | str | None) -> str:
         if not isinstance(value, str):
             return super().describe(value)
         kind, start, end, speed = Schedule.of(value)
