@@ -1,10 +1,10 @@
-"""A question and a student's work on it. No answer that can be worked out is among them."""
+"""A question and a student's work on it. The right answer is left out if it can be worked out."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from gridrl.errors import GridRLError
-from gridrl.parameters import Flag, Number, Text
+from gridrl.parameters import Flag, Number, Text, Values
 from gridrl.settings.learners import MAX_ENTRIES
 from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
 from gridrl.settings.views import PAGES, EnvironmentView
@@ -13,8 +13,11 @@ from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import checked_name
 
 LONGEST_ANSWER = 20_000
-LONGEST_TEXT, MOST_CHOICES = 4000, 10
-MAX_LESSONS, MOST_VARIANTS = 200, 10**12
+LONGEST_TEXT = 4000
+LONGEST_CHOICE = 400
+MOST_CHOICES = 10
+MAX_LESSONS = 200
+MOST_VARIANTS = 10**12
 
 
 def _whole(label: str, default: int | None, low: int, high: int, unset: str = "") -> Number:
@@ -25,23 +28,30 @@ def _bound(label: str) -> Number:
     return Number("", label=label, low=-1e12, high=1e12, step=0.1, unset="any")
 
 
-def _read_cells(cells: Any) -> list[State]:
+def _read_cells(cells: Sequence[object]) -> list[State]:
     return list(map(checked_name, cells[: LIMITS["states"]]))
 
 
-def _read_choices(choices: Any) -> list[str]:
+def _read_choices(choices: object) -> list[str]:
     if not isinstance(choices, list) or len(choices) > MOST_CHOICES:
         raise GridRLError(f"choices must be a list of at most {MOST_CHOICES} texts.")
-    numbers_as_text = (str(each) if isinstance(each, int | float) else each for each in choices)
-    return [str(Text("A choice", longest=400).check(each)) for each in numbers_as_text]
+    line = Text("A choice", longest=LONGEST_CHOICE)
+    texts = []
+    for given in choices:
+        text = str(given) if isinstance(given, int | float) else given
+        texts.append(str(line.check(text)))
+    return texts
 
 
-def _read_correct(places: Any) -> list[int]:
+def _read_correct(places: object) -> list[int]:
+    """The number of the correct choice, or a list of such numbers."""
+    if not isinstance(places, list):
+        places = [places]
     place = Number("A correct choice", low=1, high=MOST_CHOICES, whole=True)
-    return sorted(set(map(place.check, places if isinstance(places, list) else [places])))
+    return sorted(set(map(place.check, places)))
 
 
-def read_ticks(names: Any) -> list[str]:
+def read_ticks(names: Sequence[object]) -> list[str]:
     return [str(Text("A lesson's name").check(name)) for name in names[-MAX_LESSONS:]]
 
 
@@ -85,7 +95,7 @@ class Question(Section):
     tolerance = Setting[float | None](
         Number("", "Tolerance", high=1e12, step=0.005, unset="the digits given")
     )
-    # With any of these three, the task is to find settings under which the quantity meets them.
+    # With any of these three, the task is to find settings under which the quantity is as stated.
     at_least = Setting[float | None](_bound("At least"))
     at_most = Setting[float | None](_bound("At most"))
     wanted = Setting[str](
@@ -98,7 +108,7 @@ class Question(Section):
 
     @property
     def seeks_setting(self) -> bool:
-        return (self.at_least, self.at_most, self.wanted) != (None, None, "")
+        return self.at_least is not None or self.at_most is not None or self.wanted != ""
 
 
 class Exercise(Section):
@@ -109,17 +119,20 @@ class Exercise(Section):
     answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
     cells = Setting[list[State]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, MOST_VARIANTS))
+    # The world as it was before a variant changed its rewards.
     unvaried = Setting[AnyWorld | None](Checked("", optional=True, read=read_world))
-    # The settings that it is marked against, by name. One that is left out is the visitor's.
-    kept = Setting[dict[str, Any]](Checked("", default={}, read=dict))
+    # The settings that the answer is marked against. For any other, the visitor's own is used.
+    kept = Setting[Values](Checked("", default={}, read=dict))
 
     @classmethod
     def of(cls, question: Question, stage: str = "open") -> "Exercise":
         return cls(question=question.plain, stage=stage)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Values:
         """Whoever is sent the address of a question that is being written gets the question."""
-        return self.plain | {"stage": "open"} if self.stage == "writing" else self.plain
+        if self.stage == "writing":
+            return self.plain | {"stage": "open"}
+        return self.plain
 
     @property
     def is_over(self) -> bool:
@@ -127,4 +140,7 @@ class Exercise(Section):
 
     @property
     def hides_page(self) -> bool:
-        return not self.question.seeks_setting and (self.reviewing or not self.is_over)
+        """The page would give the answer away, unless the task is to find a setting on it."""
+        if self.question.seeks_setting:
+            return False
+        return self.reviewing or not self.is_over

@@ -1,7 +1,6 @@
 """A student's work on a sheet. The questions stay on the server, in the course file."""
 
 from time import time_ns
-from typing import Any
 from unicodedata import normalize
 
 from gridrl.errors import GridRLError, quote
@@ -10,11 +9,13 @@ from gridrl.settings.exercises import LONGEST_ANSWER, MAX_LESSONS
 from gridrl.settings.section import Checked, Section, Setting
 
 LONGEST_ID = 64
-HAND_IN, PRINT = ":hand-in", ":print"  # where a student can be, besides at a question
+# Where a student can be, besides at a question.
+HAND_IN = ":hand-in"
+PRINT = ":print"
 _TIME = Count("time", label="An answer's time", low=0, high=1e15)  # milliseconds since 1970
 
 
-def checked_id(student: Any) -> str:
+def checked_id(student: object) -> str:
     text = student.strip() if isinstance(student, str) else ""
     if not text or len(text) > LONGEST_ID or not text.isprintable():
         raise GridRLError(
@@ -28,8 +29,8 @@ def same_id(student: str) -> str:
     return "".join(normalize("NFKC", student).casefold().split())
 
 
-def checked_answers(answers: Any) -> dict[str, str]:
-    """By question. A number in place of its text is taken as it is written."""
+def checked_answers(answers: object) -> dict[str, str]:
+    """The answers that are not blank, by question. A number is taken as the text that spells it."""
     if not isinstance(answers, dict) or len(answers) > MAX_LESSONS:
         raise GridRLError('"answers" must give each question\'s name its answer, as text.')
     checked = {}
@@ -40,11 +41,11 @@ def checked_answers(answers: Any) -> dict[str, str]:
                 f"The answer to {quote(name)} is not text of at most {LONGEST_ANSWER:,} characters."
             )
         if text.strip():
-            checked[name] = text.encode(errors="replace").decode()
+            checked[name] = text.encode(errors="replace").decode()  # mends a broken character
     return checked
 
 
-def checked_times(times: Any) -> dict[str, int]:
+def checked_times(times: object) -> dict[str, int]:
     if not isinstance(times, dict) or len(times) > MAX_LESSONS:
         raise GridRLError('"times" must give each question\'s name the time of its answer.')
     return {name: _TIME.check(time) for name, time in times.items()}
@@ -58,18 +59,14 @@ class Homework(Section):
     # When each answer last changed. A deleted answer keeps its time, so that it stays deleted.
     times = Setting[dict[str, int]](Checked("", default={}, read=checked_times))
 
-    def __init__(self, /, revision: int = 0, **given: Any) -> None:
-        """Links of version 0.3 have one time for all the answers, their `revision`."""
-        super().__init__(**given)
-        self.times = dict.fromkeys(self.answers, _TIME.check(revision)) | self.times
-
     def answer(self, name: str, text: str) -> None:
-        # The new time is the later one even if the clock has been set back.
-        time = max(time_ns() // 1_000_000, self.times.get(name, 0) + 1)
+        now = time_ns() // 1_000_000
+        # The new answer must count as newer even if the clock has been set back.
+        time = max(now, self.times.get(name, 0) + 1)
         self.merge({name: text}, {name: time})
 
     def merge(self, answers: dict[str, str], times: dict[str, int]) -> None:
-        """Takes each answer that is newer than the one here."""
+        """Takes each answer that is newer than this student's present answer to its question."""
         newer = {name: time for name, time in times.items() if time > self.times.get(name, -1)}
         texts = {name: answers.get(name, "") for name in newer}
         self.answers = checked_answers(self.answers | texts)

@@ -1,21 +1,21 @@
 """The learners that a visitor has chosen: one for each learning page, and Compare's entries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
-from typing import Any
 
 from gridrl.algorithms import LEARNERS
 from gridrl.declaring import AGENT_SETTINGS, Learner
 from gridrl.errors import GridRLError, quote
-from gridrl.parameters import Choice, Parameter
+from gridrl.parameters import Choice, Parameter, Values
 from gridrl.settings.section import Checked, Section, Setting, for_app
 from gridrl.worlds.presets import PRESET, PRESETS
 
 MAX_ENTRIES = 6
 SHARED = ("episodes", "total_steps", "max_steps", "seed")  # Compare sets these for all its entries
+# Each learning page's usual algorithm, for control and for prediction.
 _CONTROLLING = {"monte_carlo": "mc_control", "td": "q_learning"}
 _PREDICTING = {"monte_carlo": "mc_prediction", "td": "td_prediction"}
 _serials = count()
@@ -28,41 +28,46 @@ def learner_parameters(algorithm: str) -> dict[str, Parameter]:
 
 @cache
 def algorithm_choice(family: str | None = None) -> Choice:
-    """Grouped: those that predict, and then those that control."""
+    """A family's algorithms, or all of them. The predicting ones come first."""
     offered = [learner for learner in LEARNERS.values() if family in (None, learner.family)]
     offered.sort(key=lambda learner: not learner.predicts)
-    titles = {
-        learner.name: ("Prediction · " if learner.predicts else "Control · ")
-        + learner.title.removesuffix(" prediction")
-        for learner in offered
-    }
+    titles = {}
+    for learner in offered:
+        task = "Prediction" if learner.predicts else "Control"
+        titles[learner.name] = f"{task} · {learner.title.removesuffix(' prediction')}"
     return Choice("algorithm", label="Algorithm", default=offered[0].name, options=titles)
 
 
 @dataclass
 class Chosen:
-    """An algorithm and its settings. Other algorithms' are kept, for when the choice goes back."""
+    """An algorithm and its settings.
+
+    `given` also keeps the settings of algorithms that were chosen before, in case they come back.
+    """
 
     algorithm: str
-    given: dict[str, Any]
+    given: Values
     serial: int = field(default_factory=lambda: next(_serials), compare=False)  # for widget keys
 
     @classmethod
-    def of(cls, algorithm: str, /, **settings: Any) -> "Chosen":
+    def of(cls, algorithm: str, /, **settings: object) -> "Chosen":
         return cls.read(settings | {"algorithm": algorithm})
 
     @classmethod
     def suited(cls, algorithm: str, preset: str | None) -> "Chosen":
+        """The algorithm as it comes on this preset."""
         return cls.of(algorithm, **_suited(algorithm, preset))
 
     @classmethod
-    def read(cls, content: Mapping[str, Any], family: str | None = None) -> "Chosen":
+    def read(cls, content: Mapping[str, object], family: str | None = None) -> "Chosen":
         algorithm = algorithm_choice(family).check(content.get("algorithm"))
         own = learner_parameters(algorithm)
         given = {name: parameter.default for name, parameter in own.items()}
-        for name in content.keys() - {"algorithm"}:
-            value = content[name]
-            given[name] = own[name].check(value) if name in own else _check_kept(name, value)
+        for name, value in content.items():
+            if name in own:
+                given[name] = own[name].check(value)
+            elif name != "algorithm":
+                given[name] = _check_kept(name, value)
         return cls(algorithm, given)
 
     @property
@@ -70,20 +75,20 @@ class Chosen:
         return LEARNERS[self.algorithm]
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Values:
         settings = {name: self.given[name] for name in learner_parameters(self.algorithm)}
-        if settings["total_steps"]:  # it replaces the episodes, so as many as could ever fit
+        if settings["total_steps"]:  # the steps end the run, so allow every episode that could fit
             settings["episodes"] = settings["total_steps"]
         return settings
 
     @property
-    def entry(self) -> dict[str, Any]:
-        """As `compare` takes it."""
+    def entry(self) -> Values:
+        """The algorithm and its own settings, as an entry of `compare`."""
         own = {name: value for name, value in self.settings.items() if name not in SHARED}
         return {"algorithm": self.algorithm} | own
 
-    def changes(self, preset: str | None) -> dict[str, Any]:
-        """The settings that differ from those that its algorithm comes with on this preset."""
+    def changes(self, preset: str | None) -> Values:
+        """The settings that differ from how the algorithm comes on this preset."""
         usual = Chosen.suited(self.algorithm, preset).given.items()
         return {name: value for name, value in self.given.items() if (name, value) not in usual}
 
@@ -95,42 +100,46 @@ class Chosen:
         given = _suited(algorithm, preset) | changes
         for name, parameter in learner_parameters(self.algorithm).items():
             if name in changes and changes[name] == parameter.default:
-                del given[name]  # one algorithm's default gives way to the other's
+                del given[name]  # the old algorithm's default gives way to the new one's
         for name, parameter in learner_parameters(algorithm).items():
             try:
                 parameter.check(given.get(name, parameter.default))
             except GridRLError:  # outside the new algorithm's range, so its default applies
                 del given[name]
-        self.algorithm, self.given = algorithm, Chosen.of(algorithm, **given).given
+        self.given = Chosen.of(algorithm, **given).given
+        self.algorithm = algorithm
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Values:
         return self.given | {"algorithm": self.algorithm}
 
 
-def _check_kept(name: str, value: Any) -> Any:
-    """A setting that is kept for another algorithm. Their ranges differ, and any one will do."""
-    owners = [own for own in map(learner_parameters, LEARNERS) if name in own]
-    if not owners:
+def _check_kept(name: str, value: object) -> object:
+    """A setting that is kept for other algorithms. It need only be in range for one of them."""
+    forms = [own[name] for own in map(learner_parameters, LEARNERS) if name in own]
+    if not forms:
         raise GridRLError(f"There is no setting {quote(name)}.")
-    for own in owners[1:]:
+    first, *others = forms
+    for parameter in others:
         with suppress(GridRLError):
-            return own[name].check(value)
-    return owners[0][name].check(value)
+            return parameter.check(value)
+    return first.check(value)  # if this refuses the value too, its message is the one shown
 
 
-def _read_entries(entries: Any) -> list[Chosen]:
+def _read_entries(entries: Sequence[Values]) -> list[Chosen]:
     if not 1 <= len(entries) <= MAX_ENTRIES:
         raise GridRLError(f"Compare takes 1 to {MAX_ENTRIES} entries.")
     return list(map(Chosen.read, entries))
 
 
-def _suited(algorithm: str, preset: str | None) -> dict[str, Any]:
+def _suited(algorithm: str, preset: str | None) -> Values:
     """The settings that a preset gives an algorithm."""
     if preset is None:
         return {}
-    source, learner = PRESETS[preset], LEARNERS[algorithm]
+    source = PRESETS[preset]
+    learner = LEARNERS[algorithm]
     training = dict(source.training)
     same_task = learner.predicts == LEARNERS[source.learners[0]].predicts
+    # A preset's α and ε suit TD learners of values, on the task that the preset is about.
     if learner.family != "td" or learner.learns_policy or not same_task:
         training.pop("alpha", None)
         training.pop("epsilon", None)
@@ -138,11 +147,14 @@ def _suited(algorithm: str, preset: str | None) -> dict[str, Any]:
 
 
 def _opening(family: str, preset: str) -> str:
-    """A page's usual algorithm, unless the preset is about others of its family."""
+    """A page's usual algorithm, unless the preset is about other algorithms of that page."""
     names = PRESETS[preset].learners
-    usual = (_PREDICTING if LEARNERS[names[0]].predicts else _CONTROLLING)[family]
-    named = [name for name in names if LEARNERS[name].family == family]
-    return named[-1] if named and usual not in named else usual
+    is_about_prediction = LEARNERS[names[0]].predicts
+    usual = _PREDICTING[family] if is_about_prediction else _CONTROLLING[family]
+    in_family = [name for name in names if LEARNERS[name].family == family]
+    if in_family and usual not in in_family:
+        return in_family[-1]
+    return usual
 
 
 def _on_page(family: str) -> Parameter:
@@ -161,31 +173,41 @@ class Learners(Section):
         return self.monte_carlo if page == "monte_carlo" else self.td
 
     def episodes_needed(self, preset: str | None, usual: int) -> int:
-        """The most that this preset gives any entry, as Compare runs them all for as long."""
-        return max(_suited(item.algorithm, preset).get("episodes", usual) for item in self.entries)
+        """The most that this preset gives any entry, as Compare runs all entries equally long."""
+        suited = [_suited(entry.algorithm, preset) for entry in self.entries]
+        return max(settings.get("episodes", usual) for settings in suited)
 
     @classmethod
     def suited_to(cls, preset: str) -> "Learners":
-        def suited(algorithm: str) -> dict[str, Any]:
+        def suited(algorithm: str) -> Values:
             return Chosen.suited(algorithm, preset).to_dict()
 
-        pages = {page: suited(_opening(page, preset)) for page in _CONTROLLING}
-        entries = PRESETS[preset].entries or [{"algorithm": n} for n in PRESETS[preset].learners]
-        return cls(**pages, entries=[suited(entry["algorithm"]) | dict(entry) for entry in entries])
+        source = PRESETS[preset]
+        entries = source.entries or [{"algorithm": name} for name in source.learners]
+        return cls(
+            monte_carlo=suited(_opening("monte_carlo", preset)),
+            td=suited(_opening("td", preset)),
+            entries=[suited(entry["algorithm"]) | dict(entry) for entry in entries],
+        )
 
     def carried_over(self, old: str | None, new: str) -> "Learners":
         """The new preset's settings, keeping the algorithms and entries that the visitor chose."""
-        usual, suited = self.suited_to(old or PRESET.default), self.suited_to(new)
-        general = {parameter.name for parameter in AGENT_SETTINGS}
-        for page in _CONTROLLING:
-            mine = self.on(page)
-            if mine.algorithm != usual.on(page).algorithm:
-                own = {n: value for n, value in mine.changes(old).items() if n not in general}
-                given = own | _suited(mine.algorithm, new)
-                suited.plain[page] = Chosen.of(mine.algorithm, **given)
+        usual = self.suited_to(old or PRESET.default)
+        carried = self.suited_to(new)
+        for page in ("monte_carlo", "td"):
+            chosen = self.on(page)
+            if chosen.algorithm != usual.on(page).algorithm:
+                given = _own_changes(chosen, old) | _suited(chosen.algorithm, new)
+                carried.plain[page] = Chosen.of(chosen.algorithm, **given)
         if self.entries != usual.entries:
-            suited.entries = [
-                Chosen.of(entry.algorithm, **_suited(entry.algorithm, new) | entry.changes(old))
-                for entry in self.entries
-            ]
-        return suited
+            carried.entries = []
+            for entry in self.entries:
+                given = _suited(entry.algorithm, new) | entry.changes(old)
+                carried.entries.append(Chosen.of(entry.algorithm, **given))
+        return carried
+
+
+def _own_changes(chosen: Chosen, preset: str | None) -> Values:
+    """The visitor's changes, apart from those to the settings that every agent has."""
+    general = {parameter.name for parameter in AGENT_SETTINGS}
+    return {name: value for name, value in chosen.changes(preset).items() if name not in general}

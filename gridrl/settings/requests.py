@@ -1,13 +1,12 @@
 """The work that the settings ask for. A page and a question both start from these."""
 
-from typing import Any, cast
-
 from gridrl.checking.answers import read_answer
 from gridrl.declaring import INITIAL_VALUE, TABLE
 from gridrl.errors import GridRLError
 from gridrl.experiments.requests import METHODS, SWEEPING, FlipsRequest, PlanRequest
+from gridrl.parameters import Values
 from gridrl.settings.learners import SHARED
-from gridrl.settings.views import LearningView, PlanningView, in_phase
+from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.episodes import read_episodes
@@ -18,29 +17,35 @@ _RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
 
 
 def plan_of(world: AnyWorld, view: PlanningView, method: str | None = None) -> PlanRequest:
-    """Given a method, it is in its plain form."""
-    by_sweeps = not method and view.method == "policy_iteration" and view.by_sweeps
-    method = method or view.method
+    """The plan that the page shows. A `method` replaces the page's, and ignores `by_sweeps`."""
+    names = METHODS[method or view.method].settings
+    if not method and view.method == "policy_iteration" and view.by_sweeps:
+        names += SWEEPING
     values = view.plain | {"policy": fitting_policy(view.policy, world)}
-    settings = {name: values[name] for name in METHODS[method].settings + SWEEPING * by_sweeps}
-    return PlanRequest(in_phase(view.phase, world), method, settings)
+    settings = {name: values[name] for name in names}
+    return PlanRequest(in_phase(view.phase, world), method or view.method, settings)
 
 
 def plan_caption(request: PlanRequest) -> str:
-    declared, settings = PlanningView.declared(), request.settings
-    stated = [name for name in settings if name != "seed" or settings["policy"] == "random"]
-    return " · ".join(declared[name].describe(settings[name]) for name in stated)
+    declared = PlanningView.declared()
+    phrases = []
+    for name, value in request.settings.items():
+        if name == "seed" and request.settings["policy"] != "random":
+            continue  # only a random policy uses the seed
+        phrases.append(declared[name].describe(value))
+    return " · ".join(phrases)
 
 
 def flips_of(world: AnyWorld, view: PlanningView) -> FlipsRequest:
     if view.rule not in world.rules:
         return FlipsRequest(world, "gamma", *_RANGES["gamma"])
-    low, high = _RANGES[view.rule]
-    low, high = low if view.low is None else view.low, high if view.high is None else view.high
+    usual_low, usual_high = _RANGES[view.rule]
+    low = usual_low if view.low is None else view.low
+    high = usual_high if view.high is None else view.high
     return FlipsRequest(world, view.rule, low, high)
 
 
-def fitted(settings: dict[str, Any], world: AnyWorld) -> dict[str, Any]:
+def fitted(settings: Values, world: AnyWorld) -> Values:
     """A learner's settings, with stand-ins for those that this world does not allow."""
     settings = dict(settings)
     if "policy" in settings:
@@ -55,11 +60,13 @@ def fitted(settings: dict[str, Any], world: AnyWorld) -> dict[str, Any]:
     return settings
 
 
-def training_of(settings: Settings, page: str) -> tuple[str, dict[str, Any]]:
+def training_of(settings: Settings, page: str) -> tuple[str, Values]:
     """A learning page's algorithm, and what `train` takes. Unreadable episodes are refused."""
-    chosen, world = settings.learners.on(page), settings.named_world
+    chosen = settings.learners.on(page)
+    world = settings.named_world
+    view = settings.monte_carlo if page == "monte_carlo" else settings.td
     fitting = fitted(chosen.settings, world)
-    if cast(LearningView, settings.view(page)).source == "given":
+    if view.source == "given":
         episodes = [list(map(tuple, steps)) for steps in read_episodes(world, settings.experience)]
         fitting |= {"experience": episodes, "episodes": len(episodes), "total_steps": None}
         if settings.starting_table.strip():
@@ -78,29 +85,30 @@ def given_fits(settings: Settings) -> bool:
     return True
 
 
-def _starting_table(text: str, world: AnyWorld) -> list[Any]:
+def _starting_table(text: str, world: AnyWorld) -> list[object]:
     """V or Q, in any form that Check my answer reads. A blank is 0."""
     try:
         table = read_answer(text, world, "values").table[..., 0]
-    except GridRLError as as_values:
+    except GridRLError as error_as_values:
         try:
             table = read_answer(text, world, "q").table
         except GridRLError:
-            raise GridRLError(f"The starting table cannot be read. {as_values}") from None
+            raise GridRLError(f"The starting table cannot be read. {error_as_values}") from None
     return INITIAL_VALUE.check(table)
 
 
-def comparison_of(settings: Settings) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+def comparison_of(settings: Settings) -> tuple[list[Values], Values]:
     """Compare's entries, and the settings that they share."""
     view = settings.compare
-    entries = [fitted(item.entry, settings.world) for item in settings.learners.entries]
+    entries = [fitted(chosen.entry, settings.world) for chosen in settings.learners.entries]
     idle = "episodes" if view.total_steps else "total_steps"
     return entries, {name: view.plain[name] for name in SHARED if name != idle}
 
 
 def played_episode(settings: Settings) -> list[Move]:
     """The episode that Play shows."""
-    world, view = settings.world, settings.environment
+    world = settings.world
+    view = settings.environment
     if view.driver == "you":
         return last_episode(walk_on(world, view.walk))
     return trajectory(world, fitting_policy(view.policy, world), view.seed)

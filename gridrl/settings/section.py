@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from gridrl.declaring import Behaviour, Features, Policy
 from gridrl.errors import GridRLError, quote
-from gridrl.parameters import Choice, Number, Parameter, Text
+from gridrl.parameters import Choice, Number, Parameter, Text, Values, checked_values
 from gridrl.settings.worlds import POLICIES, ActionChoice
 from gridrl.worlds.grid.world import World
 
@@ -24,32 +24,33 @@ _CEILINGS = {
 
 def for_app(parameter: Parameter) -> Parameter:
     """A parameter of the Python API, narrowed to what a control can hold and a class can share."""
-    plain = parameter.name, parameter.label, parameter.default, parameter.help
+    basics = parameter.name, parameter.label, parameter.default, parameter.help
     if isinstance(parameter, Behaviour):
-        return Text(*plain, unset=parameter.unset)
+        return Text(*basics, unset=parameter.unset)
     if isinstance(parameter, Policy):
-        return ActionChoice(*plain, options=POLICIES)
+        return ActionChoice(*basics, options=POLICIES)
     if isinstance(parameter, Features):
-        return Choice(*plain, options=World.feature_sets)
+        return Choice(*basics, options=World.feature_sets)
     if isinstance(parameter, Number) and parameter.name in _CEILINGS:
         return replace(parameter, high=_CEILINGS[parameter.name])
     return parameter
 
 
 class Setting(Generic[T]):
-    """On a section, this reads as its value. On the section's class, it is the declaration."""
+    """`view.seed` gives the setting's value, and `PlanningView.seed` gives this declaration."""
 
     def __init__(self, parameter: Parameter) -> None:
         self.parameter = for_app(parameter)
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.parameter = name, replace(self.parameter, name=name)
+        self.name = name
+        self.parameter = replace(self.parameter, name=name)
 
     @overload
-    def __get__(self, section: None, owner: Any = None) -> Self: ...
+    def __get__(self, section: None, owner: type | None = None) -> Self: ...
     @overload
-    def __get__(self, section: "Section", owner: Any = None) -> T: ...
-    def __get__(self, section: "Section | None", owner: Any = None) -> Any:
+    def __get__(self, section: "Section", owner: type | None = None) -> T: ...
+    def __get__(self, section: "Section | None", owner: type | None = None) -> Self | T:
         return self if section is None else section.plain[self.name]
 
     def __set__(self, section: "Section", value: T) -> None:
@@ -59,38 +60,44 @@ class Setting(Generic[T]):
 class Section:
     scope = ""  # what its widgets' keys start with
 
-    def __init__(self, /, **given: Any) -> None:
-        """Anything that a control could not hold is an error. The missing take their defaults."""
+    def __init__(self, /, **given: object) -> None:
+        """A value that no control could hold is an error. A missing setting is its default."""
         declared = self.declared()
-        for name in given.keys() - declared.keys():
-            raise GridRLError(f"There is no setting {quote(name)}.")
-        self.plain = {name: p.check(given.get(name, p.default)) for name, p in declared.items()}
+        for name in given:
+            if name not in declared:
+                raise GridRLError(f"There is no setting {quote(name)}.")
+        self.plain = checked_values(declared, given)
 
     @classmethod
     @cache
     def declared(cls) -> dict[str, Parameter]:
-        members = (item for owner in cls.__mro__ for item in vars(owner).values())
-        return {item.name: item.parameter for item in members if isinstance(item, Setting)}
+        """The parameter of each setting, including the inherited settings."""
+        parameters = {}
+        for owner in cls.__mro__:
+            for member in vars(owner).values():
+                if isinstance(member, Setting):
+                    parameters[member.name] = member.parameter
+        return parameters
 
-    def key(self, setting: Setting[Any]) -> str:
-        """Of the setting's widget."""
+    def key(self, setting: Setting[T]) -> str:
+        """The key of the setting's widget."""
         return f"{self.scope}.{setting.name}"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Section) and self.to_dict() == other.to_dict()
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Values:
         return self.plain
 
 
 @dataclass(frozen=True)
 class Checked(Parameter):
-    """A setting with a form of its own. `read` makes it from what a link holds."""
+    """A setting with a form of its own. `read` makes its value from what a link holds."""
 
-    read: Callable[[Any], Any] = field(kw_only=True)
+    read: Callable[[Any], object] = field(kw_only=True)
     optional: bool = False
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         if value is None and self.optional:
             return None
         try:
@@ -103,13 +110,14 @@ class Checked(Parameter):
 
 
 def group(kind: type[Section]) -> Parameter:
+    """A setting whose value is a whole section."""
     return Checked("", default={}, read=lambda content: kind(**content))
 
 
 def long_text(subject: str, longest: int) -> Parameter:
     """Text of many lines. `subject` begins the sentence that refuses anything else."""
 
-    def read(text: Any) -> str:
+    def read(text: object) -> str:
         if not isinstance(text, str) or len(text) > longest:
             raise GridRLError(f"{subject} text of at most {longest:,} characters.")
         return text

@@ -1,7 +1,7 @@
 """Each page's own settings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from gridrl.declaring import ALPHA, EPISODES, MAX_STEPS, POLICY, TOTAL_STEPS
 from gridrl.experiments.comparing import AXIS, MEASURE, SEEDS
@@ -27,12 +27,29 @@ MAX_DRIVE = 500
 _BRUSHES = ("wall", "floor", "start", "goal", "pit", "cliff", "mud", "teleport", "pick-up")
 
 
-def _read_walk(moves: Any) -> list[Move]:
-    way, reward = ACTION.check, Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD).check
+_CELL = Checked("", optional=True, read=checked_name)
+_MOVE_REWARD = Number("A reward", low=-2 * MAX_REWARD, high=2 * MAX_REWARD)
+
+
+def _read_state_or_end(name: object) -> State:
+    """None stands for the terminal state. TOML has no None, so a course file has empty text."""
+    if name == "":
+        return None
+    return _CELL.check(name)
+
+
+def _read_walk(moves: Sequence[Sequence[object]]) -> list[Move]:
     walk = []
-    for s, a, went, onto, r, to in moves[:MAX_DRIVE]:
-        onto, to = (None if at == "" else _CELL.check(at) for at in (onto, to))  # as TOML has it
-        walk.append(Move(checked_name(s), way(a), way(went), onto, reward(r), to))
+    for state, action, went, arrival, reward, next_state in moves[:MAX_DRIVE]:
+        move = Move(
+            checked_name(state),
+            ACTION.check(action),
+            ACTION.check(went),
+            _read_state_or_end(arrival),
+            _MOVE_REWARD.check(reward),
+            _read_state_or_end(next_state),
+        )
+        walk.append(move)
     return walk
 
 
@@ -40,7 +57,6 @@ def _count(label: str, help: str, low: int, unset: str) -> Number:
     return Number("", label=label, help=help, low=low, high=10**10, step=1, whole=True, unset=unset)
 
 
-_CELL = Checked("", optional=True, read=checked_name)
 _PHASE = choice("Map", before="Before the change", after="After it")
 
 
@@ -50,6 +66,8 @@ def in_phase(phase: str, world: AnyWorld) -> AnyWorld:
 
 
 class View(Section):
+    """One page's settings. Every page has tabs."""
+
     tab: Setting[str]
 
 
@@ -67,7 +85,8 @@ class EnvironmentView(View):
     cell = Setting[State](_CELL)
     action = Setting[str](ACTION)
     tool = Setting[str](choice("Tool", paint="Paint", text="Map as text", load="Import"))
-    draft = Setting[str](long_text("A table is", MAX_CHARACTERS))  # as typed, while it is no MDP
+    # A table as it was typed, for as long as it cannot be read as an MDP.
+    draft = Setting[str](long_text("A table is", MAX_CHARACTERS))
     brush = Setting[str](choice("Brush", **{name: name.capitalize() for name in _BRUSHES}))
     phase = Setting[str](_PHASE)
     brush_reward = Setting[float](replace(reward_parameter("", "Its reward"), default=-1.0))
@@ -75,7 +94,12 @@ class EnvironmentView(View):
     height = Setting[int](replace(HEIGHT, default=8, help=""))
     width = Setting[int](replace(WIDTH, default=10, help=""))
     rules = Setting[str](
-        choice("Rules", "A bare map carries no rules.", plain="Plain", **{n: n for n in RULE_SETS})
+        choice(
+            "Rules",
+            "A bare map carries no rules.",
+            plain="Plain",
+            **{name: name for name in RULE_SETS},
+        )
     )
 
 
@@ -151,7 +175,6 @@ class LearningView(View):
     )
     source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
     cell = Setting[State](_CELL)
-    mistakes = Setting[bool](Flag("", default=True))  # released links hold it, and nothing reads it
     episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))
     what_if_alpha = Setting[float | None](
@@ -180,8 +203,7 @@ class CompareView(View):
     seed = Setting[int](replace(SEED, label="First seed"))
     total_steps = Setting[int | None](TOTAL_STEPS)
     seeds = Setting[int](SEEDS)
-    # Released links may hold "mistakes", which opens as Values.
-    layer = Setting[str](choice("Show", routes="Routes", values="Values", mistakes="Mistakes"))
+    layer = Setting[str](choice("Show", routes="Routes", values="Values"))
     shown_seed = Setting[int | None](_count("Seed shown", "", 0, "first"))
     measure = Setting[str | None](
         replace(MEASURE, default=None, options={None: "", **MEASURE.options})

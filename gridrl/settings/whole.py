@@ -2,10 +2,9 @@
 
 from copy import copy, deepcopy
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gridrl.parameters import Text
+from gridrl.parameters import Text, Values
 from gridrl.settings.exercises import Exercise, read_ticks
 from gridrl.settings.homework import Homework
 from gridrl.settings.learners import Chosen, Learners
@@ -23,18 +22,14 @@ from gridrl.settings.worlds import ACTION, LIMITS, read_world
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import MAX_SIDE
 from gridrl.worlds.presets import PRESET, PRESETS, preset
-from gridrl.worlds.walking import paid_by
 
 PAGE = choice(**PAGES)
 MAX_GIVEN_TEXT = 30_000
 _GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
-_PROGRESS = (
-    "lesson",
-    "exercise",
-    "ticks",
-    "before_course",
-    "homework",
-)  # no answer depends on these
+# A visitor's progress through a course. No answer depends on these settings.
+_PROGRESS = ("lesson", "exercise", "ticks", "before_course", "homework")
+
+Painted = str | dict[str, str]  # a grid's rows of arrows, or an action for each state's name
 
 
 class Place(NamedTuple):
@@ -44,16 +39,17 @@ class Place(NamedTuple):
     settings: "Settings"
 
 
-def _read_place(content: Any) -> Place:
+def _read_place(content: tuple[object, Values]) -> Place:
     page, settings = content
-    return Place(PAGE.check(page), Settings(**settings | {"before_course": None}))
+    settings = settings | {"before_course": None}  # so that places cannot nest without end
+    return Place(PAGE.check(page), Settings(**settings))
 
 
-def _read_painted(painted: Any) -> Any:
-    """A grid's rows of arrows, or another world's action for each state's name."""
+def _read_painted(painted: object) -> Painted:
     if isinstance(painted, dict) and len(painted) <= LIMITS["states"]:
         return {ACTION.check(state): ACTION.check(action) for state, action in painted.items()}
-    return Text("painted", longest=MAX_SIDE * (MAX_SIDE + 1)).check(painted)
+    arrows = Text("painted", longest=MAX_SIDE * (MAX_SIDE + 1))
+    return str(arrows.check(painted))
 
 
 class Training(NamedTuple):
@@ -71,7 +67,7 @@ class Training(NamedTuple):
 class Settings(Section):
     world = Setting[AnyWorld](Checked("", default=preset().to_dict(), read=read_world))
     preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
-    painted = Setting[Any](Checked("", default="", read=_read_painted))
+    painted = Setting[Painted](Checked("", default="", read=_read_painted))
     experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
     starting_table = Setting[str](_GIVEN_TEXT)
     learners = Setting[Learners](group(Learners))
@@ -90,38 +86,48 @@ class Settings(Section):
     ticks = Setting[list[str]](Checked("", default=[], read=read_ticks))  # lessons answered rightly
     before_course = Setting[Place | None](Checked("", optional=True, read=_read_place))
 
-    def __init__(self, /, **given: Any) -> None:
+    def __init__(self, /, **given: object) -> None:
         super().__init__(**given)
         if self.exercise:
-            self.exercise.stage = self.exercise.to_dict()["stage"]
-            linked, declared = self.exercise.kept, self.declared()
-            if self.exercise.variant and not linked:  # a link's walk may predate its variant
-                self.environment.walk = paid_by(self.world, self.environment.walk)
-            self.keep_for_question()
-            for name in linked.keys() & self.exercise.kept.keys():
-                self.exercise.kept[name] = declared[name].check(linked[name])
+            self._complete_exercise(self.exercise)
 
-    def to_dict(self) -> dict[str, Any]:
-        """To keep a link short, it holds only those of a question's settings that differ."""
+    def _complete_exercise(self, exercise: Exercise) -> None:
+        """Undoes what `to_dict` does to an exercise, so that it keeps all its settings again."""
+        if exercise.stage == "writing":  # no link opens the form for writing a question
+            exercise.stage = "open"
+        differing = exercise.kept
+        self.keep_for_question()
+        for name, value in differing.items():
+            if name in exercise.kept:
+                exercise.kept[name] = self.declared()[name].check(value)
+
+    def to_dict(self) -> Values:
+        """To keep a link short, its exercise keeps only the settings that the visitor changed."""
         if not self.exercise:
             return self.plain
-        return self.plain | {"exercise": self.exercise.to_dict() | {"kept": self.left_behind}}
+        exercise = self.exercise.to_dict() | {"kept": self.left_behind}
+        return self.plain | {"exercise": exercise}
 
     def keep_for_question(self) -> None:
         """The question is marked against these settings, whatever the visitor changes later."""
         assert self.exercise
-        self.exercise.kept = deepcopy({k: v for k, v in self.plain.items() if k not in _PROGRESS})
+        kept = {name: value for name, value in self.plain.items() if name not in _PROGRESS}
+        self.exercise.kept = deepcopy(kept)
 
     @property
-    def left_behind(self) -> dict[str, Any]:
+    def _kept(self) -> Values:
+        return self.exercise.kept if self.exercise else {}
+
+    @property
+    def left_behind(self) -> Values:
         """The question's settings that the visitor has since changed."""
-        kept = self.exercise.kept if self.exercise else {}
-        return {name: value for name, value in kept.items() if value != self.plain[name]}
+        return {name: value for name, value in self._kept.items() if value != self.plain[name]}
 
     def of_question(self) -> "Settings":
-        own = copy(self)
-        own.plain = self.plain | (self.exercise.kept if self.exercise else {})
-        return own
+        """The settings that the question is marked against."""
+        settings = copy(self)
+        settings.plain = self.plain | self._kept
+        return settings
 
     def return_to_question(self) -> None:
         self.plain |= deepcopy(self.left_behind)
@@ -129,42 +135,53 @@ class Settings(Section):
     @classmethod
     def fresh(cls, preset: str = PRESET.default) -> "Settings":
         settings = cls(preset=preset)
-        settings.world, settings.learners = PRESETS[preset].world, Learners.suited_to(preset)
+        settings.world = PRESETS[preset].world
+        settings.learners = Learners.suited_to(preset)
         settings.suit_compare_to(preset)
         return settings
 
     def suit_compare_to(self, preset: str) -> None:
-        suited, usual = PRESETS[preset].training, CompareView()
-        self.compare.episodes = self.learners.episodes_needed(preset, usual.episodes)
-        self.compare.total_steps = suited.get("total_steps")
-        self.compare.max_steps = suited.get("max_steps", usual.max_steps)
-        self.compare.seeds = PRESETS[preset].seeds
-        # Its story is in the curves, which then suit themselves.
-        if PRESETS[preset].world.changes_at or PRESETS[preset].entries:
-            self.compare.tab, self.compare.measure, self.compare.x = "curves", None, None
+        source = PRESETS[preset]
+        usual = CompareView()
+        view = self.compare
+        view.episodes = self.learners.episodes_needed(preset, usual.episodes)
+        view.total_steps = source.training.get("total_steps")
+        view.max_steps = source.training.get("max_steps", usual.max_steps)
+        view.seeds = source.seeds
+        if source.world.changes_at or source.entries:
+            # Such a preset makes its point in the curves. Left unset, their axes suit the run.
+            view.tab = "curves"
+            view.measure = None
+            view.x = None
 
     def switch(self, chosen: Chosen, algorithm: str) -> None:
-        """Compare's episodes follow its entries' needs, until the visitor sets them."""
-        needed = partial(self.learners.episodes_needed, self.preset, CompareView().episodes)
-        untouched = self.compare.episodes == needed()
+        """Changes an algorithm. Compare's episodes follow, unless the visitor has set them."""
+        usual = CompareView().episodes
+        is_untouched = self.compare.episodes == self.learners.episodes_needed(self.preset, usual)
         chosen.switch(algorithm, self.preset)
-        if untouched:
-            self.compare.episodes = needed()
+        if is_untouched:
+            self.compare.episodes = self.learners.episodes_needed(self.preset, usual)
 
     @property
     def training(self) -> Training:
         """A copy, which later changes leave alone."""
-        view = self.compare
-        length = view.episodes, view.total_steps, view.max_steps
-        sources = self.monte_carlo.source, self.td.source
-        return Training(deepcopy(self.learners), *length, view.seeds, *sources)
+        return Training(
+            learners=deepcopy(self.learners),
+            episodes=self.compare.episodes,
+            total_steps=self.compare.total_steps,
+            max_steps=self.compare.max_steps,
+            seeds=self.compare.seeds,
+            monte_carlo_source=self.monte_carlo.source,
+            td_source=self.td.source,
+        )
 
     @training.setter
     def training(self, training: Training) -> None:
-        view = self.compare
-        self.learners, view.seeds = deepcopy(training.learners), training.seeds
-        view.episodes, view.max_steps = training.episodes, training.max_steps
-        view.total_steps = training.total_steps
+        self.learners = deepcopy(training.learners)
+        self.compare.episodes = training.episodes
+        self.compare.total_steps = training.total_steps
+        self.compare.max_steps = training.max_steps
+        self.compare.seeds = training.seeds
         self.monte_carlo.source = training.monte_carlo_source
         self.td.source = training.td_source
 
@@ -183,5 +200,6 @@ class Settings(Section):
 
     @property
     def named_world(self) -> AnyWorld:
-        """With its cells named as the preset's book names them."""
-        return self.world.named(PRESETS[self.preset].naming if self.preset else "row-column")
+        """The world, with its cells named as the preset's book names them."""
+        naming = PRESETS[self.preset].naming if self.preset else "row-column"
+        return self.world.named(naming)

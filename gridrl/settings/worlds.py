@@ -30,7 +30,7 @@ def fitting_the_app(world: AnyWorld) -> AnyWorld:
     return world
 
 
-def read_world(content: Any) -> AnyWorld:
+def read_world(content: object) -> AnyWorld:
     return fitting_the_app(world_of(content, check_size))
 
 
@@ -45,13 +45,16 @@ def parse_world(text: str, legend: Legend | None = None) -> AnyWorld:
 class ActionChoice(Choice):
     """Its options are a grid's. Another world has its own names, so any name is kept."""
 
-    def check(self, value: Any) -> Any:
-        if value in (None, "") or not isinstance(value, str | int | float):
-            return super().check(value)
-        return text_of(checked_name(value))
+    def check(self, value: object) -> Any:
+        is_a_name = isinstance(value, str | int | float) and value != ""
+        if is_a_name:
+            return text_of(checked_name(value))
+        return super().check(value)
 
-    def describe(self, value: Any) -> str:
-        return super().describe(value) if value in self.options else f"{self.label.lower()} {value}"
+    def describe(self, value: object) -> str:
+        if value in self.options:
+            return super().describe(value)
+        return f"{self.label.lower()} {value}"
 
 
 ACTION = ActionChoice("", "Action", "up", options={name: name.capitalize() for name in DIRECTIONS})

@@ -1,4 +1,4 @@
-"""Links that version 1 made open on the same numbers, in the views that replace theirs."""
+"""Released links open on the same numbers, in the views that replace theirs."""
 
 import json
 from pathlib import Path
@@ -7,8 +7,10 @@ from urllib.parse import parse_qsl
 import pytest
 
 import gridrl
+from gridrl.course.lessons import read_course
 from gridrl.declaring import in_effect
 from gridrl.settings import links
+from gridrl.settings.whole import Settings
 from tests.course.released import content_of
 from tests.settings.test_links import packed
 from tests.ui.apps import opened, settings_of, text_of
@@ -109,3 +111,36 @@ def test_a_link_keeps_in_place_where_version_1_used_it(method, in_place):
     content["planning"] |= {"method": method, "in_place": in_place}
     settings = links.from_query(packed(json.dumps(content)) | {"v": "1"})
     assert settings.planning.in_place == (in_place and method == "evaluation")
+
+
+def with_retired_settings():
+    """As release 0.3 wrote them, for the page and for a question that was set on another seed."""
+    content = content_of(links.to_query(Settings.fresh()))
+    content["td"]["mistakes"] = True
+    content["monte_carlo"]["mistakes"] = False
+    content["compare"]["layer"] = "mistakes"
+    kept = {"td": content["td"] | {"episode": 3}, "compare": content["compare"] | {"seed": 5}}
+    content["exercise"] = {"kept": kept}
+    content["homework"] = {"answers": {"a": "1", "b": "2", "c": " "}, "revision": 7}
+    return content
+
+
+def test_retired_settings_open_wherever_a_link_holds_them():
+    content = with_retired_settings() | {"before_course": ["td", with_retired_settings()]}
+    outer = links.from_query(packed(json.dumps(content)))
+    for settings in (outer, outer.before_course.settings):
+        asked = settings.of_question()
+        assert settings.compare.layer == asked.compare.layer == "values"
+        assert (asked.td.episode, asked.compare.seed) == (3, 5)
+        assert settings.homework.answers == {"a": "1", "b": "2"}
+        assert settings.homework.times == {"a": 7, "b": 7}
+
+
+def test_a_released_course_file_may_set_retired_settings(tmp_path):
+    path = tmp_path / "course.toml"
+    path.write_text(
+        '[a]\ntitle = "A"\npage = "td"\nview = { mistakes = false, grid = "q" }\n'
+        'views.compare.layer = "mistakes"\nviews.monte_carlo.mistakes = true\n'
+    )
+    settings = read_course(path)["a"].settings()
+    assert (settings.td.grid, settings.compare.layer) == ("q", "values")
