@@ -1,14 +1,15 @@
 """The trials of a comparison or a study, handed out in chunks and gathered in order.
 
-Trials are numbered seed by seed. A budget keeps the whole seeds that fit in it, in that order, so
-the result does not depend on how many workers there are or on which of them finishes first.
+Trials are numbered seed by seed: every entry's first seed, then every entry's second, and so on.
+A budget keeps the whole seeds that fit in it, in that order. So the result does not depend on how
+many workers there are, or on which worker finishes first.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 from time import perf_counter
-from typing import cast
+from typing import NamedTuple
 
 from gridrl.errors import OverBudget
 from gridrl.experiments.trials import Entry, Trial, Unfinished, run_trial
@@ -16,34 +17,50 @@ from gridrl.parameters import Number
 from gridrl.progress import part, report, shown_when_long
 from gridrl.worlds.base import AnyWorld, as_world
 
-CHUNK_WORK = 150_000  # about a tenth of a second
-TRIAL_OVERHEAD = 3000  # steps that take as long as setting a trial up
+CHUNK_WORK = 150_000  # the steps in a chunk, which take about a tenth of a second
+TRIAL_OVERHEAD = 3000  # setting a trial up takes as long as this many steps
 KEPT_SEEDS = 10  # a comparison keeps the final tables of this many seeds
-WORTH_WORKERS = 1.2  # seconds of work left, beyond which starting workers pays
+SECONDS_TO_JUDGE_SPEED = 0.05
+SECONDS_WORTH_WORKERS = 1.2  # with more work left than this, starting workers pays
+ALL_CORES = -1  # as joblib's n_jobs
 N_JOBS = Number("n_jobs", low=-4096, high=4096, whole=True, unset="as needed")
 
-Task = tuple[Entry, bool]  # a seeded entry, and whether to keep its result
-Results = dict[int, Trial | Unfinished]
+Results = dict[int, Trial | Unfinished]  # by the trial's number
+
+
+class PlannedTrial(NamedTuple):
+    entry: Entry  # with the trial's own seed among its settings
+    keep_result: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Some trials to run. It holds all that a worker process needs."""
+    """Some trials to run, with all that a worker process needs to run them."""
 
     world: AnyWorld
-    trials: dict[int, Task]  # by number
+    trials: dict[int, PlannedTrial]  # by number
     budget: float
 
     def __call__(self) -> Results:
-        results, left = {}, self.budget
-        for number, (entry, keep_result) in self.trials.items():
-            results[number] = run_trial(self.world, entry, left, keep_result)
-            if (left := left - results[number].work) < 0:
+        """Run the trials in order, until the budget is spent."""
+        results: Results = {}
+        budget_left = self.budget
+        for number, trial in self.trials.items():
+            result = run_trial(self.world, trial.entry, budget_left, trial.keep_result)
+            results[number] = result
+            budget_left -= result.work
+            if budget_left < 0:
                 break
         return results
 
 
 class Batch:
+    """A trial for each seed of each entry. Call `run`, or use `next_chunk` and `add`.
+
+    Results may come back in any order. A trial is *gathered* once its result and the results of
+    all earlier trials are back, and their work together fits in the budget.
+    """
+
     def __init__(
         self,
         world: AnyWorld,
@@ -52,11 +69,15 @@ class Batch:
         budget: int | None,
         kept_seeds: int = 0,
     ) -> None:
-        self.world, self.entries = as_world(world), entries
-        self.seeds, self.kept_seeds = seeds, kept_seeds
-        self.budget, self.size = budget or inf, seeds * len(entries)
+        self.world = as_world(world)
+        self.entries = entries
+        self.seeds = seeds
+        self.kept_seeds = kept_seeds  # the final tables of the first so many seeds are kept
+        self.budget = budget or inf
+        self.size = seeds * len(entries)  # the number of trials
         self.results: Results = {}
-        self.gathered = self.work = 0  # of the trials that are in, with none missing before them
+        self.gathered = 0
+        self.work = 0  # of the gathered trials, and of the trial that broke the budget, if any
         self._handed_out = 0
 
     @property
@@ -67,113 +88,146 @@ class Batch:
     def seeds_done(self) -> int:
         return self.gathered // len(self.entries)
 
-    def share(self, running_trials: float = 0, running_work: int = 0) -> float:
-        """How near it is to its last trial, or to the end of its budget.
+    @property
+    def on_first_seed(self) -> bool:
+        """Whether a trial of the first seed is still waiting to be handed out."""
+        return self._handed_out < len(self.entries) and self.seeds_done == 0
 
-        Trials that are under way count as `running_trials` whole ones, and as `running_work` steps.
+    def share(self, running_trials: float = 0, running_work: int = 0) -> float:
+        """How near the batch is to its last trial, or to the end of its budget.
+
+        Trials that are under way count as `running_trials` whole trials, and `running_work` steps.
         """
         of_trials = (min(len(self.results), self.size) + running_trials) / self.size
         of_budget = (self.work + running_work) / self.budget
         return max(of_trials, of_budget)
 
     def next_chunk(self) -> Chunk | None:
-        """None if every trial has been handed out. The first seed's go one at a time."""
-        trials: dict[int, Task] = {}
-        room = 1
-        if self._handed_out >= len(self.entries) and self.gathered:
-            room = max(1, int(CHUNK_WORK / (self.work / self.gathered + TRIAL_OVERHEAD)))
-        while not self.finished and self._handed_out < self.size and len(trials) < room:
-            number, self._handed_out = self._handed_out, self._handed_out + 1
-            offset, index = divmod(number, len(self.entries))
+        """The next trials to run, or None if no more are needed."""
+        trials: dict[int, PlannedTrial] = {}
+        chunk_size = self._chunk_size()
+        while not self.finished and self._handed_out < self.size and len(trials) < chunk_size:
+            number = self._handed_out
+            self._handed_out += 1
             if number not in self.results:
-                entry = self.entries[index]
-                seeded = entry.with_setting("seed", entry.settings["seed"] + offset)
-                trials[number] = seeded, offset < self.kept_seeds
-        return Chunk(self.world, trials, self.budget - self.work) if trials else None
+                trials[number] = self._planned_trial(number)
+        if not trials:
+            return None
+        return Chunk(self.world, trials, self.budget - self.work)
 
-    @property
-    def on_first_seed(self) -> bool:
-        return self._handed_out < len(self.entries) and not self.seeds_done
+    def _chunk_size(self) -> int:
+        """Trials go one at a time during the first seed, and until a trial's cost is known."""
+        if self._handed_out < len(self.entries) or self.gathered == 0:
+            return 1
+        work_per_trial = self.work / self.gathered + TRIAL_OVERHEAD
+        return max(1, int(CHUNK_WORK / work_per_trial))
+
+    def _planned_trial(self, number: int) -> PlannedTrial:
+        seed_offset, entry_index = divmod(number, len(self.entries))
+        entry = self.entries[entry_index]
+        seeded = entry.with_setting("seed", entry.settings["seed"] + seed_offset)
+        return PlannedTrial(seeded, keep_result=seed_offset < self.kept_seeds)
 
     def add(self, results: Mapping[int, Trial | Unfinished]) -> None:
+        """Take these results in, and gather as many trials as can now be gathered."""
         self.results |= results
         while not self.finished and self.gathered in self.results:
             result = self.results[self.gathered]
-            if isinstance(result, Unfinished) and self.work + result.work <= self.budget:
-                del self.results[self.gathered]  # it was stopped by a smaller budget than this
+            fits = self.work + result.work <= self.budget
+            if fits and isinstance(result, Unfinished):
+                # A smaller budget than this batch's stopped the trial, so it must be run again.
+                del self.results[self.gathered]
                 break
             self.work += result.work
-            self.gathered += self.work <= self.budget
-
-    def by_seed(self) -> list[Results]:
-        """Each entry's results, by how far their seed is from its first."""
-        tables: list[Results] = [{} for _ in self.entries]
-        for number, result in self.results.items():
-            offset, index = divmod(number, len(self.entries))
-            tables[index][offset] = result
-        return tables
-
-    def numbered(self, by_seed: list[Results]) -> Results:
-        """The reverse of `by_seed`."""
-        return {
-            offset * len(self.entries) + index: result
-            for index, table in enumerate(by_seed)
-            for offset, result in table.items()
-        }
+            if fits:
+                self.gathered += 1
 
     def resume(self, known: Mapping[int, Trial | Unfinished]) -> None:
         """Start from the trials of an earlier batch, whose budget may have been smaller."""
         self.add(known)
-        # One that was stopped further on would be taken for done, so it is run again.
+        # A later trial that was stopped would be taken for done. Forget it, so that it runs again.
         self.results = {
             number: trial
             for number, trial in self.results.items()
             if isinstance(trial, Trial) or number <= self.gathered
         }
 
+    def by_seed(self) -> list[Results]:
+        """For each entry, its results, keyed by how far each seed is from the entry's first."""
+        by_seed: list[Results] = [{} for _ in self.entries]
+        for number, result in self.results.items():
+            seed_offset, entry_index = divmod(number, len(self.entries))
+            by_seed[entry_index][seed_offset] = result
+        return by_seed
+
+    def numbered(self, by_seed: list[Results]) -> Results:
+        """The reverse of `by_seed`."""
+        results: Results = {}
+        for entry_index, entry_results in enumerate(by_seed):
+            for seed_offset, result in entry_results.items():
+                results[seed_offset * len(self.entries) + entry_index] = result
+        return results
+
     def by_entry(self) -> list[list[Trial]]:
-        """The trials of the whole seeds that are done."""
-        if not self.seeds_done:
+        """For each entry, its trials on the seeds that every entry has done."""
+        if self.seeds_done == 0:
             raise OverBudget(
                 f"One seed of these entries takes more than the limit of {self.budget:,} steps. "
                 "Use fewer episodes, or a lower step cap."
             )
-        count = len(self.entries)
-        trials = [cast(Trial, self.results[number]) for number in range(self.seeds_done * count)]
-        return [trials[index::count] for index in range(count)]
+        n_entries = len(self.entries)
+        by_entry: list[list[Trial]] = [[] for _ in self.entries]
+        for number in range(self.seeds_done * n_entries):
+            trial = self.results[number]
+            assert isinstance(trial, Trial)  # an unfinished trial is never gathered
+            by_entry[number % n_entries].append(trial)
+        return by_entry
 
     def run(self, n_jobs: int | None = None) -> "Batch":
-        """With no `n_jobs`, it starts here, and moves to all cores once that is worth it."""
+        """With no `n_jobs`, start in this process, and move to all cores once that is worth it."""
         if N_JOBS.check(n_jobs) == 0:
             raise N_JOBS.refuse(n_jobs, "a number of workers, or −1 for all cores")
-        began = perf_counter()
         with shown_when_long():
-            while n_jobs in (None, 1) and (chunk := self.next_chunk()):
-                self._gather(chunk)
-                elapsed = perf_counter() - began
-                affordable = min(self.size, self.gathered * self.budget / max(self.work, 1))
-                seconds_left = (affordable - self.gathered) * elapsed / max(self.gathered, 1)
-                if n_jobs is None and elapsed > 0.05 and seconds_left > WORTH_WORKERS:
-                    break
+            if n_jobs in (None, 1):
+                self._run_here(may_hand_over=n_jobs is None)
             if not self.finished:
                 self._run_on_workers(n_jobs)
         return self
 
-    def _gather(self, results: Callable[[], Mapping[int, Trial | Unfinished]]) -> None:
-        with part(self.gathered, self.size):
-            self.add(results())
-        report(0, self.gathered / self.size)
+    def _run_here(self, may_hand_over: bool) -> None:
+        began = perf_counter()
+        while chunk := self.next_chunk():
+            with part(self.gathered, self.size):
+                self.add(chunk())
+            self._report_progress()
+            if may_hand_over and self._is_worth_workers(perf_counter() - began):
+                return
+
+    def _is_worth_workers(self, seconds_so_far: float) -> bool:
+        """Whether the rest would take long, at the speed of the trials so far."""
+        if seconds_so_far <= SECONDS_TO_JUDGE_SPEED:
+            return False
+        trials_in_budget = self.gathered * self.budget / max(self.work, 1)
+        trials_left = min(self.size, trials_in_budget) - self.gathered
+        seconds_left = trials_left * seconds_so_far / max(self.gathered, 1)
+        return seconds_left > SECONDS_WORTH_WORKERS
 
     def _run_on_workers(self, n_jobs: int | None) -> None:
         from joblib import Parallel, delayed, parallel
 
-        backend, configured_jobs = parallel.get_active_backend()  # a parallel_config has its say
+        # The caller may have chosen both with joblib.parallel_config.
+        backend, configured_jobs = parallel.get_active_backend()
         workers = Parallel(
-            n_jobs or configured_jobs or -1,
+            n_jobs or configured_jobs or ALL_CORES,
             # The budget needs results as they come, which "multiprocessing" cannot give.
             backend=None if backend.supports_return_generator else "loky",
             batch_size=1,
             return_as="generator_unordered",
         )
-        for results in workers(delayed(chunk)() for chunk in iter(self.next_chunk, None)):
-            self._gather(results.copy)
+        chunks = iter(self.next_chunk, None)  # calls next_chunk until it returns None
+        for results in workers(delayed(chunk)() for chunk in chunks):
+            self.add(results)
+            self._report_progress()
+
+    def _report_progress(self) -> None:
+        report(0, self.gathered / self.size)

@@ -1,17 +1,24 @@
 """Learners side by side over many seeds, with 95% intervals."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 from gridrl.declaring import RULE_SETTINGS, in_effect
+from gridrl.experiments.arguments import EntryLike
 from gridrl.experiments.batches import KEPT_SEEDS, Batch
 from gridrl.experiments.training import BUDGET
-from gridrl.experiments.trials import CURVE_POINTS, Entry, Trial, make_entries
+from gridrl.experiments.trials import (
+    CURVE_POINTS,
+    MEASURE_ROW,
+    STEPS_ROW,
+    Entry,
+    Trial,
+    make_entries,
+)
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Count
@@ -41,17 +48,20 @@ MEASURE = Choice(
         "start_error": "Error at the start",
     },
 )
-ERRORS = ("value_error", "start_error")
+ERRORS = ("value_error", "start_error")  # the measures for which lower is better
 AXIS = Choice(
     "x",
     label="Against",
     default="episodes",
     options={"episodes": "Episodes", "steps": "Steps taken", "updates": "Updates"},
 )
+ROUNDING = 1e-9  # means that differ by less than this share of their size are equal
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
+    """What `compare` returns. Its numbers are in `summary`, `runs` and `curves`."""
+
     world: AnyWorld
     entries: list[Entry]
     trials: list[list[Trial]]  # by entry, then by seed
@@ -59,75 +69,67 @@ class Comparison:
 
     @classmethod
     def of(cls, batch: Batch) -> "Comparison":
-        return cls(batch.world, batch.entries, batch.by_entry(), batch.seeds_done == batch.seeds)
+        complete = batch.seeds_done == batch.seeds
+        return cls(batch.world, batch.entries, batch.by_entry(), complete)
 
     @property
     def seeds(self) -> int:
-        """How many are done."""
+        """How many seeds are done."""
         return len(self.trials[0])
+
+    @property
+    def _all_trials(self) -> list[Trial]:
+        return [trial for trials in self.trials for trial in trials]
 
     @lazy
     def runs(self) -> pd.DataFrame:
         """A row for each seed of each entry."""
-        return pd.DataFrame(
-            {
-                "entry": entry.label,
-                "seed": trial.seed,
-                **asdict(trial.score),
-                "late_return": trial.late_return,
-                "steps": trial.steps,
-                "episodes": trial.episodes,
-                "cumulative_reward": trial.total_return,
-                "best_action": trial.late_best,
-                "start_error": trial.curves["start_error"][-1, -1],
-                "diverged": trial.diverged,
-            }
-            for entry, trials in zip(self.entries, self.trials, strict=True)
-            for trial in trials
-        )
+        rows = []
+        for entry, trials in zip(self.entries, self.trials, strict=True):
+            rows += [_run_row(entry, trial) for trial in trials]
+        return pd.DataFrame(rows)
 
     @lazy
     def summary(self) -> pd.DataFrame:
         """A row for each entry, with means over all its seeds. One run at −∞ makes a mean −∞."""
         rows = {}
         for label, runs in self.runs.groupby("entry", sort=False):
+            measures = runs.drop(columns=["entry", "seed", "arrives"])
             with np.errstate(invalid="ignore"):
-                row = runs.drop(columns=["entry", "seed", "arrives"]).mean(skipna=False).to_dict()
+                row = measures.mean(skipna=False).to_dict()
             row["diverged"] = int(runs.diverged.sum())
             row["never_arrive"] = int((~runs.arrives).sum())
             row["value_if_arriving"] = runs.policy_value[runs.arrives].mean()
-            rows[label] = row | {"seeds": len(runs)}
+            row["seeds"] = len(runs)
+            rows[label] = row
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("entry")
 
     def curves(self, measure: str = "return", x: str = "episodes") -> pd.DataFrame:
-        """Means with 95% intervals. `left_out` counts the runs whose measure is infinite there."""
-        curves = self._curves(MEASURE.check(measure), AXIS.check(x))
-        return pd.concat(map(pd.DataFrame, curves), ignore_index=True)
+        """Each entry's mean of a measure along the axis `x`, with 95% intervals.
 
-    def _curves(self, measure: str, x: str) -> Iterator[dict[str, Any]]:
+        The column `left_out` counts the runs whose measure is infinite at that point.
+        """
+        measure = MEASURE.check(measure)
+        x = AXIS.check(x)
+        frames = []
         for entry, trials in zip(self.entries, self.trials, strict=True):
-            curves, row = [trial.curves[measure] for trial in trials], list(AXIS.options).index(x)
-            at = curves[0][row]
-            if not all(np.array_equal(curve[row], at) for curve in curves):
-                reach = min(curve[row, -1] for curve in curves)  # only as far as every run got
-                at = np.unique(np.linspace(0, reach, CURVE_POINTS).round())
-            if measure == "cumulative_reward":  # a running total is interpolated
-                samples = np.array([np.interp(at, curve[row], curve[-1]) for curve in curves])
-            else:  # any other takes the run's next measurement
-                samples = np.array([curve[-1, np.searchsorted(curve[row], at)] for curve in curves])
-            yield {"entry": entry.label, x: at, **interval(samples)}
+            frames.append(pd.DataFrame({"entry": entry.label, **_mean_curve(trials, measure, x)}))
+        return pd.concat(frames, ignore_index=True)
 
     def runs_end_together(self, x: str) -> bool:
         """Whether each entry's runs get equally far along an axis, so that its curve is whole."""
-        row = list(AXIS.options).index(x)
-        ends = [{trial.curves["steps"][row, -1] for trial in trials} for trials in self.trials]
-        return all(len(end) == 1 for end in ends)
+        x_row = _axis_row(x)
+        for trials in self.trials:
+            ends = {trial.curves["steps"][x_row, -1] for trial in trials}
+            if len(ends) != 1:
+                return False
+        return True
 
     @property
     def final_worlds(self) -> list[AnyWorld]:
         """The phases of the world that runs ended in. A short run may end before the change."""
-        changed = {trial.changed for trials in self.trials for trial in trials}
-        return [self.world.timeline.worlds[later] for later in sorted(changed)]
+        phases = {1 if trial.changed else 0 for trial in self._all_trials}
+        return [self.world.timeline.worlds[phase] for phase in sorted(phases)]
 
     @property
     def by_steps(self) -> bool:
@@ -136,58 +138,68 @@ class Comparison:
         return len(limits) == 1 and None not in limits
 
     def change_at(self, x: str) -> float | None:
-        """Where on an axis the change falls due, as a mean over the runs that get that far."""
-        due, row = self.world.changes_at or 0, list(AXIS.options).index(x)
-        curves = [t.curves["cumulative_reward"] for ts in self.trials for t in ts if t.changed]
-        points = [np.interp(due, curve[1], curve[row]) for curve in curves]
+        """Where on an axis the world changes, as a mean over the runs that get that far."""
+        due_step = self.world.changes_at or 0
+        x_row = _axis_row(x)
+        points = []
+        for trial in self._all_trials:
+            if trial.changed:
+                curve = trial.curves["cumulative_reward"]
+                points.append(np.interp(due_step, curve[STEPS_ROW], curve[x_row]))
         return float(np.mean(points)) if points else None
 
     @property
     def explore_alike(self) -> bool:
         """Whether training returns compare fairly: all entries explore on Q by the same rule."""
-        rules = {
-            tuple(map(in_effect(e.learner, e.settings).get, RULE_SETTINGS.values()))
-            for e in self.entries
-        }
-        return len(rules) == 1 and any(value is not None for value in rules.pop())
+        rules = {_exploration_settings(entry) for entry in self.entries}
+        if len(rules) != 1:
+            return False
+        return any(value is not None for value in rules.pop())
 
     def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
-        """The entries whose interval for a column of `runs` lies wholly short of the best one's.
+        """The entries whose interval for a column of `runs` lies wholly short of the best entry's.
 
         One run at −∞ puts an entry's mean there, behind any entry that has no such run.
-        Divergence cuts a run short, so an entry with such a run is never taken for the best.
+        Divergence cuts a run short, so an entry with a diverged run is never taken for the best.
         """
-        samples = self.runs[column].to_numpy(float).reshape(len(self.entries), -1).T
-        samples = -samples if lower_is_better else samples
-        sound = np.flatnonzero(self.summary.diverged == 0)
-        if len(samples) < 2 or np.isnan(samples).any() or not len(sound):
+        by_entry = self.runs[column].to_numpy(float).reshape(len(self.entries), -1)
+        samples = by_entry.T  # (seed, entry)
+        if lower_is_better:
+            samples = -samples
+        candidates = np.flatnonzero(self.summary.diverged == 0)
+        if self.seeds < 2 or np.isnan(samples).any() or len(candidates) == 0:
             return []
-        bounds = interval(samples)
-        for infinity in (np.inf, -np.inf):
-            reached = (samples == infinity).any(axis=0)
-            bounds = {name: np.where(reached, infinity, row) for name, row in bounds.items()}
-        best = sound[bounds["mean"][sound].argmax()]
-        rounding = 1e-9 * abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
-        clear = bounds["high"] < bounds["low"][best] - rounding
-        return [entry.label for entry, short in zip(self.entries, clear, strict=True) if short]
-
-    def clearest_measure(self, measures: Sequence[str]) -> str:
-        """The measure whose curves lie apart, beyond their intervals, for most of the run."""
-
-        def apart(measure: str) -> float:
-            curves = list(self._curves(measure, "episodes"))
-            at, low, high = (np.hstack([c[n] for c in curves]) for n in ("episodes", "low", "high"))
-            beside_a_lower = (at[:, None] == at) & (low[:, None] > high)
-            return len(np.unique(at[beside_a_lower.any(axis=1)])) / len(np.unique(at))
-
-        shares = {measure: apart(measure) for measure in measures}
-        return next(measure for measure in measures if shares[measure] >= max(shares.values()) / 2)
+        bounds = _interval_with_infinities(samples)
+        best = candidates[bounds["mean"][candidates].argmax()]
+        best_size = abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
+        is_behind = bounds["high"] < bounds["low"][best] - ROUNDING * best_size
+        return [self.entries[index].label for index in np.flatnonzero(is_behind)]
 
     def leader(self, column: str, lower_is_better: bool = False) -> str | None:
-        """The entry that all the others are clearly behind, if there is one."""
+        """The entry that all the others are clearly behind, if there is such an entry."""
         behind = self.behind(column, lower_is_better)
         ahead = [entry.label for entry in self.entries if entry.label not in behind]
-        return ahead[0] if behind and len(ahead) == 1 else None
+        if behind and len(ahead) == 1:
+            return ahead[0]
+        return None
+
+    def clearest_measure(self, measures: Sequence[str]) -> str:
+        """The first measure whose curves lie apart for at least half as long as any other's."""
+        shares = {measure: self._share_apart(measure) for measure in measures}
+        enough = max(shares.values()) / 2
+        return next(measure for measure in measures if shares[measure] >= enough)
+
+    def _share_apart(self, measure: str) -> float:
+        """The share of the measured episodes at which one entry's interval is above another's."""
+        curves = [_mean_curve(trials, measure, "episodes") for trials in self.trials]
+        episodes = np.hstack([curve["episodes"] for curve in curves])
+        low = np.hstack([curve["low"] for curve in curves])
+        high = np.hstack([curve["high"] for curve in curves])
+        # These two hold every point of the curves against every other point.
+        same_episode = episodes[:, None] == episodes
+        wholly_above = low[:, None] > high
+        is_apart = (same_episode & wholly_above).any(axis=1)
+        return len(np.unique(episodes[is_apart])) / len(np.unique(episodes))
 
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""
@@ -198,42 +210,107 @@ class Comparison:
         return self.summary.to_html()
 
 
-def interval(samples: Array) -> dict[str, Array]:
-    """Student's 95% interval of the mean of each column's finite entries."""
-    finite = np.isfinite(samples)
-    count = finite.sum(axis=0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.where(finite, samples, 0).sum(axis=0) / count
-        variance = (np.where(finite, samples - mean, 0) ** 2).sum(axis=0) / (count - 1)
-        half = stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
-    left_out = np.isinf(samples).sum(axis=0)
-    return {"mean": mean, "low": mean - half, "high": mean + half, "left_out": left_out}
-
-
-def planned_comparison(
-    world: AnyWorld,
-    entries: Sequence[Any],
-    seeds: int,
-    budget: int | None,
-    settings: Mapping[str, Any],
-) -> Batch:
-    made = make_entries(entries, settings)
-    return Batch(world, made, SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS)
-
-
 def compare(
     world: AnyWorld,
-    entries: Sequence[Any],
+    entries: Sequence[EntryLike],
     *,
     seeds: int = SEEDS.default,
     budget: int | None = None,
     n_jobs: int | None = None,
-    **settings: Any,
+    **settings: object,
 ) -> Comparison:
-    """Run each entry on `seeds` seeds, counting up from `seed`.
+    """Train each entry on `seeds` seeds, which count up from the setting `seed`.
 
-    An entry is an algorithm, or a dict with "algorithm" and its own settings. Other settings go to
-    every entry that takes them. `budget` keeps only the seeds that fit in that many steps of work.
-    `n_jobs` has joblib's meaning. Left out, all cores are used when the work is worth it.
+    An entry is an algorithm, or a dict with "algorithm" and that entry's own settings.
+    Any of the other `settings` goes to every entry that takes it.
+    `budget` keeps only the seeds that fit in that many steps of work.
+    `n_jobs` is the number of workers, as in joblib. By default, a long comparison uses all cores.
     """
-    return Comparison.of(planned_comparison(world, entries, seeds, budget, settings).run(n_jobs))
+    batch = planned_comparison(world, entries, seeds, budget, settings)
+    return Comparison.of(batch.run(n_jobs))
+
+
+def planned_comparison(
+    world: AnyWorld,
+    entries: Sequence[EntryLike],
+    seeds: int,
+    budget: int | None,
+    settings: Mapping[str, object],
+) -> Batch:
+    """The trials that `compare` runs, not yet started."""
+    checked_entries = make_entries(entries, settings)
+    return Batch(world, checked_entries, SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS)
+
+
+def interval(samples: Array) -> dict[str, Array]:
+    """Student's 95% interval for the mean of each column. Only finite samples count."""
+    finite = np.isfinite(samples)
+    count = finite.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.where(finite, samples, 0).sum(axis=0) / count
+        deviations = np.where(finite, samples - mean, 0)
+        variance = (deviations**2).sum(axis=0) / (count - 1)
+        t_quantile = stdtrit(count - 1, 0.975)
+        half_width = t_quantile * np.sqrt(variance / count)
+    left_out = np.isinf(samples).sum(axis=0)
+    return {"mean": mean, "low": mean - half_width, "high": mean + half_width, "left_out": left_out}
+
+
+def _interval_with_infinities(samples: Array) -> dict[str, Array]:
+    """As `interval`, but one infinite sample takes its column's whole interval to that infinity."""
+    bounds = interval(samples)
+    for infinity in (np.inf, -np.inf):
+        reached = (samples == infinity).any(axis=0)
+        for name in ("mean", "low", "high"):
+            bounds[name] = np.where(reached, infinity, bounds[name])
+    return bounds
+
+
+def _run_row(entry: Entry, trial: Trial) -> dict[str, object]:
+    return {
+        "entry": entry.label,
+        "seed": trial.seed,
+        **asdict(trial.score),
+        "late_return": trial.late_return,
+        "steps": trial.steps,
+        "episodes": trial.episodes,
+        "cumulative_reward": trial.total_return,
+        "best_action": trial.late_best,
+        "start_error": trial.curves["start_error"][MEASURE_ROW, -1],
+        "diverged": trial.diverged,
+    }
+
+
+def _axis_row(x: str) -> int:
+    """The row of a trial's curves that holds this axis."""
+    return list(AXIS.options).index(x)
+
+
+def _mean_curve(trials: list[Trial], measure: str, x: str) -> dict[str, Array]:
+    """Points along the axis `x`, and the interval of these trials' measure at each point."""
+    x_row = _axis_row(x)
+    curves = [trial.curves[measure] for trial in trials]
+    points = _shared_points([curve[x_row] for curve in curves])
+    samples = []
+    for curve in curves:
+        if measure == "cumulative_reward":  # a running total, which can be interpolated
+            samples.append(np.interp(points, curve[x_row], curve[MEASURE_ROW]))
+        else:
+            next_measured = np.searchsorted(curve[x_row], points)
+            samples.append(curve[MEASURE_ROW, next_measured])
+    return {x: points, **interval(np.array(samples))}
+
+
+def _shared_points(points_by_run: list[Array]) -> Array:
+    """The runs' own points if they agree. Otherwise even points, as far as every run got."""
+    first = points_by_run[0]
+    if all(np.array_equal(points, first) for points in points_by_run):
+        return first
+    shortest_end = min(points[-1] for points in points_by_run)
+    return np.unique(np.linspace(0, shortest_end, CURVE_POINTS).round())
+
+
+def _exploration_settings(entry: Entry) -> tuple[object, ...]:
+    """The setting of each rule of exploration, such as ε. None for a rule that is not in use."""
+    settings = in_effect(entry.learner, entry.settings)
+    return tuple(settings.get(name) for name in RULE_SETTINGS.values())

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from gridrl.exact.limits import check_loops
 from gridrl.exact.operators import backup, greedy_on
 from gridrl.exact.optimum import optimum
 from gridrl.exact.sweeps import Sweeps, in_place_groups
+from gridrl.experiments.arguments import PolicyLike
 from gridrl.experiments.results import Result, Tables
 from gridrl.experiments.snapshots import thinned
 from gridrl.lazy import lazy
@@ -27,7 +27,7 @@ from gridrl.worlds.policies import policy_table
 
 @dataclass(frozen=True)
 class Tolerance(Number):
-    def describe(self, value: Any) -> str:
+    def describe(self, value: float) -> str:
         change = np.format_float_positional(value, trim="-")
         return f"stops once no value changes by more than {change}"
 
@@ -64,24 +64,31 @@ class Plan(Result):
     """Where an iteration stopped, and how it got there."""
 
     state_history: list[Array]  # values by state: from sweep 0, or from the starting policy
-    converged: bool  # False if the cap stopped it
+    converged: bool  # False if the cap on sweeps or rounds stopped the iteration
     in_place: bool = False
-    round_policies: tuple[Array, ...] = ()  # policy iteration's, True where (state, action) is used
-    sweeps: Sequence[int] = ()  # in each of its rounds, if it evaluates by sweeps
+    # Only policy iteration has these two.
+    round_policies: tuple[Array, ...] = ()  # (state, action): True for each action that is taken
+    sweeps: Sequence[int] = ()  # how many each round made, if evaluation was by sweeps
 
     @property
     def iterations(self) -> int:
-        """Sweeps made, or policies evaluated."""
-        return len(self.round_policies) or len(self.state_history) - 1
+        """How many sweeps were made or, in policy iteration, how many policies were evaluated."""
+        if self.round_policies:
+            return len(self.round_policies)
+        return len(self.state_history) - 1
 
     @property
     def backed_up(self) -> Array:
         """The action values, (state, action), that the last sweep made its values from."""
-        model, (V, after) = self.world.model, self.state_history[-2:]
-        V, Q = V.copy(), model.rewards.copy()
-        for s in in_place_groups(model) if self.in_place else [slice(None)]:
-            Q[:, s] += model.expect(V, model.gamma, s)
-            V[s] = after[s]
+        model = self.world.model
+        before, after = self.state_history[-2:]
+        V = before.copy()
+        Q = model.rewards.copy()  # (action, state)
+        # The last sweep again. With two arrays, all the states are backed up together.
+        groups = in_place_groups(model) if self.in_place else [slice(None)]
+        for states in groups:
+            Q[:, states] += model.expect(V, model.gamma, states)
+            V[states] = after[states]
         return np.where(model.allowed, Q.T, np.nan)
 
     @lazy
@@ -92,39 +99,49 @@ class Plan(Result):
     @lazy
     def changes(self) -> Array:
         """The largest change that each iteration made."""
-        return np.array(list(map(distance, self.state_history, self.state_history[1:])))
+        return np.array([distance(old, new) for old, new in pairwise(self.state_history)])
 
     @lazy
     def errors(self) -> Array:
         """The largest distance from the exact answer, for each entry of the history."""
-        model, policy = self.world.model, self.by_state.policy
-        values = policy_values(model, policy) if self.fixed_policy else optimum(model).exact.values
-        return np.array([distance(V, values) for V in self.state_history])
+        model = self.world.model
+        if self.fixed_policy:
+            exact_values = policy_values(model, self.by_state.policy)
+        else:
+            exact_values = optimum(model).exact.values
+        return np.array([distance(V, exact_values) for V in self.state_history])
 
     def sampled(self, most: int) -> list[int]:
-        """At most so many entries of the history, the first and the last among them."""
+        """At most `most` indexes into the history, with the first and the last among them."""
         return thinned(len(self.state_history) - 1, most)
 
     def abridged(self, most: int) -> "Plan":
-        """A light copy. Its history is NaN but for those entries, and the one before each."""
-        kept = {k - back for k in self.sampled(most) for back in (0, 1)}
+        """A light copy. Its history is NaN but for the sampled entries and the one before each."""
+        sampled = set(self.sampled(most))
+        kept = sampled | {k - 1 for k in sampled}
         blank = np.full(self.world.model.n_states, np.nan)
         history = [V if k in kept else blank for k, V in enumerate(self.state_history)]
         light = replace(self, state_history=history)
+        # The copy could not work these out from its own history.
         vars(light).update(changes=self.changes, errors=self.errors)
         return light
 
 
 def evaluate_by_sweeps(
     world: AnyWorld,
-    policy: Any = "uniform",
+    policy: PolicyLike = "uniform",
     *,
     in_place: bool = False,
     tolerance: float = TOLERANCE.default,
     max_sweeps: int = MAX_SWEEPS.default,
     seed: int = 0,
 ) -> Plan:
-    """Iterative policy evaluation. The seed draws the "random" policy."""
+    """Iterative policy evaluation: a fixed policy's values, found by sweeping the states.
+
+    The sweeps stop once no value changes by more than `tolerance`, or after `max_sweeps`.
+    `in_place` uses each new value at once. Otherwise a sweep reads the sweep before.
+    `seed` draws the "random" policy.
+    """
     world = as_world(world)
     table = policy_table(world, policy, seed)
     return swept(world, world.model, table, in_place, tolerance, max_sweeps)
@@ -137,38 +154,18 @@ def value_iteration(
     tolerance: float = TOLERANCE.default,
     max_sweeps: int = MAX_SWEEPS.default,
 ) -> Plan:
-    """Value iteration, with the policy that is greedy on its last sweep."""
+    """Value iteration. The result's policy is greedy on the values of the last sweep.
+
+    The sweeps stop once no value changes by more than `tolerance`, or after `max_sweeps`.
+    `in_place` uses each new value at once. Otherwise a sweep reads the sweep before.
+    """
     world = as_world(world)
     return swept(world, world.model, None, in_place, tolerance, max_sweeps)
 
 
-class SweptImprovement(PolicyImprovement):
-    """Policy iteration's steps as the book's box has them: evaluation sweeps on from the last V."""
-
-    def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
-        super().__init__(model)
-        self._sweeping = partial(Sweeps, model, in_place, tolerance, max_sweeps)
-        self._sweeps = self._sweeping()
-        self.counts: list[int] = []
-
-    def evaluate(self, policy: Array) -> Evaluation:
-        self._sweeps = self._sweeping(self._sweeps.history[-1])
-        dynamic_programming.policy_evaluation(self._sweeps, policy.T.copy())
-        self.counts.append(len(self._sweeps.history) - 1)
-        report(solve_steps(self.model))
-        V = self._sweeps.history[-1].copy()  # or it would keep every sweep alive
-        best = greedy_on(self.model, V)
-        return Evaluation(ExactValues.finite(V), best, best)
-
-    def improve(self, policy: Array, evaluation: Evaluation) -> Array:
-        """A stable policy proves nothing while its values still move, so the rounds then go on."""
-        improved = made_greedy(policy, evaluation.preferred)
-        return policy if self._sweeps.converged and np.array_equal(improved, policy) else improved
-
-
 def policy_iteration(
     world: AnyWorld,
-    policy: Any = "uniform",
+    policy: PolicyLike = "uniform",
     *,
     max_rounds: int = MAX_ROUNDS.default,
     seed: int = 0,
@@ -176,29 +173,79 @@ def policy_iteration(
     max_sweeps: int | None = None,
     in_place: bool = False,
 ) -> Plan:
-    """Policy iteration, from the given policy.
+    """Policy iteration from `policy`, until the policy is stable or `max_rounds` are done.
 
-    Evaluation is exact. Given any of the last three settings, it is by sweeps instead.
+    Each policy is evaluated exactly, by a linear solve. Give `tolerance`, `max_sweeps` or
+    `in_place` to evaluate by sweeps instead. `seed` draws the "random" policy.
     """
-    world, sweeps = as_world(world), list[int]()
-    start, steps = policy_table(world, policy, seed), PolicyImprovement(world.model)
-    if IN_PLACE.check(in_place) or (tolerance, max_sweeps) != (None, None):
-        tolerance = TOLERANCE.check(TOLERANCE.default if tolerance is None else tolerance)
-        cap = replace(MAX_SWEEPS, low=1).check(
-            MAX_SWEEPS.default if max_sweeps is None else max_sweeps
-        )
-        steps = SweptImprovement(world.model, in_place, tolerance, cap)
-        sweeps = steps.counts
-    rounds = dynamic_programming.policy_iteration(steps, start)
-    history, policies = [], []
-    for table, (exact, greedy, _) in islice(rounds, MAX_ROUNDS.check(max_rounds)):  # noqa: B007
-        history.append(exact.values)
-        policies.append(table > 0)
+    world = as_world(world)
+    first_policy = policy_table(world, policy, seed)
+    steps = _improvement_steps(world.model, in_place, tolerance, max_sweeps)
+    rounds = dynamic_programming.policy_iteration(steps, first_policy)
+
+    history = []
+    round_policies = []
+    for pi, evaluation in islice(rounds, MAX_ROUNDS.check(max_rounds)):
+        history.append(evaluation.exact.values)
+        round_policies.append(pi > 0)
     converged = next(rounds, None) is None
+
+    arrows = None
     if converged:
-        check_loops(world.model, exact.values, greedy | policies[-1])
-    last = Tables.exact(world, table, exact, greedy | policies[-1] if converged else None)
-    return Plan(world, last, history, converged, in_place, tuple(policies), sweeps[: len(policies)])
+        arrows = evaluation.greedy | round_policies[-1]
+        check_loops(world.model, evaluation.exact.values, arrows)
+    sweep_counts = []
+    if isinstance(steps, SweptImprovement):
+        # The test of convergence may have evaluated one round more.
+        sweep_counts = steps.sweep_counts[: len(round_policies)]
+    last = Tables.exact(world, pi, evaluation.exact, arrows)
+    return Plan(world, last, history, converged, in_place, tuple(round_policies), sweep_counts)
+
+
+def _improvement_steps(
+    model: Model, in_place: bool, tolerance: float | None, max_sweeps: int | None
+) -> PolicyImprovement:
+    """Steps that evaluate exactly, unless any setting for sweeps is given."""
+    if not IN_PLACE.check(in_place) and tolerance is None and max_sweeps is None:
+        return PolicyImprovement(model)
+    if tolerance is None:
+        tolerance = TOLERANCE.default
+    if max_sweeps is None:
+        max_sweeps = MAX_SWEEPS.default
+    at_least_one = replace(MAX_SWEEPS, low=1)
+    return SweptImprovement(
+        model, in_place, TOLERANCE.check(tolerance), at_least_one.check(max_sweeps)
+    )
+
+
+class SweptImprovement(PolicyImprovement):
+    """Policy iteration's steps as in the book's box: each evaluation sweeps on from the last V."""
+
+    def __init__(self, model: Model, in_place: bool, tolerance: float, max_sweeps: int) -> None:
+        super().__init__(model)
+        self._new_sweeps = partial(Sweeps, model, in_place, tolerance, max_sweeps)
+        self._sweeps = self._new_sweeps()  # of the latest round
+        self.sweep_counts: list[int] = []  # by round
+
+    def evaluate(self, policy: Array) -> Evaluation:
+        last_values = self._sweeps.history[-1]
+        self._sweeps = self._new_sweeps(last_values)
+        dynamic_programming.policy_evaluation(self._sweeps, policy.T.copy())
+        self.sweep_counts.append(len(self._sweeps.history) - 1)
+        report(solve_steps(self.model))
+        V = self._sweeps.history[-1].copy()  # a view would keep every sweep in memory
+        best = greedy_on(self.model, V)
+        return Evaluation(ExactValues.finite(V), greedy=best, preferred=best)
+
+    def improve(self, policy: Array, evaluation: Evaluation) -> Array:
+        """Returning `policy` itself ends the rounds.
+
+        A stable policy proves nothing while its values still move, so the rounds then go on.
+        """
+        improved = made_greedy(policy, evaluation.preferred)
+        if self._sweeps.converged and np.array_equal(improved, policy):
+            return policy
+        return improved
 
 
 def swept(
@@ -209,18 +256,24 @@ def swept(
     tolerance: float,
     max_sweeps: int,
 ) -> Plan:
-    """Policy evaluation, or with no policy value iteration, of a model with the world's states."""
+    """Iterative policy evaluation or, if `policy` is None, value iteration.
+
+    `model` is the world's own model, or any other with the same states.
+    """
     in_place = IN_PLACE.check(in_place)
     sweeps = Sweeps(model, in_place, TOLERANCE.check(tolerance), MAX_SWEEPS.check(max_sweeps))
+    is_fixed = policy is not None
     if policy is None:
         dynamic_programming.value_iteration(sweeps)
+        policy = evenly(greedy_on(model, sweeps.history[-1]))
     else:
         dynamic_programming.policy_evaluation(sweeps, policy.T.copy())
-    V, is_fixed = sweeps.history[-1], policy is not None
-    policy = evenly(greedy_on(model, V)) if policy is None else policy
-    last = Tables.planned(world, V, backup(model, V, model.gamma).T, policy)
+    V = sweeps.history[-1]
+    Q = backup(model, V, model.gamma).T
+    last = Tables.planned(world, V, Q, policy)
     return Plan(world, last, sweeps.history, sweeps.converged, in_place, fixed_policy=is_fixed)
 
 
 def distance(one: Array, other: Array) -> float:
+    """The largest difference between two arrays of values."""
     return float(abs(difference(one, other)).max())

@@ -8,92 +8,126 @@ from gridrl.exact.optimum import optimum, pays_for_ever
 from gridrl.experiments.scoring import score
 from gridrl.experiments.solving import best_soft_value
 from gridrl.experiments.training import Run
-from gridrl.mdp.model import MOST_LISTED, Array
+from gridrl.mdp.model import MOST_LISTED, Array, Model
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
 
-NEAR = 0.1  # of the best value's size
+NEAR = 0.1  # a value is near the best value if it falls short by at most this share
+NO_GAP = 1e-9  # a smaller gap to the optimum is only rounding
+STATES_NAMED = 4
 
 
 def oddities(world: AnyWorld) -> list[str]:
     """A sentence for each thing about the world that would otherwise look like a fault."""
-    reached, goals, found = reachable(world.model), world.goals, []
-    if not world.model.can_end and not goals:
+    model = world.model
+    found = []
+    if not model.can_end and not world.goals:
         found.append("This world has no terminal state, so an episode runs until its step cap.")
-    touched = world.touched(reached)
-    if missed := world.ordered(set(goals) - touched):
-        found.append(f"The goal at {world.list_of(missed)} cannot be reached from the start.")
-    if apart := [
-        state for state in world.where(~reached) if state not in goals and state not in touched
-    ]:
-        verb = "is" if len(apart) == 1 else "are"
-        found.append(
-            f"{world.list_of(apart, 4)} {verb} cut off: no way leads there from the start."
-        )
+    found += _out_of_reach(world)
     # Without an end, discounted rewards that go on for ever are the point, and no oddity.
-    if (world.model.can_end or world.gamma == 1) and pays_for_ever(world.model):
-        exact = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
-        found.append(f"A reward here can be collected for ever, so {exact}.")
-    for later in world.timeline.worlds[1:]:
-        found += [f"After the change: {each}" for each in oddities(later) if each not in found]
+    if (model.can_end or world.gamma == 1) and pays_for_ever(model):
+        effect = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
+        found.append(f"A reward here can be collected for ever, so {effect}.")
+    for later_world in world.timeline.worlds[1:]:
+        new = [sentence for sentence in oddities(later_world) if sentence not in found]
+        found += [f"After the change: {sentence}" for sentence in new]
+    return found
+
+
+def _out_of_reach(world: AnyWorld) -> list[str]:
+    """A sentence on the goals that cannot be reached, and a sentence on the other such states."""
+    reached = reachable(world.model)
+    touched = world.touched(reached)
+    goals = set(world.goals)
+    found = []
+
+    missed_goals = world.ordered(goals - touched)
+    if missed_goals:
+        found.append(f"The goal at {world.list_of(missed_goals)} cannot be reached from the start.")
+
+    unreached = world.where(~reached)
+    cut_off = [state for state in unreached if state not in goals and state not in touched]
+    if cut_off:
+        names = world.list_of(cut_off, STATES_NAMED)
+        verb = "is" if len(cut_off) == 1 else "are"
+        found.append(f"{names} {verb} cut off: no way leads there from the start.")
     return found
 
 
 def trapped_sentence(world: AnyWorld, policy: Array) -> str:
-    """Names the states from which a policy, given by state, may never end."""
-    states = world.where(Chain(world.model, policy).trapped()) if world.model.can_end else []
-    return f"The episode may never end from {world.list_of(states)}." if states else ""
+    """Names the states from which a policy, given by state, may never end the episode."""
+    if not world.model.can_end:
+        return ""
+    trapped = world.where(Chain(world.model, policy).trapped())
+    if not trapped:
+        return ""
+    return f"The episode may never end from {world.list_of(trapped)}."
 
 
 def run_remark(run: Run) -> str:
-    """One fact of a run that bears on how well it did, or nothing."""
-    model, episodes = run.world.model, counted(len(run.steps), "episode")
+    """One fact that bears on how well a run did. Empty if there is nothing to say."""
     if run.diverged and is_linear(run.settings) and run.learner.family == "td":
         return "With features, an update also moves the estimate in its own target."
     if run.diverged or run.experience or not run.complete:
         return ""
-    best = Chain(model, optimum(model).policy)
-    seeks_an_end = not run.learner.predicts and best.arrives()
+
+    model = run.world.model
+    optimal = Chain(model, optimum(model).policy)
+    seeks_an_end = not run.learner.predicts and optimal.arrives()
     scored = score(run)
-    falls_short = scored.gap > 1e-9
+    falls_short = scored.gap > NO_GAP
+    episodes = counted(len(run.steps), "episode")
     if seeks_an_end and falls_short and run.world.goals and _missed_every_goal(run):
         return f"The goal was never reached in {episodes}."
-    capped = run.cut & (run.steps >= run.settings["max_steps"])  # total_steps cuts the last one too
-    if model.can_end and capped.mean() > 0.5 and (seeks_an_end or run.learner.predicts):
+
+    # `cut` alone is not enough, since total_steps cuts the last episode too.
+    capped = run.cut & (run.steps >= run.settings["max_steps"])
+    should_end = model.can_end and (seeks_an_end or run.learner.predicts)
+    if should_end and capped.mean() > 0.5:
         verb = "was" if capped.sum() == 1 else "were"
         return f"{capped.sum():,} of {episodes} {verb} truncated by the step cap."
+
     if seeks_an_end and not scored.arrives:
         return "The greedy policy loops, and may never arrive."
-    return _cautious(run, best.policy) if falls_short else ""
+    if falls_short:
+        return _caution_remark(run, optimal.policy)
+    return ""
 
 
 def _missed_every_goal(run: Run) -> bool:
-    """A run keeps only its episodes' last rewards, so none may be one that a goal can pay."""
-    for world in run.first_world.timeline.worlds:
-        listed, goals = world.model.listed(), set(world.goals)
-        seen = (listed.target == world.model.terminal) & np.isin(listed.reward, [*run.last_rewards])
-        for pair in np.unique(listed.source[seen]).tolist():
-            s, action = divmod(pair, len(world.actions))
-            for _, arrival, reward, to in world.transitions(world.nonterminal[s], action):
-                is_no_goal = world.ends_in(arrival) and arrival not in goals
-                if to is None and reward in run.last_rewards and not is_no_goal:
-                    return False
-    return True
+    """A run does not keep where its episodes ended, so their last rewards must tell."""
+    worlds = run.first_world.timeline.worlds
+    return not any(_goal_can_pay(world, run.last_rewards) for world in worlds)
 
 
-def _cautious(run: Run, optimal: Array) -> str:
-    """Whether the policy beats the optimum's for an agent that goes on exploring."""
-    model, epsilon = run.world.model, in_effect(run.learner, run.settings).get("epsilon")
-    if (
-        not isinstance(epsilon, float)
-        or not epsilon
-        or model.n_outcomes * len(run.world.actions) > MOST_LISTED
-    ):
+def _goal_can_pay(world: AnyWorld, rewards: set[float]) -> bool:
+    """Whether an episode whose last reward is among these may have ended at a goal."""
+    outcomes = world.model.listed()
+    goals = set(world.goals)
+    ends = outcomes.target == world.model.terminal
+    pays = np.isin(outcomes.reward, list(rewards))
+    for pair in np.unique(outcomes.source[ends & pays]).tolist():
+        s, action = divmod(pair, len(world.actions))
+        for _, arrival, reward, next_state in world.transitions(world.nonterminal[s], action):
+            is_other_ending = world.ends_in(arrival) and arrival not in goals
+            if next_state is None and reward in rewards and not is_other_ending:
+                return True
+    return False
+
+
+def _caution_remark(run: Run, optimal_policy: Array) -> str:
+    """A sentence, if the run's policy beats the optimal policy for an agent that keeps exploring.
+
+    That is how SARSA's safe path along the cliff can fall short of the optimum, and yet be right.
+    """
+    model = run.world.model
+    epsilon = in_effect(run.learner, run.settings).get("epsilon")
+    if not isinstance(epsilon, float) or epsilon == 0:  # no ε, or ε follows a schedule
         return ""
-    own, rival = (
-        model.start_value(policy_values(model, (1 - epsilon) * pi + epsilon * model.uniform))
-        for pi in (run.by_state.policy, optimal)
-    )
+    if model.n_outcomes * len(run.world.actions) > MOST_LISTED:
+        return ""
+    own = _value_while_exploring(model, run.by_state.policy, epsilon)
+    rival = _value_while_exploring(model, optimal_policy, epsilon)
     if not own > rival:
         return ""
     best = best_soft_value(run.world, epsilon)
@@ -104,3 +138,8 @@ def _cautious(run: Run, optimal: Array) -> str:
         f"earns {number(own, 3)} of a possible {number(best, 3)}, and the optimal one "
         f"{number(rival, 3)}."
     )
+
+
+def _value_while_exploring(model: Model, policy: Array, epsilon: float) -> float:
+    soft_policy = (1 - epsilon) * policy + epsilon * model.uniform
+    return model.start_value(policy_values(model, soft_policy))

@@ -12,7 +12,7 @@ from gridrl.worlds.base import Move, State
 
 
 class Update(NamedTuple):
-    """new = old + step_size × error, times the trace if there is one."""
+    """new = old + step_size × error. If there is a trace, the error is multiplied by the trace."""
 
     state: State
     action: str | None  # None when a state's value is updated
@@ -21,25 +21,35 @@ class Update(NamedTuple):
     error: float
     step_size: float  # α, times W / mean W under weighted sampling, and times `length`
     new: float
-    table: str  # "Q", "V", or one that the algorithm added
-    step: int  # the move that it learns from, counted from 0
+    table: str  # "Q", "V", or a table that the algorithm added
+    step: int  # the move that the update learns from, counted from 0
     kind: str = "real"  # or "planned", "trace" or "preference"
-    alpha: float | None = None  # None if the learner's α plays no part in it
+    alpha: float | None = None  # None if the learner's α plays no part in the update
     length: float = 1.0  # ‖x‖², where estimates are linear
+
+    # What the target is made of
     G: float | None = None  # the discounted rewards and next estimate, before any weight
     horizon: int = 1  # how many rewards G holds
-    reward: float = 0.0  # the first of them
-    next_state: State = None  # where they lead
-    next_estimate: float | None = None  # what stands for the rest, if the algorithm says
+    reward: float = 0.0  # the first of those rewards
+    next_state: State = None  # the state after the last of those rewards
+    next_estimate: float | None = None  # stands for the rest of the return, if the algorithm says
+
+    # Importance sampling
     weight: float | None = None  # the importance weight W
     earlier_weight: float | None = None  # mean W before this update, under weighted sampling
+
+    # Traces
     trace: float | None = None  # z, or for a preference the gradient of ln π
-    decay: tuple[float, bool] = (0.0, False)  # a trace's γλ, and whether it accumulates
+    decay: tuple[float, bool] = (0.0, False)  # a trace's γλ, and whether the trace accumulates
     shares: "Update | None" = None  # the real update whose error a trace passes back
+
+    # Planning
     bonus: float = 0.0  # the part of a planned reward that is Dyna-Q+'s bonus
-    outcomes: int = 1  # how many a planned update averages; next_state is then the likeliest
-    queue: tuple[tuple[State, str, float], ...] = ()  # the pairs still waiting, by priority
-    weight_changes: tuple[tuple[int, float], ...] = ()  # by feature, where estimates are linear
+    outcomes: int = 1  # how many outcomes are averaged; next_state is then the likeliest
+    queue: tuple[tuple[State, str, float], ...] = ()  # (state, action, priority), still waiting
+
+    # Features
+    weight_changes: tuple[tuple[int, float], ...] = ()  # (feature, the change in its weight)
 
     @property
     def cell(self) -> State:
@@ -48,89 +58,118 @@ class Update(NamedTuple):
 
     @property
     def mean_weight(self) -> float | None:
-        """The running mean of W, with this update's own taken in."""
+        """The running mean of W, with this update's own W taken in."""
         if self.earlier_weight is None or self.alpha is None or self.weight is None:
             return None
-        return weighted_step(self.alpha, self.weight, self.earlier_weight)[1]
+        _, mean_weight = weighted_step(self.alpha, self.weight, self.earlier_weight)
+        return mean_weight
 
 
 class Skip(NamedTuple):
-    """A step that Monte Carlo passed over: a "revisit", or the "stop" at a weight of 0."""
+    """A step that Monte Carlo passed over."""
 
     step: int
-    reason: str
+    reason: str  # "revisit", or "stop" at an importance weight of 0
 
 
 class Replay(list[Update]):
-    """An episode's updates in order. `events` has the moves and skips among them too."""
+    """An episode's updates in order. `events` has the moves and skips among the updates too."""
 
     def __init__(self, before: Snapshot, features: sparse.csr_array | None) -> None:
-        self.world, self.before = before.world, before
+        self.world = before.world
+        self.before = before  # what the agent held when the episode began
         self.features = features  # (state, feature), unless the estimates are a table
         self.events: list[Move | Update | Skip] = []
         self.moves: list[Move] = []
         self.complete = True  # False if the limit on events cut the recording short
 
     def moved(self, update: Update) -> Array:
-        """How far an update moved each state's estimate. With features, that is many of them."""
+        """How far an update moved each state's estimate. With features, many estimates move."""
         if self.features is None:
             change = np.zeros(len(self.before.table))
             change[self.world.index[update.state]] = update.new - update.old
             return change
-        weights = np.zeros(self.features.shape[1])
-        for index, size in update.weight_changes:
-            weights[index] = size
-        return self.features @ weights
+        weight_changes = np.zeros(self.features.shape[1])
+        for feature, size in update.weight_changes:
+            weight_changes[feature] = size
+        return self.features @ weight_changes
 
     def rewards(self, update: Update) -> list[float]:
         """The rewards in an update's target."""
-        later = self.moves[update.step + 1 : update.step + update.horizon]
-        return [update.reward, *(move.reward for move in later)]
+        later_moves = self.moves[update.step + 1 : update.step + update.horizon]
+        return [update.reward] + [move.reward for move in later_moves]
 
     def discounted(self, update: Update, ahead: float, gamma: float) -> float:
-        """G, from the update's rewards and what follows them."""
+        """The return G: the update's rewards and then the estimate `ahead`, discounted."""
+        G = ahead
         for reward in reversed(self.rewards(update)):
-            ahead = reward + gamma * ahead
-        return ahead
+            G = reward + gamma * G
+        return G
 
     def what_if(
         self, update: Update, alpha: float | None = None, gamma: float | None = None
     ) -> Update | None:
-        """The same update with another step size or discount, all else as it was.
+        """The same update with another step size or discount, and all else as it was.
 
-        None for another discount, if the algorithm does not say what its target is made of.
+        For another discount the answer is None, unless the algorithm says what its target is
+        made of.
         """
-        if gamma is not None and (redone := self._at_discount(update, gamma)):
-            update = redone
-        elif gamma not in (None, self.world.gamma):
-            return None
-        if alpha is not None and update.alpha is not None:
-            step = alpha
-            if update.earlier_weight is not None and update.weight is not None:
-                step = weighted_step(alpha, update.weight, update.earlier_weight)[0]
-            update = update._replace(alpha=alpha, step_size=step * update.length)
-        change = update.step_size * (1.0 if update.trace is None else update.trace) * update.error
+        if gamma is not None:
+            redone = self._at_discount(update, gamma)
+            if redone is not None:
+                update = redone
+            elif gamma != self.world.gamma:
+                return None
+        if alpha is not None:
+            update = _at_step_size(update, alpha)
+        trace = 1.0 if update.trace is None else update.trace
+        change = update.step_size * trace * update.error
         return update._replace(new=update.old + change)
 
     def _at_discount(self, update: Update, gamma: float) -> Update | None:
-        if update.shares and (real := self._at_discount(update.shares, gamma)):
-            return update._replace(error=real.error, trace=self._trace_at(update, gamma))
+        """The update with the error that this γ gives, or None if that error is unknown."""
+        if update.shares is not None:
+            real = self._at_discount(update.shares, gamma)
+            if real is not None:
+                return update._replace(error=real.error, trace=self._trace_at(update, gamma))
         if update.next_estimate is None:
             return None
         G = self.discounted(update, update.next_estimate, gamma)
+        target = G
         # Ordinary importance sampling weights the target. Weighted sampling weights the step.
-        weighs_target = update.weight is not None and update.earlier_weight is None
-        target = (update.weight or 0.0) * G if weighs_target else G
+        if update.weight is not None and update.earlier_weight is None:
+            target = update.weight * G
         return update._replace(G=G, target=target, error=target - update.old)
 
     def _trace_at(self, update: Update, gamma: float) -> float:
-        """A trace is the sum of (γλ)ᵏ over the visits k steps ago, or only over the latest."""
-        (factor, accumulates), own = update.decay, self.world.gamma
-        ages = [
-            update.step - t
-            for t, move in enumerate(self.moves[: update.step])
-            if move.state == update.state and update.action in (None, move.action)
-        ]
-        ages = ages if accumulates else ages[-1:]
-        was, now = (sum((factor * g / own) ** age for age in ages) for g in (own, gamma))
-        return (update.trace or 0.0) * now / was if was else 0.0
+        """The update's trace, scaled to another γ.
+
+        An accumulating trace is the sum of (γλ)ᵏ over the visits that were k steps ago.
+        Any other trace counts only the latest visit.
+        """
+        decay, accumulates = update.decay
+        ages = []
+        for t, move in enumerate(self.moves[: update.step]):
+            if move.state == update.state and update.action in (None, move.action):
+                ages.append(update.step - t)
+        if not accumulates:
+            ages = ages[-1:]
+
+        def sum_of_visits(discount: float) -> float:
+            return sum((decay * discount / self.world.gamma) ** age for age in ages)
+
+        old_sum = sum_of_visits(self.world.gamma)
+        new_sum = sum_of_visits(gamma)
+        if old_sum == 0:
+            return 0.0
+        return (update.trace or 0.0) * new_sum / old_sum
+
+
+def _at_step_size(update: Update, alpha: float) -> Update:
+    """The update with the step size that this α gives, if α plays a part in it."""
+    if update.alpha is None:
+        return update
+    step_size = alpha
+    if update.earlier_weight is not None and update.weight is not None:
+        step_size, _ = weighted_step(alpha, update.weight, update.earlier_weight)
+    return update._replace(alpha=alpha, step_size=step_size * update.length)

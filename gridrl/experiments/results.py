@@ -1,7 +1,7 @@
 """What planners and learners hand back: arrays by state, and views of them in the world's shape."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,13 @@ from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Tables(NamedTuple):
+    """A result's arrays, with a row for each nonterminal state."""
+
     values: Array  # (state,)
     q: Array  # (state, action); NaN where an action is not allowed, or no Q is learned
     policy: Array  # (state, action) probabilities
@@ -24,27 +29,38 @@ class Tables(NamedTuple):
     def planned(
         cls, world: AnyWorld, values: Array, q: Array, policy: Array, arrows: Array | None = None
     ) -> "Tables":
+        """A planner knows every state. By default the arrows are the policy's actions."""
         q = np.where(world.model.allowed, q, np.nan)
-        drawn = policy > 0 if arrows is None else arrows
-        return cls(values, q, policy, drawn, np.ones(len(values), bool))
+        if arrows is None:
+            arrows = policy > 0
+        return cls(values, q, policy, arrows, known=np.ones(len(values), bool))
 
     @classmethod
     def exact(
         cls, world: AnyWorld, policy: Array, exact: ExactValues, arrows: Array | None = None
     ) -> "Tables":
+        """The tables of a policy whose exact values are known. Q is one step ahead of them."""
         q = exact_action_values(world.model, exact, world.gamma).values.T
         return cls.planned(world, exact.values, q, policy, arrows)
 
     @property
     def known_values(self) -> Array:
+        """The values, with NaN where nothing was learned."""
         return np.where(self.known, self.values, np.nan)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
+    """Values, Q and a policy for a world.
+
+    `values`, `q`, `policy`, `arrows` and `known` are in the world's shape, such as a grid's rows
+    and columns. `by_state` has the same arrays with a row for each state.
+    """
+
     world: AnyWorld
     by_state: Tables
-    fixed_policy: bool = field(default=False, kw_only=True)  # False if it seeks the optimum
+    # True if the values are those of a given policy, and False if they aim at the optimum.
+    fixed_policy: bool = field(default=False, kw_only=True)
 
     @lazy
     def values(self) -> Array:
@@ -69,27 +85,29 @@ class Result:
     @lazy
     def greedy(self) -> Array:
         """True for each action that is best if `policy` is followed from then on."""
-        improved = evaluate_policy(self.world.model, self.by_state.policy)
-        return self.world.view(improved.greedy)
+        evaluation = evaluate_policy(self.world.model, self.by_state.policy)
+        return self.world.view(evaluation.greedy)
 
     @property
     def start_value(self) -> float:
+        """The mean value of the starting states."""
         return self.world.model.start_value(self.by_state.values)
 
-    def table(self) -> Any:
+    def table(self) -> "pd.DataFrame":
         """A data frame by state name: the value, the policy's actions, and any Q."""
         from gridrl.experiments.tables import result_frame  # a worker does without pandas
 
         return result_frame(self)
 
     def alone(self) -> "Result":
-        """Without the history that a plan or a run carries."""
+        """The result without the history that a plan or a run carries."""
         return Result(self.world, self.by_state, fixed_policy=self.fixed_policy)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: start value {self.start_value:.6g}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
+    def _repr_mimebundle_(self, **options: object) -> object:
+        """A notebook shows a result as a chart of its values."""
         from gridrl import charts
 
         return charts.values(self)._repr_mimebundle_(**options)

@@ -23,110 +23,144 @@ from gridrl.worlds.base import AnyWorld
 
 @dataclass(frozen=True)
 class Score:
-    """NaN stands for a measure that does not apply, as a policy's do not to a prediction."""
+    """A measure is NaN where it does not apply. So a prediction's policy value is NaN."""
 
     policy_value: float  # the exact start value of the greedy policy
-    gap: float  # how far that is below the optimum
-    optimal_share: float  # of the reachable states with a choice, those with only optimal arrows
+    gap: float  # how far the policy value is below the optimum
+    optimal_share: float  # of the reachable states with a choice, the share with optimal arrows
     value_error: float  # root mean square, over reachable states whose exact value is finite
     arrives: bool  # whether the policy is certain to end the episode
 
 
-class _Aim(NamedTuple):
+def score(run: Run) -> Score:
+    """How near a run came to the optimum or, for a prediction, to its policy's exact values."""
+    if not isinstance(run, Run):
+        raise GridRLError(f"{quote(run)} is not a run. Give score what train returns.")
+    return Scorer(run).score()
+
+
+class _Truth(NamedTuple):
+    """What a run should learn in one world."""
+
     exact: Result
-    reachable: Array
+    reachable: Array  # (state,) True for the states that count
 
 
 class Scorer:
-    """Holds a run's snapshots against the exact answer for the world that was in force."""
+    """Holds each snapshot of a run against the exact answer for the snapshot's own world."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.predicts = run, run.learner.predicts
-        self._aims: dict[AnyWorld, _Aim] = {}
+        self.run = run
+        self.predicts = run.learner.predicts
+        # Exact answers are slow to find, so each is kept.
+        self._truths: dict[AnyWorld, _Truth] = {}
         self._policy_values: dict[tuple[AnyWorld, bytes], float] = {}
 
-    def _aim(self, world: AnyWorld) -> _Aim:
-        if world not in self._aims and self.predicts:
-            setup = self.run.setup
-            phase = setup.timeline.phases[setup.timeline.worlds.index(world)]
-            policy = setup.policy(POLICY.name)[phase.states]
-            self._aims[world] = _predicted(world, policy.tobytes())
-        elif world not in self._aims:
-            self._aims[world] = _Aim(solve(world), reachable(world.model))
-        return self._aims[world]
+    def _truth(self, world: AnyWorld) -> _Truth:
+        if world not in self._truths:
+            self._truths[world] = self._find_truth(world)
+        return self._truths[world]
+
+    def _find_truth(self, world: AnyWorld) -> _Truth:
+        if not self.predicts:
+            return _Truth(solve(world), reachable(world.model))
+        setup = self.run.setup
+        phase = setup.timeline.phases[setup.timeline.worlds.index(world)]
+        policy = setup.policy(POLICY.name)[phase.states]
+        return _truth_of_policy(world, policy.tobytes())
 
     def exact(self, world: AnyWorld | None = None) -> Result:
-        """The optimum or, for a prediction, its policy's values. By default, at the run's end."""
+        """The optimum or, for a prediction, its policy's values. By default, in the last world."""
         world = world or self.run.world
-        return replace(self._aim(world).exact, world=world)  # an equal world may have other names
+        # The kept answer may be of an equal world that names its states in another way.
+        return replace(self._truth(world).exact, world=world)
 
     @property
     def work(self) -> int:
-        """What its exact evaluations have cost, in steps of learning."""
-        worlds = [*self._aims, *(world for world, _ in self._policy_values)]
-        return sum(solve_steps(world.model) for world in worlds)
+        """What the exact evaluations so far have cost, in steps of learning."""
+        on_truths = sum(solve_steps(world.model) for world in self._truths)
+        on_policies = sum(solve_steps(world.model) for world, _ in self._policy_values)
+        return on_truths + on_policies
 
-    def policy_value(self, shot: Snapshot) -> float:
+    def policy_value(self, snapshot: Snapshot) -> float:
+        """The exact start value of the snapshot's policy."""
         if self.predicts:
             return np.nan
-        model, policy = shot.world.model, shot.policy
-        if (key := (shot.world, policy.tobytes())) not in self._policy_values:
+        model = snapshot.world.model
+        policy = snapshot.policy
+        key = (snapshot.world, policy.tobytes())
+        if key not in self._policy_values:
             self._policy_values[key] = model.start_value(policy_values(model, policy))
             report(solve_steps(model))
         return self._policy_values[key]
 
-    def value_error(self, shot: Snapshot) -> float:
-        exact, reached = self._aim(shot.world)
-        counted = reached & np.isfinite(exact.by_state.values)
-        errors = shot.values[counted] - exact.by_state.values[counted]
-        return sqrt(errors @ errors / len(errors)) if len(errors) else np.nan
+    def value_error(self, snapshot: Snapshot) -> float:
+        """The root mean square error, over the reachable states whose exact value is finite."""
+        truth = self._truth(snapshot.world)
+        exact_values = truth.exact.by_state.values
+        counts = truth.reachable & np.isfinite(exact_values)
+        errors = snapshot.values[counts] - exact_values[counts]
+        if len(errors) == 0:
+            return np.nan
+        return sqrt(errors @ errors / len(errors))
 
-    def start_error(self, shot: Snapshot) -> float:
+    def start_error(self, snapshot: Snapshot) -> float:
         """The square of how far the start's estimate is from its exact value."""
-        estimate = np.array(shot.world.model.start_value(shot.values))
-        return float(difference(estimate, np.array(self._aim(shot.world).exact.start_value)) ** 2)
+        estimate = snapshot.world.model.start_value(snapshot.values)
+        exact_value = self._truth(snapshot.world).exact.start_value
+        error = difference(np.array(estimate), np.array(exact_value))
+        return float(error**2)
 
     def best_openings(self) -> Array:
-        """For each episode, whether its first action was optimal. NaN if the map changes."""
-        run, (s, a) = self.run, self.run.openings.T
+        """For each episode, 1 if its first action was optimal, else 0. NaN if the map changes."""
+        run = self.run
+        s, a = run.openings.T
         if self.predicts or run.first_world.changes_at:
             return np.full(len(s), np.nan)
-        allowed, best = run.world.model.allowed, self._aim(run.world).exact.by_state.arrows
-        first = np.append(0, allowed.sum(axis=1).cumsum())
-        return best[allowed][first[s] + a].astype(float)
+        # `a` counts only the actions that a state allows, so list the allowed pairs in one row.
+        allowed = run.world.model.allowed
+        pair_is_best = self._truth(run.world).exact.by_state.arrows[allowed]
+        first_pair = np.append(0, allowed.sum(axis=1).cumsum())  # by state
+        return pair_is_best[first_pair[s] + a].astype(float)
 
-    def weighted_error(self, shot: Snapshot) -> float:
-        """A prediction's error, weighted by the policy's visits as `linear_fit`'s is."""
-        exact = self.exact(shot.world).by_state
-        mu = on_policy_distribution(Chain(shot.world.model, exact.policy))
-        return weighted_error(shot.values, exact.values, mu)
+    def weighted_error(self, snapshot: Snapshot) -> float:
+        """A prediction's error, weighted by the policy's visits as in `linear_fit`."""
+        exact = self.exact(snapshot.world).by_state
+        mu = on_policy_distribution(Chain(snapshot.world.model, exact.policy))
+        return weighted_error(snapshot.values, exact.values, mu)
 
     def score(self) -> Score:
-        last, model, own = self.run.snapshots[-1], self.run.world.model, self.run.by_state
-        (exact, reached), value = self._aim(self.run.world), self.policy_value(last)
-        right = (own.known & ~wrong_arrows(own.arrows, exact))[reached & model.has_choice]
+        """The score of what the run ended with."""
+        run = self.run
+        last = run.snapshots[-1]
+        exact_value = self._truth(run.world).exact.start_value
+        policy_value = self.policy_value(last)
+        shortfall = difference(np.array(exact_value), np.array(policy_value))
         return Score(
-            policy_value=value,
-            gap=float(np.maximum(difference(np.array(exact.start_value), np.array(value)), 0)),
-            optimal_share=np.nan if self.predicts or not len(right) else float(right.mean()),
+            policy_value=policy_value,
+            gap=float(np.maximum(shortfall, 0)),
+            optimal_share=self._optimal_share(),
             value_error=self.value_error(last),
-            arrives=Chain(model, own.policy).arrives(),
+            arrives=Chain(run.world.model, run.by_state.policy).arrives(),
         )
 
+    def _optimal_share(self) -> float:
+        truth = self._truth(self.run.world)
+        counts = truth.reachable & self.run.world.model.has_choice
+        if self.predicts or not counts.any():
+            return np.nan
+        learned = self.run.by_state
+        is_optimal = learned.known & ~wrong_arrows(learned.arrows, truth.exact)
+        return float(is_optimal[counts].mean())
 
-@lru_cache(maxsize=2)  # every seed of a comparison needs the same
-def _predicted(world: AnyWorld, policy: bytes) -> _Aim:
-    table = np.frombuffer(policy).reshape(world.model.allowed.shape)
-    return _Aim(evaluated(world, table), Chain(world.model, table).reachable())
+
+@lru_cache(maxsize=2)  # every seed of a comparison needs the same answer
+def _truth_of_policy(world: AnyWorld, policy_bytes: bytes) -> _Truth:
+    """The policy comes as bytes, because an array cannot be a cache's key."""
+    policy = np.frombuffer(policy_bytes).reshape(world.model.allowed.shape)
+    return _Truth(evaluated(world, policy), Chain(world.model, policy).reachable())
 
 
 def wrong_arrows(arrows: Array, exact: Result) -> Array:
-    """The states with an arrow that is not among the exact answer's, ties included."""
+    """True for each state with an arrow that is not among the exact answer's, ties included."""
     return np.logical_or.reduce(arrows & ~exact.by_state.arrows, axis=-1)
-
-
-def score(run: Run) -> Score:
-    """A run against the optimum or, for a prediction, against its policy's exact values."""
-    if not isinstance(run, Run):
-        raise GridRLError(f"{quote(run)} is not a run. Give score what train returns.")
-    return Scorer(run).score()

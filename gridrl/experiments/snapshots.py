@@ -11,34 +11,42 @@ from gridrl.worlds.base import AnyWorld, Timeline
 
 
 class Snapshot(NamedTuple):
-    """What an agent held between two episodes. Its arrays are by state of the world in force."""
+    """What an agent held between two episodes."""
 
-    episodes: int  # how many were over
-    world: AnyWorld
+    episodes: int  # how many episodes were over
+    world: AnyWorld  # the world at that moment. The arrays have a row for each of its states.
     table: Array  # (state, action), or (state, 1) for a prediction
     known: Array  # (state,) True once updated
-    own_policy: Array | None  # (state, action), if the learner reports one
-    critic: Array | None  # (state,) V, where the table holds preferences; NaN if it learns none
+    own_policy: Array | None  # (state, action), if the learner reports a policy
+    critic: Array | None  # (state,) V, if the table holds preferences; NaN if no V is learned
 
     @classmethod
     def of(cls, agent: Agent, timeline: Timeline) -> "Snapshot":
-        phase, table, estimates = agent.experience.phase, agent.table(), agent.estimates
-        model, states, _ = timeline.phases[phase]
-        known = ((table != estimates.initial) & estimates.allowed).any(axis=1) | agent.from_a_table
-        for each in agent.tables.values():
-            known |= each.updated
-        own = critic = None
-        if (policy := agent.policy) is not None:
-            own = as_array((policy[s] for s in range(agent.terminal)), model.allowed, 0.0)[states]
-        if "H" in agent.tables:
-            V = agent.tables.get("V")
-            critic = V.array()[states, 0] if V else np.full(len(states), np.nan)
-        world, episodes = timeline.worlds[phase], len(agent.experience.steps)
-        return cls(episodes, world, table[states], known[states], own, critic)
+        phase = timeline.phases[agent.experience.phase]
+        states = phase.states  # an agent has rows for the states of every phase
+        table = agent.table()
+
+        own_policy = None
+        policy = agent.policy
+        if policy is not None:
+            rows = (policy[s] for s in range(agent.terminal))
+            own_policy = as_array(rows, phase.model.allowed, 0.0)[states]
+
+        return cls(
+            episodes=len(agent.experience.steps),
+            world=timeline.worlds[agent.experience.phase],
+            table=table[states],
+            known=_known_states(agent, table)[states],
+            own_policy=own_policy,
+            critic=_critic(agent, states),
+        )
 
     @property
     def policy(self) -> Array:
-        return evenly(greatest(self.table)) if self.own_policy is None else self.own_policy
+        """The learner's own policy if it has one, and otherwise the greedy policy."""
+        if self.own_policy is not None:
+            return self.own_policy
+        return evenly(greatest(self.table))
 
     @property
     def arrows(self) -> Array:
@@ -47,14 +55,15 @@ class Snapshot(NamedTuple):
 
     @property
     def values(self) -> Array:
+        """The estimate of each state's value under `policy`."""
         if self.critic is not None:
             return self.critic
-        if self.own_policy is None:
-            return np.fmax.reduce(self.table, axis=1)
-        return np.nansum(self.own_policy * self.table, axis=1)
+        if self.own_policy is not None:
+            return np.nansum(self.own_policy * self.table, axis=1)
+        return np.fmax.reduce(self.table, axis=1)  # a max that ignores NaN
 
     def tables(self, predicted: Array | None) -> Tables:
-        """`predicted` is the policy whose values the table holds, if it is a prediction's."""
+        """For a prediction, `predicted` is the policy whose values the table holds."""
         no_q = np.full(self.world.model.allowed.shape, np.nan)
         if predicted is not None:
             arrows = (predicted > 0) & self.known[:, None]
@@ -63,14 +72,35 @@ class Snapshot(NamedTuple):
         return Tables(self.values, q, self.policy, self.arrows, self.known)
 
 
+def _known_states(agent: Agent, table: Array) -> Array:
+    """True for each state whose estimates have moved, were given at the start, or were updated."""
+    moved = (table != agent.estimates.initial) & agent.estimates.allowed
+    known = moved.any(axis=1) | agent.from_a_table
+    for estimates in agent.tables.values():
+        known |= estimates.updated
+    return known
+
+
+def _critic(agent: Agent, states: Array) -> Array | None:
+    """V in these states, if the agent learns preferences H in place of action values."""
+    if "H" not in agent.tables:
+        return None
+    if "V" not in agent.tables:
+        return np.full(len(states), np.nan)
+    return agent.tables["V"].array()[states, 0]
+
+
 def greatest(table: Array) -> Array:
-    """True at each state's greatest entries. NaN, for an action that is not allowed, is none."""
+    """True at each state's greatest entries. An action that is not allowed has NaN, and loses."""
     return table == np.fmax.reduce(table, axis=1, keepdims=True)
 
 
 def thinned(last: int, most: int) -> list[int]:
-    """At most `most` numbers from 0 to `last`: each of the first, and then ever wider apart."""
+    """At most `most` numbers from 0 to `last`. They start 0, 1, 2, and get ever further apart."""
     if last < most:
         return list(range(last + 1))
     index = np.arange(most)
-    return (index + (last + 1 - most) * (index / max(most - 1, 1)) ** 3).astype(int).tolist()
+    left_out = last + 1 - most
+    progress = index / max(most - 1, 1)  # from 0 to 1
+    left_out_so_far = left_out * progress**3
+    return (index + left_out_so_far).astype(int).tolist()

@@ -1,8 +1,7 @@
-"""Results as long tables, for the page and for CSV."""
+"""Results as data frames, for the page and for CSV."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,8 @@ from gridrl.mdp.model import Array
 from gridrl.reading import as_text, table_text
 from gridrl.worlds.base import AnyWorld, Columns
 from gridrl.worlds.episodes import COLUMNS, Episodes, named_rows
+
+UPDATE_FIELDS = ("action", "kind", "old", "target", "error", "step_size", "new")
 
 
 def values_frame(result: Result) -> pd.DataFrame:
@@ -30,76 +31,103 @@ def policy_frame(result: Result) -> pd.DataFrame:
 
 
 def state_frame(world: AnyWorld, **columns: Array) -> pd.DataFrame:
+    """These arrays by state, beside the columns that say which state each row is."""
     return _frame(world.state_columns(list(columns.items())))
 
 
 def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFrame:
-    columns = list(zip(names, numbers.reshape(-1, len(names)).T, strict=True))
+    """`numbers` has a row for each state, and a column for each of the `names`."""
+    by_column = numbers.reshape(-1, len(names)).T
+    columns = list(zip(names, by_column, strict=True))
     if isinstance(result, Run):
         columns.append(("learned", result.by_state.known))
     return _frame(result.world.state_columns(columns))
 
 
 def _frame(columns: Columns) -> pd.DataFrame:
-    names, entries = zip(*columns, strict=True)
-    return pd.DataFrame(dict(enumerate(entries))).set_axis(list(names), axis="columns")
+    """Two columns may share a name, so they are numbered first and named afterwards."""
+    names = [name for name, _ in columns]
+    contents = [content for _, content in columns]
+    numbered = pd.DataFrame(dict(enumerate(contents)))
+    return numbered.set_axis(names, axis="columns")
 
 
 def result_tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
-    frames = {"Values": values_frame, "Q": q_frame, "Policy": policy_frame}
-    return {name: partial(frame, result) for name, frame in frames.items()}
+    """By title, a function that makes each of a result's tables when it is wanted."""
+    return {
+        "Values": partial(values_frame, result),
+        "Q": partial(q_frame, result),
+        "Policy": partial(policy_frame, result),
+    }
 
 
 def stacked(frames: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
-    """One under another, with their keys in the first columns."""
-    return (
-        pd.concat(frames, names=[*names, None])
-        .reset_index(list(names), allow_duplicates=True)
-        .reset_index(drop=True)
-    )
+    """The frames one under another. Their keys come first, in columns with these `names`."""
+    joined = pd.concat(frames, names=[*names, None])
+    with_keys = joined.reset_index(list(names), allow_duplicates=True)
+    return with_keys.reset_index(drop=True)
 
 
 def episodes_frame(run: Run) -> pd.DataFrame:
-    columns = {"return": run.returns, "steps": run.steps, "largest_change": run.changes}
-    return pd.DataFrame({"episode": range(len(run.steps)), **columns, "cut": run.cut})
+    return pd.DataFrame(
+        {
+            "episode": range(len(run.steps)),
+            "return": run.returns,
+            "steps": run.steps,
+            "largest_change": run.changes,
+            "cut": run.cut,
+        }
+    )
 
 
 def updates_frame(replay: Replay) -> pd.DataFrame:
-    """Steps count from 1, as on the page."""
-    fields = "action", "kind", "old", "target", "error", "step_size", "new"
-    rows = [
-        (update.step + 1, replay.world.name(update.state), *attrgetter(*fields)(update))
-        for update in replay
-    ]
-    return pd.DataFrame(rows, columns=["step", replay.world.noun, *fields])
+    """A row for each update. Steps count from 1, as on the page."""
+    world = replay.world
+    rows = []
+    for update in replay:
+        fields = [getattr(update, name) for name in UPDATE_FIELDS]
+        rows.append((update.step + 1, world.name(update.state), *fields))
+    return pd.DataFrame(rows, columns=["step", world.noun, *UPDATE_FIELDS])
 
 
 def counted_frame(run: Run) -> pd.DataFrame:
     """T(s, a, s′) and R(s, a, s′), as they are counted from the run's steps."""
-    steps = experience_frame(run.first_world, run.episodes()).dropna(subset="reward")
-    outcomes = steps.fillna({"action": ""}).groupby(["state", "action", "next state"], sort=False)
+    steps = experience_frame(run.first_world, run.episodes())
+    steps = steps.dropna(subset="reward")  # such a row only names the next action
+    steps = steps.fillna({"action": ""})  # or grouping would drop a step that has no action
+    outcomes = steps.groupby(["state", "action", "next state"], sort=False)
     table = outcomes.reward.agg(count="size", reward="mean").reset_index()
-    tries = table.groupby(["state", "action"])["count"].transform("sum")
+
+    pairs = table.groupby(["state", "action"], sort=False)
+    tries = pairs["count"].transform("sum")
+    # The outcomes of a pair stand together, and the pairs are in the order of their first tries.
+    order = pairs.ngroup().argsort(kind="stable")
     table.insert(3, "probability", table["count"] / tries)
-    by_pair = table.groupby(["state", "action"], sort=False).ngroup().argsort(kind="stable")
-    return table.iloc[by_pair].reset_index(drop=True)
+    return table.iloc[order].reset_index(drop=True)
 
 
 def result_frame(result: Result) -> pd.DataFrame:
-    world, tables = result.world, result.by_state
+    """By state name: the value, the policy's actions, and any Q."""
+    world = result.world
+    tables = result.by_state
     names = np.array(world.action_names)
-    columns = {"value": tables.values, "action": ["/".join(names[row]) for row in tables.arrows]}
+    actions = ["/".join(names[arrows]) for arrows in tables.arrows]
+    columns = {"value": tables.values, "action": actions}
     if not np.isnan(tables.q).all():
-        columns |= {f"Q({name})": q for name, q in zip(names, tables.q.T, strict=True)}
+        for name, q in zip(names, tables.q.T, strict=True):
+            columns[f"Q({name})"] = q
     index = pd.Index(world.labels, name="state", tupleize_cols=False)
     return pd.DataFrame(columns, index)
 
 
 def experience_frame(world: AnyWorld, episodes: Episodes, first: int = 0) -> pd.DataFrame:
+    """A row for each step. The episodes are numbered from `first`."""
     return pd.DataFrame(named_rows(world, episodes, first), columns=list(COLUMNS))
 
 
 def csv_of(table: pd.DataFrame) -> bytes:
-    """As a spreadsheet opens it rightly: marked as UTF-8, and with no cell that is a formula."""
-    rows = [table.columns, *table.astype(object).where(table.notna(), "").to_numpy()]
-    return table_text(map(as_text, row) for row in rows).encode("utf-8-sig")
+    """A file that a spreadsheet opens rightly: marked as UTF-8, with no cell that is a formula."""
+    cells = table.astype(object).where(table.notna(), "")  # NaN becomes a blank
+    rows = [table.columns, *cells.to_numpy()]
+    text = table_text(map(as_text, row) for row in rows)
+    return text.encode("utf-8-sig")
