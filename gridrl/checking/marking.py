@@ -12,95 +12,141 @@ from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array, evenly
 
-# Both are shares of a value's size.
+# How far a right number may be off, as a share of its size.
 ARITHMETIC = 1e-6  # what single precision may lose
 STOPPING = 1e-3  # what an iteration may still lack when it stops
+FLOAT_ERROR = 1e-12  # what double precision may lose
 
 
 def is_limit(result: Result) -> bool:
-    """True for values that an iteration tends to, and False for those after a given step."""
-    return result.converged if isinstance(result, Plan) else not isinstance(result, Run)
+    """True for values that an iteration tends to, and False for the values after a given step."""
+    if isinstance(result, Plan):
+        return result.converged
+    return not isinstance(result, Run)
 
 
 def agrees(
     given: Array, rounding: Array, right: Array, tolerance: float | None, limit: bool = False
 ) -> Array:
-    """The one rule of precision: a number is right if a right value rounds to it."""
+    """The one rule of precision: a given number is right if a right value rounds to it.
+
+    `rounding` is how far rounding may have moved each given number. A `tolerance` takes its place.
+    `limit` says that the right values are a limit, which an iteration only comes near.
+    """
     sizes = np.where(np.isfinite(right), abs(right), 0)
     if sizes.any():  # a value near 0 is no more precise than its neighbours
         sizes = np.maximum(sizes, np.median(sizes[sizes > 0]))
-    allowed = rounding + (STOPPING if limit else ARITHMETIC) * sizes
     if tolerance is not None:
-        allowed = tolerance + 1e-12 * sizes
-    return abs(difference(given, right)) <= allowed + 1e-12
+        allowed = tolerance + FLOAT_ERROR * sizes
+    elif limit:
+        allowed = rounding + STOPPING * sizes
+    else:
+        allowed = rounding + ARITHMETIC * sizes
+    return abs(difference(given, right)) <= allowed + FLOAT_ERROR
 
 
 def best_actions(result: Result) -> Array:
-    """Every action that counts as right. For a fixed policy's values, those greedy on them."""
-    model, (values, q, policy, best, _) = result.world.model, result.by_state
-    if isinstance(result, Run) and not result.fixed_policy:
-        merit = policy if result.learner.learns_policy else q
-        top = np.fmax.reduce(merit, axis=1, keepdims=True)
-        return np.isclose(merit, top, rtol=1e-12, atol=0) | best
+    """True, by (state, action), for every action that counts as right."""
     if result.fixed_policy:
-        best = greedy_on(model, values) if np.isfinite(values).all() else np.zeros_like(best)
-    # Sweeps stop just short of their limit, which can break a tie that is really there.
-    if is_limit(result) and result.fixed_policy and not np.isnan(q).all():
-        return best | evaluate_policy(model, policy).greedy
-    if is_limit(result) and isinstance(result, Plan):
-        return best | optimum(model).best
-    return best
+        return _greedy_on_fixed_policy(result)
+    tables = result.by_state
+    if isinstance(result, Run):
+        merit = tables.policy if result.learner.learns_policy else tables.q
+        top = np.fmax.reduce(merit, axis=1, keepdims=True)
+        return np.isclose(merit, top, rtol=FLOAT_ERROR, atol=0) | tables.arrows
+    if isinstance(result, Plan) and is_limit(result):
+        # Sweeps stop just short of their limit, which can break a tie that is really there.
+        return tables.arrows | optimum(result.world.model).best
+    return tables.arrows
+
+
+def _greedy_on_fixed_policy(result: Result) -> Array:
+    """The actions that are greedy on a fixed policy's values."""
+    model = result.world.model
+    tables = result.by_state
+    if np.isfinite(tables.values).all():
+        greedy = greedy_on(model, tables.values)
+    else:
+        greedy = np.zeros_like(tables.arrows)
+    has_q = not np.isnan(tables.q).all()
+    if is_limit(result) and has_q:
+        # The exact values keep any tie that sweeps broke by stopping short of their limit.
+        return greedy | evaluate_policy(model, tables.policy).greedy
+    return greedy
 
 
 def right_tables(result: Result, of: str) -> list[Array]:
-    """Each table, by state, that is a right answer."""
+    """Each table, by state, that is a right answer. `of` is "values", "q" or "policy"."""
     if of == "policy":
         return [best_actions(result)]
     if of == "values":
         return [result.by_state.values[:, None]]
-    if isinstance(result, Plan) and not result.round_policies and result.iterations:
-        # Courses differ on Q after a sweep: one step ahead of its values, or those that gave them.
+    if isinstance(result, Plan) and not result.round_policies and result.iterations > 0:
+        # Courses differ on Q after a sweep. It is one step ahead of the sweep's values, or it is
+        # the action values that the sweep took its values from.
         return [result.by_state.q, result.backed_up]
     return [result.by_state.q]
 
 
 def wrong_entries(answer: Answer, result: Result, tolerance: float | None) -> Array:
     """By state: True where the answer differs from the right table that it is nearest to."""
-    model, known = result.world.model, result.by_state.known[:, None]
-    table, rounding = result.world.by_state(answer.table), result.world.by_state(answer.rounding)
-    marked = np.isfinite(rounding)
     if answer.of == "policy":
-        missing = known & ~table.any(axis=1, keepdims=True)
-        return marked & model.has_choice[:, None] & (missing | (table > 0) & ~best_actions(result))
-    # Books leave a terminal state that pays on leaving blank, or write 0 there.
+        return _wrong_actions(answer, result)
+    return _wrong_numbers(answer, result, tolerance)
+
+
+def _wrong_actions(answer: Answer, result: Result) -> Array:
+    world = result.world
+    table = world.by_state(answer.table)
+    asked = np.isfinite(world.by_state(answer.rounding))
+    marked = asked & world.model.has_choice[:, None]
+    blank = ~table.any(axis=1, keepdims=True)
+    missing = blank & result.by_state.known[:, None]
+    not_best = (table > 0) & ~best_actions(result)
+    return marked & (missing | not_best)
+
+
+def _wrong_numbers(answer: Answer, result: Result, tolerance: float | None) -> Array:
+    world = result.world
+    table = world.by_state(answer.table)
+    rounding = world.by_state(answer.rounding)
+    asked = np.isfinite(rounding)
     blank = np.isnan(table)
-    marked &= ~((blank & ~known) | ((blank | (table == 0)) & model.exits[:, None]))
-    marked &= model.allowed if answer.of == "q" else True
-    by_table = [
+    blank_as_unlearned = blank & ~result.by_state.known[:, None]
+    # Books leave a terminal state that pays on leaving blank, or write 0 there.
+    blank_as_terminal = (blank | (table == 0)) & world.model.exits[:, None]
+    marked = asked & ~blank_as_unlearned & ~blank_as_terminal
+    if answer.of == "q":
+        marked &= world.model.allowed
+    wrong_by_table = [
         marked & ~agrees(table, rounding, right, tolerance, is_limit(result))
         for right in right_tables(result, answer.of)
     ]
-    return min(by_table, key=np.sum)
+    return min(wrong_by_table, key=np.sum)
 
 
 def is_own_policy(answer: Answer, result: Result) -> bool:
-    """Whether it is the very policy that was evaluated or learned, as probabilities or arrows."""
-    acting, own = result.world.model.has_choice, result.by_state
-    given = result.world.by_state(answer.table)[acting]
+    """Whether the answer is the policy that was evaluated or learned, as chances or as arrows."""
+    has_choice = result.world.model.has_choice
+    given = result.world.by_state(answer.table)[has_choice]
     # Rounded probabilities were scaled to sum to 1, which can move each as far again.
-    same_chances = agrees(given, 2 * answer.rounding.max(), own.policy[acting], None).all()
-    return bool(same_chances or np.array_equal(given > 0, own.arrows[acting]))
+    rounding = 2 * answer.rounding.max()
+    same_chances = agrees(given, rounding, result.by_state.policy[has_choice], None).all()
+    same_arrows = np.array_equal(given > 0, result.by_state.arrows[has_choice])
+    return bool(same_chances or same_arrows)
 
 
 def falling_short(answer: Answer, result: Result) -> Array:
-    """The states from which a policy of tied actions earns less than the optimum.
+    """True for each state from which a policy of tied actions earns less than the optimum.
 
-    That takes γ = 1, where a step that costs nothing ties with the way out.
+    That happens only at γ = 1, where a step that costs nothing ties with the way out.
     """
     model = result.world.model
     if model.gamma < 1 or result.fixed_policy or not is_limit(result):
         return np.zeros(model.n_states, bool)
     chosen = result.world.by_state(answer.table) > 0
     policy = evenly(np.where(model.has_choice[:, None], chosen, model.allowed))
-    earned, best = policy_values(model, policy), policy_values(model, result.by_state.policy)
-    return (earned < best) & ~agrees(earned, np.zeros(1), best, None)
+    earned = policy_values(model, policy)
+    best = policy_values(model, result.by_state.policy)
+    as_good = agrees(earned, rounding=np.zeros(1), right=best, tolerance=None)
+    return (earned < best) & ~as_good

@@ -1,4 +1,4 @@
-"""Recognising a mistake. It is named only if making it gives the very answer."""
+"""Recognising a mistake. A mistake is named only if making it gives the very answer."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,10 +16,12 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
+from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld, Mistake
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
 
+# The orders in which people number a grid's actions, with words on where each comes from.
 ACTION_ORDERS = {
     FROZEN_LAKE_ACTIONS: ", as in Gymnasium's FrozenLake",
     ("up", "right", "down", "left"): ", as in Gymnasium's CliffWalking",
@@ -27,113 +29,166 @@ ACTION_ORDERS = {
     ("up", "down", "left", "right"): "",
 }
 
-
-Made = Iterator[tuple[Mistake, Result]]  # each mistake, and what comes of making it
+Miscalculations = Iterator[tuple[Mistake, Result]]  # each mistake, and what comes of making it
+Misreadings = Iterator[tuple[Mistake, Answer]]  # each mistake, and the answer with it undone
 
 
 def find_mistakes(
     given: Answer, order: list[int], result: Result, tolerance: float | None
 ) -> list[Mistake]:
-    """The first mistake that gives a wrong answer. For a policy, every one that does."""
-    world, whole = result.world, bool(np.isfinite(given.rounding).all())
-    for mistake, reread in _misreadings(given, order, world) if whole else ():
-        if not wrong_entries(reread, result, tolerance).any():
-            return [mistake]
-    # Under other rules more places may be states, and the question did not ask about those.
-    asked = world.view(world.slots >= 0)[..., None]
-    answer = given.in_order(order)
-    answer = answer._replace(rounding=np.where(asked, answer.rounding, np.inf))
+    """The first mistake that gives this wrong answer. For a policy, every such mistake.
+
+    `order` has the world's index for each action, in the order that the answer numbers them.
+    """
+    world = result.world
+    is_whole_table = bool(np.isfinite(given.rounding).all())
+    if is_whole_table:
+        for mistake, reread in _misreadings(given, order, world):
+            if not wrong_entries(reread, result, tolerance).any():
+                return [mistake]
+
+    answer = _only_at_states(given.in_order(order), world)
     found: dict[str, Mistake] = {}
-    for mistake, made in _miscalculations(answer, result, whole):
-        if _reproduces(made, answer, tolerance):
-            if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
-                mistake = mistake._replace(advice=reruns.first_difference(result, made))
-            found.setdefault(mistake.name, mistake)
-            if answer.of != "policy":
-                break
+    for mistake, made in _miscalculations(answer, result, is_whole_table):
+        if not _reproduces(made, answer, tolerance):
+            continue
+        if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
+            mistake = mistake._replace(advice=reruns.first_difference(result, made))
+        if answer.of != "policy":
+            return [mistake]
+        found.setdefault(mistake.name, mistake)
     return list(found.values())
 
 
-def _miscalculations(answer: Answer, result: Result, whole: bool) -> Made:
-    if isinstance(result, Run):
-        if reruns.can_rerun(result):
-            yield from _made(Reruns(result))
-    elif not isinstance(result, Fit):
-        for calculation in Calculation.giving(result):
-            yield from _made(calculation)
-            is_limit = calculation.sweeps is None and calculation.rounds is None
-            if is_limit and whole and answer.of != "policy":
-                yield from _stopped_early(answer, calculation)
+def _only_at_states(answer: Answer, world: AnyWorld) -> Answer:
+    """The answer, to be marked only at this world's states.
 
-
-def _made(of: Calculation | Reruns) -> Made:
-    for mistake, rules in of.world.misread_rules() if isinstance(of, Calculation) else ():
-        with suppress(GridRLError):
-            if of.world.replace(**rules) != of.world:
-                yield mistake, of.under(**rules)
-    for make, among, advice in KNOWN:
-        with suppress(GridRLError):  # a mistake that cannot be made gives no answer
-            for how, made in make(of) if isinstance(of, among) else ():
-                yield Mistake(make.__name__, how, advice), made
-
-
-def _stopped_early(answer: Answer, limit: Calculation) -> Made:
-    """The sweeps around the one that comes nearest to the answer."""
-    world = limit.world
-    given = world.by_state(answer.table)
-    if answer.of == "q" and limit.policy is not None:
-        given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
-    settled = ARITHMETIC * min(abs(np.nan_to_num(given)).max(), 1)  # later sweeps would pass
-    most = MOST_SWEEPS
-    for way in limit, replace(limit, in_place=True):
-        history = np.array(way.swept(most, tolerance=settled).state_history)
-        gaps = abs(np.nan_to_num(history - np.fmax.reduce(given, axis=1)))
-        nearest = int(gaps[:, world.model.has_choice].max(axis=1, initial=0).argmin())
-        most = nearest + 2  # in place is slower to run, and gets there in fewer sweeps
-        for sweeps in filter(None, {nearest, max(nearest - 1, 0)}):
-            plan = way.swept(sweeps)
-            how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"
-            advice = (
-                f"Its last sweep still changed a value by {number(plan.changes[-1], 2)}. Go on "
-                "until the changes are smaller."
-            )
-            yield Mistake("stopped_early", how, advice), plan
+    Under other rules more places may be states, and the question did not ask about those places.
+    """
+    is_state = world.view(np.ones(len(world.slots), bool))
+    return answer._replace(rounding=np.where(is_state[..., None], answer.rounding, np.inf))
 
 
 def _reproduces(made: Result, answer: Answer, tolerance: float | None) -> bool:
+    """Whether the answer is what a mistake made."""
     if wrong_entries(answer, made, tolerance).any():
         return False
     if answer.of != "policy":
         return True
-    # Where most actions tie, nearly any policy fits. It must then break its ties in one way.
-    acting = made.world.model.has_choice
-    chosen, best = made.world.by_state(answer.table)[acting] > 0, best_actions(made)[acting]
-    preferred = chosen.T @ (best & ~chosen)  # (action, the tied action that it was preferred to)
-    return bool(
-        best.mean() <= 0.5
-        or not (preferred & preferred.T).any()
-        or np.array_equal(chosen, made.by_state.policy[acting] > 0)
+    has_choice = made.world.model.has_choice
+    chosen = made.world.by_state(answer.table)[has_choice] > 0
+    best = best_actions(made)[has_choice]
+    if best.mean() <= 0.5:
+        return True
+    # Where most actions tie, nearly any policy fits. So the answer must also break its ties in
+    # one way throughout, or be the very policy that the mistake made.
+    if _breaks_ties_alike(chosen, best):
+        return True
+    return np.array_equal(chosen, made.by_state.policy[has_choice] > 0)
+
+
+def _breaks_ties_alike(chosen: Array, best: Array) -> bool:
+    """False if one state prefers action a to a tied action b, and another prefers b to a."""
+    passed_over = best & ~chosen
+    preferred = chosen.T @ passed_over  # (a, b): True if some state chose a and passed b over
+    return not (preferred & preferred.T).any()
+
+
+# Mistakes that give wrong numbers
+
+
+def _miscalculations(answer: Answer, result: Result, is_whole_table: bool) -> Miscalculations:
+    if isinstance(result, Fit):
+        return
+    if isinstance(result, Run):
+        if reruns.can_rerun(result):
+            yield from _known_mistakes(Reruns(result))
+        return
+    for calculation in Calculation.giving(result):
+        yield from _misread_rules(calculation)
+        yield from _known_mistakes(calculation)
+        if calculation.is_limit and is_whole_table and answer.of != "policy":
+            yield from _stopped_early(answer, calculation)
+
+
+def _misread_rules(calculation: Calculation) -> Miscalculations:
+    world = calculation.world
+    for mistake, rules in world.misread_rules():
+        with suppress(GridRLError):  # a mistake that cannot be made gives no answer
+            if world.replace(**rules) != world:
+                yield mistake, calculation.under(**rules)
+
+
+def _known_mistakes(method: Calculation | Reruns) -> Miscalculations:
+    for known in KNOWN:
+        if isinstance(method, known.applies_to):
+            with suppress(GridRLError):  # a mistake that cannot be made gives no answer
+                for how, made in known.make(method):
+                    yield Mistake(known.make.__name__, how, known.advice), made
+
+
+def _stopped_early(answer: Answer, limit: Calculation) -> Miscalculations:
+    """The sweep that is nearest to the answer, and the sweep before: in two arrays and in place."""
+    world = limit.world
+    given = world.by_state(answer.table)
+    if answer.of == "q" and limit.policy is not None:
+        given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
+    given_values = np.fmax.reduce(given, axis=1)
+    # Once the changes are as small as this, a sweep would be marked as the limit itself.
+    settled = ARITHMETIC * min(abs(np.nan_to_num(given)).max(), 1)
+
+    most_sweeps = MOST_SWEEPS
+    for calculation in (limit, replace(limit, in_place=True)):
+        history = np.array(calculation.swept(most_sweeps, tolerance=settled).state_history)
+        gaps = abs(np.nan_to_num(history - given_values))  # (sweep, state)
+        largest_gaps = gaps[:, world.model.has_choice].max(axis=1, initial=0)
+        nearest = int(largest_gaps.argmin())
+        most_sweeps = nearest + 2  # in place is slower to run, and gets there in fewer sweeps
+        for sweeps in {nearest, nearest - 1}:
+            if sweeps > 0:
+                yield _stopped_after(calculation, sweeps)
+
+
+def _stopped_after(calculation: Calculation, sweeps: int) -> tuple[Mistake, Result]:
+    plan = calculation.swept(sweeps)
+    how = f"of an iteration that stopped after about {counted(sweeps, 'sweep')}"
+    advice = (
+        f"Its last sweep still changed a value by {number(plan.changes[-1], 2)}. Go on "
+        "until the changes are smaller."
     )
+    return Mistake("stopped_early", how, advice), plan
 
 
-def _misreadings(
-    given: Answer, order: list[int], world: AnyWorld
-) -> Iterator[tuple[Mistake, Answer]]:
-    """Mistakes that leave the numbers right, but in the wrong places."""
+# Mistakes that leave the numbers right, but in the wrong places
+
+
+def _misreadings(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
     if len(world.shape) != 2:  # only a table with rows and columns has these mistakes
         return
+    yield from _upside_down(given.in_order(order), world)
+    if given.numbered:
+        yield from _other_action_orders(given, order, world)
+
+
+def _upside_down(answer: Answer, world: AnyWorld) -> Misreadings:
     mistake = Mistake("upside_down", "with its rows upside down", "Give the top row first.")
-    answer = given.in_order(order)
     flipped = answer._replace(table=answer.table[::-1], rounding=answer.rounding[::-1])
     yield mistake, flipped
-    if given.of != "values":  # a map that is solved upside down swaps up and down too
-        swap = {"up": "down", "down": "up"}
-        mirrored = [
-            "-".join(swap.get(w, w) for w in name.split("-")) for name in world.action_names
-        ]
-        yield mistake, flipped._replace(numbered=True).in_order(action_order(world, mirrored))
-    advice = f"They were read as {', '.join(world.action_names[index] for index in order)}."
+    if answer.of != "values":  # a map that is solved upside down swaps up and down too
+        mirrored_order = action_order(world, [_mirrored(name) for name in world.action_names])
+        yield mistake, flipped._replace(numbered=True).in_order(mirrored_order)
+
+
+def _mirrored(action: str) -> str:
+    """The action with up and down swapped, so that "up-left" becomes "down-left"."""
+    opposite = {"up": "down", "down": "up"}
+    return "-".join(opposite.get(word, word) for word in action.split("-"))
+
+
+def _other_action_orders(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
+    read_as = ", ".join(world.action_names[index] for index in order)
     for names, source in ACTION_ORDERS.items():
-        if given.numbered and set(names) == set(world.action_names):
+        if set(names) == set(world.action_names):
             how = f"with its actions numbered {', '.join(names)}{source}"
-            yield Mistake("action_order", how, advice), given.in_order(action_order(world, names))
+            mistake = Mistake("action_order", how, f"They were read as {read_as}.")
+            yield mistake, given.in_order(action_order(world, names))

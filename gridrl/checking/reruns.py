@@ -1,11 +1,9 @@
 """Learning again from a run's own experience, in other ways."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate
 from math import isclose
-from typing import Any
 
 from gridrl.agent import Agent
 from gridrl.declaring import Learner, in_effect, is_linear
@@ -21,30 +19,45 @@ from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import Episodes
 
 MAX_RERUN_STEPS = 250_000  # a rerun holds all of a run's experience in memory
+V_COLUMN = 0  # a prediction keeps V in a table with one column, in the place of Q
 
 
 class Reruns:
+    """Each method learns from the run's episodes again, with something changed."""
+
     def __init__(self, run: Run) -> None:
-        self.run, self.world = run, run.world
+        self.run = run
+        self.world = run.world
 
     @lazy
     def episodes(self) -> Episodes:
         return self.run.episodes()
 
     def changed(
-        self, learner: Learner | None = None, world: AnyWorld | None = None, **changes: Any
+        self,
+        *,
+        learner: Learner | None = None,
+        world: AnyWorld | None = None,
+        experience: Episodes | None = None,
+        settings: Mapping[str, object] | None = None,
     ) -> Run:
-        learner, world = learner or self.run.learner, world or self.world
-        experience = changes.pop("experience", self.episodes)
-        settings = learner.accepted(self.run.settings) | changes | {"episodes": len(experience)}
-        return run_of(checked_setup(world, learner, settings, experience))
+        """The run again. Whatever is not given stays as it was."""
+        learner = learner or self.run.learner
+        world = world or self.world
+        if experience is None:
+            experience = self.episodes
+        new_settings = learner.accepted(self.run.settings)
+        new_settings.update(settings or {})
+        new_settings["episodes"] = len(experience)
+        return run_of(checked_setup(world, learner, new_settings, experience))
 
     def under(self, **rules: object) -> Run:
+        """The run if the world had these rules."""
         return self.changed(world=self.world.replace(**rules))
 
     def written_as(self, learn: Callable[..., None]) -> Run:
-        """With this function in place of the learner's own."""
-        return self.changed(replace(self.run.learner, learn=learn, variants={}))
+        """The run with this function in place of the learner's own."""
+        return self.changed(learner=replace(self.run.learner, learn=learn, variants={}))
 
     def one_step(self, ahead: Callable[[Table, int, int, int], float]) -> Run:
         """TD, where `ahead(Q, s, a, s_next)` stands for the rest of the return."""
@@ -58,30 +71,40 @@ class Reruns:
         return self.written_as(learn)
 
     def monte_carlo(self, used: Callable[[list[Step]], Iterable[int]]) -> Run:
-        """Monte Carlo, which updates from the steps that `used` picks, in that order."""
+        """Monte Carlo, which updates only at the times that `used(steps)` gives, in that order."""
+        predicts = self.run.learner.predicts
 
         def learn(agent: Agent) -> None:
-            if predicts := self.run.learner.predicts:
+            if predicts:
                 agent.state_values()
             for episode in agent.episodes():
-                steps = [(s, 0 if predicts else a, r, s_next) for s, a, r, s_next in episode]
-                last = steps[-1][3]
-                rest, rewards = agent.expected(agent.Q[last], last), [r for _, _, r, _ in steps]
-                returns = accumulate(rewards[::-1], lambda G, r: r + agent.gamma * G, initial=rest)
-                G = list(returns)[::-1]
+                steps = list(episode)
+                if predicts:
+                    steps = [(s, V_COLUMN, r, s_next) for s, _, r, s_next in steps]
+                returns = _returns(agent, steps)
                 for t in used(steps):
-                    agent.update(*steps[t][:2], G[t])
+                    s, a, _, _ = steps[t]
+                    agent.update(s, a, returns[t])
 
         return self.written_as(learn)
 
     def keeping_traces(self) -> Run:
+        """TD(λ) or SARSA(λ), with traces that are not set to 0 when an episode starts."""
+        predicts = self.run.learner.predicts
+
         def learn(agent: Agent, trace_decay: float, traces: str) -> None:
-            if predicts := self.run.learner.predicts:
+            if predicts:
                 agent.state_values()
-            Q, z = agent.Q, Traces(agent, traces)
+            Q = agent.Q
+            z = Traces(agent, traces)
             for episode in agent.episodes(look_ahead=not predicts):
-                for s, a, r, s_next, *a_next in episode:
-                    a, ahead = (0, Q[s_next][0]) if predicts else (a, Q[s_next][a_next[0]])
+                for step in episode:
+                    if predicts:
+                        s, _, r, s_next = step
+                        a = a_next = V_COLUMN
+                    else:
+                        s, a, r, s_next, a_next = step
+                    ahead = Q[s_next][a_next]
                     target = r + agent.gamma * ahead
                     z.update(s, a, target - Q[s][a], target, ahead)
                     z.decay(agent.gamma * trace_decay)
@@ -89,70 +112,120 @@ class Reruns:
         return self.written_as(learn)
 
 
+def _returns(agent: Agent, steps: list[Step]) -> list[float]:
+    """The return from each step. If the episode was truncated, an estimate stands for the rest."""
+    _, _, _, last_state = steps[-1]
+    G = agent.expected(agent.Q[last_state], last_state)
+    returns = []
+    for _, _, r, _ in reversed(steps):
+        G = r + agent.gamma * G
+        returns.append(G)
+    returns.reverse()
+    return returns
+
+
 def can_rerun(run: Run) -> bool:
     return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.changes_at
 
 
 def is_plain_monte_carlo(run: Run) -> bool:
-    """Whether it moves each estimate toward a return, with no importance weight."""
+    """Whether the run moves each estimate toward a return, with no importance weight."""
     settings = in_effect(run.learner, run.settings)
     return "first_visit" in settings and "sampling" not in settings
 
 
 def order_matters(run: Run) -> bool:
-    """The book averages a table's returns, and so gives no order for updates at another α."""
+    """Whether the result depends on an order of updates that the book does not give.
+
+    The book averages a table's returns, and so gives no order for updates at another α.
+    """
     settings = run.settings
-    if "first_visit" not in settings and settings.get("sampling") != "ordinary":
-        return False  # its box gives the order
-    return not (settings["alpha"] == "1/n" or settings.get("first_visit") or is_linear(settings))
+    book_averages = "first_visit" in settings or settings.get("sampling") == "ordinary"
+    if not book_averages or is_linear(settings):
+        return False  # the book's box gives the order
+    is_average = settings["alpha"] == "1/n"
+    updates_each_once = bool(settings.get("first_visit"))
+    return not (is_average or updates_each_once)
+
+
+def _drops_faint_traces(run: Run) -> bool:
+    """A run on given experience keeps every trace, however faint."""
+    return "traces" in run.settings and not run.experience
 
 
 def equally_right(run: Run) -> Iterator[Run]:
-    """The run as it comes out under another choice that the book allows."""
+    """The run as it comes out under each other choice that the book allows."""
     if free_choice(run):
         return
-    if "traces" in run.settings and not run.experience:
-        yield Reruns(run).changed()  # on given experience, no faint trace is dropped
+    if _drops_faint_traces(run):
+        yield Reruns(run).changed()  # a rerun is on given experience
     if order_matters(run):
-        yield Reruns(run).monte_carlo(lambda steps: range(len(steps)))
+        yield Reruns(run).monte_carlo(lambda steps: range(len(steps)))  # first step first
 
 
 def free_choice(run: Run) -> str:
-    """A choice that the book leaves open, and whose other outcomes cannot be tried."""
+    """Names a choice that the book leaves open, and whose other outcomes cannot be tried.
+
+    Empty if there is no such choice.
+    """
     if order_matters(run) and not (is_plain_monte_carlo(run) and can_rerun(run)):
         return "the order of an episode's updates"
-    if "traces" in run.settings and not run.experience and not can_rerun(run):
+    if _drops_faint_traces(run) and not can_rerun(run):
         return "which faint traces were dropped"
     return run.arbitrary
 
 
 def title(run: Run) -> str:
+    """The algorithm's title. For Monte Carlo, it says which visits count."""
     if "first_visit" not in run.settings:
         return run.learner.title
-    return f"{run.learner.title} ({'first' if run.settings['first_visit'] else 'every'} visit)"
+    visits = "first" if run.settings["first_visit"] else "every"
+    return f"{run.learner.title} ({visits} visit)"
 
 
 def first_difference(run: Run, rival: Run) -> str:
-    """A sentence on the first step whose updates differ. Empty if the replays show none."""
+    """A sentence on the first step whose updates differ. Empty if the replays show no such step."""
     with suppress(GridRLError):  # a learner that writes to its table itself has no replay
         for episode in range(len(run.steps)):
-            ours, theirs = _real_updates(run, episode), _real_updates(rival, episode)
-            for step in ours | theirs:
-                right, other = ours.get(step), theirs.get(step)
-                if right and other and isclose(right.new, other.new, abs_tol=1e-12):
-                    continue
-                update = right or theirs[step]
-                entry = ", ".join(filter(None, [run.world.name(update.state), update.action]))
-                return (
-                    f"The first update that differs is of {update.table}({entry}), at step "
-                    f"{step + 1} of episode {episode}: {title(run)} {_working(right)}, "
-                    f"and {title(rival)} {_working(other)}."
-                )
+            sentence = _difference_in(episode, run, rival)
+            if sentence:
+                return sentence
+    return ""
+
+
+def _difference_in(episode: int, run: Run, rival: Run) -> str:
+    ours = _real_updates(run, episode)
+    theirs = _real_updates(rival, episode)
+    for step in ours | theirs:
+        our_update = ours.get(step)
+        their_update = theirs.get(step)
+        if not _end_alike(our_update, their_update):
+            update = our_update or theirs[step]
+            return (
+                f"The first update that differs is of {_estimate_name(run.world, update)}, at step "
+                f"{step + 1} of episode {episode}: {title(run)} {_working(our_update)}, "
+                f"and {title(rival)} {_working(their_update)}."
+            )
     return ""
 
 
 def _real_updates(run: Run, episode: int) -> dict[int, Update]:
+    """An episode's real updates, by step."""
     return {update.step: update for update in run.replay(episode) if update.kind == "real"}
+
+
+def _end_alike(one: Update | None, other: Update | None) -> bool:
+    if one is None or other is None:
+        return False
+    return isclose(one.new, other.new, abs_tol=1e-12)
+
+
+def _estimate_name(world: AnyWorld, update: Update) -> str:
+    """Such as V(s) or Q(s, a)."""
+    state = world.name(update.state)
+    if update.action:
+        return f"{update.table}({state}, {update.action})"
+    return f"{update.table}({state})"
 
 
 def _working(update: Update | None) -> str:
