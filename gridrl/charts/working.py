@@ -1,4 +1,4 @@
-"""The words and numbers that explain one update."""
+"""The caption that explains one update: what happened, the rule, and the rule with its numbers."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,29 +6,33 @@ from typing import NamedTuple
 from gridrl.charts import palette, rules
 from gridrl.charts.figure import Caption, Phrase
 from gridrl.charts.frames import Frame
+from gridrl.experiments import arithmetic
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.training import Run
 from gridrl.learning.priority_queue import SHOWN
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
-from gridrl.worlds.walking import running_returns
 
-_SKIPPED = {
+_WHY_SKIPPED = {
     "revisit": "An earlier step came here too, and only the first visit counts.",
     "stop": "The weight W is now 0, so this step and the earlier ones are not used.",
 }
+_ROLE_COLOURS = {"old": palette.UPDATED, "reward": palette.REWARD, "ahead": palette.NEXT}
 
 
 class WhatIf(NamedTuple):
+    """Another step size or discount to redo an update with. None keeps the run's own."""
+
     alpha: float | None = None
     gamma: float | None = None
 
 
 def caption(run: Run, replay: Replay, frame: Frame, effect: str, what_if: WhatIf) -> Caption:
     """`effect` is a sentence about what the frame's updates did to the table."""
-    update, world = frame.main, replay.world
+    update = frame.main
+    world = replay.world
     if isinstance(update, Skip):
-        return [[f"Step {update.step + 1} is passed over."], [_SKIPPED[update.reason]]]
+        return [[f"Step {update.step + 1} is passed over."], [_WHY_SKIPPED[update.reason]]]
     if update.kind == "trace":
         title = _trace_title(world, len(frame.events), update)
     elif update.kind == "planned":
@@ -38,23 +42,28 @@ def caption(run: Run, replay: Replay, frame: Frame, effect: str, what_if: WhatIf
     lines: list[Sequence[Phrase]] = [
         [f"{title} {effect}".strip()],
         rules.coloured(run.learner, run.settings, update),
-        [*_numbers(run, replay, update, world.gamma), _factors(replay, update)],
+        _numbers(run, replay, update, world.gamma),
     ]
-    if what_if != WhatIf() and (other := replay.what_if(update, *what_if)):
+    if what_if != WhatIf():
+        redone = replay.what_if(update, what_if.alpha, what_if.gamma)
         gamma = world.gamma if what_if.gamma is None else what_if.gamma
-        lines.append(["What if: ", *_numbers(run, replay, other, gamma), _factors(replay, other)])
+        if redone:
+            lines.append(["What if: ", *_numbers(run, replay, redone, gamma)])
     return lines
 
 
 def _name(world: AnyWorld, state: State, action: str | None = None) -> str:
     if state is None:
         return "a terminal state"
-    name = ", ".join(filter(None, [world.name(state), action]))
-    return name + " (now blocked)" * (state not in world.index)
+    name = arithmetic.entry_name(world, state, action)
+    if state not in world.index:
+        return f"{name} (now blocked)"
+    return name
 
 
 def _step_title(run: Run, replay: Replay, update: Update) -> str:
-    world, move = replay.world, replay.moves[update.step]
+    world = replay.world
+    move = replay.moves[update.step]
     slipped = move.direction not in (move.action, "stay")
     went = f"slips {move.direction} to" if slipped else "leads to"
     title = (
@@ -69,70 +78,61 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
     return title
 
 
-def _trace_title(world: AnyWorld, count: int, update: Update) -> str:
-    return (
-        f"{counted(count, 'trace update')} after step {update.step + 1}. "
-        f"The largest is of {_name(world, update.state, update.action)}"
-        + (", whose visits have added up to a trace above 1." if (update.trace or 0) > 1 else ".")
+def _trace_title(world: AnyWorld, count: int, largest: Update) -> str:
+    title = (
+        f"{counted(count, 'trace update')} after step {largest.step + 1}. "
+        f"The largest is of {_name(world, largest.state, largest.action)}"
     )
+    if largest.trace is not None and largest.trace > 1:
+        title += ", whose visits have added up to a trace above 1"
+    return f"{title}."
 
 
-def _planned_title(world: AnyWorld, count: int, update: Update) -> str:
-    where, after = _name(world, update.state, update.action), f"after step {update.step + 1}"
-    title = f"Planned {after}: {where}"
+def _planned_title(world: AnyWorld, count: int, largest: Update) -> str:
+    entry = _name(world, largest.state, largest.action)
+    when = f"after step {largest.step + 1}"
     if count > 1:
-        title = f"{count:,} planned updates {after}. The largest is of {where}"
-    if update.outcomes > 1:
-        title += f", averaged over {update.outcomes} counted outcomes."
+        title = f"{count:,} planned updates {when}. The largest is of {entry}"
     else:
-        title += f", remembered as leading to {_name(world, update.next_state)}."
-    if update.queue:
-        waiting = f"{len(update.queue)}{'+' * (len(update.queue) == SHOWN)}"
-        title += f" In the queue: {waiting}."
+        title = f"Planned {when}: {entry}"
+    if largest.outcomes > 1:
+        title += f", averaged over {largest.outcomes} counted outcomes."
+    else:
+        title += f", remembered as leading to {_name(world, largest.next_state)}."
+    if len(largest.queue) == SHOWN:  # no more are recorded, so more may be waiting
+        title += f" In the queue: {SHOWN}+."
+    elif largest.queue:
+        title += f" In the queue: {len(largest.queue)}."
     return title
 
 
-def _factors(replay: Replay, update: Update) -> str:
+def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phrase]:
+    """The update's arithmetic in the colours of the rule, and then some remarks on the numbers."""
+    pieces = arithmetic.update_in_full(replay, update, gamma)
+    pieces += _outcome_remark(run, update)
+    pieces.append(_factors_remark(replay, update))
+    return [_coloured(piece) for piece in pieces]
+
+
+def _coloured(piece: arithmetic.Piece) -> Phrase:
+    if isinstance(piece, str):
+        return piece
+    return piece.text, _ROLE_COLOURS[piece.role]
+
+
+def _outcome_remark(run: Run, update: Update) -> list[arithmetic.Piece]:
+    if update.target is None:
+        return []
+    if arithmetic.replaces_estimate(update):
+        return [f"{rules.APART}in place of ", arithmetic.old_estimate(update)]
+    error = "a TD error" if run.learner.family == "td" else "an error"
+    return [f"{rules.APART}{error} of {number(update.error)}"]
+
+
+def _factors_remark(replay: Replay, update: Update) -> str:
     """The numbers besides α that scale this update."""
     factors = {"W": update.weight, "mean W": update.mean_weight}
     if replay.features is not None:  # weights move along x, which moves the estimate x · x as far
         factors["the step includes ‖x‖²"] = update.length
     stated = [f"{name} = {number(value)}" for name, value in factors.items() if value is not None]
     return f"{rules.APART}where {listed(stated)}" if stated else ""
-
-
-def _step_size(update: Update) -> str:
-    if not (update.alpha and update.weight and update.mean_weight):
-        return number(update.step_size, 3)
-    alpha = number(update.alpha * update.length, 3)
-    return f"{alpha} × {number(update.weight)} / {_term(update.mean_weight)}"
-
-
-def _numbers(run: Run, replay: Replay, update: Update, gamma: float) -> list[Phrase]:
-    old, rate = (_term(update.old), palette.UPDATED), _step_size(update)
-    if update.target is None:
-        working = f" + {rate} × {_term(update.error)} × {number(update.trace or 0, 3)}"
-        return [old, f"{working} = {number(update.new)}"]
-    target: list[Phrase] = [_term(update.target)]
-    if update.next_estimate is not None:
-        earned = running_returns(replay.rewards(update), gamma)[-1]
-        target = [(_term(earned - update.bonus), palette.REWARD)]
-        if update.bonus:
-            target.append(f" + {_term(update.bonus)}")
-        if update.next_state is not None or update.horizon == 1:
-            target.append(f" + {number(gamma**update.horizon)} × ")
-            target.append((_term(update.next_estimate), palette.NEXT))
-        if update.target != update.G:
-            target = [f"{number(update.weight or 0)} × (", *target, ")"]
-    if update.alpha is None and update.step_size == 1:
-        return [*target, f" = {number(update.new)}{rules.APART}in place of ", old]
-    if update.trace not in (None, 1):
-        rate += f" × {number(update.trace or 0, 3)}"
-    error = "a TD error" if run.learner.family == "td" else "an error"
-    result = f" ] = {number(update.new)}{rules.APART}{error} of {number(update.error)}"
-    return [old, f" + {rate} × [ ", *target, " − ", old, result]
-
-
-def _term(value: float) -> str:
-    text = number(value)
-    return f"({text})" if value < 0 or "×" in text else text

@@ -1,10 +1,8 @@
 """How a question's right answer comes about, as lines of arithmetic."""
 
-import numpy as np
-
-from gridrl.course.asks.learning import arithmetic
 from gridrl.course.questions import ASKS
 from gridrl.course.source import Source
+from gridrl.experiments import arithmetic
 from gridrl.experiments.planning import Plan
 from gridrl.mdp.model import Array
 from gridrl.wording import number
@@ -35,13 +33,9 @@ def _updates(source: Source) -> list[str]:
     if sum(run.steps) > MOST_UPDATES:
         return []
     for made in (made for episode in range(len(run.steps)) for made in run.replay(episode)):
-        entry = ", ".join(filter(None, [source.world.name(made.state), made.action]))
-        lines.append(f"  {made.table}({entry}) = {arithmetic(made)}")
+        entry = arithmetic.entry_name(source.world, made.state, made.action)
+        lines.append(f"  {made.table}({entry}) = {arithmetic.update_in_brief(made)}")
     return ["Working:", *lines] if len(lines) <= MOST_UPDATES else []
-
-
-def _term(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
 
 
 def _read_values(source: Source, s: int) -> Array:
@@ -53,33 +47,38 @@ def _read_values(source: Source, s: int) -> Array:
         or ASKS[source.question.ask].needs != "values"
     ):
         return result.by_state.values
-    before, after = result.state_history[-2:]
-    return np.where(result.in_place & (np.arange(len(after)) < s), after, before)
+    return arithmetic.values_read(result, s)
 
 
 def _backup(source: Source, state: State) -> list[str]:
-    world, result, question = source.world, source.result, source.question
-    s, name = world.index[state], world.name(state)
-    V, lines, policy = _read_values(source, s), [], result.by_state.policy[s]
-    actions = [source.a] if question.ask == "q" else world.model.actions[s]
-    is_average = ASKS[question.ask].needs == "values" and (
-        result.fixed_policy or bool(getattr(result, "round_policies", ()))
-    )
-    means = {}
-    for a in (a for a in actions if policy[a] or not is_average):
-        terms = [
-            (p, r, 0.0 if to is None else V[world.index[to]])
-            for p, _, r, to in world.transitions(state, a)
-        ]
-        with np.errstate(invalid="ignore"):
-            means[a] = sum(p * (r + world.gamma * ahead) for p, r, ahead in terms)
-        written = [
-            f"{number(p)} × ({number(r)} + {world.gamma:g} × {_term(v)})" for p, r, v in terms
-        ]
-        sum_text = " + ".join(written[:MOST_TERMS]) + " + …" * (len(written) > MOST_TERMS)
-        lines.append(f"  {world.action_names[a]} from {name}: {sum_text} = {number(means[a])}")
-    if ASKS[question.ask].needs == "values":
-        how = " + ".join(f"{number(policy[a])} × {_term(q)}" for a, q in means.items())
-        how = how if is_average else "the greatest of these"
+    world = source.world
+    result = source.result
+    s = world.index[state]
+    name = world.name(state)
+    V = _read_values(source, s)
+    policy = result.by_state.policy[s]
+    asks_value = ASKS[source.question.ask].needs == "values"
+    is_round = isinstance(result, Plan) and bool(result.round_policies)
+    is_average = asks_value and (result.fixed_policy or is_round)
+    actions = [source.a] if source.question.ask == "q" else list(world.model.actions[s])
+    if is_average:
+        actions = [a for a in actions if policy[a]]
+
+    writer = arithmetic.BackupWriter()
+    lines = []
+    action_values = []
+    for a in actions:
+        terms = arithmetic.outcomes(world, V, state, a)
+        q = arithmetic.action_value(terms, world.gamma)
+        action_values.append(q)
+        written = " + ".join(writer.outcome(term, world.gamma) for term in terms[:MOST_TERMS])
+        if len(terms) > MOST_TERMS:
+            written += " + …"
+        lines.append(f"  {world.action_names[a]} from {name}: {written} = {number(q)}")
+    if asks_value:
+        if is_average:
+            how = writer.average(policy[actions], action_values)
+        else:
+            how = "the greatest of these"
         lines.append(f"  V({name.strip('()')}) = {how} = {number(result.by_state.values[s])}")
     return lines

@@ -9,14 +9,12 @@ from gridrl.course.asks import Quantity, ask
 from gridrl.course.rounding import as_written
 from gridrl.course.source import LEARNING, Source
 from gridrl.errors import GridRLError
-from gridrl.experiments import scoring
-from gridrl.experiments.replay import Replay, Update
+from gridrl.experiments import arithmetic, scoring
 from gridrl.experiments.solving import linear_fit
 from gridrl.parameters import Choice
 from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
-from gridrl.worlds.walking import running_returns
 
 MOST_COUNTED = 100_000
 _MEASURES = cast(Choice, Question.measure.parameter).options
@@ -28,49 +26,17 @@ def update(of: Source) -> Quantity:
     if index >= len(replay):
         raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
     made = replay[index]
-    entry = ", ".join(filter(None, [of.world.name(made.state), made.action]))
+    entry = arithmetic.entry_name(of.world, made.state, made.action)
     path = [] if made.kind == "planned" else replay.moves[made.step : made.step + 1]
-    ingredients, by_hand = _working(replay, made)
+    ingredients, by_hand = arithmetic.update_by_hand(replay, made, as_written)
     return Quantity(
         f"{made.table}({entry}) after this update by {of.learner}",
         lambda: by_hand if of.rounded else made.new,
         path=path,
         given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
         at=(made.state, "" if path else made.action or ""),  # a path shows its action already
-        working=lambda: arithmetic(made),
+        working=lambda: arithmetic.update_in_brief(made),
     )
-
-
-def arithmetic(made: Update) -> str:
-    change = made.error * (1 if made.trace is None else made.trace)
-    return (
-        f"{number(made.old)} + {number(made.step_size)} × ({number(change)}) = {number(made.new)}"
-    )
-
-
-def _working(replay: Replay, made: Update) -> tuple[list[str], float]:
-    """The numbers that a student is given, and the estimate that they give as they are written."""
-    given = []
-
-    def told(words: str, *values: float) -> list[float]:
-        given.append(f"{words} {', '.join(map(number, values))}")
-        return [as_written(value) for value in values]
-
-    old, [step_size] = as_written(made.old), told("the step size is", made.step_size)
-    if made.kind == "preference":
-        [gradient] = told("the gradient of ln π is", made.trace or 0)
-        change = gradient * told("its multiplier is", made.error)[0]
-    elif made.trace is not None:
-        change = told("the TD error is", made.error)[0] * told("the trace is", made.trace)[0]
-    elif made.next_estimate is None or made.weight is not None:
-        change = told("the target is", made.old + made.error)[0] - old
-    else:
-        words = "the reward is" if made.horizon == 1 else "the rewards are"
-        terms = told(words, *replay.rewards(made)) + told(
-            "the next estimate is", made.next_estimate
-        )
-        change = running_returns(terms, replay.world.gamma)[-1] - old
-    return given, old + step_size * change
 
 
 @ask("The number of updates in an episode", "number", LEARNING, "episode", "entry")
