@@ -6,7 +6,8 @@ from gridrl.ui.session import state
 
 shell.enter()
 session = state.session()
-world, view = session.settings.named_world, session.settings.environment
+world = session.settings.named_world
+view = session.settings.environment
 
 show.tabs(
     view,

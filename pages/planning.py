@@ -6,7 +6,8 @@ from gridrl.ui.session import state
 
 sidebar_top = shell.enter()
 session = state.session()
-world, view = session.settings.named_world, session.settings.planning
+world = session.settings.named_world
+view = session.settings.planning
 with sidebar_top:
     request = plans.controls(world, view)
 

@@ -1,6 +1,7 @@
 """Check my answer: a pasted answer, marked against what the page has computed."""
 
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -23,58 +24,66 @@ _GRID_HINTS = {
     "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
     "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
 }
-SPARE = 60  # px above the marked grid
+SPARE = 60  # pixels above the marked grid
 
 
-def hint(world: AnyWorld, of: str) -> str:
-    """How to write an answer."""
+class AfterSweep(NamedTuple):
+    """One sweep of a plan, to mark an answer against in place of the result on show."""
+
+    request: PlanRequest
+    sweep: int
+
+
+def hint(world: AnyWorld, kind: str) -> str:
+    """How to write an answer of this kind: "values", "q" or "policy"."""
     if len(world.shape) > 1:
-        return _GRID_HINTS[of].format(actions=", ".join(world.action_names))
-    state, action = world.name(world.nonterminal[0]), world.action_names[world.model.actions[0][0]]
-    lines = {"values": f"{state}: …", "q": f"{state}, {action}: …", "policy": f"{state}: …"}
-    return f"A line for each state{' and action' * (of == 'q')}, such as\n{lines[of]}"
+        return _GRID_HINTS[kind].format(actions=", ".join(world.action_names))
+    state = world.name(world.nonterminal[0])
+    if kind != "q":
+        return f"A line for each state, such as\n{state}: …"
+    action = world.action_names[world.model.actions[0][0]]
+    return f"A line for each state and action, such as\n{state}, {action}: …"
 
 
 def box(scope: str, world: AnyWorld, shown: Shown) -> None:
-    """Against the results that the view shows, if it shows any."""
-    for _ in show.folded(LABEL, f"{scope}.check") if shown.answer_kinds else ():
-        _form(scope, world, shown)
+    """Marks an answer against the results on show. A view with no results has no box."""
+    if not shown.answer_kinds:
+        return
+    if folded := show.folded(LABEL, f"{scope}.check"):
+        with folded:
+            _form(scope, world, shown)
 
 
 def plan_box(request: PlanRequest, shown: Shown) -> None:
-    """A method that sweeps can also be held to any one sweep."""
-    for _ in show.folded(LABEL, "iterate.check"):
-        sweep = None
-        if request.method != "policy_iteration":
-            sweep = st.number_input(
-                "After sweep",
-                min_value=0,
-                max_value=request.settings["max_sweeps"],
-                value=None,
-                placeholder="None: the last frame",
-                key="iterate.check.sweep",
-                width=280,
-                persist_state="session",
-            )
-        _form("iterate", request.world, shown, None if sweep is None else (request, sweep))
+    """As `box`, but if the method sweeps, an answer can also be marked against any one sweep."""
+    if folded := show.folded(LABEL, "iterate.check"):
+        with folded:
+            after = _sweep_control(request)
+            _form("iterate", request.world, shown, after)
 
 
-def _report(text: str, of: str, shown: Shown, after: tuple[PlanRequest, int] | None) -> Report:
-    """The task goes to a worker, so it must not hold `shown`."""
-    key = key_of(check, shown.key, after, text, of)
-    if after:
-        request, sweep = after
-        return jobs.current().bounded(key, lambda: check(text, request.after(sweep), of))
-    return jobs.current().bounded(key, partial(check, text, shown.checked(of), of))
+def _sweep_control(request: PlanRequest) -> AfterSweep | None:
+    if request.method == "policy_iteration":
+        return None
+    sweep = st.number_input(
+        "After sweep",
+        min_value=0,
+        max_value=request.settings["max_sweeps"],
+        value=None,
+        placeholder="None: the last frame",
+        key="iterate.check.sweep",
+        width=280,
+        persist_state="session",
+    )
+    if sweep is None:
+        return None
+    return AfterSweep(request, sweep)
 
 
-def _form(
-    scope: str, world: AnyWorld, shown: Shown, after: tuple[PlanRequest, int] | None = None
-) -> None:
-    """With `after`, it is against that sweep of that plan."""
+def _form(scope: str, world: AnyWorld, shown: Shown, after: AfterSweep | None = None) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        of = st.radio(
+        kind = st.radio(
             OF.label,
             shown.answer_kinds,
             format_func=OF.options.__getitem__,
@@ -84,25 +93,45 @@ def _form(
         )
         text = st.text_area(
             "Answer",
-            placeholder=hint(world, of),
+            placeholder=hint(world, kind),
             height=150,
             key=f"{scope}.check.answer",
             persist_state="session",
         )
-        st.button("Check", key=f"{scope}.check.go")  # leaving the text is what sends it
+        st.button("Check", key=f"{scope}.check.go")  # leaving the text box sends the text
         note_if_too_long(text, MAX_CHARACTERS)
         if not text.strip() or len(text) > MAX_CHARACTERS:
             return
         try:
-            report = _report(text, of, shown, after)
+            report = _report(text, kind, shown, after)
         except GridRLError as problem:
             show.error(problem)
             return
-        tone = st.success if report else st.warning if report.conclusive else st.info
-        tone(show.plain(report.text))
-    show.chart(_marked((shown.key, after, text, of), Ready(report, 0)), right, spare=SPARE)
+        _show_report(report)
+    marked = _marked((shown.key, after, text, kind), Ready(report, 0))
+    show.chart(marked, right, spare=SPARE)
+
+
+def _report(text: str, kind: str, shown: Shown, after: AfterSweep | None) -> Report:
+    """The task goes to a worker, so the task must not hold `shown`."""
+    key = key_of(check, shown.key, after, text, kind)
+    if after:
+        request, sweep = after
+        return jobs.current().bounded(key, lambda: check(text, request.after(sweep), kind))
+    return jobs.current().bounded(key, partial(check, text, shown.checked(kind), kind))
+
+
+def _show_report(report: Report) -> None:
+    text = show.plain(report.text)
+    if report:  # the answer is right
+        st.success(text)
+    elif report.conclusive:
+        st.warning(text)
+    else:
+        st.info(text)
 
 
 @show.cached_figure
-def _marked(source: object, report: Ready[Report]) -> Figure:
+def _marked(cache_key: object, report: Ready[Report]) -> Figure:
+    """A report cannot be part of a cache key, so `cache_key` holds what the report came from."""
     return grids.marked(report.result)

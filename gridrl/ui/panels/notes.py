@@ -16,15 +16,21 @@ def first_map_note(world: AnyWorld) -> str:
 
 def footnote(world: AnyWorld, settings: str = "") -> None:
     """The settings in force, and anything about the world that would look like a fault."""
-    if text := " ".join([*_oddities(world), settings]).strip():
+    text = " ".join([*_oddities(world), settings]).strip()
+    if text:
         show.footnote(text)
 
 
 def one_map_footnote(world: AnyWorld, settings: str = "", varied: str = "") -> None:
-    """For a view in which the map never changes. The rule that it has `varied` is not stated."""
-    caption = " · ".join(filter(None, [settings, world.caption(without=varied)]))
+    """For a view in which the map never changes. A rule that the view `varied` is left out."""
+    caption = _joined(settings, world.caption(without=varied))
     footnote(world, f"{first_map_note(world)} {caption}")
 
 
 def settings_footnote(world: AnyWorld, settings: str) -> None:
-    footnote(world, " · ".join(filter(None, [settings, world.caption()])))
+    """A view's settings, and then the world's rules."""
+    footnote(world, _joined(settings, world.caption()))
+
+
+def _joined(*captions: str) -> str:
+    return " · ".join(caption for caption in captions if caption)

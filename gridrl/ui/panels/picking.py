@@ -1,10 +1,10 @@
-"""Choosing states and actions."""
+"""Choosing states, actions and other options."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import streamlit as st
 
+from gridrl.parameters import Choice
 from gridrl.settings.section import Setting
 from gridrl.settings.views import EnvironmentView, LearningView, PlanningView
 from gridrl.ui import show
@@ -18,6 +18,7 @@ from gridrl.worlds.names import loosely
 MOST_BUTTONS = 10
 HINT = 26  # pixels under a figure that can be clicked
 StateView = EnvironmentView | PlanningView | LearningView
+ActionSetting = Setting[str] | Setting[str | None]
 
 
 def clickable(
@@ -28,19 +29,33 @@ def clickable(
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """`brush` holds the keys of the controls that give a stroke its meaning, and allows a drag."""
+    """Shows a figure, and calls `act` with each click on the figure.
+
+    `brush` holds the keys of the controls that say what to paint. With a brush, a drag counts too.
+    """
     show.chart(figure, st.container(key="canvas"), spare=spare + HINT, rows=rows)
     pickers.picker(act, drag=bool(brush), controls=brush)
 
 
 def option_shown(stroke: Stroke, key: str, labels: Mapping[str, str]) -> str | None:
     """The option that a row of buttons showed when the stroke was made."""
-    shown = loosely((stroke.shown.get(key) or "").replace(show.JOINER, ""))
-    return next((name for name, label in labels.items() if loosely(label) == shown), None)
+    label_shown = stroke.shown.get(key) or ""
+    wanted = loosely(label_shown.replace(show.JOINER, ""))
+    for name, label in labels.items():
+        if loosely(label) == wanted:
+            return name
+    return None
+
+
+def options_that_apply(setting: Setting[str], applies: Mapping[str, bool]) -> dict[str, str]:
+    """A choice's options with their labels. An option that `applies` omits always applies."""
+    choice = setting.parameter
+    assert isinstance(choice, Choice)
+    return {name: label for name, label in choice.options.items() if applies.get(name, True)}
 
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
-    """The selected state. It begins on the start."""
+    """The selected state, or a start if the selection is not a state of this world."""
     return view.cell if view.cell in world.index else world.first_state
 
 
@@ -48,35 +63,38 @@ def state_picker(
     view: StateView,
     figure: show.Packed,
     world: AnyWorld,
-    action: Setting[Any] | None = None,
+    action: ActionSetting | None = None,
     *,
     spare: int = 0,
     rows: int = 1,
 ) -> None:
-    """A click on one of a state's actions sets `action` too."""
+    """A click selects a state. A click on one of the state's actions sets `action` too."""
 
     def select(session: Session, stroke: Stroke) -> None:
-        if stroke.places[0] in world.index:
-            view.cell = stroke.places[0]
-            if action and stroke.action:
-                action.__set__(view, stroke.action)
+        place = stroke.places[0]
+        if place not in world.index:
+            return
+        view.cell = place
+        if action and stroke.action:
+            action.__set__(view, stroke.action)
 
     clickable(figure, select, spare=spare, rows=rows)
 
 
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
-    """With their labels. Where there is no state, they are all the world's."""
+    """The label of each action that a state allows. With no state, every action's label."""
     labels = world.layout.action_labels
     if state not in world.index:
         return labels
-    allowed = (world.action_names[a] for a in world.model.actions[world.index[state]])
+    s = world.index[state]
+    allowed = [world.action_names[a] for a in world.model.actions[s]]
     return {action: labels[action] for action in allowed}
 
 
 def action_control(
-    view: StateView, setting: Setting[Any], world: AnyWorld, state: State, usual: str | None = None
+    view: StateView, setting: ActionSetting, world: AnyWorld, state: State, usual: str | None = None
 ) -> str:
-    """Buttons, or a menu where there are many."""
+    """A button for each of the state's actions, or a menu if the state has many."""
     allowed = allowed_actions(world, state)
     if len(allowed) > MOST_BUTTONS:
         return among(view, setting, allowed, usual=usual, width=160)

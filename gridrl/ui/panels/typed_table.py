@@ -1,8 +1,7 @@
-"""A table that is typed in cells or as text. Either way it is kept as CSV."""
+"""A table that is typed in cells or as text. Either way the table is kept as CSV."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +13,15 @@ from gridrl.ui.controls import bind_text
 Store = Callable[[str], object]
 # Streamlit adds a row slowly, and garbles what is typed meanwhile, so empty rows are there already.
 SPARE_ROWS = 50
+Row = dict[str, str]  # a row's cells, by heading
+
+
+class EditorState(NamedTuple):
+    """Streamlit's data editor reports its edits against the table that it was first given."""
+
+    first_text: str
+    latest_text: str  # the first text with the editor's edits
+    serial: int  # a new serial makes a new editor
 
 
 def text_box(
@@ -41,39 +49,25 @@ def editor(
     longest: int,
     height: int,
 ) -> None:
-    """It reports its changes since it was made, so it lasts while it alone makes them."""
+    """Shows the CSV `text` in cells, and passes the edited CSV to `store`."""
+    state = _editor_state(name, text)
+    key = _editor_key(name, state.serial)
     headings = [column.capitalize() for column in columns]
-    made_from, latest, serial = st.session_state.get(f"{name}.table", ("", None, 0))
-    if latest != text or f"{name}.editor.{serial}" not in st.session_state:
-        made_from, serial = text, serial + 1
-        st.session_state[f"{name}.table"] = text, text, serial
-    key = f"{name}.editor.{serial}"
-    rows: list[dict[str, str]] = []
-    with suppress(GridRLError):  # the page says what is wrong with the text
-        rows = [dict(zip(headings, row, strict=False)) for row in rows_of(made_from)]
-    rows += [{}] * SPARE_ROWS
+    first_rows = _rows(state.first_text, rows_of, headings)
 
     def as_typed() -> str:
-        edits = st.session_state[key]
-        kept = [
-            row | edits["edited_rows"].get(at, {})
-            for at, row in enumerate(rows)
-            if at not in edits["deleted_rows"]
-        ]
-        cells = (
-            [row.get(heading) or "" for heading in headings] for row in kept + edits["added_rows"]
-        )
-        return table_text([columns, *filter(any, cells)])
+        lines = [_cells(row, headings) for row in _edited(first_rows, key)]
+        filled_lines = [cells for cells in lines if any(cells)]
+        return table_text([columns, *filled_lines])
 
     def changed() -> None:
         typed = as_typed()
         if len(typed) <= longest:
-            st.session_state[f"{name}.table"] = made_from, typed, serial
+            st.session_state[f"{name}.table"] = state._replace(latest_text=typed)
             store(typed)
 
-    table = pd.DataFrame([[row.get(h, "") for h in headings] for row in rows], columns=headings)
     st.data_editor(
-        table,
+        pd.DataFrame([_cells(row, headings) for row in first_rows], columns=headings),
         height=height,
         num_rows="dynamic",
         hide_index=True,
@@ -82,3 +76,41 @@ def editor(
         placeholder="",
     )
     note_if_too_long(as_typed(), longest)
+
+
+def _editor_key(name: str, serial: int) -> str:
+    return f"{name}.editor.{serial}"
+
+
+def _editor_state(name: str, text: str) -> EditorState:
+    """An editor lasts while it stays on the page, and nothing else changes the text."""
+    state: EditorState | None = st.session_state.get(f"{name}.table")
+    if state and state.latest_text == text and _editor_key(name, state.serial) in st.session_state:
+        return state
+    serial = state.serial + 1 if state else 1
+    new_state = EditorState(text, text, serial)
+    st.session_state[f"{name}.table"] = new_state
+    return new_state
+
+
+def _rows(text: str, rows_of: Callable[[str], Rows], headings: list[str]) -> list[Row]:
+    """The rows of the text, and then the spare rows."""
+    try:
+        rows = [dict(zip(headings, cells, strict=False)) for cells in rows_of(text)]
+    except GridRLError:  # the page says what is wrong with the text
+        rows = []
+    return rows + [{} for _ in range(SPARE_ROWS)]
+
+
+def _edited(first_rows: list[Row], key: str) -> list[Row]:
+    """The rows as the editor with this key now shows them."""
+    edits = st.session_state[key]
+    rows = []
+    for index, row in enumerate(first_rows):
+        if index not in edits["deleted_rows"]:
+            rows.append(row | edits["edited_rows"].get(index, {}))
+    return rows + edits["added_rows"]
+
+
+def _cells(row: Row, headings: list[str]) -> list[str]:
+    return [row.get(heading) or "" for heading in headings]

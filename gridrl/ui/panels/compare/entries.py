@@ -14,34 +14,44 @@ from gridrl.ui.session.state import Session
 
 
 def controls(session: Session, view: CompareView) -> CompareRequest:
-    chosen, request = session.settings.learners.entries, CompareRequest.of(session.settings)
+    request = CompareRequest.of(session.settings)
+    chosen = session.settings.learners.entries
     for item, entry in zip(chosen, make_entries(request.entries, {}), strict=True):
         _entry(session, item, entry.label)
     if len(chosen) < MAX_ENTRIES:
         key = f"entries.{len(chosen)}.add"  # a second click on the same button finds it gone
         add = partial(_add, session)
         st.button("Add an entry", key=key, icon=":material/add:", on_click=add, type="tertiary")
-    episodes, seeds = st.columns(2, gap="xsmall")
-    with episodes:
+    _shared_controls(view)
+    return request
+
+
+def _shared_controls(view: CompareView) -> None:
+    left, right = st.columns(2, gap="xsmall")
+    with left:
         if view.total_steps:
             control(view, CompareView.total_steps)
         else:
             control(view, CompareView.episodes)
-    with seeds:
+    with right:
         control(view, CompareView.seeds)
-    for _ in show.folded("Seed and step cap", "compare.more"):
-        control(view, CompareView.seed)
-        control(view, CompareView.max_steps)
-        if not view.total_steps:
-            control(view, CompareView.total_steps)
-    return request
+    if folded := show.folded("Seed and step cap", "compare.more"):
+        with folded:
+            control(view, CompareView.seed)
+            control(view, CompareView.max_steps)
+            if not view.total_steps:
+                control(view, CompareView.total_steps)
 
 
 def _entry(session: Session, item: Chosen, label: str) -> None:
     """Keys follow the entry itself, so a new label or a removal disturbs no other widget."""
-    scope, is_open = f"entry.{item.serial}", session.open_entry == item.serial
+    scope = f"entry.{item.serial}"
+    is_open = session.open_entry == item.serial
+
+    def toggle() -> None:
+        session.open_entry = None if is_open else item.serial
+
     icon = ":material/expand_more:" if is_open else ":material/chevron_right:"
-    toggle = partial(setattr, session, "open_entry", None if is_open else item.serial)
     st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch", wrap=True)
     if is_open:
         with st.container(border=True):
@@ -52,10 +62,14 @@ def _entry(session: Session, item: Chosen, label: str) -> None:
 
 def _add(session: Session) -> None:
     entries = session.settings.learners.entries
-    entries.append(Chosen(entries[-1].algorithm, dict(entries[-1].given)))
-    session.open_entry = entries[-1].serial
+    last = entries[-1]
+    copy = Chosen(last.algorithm, dict(last.given))
+    entries.append(copy)
+    session.open_entry = copy.serial
 
 
 def _remove(session: Session, item: Chosen) -> None:
     learners = session.settings.learners
-    learners.entries = [other for other in learners.entries if other is not item] or [item]
+    others = [other for other in learners.entries if other is not item]
+    if others:  # the last entry stays
+        learners.entries = others

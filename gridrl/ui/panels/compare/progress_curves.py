@@ -5,21 +5,18 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts import curves
-from gridrl.experiments.comparing import AXIS
+from gridrl.experiments.comparing import AXIS, MEASURE
 from gridrl.settings.views import CompareView
 from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.compare.comparisons import (
-    CompareRequest,
-    compare_summary,
-    fairness_note,
-    measure_control,
-)
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.compare.summary import compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 
-CONTROL_ROW = 50
+CONTROL_ROW = 50  # pixels of height
+AFFECTED_BY_EXPLORING = ("return", "steps", "cumulative_reward", "best_action")  # measures
 
 
 def _content(request: CompareRequest, measure: str, x: str) -> Content:
@@ -37,16 +34,20 @@ def _content(request: CompareRequest, measure: str, x: str) -> Content:
 
 def panel(request: CompareRequest, view: CompareView) -> None:
     request = request.compared()
-    found, top = compare_summary(request), st.container()
+    summary = compare_summary(request)
+    top = st.container()
     with st.container(horizontal=True, gap="small"):
-        measure, usual = measure_control(found, view), "steps" if view.total_steps else "episodes"
-        x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual)
+        measures = {name: MEASURE.options[name] for name in summary.measures}
+        measure = among(view, CompareView.measure, measures, "buttons", usual=summary.clearest)
+        usual_axis = "steps" if view.total_steps else "episodes"
+        x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual_axis)
     shown = shown_by(_content, request, measure, x)
     with top:
         request.headline(shown)
         for column, figure in zip(st.columns([5, 3]), shown.figures, strict=True):
             show.chart(figure, column, spare=CONTROL_ROW)
-    fairness_note(found, measure)
+    if measure in AFFECTED_BY_EXPLORING and not summary.explore_alike:
+        show.footnote("These entries explore in different ways, which shows in this measure.")
     notes.settings_footnote(
-        request.world, f"Bands and bars are 95% intervals of the mean · {found.caption}"
+        request.world, f"Bands and bars are 95% intervals of the mean · {summary.caption}"
     )

@@ -1,7 +1,6 @@
 """Parameter study: one setting tried at several values, with a line for each value of another."""
 
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -20,47 +19,147 @@ from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
-from gridrl.ui.panels.compare.comparisons import CompareRequest, offered_measures
+from gridrl.ui.panels.compare.comparisons import CompareRequest
+from gridrl.ui.panels.compare.summary import offered_measures
 from gridrl.ui.panels.compare.verdict import study_verdict
 from gridrl.ui.server.cache import key_of
 
 MAX_VALUES = 12
-CONTROL_ROW = 80
+CONTROL_ROW = 60  # pixels that the controls take from the figure's height
 MENU_WIDTH = 165
 
 
 class Varied(NamedTuple):
-    name: str
+    """What a study varies."""
+
+    name: str  # the setting along the x axis
     values: list[float]
-    lines: dict[str, list[float]]
+    lines: dict[str, list[float]]  # a second setting, with a value for each line, or nothing
 
 
-def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
-    world, entries, seeds, shared = request.world, request.entries, request.seeds, request.shared
-    name, values, lines = varied
+def panel(request: CompareRequest, view: CompareView) -> None:
+    entries = make_entries(request.entries, request.shared)
+    offered = _variable(entries)
+    if not offered:
+        raise GridRLError("These entries have no setting to vary.")
+    top = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name, text = _setting_controls(view, CompareView.parameter, CompareView.values, offered)
+        entries = _having(entries, name)
+        others = _variable(entries)
+        del others[name]
+        second, second_text = _setting_controls(
+            view, CompareView.second, CompareView.second_values, others, no_setting="Entry"
+        )
+        measures = offered_measures(request.world, _having(entries, second or name))
+        measure = among(view, CompareView.measure, measures, width=MENU_WIDTH)
+        average = False
+        if measure in ("policy_value", *ERRORS):
+            average = control(view, CompareView.average)
+    lines = {}
+    if second:
+        lines[second] = _read_values(others[second], second_text)
+    varied = Varied(name, _read_values(offered[name], text), lines)
+    with top:
+        request = _started(request, varied)
+        shown = shown_by(_content, request, varied, measure, average)
+        request.headline(shown)
+        show.chart(shown.figures[0], spare=CONTROL_ROW)
+    notes.settings_footnote(request.world, _run_length(view))
 
-    def planned(budget: int) -> Batch:
-        return planned_study(world, entries, name, values, seeds, budget, shared, lines)
 
-    return request.started(key_of(planned_study, request, varied), planned)
+def _variable(entries: list[Entry]) -> dict[str, Number]:
+    """The numeric settings that are in effect, and worth a study."""
+    variable = {}
+    for entry in entries:
+        settings = in_effect(entry.learner, entry.settings)
+        for name, parameter in learner_parameters(entry.learner.name).items():
+            if name in settings and isinstance(parameter, Number) and parameter.study:
+                variable[name] = parameter
+    return variable
 
 
-def _values(parameter: Number, text: str) -> list[float]:
+def _having(entries: list[Entry], name: str) -> list[Entry]:
+    """The entries in which this setting is in effect."""
+    return [entry for entry in entries if name in in_effect(entry.learner, entry.settings)]
+
+
+def _setting_controls(
+    view: CompareView,
+    menu: Setting[str] | Setting[str | None],
+    box: Setting[str | None],
+    offered: dict[str, Number],
+    no_setting: str = "",
+) -> tuple[str, str]:
+    """A menu of settings, and a box for the chosen setting's values. Returns what they hold.
+
+    With `no_setting`, the menu begins with an option of that label, which chooses no setting.
+    """
+
+    def forget_values() -> None:
+        view.plain[box.name] = None
+
+    labels = {}
+    if no_setting:
+        labels[""] = no_setting
+    for option, parameter in offered.items():
+        labels[option] = f"{parameter.label} {parameter.symbol}"
+    name = among(view, menu, labels, width=MENU_WIDTH, then=forget_values)
+    if name not in offered:
+        return "", ""
+
+    def keep_name() -> None:
+        view.plain[menu.name] = name
+
+    # The menu may stand in for a setting that is not offered now. Its values do not carry over.
+    text = view.plain[box.name]
+    if not text or name != view.plain[menu.name]:
+        text = ", ".join(f"{value:g}" for value in offered[name].study)
+    control(view, box, shown=text, then=keep_name)
+    return name, text
+
+
+def _read_values(parameter: Number, text: str) -> list[float]:
     try:
-        numbers = [float(item) for item in text.replace(",", " ").split()]
+        numbers = [float(word) for word in text.replace(",", " ").split()]
     except ValueError:
         numbers = []
     if not 1 <= len(numbers) <= MAX_VALUES:
         raise GridRLError(f"Give 1 to {MAX_VALUES} values as numbers, such as 0.1, 0.5, 0.9.")
-    return sorted(set(map(parameter.check, numbers)))
+    return sorted({parameter.check(value) for value in numbers})
+
+
+def _run_length(view: CompareView) -> str:
+    if view.total_steps:
+        return CompareView.total_steps.parameter.describe(view.total_steps)
+    return CompareView.episodes.parameter.describe(view.episodes)
+
+
+def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
+    def planned(budget: int) -> Batch:
+        return planned_study(
+            request.world,
+            request.entries,
+            varied.name,
+            varied.values,
+            request.seeds,
+            budget,
+            request.shared,
+            varied.lines,
+        )
+
+    return request.started(key_of(planned_study, request, varied), planned)
 
 
 def _content(request: CompareRequest, varied: Varied, measure: str, average: bool) -> Content:
     result = Study.of(request.batch, varied.name, average)
-    options = {"lines": varied.lines, "average": average}
-    options = {name: value for name, value in options.items() if value}
-    arguments = "world", "entries", repr(varied.name), repr(varied.values)
-    call = snippets.call("study", *arguments, seeds=result.seeds, **options, **request.shared)
+    arguments = ["world", "entries", repr(varied.name), repr(varied.values)]
+    options: dict[str, object] = {"seeds": result.seeds}
+    if varied.lines:
+        options["lines"] = varied.lines
+    if average:
+        options["average"] = True
+    call = snippets.call("study", *arguments, **options, **request.shared)
     opening = request.opening(result.seeds, result.complete)
     return Content(
         f"{opening}, {study_verdict(result, measure)}",
@@ -68,67 +167,3 @@ def _content(request: CompareRequest, varied: Varied, measure: str, average: boo
         request.snippet(call, "study = result.table"),
         {"Study": result.table.copy},
     )
-
-
-def _variable(entries: list[Entry]) -> dict[str, Number]:
-    """The numeric settings that are in effect, and worth a study."""
-    return {
-        name: parameter
-        for entry in entries
-        for name, parameter in learner_parameters(entry.learner.name).items()
-        if name in in_effect(entry.learner, entry.settings)
-        and isinstance(parameter, Number)
-        and parameter.study
-    }
-
-
-def _taking(entries: list[Entry], name: str) -> list[Entry]:
-    return [entry for entry in entries if name in in_effect(entry.learner, entry.settings)]
-
-
-def _setting_and_values(
-    view: CompareView,
-    which: Setting[Any],
-    values: Setting[str | None],
-    offered: dict[str, Number],
-    none: dict[str, str],
-) -> tuple[str, str]:
-    """A setting's name, and its values as typed. `none` labels the choice of no setting."""
-    labels: dict[Any, str] = {name: f"{p.label} {p.symbol}" for name, p in offered.items()}
-    forget_values = partial(setattr, view, values.name, None)
-    name = among(view, which, none | labels, width=MENU_WIDTH, then=forget_values)
-    if name not in offered:
-        return "", ""
-    # Values that were typed for another setting do not carry over.
-    typed = view.plain[values.name] if name == view.plain[which.name] else None
-    text = typed or ", ".join(f"{value:g}" for value in offered[name].study)
-    control(view, values, shown=text, then=partial(setattr, view, which.name, name))
-    return name, text
-
-
-def panel(request: CompareRequest, view: CompareView) -> None:
-    entries = make_entries(request.entries, request.shared)
-    if not (offered := _variable(entries)):
-        raise GridRLError("These entries have no setting to vary.")
-    top = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name, text = _setting_and_values(
-            view, CompareView.parameter, CompareView.values, offered, {}
-        )
-        entries = _taking(entries, name)
-        others = {other: p for other, p in _variable(entries).items() if other != name}
-        second, second_text = _setting_and_values(
-            view, CompareView.second, CompareView.second_values, others, {"": "Entry"}
-        )
-        measures = offered_measures(request.world, _taking(entries, second or name))
-        measure = among(view, CompareView.measure, measures, width=MENU_WIDTH)
-        average = measure in ("policy_value", *ERRORS) and control(view, CompareView.average)
-    lines = {second: _values(others[second], second_text)} if second else {}
-    varied = Varied(name, _values(offered[name], text), lines)
-    with top:
-        request = _started(request, varied)
-        shown = shown_by(_content, request, varied, measure, average)
-        request.headline(shown)
-        show.chart(shown.figures[0], spare=CONTROL_ROW - 20)
-    length = CompareView.total_steps if view.total_steps else CompareView.episodes
-    notes.settings_footnote(request.world, length.parameter.describe(view.plain[length.name]))

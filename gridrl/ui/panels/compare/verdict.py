@@ -1,5 +1,7 @@
 """Compare's sentences. They name a winner only where the 95% intervals support one."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from gridrl.experiments.comparing import ERRORS, Comparison
@@ -13,80 +15,134 @@ from gridrl.worlds.base import AnyWorld
 MOST_NAMED = 3  # with more lines in a study, their points are ranked together
 
 
+class Contest(NamedTuple):
+    """A column of a comparison's summary that the entries can be ranked by."""
+
+    column: str
+    claim: str  # what the winner does
+    lower_is_better: bool = False
+
+
+_START_ERROR = Contest(
+    "start_error", "ends with the least squared error at the start", lower_is_better=True
+)
+_VALUE_ERROR = Contest("value_error", "ends with the lowest RMS error", lower_is_better=True)
+_STEPS = Contest("steps", "takes the fewest steps in all", lower_is_better=True)
+_BEST_ACTION = Contest("best_action", "takes a best action most often late in training")
+_CUMULATIVE_REWARD = Contest("cumulative_reward", "collects the most reward")
+_LATE_RETURN = Contest("late_return", "earns most late in training")
+
+
 def verdict(result: Comparison, measure: str | None = None) -> str:
-    table, entries = result.summary, result.entries
+    """What the comparison shows about one measure, or with no measure about the policies."""
+    sentences = f"{_finding(result, measure)}."
+    if measure in (None, "policy_value"):
+        sentences += _never_arriving(result)
+    return sentences + _diverging(result)
 
-    leaders: list[str] = []
 
-    def win(column: str, claim: str, lower_is_better: bool = False) -> list[str]:
-        if not (leader := result.leader(column, lower_is_better)):
-            return []
-        subject = "also" if leader in leaders else f"**{plain(leader)}**"
-        leaders.append(leader)
-        return [f"{subject} {claim} (mean {number(table[column][leader], 3)})"]
+def _finding(result: Comparison, measure: str | None) -> str:
+    policies = {entry.settings.get("policy") for entry in result.entries}
+    if len(policies) > 1:
+        return "these entries estimate different values, so they are not ranked"
+    if measure == "start_error":
+        return _ranking(result, _START_ERROR, "the mean squared error at the start is {}")
+    if measure == "best_action":
+        return _ranking(result, _BEST_ACTION, "the late share of best actions is {}")
+    if measure == "value_error" and result.summary.value_error.isna().any():
+        return "the RMS error is not defined for every entry, so they are not ranked"
+    if measure == "value_error" or result.entries[0].learner.predicts:
+        return _ranking(result, _VALUE_ERROR, "the mean RMS error is {}")
+    if measure == "cumulative_reward":
+        return _ranking(result, _CUMULATIVE_REWARD, "the cumulative reward ends at {}")
+    if measure == "steps":
+        return _steps_finding(result)
+    if measure == "return":
+        return _ranking(result, _LATE_RETURN, "the late training return is {}")
+    return _policy_finding(result, with_training=measure is None)
 
-    def spread(column: str) -> str:
-        ends = (number(table[column].min(), 3), number(table[column].max(), 3))
-        return " to ".join(f"**{end}**" for end in dict.fromkeys(ends))
 
-    def last(column: str, lower_is_better: bool = False) -> str:
-        behind = [f"**{plain(label)}**" for label in result.behind(column, lower_is_better)]
-        if behind:
-            return f". {listed(behind)} {'is' if len(behind) == 1 else 'are'} clearly behind"
-        return ", with no clear winner" if len(entries) > 1 else ""
+def _steps_finding(result: Comparison) -> str:
+    if result.by_steps:
+        return f"the same number of steps makes {_range(result, 'episodes')} episodes"
+    if not shorter_is_better(result.world):
+        return f"learning takes {_range(result, 'steps')} steps in all"
+    return _ranking(result, _STEPS, "learning takes {} steps in all")
 
-    wins: list[str] = []
-    if len({entry.settings.get("policy") for entry in entries}) > 1:
-        otherwise = "these entries estimate different values, so they are not ranked"
-    elif measure == "start_error":
-        wins = win(measure, "ends with the least squared error at the start", True)
-        otherwise = f"the mean squared error at the start is {spread(measure)}{last(measure, True)}"
-    elif measure == "best_action":
-        wins = win(measure, "takes a best action most often late in training")
-        otherwise = f"the late share of best actions is {spread(measure)}{last(measure)}"
-    elif measure == "value_error" and table.value_error.isna().any():
-        otherwise = "the RMS error is not defined for every entry, so they are not ranked"
-    elif entries[0].learner.predicts or measure == "value_error":
-        wins = win("value_error", "ends with the lowest RMS error", True)
-        otherwise = f"the mean RMS error is {spread('value_error')}{last('value_error', True)}"
-    elif measure == "cumulative_reward":
-        wins = win(measure, "collects the most reward")
-        otherwise = f"the cumulative reward ends at {spread(measure)}{last(measure)}"
-    elif measure == "steps" and result.by_steps:
-        otherwise = f"the same number of steps makes {spread('episodes')} episodes"
-    elif measure == "steps" and not shorter_is_better(result.world):
-        otherwise = f"learning takes {spread('steps')} steps in all"
-    elif measure == "steps":
-        wins = win("steps", "takes the fewest steps in all", True)
-        otherwise = f"learning takes {spread('steps')} steps in all{last('steps', True)}"
-    elif measure == "return":
-        wins = win("late_return", "earns most late in training")
-        otherwise = f"the late training return is {spread('late_return')}{last('late_return')}"
-    else:
-        kind = policy_kind(entries)
-        wins = win("policy_value", f"finds the best {kind} policy")
-        if result.explore_alike and measure is None and result.by_steps:
-            wins += win("cumulative_reward", "collects the most reward")
-        elif result.explore_alike and measure is None:
-            wins += win("late_return", "earns most late in training")
-        best = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
-        otherwise = f"the {kind} policies earn {spread('policy_value')} on average"
-        otherwise += f" (optimum {best}){last('policy_value')}"
-    loops = _never_arriving(result) if measure in (None, "policy_value") else ""
-    return f"{listed(wins) or otherwise}.{loops}{_diverging(result)}"
+
+def _policy_finding(result: Comparison, with_training: bool) -> str:
+    """Which entry finds the best policy, and `with_training`, which earns most while it learns."""
+    kind = policy_kind(result.entries)
+    best_policy = Contest("policy_value", f"finds the best {kind} policy")
+    contests = [best_policy]
+    if with_training and result.explore_alike:
+        contests.append(_CUMULATIVE_REWARD if result.by_steps else _LATE_RETURN)
+    if winners := _winners(result, contests):
+        return winners
+    optima = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
+    return (
+        f"the {kind} policies earn {_range(result, 'policy_value')} on average "
+        f"(optimum {optima}){_losers(result, best_policy)}"
+    )
+
+
+def _ranking(result: Comparison, contest: Contest, template: str) -> str:
+    """The winner. With no winner, the `template` filled in with the range of the means."""
+    if winner := _winners(result, [contest]):
+        return winner
+    return template.format(_range(result, contest.column)) + _losers(result, contest)
+
+
+def _winners(result: Comparison, contests: list[Contest]) -> str:
+    """A claim for each contest that has a clear winner. Empty if none has."""
+    named = set()
+    claims = []
+    for contest in contests:
+        winner = result.leader(contest.column, contest.lower_is_better)
+        if not winner:
+            continue
+        subject = "also" if winner in named else f"**{plain(winner)}**"
+        named.add(winner)
+        mean = result.summary[contest.column][winner]
+        claims.append(f"{subject} {contest.claim} (mean {number(mean, 3)})")
+    return listed(claims)
+
+
+def _losers(result: Comparison, contest: Contest) -> str:
+    """Ends the finding of a contest that has no winner."""
+    labels = result.behind(contest.column, contest.lower_is_better)
+    if labels:
+        names = listed([f"**{plain(label)}**" for label in labels])
+        verb = "is" if len(labels) == 1 else "are"
+        return f". {names} {verb} clearly behind"
+    if len(result.entries) > 1:
+        return ", with no clear winner"
+    return ""
+
+
+def _range(result: Comparison, column: str) -> str:
+    """From the lowest of the entries' means to the highest."""
+    lowest = number(result.summary[column].min(), 3)
+    highest = number(result.summary[column].max(), 3)
+    if lowest == highest:
+        return f"**{lowest}**"
+    return f"**{lowest}** to **{highest}**"
 
 
 def shorter_is_better(world: AnyWorld) -> bool:
     """False if an episode can be short because it ends badly, or can pay by lasting."""
     if not world.model.can_end:
         return False
-    last_rewards = set[float]()
-    for phase in world.timeline.worlds:
-        _, target, _, reward = phase.model.listed()
-        ends = target == phase.model.terminal
-        if set(filter(phase.ends_in, phase.places)) - set(phase.goals) or (reward[~ends] > 0).any():
+    last_rewards: set[float] = set()
+    for phase_world in world.timeline.worlds:
+        endings = {place for place in phase_world.places if phase_world.ends_in(place)}
+        can_end_badly = not endings.issubset(phase_world.goals)
+        _, next_states, _, rewards = phase_world.model.listed()
+        is_last_step = next_states == phase_world.model.terminal
+        pays_on_the_way = (rewards[~is_last_step] > 0).any()
+        if can_end_badly or pays_on_the_way:
             return False
-        last_rewards.update(reward[ends].tolist())
+        last_rewards.update(rewards[is_last_step].tolist())
     return len(last_rewards) == 1
 
 
@@ -113,32 +169,40 @@ def _diverging(result: Comparison) -> str:
 
 
 def study_verdict(result: Study, measure: str) -> str:
-    rows = result.table[result.table.measure == measure]
-    lower = measure in ("steps", *ERRORS)
-    end = "lowest" if lower else "highest"
-    # A mean that lacks some runs, or has some that were cut short, is no match for a whole one.
-    whole = rows[rows["mean"].notna() & (rows.left_out == 0) & (rows.diverged == 0)]
-    lines = [line for _, line in whole.groupby("entry", sort=False)]
-    found = []
-    for points in lines if len(lines) <= MOST_NAMED else [whole]:
-        best = _among_the_best(points, lower)
-        if len(best) < len(points) and best.entry.nunique() == 1:
-            values = [f"**{result.parameter.describe(v)}**" for v in best[result.parameter.name]]
-            found.append(f"{' or '.join(values)} for {plain(best.entry.iloc[0])}")
-    finding = (
-        f"the mean is {end} at {listed(found)}." if found else f"no value is clearly the {end}."
-    )
-    if found and len(found) < len(lines) <= MOST_NAMED:
-        finding += " Elsewhere no value is clearly best."
-    if len(whole) < len(rows):
-        finding += " Values with a run that diverged or has no finite result are not ranked."
-    if diverged := int(rows.diverged.sum()):
-        finding += f" The estimates **diverged** in {counted(diverged, 'run')}."
-    return finding
+    """Which values of the studied setting are clearly the best."""
+    points = result.table[result.table.measure == measure]
+    # A mean that lacks some runs, or has runs that were cut short, cannot be ranked fairly.
+    is_whole = points["mean"].notna() & (points.left_out == 0) & (points.diverged == 0)
+    sentences = _best_values(result, points[is_whole], measure in ("steps", *ERRORS))
+    if not is_whole.all():
+        sentences += " Values with a run that diverged or has no finite result are not ranked."
+    if diverged := int(points.diverged.sum()):
+        sentences += f" The estimates **diverged** in {counted(diverged, 'run')}."
+    return sentences
+
+
+def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> str:
+    groups = [line for _, line in points.groupby("entry", sort=False)]
+    if len(groups) > MOST_NAMED:
+        groups = [points]
+    findings = []
+    for group in groups:
+        best = _among_the_best(group, lower_is_better)
+        if len(best) < len(group) and best.entry.nunique() == 1:
+            values = best[result.parameter.name]
+            described = " or ".join(f"**{result.parameter.describe(value)}**" for value in values)
+            findings.append(f"{described} for {plain(best.entry.iloc[0])}")
+    extreme = "lowest" if lower_is_better else "highest"
+    if not findings:
+        return f"no value is clearly the {extreme}."
+    sentences = f"the mean is {extreme} at {listed(findings)}."
+    if len(findings) < len(groups):
+        sentences += " Elsewhere no value is clearly best."
+    return sentences
 
 
 def _among_the_best(points: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
-    """The points whose interval meets that of the best. One seed has none, so all then do."""
+    """The points whose interval meets the best point's. One seed gives no intervals: all count."""
     best = points.sort_values("mean", ascending=lower_is_better).iloc[0]
     rounding = 1e-9 * abs(best["mean"])
     apart = (points.high < best.low - rounding) | (points.low > best.high + rounding)

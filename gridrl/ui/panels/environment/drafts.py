@@ -1,4 +1,4 @@
-"""An MDP's table as it is typed. While it has a mistake, the last valid MDP stays in use."""
+"""An MDP's table as it is typed. While the table has a mistake, the last valid MDP stays in use."""
 
 from gridrl.errors import GridRLError
 from gridrl.settings.whole import Settings
@@ -16,7 +16,8 @@ def text_of(world: MDP) -> str:
 
 
 def _edited(world: MDP, text: str) -> MDP:
-    return world.with_rows(numbered_rows(rows_in(text), check_size=check_size))
+    rows = numbered_rows(rows_in(text), check_size=check_size)
+    return world.with_rows(rows)
 
 
 @cached

@@ -1,7 +1,8 @@
-"""Edit: each kind of world is written in its own way, and any can be imported."""
+"""Edit: each kind of world is written in its own way, and any world can be imported."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -12,15 +13,27 @@ from gridrl.ui.panels import notes
 from gridrl.ui.panels.environment import grid_editor, importer, legend, table_editor
 from gridrl.ui.session.state import Session
 
-TOOL_ROW = 48
-_EDITORS: dict[str, Any] = {"Grids": grid_editor, "MDPs": table_editor}
+TOOL_ROW = 48  # pixels of height
+
+
+class Editor(NamedTuple):
+    tools: dict[str, str]  # each tool's label
+    sentence: Callable[[Session, EnvironmentView], str]
+    panel: Callable[[Session, EnvironmentView, int], None]
+
+
+_EDITORS = {
+    "Grids": Editor(grid_editor.TOOLS, grid_editor.sentence, grid_editor.panel),
+    "MDPs": Editor(table_editor.TOOLS, table_editor.sentence, table_editor.panel),
+}
 
 
 def panel(session: Session, view: EnvironmentView) -> None:
-    world, top = session.settings.named_world, st.container()
+    world = session.settings.named_world
     editor = _EDITORS[world.group]
+    top = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        tool = among(view, EnvironmentView.tool, editor.TOOLS | {"load": "Import"}, "buttons")
+        tool = among(view, EnvironmentView.tool, editor.tools | {"load": "Import"}, "buttons")
         sidebar.undo_and_redo(session, "edit")
         unedited = world == session.history.original and not view.draft
         st.button("Reset", type="tertiary", disabled=unedited, on_click=session.reset)

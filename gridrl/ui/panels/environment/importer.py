@@ -1,6 +1,4 @@
-"""Environment: bringing in a map, a table or a world file, with a look at it first."""
-
-from contextlib import suppress
+"""Import: bringing in a map, a table or a world file, with a preview first."""
 
 import streamlit as st
 
@@ -20,6 +18,10 @@ from gridrl.worlds.tables.text import is_table
 
 SENTENCE = "Paste or upload a world, look at its preview, and use it."
 MOST_QUESTIONS = 16  # with more unclear symbols than these, the text is hardly a map
+# Keys in Streamlit's session state.
+_PASTED = "map_text.pasted"  # the text in the box
+_REFUSAL = "upload.refusal"  # why the uploaded file cannot be read
+_LEGEND = "legend"  # a text, and the meanings that the visitor has chosen for its symbols
 _preview = show.cached_figure(grids.world)
 _BLANKS = {" ": "A space", "": "An empty cell"}
 _HELP = (
@@ -38,8 +40,8 @@ def load(session: Session, view: EnvironmentView) -> None:
             "Paste a map, an MDP's table or a world file",
             height=150,
             placeholder="SFFF\nFHFH\nFFFH\nHFFG",
-            key="map_text.pasted",
-            on_change=lambda: st.session_state.pop("upload.refusal", None),
+            key=_PASTED,
+            on_change=_forget_refusal,
             persist_state="session",
         )
         st.button(
@@ -49,7 +51,7 @@ def load(session: Session, view: EnvironmentView) -> None:
     with right:
         if _is_map(text):
             control(view, EnvironmentView.rules, "buttons")
-        if refusal := st.session_state.get("upload.refusal"):
+        if refusal := st.session_state.get(_REFUSAL):
             show.error(refusal)
         elif not text.strip():
             st.markdown(_HELP)
@@ -64,15 +66,19 @@ def _is_map(text: str) -> bool:
 
 
 def _world(text: str, view: EnvironmentView) -> AnyWorld:
-    asked_of, legend = st.session_state.get("legend", ("", {}))
-    world = parse_world(text, legend if asked_of == text else {})
-    return world.replace(**RULE_SETS.get(view.rules, {})) if _is_map(text) else world
+    legend_text, legend = st.session_state.get(_LEGEND, ("", {}))
+    if legend_text != text:  # the meanings were chosen for another map
+        legend = {}
+    world = parse_world(text, legend)
+    if not _is_map(text):
+        return world
+    return world.replace(**RULE_SETS.get(view.rules, {}))
 
 
 def _ask_for_legend(text: str) -> bool:
-    """Whether the text can be read, with the legend that is filled in so far."""
+    """Asks what any unclear symbols mean. Returns whether the text can be read with the answers."""
     legend: dict[str, str] = {}
-    st.session_state["legend"] = text, legend
+    st.session_state[_LEGEND] = (text, legend)
     while True:  # an answer can raise a further question
         try:
             parse_world(text, legend)
@@ -83,26 +89,30 @@ def _ask_for_legend(text: str) -> bool:
                 return False
             st.info(show.plain(f"{error.cause} Or say here what each symbol means."))
             answers = _ask(error.symbols, text, "Choose")
-            if not legend and error.others and st.toggle("Change the other symbols too"):
+            is_first_question = not legend
+            if is_first_question and error.others and st.toggle("Change the other symbols too"):
                 answers |= _ask(error.others[:MOST_QUESTIONS], text, "As usual")
-            if not answers.keys() >= set(error.symbols):
+            if any(symbol not in answers for symbol in error.symbols):
                 return False
-            legend |= answers
+            legend.update(answers)
         except GridRLError as error:
             show.error(error)
             return False
 
 
 def _ask(symbols: list[str], text: str, placeholder: str) -> dict[str, str]:
+    """Shows a menu for each symbol, and returns the meanings that have been chosen."""
     answers = {}
     with st.container(horizontal=True):
         for symbol in symbols:
-            is_number = number_in(symbol) is not None
+            meanings = list(maps.MEANINGS)
+            if number_in(symbol) is not None:
+                meanings.append("terminal")
             meaning = st.selectbox(
                 _BLANKS.get(symbol) or show.plain(quote(symbol)),
-                [*maps.MEANINGS, "terminal"] if is_number else list(maps.MEANINGS),
+                meanings,
                 index=None,
-                # Another map is asked anew, since 1 is a wall in one and a goal in the next.
+                # Each map has its own menus, since 1 is a wall in one map and a goal in the next.
                 key=f"legend.{hash(text)}.{placeholder}.{symbol}",
                 placeholder=placeholder,
                 width=130,
@@ -112,22 +122,29 @@ def _ask(symbols: list[str], text: str, placeholder: str) -> dict[str, str]:
     return answers
 
 
+def _forget_refusal() -> None:
+    st.session_state.pop(_REFUSAL, None)
+
+
 def _uploaded() -> None:
-    st.session_state.pop("upload.refusal", None)
+    _forget_refusal()
     if upload := st.session_state["upload"]:
         try:
-            st.session_state["map_text.pasted"] = files.decode(upload.getvalue())
+            st.session_state[_PASTED] = files.decode(upload.getvalue())
         except GridRLError as error:
-            st.session_state["upload.refusal"] = str(error)
+            st.session_state[_REFUSAL] = str(error)
 
 
 def _use(session: Session, view: EnvironmentView) -> None:
-    """It reads the box as it is now, which may be newer than the preview."""
+    """Uses the text that is in the box now, which may be newer than the preview."""
     if view.tool != "load":
         return  # the second half of a double click
-    if "upload.refusal" in st.session_state:
+    if _REFUSAL in st.session_state:
         return
-    with suppress(GridRLError):  # the panel then shows why
-        session.bring(_world(st.session_state["map_text.pasted"], view))
-        view.tool, view.tab = "paint", "play"
-        view.rules = "plain"  # they were this map's
+    try:
+        session.bring(_world(st.session_state[_PASTED], view))
+    except GridRLError:
+        return  # the panel then shows why
+    view.tool = "paint"
+    view.tab = "play"
+    view.rules = "plain"  # the chosen rules were meant for this map only

@@ -1,4 +1,4 @@
-"""What the Environment tabs share: the world's picture, its key and its exports."""
+"""What the Environment tabs share: the world's picture, its legend and its exports."""
 
 from collections.abc import Sequence
 from html import escape
@@ -16,7 +16,9 @@ from gridrl.worlds.base import AnyWorld, State
 
 @show.cached_figure
 def canvas(world: AnyWorld, overlay: bool = False, waiting: Sequence[State] = ()) -> Figure:
-    return grids.selection(world, waiting, solve(world) if overlay else None)
+    """`overlay` adds the optimum. The `waiting` cells are a teleport with no destination yet."""
+    optimum = solve(world) if overlay else None
+    return grids.selection(world, waiting, optimum)
 
 
 def _line(entry: LegendEntry) -> str:
@@ -29,15 +31,19 @@ def _line(entry: LegendEntry) -> str:
 
 @cached
 def legend_html(world: AnyWorld, agent: bool = True) -> str:
-    """The agent comes first."""
-    return f'<div class="legend">{"".join(map(_line, grids.legend(world)[not agent :]))}</div>'
+    entries = grids.legend(world)
+    if not agent:
+        entries = entries[1:]  # the agent's entry comes first
+    lines = "".join(map(_line, entries))
+    return f'<div class="legend">{lines}</div>'
 
 
 def is_listed(world: AnyWorld) -> bool:
-    """Whether its table is small enough to make."""
+    """Whether the world's model is small enough to list as a table."""
     return world.model.n_outcomes <= MOST_LISTED
 
 
 def exports(world: AnyWorld) -> show.Exports:
     code = snippets.snippet(world, snippets.printed(values="gridrl.solve(world).values"))
-    return show.Exports(code, {"Model": world.table} if is_listed(world) else {})
+    tables = {"Model": world.table} if is_listed(world) else {}
+    return show.Exports(code, tables)

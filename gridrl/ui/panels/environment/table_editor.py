@@ -26,18 +26,22 @@ HEIGHT = 353  # nine rows; more scroll
 
 @show.cached_figure
 def _picture(world: MDP, overlay: bool) -> Figure:
-    return grids.picture(world, solve(world) if overlay else None)
+    optimum = solve(world) if overlay else None
+    return grids.picture(world, optimum)
 
 
 def sentence(session: Session, view: EnvironmentView) -> str:
-    """A problem is told here, where it cannot move the table."""
+    """A mistake is reported in the headline, since a message beside the table would move it."""
     world = session.settings.world
     if world.model.n_outcomes > LIMITS["rows"]:
         return "Its table is too long to type in. Change its rules in the sidebar."
     if problem := drafts.mistake(session.settings):
         return f":red[**Not used yet.**] {show.plain(problem)}"
     endings = world.list_of([place for place in world.places if place not in world.index])
-    terminal = f"Here: **{show.plain(endings)}**." if endings else "A next state of None ends too."
+    if endings:
+        terminal = f"Here: **{show.plain(endings)}**."
+    else:
+        terminal = "A next state of None ends too."
     return f"Type a row for each outcome. A state with no rows is terminal. {terminal}"
 
 
@@ -53,7 +57,8 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
         if view.tool == "text":
             typed_table.text_box("map_text.table", "Table", text, store, MAX_CHARACTERS, HEIGHT)
         else:
-            columns = (*COLUMNS, DEVIATION) if DEVIATION in text.partition("\n")[0] else COLUMNS
+            header = text.partition("\n")[0]
+            columns = (*COLUMNS, DEVIATION) if DEVIATION in header else COLUMNS
             typed_table.editor("mdp", text, columns, entries_in, store, MAX_CHARACTERS, HEIGHT)
         control(view, EnvironmentView.overlay)
     show.chart(_picture(world, view.overlay), right, spare=spare)

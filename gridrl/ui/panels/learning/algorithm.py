@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -15,23 +15,52 @@ from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.ui import show
 from gridrl.ui.panels.learning.runs import RunRequest
 
-_RULES: dict[str, tuple[type, str]] = {
-    "epsilon_greedy": (
+LearnerSettings = Mapping[str, object]
+
+
+class Exploration(NamedTuple):
+    """A rule for choosing actions."""
+
+    implementation: type
+    equation: str
+
+
+_EXPLORATIONS = {
+    "epsilon_greedy": Exploration(
         EpsilonGreedy,
         r"A = \text{a random action with probability } \varepsilon, \text{ or else } "
         r"\arg\max_a Q(S,a)",
     ),
-    "softmax": (Softmax, r"\pi(a \mid S) \propto e^{Q(S,a) / \tau}"),
-    "ucb": (
+    "softmax": Exploration(Softmax, r"\pi(a \mid S) \propto e^{Q(S,a) / \tau}"),
+    "ucb": Exploration(
         UpperConfidenceBound,
         r"A = \arg\max_a \big[\,Q(S,a) + c \sqrt{\ln N(S) / N(S,a)}\,\big]",
     ),
 }
 
 
-def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
+def panel(request: RunRequest) -> None:
+    def exports() -> show.Exports:
+        return show.Exports(request.snippet("print(gridrl.score(run))"), {})
+
+    learner = request.learner.running(request.settings)
+    sentence = f"**{learner.title}.** {show.plain(learner.idea)}"
+    if learner.section:
+        sentence += f" It is §{learner.section} of Sutton & Barto, 2nd edition."
+    show.headline(sentence, exports)
+    for equation in equations(request.learner, request.settings):
+        st.latex(equation)
+    show.source(learner.learn)
+    label = "The update and the exploration that algorithms share"
+    if folded := show.folded(label, "algorithm.shared"):
+        with folded:
+            st.code(_shared_source(request.learner, request.settings))
+
+
+def equations(learner: Learner, settings: LearnerSettings) -> list[str]:
     """The update, and then a line on what the estimates are made of and how actions are chosen."""
-    update, parts = rules.latex(learner, settings), []
+    update = rules.latex(learner, settings)
+    parts = []
     if is_linear(settings):
         if r"\mathbf w_A" in update:
             parts.append(r"Q(s,a) = \mathbf w_a \cdot \mathbf x(s)")
@@ -41,30 +70,22 @@ def equations(learner: Learner, settings: Mapping[str, Any]) -> list[str]:
         if is_linear(settings):
             parts.append(r"H(s,a) = \boldsymbol\theta_a \cdot \mathbf x(s)")
         parts.append(r"\pi(a \mid s) \propto e^{H(s,a)}")
-    elif rule := in_effect(learner, settings).get("exploration"):
-        parts.append(_RULES[rule][1])
-    return [line for line in (update, r", \qquad ".join(parts)) if line]
+    elif exploration := _exploration(learner, settings):
+        parts.append(exploration.equation)
+    definitions = r", \qquad ".join(parts)
+    return [line for line in (update, definitions) if line]
 
 
-def _shared_parts(learner: Learner, settings: Mapping[str, Any]) -> list[Any]:
-    parts: list[Any] = [(LinearEstimates if is_linear(settings) else Estimates)._updater]
+def _exploration(learner: Learner, settings: LearnerSettings) -> Exploration | None:
+    name = in_effect(learner, settings).get("exploration")
+    return _EXPLORATIONS[name] if name else None
+
+
+def _shared_source(learner: Learner, settings: LearnerSettings) -> str:
+    estimates = LinearEstimates if is_linear(settings) else Estimates
+    sources = [inspect.getsource(estimates._updater)]
     if learner.learns_policy:
-        parts.append(SoftmaxPolicy)
-    elif rule := in_effect(learner, settings).get("exploration"):
-        parts.append(_RULES[rule][0])
-    return parts
-
-
-def panel(request: RunRequest) -> None:
-    learner = request.learner.running(request.settings)
-    sentence = f"**{learner.title}.** {show.plain(learner.idea)}"
-    if learner.section:
-        sentence += f" It is §{learner.section} of Sutton & Barto, 2nd edition."
-    show.headline(sentence, lambda: show.Exports(request.snippet("print(gridrl.score(run))"), {}))
-    for equation in equations(request.learner, request.settings):
-        st.latex(equation)
-    show.source(learner.learn)
-    label = "The update and the exploration that algorithms share"
-    for _ in show.folded(label, "algorithm.shared"):
-        parts = _shared_parts(request.learner, request.settings)
-        st.code("\n".join(map(inspect.getsource, parts)))
+        sources.append(inspect.getsource(SoftmaxPolicy))
+    elif exploration := _exploration(learner, settings):
+        sources.append(inspect.getsource(exploration.implementation))
+    return "\n".join(sources)

@@ -24,6 +24,7 @@ def teach_walk(session: Session) -> None:
 
 
 def teach_walk_on_td(session: Session) -> None:
+    """As `teach_walk`, and then opens the TD page at the walk's updates."""
     view = session.settings.td
     with session.undoable():
         _use_walk(session)
@@ -37,7 +38,8 @@ def teach_walk_on_td(session: Session) -> None:
 def _use_walk(session: Session) -> None:
     settings = session.settings
     walk = walk_on(settings.world, settings.environment.walk)
-    text = table_text(named_rows(settings.named_world, episodes_of(settings.world, walk)))
+    episodes = episodes_of(settings.world, walk)
+    text = table_text(named_rows(settings.named_world, episodes))
     if len(text) > MAX_GIVEN_TEXT:
         session.refusal = f"As a table, the walk is over {MAX_GIVEN_TEXT:,} characters long."
         return
@@ -66,10 +68,12 @@ def editor(session: Session) -> None:
         st.button(
             "Use the walk that I drove", disabled=not walked, on_click=teach_walk, args=(session,)
         )
-        for _ in show.folded("As CSV text", "given.text"):
-            _text_box(session, Settings.experience, "Steps")
-        for _ in show.folded("Starting table", "given.start"):
-            _text_box(session, Settings.starting_table, "V or Q, as Check my answer takes it")
+        if folded := show.folded("As CSV text", "given.text"):
+            with folded:
+                _text_box(session, Settings.experience, "Steps")
+        if folded := show.folded("Starting table", "given.start"):
+            with folded:
+                _text_box(session, Settings.starting_table, "V or Q, as Check my answer takes it")
 
 
 def _store(session: Session, setting: Setting[str], text: str) -> None:
@@ -78,5 +82,6 @@ def _store(session: Session, setting: Setting[str], text: str) -> None:
 
 
 def _text_box(session: Session, setting: Setting[str], label: str) -> None:
-    text, store = setting.__get__(session.settings), partial(_store, session, setting)
+    text = setting.__get__(session.settings)
+    store = partial(_store, session, setting)
     typed_table.text_box(f"given.{setting.name}", label, text, store, MAX_GIVEN_TEXT)

@@ -1,7 +1,6 @@
 """One update: an episode's updates, explained one at a time."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,50 +28,63 @@ from gridrl.wording import counted, number
 from gridrl.worlds.episodes import episodes_of
 
 MAX_EVENTS = 60_000
-LIGHT_EPISODE = 300  # steps
-TELLING_EPISODE = 10
-EXPLANATION = 92  # pixels that it takes beyond a sentence and a player
-LINE = 30
+LIGHT_EPISODE = 300  # steps, up to which an episode is too quick to queue
+TELLING_EPISODE = 10  # the tab opens after this many episodes that have changed an estimate
+# Pixels of height.
+CAPTION = 92
+HEADLINE = 56  # the caption takes the headline's place, but a slide has no headline to give up
+WHAT_IF_LINE = 30
+
+
+def panel(request: RunRequest, view: LearningView) -> None:
+    early = request.beginning()
+    left, right = st.columns([4, 1], gap="medium")
+    with right:
+        episode = _episode_control(request, view, early.run())
+        ready = recorded(request, early.run(), episode)
+        replay = ready.result
+        step = _step_control(view, replay)
+        what_if = _what_if_controls(request, view, replay)
+        st.caption(_length(replay, episode))
+    shown = shown_by(_content, request, early, ready, step, what_if)
+    [figure] = shown.figures
+    # This tab has no headline, which would give these two to Share and to the figure.
+    session = state.session()
+    session.exports = shown.exports
+    session.description = shown.sentence
+    with left:
+        components.player(figure.captions, figure.opening, (request, episode, step))
+        show.chart(figure, st.container(key="played"), spare=_spare(what_if), played=True)
+    share_settings(request)
+    notes.footnote(request.world)
+    if folded := show.folded("The updates as a table", f"{view.scope}.updates"):
+        with folded:
+            show.table(_table(replay, step))
 
 
 def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]:
-    """The run goes only as far as this episode, so it spends one budget at most."""
-    world, settings = beginning.first_world, beginning.settings
+    """One episode's replay. The run is repeated only that far, so it spends one budget at most."""
     task = partial(
-        replay_of, world, request.algorithm, settings, request.budget, episode, MAX_EVENTS
+        replay_of,
+        beginning.first_world,
+        request.algorithm,
+        beginning.settings,
+        request.budget,
+        episode,
+        MAX_EVENTS,
     )
     light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
     replay = jobs.current().call(key_of(replay_of, request, episode), task, light=light)
     return Ready(replay, episode)
 
 
-def _content(
-    request: RunRequest, early: RunRequest, ready: Ready[Replay], step: int | None, what_if: WhatIf
-) -> Content:
-    run, replay, episode = early.run(), ready.result, ready.extent
-    exact = Scorer(run).exact().by_state.values
-    span = shared_span(run.world, [exact], [run.by_state.known_values])
-    figure = updates.episode(run, replay, step=step, what_if=what_if, span=span)
-    lines = [
-        f"replay = run.replay({episode}{'' if replay.complete else f', {MAX_EVENTS}'})",
-        snippets.printed(updates="np.array([[u.old, u.error, u.new] for u in replay])"),
-    ]
-    if what_if != WhatIf():
-        redone = f"replay.what_if(u, alpha={what_if.alpha}, gamma={what_if.gamma})"
-        lines.append(f"print([getattr({redone}, 'new', None) for u in replay])")
-    code = (early if run.complete else request).snippet(*lines)
-    episodes = episodes_of(replay.world, replay.moves)
-    tables = {
-        "Updates": partial(updates_frame, replay),
-        "This episode": partial(experience_frame, request.world, episodes, episode),
-    }
-    return Content(_length(replay, episode), [figure], code, tables)
+def _episode_control(request: RunRequest, view: LearningView, beginning: Run) -> int:
+    def forget_step() -> None:
+        view.step = None
 
-
-def _telling_episode(run: Run) -> int:
-    """An early one that changes an estimate, and has some to build on."""
-    changing = np.flatnonzero(run.changes)
-    return int(changing[: TELLING_EPISODE + 1][-1]) if len(changing) else 0
+    last = _episode_count(request, beginning) - 1
+    usual = _telling_episode(beginning)
+    return within(view, LearningView.episode, 0, last, usual, then=forget_step)
 
 
 def _episode_count(request: RunRequest, beginning: Run) -> int:
@@ -84,71 +96,138 @@ def _episode_count(request: RunRequest, beginning: Run) -> int:
     return request.settings["episodes"]
 
 
-def _what_if(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
+def _telling_episode(run: Run) -> int:
+    """An early episode that changes an estimate, and has earlier changes to build on."""
+    changing = np.flatnonzero(run.changes)
+    if len(changing) == 0:
+        return 0
+    return int(changing[min(TELLING_EPISODE, len(changing) - 1)])
+
+
+def _step_control(view: LearningView, replay: Replay) -> int | None:
+    """Returns the step to go to, counted from 0. The box counts from 1."""
+    if not view.step:
+        control(view, LearningView.step)
+        return None
+    step = min(view.step, len(replay.moves))
+    control(view, LearningView.step, shown=step)
+    return max(step - 1, 0)
+
+
+def _what_if_controls(request: RunRequest, view: LearningView, replay: Replay) -> WhatIf:
     """The sliders that apply. Another γ needs an algorithm that says what its target is made of."""
-    slider, gamma_used = partial(control, view, style="dragged"), request.world.gamma
-    alpha = gamma = None
-    if isinstance(alpha_used := request.settings.get("alpha"), str):  # a schedule
+    slider = partial(control, view, style="dragged")
+    alpha = None
+    alpha_used = request.settings.get("alpha")
+    if isinstance(alpha_used, str):  # a schedule
         alpha = slider(LearningView.what_if_alpha, resting=0.5, placeholder="varies")
     elif alpha_used is not None:
         alpha = slider(LearningView.what_if_alpha, resting=alpha_used, placeholder=alpha_used)
+    gamma = None
+    gamma_used = request.world.gamma
     if any(update.next_estimate is not None for update in replay):
         gamma = slider(LearningView.what_if_gamma, resting=gamma_used, placeholder=gamma_used)
     return WhatIf(alpha, gamma)
 
 
+def _spare(what_if: WhatIf) -> int:
+    spare = CAPTION
+    if not st.context.is_embedded:
+        spare -= HEADLINE
+    if what_if != WhatIf():
+        spare += WHAT_IF_LINE
+    return spare
+
+
 def _length(replay: Replay, episode: int) -> str:
     text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
-    cut = "" if replay.complete else " before the recording stops"
-    return f"Episode {episode:,} has {text}{cut}."
+    if not replay.complete:
+        text += " before the recording stops"
+    return f"Episode {episode:,} has {text}."
 
 
-def panel(request: RunRequest, view: LearningView) -> None:
-    early, session = request.beginning(), state.session()
-    left, right = st.columns([4, 1], gap="medium")
-    with right:
-        last, usual = _episode_count(request, early.run()) - 1, _telling_episode(early.run())
-        forget_step = partial(setattr, view, "step", None)
-        episode = within(view, LearningView.episode, 0, last, usual, then=forget_step)
-        replay = recorded(request, early.run(), episode)
-        moves, length = len(replay.result.moves), _length(replay.result, episode)
-        step = control(view, LearningView.step, shown=view.step and min(view.step, moves))
-        what_if = _what_if(request, view, replay.result)
-        st.caption(length)
-    step = step and step - 1
-    shown = shown_by(_content, request, early, replay, step, what_if)
-    [figure] = shown.figures
-    session.exports, session.description = shown.exports, shown.sentence
-    with left:
-        components.player(figure.captions, figure.opening, (request, episode, step))
-        spare = EXPLANATION - 56 + LINE * (what_if != WhatIf()) + 56 * bool(st.context.is_embedded)
-        show.chart(figure, st.container(key="played"), spare=spare, played=True)
-    share_settings(request)
-    notes.footnote(request.world)
-    for _ in show.folded("The updates as a table", f"{view.scope}.updates"):
-        show.table(_table(replay.result, step))
+def _content(
+    request: RunRequest, early: RunRequest, ready: Ready[Replay], step: int | None, what_if: WhatIf
+) -> Content:
+    """`early` is the request with the beginning of its run."""
+    run = early.run()
+    replay = ready.result
+    episode = ready.extent
+    exact = Scorer(run).exact().by_state.values
+    span = shared_span(run.world, [exact], [run.by_state.known_values])
+    figure = updates.episode(run, replay, step=step, what_if=what_if, span=span)
+    whole = early if run.complete else request  # the code must not stop where the beginning does
+    code = whole.snippet(*_code(replay, episode, what_if))
+    episodes = episodes_of(replay.world, replay.moves)
+    tables = {
+        "Updates": partial(updates_frame, replay),
+        "This episode": partial(experience_frame, request.world, episodes, episode),
+    }
+    return Content(_length(replay, episode), [figure], code, tables)
+
+
+def _code(replay: Replay, episode: int, what_if: WhatIf) -> list[str]:
+    arguments = f"{episode}" if replay.complete else f"{episode}, {MAX_EVENTS}"
+    lines = [
+        f"replay = run.replay({arguments})",
+        snippets.printed(updates="np.array([[u.old, u.error, u.new] for u in replay])"),
+    ]
+    if what_if != WhatIf():
+        redone = f"replay.what_if(u, alpha={what_if.alpha}, gamma={what_if.gamma})"
+        lines.append(f"print([getattr({redone}, 'new', None) for u in replay])")
+    return lines
 
 
 def _table(replay: Replay, step: int | None) -> pd.DataFrame:
-    everything = frames_of(replay)
-    shown, _ = window(replay, everything, step)
-    rows = [_row(replay, event) for frame in everything[shown] for event in frame.events]
+    """A row for each update that the player holds. Columns that no row uses are dropped."""
+    frames = frames_of(replay)
+    in_player, _ = window(replay, frames, step)
+    rows = []
+    for frame in frames[in_player]:
+        for event in frame.events:
+            if isinstance(event, Skip):
+                rows.append(_skip_row(replay, event))
+            else:
+                rows.append(_update_row(replay, event))
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _row(replay: Replay, event: Update | Skip) -> dict[str, Any]:
-    if isinstance(event, Skip):
-        name = replay.world.name(replay.moves[event.step].state)
-        return {"Step": event.step + 1, "State": name, "Note": event.reason}
-    numbers = {"Old": event.old, "Target": event.target, "Error": event.error, "α": event.step_size}
-    if event.mean_weight is not None:  # the step is α W / mean W
-        numbers["α"] = event.length * (event.alpha or 0)
-    numbers |= {"W": event.weight, "Mean W": event.mean_weight, "Bonus": event.bonus or None}
-    numbers |= {"z": None, "∇ ln π": None, "New": event.new}
-    numbers["∇ ln π" if event.kind == "preference" else "z"] = event.trace
-    note = event.table if event.table not in ("Q", "V", "H") else event.kind
-    return (
-        {"Step": event.step + 1, "State": replay.world.name(event.state), "Action": event.action}
-        | {name: None if value is None else number(value) for name, value in numbers.items()}
-        | {"Note": None if note == "real" else note}
-    )
+def _skip_row(replay: Replay, skip: Skip) -> dict[str, object]:
+    name = replay.world.name(replay.moves[skip.step].state)
+    return {"Step": skip.step + 1, "State": name, "Note": skip.reason}
+
+
+def _update_row(replay: Replay, update: Update) -> dict[str, object]:
+    alpha = update.step_size
+    if update.mean_weight is not None:  # the step size is α W / mean W, and W has its own column
+        alpha = update.length * (update.alpha or 0)
+    is_preference = update.kind == "preference"
+    numbers = {
+        "Old": update.old,
+        "Target": update.target,
+        "Error": update.error,
+        "α": alpha,
+        "W": update.weight,
+        "Mean W": update.mean_weight,
+        "Bonus": update.bonus or None,
+        "z": None if is_preference else update.trace,
+        "∇ ln π": update.trace if is_preference else None,
+        "New": update.new,
+    }
+    row: dict[str, object] = {
+        "Step": update.step + 1,
+        "State": replay.world.name(update.state),
+        "Action": update.action,
+    }
+    for heading, value in numbers.items():
+        row[heading] = None if value is None else number(value)
+    row["Note"] = _note(update)
+    return row
+
+
+def _note(update: Update) -> str | None:
+    if update.table not in ("Q", "V", "H"):  # a table that the algorithm added, such as Q1
+        return update.table
+    if update.kind != "real":
+        return update.kind
+    return None

@@ -1,11 +1,11 @@
-"""Training's views of a counted model, of features, and of how well they can fit."""
+"""Training's views of a counted model, of features, and of how well the features can fit."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids, representation
 from gridrl.charts.scenes import shared_span
@@ -18,8 +18,9 @@ from gridrl.ui.panels import picking
 from gridrl.ui.panels.learning.runs import RunRequest, headline
 from gridrl.ui.server.cache import cached
 from gridrl.wording import counted, number
-from gridrl.worlds.base import State
+from gridrl.worlds.base import AnyWorld, State
 
+ROUNDING_ERROR = 1e-12  # probabilities that are this near each other match
 MODEL_CODE = """\
 counts, chances = {}, {}  # by next state; None is the terminal state
 for (reward, to), times in run.counted.get(state, {}).items():
@@ -32,70 +33,94 @@ rows = [[counts.get(to, 0) / max(steps, 1), chances.get(to, 0)] for to in next_s
 print(steps, max(abs(counted - true) for counted, true in rows))"""
 
 
-def _show_pair(request: RunRequest, view: LearningView, shown: Shown) -> Shown:
-    """A figure to click, and one beside it."""
+def _show_pair(request: RunRequest, view: LearningView, shown: Shown) -> None:
+    """Shows a figure to click, and a second figure beside it, or under it in a wide world."""
     clickable, other = shown.figures
     headline(request, shown)
-    wide = request.world.layout.is_wide
-    left, right = (st.container(), st.container()) if wide else st.columns(2)
-    with left:
-        picking.state_picker(view, clickable, request.run().world, spare=show.PLAYER, rows=1 + wide)
-    show.chart(other, right, spare=picking.HINT, rows=1 + wide, played=True)
-    return shown
+    if request.world.layout.is_wide:
+        rows = 2
+        first_place = st.container()
+        second_place = st.container()
+    else:
+        rows = 1
+        first_place, second_place = st.columns(2)
+    with first_place:
+        picking.state_picker(view, clickable, request.run().world, spare=show.PLAYER, rows=rows)
+    show.chart(other, second_place, spare=picking.HINT, rows=rows, played=True)
 
 
 def _model_content(request: RunRequest, state: State) -> Content:
     run = request.run()
-    world, steps = run.world, sum(run.counted.get(state, {}).values())
-    name = show.plain(world.name(state))
-    seen, true = representation.counted_chances(run, state), representation.true_chances(run, state)
-    sentence = f"The agent has never left {name}, so it has no model of that {world.noun}."
-    if steps:
-        gap = max(abs(seen.get(to, 0) - true.get(to, 0)) for to in seen | true)
-        fit = f"are within **{number(gap, 2)}** of" if gap > 1e-12 else "match"
-        sentence = (
-            f"From {name} the agent has counted **{counted(steps, 'step')}**. Its "
-            f"probabilities {fit} the true ones."
-        )
-    figures = (
+    world = run.world
+    # Each gives the probability of each next state.
+    seen = representation.counted_chances(run, state)
+    true = representation.true_chances(run, state)
+    next_states = list(true | seen)
+    table = pd.DataFrame(
+        {
+            "next_state": [world.name(next_state) for next_state in next_states],
+            "counted": [seen.get(next_state, 0.0) for next_state in next_states],
+            "true": [true.get(next_state, 0.0) for next_state in next_states],
+        }
+    )
+    steps = sum(run.counted.get(state, {}).values())
+    largest_gap = (table["counted"] - table["true"]).abs().max()
+    sentence = f"{_model_sentence(world, state, steps, largest_gap)} Click another {world.noun}."
+    figures = [
         representation.transitions(world, state, seen, "Counted P(s′ | s)"),
         representation.transitions(world, state, true, "True P(s′ | s)"),
-    )
-    next_states = list(true | seen)
-    table = pd.DataFrame({
-        "next_state": list(map(world.name, next_states)),
-        "counted": [seen.get(to, 0.0) for to in next_states],
-        "true": [true.get(to, 0.0) for to in next_states],
-    })  # fmt: skip
+    ]
     chosen = f"state, next_states = {state!r}, {next_states!r}"
     code = request.snippet(chosen, MODEL_CODE, snippets.printed(model="np.array(rows)"))
-    return Content(f"{sentence} Click another {world.noun}.", figures, code, {"Model": table.copy})
+    return Content(sentence, figures, code, {"Model": table.copy})
 
 
-def model(request: RunRequest, view: LearningView, beside: Any) -> Shown:
+def _model_sentence(world: AnyWorld, state: State, steps: int, largest_gap: float) -> str:
+    name = show.plain(world.name(state))
+    if not steps:
+        return f"The agent has never left {name}, so it has no model of that {world.noun}."
+    if largest_gap > ROUNDING_ERROR:
+        agreement = f"are within **{number(largest_gap, 2)}** of"
+    else:
+        agreement = "match"
+    return (
+        f"From {name} the agent has counted **{counted(steps, 'step')}**. Its "
+        f"probabilities {agreement} the true ones."
+    )
+
+
+def model(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
     state = picking.chosen_state(view, request.run().world)
-    return _show_pair(request, view, shown_by(_model_content, request, state))
+    shown = shown_by(_model_content, request, state)
+    _show_pair(request, view, shown)
+    return shown
 
 
 @cached
 def _active_features(request: RunRequest, state: State) -> list[int]:
     run = request.run()
-    return np.flatnonzero(run.world.by_state(run.features)[run.world.index[state]]).tolist()
+    matrix = run.world.by_state(run.features)
+    return np.flatnonzero(matrix[run.world.index[state]]).tolist()
 
 
 def _features_content(request: RunRequest, state: State, feature: int) -> Content:
     run = request.run()
-    world, matrix = run.world, run.world.by_state(run.features)
-    shared = representation.shared_with(matrix, world.index[state])
-    name, covered = world.name(state), matrix[:, feature]
+    world = run.world
+    name = world.name(state)
+    matrix = world.by_state(run.features)  # (state, feature)
+    moves = representation.shared_with(matrix, world.index[state])
+    feature_values = matrix[:, feature]
+    active_count = len(_active_features(request, state))
+    moved_count = int(np.count_nonzero(moves))
     sentence = (
-        f"{name} has **{len(_active_features(request, state)):,} of "
-        f"{counted(matrix.shape[1], 'feature')}** active, so an update there moves "
-        f"**{counted(int(np.count_nonzero(shared)), world.noun)}**. Click another {world.noun}."
+        f"{name} has **{active_count:,} of {counted(matrix.shape[1], 'feature')}** active, so an "
+        f"update there moves **{counted(moved_count, world.noun)}**. Click another {world.noun}."
     )
-    title = f"Each {world.noun}'s move when {name} moves by 1"
-    moves = representation.around(world, state, shared, title)
-    cover = representation.around(world, state, covered, f"Feature {feature + 1}")
+    moves_title = f"Each {world.noun}'s move when {name} moves by 1"
+    figures = [
+        representation.around(world, state, moves, moves_title),
+        representation.around(world, state, feature_values, f"Feature {feature + 1}"),
+    ]
     code = request.snippet(
         f"x, state = run.features, {state!r}",
         "overlap = (x @ x[state]).round(12)",
@@ -103,13 +128,13 @@ def _features_content(request: RunRequest, state: State, feature: int) -> Conten
         snippets.printed(moves="overlap / (overlap[state] or 1)", feature=f"x[..., {feature}]"),
     )
     tables = {
-        "Moves": partial(state_frame, world, value=shared),
-        "Feature": partial(state_frame, world, value=covered),
+        "Moves": partial(state_frame, world, value=moves),
+        "Feature": partial(state_frame, world, value=feature_values),
     }
-    return Content(sentence, [moves, cover], code, tables)
+    return Content(sentence, figures, code, tables)
 
 
-def features(request: RunRequest, view: LearningView, beside: Any) -> Shown:
+def features(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
     state = picking.chosen_state(view, request.run().world)
     feature = beside.selectbox(
         "Feature",
@@ -118,12 +143,17 @@ def features(request: RunRequest, view: LearningView, beside: Any) -> Shown:
         label_visibility="collapsed",
         width=200,
     )
-    return _show_pair(request, view, shown_by(_features_content, request, state, feature or 0))
+    if feature is None:  # no feature is active in this state
+        feature = 0
+    shown = shown_by(_features_content, request, state, feature)
+    _show_pair(request, view, shown)
+    return shown
 
 
 def _fit_content(request: RunRequest) -> Content:
     run = request.run()
-    scorer, (best, fixed_point) = Scorer(run), representation.fits(run)
+    scorer = Scorer(run)
+    best, fixed_point = representation.fits(run)
     sentence = (
         "Weighted by the policy's visits, the RMS error of the learned values is "
         f"**{number(scorer.weighted_error(run.snapshots[-1]))}**. Monte Carlo tends to the best "
@@ -131,11 +161,13 @@ def _fit_content(request: RunRequest) -> Content:
         f"**{number(fixed_point.error)}**."
     )
     exact = scorer.exact()
-    titles = "Learned", "The best fit", "TD's fixed point", "True values"
     results = {"Values": run, "Best fit": best, "Fixed point": fixed_point, "True values": exact}
+    titles = ["Learned", "The best fit", "TD's fixed point", "True values"]
     values = [result.by_state.known_values for result in results.values()]
     span = shared_span(run.world, [exact.by_state.values], values)
-    figures = [grids.numbers(run.world, V, t, span) for V, t in zip(values, titles, strict=True)]
+    figures = [
+        grids.numbers(run.world, V, title, span) for V, title in zip(values, titles, strict=True)
+    ]
     code = request.snippet(
         "best = gridrl.linear_fit(run.world, run.policy, features=run.features)",
         'td = gridrl.linear_fit(run.world, run.policy, features=run.features, method="td")',
@@ -153,12 +185,21 @@ def _fit_content(request: RunRequest) -> Content:
     return Content(sentence, figures, code, tables, {"values": run})
 
 
-def fit(request: RunRequest, view: LearningView, beside: Any) -> Shown:
+def fit(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
     shown = shown_by(_fit_content, request)
     headline(request, shown)
-    layout = request.world.layout
-    across = 1 if layout.is_strip else 2 if layout.width > 1.5 * layout.height else 4
-    places = st.columns(across, gap="xsmall")
+    across = _fits_across(request.world)
+    rows = len(shown.figures) // across
+    columns = st.columns(across, gap="xsmall")
     for index, figure in enumerate(shown.figures):
-        show.chart(figure, places[index % across], spare=20, rows=4 // across, played=True)
+        show.chart(figure, columns[index % across], spare=20, rows=rows, played=True)
     return shown
+
+
+def _fits_across(world: AnyWorld) -> int:
+    """How many of the four figures go in one row."""
+    if world.layout.is_strip:
+        return 1
+    if world.layout.width > 1.5 * world.layout.height:
+        return 2
+    return 4

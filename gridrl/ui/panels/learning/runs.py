@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from gridrl.algorithms import LEARNERS
 from gridrl.charts import playback
@@ -26,15 +27,17 @@ from gridrl.ui.session import state
 from gridrl.worlds.base import AnyWorld
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
-DOWNLOAD_STEPS = 100_000
-USUAL_STEPS = 20  # in an episode
+DOWNLOAD_STEPS = 100_000  # the most steps that a table of experience holds
+USUAL_STEPS = 20  # in an episode, for a guess at how long a run will be
 
 
 class RunRequest(NamedTuple):
+    """What to train. Once the request is trained, it also holds the run."""
+
     world: AnyWorld
     algorithm: str
     settings: dict[str, Any]
-    budget: int
+    budget: int  # steps of work
     ready: Ready[Run] | None = None
 
     @property
@@ -42,19 +45,24 @@ class RunRequest(NamedTuple):
         return LEARNERS[self.algorithm]
 
     def trained(self) -> "RunRequest":
-        """This request with its run. A long one is partial at first, and drawn again when done."""
-        world, steps = self.world, self.settings["total_steps"]
+        """This request with its run. A long run is partial at first, and redrawn when done."""
+        world = self.world
+        episodes = self.settings["episodes"]
+        total_steps = self.settings["total_steps"]
         snapshots = playback.snapshot_count(world)
         task = partial(train_lightly, world, self.algorithm, snapshots=snapshots, **self.settings)
-        likely_steps = steps or USUAL_STEPS * self.settings["episodes"]
+        likely_steps = total_steps or USUAL_STEPS * episodes
         light = likely_steps <= jobs.LIGHT_STEPS and world.model.n_states <= jobs.LARGE_STATES
-        early = jobs.LIGHT_STEPS if light or self.budget <= jobs.LIGHT_STEPS else EARLY_STEPS
-        if self.settings["episodes"] > MANY_EPISODES and not steps:
-            jobs.current().take_turn()  # its record of every episode takes tens of megabytes
+        if light or self.budget <= jobs.LIGHT_STEPS:
+            early_budget = min(self.budget, jobs.LIGHT_STEPS)
+        else:
+            early_budget = min(self.budget, EARLY_STEPS)
+        if episodes > MANY_EPISODES and not total_steps:
+            jobs.current().take_turn()  # the run's record of every episode takes tens of megabytes
         run = jobs.current().call(
             key_of(train, self),
             partial(task, budget=self.budget),
-            early=partial(task, budget=min(self.budget, early)),
+            early=partial(task, budget=early_budget),
             light=light,
         )
         return self._replace(ready=Ready(run, run.work))
@@ -68,10 +76,12 @@ class RunRequest(NamedTuple):
         return self.ready.result
 
     def call(self) -> str:
-        """The Python for its run. Before that is made, it is not known to fit in the budget."""
-        settings = self.settings | {"budget": self.run().budget if self.ready else self.budget}
-        if self.ready and self.run().complete:
-            del settings["budget"]
+        """The Python for the run. It states the budget, unless the run is known to fit in it."""
+        settings = dict(self.settings)
+        if not self.ready:
+            settings["budget"] = self.budget
+        elif not self.run().complete:
+            settings["budget"] = self.run().budget
         if settings["total_steps"]:
             del settings["episodes"]
         return snippets.call("train", "world", repr(self.algorithm), **settings)
@@ -80,42 +90,53 @@ class RunRequest(NamedTuple):
         return snippets.snippet(self.world, f"run = {self.call()}", *lines)
 
     def history_tables(self) -> show.CsvTables:
+        """The downloads that tell what happened in the run. A long run gives only its start."""
         run = self.run()
-        count = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right")) or 1
-        name = "Experience" if count == len(run.steps) else f"First {count} episodes"
-        tables: dict[str, Any] = {
-            "Episodes": partial(episodes_frame, run),
-            name: lambda: experience_frame(self.world, run.episodes(count)),
-        }
-        return tables | {"Counted model": run.counted_model} if name == "Experience" else tables
+        episodes_that_fit = int(np.searchsorted(run.steps.cumsum(), DOWNLOAD_STEPS, "right"))
+        count = max(episodes_that_fit, 1)
+
+        def experience() -> pd.DataFrame:
+            return experience_frame(self.world, run.episodes(count))
+
+        episodes = partial(episodes_frame, run)
+        if count != len(run.steps):
+            return {"Episodes": episodes, f"First {count} episodes": experience}
+        return {"Episodes": episodes, "Experience": experience, "Counted model": run.counted_model}
 
 
 def headline(request: RunRequest, shown: Shown) -> None:
-    """A view's sentence, and why its run is partial, if it is."""
-    run, why = request.run(), ""
-    if not run.complete and run.budget == request.budget:
-        why = f" The run stopped at the limit of {request.budget:,} steps of work."
-    elif not run.complete:
-        why = " The run is not finished."
-    show.headline(shown.sentence + why, shown.exports)
+    """Shows a view's sentence, and if the run is partial, says why."""
+    run = request.run()
+    sentence = shown.sentence
+    if not run.complete:
+        if run.budget == request.budget:
+            sentence += f" The run stopped at the limit of {request.budget:,} steps of work."
+        else:
+            sentence += " The run is not finished."
+    show.headline(sentence, shown.exports)
 
 
 def controls(settings: Settings, view: LearningView) -> None:
     page = view.scope
-    source = partial(control, view, LearningView.source, "buttons")
-    sidebar.learner(settings.learners.on(page), page, page, view.source == "given", more=source)
+    chosen = settings.learners.on(page)
+    is_given = view.source == "given"
+    source_control = partial(control, view, LearningView.source, "buttons")
+    sidebar.learner(chosen, page, page, is_given, more=source_control)
 
 
 def run_request(settings: Settings, page: str) -> RunRequest:
-    """It refuses given episodes that cannot be read."""
-    return RunRequest(settings.named_world, *training_of(settings, page), jobs.step_limit())
+    """Raises an error if the page's given episodes cannot be read."""
+    algorithm, training = training_of(settings, page)
+    return RunRequest(settings.named_world, algorithm, training, jobs.step_limit())
 
 
 def share_settings(request: RunRequest, *facts: str, without: str = "") -> None:
-    """Gives Share the settings in force, but for one that the view varies."""
+    """Gives Share the settings in force, `without` a setting that the view varies."""
     stated = {name: value for name, value in request.settings.items() if name != without}
-    learner = [request.learner.title, settings_caption(request.learner, stated)]
-    state.session().settings_line = " · ".join([*learner, *facts, request.world.caption()])
+    caption = settings_caption(request.learner, stated)
+    parts = [request.learner.title, caption, *facts, request.world.caption()]
+    session = state.session()
+    session.settings_line = " · ".join(parts)
 
 
 class RunSummary(NamedTuple):

@@ -1,4 +1,4 @@
-"""Bellman backup: one state's actions as bars, and one of them worked out."""
+"""Bellman backup: one state's actions as bars, and one of the actions worked out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,6 +11,7 @@ import streamlit as st
 from gridrl.charts import grids
 from gridrl.exact.chains import Chain
 from gridrl.exact.operators import greedy_on
+from gridrl.experiments import arithmetic
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.requests import PlanRequest
 from gridrl.experiments.results import Result, Tables
@@ -27,10 +28,12 @@ from gridrl.ui.server.cache import Ready, cached
 from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
-SMALL_SYSTEM = 25  # states
-MOST_TERMS, FIRST_TERMS = 9, 2  # of a sum that is written out, and of a longer one
+SMALL_SYSTEM = 25  # up to this many states, the linear system is written out whole
+MOST_TERMS = 9  # in a sum that is written out whole
+FIRST_TERMS = 2  # that are written of a longer sum
+ROOMY_SIDE = 5  # a world no longer than this has room for one more digit
 STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
-After = Ready[Callable[[], Result]]  # gives the result after the chosen sweep
+AfterSweep = Ready[Callable[[], Result]]  # gives the result after the chosen sweep or round
 
 
 class Backup(NamedTuple):
@@ -42,149 +45,209 @@ class Backup(NamedTuple):
     code: list[str]  # Python that gives the values and the action values
 
 
-@cached
-def _backup(request: PlanRequest, after: After, state: State, sweep: int | None) -> Backup:
-    world, model = request.world, request.world.model
-    s, result = world.index[state], after.result()
-    whole = snippets.printed(values="result.values", q="result.q")
-    if sweep is None or not isinstance(result, Plan):
-        code = [f"result = {plans.exact_call(request)}", whole]
-        return Backup(result, "Exact values", result.by_state.arrows[s], code)
-    policy = result.by_state.policy
-    if result.round_policies:
-        V = result.by_state.values
-        greedy = greedy_on(model, V) if result.sweeps else world.by_state(result.greedy)
-        code = [f"result = {plans.call(request, max_rounds=result.iterations)}", whole]
-        return Backup(result.alone(), f"Values of round {result.iterations}", greedy[s], code)
-    V, updated = result.state_history[-2:]
-    title = f"Values after sweep {sweep - 1:,}"
-    code = [f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}"]
-    code.append("before, after = plan.history[-2:]")
-    if result.in_place:
-        V = np.where(np.arange(model.n_states) < s, updated, V)
-        title = f"Part way through sweep {sweep:,}"
-        done = world.places.index(state)
-        code.append(f"before.flat[:{done}] = after.flat[:{done}]  # already updated in this sweep")
-    code.append(snippets.printed(values="before", q="plan.backed_up"))
-    arrows = result.by_state.arrows if result.fixed_policy else greedy_on(model, V)
-    tables = Tables.planned(world, V, result.backed_up, policy, arrows)
-    return Backup(Result(world, tables), title, arrows[s], code)
-
-
-def _decimals(result: Result) -> int:
-    """As many as fit the figure. It, the bars and the working all use them."""
-    world, values = result.world, result.by_state.values
-    values = values[np.isfinite(values)]
-    if (values == values.round()).all() and not world.model.noisy and world.gamma == 1:
-        return 0
-    width = 6 if max(world.layout.height, world.layout.width) <= 5 else 5
-    return max(1, width - len(f"{abs(values).max(initial=0):.0f}") - 1)
-
-
-def _content(
-    request: PlanRequest, after: After, state: State, sweep: int | None, action: int
-) -> Content:
-    result, title, best, code = found = _backup(request, after, state, sweep)
-    decimals = _decimals(result)
-    named = best & (request.method != "evaluation")
-    grid = grids.backup(result, title, state, action, decimals)
-    bars = grids.action_bars(result, state, named, action, decimals)
-    tables = {"Values": partial(values_frame, result), "Q": partial(q_frame, result)}
-    snippet = snippets.snippet(request.world, *code)
-    return Content(_sentence(request, found, state), [grid, bars], snippet, tables)
-
-
 def panel(request: PlanRequest, view: PlanningView) -> None:
-    world, top = request.world, st.container()
+    world = request.world
+    top = st.container()
     state = picking.chosen_state(view, world)
     left, right = st.columns([3, 2] if world.layout.is_wide else [1, 1], gap="medium")
     with right:
         bars_place = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            choose_action = st.container(width="content")
-            label = "Round" if request.method == "policy_iteration" else "Sweep"
-            labelled = replace(PlanningView.sweep.parameter, label=label)
-            sweep = control(view, PlanningView.sweep, parameter=labelled, width=115, help=None)
-        after = plans.planned(request, PlanRequest.after, sweep, sweep)
-        found = _backup(request, after, state, sweep)
-        with choose_action:
-            usual = world.action_names[int(found.best.argmax())]
-            action = picking.action_control(view, PlanningView.expanded, world, state, usual)
-        st.markdown(_working(found.result, state, world.action_names.index(action)))
-    shown = shown_by(_content, request, after, state, sweep, world.action_names.index(action))
+            action_place = st.container(width="content")
+            sweep = _sweep_control(request, view)
+        after = plans.planned(request, PlanRequest.after, sweep, sweeps=sweep)
+        backup = _backup(request, after, state, sweep)
+        with action_place:
+            usual = world.action_names[int(backup.best.argmax())]
+            name = picking.action_control(view, PlanningView.expanded, world, state, usual)
+        action = world.action_names.index(name)
+        st.markdown(_working(backup.result, state, action))
+    shown = shown_by(_content, request, after, state, sweep, action)
     grid, bars = shown.figures
     with top:
         show.headline(shown.sentence, shown.exports)
     show.chart(bars, bars_place)
     with left:
         picking.state_picker(view, grid, world, PlanningView.expanded)
-    idle = () if request.method == "policy_iteration" else STOPPING
-    in_effect = {name: value for name, value in request.settings.items() if name not in idle}
-    notes.one_map_footnote(world, plan_caption(request._replace(settings=in_effect)))
+    notes.one_map_footnote(world, _settings_caption(request))
     if request.method != "evaluation":
         return
-    for _ in show.folded("As a linear system", "planning.system"):
-        model = world.model
-        chain = Chain(model, found.result.by_state.policy)
-        states = range(model.n_states) if model.n_states <= SMALL_SYSTEM else [world.index[state]]
-        st.markdown("  \n".join(_linear_equation(world, chain, s) for s in states))
+    if folded := show.folded("As a linear system", "planning.system"):
+        with folded:
+            st.markdown(_linear_system(world, backup.result.by_state.policy, state))
 
 
-def _sentence(request: PlanRequest, found: Backup, state: State) -> str:
-    result, name = found.result, show.plain(request.world.name(state))
-    s, digits = result.world.index[state], _decimals(result)
-    q, policy = result.by_state.q[s], result.by_state.policy[s]
-    if request.method == "evaluation":
-        terms = " + ".join(
-            f"{number(p, 3)} × {_term(v, digits)}" for p, v in zip(policy, q, strict=True) if p
-        )
-        with np.errstate(invalid="ignore"):
-            total = policy[policy > 0] @ q[policy > 0]
-        terms = terms if np.count_nonzero(policy) <= MOST_TERMS else "their mean"
-        return (
-            f"The backup of **{name}** averages its action values under the policy: {terms} = "
-            f"**{fixed(total, max(digits, 2))}**."
-        )
-    best = listed([result.world.action_names[a] for a in np.flatnonzero(found.best)])
+def _sweep_control(request: PlanRequest, view: PlanningView) -> int | None:
+    label = "Round" if request.method == "policy_iteration" else "Sweep"
+    labelled = replace(PlanningView.sweep.parameter, label=label)
+    return control(view, PlanningView.sweep, parameter=labelled, width=115, help=None)
+
+
+def _settings_caption(request: PlanRequest) -> str:
+    if request.method == "policy_iteration":
+        return plan_caption(request)
+    in_effect = {name: value for name, value in request.settings.items() if name not in STOPPING}
+    return plan_caption(request._replace(settings=in_effect))
+
+
+@cached
+def _backup(request: PlanRequest, after: AfterSweep, state: State, sweep: int | None) -> Backup:
+    result = after.result()
+    if sweep is None or not isinstance(result, Plan):
+        return _exact_backup(request, result, state)
+    if result.round_policies:
+        return _round_backup(request, result, state)
+    return _sweep_backup(request, result, state, sweep)
+
+
+def _exact_backup(request: PlanRequest, exact: Result, state: State) -> Backup:
+    s = request.world.index[state]
+    code = _result_code(plans.exact_call(request))
+    return Backup(exact, "Exact values", exact.by_state.arrows[s], code)
+
+
+def _round_backup(request: PlanRequest, plan: Plan, state: State) -> Backup:
+    world = request.world
+    if plan.sweeps:  # the round's values come from sweeps, so they are not exact
+        greedy = greedy_on(world.model, plan.by_state.values)
+    else:
+        greedy = world.by_state(plan.greedy)
+    title = f"Values of round {plan.iterations}"
+    code = _result_code(plans.call(request, max_rounds=plan.iterations))
+    return Backup(plan.alone(), title, greedy[world.index[state]], code)
+
+
+def _result_code(call: str) -> list[str]:
+    return [f"result = {call}", snippets.printed(values="result.values", q="result.q")]
+
+
+def _sweep_backup(request: PlanRequest, plan: Plan, state: State, sweep: int) -> Backup:
+    world = request.world
+    s = world.index[state]
+    V = arithmetic.values_read(plan, s)
+    code = [
+        f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}",
+        "before, after = plan.history[-2:]",
+    ]
+    if plan.in_place:
+        title = f"Part way through sweep {sweep:,}"
+        done = world.places.index(state)
+        code.append(f"before.flat[:{done}] = after.flat[:{done}]  # already updated in this sweep")
+    else:
+        title = f"Values after sweep {sweep - 1:,}"
+    code.append(snippets.printed(values="before", q="plan.backed_up"))
+    arrows = plan.by_state.arrows if plan.fixed_policy else greedy_on(world.model, V)
+    tables = Tables.planned(world, V, plan.backed_up, plan.by_state.policy, arrows)
+    return Backup(Result(world, tables), title, arrows[s], code)
+
+
+def _content(
+    request: PlanRequest, after: AfterSweep, state: State, sweep: int | None, action: int
+) -> Content:
+    backup = _backup(request, after, state, sweep)
+    result = backup.result
+    decimals = _decimals(result)
+    if request.method == "evaluation":  # an average picks no action as the best
+        sentence = _average_sentence(result, state)
+        named_best = np.zeros_like(backup.best)
+    else:
+        sentence = _greatest_sentence(backup, state)
+        named_best = backup.best
+    grid = grids.backup(result, backup.title, state, action, decimals)
+    bars = grids.action_bars(result, state, named_best, action, decimals)
+    tables = {"Values": partial(values_frame, result), "Q": partial(q_frame, result)}
+    return Content(sentence, [grid, bars], snippets.snippet(request.world, *backup.code), tables)
+
+
+def _decimals(result: Result) -> int:
+    """As many decimals as fit in the figure. The bars and the working use the same number."""
+    world = result.world
+    values = result.by_state.values
+    finite = values[np.isfinite(values)]
+    are_whole = (finite == finite.round()).all()
+    if are_whole and not world.model.noisy and world.gamma == 1:
+        return 0
+    longest_side = max(world.layout.height, world.layout.width)
+    digits = 5 if longest_side <= ROOMY_SIDE else 4
+    digits_before_point = len(f"{abs(finite).max(initial=0):.0f}")
+    return max(1, digits - digits_before_point)
+
+
+def _writer(decimals: int) -> arithmetic.BackupWriter:
+    write_value = partial(fixed, decimals=decimals)
+    return arithmetic.BackupWriter(write_value, gamma_digits=12, policy_digits=3)
+
+
+def _average_sentence(result: Result, state: State) -> str:
+    name = show.plain(result.world.name(state))
+    s = result.world.index[state]
+    q = result.by_state.q[s]
+    policy = result.by_state.policy[s]
+    decimals = _decimals(result)
+    if np.count_nonzero(policy) <= MOST_TERMS:
+        terms = _writer(decimals).average(policy, q)
+    else:
+        terms = "their mean"
+    is_taken = policy > 0
+    with np.errstate(invalid="ignore"):  # +∞ and −∞ add up to NaN
+        total = policy[is_taken] @ q[is_taken]
     return (
-        f"The backup of **{name}** takes its greatest action value: "
-        f"**{fixed(np.nanmax(q), digits)}**, for **{show.plain(best)}**. "
-        f"Click any {result.world.noun} to see its backup."
+        f"The backup of **{name}** averages its action values under the policy: {terms} = "
+        f"**{fixed(total, max(decimals, 2))}**."
+    )
+
+
+def _greatest_sentence(backup: Backup, state: State) -> str:
+    result = backup.result
+    world = result.world
+    greatest = np.nanmax(result.by_state.q[world.index[state]])
+    best = listed([world.action_names[a] for a in np.flatnonzero(backup.best)])
+    return (
+        f"The backup of **{show.plain(world.name(state))}** takes its greatest action value: "
+        f"**{fixed(greatest, _decimals(result))}**, for **{show.plain(best)}**. "
+        f"Click any {world.noun} to see its backup."
     )
 
 
 def _working(result: Result, state: State, action: int) -> str:
-    world, digits = result.world, _decimals(result)
+    """A Markdown table, with a row for each outcome of the action."""
+    world = result.world
+    decimals = _decimals(result)
+    writer = _writer(decimals)
+    terms = arithmetic.outcomes(world, result.by_state.values, state, action)
+    written_count = MOST_TERMS if len(terms) <= MOST_TERMS else FIRST_TERMS
     lines = ["| s′ | P × (r + γ V(s′)) |", "|:-|:-|"]
-    rows = world.transitions(state, action)
-    listed_rows = MOST_TERMS if len(rows) <= MOST_TERMS else FIRST_TERMS
-    for probability, arrival, reward, to in rows[:listed_rows]:
-        name = show.plain(world.name(world.ending(arrival) if to is None else to))
-        value = 0.0 if to is None else result.by_state.values[world.index[to]]
-        future = f"{world.gamma:.12g} × {_term(value, digits)}"
-        lines.append(f"| {name} | {number(probability)} × ({number(reward)} + {future}) |")
-    if rest := rows[listed_rows:]:
-        share = number(sum(row.probability for row in rest))
-        lines.append(f"| {len(rest):,} more | with a probability of {share} in all |")
-    total = fixed(result.by_state.q[world.index[state], action], digits)
-    return "\n".join(
-        [*lines, f"| **Sum** | **Q({show.plain(world.action_names[action])}) = {total}** |"]
-    )
+    for term in terms[:written_count]:
+        place = term.transition.next_state
+        if place is None:
+            place = world.ending(term.transition.arrival)
+        lines.append(f"| {show.plain(world.name(place))} | {writer.outcome(term, world.gamma)} |")
+    if rest := terms[written_count:]:
+        probability = number(sum(term.transition.probability for term in rest))
+        lines.append(f"| {len(rest):,} more | with a probability of {probability} in all |")
+    q = fixed(result.by_state.q[world.index[state], action], decimals)
+    lines.append(f"| **Sum** | **Q({show.plain(world.action_names[action])}) = {q}** |")
+    return "\n".join(lines)
 
 
-def _term(value: float, digits: int) -> str:
-    return f"({fixed(value, digits)})" if value < 0 else fixed(value, digits)
+def _linear_system(world: AnyWorld, policy: Array, state: State) -> str:
+    """Every state's equation, or in a large world only the chosen state's."""
+    chain = Chain(world.model, policy)
+    if world.model.n_states > SMALL_SYSTEM:
+        return _linear_equation(world, chain, world.index[state])
+    return "  \n".join(_linear_equation(world, chain, s) for s in range(world.model.n_states))
 
 
 def _linear_equation(world: AnyWorld, chain: Chain, s: int) -> str:
+    """V(s) = r + Σ γ P(s′ | s) V(s′), with the policy's own numbers."""
     row = chain.matrix()[[s]]
+    terms = [number(chain.reward[s])]
+    for s_next, probability in zip(row.indices, row.data, strict=True):
+        if s_next != world.model.terminal:
+            terms.append(f"{number(world.gamma * probability)} {_unknown(world, s_next)}")
+    return f"{_unknown(world, s)} = {' + '.join(terms)}"
 
-    def name(index: int) -> str:
-        return f"V({show.plain(world.name(world.nonterminal[index]).strip('()'))})"
 
-    terms = [
-        f"{number(world.gamma * probability)} {name(target)}"
-        for target, probability in zip(row.indices, row.data, strict=True)
-        if target != world.model.terminal
-    ]
-    return f"{name(s)} = {' + '.join([number(chain.reward[s]), *terms])}"
+def _unknown(world: AnyWorld, s: int) -> str:
+    name = world.name(world.nonterminal[s]).strip("()")
+    return f"V({show.plain(name)})"

@@ -16,7 +16,7 @@ from gridrl.experiments.remarks import trapped_sentence
 from gridrl.experiments.requests import METHODS, PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.tables import policy_frame, result_tables
-from gridrl.mdp.model import evenly
+from gridrl.mdp.model import Array, evenly
 from gridrl.settings.requests import plan_caption
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
@@ -26,66 +26,7 @@ from gridrl.ui.panels.planning import plans
 from gridrl.ui.server.cache import Ready
 from gridrl.wording import counted, number
 
-
-def _content(request: PlanRequest, ready: Ready[Callable[[], tuple[Plan, Result]]]) -> Content:
-    """Its tables and its check are those of the last frame."""
-    plan, exact = ready.result()
-    figures = playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))
-    lines = [f"plan = {plans.call(request)}", f"exact = {plans.exact_call(request)}"]
-    lines.append("print(plan.iterations, sum(plan.sweeps), plan.errors[-1], exact.start_value)")
-    if plan.fixed_policy:
-        greedy = Result(plan.world, exact.by_state._replace(policy=evenly(best_actions(exact))))
-        tables = result_tables(greedy) | {"Evaluated policy": partial(policy_frame, exact)}
-        shares = "exact.greedy / exact.greedy.sum(axis=-1, keepdims=True).clip(1)"
-        lines.append(snippets.printed(values="exact.values", q="exact.q", policy=shares))
-    else:
-        tables = result_tables(plan)
-        lines.append(snippets.printed(values="plan.values", q="plan.q", policy="plan.policy"))
-    last = exact if plan.fixed_policy or _has_reached(plan, exact) else plan
-    code = snippets.snippet(request.world, *lines)
-    sentence = _sentence(request, plan, exact)
-    return Content(sentence, figures, code, tables, dict.fromkeys(OF.options, last))
-
-
-def _has_reached(plan: Plan, exact: Result) -> bool:
-    """Whether its own tables would be marked right against the exact answer."""
-    own, right = plan.by_state, exact.by_state
-    allowed = plan.world.model.allowed
-    pairs = (own.values, right.values), (own.q[allowed], right.q[allowed])
-    near = all(agrees(mine, np.zeros(1), true, None, limit=True).all() for mine, true in pairs)
-    return near and bool((own.arrows <= right.arrows).all())
-
-
-def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
-    effort = counted(plan.iterations, "round" if plan.round_policies else "sweep")
-    if plan.sweeps:
-        effort += f" and {counted(sum(plan.sweeps), 'sweep')}"
-    how = f"{'converged' if plan.converged else 'was stopped by the cap'} after **{effort}**"
-    if isinf(error := plan.errors[-1]):
-        how += ", and can never reach the exact values"
-    elif error > 1e-12:
-        how += f", within {number(error, 2)} of the exact values"
-    method = METHODS[request.method].box.__name__.replace("_", " ").capitalize()
-    whose = "This" if request.method == "evaluation" else "The optimal"
-    trapped = trapped_sentence(plan.world, exact.by_state.policy) if plan.world.gamma == 1 else ""
-    value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
-    return f"{method} {how}. {value} {show.plain(trapped) or _ties(plan, exact)}"
-
-
-def _ties(plan: Plan, exact: Result) -> str:
-    """Why value iteration can converge while useless actions still tie with the best."""
-    world, arrows = plan.world, plan.by_state.arrows
-    tied = arrows.sum(axis=1) > 1
-    if plan.fixed_policy or not plan.converged or world.gamma == 1:
-        return ""
-    if world.gamma == 0 and tied.any():
-        return "At γ 0 only the next reward counts, so arrows tie wherever it is the same."
-    if count := int((tied & (arrows > exact.by_state.arrows).any(axis=1)).sum()):
-        return (
-            f"Arrows still tie in {counted(count, world.noun)}, where a useless action can look as "
-            f"good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
-        )
-    return ""
+ROUNDING_ERROR = 1e-12  # values that are this near the exact ones count as exact
 
 
 def panel(request: PlanRequest) -> None:
@@ -100,7 +41,93 @@ def panel(request: PlanRequest) -> None:
     components.player(grid.captions, grid.opening, request)
     notes.one_map_footnote(request.world, plan_caption(request))
     answer_box.plan_box(request, shown)
-    for _ in show.folded("The algorithm", "planning.algorithm"):
-        box = METHODS[request.method].box
-        st.latex(dynamic_programming.EQUATIONS[box.__name__])
-        show.source(box)
+    if folded := show.folded("The algorithm", "planning.algorithm"):
+        with folded:
+            algorithm = METHODS[request.method].box
+            st.latex(dynamic_programming.EQUATIONS[algorithm.__name__])
+            show.source(algorithm)
+
+
+def _content(request: PlanRequest, ready: Ready[Callable[[], tuple[Plan, Result]]]) -> Content:
+    """The tables to download, and the result that answers are checked by, are the last frame's."""
+    plan, exact = ready.result()
+    figures = [playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))]
+    lines = [
+        f"plan = {plans.call(request)}",
+        f"exact = {plans.exact_call(request)}",
+        "print(plan.iterations, sum(plan.sweeps), plan.errors[-1], exact.start_value)",
+    ]
+    if plan.fixed_policy:
+        greedy_policy = evenly(best_actions(exact))
+        greedy = Result(plan.world, exact.by_state._replace(policy=greedy_policy))
+        tables = result_tables(greedy) | {"Evaluated policy": partial(policy_frame, exact)}
+        policy_code = "exact.greedy / exact.greedy.sum(axis=-1, keepdims=True).clip(1)"
+        lines.append(snippets.printed(values="exact.values", q="exact.q", policy=policy_code))
+    else:
+        tables = result_tables(plan)
+        lines.append(snippets.printed(values="plan.values", q="plan.q", policy="plan.policy"))
+    right_answer = exact if plan.fixed_policy or _has_reached(plan, exact) else plan
+    checked = dict.fromkeys(OF.options, right_answer)
+    code = snippets.snippet(request.world, *lines)
+    return Content(_sentence(request, plan, exact), figures, code, tables, checked)
+
+
+def _has_reached(plan: Plan, exact: Result) -> bool:
+    """Whether the plan's own tables would be marked right against the exact answer."""
+    found = plan.by_state
+    true = exact.by_state
+    allowed = plan.world.model.allowed
+    if not _all_agree(found.values, true.values):
+        return False
+    if not _all_agree(found.q[allowed], true.q[allowed]):
+        return False
+    return not (found.arrows > true.arrows).any()
+
+
+def _all_agree(found: Array, true: Array) -> bool:
+    return bool(agrees(found, np.zeros(1), true, None, limit=True).all())
+
+
+def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
+    method = METHODS[request.method].box.__name__.replace("_", " ").capitalize()
+    whose = "This" if request.method == "evaluation" else "The optimal"
+    value = f"{whose} policy's expected return from the start is **{number(exact.start_value)}**."
+    remark = ""
+    if plan.world.gamma == 1:
+        remark = show.plain(trapped_sentence(plan.world, exact.by_state.policy))
+    if not remark:
+        remark = _ties(plan, exact)
+    return f"{method} {_how_it_ended(plan)}. {value} {remark}"
+
+
+def _how_it_ended(plan: Plan) -> str:
+    effort = counted(plan.iterations, "round" if plan.round_policies else "sweep")
+    if plan.sweeps:
+        effort += f" and {counted(sum(plan.sweeps), 'sweep')}"
+    ended = "converged" if plan.converged else "was stopped by the cap"
+    text = f"{ended} after **{effort}**"
+    error = plan.errors[-1]
+    if isinf(error):
+        text += ", and can never reach the exact values"
+    elif error > ROUNDING_ERROR:
+        text += f", within {number(error, 2)} of the exact values"
+    return text
+
+
+def _ties(plan: Plan, exact: Result) -> str:
+    """Why value iteration can converge while useless actions still tie with the best."""
+    world = plan.world
+    if plan.fixed_policy or not plan.converged or world.gamma == 1:
+        return ""
+    arrows = plan.by_state.arrows
+    has_tie = arrows.sum(axis=1) > 1
+    if world.gamma == 0 and has_tie.any():
+        return "At γ 0 only the next reward counts, so arrows tie wherever it is the same."
+    has_wrong_arrow = (arrows > exact.by_state.arrows).any(axis=1)
+    count = int((has_tie & has_wrong_arrow).sum())
+    if not count:
+        return ""
+    return (
+        f"Arrows still tie in {counted(count, world.noun)}, where a useless action can look as "
+        f"good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 
@@ -16,51 +16,68 @@ from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import policy_names
 
+Argument = TypeVar("Argument")
 T = TypeVar("T")
-LIGHT_VALUES = 400_000
+LIGHT_VALUES = 400_000  # states × sweeps, up to which a plan is too quick to queue
 
 
 def planned(
-    request: PlanRequest, work: Callable[..., T], argument: Any, sweeps: int | None = None
+    request: PlanRequest,
+    work: Callable[[PlanRequest, Argument], T],
+    argument: Argument,
+    sweeps: int | None = None,
 ) -> Ready[Callable[[], T]]:
-    """What gives the result of `work`. Only a large plan waits in the queue."""
+    """A function that returns `work(request, argument)`.
+
+    A small plan is made only when that function is called. A large plan waits in the queue now.
+    `sweeps` is how many sweeps the work makes, if that may be more than the request's cap.
+    """
     task = partial(work, request, argument)
-    sweeps = max(sweeps or 0, request.settings.get("max_sweeps", 1000))
-    if request.world.model.n_states * sweeps <= LIGHT_VALUES:
+    most_sweeps = max(sweeps or 0, request.settings.get("max_sweeps", 1000))
+    if request.world.model.n_states * most_sweeps <= LIGHT_VALUES:
         return Ready(task, 0)
     result = jobs.current().bounded(key_of(work, request, argument), task)
     return Ready(lambda: result, 0)
 
 
-def call(request: PlanRequest, **changes: Any) -> str:
+def call(request: PlanRequest, **changes: float) -> str:
     """The Python for `request.plan`."""
-    return snippets.call(
-        METHODS[request.method].run.__name__, "world", **request.settings | changes
-    )
+    function = METHODS[request.method].run.__name__
+    settings = request.settings | changes
+    return snippets.call(function, "world", **settings)
 
 
 def exact_call(request: PlanRequest) -> str:
     """The Python for `request.exact`."""
     if request.method != "evaluation":
         return snippets.call("solve", "world")
-    policy, seed = request.settings["policy"], request.settings["seed"]
-    return snippets.call("evaluate", "world", repr(policy), seed=seed)
+    policy = request.settings["policy"]
+    return snippets.call("evaluate", "world", repr(policy), seed=request.settings["seed"])
 
 
 def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
     if world.changes_at:
         control(view, PlanningView.phase, "buttons")
     method = METHODS[control(view, PlanningView.method)]
-    st.caption((method.box.__doc__ or "").partition("\n")[0].replace(" pi[a, s],", ""))
-    racing = (view.tab, view.experiment) == ("experiments", "race")  # that runs both iterations
-    if "policy" in method.settings or racing:
+    summary = (method.box.__doc__ or "").partition("\n")[0]
+    st.caption(summary.replace(" pi[a, s],", ""))  # only a reader of the code needs the array
+    # A race runs both value iteration and policy iteration, so it needs the settings of both.
+    is_racing = view.tab == "experiments" and view.experiment == "race"
+    if "policy" in method.settings or is_racing:
         policy = among(view, PlanningView.policy, policy_names(world))
         if policy == "random":
             control(view, PlanningView.seed)
-    by_sweeps = view.method == "policy_iteration" and control(view, PlanningView.by_sweeps)
-    if "in_place" in method.settings or racing or by_sweeps:
-        control(view, PlanningView.in_place)
-        for _ in show.folded("When to stop", "planning.more"):
+    evaluates_by_sweeps = False
+    if view.method == "policy_iteration":
+        evaluates_by_sweeps = control(view, PlanningView.by_sweeps)
+    if "in_place" in method.settings or is_racing or evaluates_by_sweeps:
+        _sweep_controls(view)
+    return plan_of(world, view)
+
+
+def _sweep_controls(view: PlanningView) -> None:
+    control(view, PlanningView.in_place)
+    if folded := show.folded("When to stop", "planning.more"):
+        with folded:
             control(view, PlanningView.tolerance)
             control(view, PlanningView.max_sweeps)
-    return plan_of(world, view)

@@ -1,7 +1,5 @@
 """Your policy: arrows painted by hand, and their exact values."""
 
-from typing import Any
-
 import streamlit as st
 
 from gridrl.charts import grids
@@ -19,11 +17,13 @@ from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld
 
 
-def _content(world: AnyWorld, policy: Any) -> Content:
-    result, best = evaluate(world, policy), solve(world)
+def _content(world: AnyWorld, policy: list[str] | dict[str, str]) -> Content:
+    """The policy is rows of arrows on a grid, and otherwise an action for each state's name."""
+    result = evaluate(world, policy)
+    optimum = solve(world)
     sentence = (
         f"Your policy's expected return from the start is **{number(result.start_value)}**, "
-        f"and the optimum is **{number(best.start_value)}**. "
+        f"and the optimum is **{number(optimum.start_value)}**. "
         f"{show.plain(trapped_sentence(world, result.by_state.policy))}"
     )
     code = snippets.snippet(
@@ -47,15 +47,17 @@ def panel(session: Session, view: PlanningView) -> None:
         with st.container(horizontal=True):
             sidebar.undo_and_redo(session, "policy")
 
-    brush = view.key(PlanningView.action)
+    brush_key = view.key(PlanningView.action)
 
     def paint(session: Session, stroke: Stroke) -> None:
-        if action := stroke.action or picking.option_shown(
-            stroke, brush, world.layout.action_labels
-        ):
+        # A click on one of a state's actions picks that action. Any other takes the brush's.
+        action = stroke.action
+        if not action:
+            action = picking.option_shown(stroke, brush_key, world.layout.action_labels)
+        if action:
             session.paint_policy(stroke.places, action)
 
     with left:
-        picking.clickable(shown.figures[0], paint, [brush])
+        picking.clickable(shown.figures[0], paint, [brush_key])
     notes.one_map_footnote(world)
     answer_box.box("policy", world, shown)

@@ -1,0 +1,181 @@
+"""Training's main view: the learned values, the exact values and a curve, under one player."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gridrl.charts import playback, run_curves
+from gridrl.charts.figure import Figure
+from gridrl.checking.verdict import OF
+from gridrl.experiments.results import Result
+from gridrl.experiments.scoring import Scorer
+from gridrl.experiments.solving import evaluated
+from gridrl.experiments.tables import result_tables, values_frame
+from gridrl.experiments.training import Run
+from gridrl.settings.views import LearningView
+from gridrl.ui import show, snippets
+from gridrl.ui.browser import components
+from gridrl.ui.content import Content, Shown, shown_by
+from gridrl.ui.controls import among
+from gridrl.ui.panels import picking
+from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
+from gridrl.ui.panels.learning.sentences import found_by
+from gridrl.ui.session import state
+from gridrl.worlds.base import AnyWorld
+
+# Pixels of height.
+SWITCH_ROW = 46
+REMARK_ROW = 34
+SCALE_ROW = 16
+TWO_STRIPS = 220
+# Pixels of width.
+MENU_WIDTH = 250
+LEGEND_WIDTH = 350
+
+EVALUATE_CODE = "gridrl.evaluate(run.world, run.policy)"
+
+
+def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
+    with beside:
+        curve_name = _curve_menu(request.run(), view)
+    shown = shown_by(_content, request, curve_name)
+    headline(request, shown)
+    remark = _remark(request)
+    spare = SWITCH_ROW + REMARK_ROW if remark else SWITCH_ROW
+    _lay_out(request.world, shown.figures, spare)
+    learned = shown.figures[0]
+    with st.container(horizontal=True, vertical_alignment="center", key="under"):
+        components.player(learned.captions, learned.opening, request, shown.earlier)
+        if not st.context.is_embedded:
+            st.caption(_legend(request), width=LEGEND_WIDTH)
+    if remark:
+        st.container(key="remark").markdown(f":material/lightbulb: {show.plain(remark)}")
+    return shown
+
+
+def _curve_menu(run: Run, view: LearningView) -> str:
+    offered = {name: f"Curve: {label}" for name, label in _curve_labels(run).items()}
+    return among(view, LearningView.curve, offered, width=MENU_WIDTH, label_visibility="collapsed")
+
+
+def _curve_labels(run: Run) -> dict[str, str]:
+    """The label of each curve that says something about this run."""
+    returns_matter = not (run.learner.predicts or run.diverged)
+    estimates_values = not np.isnan(run.snapshots[-1].values).all()  # not so without a critic
+    applies = {
+        "usual": returns_matter,
+        "rewards": returns_matter or run.learner.learns_policy,
+        "errors": estimates_values,
+    }
+    labels = picking.options_that_apply(LearningView.curve, applies)
+    if "rewards" in labels and run_curves.is_cumulative(run):
+        labels["rewards"] = "Cumulative reward"
+    return labels
+
+
+def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
+    learned, exact, curve = figures
+    played = st.container(key="played")
+    if world.layout.is_strip:  # one above another
+        show.chart(learned, played, played=True)
+        show.chart(exact, played, played=True)
+        show.chart(curve, played, spare=spare + TWO_STRIPS, played=True)
+    elif world.layout.is_wide:
+        left, right = played.columns([5, 3])
+        show.chart(learned, left, spare=spare, rows=2, played=True)
+        show.chart(exact, left, spare=spare, rows=2, played=True)
+        show.chart(curve, right, spare=spare, played=True)
+    else:
+        left, middle, right = played.columns([9, 9, 7], gap="xsmall")
+        show.chart(learned, left, spare=spare + SCALE_ROW, played=True)
+        show.chart(exact, middle.container(key="optimum"), spare=spare + SCALE_ROW, played=True)
+        show.chart(curve, right, spare=spare, played=True)
+
+
+def _legend(request: RunRequest) -> str:
+    if request.learner.predicts:
+        return f"A grey {request.world.noun} is unknown."
+    if not request.world.layout.has_routes:
+        return "Red: a wrong action. Grey: unknown."
+    if request.learner.learns_policy:
+        return "Band: the route. Arrow's area: its probability."
+    return "Band: the route. Red: a wrong action. Grey: unknown."
+
+
+def _remark(request: RunRequest) -> str:
+    """A slide has no remark. Nor has a lesson, where it would give away what the card asks."""
+    if st.context.is_embedded or state.settings().lesson:
+        return ""
+    return run_summary(request).remark
+
+
+def _content(request: RunRequest, curve_name: str) -> Content:
+    run = request.run()
+    span = run_summary(request).span
+    scorer = Scorer(run)
+    exact = scorer.exact()
+    curve, points = _curve(scorer, curve_name)
+    # A mix of actions can be the best that the features allow, so a learned policy has no mistakes.
+    marked_against = None if run.learner.learns_policy else exact
+    learned = playback.training(run, span=span, exact=marked_against)
+    figures = [learned, playback.exact_answer(run, span=span), curve]
+
+    # What an answer is checked by, what can be downloaded, and the code that prints the same.
+    checked: dict[str, Result] = dict.fromkeys(OF.options, run)
+    tables = result_tables(run)
+    arrays = {"values": "run.values", "q": "run.q"}
+    if run.learner.predicts or run.learner.learns_policy:  # such a learner has no Q
+        del checked["q"]
+        del tables["Q"]
+        del arrays["q"]
+    if run.learner.learns_policy:  # its grid has the policy's exact values, and not the estimates
+        checked["values"] = evaluated(run.world, run.by_state.policy)
+        tables["Values"] = partial(values_frame, checked["values"])
+        arrays["values"] = f"{EVALUATE_CODE}.values"
+        if not np.isnan(run.start_value):  # it has a critic or a baseline
+            tables["Estimates"] = partial(values_frame, run)
+            arrays["estimates"] = "run.values"
+    tables["True values"] = partial(values_frame, exact)
+    tables["Curve"] = points.copy
+    tables.update(request.history_tables())
+
+    sentences = [found_by(scorer, snapshot) for snapshot in run.snapshots]
+    code = _code(request, arrays)
+    return Content(sentences[-1], figures, code, tables, checked, earlier=sentences[:-1])
+
+
+def _code(request: RunRequest, arrays: dict[str, str]) -> str:
+    exact = EVALUATE_CODE if request.run().learner.predicts else "gridrl.solve(run.world)"
+    return request.snippet(
+        f"exact = {exact}",
+        "print(gridrl.score(run), run.start_value, exact.start_value)",
+        snippets.printed(**arrays, policy="run.policy", true_values="exact.values"),
+    )
+
+
+def _curve(scorer: Scorer, name: str) -> tuple[Figure, pd.DataFrame]:
+    """The figure, and its points as a table."""
+    run = scorer.run
+    x_label, x = run_curves.x_axis(run)
+    figure = _curve_figure(scorer, name)
+    if name == "usual":  # this figure cuts off the lowest values, so it cannot give the points
+        rows = [(x[snapshot.episodes], scorer.policy_value(snapshot)) for snapshot in run.snapshots]
+    else:
+        rows = figure.data["series"][["x", "mean"]].to_numpy().tolist()
+    x_column = x_label.lower()
+    y_column = _curve_labels(run)[name].lower().replace(" ", "_")
+    points = pd.DataFrame(rows, columns=[x_column, y_column])
+    return figure, points.astype({x_column: int})
+
+
+def _curve_figure(scorer: Scorer, name: str) -> Figure:
+    if name == "usual":
+        return run_curves.policy_values(scorer)
+    if name == "rewards":
+        return run_curves.rewards(scorer.run)
+    if name == "errors":
+        return run_curves.errors(scorer)
+    return run_curves.changes(scorer.run, played=True)

@@ -1,0 +1,89 @@
+"""Training's views of where the agent has been: in one run, and in two runs that differ in ε."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gridrl.charts import grids
+from gridrl.experiments.tables import state_frame
+from gridrl.experiments.training import Run
+from gridrl.settings.views import LearningView
+from gridrl.ui import show, snippets
+from gridrl.ui.content import Content, Shown, shown_by
+from gridrl.ui.controls import control
+from gridrl.ui.panels.learning.runs import RunRequest, headline
+from gridrl.wording import counted, listed, number
+
+
+def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
+    shown = shown_by(_content, request)
+    headline(request, shown)
+    show.chart(shown.figures[0], played=True)
+    return shown
+
+
+def _content(request: RunRequest) -> Content:
+    run = request.run()
+    noun = run.world.noun
+    steps = int(run.visits.sum())
+    unvisited = int((run.world.by_state(run.visits) == 0).sum())
+    sentence = (
+        f"The agent took **{counted(steps, 'step')}**. Each {noun} shows how many "
+        f"began there, which leaves {counted(unvisited, noun)} unvisited."
+    )
+    code = request.snippet("print(run.visits.sum())", snippets.printed(visits="run.visits"))
+    return Content(sentence, [grids.visits(run)], code, {"Visits": partial(_visits_frame, run)})
+
+
+def _visits_frame(run: Run) -> pd.DataFrame:
+    return state_frame(run.world, visits=run.world.by_state(run.visits))
+
+
+def two_epsilons(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> None:
+    with beside:
+        control(view, LearningView.low_epsilon, "dragged")
+        control(view, LearningView.high_epsilon, "dragged")
+    low = _at_epsilon(request, view.low_epsilon).trained()
+    high = _at_epsilon(request, view.high_epsilon).trained()
+    shown = shown_by(_two_epsilons_content, low, high)
+    # The headline says why a run is partial, so it gets the partial run if there is one.
+    headline(high if low.run().complete else low, shown)
+    for column, figure in zip(st.columns(2), shown.figures, strict=True):
+        show.chart(figure, column, spare=20, played=True)
+
+
+def _at_epsilon(request: RunRequest, epsilon: float) -> RunRequest:
+    """Each of the two runs gets half of the request's budget."""
+    settings = request.settings | {"epsilon": epsilon}
+    return request._replace(settings=settings, budget=request.budget // 2)
+
+
+def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
+    runs = [low.run(), high.run()]
+    top_share = max(run.visits.max() / run.visits.sum() for run in runs)  # for one colour scale
+    figures = []
+    means = []
+    for run in runs:
+        label = f"at ε {run.settings['epsilon']:g}"
+        if not run.complete:
+            label += " (partial)"
+        means.append(f"**{number(run.returns.mean(), 3)}** {label}")
+        figures.append(grids.visits(run, f"Visits {label}", top_share=top_share))
+    sentence = (
+        f"The mean return is {listed(means)}. "
+        f"Numbers count steps, and colour is a {low.world.noun}'s share of its run."
+    )
+    code = snippets.snippet(
+        low.world,
+        f"low = {low.call()}",
+        f"high = {high.call()}",
+        "print(low.returns.mean(), high.returns.mean())",
+        snippets.printed(low_visits="low.visits", high_visits="high.visits"),
+    )
+    tables = {
+        "Low visits": partial(_visits_frame, low.run()),
+        "High visits": partial(_visits_frame, high.run()),
+    }
+    return Content(sentence, figures, code, tables)
