@@ -10,6 +10,7 @@ from gridrl.checking.answers import Answer, read_answer, read_number
 from gridrl.checking.recognising import find_mistakes
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.requests import PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
@@ -91,6 +92,11 @@ def check(
         verb = "evaluated" if result.fixed_policy else "learned"
         return Report(result.world, report.answer, [], f"Correct, as the policy that was {verb}.")
     return report
+
+
+def check_sweep(answer: object, request: PlanRequest, sweep: int, of: str) -> Report:
+    """As `check`, against one sweep of a plan. A worker can do both steps as one task."""
+    return check(answer, request.after(sweep), of)
 
 
 def check_entry(

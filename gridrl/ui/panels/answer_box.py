@@ -7,7 +7,7 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.charts.figure import Figure
-from gridrl.checking.verdict import OF, Report, check
+from gridrl.checking.verdict import OF, Report, check, check_sweep
 from gridrl.errors import GridRLError
 from gridrl.experiments.requests import PlanRequest
 from gridrl.ui import show
@@ -117,7 +117,7 @@ def _report(text: str, kind: str, shown: Shown, after: AfterSweep | None) -> Rep
     key = key_of(check, shown.key, after, text, kind)
     if after:
         request, sweep = after
-        return jobs.current().bounded(key, lambda: check(text, request.after(sweep), kind))
+        return jobs.current().bounded(key, partial(check_sweep, text, request, sweep, kind))
     return jobs.current().bounded(key, partial(check, text, shown.checked(kind), kind))
 
 
