@@ -1,7 +1,6 @@
 """Episodes that a person writes down: as lists of steps, or as a table."""
 
-from collections.abc import Callable, Iterable
-from itertools import dropwhile
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from gridrl import reading
@@ -13,8 +12,10 @@ from gridrl.worlds.numbering import PlaceReader, action_of, action_order
 
 EXIT = "exit"  # the one action of a terminal cell that pays on leaving
 COLUMNS = ("episode", "state", "action", "reward", "next state")
+_REWARD_COLUMN = COLUMNS.index("reward")
 _ALIASES = {"ep": "episode", "trial": "episode", "s": "state", "a": "action", "r": "reward"}
 _ALIASES |= dict.fromkeys(("nextstate", "s'", "s2", "snext", "nexts"), "next state")
+_REWARD = reward_parameter("The reward", "")
 
 
 class GivenStep(NamedTuple):
@@ -30,154 +31,266 @@ Episodes = list[list[GivenStep]]
 def checked_episodes(
     world: AnyWorld, episodes: Any, actions: Iterable[str] | None = None
 ) -> Episodes:
-    """They need not obey the world's odds or rewards, but each step starts where the last ended."""
-    if isinstance(episodes, str) or hasattr(episodes, "to_csv"):
+    """From lists of steps, text or a data frame. `actions` is the order of any numbered actions.
+
+    The steps need not obey the world's odds or rewards, but each starts where the last one ended.
+    """
+    is_data_frame = hasattr(episodes, "to_csv")
+    if isinstance(episodes, str) or is_data_frame:
         return read_episodes(world, episodes, actions)
     form = "a list of episodes, each a list of (state, action, reward, next state or None)"
     try:
-        nested = [[GivenStep(*step) for step in episode] for episode in episodes]
+        unchecked = [[GivenStep(*step) for step in episode] for episode in episodes]
     except TypeError:
         raise GridRLError(f"The experience is {quote(episodes)}. Give {form}.") from None
-    if not nested or not all(nested):
+    if not unchecked or not all(unchecked):
         raise GridRLError(f"The experience, or one of its episodes, is empty. Give {form}.")
-    add_step = _step_adder(world, actions)
-    checked: Episodes = [[] for _ in nested]
-    for number, steps in enumerate(nested):
+
+    checker = _StepChecker(world, actions)
+    checked = []
+    for number, steps in enumerate(unchecked):
+        episode: list[GivenStep] = []
         for t, step in enumerate(steps):
             with errors_at(f"Episode {number}, step {t}"):
-                add_step(checked[number], *step)
+                episode.append(checker.checked(step, earlier=episode))
+        checked.append(episode)
     return checked
 
 
-def read_episodes(world: AnyWorld, table: Any, actions: Iterable[str] | None = None) -> Episodes:
-    """An episode ends at a terminal state, or where the episode column changes."""
-    rows, add_step = step_rows(table), _step_adder(world, actions)
+def read_episodes(world: AnyWorld, table: object, actions: Iterable[str] | None = None) -> Episodes:
+    """From text or a data frame. An episode ends at a terminal state, or at a new label."""
+    rows = step_rows(table)
+    checker = _StepChecker(world, actions)
     if not rows:
         raise GridRLError("There are no steps yet. Type some, or use a walk that you drove.")
-    rewards = reading.with_decimal_points([str(row[3]) if row[3:] else "" for row in rows])
+    rewards = reading.with_decimal_points([_reward_text(row) for row in rows])
+
     episodes: Episodes = []
-    label, ended = "", True
+    current_label = ""
     for number, (row, reward) in enumerate(zip(rows, rewards, strict=True), 1):
         with errors_at(f"Row {number}"):
-            if len(row) != len(COLUMNS):
-                raise GridRLError(f"It needs these columns: {', '.join(COLUMNS)}.")
-            episode, state, action, _, after = row
-            if reward and after == "" and isinstance(table, str):
-                raise GridRLError(f"The next state is missing. Write its name, or {TERMINAL}.")
-            if reward and reading.number_in(reward) is None:
-                raise GridRLError(f"The reward {quote(reward)} is not a plain number, such as 0.5.")
-            if ended or episode not in ("", label):
+            label, step = _label_and_step(row, reward, is_text=isinstance(table, str))
+            has_new_label = label not in ("", current_label)  # a blank goes on with the episode
+            if has_new_label:
+                current_label = label
+            if has_new_label or _needs_new_episode(world, episodes):
                 episodes.append([])
-            add_step(episodes[-1], state, action, reading.number_in(reward), after)
-        label = label if episode == "" else episode
-        ended = episodes[-1][-1].next_state not in world.index
+            episode = episodes[-1]
+            episode.append(checker.checked(step, earlier=episode))
     return episodes
 
 
-def step_rows(table: Any) -> reading.Rows:
+def _reward_text(row: list[object]) -> str:
+    return str(row[_REWARD_COLUMN]) if len(row) > _REWARD_COLUMN else ""
+
+
+def _label_and_step(row: list[Any], reward_text: str, is_text: bool) -> tuple[str, GivenStep]:
+    """The label of a row's episode, and the row's step, which is still to be checked."""
+    if len(row) != len(COLUMNS):
+        raise GridRLError(f"It needs these columns: {', '.join(COLUMNS)}.")
+    label, state, action, _, next_state = row
+    # In a data frame, a blank next state was None, which is the terminal state.
+    if reward_text and next_state == "" and is_text:
+        raise GridRLError(f"The next state is missing. Write its name, or {TERMINAL}.")
+    reward = reading.number_in(reward_text)
+    if reward_text and reward is None:
+        raise GridRLError(f"The reward {quote(reward_text)} is not a plain number, such as 0.5.")
+    return label, GivenStep(state, action, reward, next_state)
+
+
+def _needs_new_episode(world: AnyWorld, episodes: Episodes) -> bool:
+    """Whether there is no episode yet, or the last episode has reached a terminal state."""
+    if not episodes:
+        return True
+    last_step = episodes[-1][-1]
+    return last_step.next_state not in world.index
+
+
+def step_rows(table: object) -> reading.Rows:
     """Each step's `COLUMNS`. With no header they come in that order, with or without the first."""
+    without_episode = len(COLUMNS) - 1
     rows = reading.table_rows(table)
-    if isinstance(table, str) and any(len(row) < len(COLUMNS) - 1 for row in rows[1:]):
-        # A row that was typed under pasted ones may have a separator of its own.
+    if isinstance(table, str) and any(len(row) < without_episode for row in rows[1:]):
+        # A row that was typed under pasted rows may have a separator of its own.
         rows = [row for line in table.splitlines() for row in reading.table_rows(line)]
-    rows = [row for row in rows if any(map(str, row))]
-    for start, header in enumerate(rows):
+    rows = [row for row in rows if _is_filled(row)]
+
+    for index, header in enumerate(rows):
         names = reading.column_names(header, _ALIASES)
         if {"state", "reward", "next state"} <= set(names):
-            steps = [row for row in rows[start:] if row != header]
-            return reading.columns_of(names, steps, COLUMNS)
-    below = dropwhile(lambda row: row[0] != "" and not any(map(str, row[2:])), rows[:-1])  # titles
-    rows = [row for row in [*below, *rows[-1:]] if "action" not in reading.column_names(row, {})]
-    return [[""] * (len(row) == len(COLUMNS) - 1) + row for row in rows]
+            below = [row for row in rows[index:] if row != header]  # the header may be repeated
+            return reading.columns_of(names, below, COLUMNS)
+
+    steps = []
+    for row in _without_titles(rows):
+        if "action" in reading.column_names(row, {}):  # a header, with names that are not known
+            continue
+        if len(row) == without_episode:
+            row = ["", *row]
+        steps.append(row)
+    return steps
 
 
-def _step_adder(world: AnyWorld, actions: Iterable[str] | None) -> Callable[..., None]:
-    """A function that checks a step as it was written, and adds it to its episode."""
-    model, index, place_of = world.model, world.index, PlaceReader(world)
-    order, check_reward = action_order(world, actions), reward_parameter("The reward", "").check
+def _is_filled(entries: list[object]) -> bool:
+    return any(str(entry) for entry in entries)
 
-    def named(action: Any, state: State) -> str | None:
-        if action is None or str(action) == "":
+
+def _without_titles(rows: reading.Rows) -> reading.Rows:
+    """A title fills only the first column or two. The last row is kept, whatever it holds."""
+    for index, row in enumerate(rows):
+        is_title = row[0] != "" and not _is_filled(row[2:])
+        if not is_title:
+            return rows[index:]
+    return rows[-1:]
+
+
+class _StepChecker:
+    """Checks steps as people write them, and gives their states and actions the world's names."""
+
+    def __init__(self, world: AnyWorld, actions: Iterable[str] | None) -> None:
+        self._world = world
+        self._model = world.model
+        self._place_of = PlaceReader(world)
+        self._order = action_order(world, actions)
+        self._takes_numbers = actions is not None
+
+    def checked(self, step: GivenStep, earlier: list[GivenStep]) -> GivenStep:
+        """`earlier` holds the checked steps that come before this step in its episode."""
+        world = self._world
+        state = self._place_of(step.state)
+        next_state = self._place_of(step.next_state)
+        if state not in world.index:
+            name = quote(step.state) if state is None else world.name(state)
+            raise GridRLError(f"The agent cannot act from {name}, which is not a state.")
+        if earlier:
+            self._check_follows(state, earlier[-1])
+
+        only_names_action = bool(earlier) and step.reward is None and next_state is None
+        reward = None if only_names_action else _REWARD.check(step.reward)
+
+        if next_state not in world.index:
+            self._check_is_terminal(next_state)
+            next_state = world.ending(next_state)
+        return GivenStep(state, self._action_name(step.action, state), reward, next_state)
+
+    def _check_follows(self, state: State, previous: GivenStep) -> None:
+        world = self._world
+        if state == previous.next_state:
+            return
+        if previous.next_state in world.index:
+            ended = f"ended at {world.name(previous.next_state)}"
+        else:
+            ended = "ended the episode"
+        raise GridRLError(
+            f"It starts at {world.name(state)}, but the step before it {ended}. "
+            "Start a new episode here."
+        )
+
+    def _check_is_terminal(self, place: State) -> None:
+        world = self._world
+        if place is not None and not world.ends_in(place):
+            raise GridRLError(
+                f"The agent cannot stand in {world.name(place)}. Name the {world.noun} where the "
+                "step leaves it."
+            )
+
+    def _action_name(self, written: object, state: State) -> str | None:
+        world = self._world
+        s = world.index[state]
+        if written is None or str(written) == "":
             return world.action_names[0] if len(world.actions) == 1 else None
-        if str(action).lower() == EXIT and EXIT not in world.aliases:
-            if model.acts[index[state]]:
+        if str(written).lower() == EXIT and EXIT not in world.aliases:
+            if self._model.acts[s]:
                 raise GridRLError(f"{world.name(state)} has no exit, as it is not terminal.")
             return EXIT
-        if isinstance(action := action_of(world, action), int) and actions is None:
+        a = self._action_index(written)
+        if not self._model.allowed[s, a]:
+            raise GridRLError(f"{world.name(state)} does not allow {world.action_names[a]}.")
+        return world.action_names[a]
+
+    def _action_index(self, written: object) -> int:
+        world = self._world
+        action = action_of(world, written)
+        if not isinstance(action, int):
+            return world.action_names.index(str(action))
+        if not self._takes_numbers:
             raise GridRLError(
                 f"{action} is not an action until you say how they are numbered. Write its name, "
                 f"or in Python give their order, as in actions={world.action_names}."
             )
-        a = order[action] if isinstance(action, int) else world.action_names.index(str(action))
-        if not model.allowed[index[state], a]:
-            raise GridRLError(f"{world.name(state)} does not allow {world.action_names[a]}.")
-        return world.action_names[a]
-
-    def add_step(steps: list[GivenStep], label: Any, action: Any, reward: Any, after: Any) -> None:
-        state, to = place_of(label), place_of(after)
-        if state not in index:
-            name = quote(label) if state is None else world.name(state)
-            raise GridRLError(f"The agent cannot act from {name}, which is not a state.")
-        if steps and state != (before := steps[-1].next_state):
-            ended = f"ended at {world.name(before)}" if before in index else "ended the episode"
-            raise GridRLError(
-                f"It starts at {world.name(state)}, but the step before it {ended}. "
-                "Start a new episode here."
-            )
-        if not steps or reward is not None or to is not None:  # or it only names the next action
-            reward = check_reward(reward)
-        if to is not None and to not in index and not world.ends_in(to):
-            raise GridRLError(
-                f"The agent cannot stand in {world.name(to)}. Name the {world.noun} where the step "
-                "leaves it."
-            )
-        steps.append(
-            GivenStep(state, named(action, state), reward, to if to in index else world.ending(to))
-        )
-
-    return add_step
+        return self._order[action]
 
 
 def numbered(world: AnyWorld, episodes: Episodes) -> Given:
-    """The episodes as a learner takes them."""
-    index, terminal, actions = world.index, world.model.terminal, world.model.actions
-    ids = {name: a for a, name in enumerate(world.action_names)}
-    found, exits = [], set()
+    """The episodes as a learner takes them: steps of (s, a, r, s_next, a_next)."""
+    index = world.index
+    terminal = world.model.terminal
+    exit_is_own_action = EXIT in world.action_names
+    numbered_episodes = []
+    exit_states = set()
     for steps in episodes:
-        taken: list[int | None] = [
-            actions[index[state]].index(ids[action]) if action in ids else 0
-            for state, action, _, _ in steps
-        ]
-        taken.append(None if steps[-1][3] in index else 0)
-        found.append([
-            (index[state], taken[t], reward, index.get(to, terminal), taken[t + 1])
-            for t, (state, _, reward, to) in enumerate(steps)
-            if reward is not None
-        ])  # fmt: skip
-        exits |= {index[state] for state, action, _, _ in steps if action == EXIT not in ids}
-    return Given(found, exits)
+        actions = _numbered_actions(world, steps)
+        episode = []
+        for t, (state, action, reward, next_state) in enumerate(steps):
+            s = index[state]
+            if reward is not None:
+                s_next = index.get(next_state, terminal)
+                episode.append((s, actions[t], reward, s_next, actions[t + 1]))
+            if action == EXIT and not exit_is_own_action:
+                exit_states.add(s)
+        numbered_episodes.append(episode)
+    return Given(numbered_episodes, exit_states)
+
+
+def _numbered_actions(world: AnyWorld, steps: list[GivenStep]) -> list[int | None]:
+    """Each step's action, by its place among those its state allows, and then the next action.
+
+    An exit, a blank and the action in the terminal state are 0. If the episode is cut short, its
+    next action is None.
+    """
+    allowed_in = world.model.actions
+    names = world.action_names
+    actions: list[int | None] = []
+    for step in steps:
+        if step.action in names:
+            allowed = allowed_in[world.index[step.state]]
+            actions.append(allowed.index(names.index(step.action)))
+        else:
+            actions.append(0)
+    is_cut_short = steps[-1].next_state in world.index
+    actions.append(None if is_cut_short else 0)
+    return actions
 
 
 def given_step(world: AnyWorld, move: Move) -> GivenStep:
-    to = world.ending(move.arrival) if move.next_state is None else move.next_state
-    return GivenStep(move.state, move.action, move.reward, to)
+    next_state = move.next_state
+    if next_state is None:
+        next_state = world.ending(move.arrival)
+    return GivenStep(move.state, move.action, move.reward, next_state)
 
 
 def episodes_of(world: AnyWorld, moves: Iterable[Move]) -> Episodes:
     """A walk, cut after each terminal state."""
     episodes: Episodes = []
     for move in moves:
-        if not episodes or episodes[-1][-1].next_state not in world.index:
+        if _needs_new_episode(world, episodes):
             episodes.append([])
         episodes[-1].append(given_step(world, move))
     return episodes
 
 
-def named_rows(world: AnyWorld, episodes: Episodes, first: int = 0) -> list[tuple[Any, ...]]:
-    """The rows that `read_episodes` reads."""
+def named_rows(
+    world: AnyWorld, episodes: Episodes, first: int = 0
+) -> list[tuple[int, str, str | None, float | None, str]]:
+    """The rows that `read_episodes` reads, with the episodes numbered from `first`."""
     rows = []
     for number, steps in enumerate(episodes, first):
-        for state, action, reward, to in steps:
-            after = world.name(to) if to is not None else "" if reward is None else TERMINAL
-            rows.append((number, world.name(state), action, reward, after))
+        for state, action, reward, next_state in steps:
+            if next_state is not None:
+                next_name = world.name(next_state)
+            elif reward is None:  # the step only names the next action
+                next_name = ""
+            else:
+                next_name = TERMINAL
+            rows.append((number, world.name(state), action, reward, next_name))
     return rows

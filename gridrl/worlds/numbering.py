@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterable, Set
-from typing import Any
 
 from gridrl.errors import GridRLError, quote
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import loosely, text_of
 
 FROZEN_LAKE_ACTIONS = ("left", "down", "right", "up")
-_TERMINAL_WORDS = {"terminal", "end", "none", "done", "x", ""}
+_TERMINAL_WORDS = ("terminal", "end", "none", "done", "x", "")
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(\.0)?")
+_PAIR = re.compile(r"[^\w-]*(\d+)[^\w-]+(\d+)\W*")  # two numbers among any marks, such as [1; 2]
+_TIE_SEPARATORS = (r"/|\bor\b", ",", r"\s")  # tried in this order
 
 
 def action_order(world: AnyWorld, actions: Iterable[str] | None) -> list[int]:
     """For each of the caller's action numbers, its index in `world.action_names`."""
     if actions is None:
         return list(range(len(world.actions)))
-    names = list(map(text_of, actions)) if isinstance(actions, Iterable) else []
-    if isinstance(actions, Set) or sorted(names) != sorted(world.action_names):
+    has_order = isinstance(actions, Iterable) and not isinstance(actions, Set)
+    names = [text_of(action) for action in actions] if has_order else []
+    if sorted(names) != sorted(world.action_names):
         raise GridRLError(
             f"actions must list each of {', '.join(world.action_names)} once, in the order that "
             f"you number them, not {quote(actions)}."
@@ -25,15 +28,17 @@ def action_order(world: AnyWorld, actions: Iterable[str] | None) -> list[int]:
     return [world.action_names.index(name) for name in names]
 
 
-def whole_number(label: Any) -> int | None:
-    found = re.fullmatch(r"([0-9]{1,9})(\.0)?", str(label))
+def whole_number(label: object) -> int | None:
+    """The number that a label such as 3, "3" or 3.0 stands for."""
+    found = _WHOLE_NUMBER.fullmatch(str(label))
     return int(found[1]) if found else None
 
 
-def action_of(world: AnyWorld, label: Any, required: bool = True) -> str | int | None:
+def action_of(world: AnyWorld, label: object, required: bool = True) -> str | int | None:
     """The action's own name, or else the number that the caller gives it."""
     action = world.aliases.get(loosely(label), whole_number(label))
-    if required and action not in (*world.action_names, *range(len(world.actions))):
+    is_known = action in world.action_names or action in range(len(world.actions))
+    if required and not is_known:
         names = ", ".join(world.action_names[:12])
         raise GridRLError(f"{quote(label)} is not an action. Use {names}.")
     return action
@@ -43,38 +48,60 @@ class PlaceReader:
     """Reads a place's key, its name on a page, or its number. The terminal state is None."""
 
     def __init__(self, world: AnyWorld) -> None:
-        self._world, self._keys = world, {loosely(place): place for place in world.places}
+        self._world = world
+        self._keys = {loosely(place): place for place in world.places}
         self.names = {loosely(world.name(place)): place for place in world.places}
-        self.named_by_number = any(map(str.isdecimal, self.names))
-        numbers = {} if self.named_by_number else dict(enumerate(world.places))
-        self._known: dict[Any, State] = dict.fromkeys(_TERMINAL_WORDS) | numbers | self.names
+        self.named_by_number = any(name.isdecimal() for name in self.names)
 
-    def is_key(self, label: Any) -> bool:
+        self._by_spelling: dict[str | int, State] = dict.fromkeys(_TERMINAL_WORDS)
+        if not self.named_by_number:  # otherwise a number is a name, and not a count from 0
+            self._by_spelling.update(enumerate(world.places))
+        self._by_spelling.update(self.names.items())
+
+    def is_key(self, label: object) -> bool:
         return isinstance(label, list | tuple) and loosely(label) in self._keys
 
-    def __call__(self, label: Any) -> State:
+    def __call__(self, label: object) -> State:
         if self.is_key(label):
             return self._keys[loosely(label)]
         if not isinstance(label, list | tuple):
-            number = whole_number(label)
-            text = loosely(str(label) if number is None else number)
-            pair = re.fullmatch(r"[^\w-]*(\d+)[^\w-]+(\d+)\W*", str(label))
-            for key in (loosely(str(label)), text, number, pair and f"({pair[1]},{pair[2]})"):
-                if key in self._known:
-                    return self._known[key]
+            for spelling in _spellings(str(label)):
+                if spelling in self._by_spelling:
+                    return self._by_spelling[spelling]
+        raise self._refusal(label)
+
+    def _refusal(self, label: object) -> GridRLError:
         world = self._world
-        off_the_map = ", or is off the map" * (len(world.shape) > 1)
-        raise GridRLError(
-            f"{quote(label)} is not a {world.noun}{off_the_map}. Give each by {world.naming_key}, "
-            f"as {world.name(world.places[-1])}."
-        )
+        problem = f"{quote(label)} is not a {world.noun}"
+        if len(world.shape) > 1:
+            problem += ", or is off the map"
+        example = world.name(world.places[-1])
+        return GridRLError(f"{problem}. Give each by {world.naming_key}, as {example}.")
+
+
+def _spellings(text: str) -> list[str | int]:
+    """The ways to read a place's label, from the most literal."""
+    spellings: list[str | int] = [loosely(text)]
+    number = whole_number(text)
+    if number is not None:
+        spellings += [str(number), number]
+    pair = _PAIR.fullmatch(text)
+    if pair:
+        spellings.append(f"({pair[1]},{pair[2]})")
+    return spellings
 
 
 def named_actions(world: AnyWorld, entry: str) -> list[str | None]:
-    """Ties stand together, as in ↑→ or up/right. None stands for a part that names no action."""
-    if loosely(entry) in world.aliases:
-        return [world.aliases[loosely(entry)]]
-    for separator in r"/|\bor\b", ",", r"\s":
-        if len(parts := re.split(separator, entry.strip())) > 1:
+    """The actions in an entry, which may be a tie such as ↑→ or up/right.
+
+    None stands for a part that names no action.
+    """
+    text = loosely(entry)
+    if text in world.aliases:
+        return [world.aliases[text]]
+    for separator in _TIE_SEPARATORS:
+        parts = re.split(separator, entry.strip())
+        if len(parts) > 1:
             return [action for part in parts for action in named_actions(world, part)]
-    return [None if sign.isdecimal() else world.aliases.get(sign) for sign in loosely(entry)]
+    # Each character is an action. A digit is not, because 12 does not mean 1 or 2.
+    return [None if sign.isdecimal() else world.aliases.get(sign) for sign in text]

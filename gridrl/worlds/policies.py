@@ -1,4 +1,4 @@
-"""The ways to write down a fixed policy, and their one meaning as probabilities."""
+"""The ways to write down a fixed policy, and their one meaning as a table of probabilities."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,19 +13,31 @@ from gridrl.exact.optimum import optimum
 from gridrl.mdp.model import Array, evenly
 from gridrl.parameters import SEED, Number
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.names import loosely, text_of
+from gridrl.worlds.names import Name, loosely, text_of
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, PlaceReader, action_order
 
-_CHANCE = Number("An action's probability")
-NAMED = {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"}
+_PROBABILITY = Number("An action's probability")
+NAMED = {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"}  # in every world
 
 
 def policy_names(world: AnyWorld) -> dict[str, str]:
-    """Each named policy, with its label. Always one action needs it wherever there is a choice."""
-    model, names = world.model, np.array(world.action_names)
-    everywhere = model.allowed[model.has_choice].all(axis=0) & model.has_choice.any()
-    own = {name: name.capitalize() for name in world.policies}
-    return NAMED | own | {a: f"Always {a}" for a in names[everywhere].tolist() if a not in NAMED}
+    """The name of each policy that this world offers, with its label."""
+    labels = dict(NAMED)
+    for name in world.policies:
+        labels[name] = name.capitalize()
+    # An action names a policy too, if every state that has a choice allows the action.
+    model = world.model
+    if model.has_choice.any():
+        allowed_by_action = model.allowed[model.has_choice].T
+        for action, is_allowed in zip(world.action_names, allowed_by_action, strict=True):
+            if is_allowed.all() and action not in NAMED:
+                labels[action] = f"Always {action}"
+    return labels
+
+
+def fitting_policy(name: str, world: AnyWorld) -> str:
+    """The name, or "uniform" if the world lacks that policy, as a corridor lacks always down."""
+    return name if name in policy_names(world) else "uniform"
 
 
 def policy_table(
@@ -35,141 +47,181 @@ def policy_table(
 
     `actions` is the order in which an array numbers the actions.
     """
-    model, order = world.model, action_order(world, actions)
+    order = action_order(world, actions)
     if isinstance(policy, str | int):
-        return _named_table(world, str(policy), seed)
-    if hasattr(policy, "to_dict") and np.ndim(policy) == 1:  # a Series
+        return _table_of_name(world, str(policy), seed)
+    is_series = hasattr(policy, "to_dict") and np.ndim(policy) == 1
+    if is_series:
         policy = policy.to_dict()
+
     if isinstance(policy, Mapping):
-        table = _by_name(world, policy)
-    elif actions is None and _lists_names(world, policy):
-        table = _by_name(world, dict(zip(world.places, policy, strict=True)))
+        table = _table_of_dict(world, policy)
+    elif actions is None and _is_list_of_actions(world, policy):
+        table = _table_of_dict(world, dict(zip(world.places, policy, strict=True)))
     else:
         if isinstance(policy, list | tuple) and all(isinstance(row, str) for row in policy):
-            names = np.array(world.action_names)[order]
-            policy = [[names == world.aliases.get(arrow) for arrow in row] for row in policy]
-            if _numbers(policy).shape == (
-                len(world.places) // world.shape[-1],
-                world.shape[-1],
-                len(names),
-            ):
-                policy = np.reshape(policy, (*world.shape, -1))  # one copy of a map under another
-        given = _probabilities(world, _numbers(policy), actions)
-        table = world.by_state(given)[:, np.argsort(order)]
-    for state in world.where(~_sums_to_one(table * model.allowed))[:1]:
-        at = list(state) if isinstance(state, tuple) else state  # an index, not a page's name
+            array = _array_of_arrows(world, policy, order)
+        else:
+            array = _numbers(policy)
+        by_place = _probabilities(world, array, has_order=actions is not None)
+        table = world.by_state(by_place)[:, np.argsort(order)]
+
+    table = table * world.model.allowed
+    _check_distributions(world, table)
+    return evenly(table)
+
+
+def _check_distributions(world: AnyWorld, table: Array) -> None:
+    faulty_states = world.where(~_sums_to_one(table))
+    if faulty_states:
+        state = faulty_states[0]
+        # A cell is shown as an index, [row, column], and not by the name that a page gives it.
+        shown = list(state) if isinstance(state, tuple) else state
         raise GridRLError(
-            f"The policy at {at} is not a choice among the actions there. Give it an arrow, a "
-            f"number from 0 to {len(order) - 1}, or probabilities that sum to 1."
+            f"The policy at {shown} is not a choice among the actions there. Give it an arrow, a "
+            f"number from 0 to {len(world.actions) - 1}, or probabilities that sum to 1."
         )
-    return evenly(table * model.allowed)
 
 
-def _lists_names(world: AnyWorld, policy: Any) -> bool:
-    """Whether it is a flat list with an action's name for each state."""
-    if not isinstance(policy, list | tuple | np.ndarray) or np.shape(policy[:1]) != (1,):
-        return False
-    is_flat = world.shape == (len(policy),)
-    return is_flat and all(loosely(policy[slot]) in world.aliases for slot in world.slots.tolist())
-
-
-def _by_name(world: AnyWorld, policy: Mapping[Any, Any]) -> Array:
-    """Each state has an action, or {action: probability}. One with no choice may be left out."""
-    model, place_of = world.model, PlaceReader(world)
-    table = model.uniform * ~model.has_choice[:, None]
-    for label, choice in policy.items():
-        if (s := world.index.get(place_of(label))) is None:
-            continue
-        table[s] = 0
-        for given, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
-            allowed = [world.action_names[a] for a in model.actions[s]]
-            if (action := world.aliases.get(loosely(given))) in allowed:
-                table[s, world.action_names.index(action)] = _CHANCE.check(chance)
-            elif chance:
-                raise GridRLError(
-                    f"{world.name(world.nonterminal[s])} does not allow {quote(given)}. "
-                    f"Use {', '.join(allowed[:12])}."
-                )
-    if missing := world.where(table.sum(axis=1) == 0):
-        raise GridRLError(f"The policy gives no action for {world.list_of(missing)}.")
-    return table
-
-
-def fitting_policy(name: str, world: AnyWorld) -> str:
-    """Always down has no meaning in a corridor, so uniform stands in for it there."""
-    return name if name in policy_names(world) else "uniform"
-
-
-def _named_table(world: AnyWorld, name: str, seed: int) -> Array:
-    model, actions = world.model, world.action_names
-    certain = np.eye(len(actions))
+def _table_of_name(world: AnyWorld, name: str, seed: int) -> Array:
     if name not in policy_names(world):
         names = ", ".join(policy_names(world))
         raise GridRLError(f"This world has no policy {quote(name)}. Use one of: {names}.")
+    model = world.model
+    actions = world.action_names
+    always = np.eye(len(actions))  # row a has the probabilities of always taking action a
     if name in world.policies:
-        return certain[[actions.index(world.policies[name](state)) for state in world.nonterminal]]
+        action_in = world.policies[name]
+        chosen = [actions.index(action_in(state)) for state in world.nonterminal]
+        return always[chosen]
     if name == "optimal":
         return optimum(model).policy
     if name == "random":
         random = Random(SEED.check(seed)).random
-        return certain[[allowed[floor(random() * len(allowed))] for allowed in model.actions]]
+        chosen = [allowed[floor(random() * len(allowed))] for allowed in model.actions]
+        return always[chosen]
     if name == "uniform":
         return model.uniform
     a = actions.index(name)
-    return np.where(model.allowed[:, [a]], certain[a], model.uniform)
+    is_allowed = model.allowed[:, a, None]
+    return np.where(is_allowed, always[a], model.uniform)
 
 
-def _probabilities(world: AnyWorld, array: Array, actions: Sequence[str] | None) -> Array:
+def _is_list_of_actions(world: AnyWorld, policy: object) -> bool:
+    """Whether the policy is a flat list with an action's name for each state."""
+    if not isinstance(policy, list | tuple | np.ndarray):
+        return False
+    is_flat = np.shape(policy[:1]) == (1,)  # only the first entry, since the rest may be ragged
+    if not is_flat or world.shape != (len(policy),):
+        return False
+    return all(loosely(policy[slot]) in world.aliases for slot in world.slots.tolist())
+
+
+def _table_of_dict(world: AnyWorld, policy: Mapping[Name, object]) -> Array:
+    """Each state has an action, or {action: probability}. A state with no choice needs neither."""
+    model = world.model
+    place_of = PlaceReader(world)
+    table = np.where(model.has_choice[:, None], 0.0, model.uniform)
+    for label, entry in policy.items():
+        s = world.index.get(place_of(label))
+        if s is None:  # a place where the agent never acts, such as a wall
+            continue
+        probabilities = entry.items() if isinstance(entry, Mapping) else [(entry, 1)]
+        allowed = [world.action_names[a] for a in model.actions[s]]
+        table[s] = 0
+        for written, probability in probabilities:
+            action = world.aliases.get(loosely(written))
+            if action in allowed:
+                table[s, world.action_names.index(action)] = _PROBABILITY.check(probability)
+            elif probability:
+                raise GridRLError(
+                    f"{world.name(world.nonterminal[s])} does not allow {quote(written)}. "
+                    f"Use {', '.join(allowed[:12])}."
+                )
+    missing = world.where(table.sum(axis=1) == 0)
+    if missing:
+        raise GridRLError(f"The policy gives no action for {world.list_of(missing)}.")
+    return table
+
+
+def _array_of_arrows(world: AnyWorld, rows: Sequence[str], order: list[int]) -> Array:
+    """Probabilities by place, with the actions in the caller's order."""
+    names = np.array(world.action_names)[order]
+    is_chosen = []
+    for row in rows:
+        is_chosen.append([names == world.aliases.get(arrow) for arrow in row])
+    array = _numbers(is_chosen)
+    # With pick-ups, the rows hold one copy of the map under another.
+    width = world.shape[-1]
+    height = len(world.places) // width
+    if array.shape == (height, width, len(names)):
+        return array.reshape(*world.shape, len(names))
+    return array
+
+
+def _probabilities(world: AnyWorld, array: Array, has_order: bool) -> Array:
     """Shaped like a result's policy, from probabilities or action numbers, flat or not."""
-    n_places, n_actions = len(world.places), len(world.actions)
+    n_places = len(world.places)
+    n_actions = len(world.actions)
     shape = (*world.shape, n_actions)
     if array.shape == shape:
         return array
-    is_numbered = array.shape in (world.shape, (n_places,))
-    if not is_numbered and array.shape != (n_places, n_actions):
+    holds_action_numbers = array.shape in (world.shape, (n_places,))
+    if not holds_action_numbers and array.shape != (n_places, n_actions):
         raise GridRLError(
             f"A policy here is a name, a dict by state, rows of arrows, or probabilities of shape "
             f"{shape}. With actions=, it may be {n_places} action numbers, one a {world.noun}."
         )
-    # Such tables come from other code, and a guess at its numbering gives a wrong value unseen.
-    if actions is None:
+    # Such tables come from other code. A wrong guess at that code's numbering would go unnoticed.
+    if not has_order:
         raise GridRLError(
             "Say how this table numbers the actions, as in gridrl.evaluate(world, table, "
             f"actions=order). gridrl's order is {world.action_names}, and FrozenLake's is "
             f"{FROZEN_LAKE_ACTIONS}. The result's .policy can be used wherever a policy is taken."
         )
-    if is_numbered:
+    if holds_action_numbers:
         array = array[..., None] == np.arange(n_actions)
     return array.reshape(shape).astype(float)
 
 
-def behaviour_table(world: AnyWorld, behaviour: Any) -> Array:
-    """The same probabilities in every state, from "uniform", a list, or a dict by action."""
+def behaviour_table(world: AnyWorld, behaviour: object) -> Array:
+    """The same probabilities in every state, from "uniform", text, a list, or a dict by action."""
     actions = world.action_names
     if isinstance(behaviour, str):
         if behaviour.strip().lower() == "uniform":
             return policy_table(world, "uniform")
-        words = re.findall(r"[^\s,;:=]+", behaviour.lower())
-        known = {loosely(action): action for action in actions if not action.isdecimal()}
-        names = [known[word] for word in words if word in known]
-        behaviour = [word for word in words if word not in known]
-        if names:  # as in "0.4 up, 0.4 right, ..."
-            is_paired = len(names) == len(behaviour)
-            behaviour = dict(zip(names, behaviour, strict=True)) if is_paired else []
-    if isinstance(behaviour, Mapping) and set(map(text_of, behaviour)) == set(actions):
-        by_text = {text_of(action): chance for action, chance in behaviour.items()}
-        behaviour = [by_text[action] for action in actions]
+        behaviour = _behaviour_in(behaviour, actions)
+    if isinstance(behaviour, Mapping):
+        by_name = {text_of(action): probability for action, probability in behaviour.items()}
+        if set(by_name) == set(actions):
+            behaviour = [by_name[action] for action in actions]
     row = _numbers(behaviour)
     if row.shape != (len(actions),) or not _sums_to_one(row) or row.min() <= 0:
+        equal_share = f"{1 / len(actions):.7g}"
+        example = ", ".join([equal_share] * len(actions))
         raise GridRLError(
             f'The behaviour must be "uniform", or {len(actions)} probabilities that sum to 1, for '
             f"{', '.join(actions)}. Each must be above 0, so that every action gets tried. "
-            f"For example: {', '.join([f'{1 / len(actions):.7g}'] * len(actions))}."
+            f"For example: {example}."
         )
     return evenly(row * world.model.allowed)
 
 
-def _numbers(value: Any) -> Array:
+def _behaviour_in(text: str, actions: Sequence[str]) -> list[str] | dict[str, str]:
+    """A list from "0.4, 0.6", and a dict by action from "0.4 left, 0.6 right"."""
+    words = re.findall(r"[^\s,;:=]+", text.lower())
+    action_of_word = {loosely(action): action for action in actions if not action.isdecimal()}
+    names = [action_of_word[word] for word in words if word in action_of_word]
+    numbers = [word for word in words if word not in action_of_word]
+    if not names:
+        return numbers
+    if len(names) != len(numbers):
+        return []
+    return dict(zip(names, numbers, strict=True))
+
+
+def _numbers(value: object) -> Array:
+    """The value as an array of floats, or else an empty array, which no check of shape accepts."""
     try:
         return np.array(value, float)
     except (TypeError, ValueError, OverflowError):
@@ -177,4 +229,7 @@ def _numbers(value: Any) -> Array:
 
 
 def _sums_to_one(table: Array) -> Array:
-    return (table >= 0).all(axis=-1) & (abs(table.clip(0).sum(axis=-1) - 1) < 1e-6)
+    """For each row, whether it has no negative entry and sums to 1."""
+    has_no_negative = (table >= 0).all(axis=-1)
+    totals = table.clip(0).sum(axis=-1)  # clipped, because adding −∞ to ∞ gives a warning
+    return has_no_negative & (abs(totals - 1) < 1e-6)

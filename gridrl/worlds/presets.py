@@ -1,6 +1,6 @@
 """The textbook worlds, each with its source and the settings that suit it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +13,8 @@ from gridrl.worlds.grid.world import World
 from gridrl.worlds.tables.text import rows_in
 from gridrl.worlds.tables.world import MDP
 
+TrainingSettings = Mapping[str, Any]  # by the name of the parameter
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -20,26 +22,37 @@ class Preset:
     source: str
     world: AnyWorld
     naming: str = "row-column"  # how the source names a cell; see grid/layout.py
-    training: Mapping[str, Any] = field(default_factory=dict)  # its α and ε are for TD learners
+    training: TrainingSettings = field(default_factory=dict)  # its α and ε are for TD learners
     learners: tuple[str, ...] = ("mc_control", "sarsa", "q_learning")
-    # By learner, the settings that it needs in place of those in `training`. None is its default.
-    exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    entries: tuple[Mapping[str, Any], ...] = ()  # Compare's, if not each of `learners` as it comes
-    seeds: int = 10  # in a comparison; fewer where each takes long
+    # By learner, the settings that replace those in `training`. None means the learner's default.
+    exceptions: Mapping[str, TrainingSettings] = field(default_factory=dict)
+    # What the Compare page opens with. If there are no entries, it compares the `learners`.
+    entries: tuple[TrainingSettings, ...] = ()
+    seeds: int = 10  # in a comparison; fewer where each run takes long
 
 
-def _world(rows: str, kinds: Mapping[str, float | Cell], **rules: Any) -> World:
+def _grid(rows: Sequence[str], kinds: Mapping[str, float | Cell], **rules: Any) -> World:
     """A number among the kinds of cell is a terminal state's reward."""
-    cells = {s: kind if isinstance(kind, Cell) else Cell(kind, "end") for s, kind in kinds.items()}
-    return World(tuple(rows.split()), cells, **rules)
+    cells = {}
+    for symbol, kind in kinds.items():
+        cells[symbol] = kind if isinstance(kind, Cell) else Cell(kind, "end")
+    return World(tuple(rows), cells, **rules)
 
 
-def _barrier(row: str, after_steps: int, later_row: str) -> World:
-    rows = "........G ......... ......... {} ......... ...S....."
-    change = Change(after_steps, tuple(rows.format(later_row).split()))
-    return _world(rows.format(row), {"G": 1}, change=change)
+def _four_by_three(**rules: object) -> World:
+    """The room with one wall, a goal and a pit, which many courses use under their own rules."""
+    return _grid(["...G", ".#.P", "S..."], {"G": 1, "P": -1}, **rules)
 
 
+def _changing_maze(barrier: str, after_steps: int, later_barrier: str) -> World:
+    """A row of walls lies between the start and the goal, and its gaps change."""
+    above = ("........G", ".........", ".........")
+    below = (".........", "...S.....")
+    change = Change(after_steps, (*above, later_barrier, *below))
+    return _grid([*above, barrier, *below], {"G": 1}, change=change)
+
+
+# The rows of the small MDPs: state, action, next state, probability, reward.
 _RACING_CAR = """
 cool  slow  cool        1      1
 cool  fast  cool        0.5    2
@@ -76,43 +89,56 @@ RULE_SETS: dict[str, dict[str, Any]] = {
     "Berkeley": {"step_reward": 0, "gamma": 0.9, "noise": 0.2, "reward_on": "leave"},
     "AIMA": {"step_reward": -0.04, "gamma": 1, "noise": 0.2, "reward_on": "enter"},
 }
-_LAKE, _BERKELEY, _AIMA = RULE_SETS.values()
-_ROOM = "...G .#.P S...", {"G": 1, "P": -1}
-_SHORTEST_PATH: dict[str, Any] = {"step_reward": -1, "gamma": 1}
+_LAKE = RULE_SETS["FrozenLake"]
+_BERKELEY = RULE_SETS["Berkeley"]
+_AIMA = RULE_SETS["AIMA"]
+_SHORTEST_PATH = {"step_reward": -1, "gamma": 1}
+
 _BOOK = "Sutton & Barto, 2nd ed., "
 _TD = ("sarsa", "q_learning")
-_CONSTANT = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
-_LONG: dict[str, Any] = {"episodes": 2000}
-_OWN_ALPHA: dict[str, Any] = {"alpha": None}
-_LONG_PATHS = {
-    "mc_exploring_starts": _LONG,
-    "mc_control": _LONG,
+
+# Training settings that several worlds share.
+_CONSTANT_RATES = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
+_MANY_EPISODES: dict[str, float | None] = {"episodes": 2000}
+_OWN_ALPHA = {"alpha": None}
+_FOR_LONG_PATHS: dict[str, TrainingSettings] = {
+    "mc_exploring_starts": _MANY_EPISODES,
+    "mc_control": _MANY_EPISODES,
     "mc_off_policy": {"episodes": 5000, "alpha": 0.5, "epsilon": 0.1, "max_steps": 30},
     "n_step_sarsa": {"alpha": 0.1},
 }
 _BOLD_CRITIC = {"alpha": 1.0, "value_alpha": 0.5}  # for rewards that are small and far away
-_CHANGING = {"alpha": 1.0, "epsilon": 0.1, "model": "last", "max_steps": 10_000}
+_FOR_CHANGING_MAZES = {"alpha": 1.0, "epsilon": 0.1, "model": "last", "max_steps": 10_000}
 
 PRESETS = {
     "aima": Preset(
-        "AIMA 4×3", "Russell & Norvig, 4th ed., the 4×3 world", _world(*_ROOM, **_AIMA), "xy-from-1"
+        "AIMA 4×3",
+        "Russell & Norvig, 4th ed., the 4×3 world",
+        _four_by_three(**_AIMA),
+        naming="xy-from-1",
     ),
     "aima-3e": Preset(
         "AIMA 4×3, 3rd edition",
         "Russell & Norvig, 3rd ed., Fig. 17.3",
-        _world(*_ROOM, **_AIMA).replace(reward_on="leave"),
-        "xy-from-1",
+        _four_by_three(**(_AIMA | {"reward_on": "leave"})),
+        naming="xy-from-1",
     ),
     "fire": Preset(
         "Goal and fire",
         "The 4×3 goal-and-fire world",
-        _world(*_ROOM, step_reward=-0.1, gamma=0.95, slip="any"),
+        _four_by_three(step_reward=-0.1, gamma=0.95, slip="any"),
     ),
     "teleport": Preset(
         "Teleports",
         _BOOK + "Figs. 3.2 and 3.5",
-        _world(
-            ".A.B." + " ....." * 4,
+        _grid(
+            [
+                ".A.B.",
+                ".....",
+                ".....",
+                ".....",
+                ".....",
+            ],
             {"A": Cell(10, (4, 1)), "B": Cell(5, (2, 3))},
             gamma=0.9,
             reward_on="leave",
@@ -123,15 +149,15 @@ PRESETS = {
     "corners": Preset(
         "Two corners",
         _BOOK + "Fig. 4.1",
-        _world("G... .... .... ...G", {"G": -1}, **_SHORTEST_PATH),
+        _grid(["G...", "....", "....", "...G"], {"G": -1}, **_SHORTEST_PATH),
     ),
     "random-walk": Preset(
         "Random walk",
         _BOOK + "Example 6.2",
-        _world("H..S..G", {"H": 0, "G": 1}, gamma=1, moves=2),
-        "letters",
-        {"episodes": 100, "alpha": 0.1, "initial_value": 0.5},
-        ("mc_prediction", "td_prediction"),
+        _grid(["H..S..G"], {"H": 0, "G": 1}, gamma=1, moves=2),
+        naming="letters",
+        training={"episodes": 100, "alpha": 0.1, "initial_value": 0.5},
+        learners=("mc_prediction", "td_prediction"),
         exceptions={
             "mc_prediction": {"alpha": 0.03},
             "n_step_td": _OWN_ALPHA,
@@ -141,46 +167,72 @@ PRESETS = {
     "random-walk-19": Preset(
         "Random walk, 19 states",
         _BOOK + "Example 7.1",
-        _world("P" + "." * 9 + "S" + "." * 9 + "G", {"P": -1, "G": 1}, gamma=1, moves=2),
-        "letters",
-        {"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
-        ("td_prediction", "n_step_td"),
+        _grid(["P.........S.........G"], {"P": -1, "G": 1}, gamma=1, moves=2),
+        naming="letters",
+        training={"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
+        learners=("td_prediction", "n_step_td"),
         exceptions={"td_lambda": _OWN_ALPHA, "actor_critic": _BOLD_CRITIC | {"episodes": 100}},
     ),
     "windy": Preset(
         "Windy grid",
         _BOOK + "Example 6.5",
-        _world(
-            ".......... " * 3 + "S......G.." + " .........." * 3,
+        _grid(
+            [
+                "..........",
+                "..........",
+                "..........",
+                "S......G..",
+                "..........",
+                "..........",
+                "..........",
+            ],
             {"G": -1},
             wind=(0, 0, 0, 1, 1, 1, 2, 2, 1, 0),
             **_SHORTEST_PATH,
         ),
-        training=_CONSTANT | {"episodes": 200},
+        training=_CONSTANT_RATES | {"episodes": 200},
         learners=_TD,
-        exceptions=_LONG_PATHS | {"reinforce": _LONG | {"alpha": 0.001, "max_steps": 200}},
+        exceptions={
+            **_FOR_LONG_PATHS,
+            "reinforce": _MANY_EPISODES | {"alpha": 0.001, "max_steps": 200},
+        },
     ),
     "cliff": Preset(
         "Cliff walk",
         _BOOK + "Example 6.6",
-        _world(
-            "............ " * 3 + "SCCCCCCCCCCG",
+        _grid(
+            [
+                "............",
+                "............",
+                "............",
+                "SCCCCCCCCCCG",
+            ],
             {"G": -1, "C": Cell(-100, "start")},
             **_SHORTEST_PATH,
         ),
-        training=_CONSTANT,
+        training=_CONSTANT_RATES,
         learners=_TD,
-        exceptions=_LONG_PATHS,
+        exceptions=_FOR_LONG_PATHS,
     ),
     "dyna-maze": Preset(
         "Dyna maze",
         _BOOK + "Fig. 8.2",
-        _world(".......#G ..#....#. S.#....#. ..#...... .....#... .........", {"G": 1}),
+        _grid(
+            [
+                ".......#G",
+                "..#....#.",
+                "S.#....#.",
+                "..#......",
+                ".....#...",
+                ".........",
+            ],
+            {"G": 1},
+        ),
         training={"episodes": 50, "alpha": 0.1, "epsilon": 0.1, "max_steps": 10_000},
         learners=("q_learning", "dyna_q"),
         exceptions={
-            "mc_exploring_starts": _LONG | {"max_steps": 100},
-            "mc_off_policy": _LONG | {"max_steps": None},
+            "mc_exploring_starts": _MANY_EPISODES | {"max_steps": 100},
+            "mc_off_policy": _MANY_EPISODES | {"max_steps": None},
             "reinforce": {"alpha": 1.0, "episodes": 500},
             "actor_critic": _BOLD_CRITIC | {"episodes": 500},
         },
@@ -188,34 +240,54 @@ PRESETS = {
     "blocking-maze": Preset(
         "Blocking maze",
         _BOOK + "Fig. 8.4",
-        _barrier("########.", 1000, ".########"),
-        training=_CHANGING | {"total_steps": 3000, "planning_steps": 10, "bonus": 1e-4},
+        _changing_maze("########.", after_steps=1000, later_barrier=".########"),
+        training=_FOR_CHANGING_MAZES | {"total_steps": 3000, "planning_steps": 10, "bonus": 1e-4},
         learners=("dyna_q", "dyna_q_plus"),
     ),
     "shortcut-maze": Preset(
         "Shortcut maze",
         _BOOK + "Fig. 8.5",
-        _barrier(".########", 3000, ".#######."),
-        training=_CHANGING | {"total_steps": 6000, "planning_steps": 50, "bonus": 1e-3},
+        _changing_maze(".########", after_steps=3000, later_barrier=".#######."),
+        training=_FOR_CHANGING_MAZES | {"total_steps": 6000, "planning_steps": 50, "bonus": 1e-3},
         learners=("dyna_q", "dyna_q_plus"),
     ),
     "four-rooms": Preset(
         "Four rooms",
         "Sutton, Precup & Singh (1999), without the outer wall",
-        _world(
-            "S....#..... .....#..... ........... .....#..... .....#..... #.####..... "
-            ".....###.## .....#..... .....#..... ........... .....#....G",
+        _grid(
+            [
+                "S....#.....",
+                ".....#.....",
+                "...........",
+                ".....#.....",
+                ".....#.....",
+                "#.####.....",
+                ".....###.##",
+                ".....#.....",
+                ".....#.....",
+                "...........",
+                ".....#....G",
+            ],
             {"G": 1},
         ),
         training={"episodes": 500},
         learners=("q_learning", "dyna_q"),
-        exceptions={"mc_exploring_starts": _LONG | {"max_steps": 200}, "mc_off_policy": _LONG},
+        exceptions={
+            "mc_exploring_starts": _MANY_EPISODES | {"max_steps": 200},
+            "mc_off_policy": _MANY_EPISODES,
+        },
     ),
     "zhao": Preset(
         "Zhao's 5×5",
         "Zhao, Mathematical Foundations of Reinforcement Learning",
-        _world(
-            "..... .ff.. ..f.. .fTf. .f...",
+        _grid(
+            [
+                ".....",
+                ".ff..",
+                "..f..",
+                ".fTf.",
+                ".f...",
+            ],
             {"f": Cell(-1), "T": Cell(1)},
             gamma=0.9,
             moves=5,
@@ -226,33 +298,52 @@ PRESETS = {
     "berkeley-book": Preset(
         "Berkeley book grid",
         "UC Berkeley CS188, BookGrid",
-        _world(*_ROOM, **_BERKELEY),
-        "xy-from-0",
+        _four_by_three(**_BERKELEY),
+        naming="xy-from-0",
     ),
     "berkeley-bridge": Preset(
         "Berkeley bridge",
         "UC Berkeley CS188, BridgeGrid",
-        _world("#PPPPP# gS....G #PPPPP#", {"g": 1, "G": 10, "P": -100}, **_BERKELEY),
-        "xy-from-0",
+        _grid(["#PPPPP#", "gS....G", "#PPPPP#"], {"g": 1, "G": 10, "P": -100}, **_BERKELEY),
+        naming="xy-from-0",
     ),
     "berkeley-discount": Preset(
         "Berkeley discount grid",
         "UC Berkeley CS188, DiscountGrid",
-        _world("..... .#... .#g#G S.... PPPPP", {"g": 1, "G": 10, "P": -10}, **_BERKELEY),
-        "xy-from-0",
+        _grid(
+            [
+                ".....",
+                ".#...",
+                ".#g#G",
+                "S....",
+                "PPPPP",
+            ],
+            {"g": 1, "G": 10, "P": -10},
+            **_BERKELEY,
+        ),
+        naming="xy-from-0",
     ),
     "frozen-lake": Preset(
         "Frozen lake",
         "Gymnasium, FrozenLake-v1",
-        _world("S... .H.H ...H H..G", {"G": 1, "H": 0}, **_LAKE),
+        _grid(["S...", ".H.H", "...H", "H..G"], {"G": 1, "H": 0}, **_LAKE),
         training={"episodes": 10_000, "max_steps": 100},
         exceptions={"reinforce": {"alpha": 0.5}, "actor_critic": {"alpha": 1.0}},
     ),
     "frozen-lake-8x8": Preset(
         "Frozen lake 8×8",
         "Gymnasium, FrozenLake8x8-v1",
-        _world(
-            "S....... ........ ...H.... .....H.. ...H.... .HH...H. .H..H.H. ...H...G",
+        _grid(
+            [
+                "S.......",
+                "........",
+                "...H....",
+                ".....H..",
+                "...H....",
+                ".HH...H.",
+                ".H..H.H.",
+                "...H...G",
+            ],
             {"G": 1, "H": 0},
             **_LAKE,
         ),
@@ -263,15 +354,22 @@ PRESETS = {
     "aliased": Preset(
         "Aliased corridor",
         "After David Silver's lectures on reinforcement learning, lecture 7",
-        _world("..... P#G#P", {"G": 1, "P": -1}, step_reward=-0.1, gamma=1),
+        _grid([".....", "P#G#P"], {"G": 1, "P": -1}, step_reward=-0.1, gamma=1),
         training={"features": "view", "episodes": 2000, "max_steps": 100},
         learners=("q_learning", "reinforce"),
     ),
     "casino": Preset(
         "Casino",
         "Our own, for the maximisation bias of " + _BOOK + "§6.7",
-        _world(
-            "##W# #LLL #LLL #WWW #LLL HS.#",
+        _grid(
+            [
+                "##W#",
+                "#LLL",
+                "#LLL",
+                "#WWW",
+                "#LLL",
+                "HS.#",
+            ],
             {"W": 1.7, "L": -1, "H": 0},
             gamma=1,
             wind=(0, 0, 3, 0),
@@ -285,7 +383,7 @@ PRESETS = {
     "mouse": Preset(
         "Mouse and cheese",
         "After Hugging Face's deep reinforcement learning course, unit 2",
-        _world("Sc. .PG", {"c": Cell(1, once=True), "P": -10, "G": 10}, gamma=0.99),
+        _grid(["Sc.", ".PG"], {"c": Cell(1, once=True), "P": -10, "G": 10}, gamma=0.99),
         training={"episodes": 500, "max_steps": 100},
     ),
     "racing-car": Preset(
@@ -356,12 +454,20 @@ PRESET = Choice(
     help="A textbook world, with the settings that suit it.",
     options={name: entry.title for name, entry in PRESETS.items()},
 )
-GROUPS = {
-    group: replace(
-        PRESET, options={n: p.title for n, p in PRESETS.items() if p.world.group == group}
-    )
-    for group in dict.fromkeys(entry.world.group for entry in PRESETS.values())
-}
+
+
+def _menus_by_group() -> dict[str, Choice]:
+    """`PRESET`, cut into a menu for each group of worlds."""
+    titles: dict[str, dict[str, str]] = {}
+    for name, entry in PRESETS.items():
+        in_group = titles.setdefault(entry.world.group, {})
+        in_group[name] = entry.title
+    return {group: replace(PRESET, options=options) for group, options in titles.items()}
+
+
+GROUPS = _menus_by_group()
+
+# What the editor starts from, when a user makes a new MDP.
 NEW_MDP = MDP(
     [
         ("A", "safe", "End", 1, 1),

@@ -2,22 +2,41 @@
 
 from typing import NamedTuple
 
-FLOOR, WALL, START = ".", "#", "S"
-MAX_SIDE, MAX_PICKUPS = 64, 3
+FLOOR = "."
+WALL = "#"
+START = "S"
+MAX_SIDE = 64
+MAX_PICKUPS = 3
 
-Position = tuple[int, int]
+Position = tuple[int, int]  # (row, column), counted from 0 at the top left
 
+# How many rows down and columns to the right each direction goes.
 DIRECTIONS: dict[str, Position] = {
-    "up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1),
-    "up-right": (-1, 1), "down-right": (1, 1), "down-left": (1, -1), "up-left": (-1, -1),
+    "up": (-1, 0),
+    "right": (0, 1),
+    "down": (1, 0),
+    "left": (0, -1),
+    "up-right": (-1, 1),
+    "down-right": (1, 1),
+    "down-left": (1, -1),
+    "up-left": (-1, -1),
     "stay": (0, 0),
-}  # fmt: skip
+}
 ARROWS = dict(zip(DIRECTIONS, "↑→↓←↗↘↙↖·", strict=True))
-_COMPASS = ("n", "e", "s", "w", "ne", "se", "sw", "nw"), ("north", "east", "south", "west")
+
+# Ways to write the directions, in the order above. Some ways cover only the first few directions.
+_SPELLINGS = (
+    tuple(DIRECTIONS),
+    tuple(ARROWS.values()),
+    ("u", "r", "d", "l"),
+    ("^", ">", "v", "<"),
+    ("n", "e", "s", "w", "ne", "se", "sw", "nw"),
+    ("north", "east", "south", "west"),
+)
 ALIASES = {
-    name: action
-    for names in (DIRECTIONS, ARROWS.values(), "urdl", "^>v<", *_COMPASS)
-    for name, action in zip(names, DIRECTIONS, strict=False)
+    alias: direction
+    for spelling in _SPELLINGS
+    for alias, direction in zip(spelling, DIRECTIONS, strict=False)
 }
 
 

@@ -3,19 +3,29 @@
 Noise is the same in every cell, so P(s′ | s, a) comes in two parts. An action has a probability for
 each outcome (the direction really taken, and the gust), and an outcome has one next state. A sweep
 in that form is about twice as fast as through one sparse matrix.
+
+A map with pick-ups has a copy for each set of them that may have been taken: bit k of a copy's
+number says whether pick-up k is gone. Cells are numbered in reading order, copy after copy. The
+number after the last cell stands for the end of the episode.
 """
 
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from gridrl.lazy import lazy
 from gridrl.mdp.model import ALL, Array, Draws, Model, Operator, Outcomes, States, thresholds
 from gridrl.mdp.sampling import Phase
-from gridrl.worlds.grid.cells import DIRECTIONS, FLOOR, START, WALL, Position
+from gridrl.worlds.grid.cells import FLOOR, START, WALL, Position
+from gridrl.worlds.grid.moving import (
+    direction_probabilities,
+    move_ends,
+    possible_directions,
+    symbols_of,
+)
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
@@ -25,14 +35,15 @@ if TYPE_CHECKING:
 class GridModel(Model):
     """`probabilities` is (action, outcome). Next states and rewards are (outcome, state)."""
 
-    cells: Array  # (state,) the cell's index in reading order
+    cells: Array  # (state,) the number of the state's cell
     walls: Array  # in the world's shape
     directions: list[str]  # (outcome,)
     arrivals: Array  # (outcome, state) the cell where the move ends, before any jump
     jumps: Array  # (state,) True where every action does the same, as the cell jumps on leaving
 
     def expectation(self, discount: float = 1.0, states: States = ALL) -> Operator:
-        weights, next_states = discount * self.probabilities, self.next_states[:, states]
+        weights = discount * self.probabilities
+        next_states = self.next_states[:, states]
         return lambda values: weights @ values.take(next_states)
 
     def mean(self, by_outcome: Array) -> Array:
@@ -41,8 +52,9 @@ class GridModel(Model):
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
         probability = policy @ self.probabilities
         source, outcome = np.nonzero(probability)
-        taken = outcome * self.n_states + states[source]
-        target, reward = self.next_states.take(taken), self.outcome_rewards.take(taken)
+        flat_index = outcome * self.n_states + states[source]  # into (outcome, state)
+        target = self.next_states.take(flat_index)
+        reward = self.outcome_rewards.take(flat_index)
         return Outcomes(source, target, probability[source, outcome], reward)
 
     def odds(self, s: int, action: int) -> list[float]:
@@ -50,15 +62,22 @@ class GridModel(Model):
 
     @lazy
     def table(self) -> Draws:
-        pairs = zip(self.outcome_rewards.T.tolist(), self.next_states.T.tolist(), strict=True)
-        shared: dict[tuple[float, int], tuple[float, int]] = {}  # a tenth of the memory
-        by_state = [
-            [shared.setdefault(one, one) for one in zip(*row, strict=True)] for row in pairs
-        ]
-        if not self.noisy:
-            return [[((), (one,)) for one in outcomes] for outcomes in by_state]
-        slips = [thresholds(row) for row in self.probabilities.tolist()]
-        return [[(cuts, outcomes) for cuts in slips] for outcomes in by_state]
+        by_state = self._outcomes_by_state()
+        if not self.noisy:  # action a always has outcome a, so it needs no thresholds
+            return [[((), (outcome,)) for outcome in outcomes] for outcomes in by_state]
+        by_action = [thresholds(row) for row in self.probabilities.tolist()]
+        return [[(cuts, outcomes) for cuts in by_action] for outcomes in by_state]
+
+    def _outcomes_by_state(self) -> list[list[tuple[float, int]]]:
+        """Each outcome's (r, s_next). Equal pairs share one tuple, for a tenth of the memory."""
+        rewards = self.outcome_rewards.T.tolist()
+        next_states = self.next_states.T.tolist()
+        shared: dict[tuple[float, int], tuple[float, int]] = {}
+        by_state = []
+        for s in range(self.n_states):
+            pairs = zip(rewards[s], next_states[s], strict=True)
+            by_state.append([shared.setdefault(pair, pair) for pair in pairs])
+        return by_state
 
     @lazy
     def noisy(self) -> bool:
@@ -70,12 +89,18 @@ class GridModel(Model):
 
     @lazy
     def places(self) -> list[Any]:
-        *copies, rows, columns = map(range, self.walls.shape)
-        cells = list(product(rows, columns))
-        return cells + [(*cell, taken) for each in copies for taken in each[1:] for cell in cells]
+        """Each cell's key: (row, column), or (row, column, copy) once a pick-up is taken."""
+        height, width = self.walls.shape[-2:]
+        n_copies = self.walls.size // (height * width)
+        positions = list(product(range(height), range(width)))
+        places: list[tuple[int, ...]] = [*positions]
+        for copy in range(1, n_copies):
+            places += [(row, column, copy) for row, column in positions]
+        return places
 
     @lazy
     def positions(self) -> list[Position]:
+        """Each state's key."""
         return [self.places[cell] for cell in self.cells.tolist()]
 
     @lazy
@@ -83,130 +108,193 @@ class GridModel(Model):
         return {position: s for s, position in enumerate(self.positions)}
 
 
-def build_model(world: "World", cells: Array | None = None) -> GridModel:
-    """`cells` are the states, if they are to be more than this map needs."""
-    symbols, taking = _copies(world)
-    here, end = np.arange(symbols.size), symbols.size  # a jump to `end` ends the episode
-    reward, jump = _cell_effects(world, symbols)
-    directions, slip = _slip(world)
+class _Cells(NamedTuple):
+    """What each cell is and does, in every copy of the map."""
+
+    symbol: Array
+    reward: Array
+    jump_to: Array  # the cell itself, if it has no jump
+    pickup_shift: Array  # from a pick-up to the same cell in the copy without it; 0 elsewhere
+
+
+class _Effects(NamedTuple):
+    """What the moves lead to, once the cells have had their effect."""
+
+    # (outcome, cell)
+    arrivals: Array
+    next_cells: Array
+    rewards: Array
+    is_bump: Array
+    # (cell,)
+    is_state: Array
+    jumps_on_leaving: Array
+
+
+def build_model(world: "World", state_cells: Array | None = None) -> GridModel:
+    """`state_cells` are the cells to make states of, if those are more than this map needs."""
+    cells = _cells_of(world)
+    directions = possible_directions(world)
     gusts = (-1, 0, 1) if world.gusts and world.wind else (0,)
-    arrivals = np.array([_move(world, way, gust) for way in directions for gust in gusts])
-    copy_starts = np.arange(0, end, arrivals.shape[1])
-    arrivals = (arrivals[:, None] + copy_starts[:, None]).reshape(len(arrivals), end)
-    stands = symbols != WALL
+    outcomes = list(product(directions, gusts))
+    outcome_directions = [direction for direction, _ in outcomes]
+    by_direction = direction_probabilities(world, directions)
+    probabilities = np.repeat(by_direction, len(gusts), axis=1) / len(gusts)
+
+    arrivals = _arrivals(world, outcomes)
     if world.reward_on == "enter":
-        jump = jump + taking
-        outcome_rewards, next_states = reward[arrivals], jump[arrivals]
-        # A jump onto a terminal cell earns its reward too. Any other cell has no second effect.
-        onto_terminal = (next_states != arrivals) & (np.append(jump, -1)[next_states] == end)
-        outcome_rewards += np.where(onto_terminal, np.append(reward, 0)[next_states], 0)
-        next_states = np.where(onto_terminal, end, next_states)
-        stands &= (jump == here) | (np.isin(here, jump[jump != here]) & (jump != end))
-        bumps, jumps = arrivals == here, np.zeros(symbols.size, bool)
+        effects = _effects_on_entering(cells, arrivals)
     else:
-        jumps = np.isin(symbols, [s for s, cell in world.cells.items() if cell.to is not None])
-        arrivals = np.where(jumps, here, arrivals)
-        outcome_rewards = np.broadcast_to(reward, arrivals.shape)
-        next_states = np.where(jumps, jump, arrivals + taking)
-        bumps = (arrivals == here) & ~jumps
-    if world.moves == 5:  # here, choosing to stay is not a bump
-        bumps[np.repeat(directions, len(gusts)) == "stay"] = False
-    if world.bump_reward is not None:
-        outcome_rewards = np.where(bumps, world.bump_reward, outcome_rewards)
-    cells = np.flatnonzero(stands) if cells is None else cells
-    state_of = np.full(end + 1, len(cells))
-    state_of[cells] = np.arange(len(cells))
-    starts = (symbols == (START if START in symbols else FLOOR)) & (here < end // len(copy_starts))
+        effects = _effects_on_leaving(world, cells, arrivals)
+    rewards = _with_bump_reward(world, effects, outcome_directions)
+
+    if state_cells is None:
+        state_cells = np.flatnonzero(effects.is_state)
+    n_states = len(state_cells)
+    state_of_cell = np.full(len(cells.symbol) + 1, n_states)  # the rest are the terminal state
+    state_of_cell[state_cells] = np.arange(n_states)
+    is_start = _is_start(world, cells)
     return GridModel(
         world.gamma,
-        start=starts[cells] / starts.sum(),
-        allowed=np.ones((len(cells), world.moves), bool),
-        probabilities=np.repeat(slip, len(gusts), axis=1) / len(gusts),
-        next_states=state_of[next_states.take(cells, axis=1)],
-        outcome_rewards=outcome_rewards.take(cells, axis=1),
-        cells=cells,
-        walls=symbols.reshape(world.shape) == WALL,
-        directions=[way for way in directions for _ in gusts],
-        arrivals=arrivals.take(cells, axis=1),
-        jumps=jumps[cells],
+        start=is_start[state_cells] / is_start.sum(),
+        allowed=np.ones((n_states, world.moves), bool),
+        probabilities=probabilities,
+        next_states=state_of_cell[effects.next_cells.take(state_cells, axis=1)],
+        outcome_rewards=rewards.take(state_cells, axis=1),
+        cells=state_cells,
+        walls=cells.symbol.reshape(world.shape) == WALL,
+        directions=outcome_directions,
+        arrivals=effects.arrivals.take(state_cells, axis=1),
+        jumps=effects.jumps_on_leaving[state_cells],
     )
 
 
-# Models are kept here and not on their worlds, of which each visitor holds many.
+# Models are kept here and not on their worlds, because each visitor holds many worlds.
 model_of = lru_cache(maxsize=3)(build_model)
 
 
 @lru_cache(maxsize=2)
 def phases_of(world: "World") -> tuple[list[Phase], Array]:
     """A phase for each map of a world that changes, and the cells that are states in either."""
-    maps = {0: world, world.changes_at or 0: world.after_change()}
-    cells = np.union1d(*(each.slots for each in maps.values()))
-    return [
-        Phase(build_model(each, cells), np.searchsorted(cells, each.slots), after_steps)
-        for after_steps, each in maps.items()
-    ], cells
+    later_world = world.after_change()
+    state_cells = np.union1d(world.slots, later_world.slots)
+    first = _phase(world, state_cells, after_steps=0)
+    second = _phase(later_world, state_cells, after_steps=world.changes_at or 0)
+    return [first, second], state_cells
 
 
-def _symbols(world: "World") -> Array:
-    return np.array(world.map).view("U1").reshape(world.size)
+def _phase(world: "World", state_cells: Array, after_steps: int) -> Phase:
+    own_states = np.searchsorted(state_cells, world.slots)
+    return Phase(build_model(world, state_cells), own_states, after_steps)
 
 
-def _copies(world: "World") -> tuple[Array, Array]:
-    """Every place's symbol, and for a pick-up how far it is to the same cell once taken."""
-    symbols = np.stack([_symbols(world)] * (1 << len(world.pickups)))
-    taking = np.zeros(symbols.shape, int)
-    for k, (row, column) in enumerate(world.pickups):
-        is_taken = np.arange(len(symbols)) >> k & 1 == 1
-        symbols[is_taken, row, column] = FLOOR
-        taking[~is_taken, row, column] = symbols[0].size << k
-    return symbols.ravel(), taking.ravel()
+def _n_copies(world: "World") -> int:
+    return 2 ** len(world.pickups)
 
 
-def _cell_effects(world: "World", symbols: Array) -> tuple[Array, Array]:
-    """Each cell's reward, and the cell it jumps to: itself if none, one past the last to end."""
-    reward, jump = np.full(symbols.size, world.step_reward), np.arange(symbols.size)
-    own_copy = jump - jump % np.prod(world.size)  # a jump does not bring pick-ups back
-    for symbol, cell in world.cells.items():
-        where = symbols == symbol
-        if cell.reward is not None:
-            reward[where] = cell.reward
-        if isinstance(cell.to, tuple):
-            jump[where] = own_copy[where] + np.ravel_multi_index(cell.to, world.size)
-        elif cell.to == "start":
-            jump[where] = own_copy[where] + np.argmax(symbols == START)
-        elif cell.to == "end":
-            jump[where] = symbols.size
-    return reward, jump
-
-
-def _slip(world: "World") -> tuple[list[str], Array]:
-    """The directions that can be taken, the actions first, and each action's chance of each."""
-    named = {step: name for name, step in DIRECTIONS.items()}
-    directions = list(world.actions)
-    if world.moves == 2 and world.slip == "sideways" and world.noise:
-        directions += ["up", "down"]
-    slip = np.eye(world.moves, len(directions)) * (1 - world.noise)
-    for a, action in enumerate(world.actions if world.noise else ()):
-        down, right = DIRECTIONS[action]
-        strays = [named[right, -down], named[-right, down]]
-        if world.slip == "any":
-            strays = [other for other in world.actions if other != action]
-        for stray in strays:
-            slip[a, directions.index(stray)] += world.noise / len(strays)
-    return directions, slip
-
-
-def _move(world: "World", direction: str, gust: int) -> Array:
-    """The cell that each cell's move ends in: add the wind, clamp, and stay put at a wall."""
+def _cells_per_copy(world: "World") -> int:
     height, width = world.size
-    row, column = np.indices(world.size)
-    down, right = DIRECTIONS[direction]
-    wind = np.array(world.wind or [0] * width)
-    to_row = np.clip(row + down - wind - gust * (wind != 0), 0, height - 1)
-    to_column = np.clip(column + right, 0, width - 1)
-    # The move sweeps the rows that it enters, in the column where it ends.
-    first = row + np.sign(to_row - row)
-    walls_above = np.pad(np.cumsum(_symbols(world) == WALL, axis=0), ((1, 0), (0, 0)))
-    top, bottom = np.minimum(first, to_row), np.maximum(first, to_row)
-    blocked = walls_above[bottom + 1, to_column] > walls_above[top, to_column]
-    return np.where(blocked, row * width + column, to_row * width + to_column).ravel()
+    return height * width
+
+
+def _cells_of(world: "World") -> _Cells:
+    symbols, pickup_shift = _copies_of_map(world)
+    end = len(symbols)
+    reward = np.full(end, world.step_reward)
+    jump_to = np.arange(end)
+    # A jump stays in its own copy of the map, so it does not bring pick-ups back.
+    first_of_copy = jump_to - jump_to % _cells_per_copy(world)
+    for symbol, kind in world.cells.items():
+        of_kind = symbols == symbol
+        if kind.reward is not None:
+            reward[of_kind] = kind.reward
+        if isinstance(kind.to, tuple):
+            jump_to[of_kind] = first_of_copy[of_kind] + np.ravel_multi_index(kind.to, world.size)
+        elif kind.to == "start":
+            first_start = np.argmax(symbols == START)
+            jump_to[of_kind] = first_of_copy[of_kind] + first_start
+        elif kind.to == "end":
+            jump_to[of_kind] = end
+    return _Cells(symbols, reward, jump_to, pickup_shift)
+
+
+def _copies_of_map(world: "World") -> tuple[Array, Array]:
+    """Each cell's symbol and its pick-up shift. A pick-up that has been taken is floor."""
+    copies = np.arange(_n_copies(world))
+    symbols = np.stack([symbols_of(world)] * len(copies))
+    pickup_shift = np.zeros(symbols.shape, int)
+    for k, (row, column) in enumerate(world.pickups):
+        bit = 2**k
+        is_taken = (copies & bit) != 0
+        symbols[is_taken, row, column] = FLOOR
+        pickup_shift[~is_taken, row, column] = bit * _cells_per_copy(world)
+    return symbols.ravel(), pickup_shift.ravel()
+
+
+def _arrivals(world: "World", outcomes: list[tuple[str, int]]) -> Array:
+    """(outcome, cell): where the move ends, in the same copy of the map."""
+    in_first_copy = np.array([move_ends(world, direction, gust) for direction, gust in outcomes])
+    offsets = [copy * _cells_per_copy(world) for copy in range(_n_copies(world))]
+    return np.hstack([in_first_copy + offset for offset in offsets])
+
+
+def _effects_on_entering(cells: _Cells, arrivals: Array) -> _Effects:
+    """A cell pays, and sends the agent on, as soon as the agent arrives."""
+    end = len(cells.symbol)
+    here = np.arange(end)
+    sends_to = cells.jump_to + cells.pickup_shift
+    next_cells = sends_to[arrivals]
+    rewards = cells.reward[arrivals]
+
+    # A jump onto a terminal cell earns that cell's reward too. No other cell has a second effect.
+    # The end is no cell, so it gets an entry of its own in these two look-ups.
+    is_terminal = np.append(sends_to == end, False)
+    landing_reward = np.append(cells.reward, 0)
+    jumps_onto_terminal = (next_cells != arrivals) & is_terminal[next_cells]
+    rewards += np.where(jumps_onto_terminal, landing_reward[next_cells], 0)
+    next_cells = np.where(jumps_onto_terminal, end, next_cells)
+
+    # The agent acts from a cell that sends it on only if a jump can land it there.
+    keeps_agent = sends_to == here
+    is_landed_on = np.isin(here, sends_to[~keeps_agent]) & (sends_to != end)
+    return _Effects(
+        arrivals,
+        next_cells,
+        rewards,
+        is_bump=arrivals == here,
+        is_state=(cells.symbol != WALL) & (keeps_agent | is_landed_on),
+        jumps_on_leaving=np.zeros(end, bool),
+    )
+
+
+def _effects_on_leaving(world: "World", cells: _Cells, arrivals: Array) -> _Effects:
+    """A cell pays when the agent acts from it. If the cell jumps, the jump replaces the move."""
+    here = np.arange(len(cells.symbol))
+    jumping_symbols = [symbol for symbol, kind in world.cells.items() if kind.to is not None]
+    jumps = np.isin(cells.symbol, jumping_symbols)
+    arrivals = np.where(jumps, here, arrivals)
+    return _Effects(
+        arrivals,
+        next_cells=np.where(jumps, cells.jump_to, arrivals + cells.pickup_shift),
+        rewards=np.broadcast_to(cells.reward, arrivals.shape),
+        is_bump=(arrivals == here) & ~jumps,
+        is_state=cells.symbol != WALL,
+        jumps_on_leaving=jumps,
+    )
+
+
+def _with_bump_reward(world: "World", effects: _Effects, outcome_directions: list[str]) -> Array:
+    """The rewards, (outcome, cell), with any bump reward for the moves that go nowhere."""
+    if world.bump_reward is None:
+        return effects.rewards
+    is_bump = effects.is_bump.copy()
+    if world.moves == 5:  # with the compass moves and stay, choosing to stay is not a bump
+        is_bump[np.array(outcome_directions) == "stay"] = False
+    return np.where(is_bump, world.bump_reward, effects.rewards)
+
+
+def _is_start(world: "World", cells: _Cells) -> Array:
+    """Episodes start on any S, or on any floor if the map has no S."""
+    start_symbol = START if START in cells.symbol else FLOOR
+    is_start = cells.symbol == start_symbol
+    is_start[_cells_per_copy(world) :] = False  # no pick-up has been taken yet
+    return is_start

@@ -1,27 +1,32 @@
-"""The room that text takes, judged without a font."""
+"""The room that text takes, judged without a font. Lengths are in ems."""
 
 from textwrap import wrap
 
 LINE_HEIGHT = 1.1
-# In ems, a little wider than bold Arial. Other scripts and emoji count as the widest.
+# The width of each Latin character, a little wider than in bold Arial.
 _WIDTHS = {
-    **dict.fromkeys(map(chr, range(0x250)), 0.78),
+    **dict.fromkeys(map(chr, range(0x250)), 0.78),  # unless a line below gives another width
     **dict.fromkeys("abcdeghknopqsuvxyz0123456789+−×_?", 0.6),
     **dict.fromkeys("frt()-", 0.38),
     **dict.fromkeys("ijlI.,:;'/ ", 0.29),
     **dict.fromkeys("mwMW@%ÆæŒœ", 1.0),
 }
+_WIDEST = 1.25  # other scripts and emoji count as this wide
 
 
 def extent(text: str) -> complex:
-    """Width + height × i, in ems."""
+    """The text's width + its height × i."""
     lines = text.split("\n")
-    width = max(sum(_WIDTHS.get(letter, 1.25) for letter in line) for line in lines)
+    width = max(map(_line_width, lines))
     return complex(width, LINE_HEIGHT * len(lines))
 
 
+def _line_width(line: str) -> float:
+    return sum(_WIDTHS.get(letter, _WIDEST) for letter in line)
+
+
 def wrapped(name: str, letters: int) -> str:
-    """In one or two lines of so many letters, and shortened if it needs more."""
+    """The name in one or two lines of so many letters, and shortened if it needs more lines."""
     lines = wrap(name, letters)
     if len(lines) > 2:
         lines[1] = lines[1][: letters - 1] + "…"

@@ -1,6 +1,6 @@
 """An MDP's rows, numbered and checked. Each is (state, action, next state, probability, reward)."""
 
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
@@ -8,33 +8,31 @@ from numbers import Real
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
-from gridrl.mdp.model import Array
+from gridrl.mdp.model import ALL, Array
 from gridrl.parameters import MAX_REWARD
 from gridrl.reading import number_in
 from gridrl.worlds.names import Name, checked_name, loosely, text_of
 
 COLUMNS = ("state", "action", "next state", "probability", "reward")
-DEVIATION = "deviation"  # of the reward; a row may add it
+DEVIATION = "deviation"  # the standard deviation of the reward, which a row may add as a column
 NO_ACTION = "go"  # the one action of a Markov reward process
 END = -1  # the next state of a row that ends the episode in no named state
-MAX_ROWS, MAX_PAIRS = 3_000_000, 10_000_000  # pairs count whether they are allowed or not
-MAX_GENERATED_ACTIONS = 10_000
-MAX_DENSE_ENTRIES = 1_000_000_000
+MAX_ROWS = 3_000_000
+MAX_PAIRS = 10_000_000  # of a state and an action, whether the state allows the action or not
 SUM_TOLERANCE = 1e-6  # a spreadsheet saves a third as 0.333333333
 
 T = TypeVar("T")
-SizeCheck = Callable[[int, int, int], None]  # is given the states, actions and rows, and may refuse
+SizeCheck = Callable[[int, int, int], None]  # may refuse the numbers of states, actions and rows
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     states: tuple[Name, ...]
     actions: tuple[Name, ...]
-    # An entry for each row. The first three are indices of those names.
+    # These have an entry for each row. The first three are indices into the names above.
     state: Array
     action: Array
     next_state: Array
@@ -43,97 +41,154 @@ class Rows:
     deviation: Array | None = None
 
     def __post_init__(self) -> None:
-        _check_size(len(self))
-        _check_pairs(len(self.states), len(self.actions))
-        self._check_names(self.states, self.state, self.next_state)
-        self._check_names(self.actions, self.action)
-        for row in np.flatnonzero(~((self.probability >= 0) & (self.probability <= 1 + 1e-9)))[:1]:
-            self._refuse(row, f"The probability is {self.probability[row]:g}. Use 0 to 1.")
-        for row in np.flatnonzero(~(abs(self.reward) <= MAX_REWARD))[:1]:
-            self._refuse(row, f"The reward is {self.reward[row]:g}. Keep within ±{MAX_REWARD:,}.")
-        for deviation in self.columns[len(COLUMNS) :]:
-            for row in np.flatnonzero(~((deviation >= 0) & (deviation <= MAX_REWARD)))[:1]:
-                self._refuse(row, f"The deviation is {deviation[row]:g}. Use 0 to {MAX_REWARD:,}.")
-        for row in np.flatnonzero(abs(self.totals - 1) > SUM_TOLERANCE)[:1]:
-            self._refuse_total(row)
+        _check_row_count(len(self))
+        check_pair_count(len(self.states), len(self.actions))
+        self._check_state_names()
+        self._check_action_names()
+        self._check_range("probability", self.probability, 0, 1 + 1e-9, "Use 0 to 1.")
+        advice = f"Keep within ±{MAX_REWARD:,}."
+        self._check_range("reward", self.reward, -MAX_REWARD, MAX_REWARD, advice)
+        if self.deviation is not None:
+            advice = f"Use 0 to {MAX_REWARD:,}."
+            self._check_range(DEVIATION, self.deviation, 0, MAX_REWARD, advice)
+        self._check_totals()
 
     def __len__(self) -> int:
         return len(self.state)
 
     @property
     def columns(self) -> tuple[Array, ...]:
-        needed = self.state, self.action, self.next_state, self.probability, self.reward
+        needed = (self.state, self.action, self.next_state, self.probability, self.reward)
         return needed if self.deviation is None else (*needed, self.deviation)
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return (*COLUMNS, DEVIATION)[: len(self.columns)]
+        return COLUMNS if self.deviation is None else (*COLUMNS, DEVIATION)
 
     @property
     def totals(self) -> Array:
-        """For each row, the sum of the probabilities of its state and action."""
+        """For each row, the sum of the probabilities of all rows with its state and action."""
         pair = self.state * len(self.actions) + self.action
         return np.bincount(pair, self.probability)[pair]
 
     @lazy
     def digest(self) -> str:
-        found = sha256(repr((self.states, self.actions)).encode())
+        """A hash that only equal rows share."""
+        hashed = sha256(repr((self.states, self.actions)).encode())
         for column in self.columns:
-            found.update(column.astype(float).data)
-        return found.hexdigest()
+            hashed.update(column.astype(float).data)
+        return hashed.hexdigest()
 
-    def named(self, rows: Any = slice(None)) -> list[tuple[Any, ...]]:
-        """As they are written. A next state of None ends the episode."""
-        states, actions = (*self.states, None), self.actions
-        numbered = zip(*(column[rows].tolist() for column in self.columns), strict=True)
-        return [(states[s], actions[a], states[to], *rest) for s, a, to, *rest in numbered]
+    def named(self, rows: slice | list[int] = ALL) -> list[tuple[Any, ...]]:
+        """The rows with names in place of indices. A next state of None ends the episode."""
+        states = (*self.states, None)  # END is −1, so it picks the None
+        actions = self.actions
+        columns = [column[rows].tolist() for column in self.columns]
+        return [
+            (states[s], actions[a], states[s_next], *numbers)
+            for s, a, s_next, *numbers in zip(*columns, strict=True)
+        ]
 
     def _refuse(self, row: int, problem: str) -> NoReturn:
-        raise _refusal(row, self.named([row])[0], problem)
+        [named_row] = self.named([row])
+        raise _refusal(row, named_row, problem)
 
-    def _refuse_total(self, row: int) -> NoReturn:
-        state, action = map(text_of, self.named([row])[0][:2])
+    def _check_range(self, name: str, column: Array, low: float, high: float, advice: str) -> None:
+        is_within = (column >= low) & (column <= high)  # False for NaN too
+        if not is_within.all():
+            row = _first_true(~is_within)
+            self._refuse(row, f"The {name} is {column[row]:g}. {advice}")
+
+    def _check_totals(self) -> None:
+        totals = self.totals
+        is_wrong = abs(totals - 1) > SUM_TOLERANCE
+        if not is_wrong.any():
+            return
+        row = _first_true(is_wrong)
+        state = text_of(self.states[self.state[row]])
+        action = text_of(self.actions[self.action[row]])
         whose = f"from {state}" if self.actions == (NO_ACTION,) else f"of {action} from {state}"
-        total = self.totals[row]
-        advice = " Write a third as 1/3." * bool(abs(total - 1) < 0.015)
-        self._refuse(row, f"The probabilities {whose} add up to {total:.7g}, not 1.{advice}")
+        problem = f"The probabilities {whose} add up to {totals[row]:.7g}, not 1."
+        if abs(totals[row] - 1) < 0.015:  # as three times 0.33 is
+            problem += " Write a third as 1/3."
+        self._refuse(row, problem)
 
-    def _check_names(self, names: Sequence[Name], *columns: Array) -> None:
-        first: dict[str, int] = {}
-        for index, name in enumerate(names):
-            if (twin := first.setdefault(loosely(name), index)) != index:
-                uses = [np.any([c == each for c in columns], axis=0) for each in (twin, index)]
-                problem = f"{quote(name)} and {quote(names[twin])} differ only in case or spaces"
-                if columns[1:] and not np.isin((twin, index), self.state).all():
-                    problem += ", and one of them would be a terminal state"
-                self._refuse(int(min(uses, key=np.sum).argmax()), f"{problem}. Write them alike.")
+    def _check_state_names(self) -> None:
+        twins = _first_twins(self.states)
+        if twins is None:
+            return
+        problem = _twins_problem(self.states, twins)
+        if not np.isin(twins, self.state).all():
+            problem += ", and one of them would be a terminal state"
+        uses = [(self.state == s) | (self.next_state == s) for s in twins]
+        self._refuse_rarer(uses, problem)
+
+    def _check_action_names(self) -> None:
+        twins = _first_twins(self.actions)
+        if twins is None:
+            return
+        uses = [self.action == a for a in twins]
+        self._refuse_rarer(uses, _twins_problem(self.actions, twins))
+
+    def _refuse_rarer(self, uses: list[Array], problem: str) -> NoReturn:
+        """`uses` marks the rows that use each of two spellings. The rarer is likely the slip."""
+        rarer = min(uses, key=np.count_nonzero)
+        self._refuse(_first_true(rarer), f"{problem}. Write them alike.")
 
 
-def _check_size(rows: int) -> None:
-    if not rows:
+def _first_true(flags: Array) -> int:
+    return int(flags.argmax())
+
+
+def _first_twins(names: Sequence[Name]) -> tuple[int, int] | None:
+    """The indices of the first two names that differ only in case or spaces."""
+    seen: dict[str, int] = {}
+    for index, name in enumerate(names):
+        loose_name = loosely(name)
+        if loose_name in seen:
+            return seen[loose_name], index
+        seen[loose_name] = index
+    return None
+
+
+def _twins_problem(names: Sequence[Name], twins: tuple[int, int]) -> str:
+    earlier, later = twins
+    return f"{quote(names[later])} and {quote(names[earlier])} differ only in case or spaces"
+
+
+def _check_row_count(rows: int) -> None:
+    if rows == 0:
         raise GridRLError(f"The table has no rows. Give each its {', '.join(COLUMNS)}.")
     if rows > MAX_ROWS:
         raise GridRLError(f"The table has {rows:,} rows, which is over the limit of {MAX_ROWS:,}.")
 
 
-def _check_pairs(states: int, actions: int) -> None:
+def check_pair_count(states: int, actions: int) -> None:
     if states * actions > MAX_PAIRS:
         raise GridRLError(f"States times actions is over the limit of {MAX_PAIRS:,}.")
 
 
 def at_most(limit: int, items: Iterable[T], what: str) -> Sequence[T]:
     """The items as a sequence. A generator may be endless, so it is read only up to the limit."""
-    listed = items if isinstance(items, Sequence) else list(islice(items, limit + 1))
-    if len(listed) > limit:
+    if not isinstance(items, Sequence):
+        items = list(islice(items, limit + 1))
+    if len(items) > limit:
         raise GridRLError(f"The {what} are over the limit of {limit:,}.")
-    return listed
+    return items
 
 
-def _refusal(index: int, row: Any, problem: object) -> GridRLError:
-    """Rows count from 1. Their names are given too, as a file has lines that are not rows."""
-    names = row[:3] if isinstance(row, list | tuple) else []
-    shown = ", ".join("blank" if name in ("", None) else text_of(name)[:30] for name in names)
-    return GridRLError(f"Row {index + 1:,}{f' ({shown})' * bool(shown)}: {problem}")
+def _refusal(index: int, row: object, problem: object) -> GridRLError:
+    """Gives the row's names beside its number, because a file has lines that are not rows."""
+    place = f"Row {index + 1:,}"
+    if isinstance(row, list | tuple):
+        names = ", ".join(_shown(name) for name in row[:3])
+        if names:
+            place += f" ({names})"
+    return GridRLError(f"{place}: {problem}")
+
+
+def _shown(name: Name) -> str:
+    return "blank" if name in ("", None) else text_of(name)[:30]
 
 
 class _Numbering:
@@ -141,28 +196,32 @@ class _Numbering:
 
     def __init__(self, names: Iterable[Name]) -> None:
         self.names: list[Name] = []
-        self._by_text: dict[str, int] = {}
-        self._seen: dict[str, int] = {}  # by repr, since checking every use would be slow
+        self._by_text: dict[str, int] = {}  # 2 and "2" are the same name
+        self._by_repr: dict[str, int] = {}  # a shortcut, since checking every use would be slow
         for name in names:
             self.number(name)
 
-    def number(self, given: Any) -> int:
-        if (key := repr(given)) not in self._seen:
+    def number(self, given: object) -> int:
+        key = repr(given)
+        if key not in self._by_repr:
             name = checked_name(given)
-            self._seen[key] = self._by_text.setdefault(text_of(name), len(self.names))
-            if self._seen[key] == len(self.names):
+            text = text_of(name)
+            if text not in self._by_text:
+                self._by_text[text] = len(self.names)
                 self.names.append(name)
-        return self._seen[key]
+            self._by_repr[key] = self._by_text[text]
+        return self._by_repr[key]
 
 
-def _number(entry: Any, column: str) -> float:
+def _checked_number(entry: object, column: str) -> float:
     if isinstance(entry, float):
         return entry
-    found = number_in(str(entry).strip()) if isinstance(entry, str | Real) else None
-    if found is None:
-        problem = "is missing" if entry in ("", None) else f"{quote(entry)} is not a number"
-        raise GridRLError(f"The {column} {problem}. Write one such as 0.5 or 1/2.")
-    return found
+    if isinstance(entry, str | Real):
+        number = number_in(str(entry).strip())
+        if number is not None:
+            return number
+    problem = "is missing" if entry in ("", None) else f"{quote(entry)} is not a number"
+    raise GridRLError(f"The {column} {problem}. Write one such as 0.5 or 1/2.")
 
 
 def any_size(states: int, actions: int, rows: int) -> None:
@@ -170,88 +229,52 @@ def any_size(states: int, actions: int, rows: int) -> None:
 
 
 def numbered_rows(
-    rows: Any,
+    rows: object,
     states: Iterable[Name] = (),
     actions: Iterable[Name] = (),
     check_size: SizeCheck = any_size,
 ) -> Rows:
-    """`states` and `actions` come first in the order, and the rest as they appear."""
+    """From rows with names. `states` and `actions` are numbered first, the rest as they appear."""
     if isinstance(rows, str | dict) or not isinstance(rows, Iterable):
         raise GridRLError(f"{quote(rows)} is not a list of rows. For a table as text, use parse.")
     if not isinstance(rows, Sequence):
         rows = at_most(MAX_ROWS, rows, "rows")
-    _check_size(len(rows))
+    _check_row_count(len(rows))
     check_size(0, 0, len(rows))  # the names are not counted yet
     states = at_most(MAX_PAIRS, states, "states")
     actions = at_most(MAX_PAIRS, actions, "actions")
-    by_state, by_action, numbered = _Numbering(states), _Numbering(actions), []
+    state_numbering = _Numbering(states)
+    action_numbering = _Numbering(actions)
+
+    numbered = []
     for index, row in enumerate(rows):
         try:
-            if not isinstance(row, list | tuple | np.ndarray) or len(row) not in (5, 6):
-                raise GridRLError(f"It must hold {', '.join(COLUMNS)} and at most a deviation.")
-            state, action, to, probability, reward, deviation = [*row, 0.0][:6]
-            numbered.append((
-                by_state.number(state),
-                by_action.number(action),
-                END if to is None else by_state.number(to),
-                _number(probability, "probability"),
-                _number(reward, "reward"),
-                _number(deviation or 0.0, DEVIATION),
-            ))  # fmt: skip
+            numbered.append(_numbered_row(row, state_numbering, action_numbering))
         except GridRLError as error:
             raise _refusal(index, row, error) from None
-    check_size(len(by_state.names), len(by_action.names), len(rows))
-    columns = list(map(np.array, zip(*numbered, strict=True)))
-    return Rows(tuple(by_state.names), tuple(by_action.names), *columns[: 5 + columns[5].any()])
+    check_size(len(state_numbering.names), len(action_numbering.names), len(rows))
+
+    *columns, deviation = [np.array(column) for column in zip(*numbered, strict=True)]
+    if deviation.any():
+        columns.append(deviation)
+    return Rows(tuple(state_numbering.names), tuple(action_numbering.names), *columns)
 
 
-def _matrices(P: Iterable[Any]) -> list[Any]:
-    """Each action's sparse matrix. The size is checked before the next is built."""
-    matrices = []
-    rows = 0
-    if not isinstance(P, Sized):
-        P = at_most(MAX_GENERATED_ACTIONS, P, "actions that a generator gives")
-    for each in P:
-        if isinstance(each, np.ndarray) and each.size > MAX_DENSE_ENTRIES:
-            raise GridRLError(
-                f"An action's matrix has over {MAX_DENSE_ENTRIES:,} entries. Make it sparse."
-            )
-        matrix = sparse.csr_array(each, dtype=float)
-        rows += matrix.nnz
-        if rows > MAX_ROWS:
-            raise GridRLError(f"P has more outcomes than the limit of {MAX_ROWS:,} rows.")
-        matrices.append(matrix.tocoo())
-        _check_pairs(matrix.shape[0], len(matrices))
-    return matrices
-
-
-def rows_of_arrays(P: Any, R: Any) -> Rows:
-    """From P[a, s, s′], and R[s], R[s, a] or R[a, s, s′]. Each P[a] and R[a] may be sparse."""
-    form = "P must be (actions, states, states), and R that, (states, actions) or (states,)."
-    try:
-        matrices = _matrices(P)
-        n, n_actions = matrices[0].shape[0], len(matrices)
-        if not sparse.issparse(R) and len(R) > max(n, n_actions):
-            raise GridRLError(f"{form} Here R has {len(R):,} entries.")
-        by_outcome = not sparse.issparse(R) and (sparse.issparse(R[0]) or np.ndim(R[0]) == 2)
-        if by_outcome:
-            rewards = [sparse.csr_array(each, dtype=float) for each in R]
-            fits = [each.shape for each in rewards] == [(n, n)] * n_actions
-        else:
-            R = np.asarray(R.toarray() if sparse.issparse(R) else R, float)
-            fits = R.shape in ((n,), (n, n_actions))
-    except GridRLError:
-        raise
-    except (TypeError, ValueError, LookupError):
-        raise GridRLError(form) from None
-    if not fits or any(each.shape != (n, n) for each in matrices):
-        raise GridRLError(f"{form} Here P is {(n_actions, *matrices[0].shape)}.")
-    parts = []
-    for a, matrix in enumerate(matrices):
-        s, to = matrix.row.astype(int), matrix.col.astype(int)
-        if len(empty := np.setdiff1d(np.arange(n), s)):
-            raise GridRLError(f"P[{a}][{empty[0]}] adds up to 0, not 1.")
-        reward = rewards[a][s, to] if by_outcome else R[s, a] if R.ndim == 2 else R[s]
-        parts.append((s, np.full(len(s), a), to, matrix.data, reward))
-    columns = map(np.concatenate, zip(*parts, strict=True))
-    return Rows(tuple(range(n)), tuple(range(n_actions)), *columns)
+def _numbered_row(
+    row: object, states: _Numbering, actions: _Numbering
+) -> tuple[int, int, int, float, float, float]:
+    if not isinstance(row, list | tuple | np.ndarray) or len(row) not in (5, 6):
+        raise GridRLError(f"It must hold {', '.join(COLUMNS)} and at most a deviation.")
+    if len(row) == 6:
+        state, action, next_state, probability, reward, deviation = row
+    else:
+        state, action, next_state, probability, reward = row
+        deviation = None
+    return (
+        states.number(state),
+        actions.number(action),
+        END if next_state is None else states.number(next_state),
+        _checked_number(probability, "probability"),
+        _checked_number(reward, "reward"),
+        _checked_number(deviation, DEVIATION) if deviation else 0.0,
+    )

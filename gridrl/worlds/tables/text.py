@@ -1,16 +1,20 @@
-"""Finding an MDP's rows in a CSV, a pasted table or a data frame."""
+"""Finding an MDP's rows in a CSV, a pasted table or a data frame, and writing them as a CSV."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from gridrl import reading
 from gridrl.errors import GridRLError
-from gridrl.worlds.names import name_in, text_of
+from gridrl.worlds.names import Name, name_in, text_of
 from gridrl.worlds.tables.rows import COLUMNS, DEVIATION, NO_ACTION, Rows
 
-TITLE_ROWS = 10  # the header is looked for so far down
-_NAMES = {
+TITLE_ROWS = 10  # the header is looked for in so many rows
+ACTION = COLUMNS.index("action")
+NEXT_STATE = COLUMNS.index("next state")
+PROBABILITY = COLUMNS.index("probability")  # the names come before it, and the rest are numbers
+
+_OTHER_HEADINGS = {
     "state": "s from fromstate currentstate source",
     "action": "a",
     "next state": "nextstate s' s2 snext nexts next to tostate state' newstate successor target",
@@ -18,72 +22,113 @@ _NAMES = {
     "reward": "r rewards mean meanreward",
     DEVIATION: "sd std stdev sigma σ standarddeviation rewardsd rewardstd rewarddeviation",
 }
-_ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases.split()}
-
-
-def _header(row: list[Any]) -> list[str] | None:
-    """Its columns' names, if it is a header. T(s, a, s′) is T, and State (s) is State."""
-    names = reading.column_names([re.sub(r"\(.*|-", "", str(name)) for name in row], _ALIASES)
-    return names if "state" in names and {"next state", "probability"} & set(names) else None
-
-
-def _filled_rows(table: Any) -> reading.Rows:
-    return [row for row in reading.table_rows(table) if any(map(str, row))]
+_ALIASES = {alias: name for name, aliases in _OTHER_HEADINGS.items() for alias in aliases.split()}
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 def is_table(text: str) -> bool:
     """Whether text is an MDP's table, and not a map. With no header, its actions must be words."""
+    first_lines = text.strip().splitlines()[: 3 * TITLE_ROWS]
     try:
-        rows = _filled_rows("\n".join(text.strip().splitlines()[: 3 * TITLE_ROWS]))
+        rows = _filled_rows("\n".join(first_lines))
     except GridRLError:
         return False
+    if any(_header_names(row) for row in rows[:TITLE_ROWS]):
+        return True
+    if not all(_is_outcome(row) for row in rows):
+        return False
+    return any(_TWO_LETTERS.search(row[ACTION]) for row in rows)
 
-    def is_outcome(row: list[str]) -> bool:
-        return len(row) in (5, 6) and None not in map(reading.number_in, row[3:])
 
-    has_words = any(re.search(r"[^\W\d_]{2}", row[1]) for row in rows if row[1:])
-    return any(map(_header, rows[:TITLE_ROWS])) or (has_words and all(map(is_outcome, rows)))
+def _is_outcome(row: list[str]) -> bool:
+    """Whether a row is three names, and then two or three numbers."""
+    if len(row) not in (5, 6):
+        return False
+    return all(reading.number_in(entry) is not None for entry in row[PROBABILITY:])
 
 
-def entries_in(table: Any) -> reading.Rows:
-    """Each row's `COLUMNS` as they are written. With no header, they come in that order."""
+def _filled_rows(table: object) -> reading.Rows:
+    return [row for row in reading.table_rows(table) if any(str(entry) for entry in row)]
+
+
+def _header_names(row: Sequence[object]) -> list[str] | None:
+    """The names of the columns, or None if the row is not a header."""
+    # Hyphens and brackets are dropped: T(s, a, s′) is T, and State (s) is State.
+    headings = [re.sub(r"\(.*|-", "", str(heading)) for heading in row]
+    names = reading.column_names(headings, _ALIASES)
+    if "state" in names and ("next state" in names or "probability" in names):
+        return names
+    return None
+
+
+def entries_in(table: object) -> reading.Rows:
+    """Each row's `COLUMNS` as they are written, from text or a data frame.
+
+    With no header, the columns must come in that order.
+    """
     rows = _filled_rows(table)
-    for start, header in enumerate(rows[:TITLE_ROWS]):
-        if names := _header(header):
-            for lacking in sorted({"next state", "reward"} - set(names)):
-                raise GridRLError(f"The header has no {lacking}. Use {', '.join(COLUMNS)}.")
-            below = [row for row in rows[start:] if row != header]
-            entries = reading.columns_of(names, below, [*COLUMNS, *{DEVIATION} & set(names)])
-            for row in entries:
-                row[1] = row[1] if "action" in names else NO_ACTION
-                row[3] = row[3] if "probability" in names else "1"
-            return entries
+    for index, header in enumerate(rows[:TITLE_ROWS]):
+        names = _header_names(header)
+        if names:
+            below = [row for row in rows[index:] if row != header]  # the header may be repeated
+            return _entries_under(names, below)
     if isinstance(table, str):
         return rows
     raise GridRLError(f"The data frame needs these columns: {', '.join(COLUMNS)}.")
 
 
-def text_of_rows(rows: Rows) -> str:
-    """As CSV that reads back the same, with a third as 1/3. An end with no name is None."""
-    named = [(*map(text_of, row[:3]), *map(_written, row[3:])) for row in rows.named()]
-    return reading.table_text([rows.headings, *named])
+def _entries_under(names: list[str], rows: reading.Rows) -> reading.Rows:
+    """A table may leave out the actions if there is only one, and probabilities that are all 1."""
+    for needed in ("next state", "reward"):
+        if needed not in names:
+            raise GridRLError(f"The header has no {needed}. Use {', '.join(COLUMNS)}.")
+    wanted = (*COLUMNS, DEVIATION) if DEVIATION in names else COLUMNS
+    entries = reading.columns_of(names, rows, wanted)
+    for row in entries:
+        if "action" not in names:
+            row[ACTION] = NO_ACTION
+        if "probability" not in names:
+            row[PROBABILITY] = "1"
+    return entries
 
 
-def _written(number: float) -> str:
-    short, fraction = repr(number).removesuffix(".0"), Fraction(number).limit_denominator(1000)
-    return str(fraction) if len(short) > 8 and float(fraction) == number else short
-
-
-def rows_in(table: Any) -> reading.Rows:
+def rows_in(table: object) -> reading.Rows:
+    """The table's entries, with the names that its texts spell. The numbers stay as text."""
     rows = entries_in(table)
     if not isinstance(table, str):
         return rows
-    numbers = iter(reading.with_decimal_points([entry for row in rows for entry in row[3:]]))
-    return [
-        [*map(name_in, row[:2]), *map(_next_state, row[2:3]), *(next(numbers) for _ in row[3:])]
-        for row in rows
-    ]
+    # Whether a comma is a decimal comma depends on all the numbers in the table.
+    all_numbers = [entry for row in rows for entry in row[PROBABILITY:]]
+    with_points = iter(reading.with_decimal_points(all_numbers))
+    named_rows = []
+    for row in rows:
+        names = [_name_in_column(text, column) for column, text in enumerate(row[:PROBABILITY])]
+        numbers = [next(with_points) for _ in row[PROBABILITY:]]
+        named_rows.append([*names, *numbers])
+    return named_rows
 
 
-def _next_state(text: str) -> Any:
-    return None if text == "None" else name_in(text)
+def _name_in_column(text: str, column: int) -> Name | None:
+    if column == NEXT_STATE and text == "None":
+        return None
+    return name_in(text)
+
+
+def text_of_rows(rows: Rows) -> str:
+    """As CSV that reads back the same, with a third as 1/3. An end with no name is None."""
+    lines: list[Sequence[str]] = [rows.headings]
+    for row in rows.named():
+        names = map(text_of, row[:PROBABILITY])
+        numbers = map(_written, row[PROBABILITY:])
+        lines.append([*names, *numbers])
+    return reading.table_text(lines)
+
+
+def _written(number: float) -> str:
+    """As a decimal, unless that is long and a simple fraction is exactly the same."""
+    decimal = repr(number).removesuffix(".0")
+    if len(decimal) > 8:
+        fraction = Fraction(number).limit_denominator(1000)
+        if float(fraction) == number:
+            return str(fraction)
+    return decimal
