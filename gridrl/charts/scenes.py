@@ -14,14 +14,13 @@ from gridrl.charts.palette import Span
 from gridrl.charts.plots.arms import ArmScene
 from gridrl.charts.plots.line import LineScene
 from gridrl.charts.plots.panels import PanelScene
-from gridrl.charts.plots.scene import PlotScene
+from gridrl.charts.scene import Scene
 from gridrl.exact.chains import reachable
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.tables.layout import ArmLayout, GraphLayout, LineLayout, ListLayout, PanelLayout
 
-Scene = GridScene | GraphScene | ListScene | PlotScene
 _SCENES: dict[type, type[Scene]] = {
     GridLayout: GridScene,
     GraphLayout: GraphScene,
@@ -39,14 +38,22 @@ def scene_of(world: AnyWorld, title: str = "", seen: set[State] | None = None) -
 
 def value_span(world: AnyWorld, *by_state: Array) -> Span:
     """The range to colour. States that only jump, or are out of reach, would wash out the rest."""
-    counted = world.model.acts & reachable(world.model)
-    values = np.concatenate([table[counted].ravel() for table in by_state])
-    values = values[np.isfinite(values)]
-    return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    is_counted = world.model.acts & reachable(world.model)
+    values = np.concatenate([table[is_counted].ravel() for table in by_state])
+    finite = values[np.isfinite(values)]
+    if len(finite) == 0:
+        return 0.0, 0.0
+    return float(finite.min()), float(finite.max())
 
 
 def shared_span(world: AnyWorld, exact: Sequence[Array], learned: Sequence[Array]) -> Span:
-    """One range for both. A wild estimate stretches it only so far, or all else would be blank."""
-    (low, high), (lowest, highest) = value_span(world, *exact), value_span(world, *exact, *learned)
-    reach = abs(low) + abs(high) or np.inf
-    return max(lowest, low - reach), min(highest, high + reach)
+    """One range for exact and learned values.
+
+    A wild estimate stretches the range only so far, or all the other states would look blank.
+    """
+    exact_low, exact_high = value_span(world, *exact)
+    lowest, highest = value_span(world, *exact, *learned)
+    stretch = abs(exact_low) + abs(exact_high)
+    if stretch == 0:
+        return lowest, highest
+    return max(lowest, exact_low - stretch), min(highest, exact_high + stretch)

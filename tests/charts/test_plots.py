@@ -68,6 +68,14 @@ def test_every_figure_is_drawn_with_the_results_numbers(name):
         assert_allclose(q["estimates"].q, best.by_state.q[world.model.allowed])
 
 
+def test_the_menu_of_panels_opens_on_the_outlined_state_among_shaded_ones():
+    world = WORLDS["tuples"]
+    last_of_second_panel = world.nonterminal[11]
+    figure = grids.landings(world, last_of_second_panel, 0)
+    [menu] = [param for param in figure.spec["params"] if param["name"] == "panel"]
+    assert menu["value"] == 1
+
+
 def test_the_gamblers_ties_are_all_drawn():
     data = grids.values(gridrl.solve(WORLDS["gambler"])).data
     stakes = data["policy"][data["policy"].x == data["states"].x[64]]

@@ -1,212 +1,283 @@
-"""One grid to draw: values, arrows and an overlay, for one frame or for many."""
+"""A scene on a grid. A state's key is also its position: (row, column), and any pick-ups taken."""
 
-from collections.abc import Iterable, Sequence
-from math import atan2, prod
-from typing import Any, cast
+from collections.abc import Sequence
+from math import dist, prod
 
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
-from gridrl.charts.grid import travel
-from gridrl.charts.grid.overlay import GridOverlay, Point
-from gridrl.charts.grid.spec import CANVAS_CELLS, COSTLY_BIT, LEVELS, MARK_BIT, VALUES, WEDGES
+from gridrl.charts.grid import tables, travel
+from gridrl.charts.grid.overlay import GridOverlay, Point, copy_of, shifted
+from gridrl.charts.grid.spec import CANVAS_CELLS, VALUES, WEDGES
 from gridrl.charts.grid.terrain import Terrain, legend_of
-from gridrl.charts.layers import INFINITE, NUMBER_CELL
-from gridrl.charts.mistakes import Mistakes, mistakes
-from gridrl.charts.overlay import frames_shown
-from gridrl.charts.palette import LegendEntry, Span
-from gridrl.charts.scene import BaseScene
-from gridrl.experiments.results import Result
-from gridrl.mdp.model import Array, evenly
+from gridrl.charts.layers import NUMBER_CELL
+from gridrl.charts.marks import ALWAYS, Dot, During, Outcome, Tag
+from gridrl.charts.overlay import ColumnTable
+from gridrl.charts.palette import LegendEntry
+from gridrl.charts.scene import Scene
+from gridrl.mdp.model import Array
+from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.grid.cells import DIRECTIONS, Position
 from gridrl.worlds.grid.world import World
 
 CROWDED = 400  # with more cells, a policy is drawn as its route over the values
+AXIS_HEIGHT = 22  # px, for the labels of the columns
+LINE_HEIGHT = 20  # px, for a further line under a map: the wind, or the title of a copy
+OVER_EDGE = (0.33, 0.36)  # the gaps of an arrow that only crosses the edge between two cells
 
 
-def _wedge(action: str, moves: int) -> tuple[str, float, float]:
-    """An action's share of a cell, and where its number goes, in cells from the centre."""
-    down, right = DIRECTIONS[action]
-    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
-    if moves > 4:
-        ninth = [((2 * right + x) / 3, (2 * down + y) / 3) for x, y in corners]
-        return palette.polygon(ninth), right / 3, down / 3
-    points = [(0, -1), (1, -1), (1, 1), (0, 1)] if moves == 2 else [(0, 0), (1, -1), (1, 1)]
-    return palette.polygon(list(points), atan2(down, right)), right * 0.275, down * 0.34
+def _ahead(move: Move) -> Point:
+    """The cell that the move went toward."""
+    down, right = DIRECTIONS[move.direction]
+    return shifted(move.state, down, right)
 
 
-class GridScene(BaseScene, GridOverlay):
-    """Its arrays are by state of the world in their frame. A state's key is its place here."""
-
+class GridScene(Scene):
     world: World
+    _later_world: World | None
+    agent_size = 0.34
+    outlines_agent = False
 
     def __init__(self, world: AnyWorld, title: str, seen: set[Position] | None) -> None:
         super().__init__(world, title, seen)
-        self.params["bottom"] = 42 if self.world.wind and seen is None else 22
-        self._wedges: pd.DataFrame | None = None
-        self._later: World | None = None
-        self._taken: int | None = None  # the copy of the map that a walk has reached
-
-    def worlds(self, frames: Sequence[AnyWorld]) -> None:
-        """The world of each frame: the scene's own, and then perhaps one with a later map."""
-        if frames[-1] != self.world:
-            self._later = cast(World, frames[-1])
-            self.params["later_from"] = frames.index(frames[-1])
-
-    def _world_in(self, frame: int) -> World:
-        return self._later if self._later and frame >= self.params["later_from"] else self.world
-
-    def _bits(self, arrows: Array) -> Array:
-        return arrows @ [1 << list(DIRECTIONS).index(action) for action in self.world.actions]
-
-    def _add_column(self, prefix: str, frames: Iterable[Array], choices_only: bool = False) -> None:
-        for frame, by_state in enumerate(frames):
-            world = self._world_in(frame)
-            shown = by_state * world.model.has_choice if choices_only else by_state
-            column = world.view(shown).ravel()
-            self._columns[f"{prefix}{frame}"] = np.nan_to_num(column) if choices_only else column
-
-    def move(self, move: Move, **fields: Any) -> None:
-        super().move(move, **fields)
-        self._taken = sum(move.arrival[2:])
-
-    def agent(self, cell: Point) -> None:
-        super().agent(cell)
-        self._taken = int(sum(cell[2:]))
-
-    def _copies(self) -> Sequence[int]:
-        """A walk is drawn on one copy of the map, and so is the bare world. Results need all."""
-        is_marked = self.rows["labels"] or any(row["taken"] for row in self.rows["marks"])
-        if self._columns or self._wedges is not None or (is_marked and self._taken is None):
-            return range(len(self.world.layout.origins))
-        return [self._taken or 0]
-
-    def _spots(self) -> Array:
-        """Every place's row and column in the drawing."""
-        origins = np.array(self.world.layout.origins, np.int16).T[:, :, None]
-        return (origins + np.indices(self.world.size, np.int16).reshape(2, 1, -1)).reshape(2, -1)
+        self._overlay = GridOverlay()
+        self._walked_to: Position | None = None
+        self.params["bottom"] = AXIS_HEIGHT
+        if self.world.wind and seen is None:
+            self.params["bottom"] += LINE_HEIGHT
 
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
 
-    def arrows(
-        self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
-    ) -> None:
-        """For each frame, the (state, action) pairs to draw, and the states to outline."""
-        masks = (
-            (self._bits(arrows) + (MARK_BIT * marked[index] if len(marked) else 0)).astype(np.int16)
-            for index, arrows in enumerate(frames)
-        )
-        self._add_column("m", masks, choices_only=True)
-        self.params["mark_colour"] = colour
+    def _is_crowded(self) -> bool:
+        return len(self.world.places) > CROWDED
 
-    def probabilities(self, frames: Sequence[Array]) -> None:
-        """For each frame, a policy, drawn as arrows of unequal size."""
-        places = [float(LEVELS) ** list(DIRECTIONS).index(action) for action in self.world.actions]
-        packed = ((policy * (LEVELS - 1)).round() @ places for policy in frames)
-        self._add_column("p", packed, choices_only=True)
+    def _can_show_routes(self) -> bool:
+        return not self._is_crowded()
 
-    def mistakes(self, frames: Sequence[Mistakes]) -> None:
-        """Colours the wrong arrows, boldly where they are costly, with the right ones behind."""
-        packed = (
-            self._bits(wrong) + MARK_BIT * self._bits(right) + COSTLY_BIT * costly
-            for wrong, right, costly in frames
-        )
-        self._add_column("w", (each.astype(np.int32) for each in packed), choices_only=True)
+    # Marks
 
-    def policy(
-        self,
-        policies: Sequence[Array],
-        arrows: Sequence[Array],
-        colour: str,
-        optima: Sequence[Result] = (),
-    ) -> None:
-        self.arrows(arrows)
-        for frame, policy in enumerate(policies):
-            frames = {"first": frame, "last": frame + 1} if len(policies) > 1 else {}
-            for width, path in travel.band(self._world_in(frame), policy).items():
-                if path:
-                    stroke = {"shape": path, "colour": colour, "width": width}
-                    self._add("bands", (0, 0), stroke | frames)
-        self.mistakes([
-            mistakes(self._world_in(frame), policies[frame], arrows[frame], optimum)
-            for frame, optimum in enumerate(optima)
-        ])  # fmt: skip
-        if len(self.world.places) > CROWDED:
-            self.params["arrow_cell"] = NUMBER_CELL
+    def _draw_box(self, state: Point, colour: str, during: During, filled: bool) -> None:
+        if filled:
+            self._overlay.mark(state, during, shape="square", size=0.8, fill=colour, opacity=0.4)
+        else:
+            self._overlay.mark(state, during, shape="square", size=0.95, stroke=colour)
 
-    def optimal_routes(self, optimum: Result) -> None:
-        """Shades them in place of the values, unless the grid is crowded."""
-        if len(self.world.places) <= CROWDED:
-            policy = evenly(optimum.by_state.arrows)
-            self._columns["optimal"] = self.world.view(
-                travel.on_routes(self.world.model, policy)
-            ).ravel()
-            self.params["numbers"] = False
-
-    def estimates(
-        self, table: pd.DataFrame, span: Span, title: str, of_states: bool = False
-    ) -> None:
-        """Columns: state, action, q and best, and perhaps colour, first and last."""
-        model, moves = self.world.model, self.world.moves
-        endings = (model.next_states == model.terminal).all(axis=0)
-        table = table[(model.has_choice | ~endings)[table.state]]
-        self._colour_scale(span, title)
-        shapes = [_wedge(action, moves) for action in self.world.actions]
-        parts = pd.DataFrame(
-            [("square", 0.0, 0.27)] if of_states else shapes, columns=["shape", "dx", "dy"]
-        ).astype({"shape": "category"})
-        self.params["always_scaled"] = True
-        row, column = self._spots()[:, model.cells[table.state]].astype(int)
-        names = pd.Index(map(self.world.name, self.world.nonterminal))
-        actions = pd.Index([""] if of_states else self.world.actions)
-        self._wedges = parts.iloc[table.action].assign(
-            x=column + 0.5,
-            y=row + 0.5,
-            q=table.q.clip(-INFINITE, INFINITE).to_numpy(),
-            best=table.best.to_numpy(),
-            size=0.26 if of_states else 0.2 if moves <= 4 else 0.15,
-            colour=pd.Categorical(table.get("colour", [""] * len(table))),
-            name=pd.Categorical.from_codes(table.state, names),
-            move=pd.Categorical.from_codes(table.action, actions),
-            **frames_shown(table),
+    def _draw_dot(self, state: Point, dot: Dot, during: During) -> None:
+        self._overlay.mark(
+            state, during, shape=dot.shape, size=dot.size, fill=dot.fill, stroke=dot.stroke
         )
 
-    def _title_copies(self) -> None:
-        (rows, columns), below = self.world.size, self.params["bottom"]
-        for taken in range(len(self.world.layout.origins)):
-            words = self.world.name((0, 0, taken)).removeprefix(self.world.name((0, 0)))
-            at, title = (rows - 0.5, columns / 2 - 0.5, taken), words.strip() or "nothing taken"
-            self.label(at, title.capitalize(), size=-15, dy=below + 9, colour="")
-        self.params["bottom"] = below + 20
+    def _draw_tag(self, state: Point, action: str, tag: Tag, during: During) -> None:
+        """An action's tag keeps clear of the cell's own number, and of the action's arrow."""
+        at = state
+        if action:
+            down, right = DIRECTIONS[action]
+            at = shifted(state, -0.3 if down > 0 else 0.3, 0)
+            neighbour = shifted(state, down, right)
+            self._overlay.arrow(state, neighbour, during, gaps=OVER_EDGE, width=0.05)
+        size = min(0.3, 1.1 / len(tag.text))
+        self._overlay.mark(at, during, shape=palette.ICONS["tag"], size=0.66, fill=tag.fill)
+        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=24)
+
+    def _draw_reward(self, move: Move, tag: Tag, during: During) -> None:
+        """On the edge that the move crossed, on the other side from the arrow of the move."""
+        down, right = DIRECTIONS[move.direction]
+        edge = shifted(move.state, down / 2, right / 2)
+        at = shifted(edge, -right * 0.36, down * 0.42)
+        size = min(0.18, 0.75 / len(tag.text))
+        self._overlay.mark(at, during, shape=palette.ICONS["tag"], size=0.42, fill=tag.fill)
+        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=40)
+
+    def _draw_waiting(self, state: Point, action: str, tag: Tag, during: During) -> None:
+        """A dot beside the action's estimate."""
+        down, right = DIRECTIONS[action]
+        estimate = shifted(state, 0.34 * down, 0.34 * right)
+        at = shifted(estimate, 0.26 * right, -0.3 * down)
+        if tag.text:
+            self._overlay.mark(at, during, size=0.3, fill=tag.fill)
+            self._overlay.label(at, tag.text, during, size=0.2, colour=tag.ink, least=30)
+        else:
+            self._overlay.mark(at, during, size=0.12, fill=tag.fill)
+
+    def _draw_move(self, move: Move, opacity: float, during: During, among_numbers: bool) -> None:
+        """An arrow keeps to its right, so that a way back shows too."""
+        arrow = self._overlay.arrow
+        start = move.state
+        ahead = _ahead(move)
+        if among_numbers:
+            arrow(start, ahead, during, gaps=OVER_EDGE, width=0.03, aside=0.3, opacity=opacity)
+            return
+
+        gaps = (0.2, 0.25)
+        arrow(start, move.arrival, during, gaps=gaps, aside=0.08, opacity=opacity)
+        if move.next_state is not None:  # a jump, unless the two cells are the same
+            arrow(move.arrival, move.next_state, during, gaps=gaps, aside=0.08, opacity=opacity)
+        stayed = start == move.arrival == move.next_state
+        if stayed:  # a short arrow shows the bump
+            arrow(start, ahead, during, gaps=(0.1, 0.58), opacity=opacity)
+        self._walked_to = move.arrival
+
+    def _draw_outcomes(
+        self, state: Point, action: str, outcomes: Sequence[Outcome], among_numbers: bool
+    ) -> None:
+        """Arrows that are as thick as they are likely."""
+        for outcome in outcomes:
+            if among_numbers:
+                self._draw_short_outcome(state, outcome)
+            else:
+                self._draw_labelled_outcome(state, outcome)
+
+    def _draw_labelled_outcome(self, state: Point, outcome: Outcome) -> None:
+        probability, arrival, _ = outcome
+        self._overlay.arrow(state, arrival, gaps=(0.3, 0.3), width=0.025 + 0.09 * probability)
+        self._overlay.mark(arrival, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
+        self._overlay.label(arrival, number(probability, 2), size=0.22, least=36)
+
+    def _draw_short_outcome(self, state: Point, outcome: Outcome) -> None:
+        """An arrow halfway to the arrival, and an outline around the next state."""
+        probability, arrival, next_state = outcome
+        if next_state is not None:
+            self.outline(next_state, palette.ROLES["goal"])
+        halfway = dist(state[:2], arrival[:2]) / 2
+        is_vertical = arrival[1] == state[1]
+        self._overlay.arrow(
+            state,
+            arrival,
+            gaps=(halfway - 0.22, halfway - 0.08),
+            width=0.02 + 0.06 * probability,
+            aside=0.33 if is_vertical else 0.0,
+        )
+
+    # The figure
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
-        filled, wedged = "v0" in self._columns, self._wedges is not None
-        copies, valued, busy = self._copies(), filled or wedged, bool(self.rows["marks"])
-        row, column = self._spots()[:, : len(copies) * prod(self.world.size)]
-        rows, columns = int(row[-1]) + 1, int(column[-1]) + 1
-        cells, terrains = {"row": row, "column": column}, []
-        for prefix, world in (("", self.world), ("later_", self._later)):
-            if world:
-                maps = [Terrain(world, valued, busy, self._seen, taken) for taken in copies]
-                terrains += maps
-                cells[f"{prefix}name"] = np.ravel([each.tooltips for each in maps])
-                fills = [np.where(each.stands & filled, "", each.fills) for each in maps]
-                cells[f"{prefix}fill"] = np.ravel(fills)
+        has_estimates = len(self._estimates) > 0
+        results = self._result_columns()
+        copies = self._copies(has_results=bool(results) or has_estimates)
+        rows, columns = tables.drawn_positions(self.world)
+        cell_count = len(copies) * prod(self.world.size)
+        rows = rows[:cell_count]
+        columns = columns[:cell_count]
+
+        terrains = self._terrains(self.world, copies)
+        cells: ColumnTable = {"row": rows, "column": columns}
+        cells |= self._terrain_columns(terrains)
+        if self._later_world:
+            later_terrains = self._terrains(self._later_world, copies)
+            cells |= self._terrain_columns(later_terrains, prefix="later_")
+            terrains += later_terrains
+            terrains[0].set_all(last=self._later_from)
+            terrains[1].set_all(first=self._later_from)
+            self.params["later_from"] = self._later_from
+
+        self._draw_travel()
         if len(copies) > 1:
             self._title_copies()
-            for overlay in (self, *terrains):
+            for overlay in (self._overlay, *terrains):
                 overlay.spread(self.world.layout.origins)
-        if self._later:
-            terrains[0].limit(last=self.params["later_from"])
-            terrains[1].limit(first=self.params["later_from"])
-        data = self.tables(*terrains) | {"cells": cells | self._columns}
-        if self._wedges is not None:
-            data["wedges"] = self._wedges.reset_index(drop=True)
-        settings = self.params | {"rows": rows, "columns": columns}
-        on_canvas = bool(captions) and rows * columns > CANVAS_CELLS
-        kind = WEDGES if wedged else VALUES
+
+        data: dict[str, ColumnTable | pd.DataFrame] = dict(self._overlay.tables(*terrains))
+        data["cells"] = cells | results
+        kind = VALUES
+        if has_estimates:
+            kind = WEDGES
+            of_states = self._estimates_are_of_states
+            data["wedges"] = tables.wedge_table(self.world, self._estimates, of_states)
+            self.params["always_scaled"] = True
+
+        height = int(rows[-1]) + 1
+        width = int(columns[-1]) + 1
+        settings = self.params | {"rows": height, "columns": width}
+        on_canvas = bool(captions) and height * width > CANVAS_CELLS
         return template.filled(kind, self.title, settings, data, captions, opening, on_canvas)
+
+    def _result_columns(self) -> ColumnTable:
+        """Each column is named by a letter and its frame."""
+        world = self.world
+        columns: ColumnTable = {}
+        for frame, values in enumerate(self._values):
+            columns[f"v{frame}"] = self._by_cell(values, frame)
+        for frame, changes in enumerate(self._changes):
+            columns[f"d{frame}"] = self._by_cell(changes, frame)
+        for frame, arrows in enumerate(self._arrows):
+            outlined = self._outlined[frame] if len(self._outlined) else None
+            packed = tables.packed_arrows(world, arrows, outlined)
+            columns[f"m{frame}"] = self._where_choosing(packed, frame)
+        for frame, policy in enumerate(self._probabilities):
+            packed = tables.packed_probabilities(world, policy)
+            columns[f"p{frame}"] = self._where_choosing(packed, frame)
+        for frame, mistakes in enumerate(self._mistakes):
+            packed = tables.packed_mistakes(world, mistakes)
+            columns[f"w{frame}"] = self._where_choosing(packed, frame)
+        if self._optimal_policy is not None:
+            on_routes = travel.on_routes(world.model, self._optimal_policy)
+            columns["optimal"] = world.view(on_routes).ravel()
+        return columns
+
+    def _by_cell(self, by_state: Array, frame: int) -> Array:
+        world = self._world_in(frame)
+        return world.view(by_state).ravel()
+
+    def _where_choosing(self, by_state: Array, frame: int) -> Array:
+        """By cell, with 0 in the cells where the agent has no choice."""
+        world = self._world_in(frame)
+        shown = np.where(world.model.has_choice, by_state, 0)
+        return np.nan_to_num(self._by_cell(shown, frame))
+
+    def _copies(self, has_results: bool) -> Sequence[int]:
+        """The copies of the map to draw. A walk needs only one, and so does the bare world."""
+        every_copy = range(len(self.world.layout.origins))
+        if has_results:
+            return every_copy
+        walker = self._agent or self._walked_to
+        if walker:
+            return [copy_of(walker)]
+        drawn = self._overlay.rows
+        if drawn["labels"] or any(mark["copy"] != 0 for mark in drawn["marks"]):
+            return every_copy
+        return [0]
+
+    def _terrains(self, world: World, copies: Sequence[int]) -> list[Terrain]:
+        has_values = len(self._values) > 0 or len(self._estimates) > 0
+        has_marks = bool(self._overlay.rows["marks"])
+        return [Terrain(world, taken, self._seen, has_values, has_marks) for taken in copies]
+
+    def _terrain_columns(self, terrains: Sequence[Terrain], prefix: str = "") -> ColumnTable:
+        """Each cell's tooltip and fill. A cell with no fill takes the colour of its value."""
+        tooltips = np.ravel([terrain.tooltips for terrain in terrains])
+        fills = np.ravel([terrain.fills for terrain in terrains])
+        if len(self._values):
+            fills[np.ravel([terrain.shows_value for terrain in terrains])] = ""
+        return {f"{prefix}name": tooltips, f"{prefix}fill": fills}
+
+    def _draw_travel(self) -> None:
+        policies = self._travelling
+        colour = self._travel_colour
+        for frame, policy in enumerate(policies):
+            world = self._world_in(frame)
+            assert isinstance(world, World)
+            during = During(frame, frame + 1) if len(policies) > 1 else ALWAYS
+            for width, path in travel.band(world, policy).items():
+                if path:
+                    self._overlay.add_at(
+                        "bands", (0, 0), during, shape=path, colour=colour, width=width
+                    )
+        if len(policies) and self._is_crowded():
+            self.params["arrow_cell"] = NUMBER_CELL
+
+    def _title_copies(self) -> None:
+        """Says under each copy of the map which pick-ups are taken there."""
+        world = self.world
+        rows, columns = world.size
+        drop = self.params["bottom"] + 9
+        for taken in range(len(world.layout.origins)):
+            # A place's name is its cell's name, followed by the words for what is taken.
+            words = world.name((0, 0, taken)).removeprefix(world.name((0, 0))).strip()
+            title = (words or "nothing taken").capitalize()
+            at = (rows - 0.5, columns / 2 - 0.5, taken)
+            self._overlay.label(at, title, size=-15, dy=drop, colour="")
+        self.params["bottom"] += LINE_HEIGHT

@@ -1,21 +1,22 @@
 """How a world itself looks: its fills, its icons, its axes and each cell's tooltip."""
 
-from itertools import product
-
 import numpy as np
 
 from gridrl.charts import palette
-from gridrl.charts.grid.overlay import GridOverlay
+from gridrl.charts.grid.overlay import GridOverlay, Point
 from gridrl.charts.grid.spec import ARROW_CELL
 from gridrl.charts.layers import NUMBER_CELL
 from gridrl.charts.palette import LegendEntry
+from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.grid.cells import FLOOR, Position
 from gridrl.worlds.grid.layout import Landmark
 from gridrl.worlds.grid.world import World
 
-MOST_KINDS = 6  # in a legend; tooltips name the rest
+MOST_KINDS = 6  # of cell in a legend; tooltips name the rest
 SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
+CORNER = 0.33  # from a cell's centre to a badge in its corner
+MOST_GUSTS = 3  # wind icons in a cell
 
 
 def bare_floor(rows: int, columns: int) -> World:
@@ -23,6 +24,7 @@ def bare_floor(rows: int, columns: int) -> World:
 
 
 def _ink(role: str) -> str:
+    """The colour that can be read on a kind of cell."""
     return palette.INK if role in ("mud", "pick-up") else palette.PAPER
 
 
@@ -39,89 +41,144 @@ def legend_of(world: World) -> list[LegendEntry]:
     return entries
 
 
+def _smallest_labelled_cell(index: int, first: int, usual: int) -> int:
+    """In pixels, for a row's or a column's label. Every fifth label shows on a cell of any size."""
+    if index == 0:
+        return first
+    if index % 5 == 0:
+        return 0
+    return usual
+
+
 class Terrain(GridOverlay):
-    """One copy of the map: that in which these pick-ups are `taken`."""
+    """One copy of the map. `fills`, `tooltips` and `shows_value` are by (row, column)."""
 
     def __init__(
-        self, world: World, valued: bool, busy: bool, seen: set[Position] | None, taken: int = 0
+        self,
+        world: World,
+        taken: int,
+        seen: set[Position] | None,
+        has_values: bool,
+        has_marks: bool,
     ) -> None:
-        """Where cells are `valued` or `busy`, icons make way. With `seen`, all else is hidden."""
+        """`taken` has a bit for each pick-up that is gone. With `seen`, other cells are hidden.
+
+        Icons make way for the values and the marks that will be drawn over the terrain.
+        """
         super().__init__()
-        seen = seen and {place[:2] for place in seen}
-        self._layout, self._valued, self._seen = world.layout, valued, seen
-        self._gone = [cell for k, cell in enumerate(world.pickups) if taken >> k & 1]
-        names = np.array(list(map(world.name, world.places)), object)
-        has_value = world.view(np.ones(world.model.n_states, bool))
-        walls, self.stands, self.tooltips = (
-            each.reshape(-1, *world.size)[taken] for each in (world.blocked, has_value, names)
-        )
+        self._layout = world.layout
+        self._has_values = has_values
+        self._seen = None if seen is None else {place[:2] for place in seen}
+        self._gone = [cell for bit, cell in enumerate(world.pickups) if taken & (1 << bit)]
+
+        def on_this_copy(by_place: Array) -> Array:
+            return by_place.reshape(-1, *world.size)[taken]
+
+        walls = on_this_copy(world.blocked)
         self.fills = np.where(walls, palette.WALL, palette.FLOOR).astype(object)
+        self.shows_value = on_this_copy(world.view(np.ones(world.model.n_states, bool)))
+        self.tooltips = on_this_copy(np.array(list(map(world.name, world.places)), object))
         self.tooltips[walls] += " · wall"
 
         for landmark in world.layout.landmarks:
             self._draw_landmark(landmark)
-        roomy = max(world.size) <= SMALL_CELLS or world.size[0] == 1
-        self._draw_starts(in_corner=(valued or busy) and roomy)
+        rows, columns = world.size
+        has_large_cells = max(rows, columns) <= SMALL_CELLS or rows == 1
+        self._draw_starts(in_corner=has_large_cells and (has_values or has_marks))
         self._draw_axes()
-        if seen is None:
+        if self._seen is None:
             self._draw_wind()
         else:
-            hidden = np.ones(world.size, bool)
-            hidden[tuple(zip(*seen, strict=True))] = False
-            self.fills[hidden], self.tooltips[hidden] = palette.UNKNOWN, "unknown"
-        self.limit(taken=taken)
+            self._hide_all_but(self._seen)
+        self.set_all(copy=taken)
 
     def _visible(self, cells: list[Position]) -> list[Position]:
-        there = [cell for cell in cells if cell not in self._gone]
-        return there if self._seen is None else [cell for cell in there if cell in self._seen]
+        present = [cell for cell in cells if cell not in self._gone]
+        if self._seen is None:
+            return present
+        return [cell for cell in present if cell in self._seen]
+
+    def _hide_all_but(self, seen: set[Position]) -> None:
+        hidden = np.ones(self.fills.shape, bool)
+        for cell in seen:
+            hidden[cell] = False
+        self.fills[hidden] = palette.UNKNOWN
+        self.tooltips[hidden] = "unknown"
 
     def _draw_landmark(self, landmark: Landmark) -> None:
-        what, text, pays, cells, to = landmark
-        reward, icon = number(pays, 3, "+"), palette.ICONS[what]
-        # Among values, a reward is marked as one, so that it is not read as the cell's value.
-        reward = f"r {reward}" if self._valued else reward
-        ink, size = _ink(what), min(0.27, 1.7 / len(reward))
-        for row, column in self._visible(cells):
-            self.tooltips[row, column] += f" · {text}"
-            if self._valued and self.stands[row, column] and to != "end":
-                self.mark((row - 0.33, column + 0.33), shape=icon, size=0.22, fill=palette.INK)
+        icon = palette.ICONS[landmark.role]
+        colour = palette.ROLES[landmark.role]
+        ink = _ink(landmark.role)
+        reward = number(landmark.reward, 3, "+")
+        if self._has_values:  # so that the reward is not read as the cell's value
+            reward = f"r {reward}"
+        size = min(0.27, 1.7 / len(reward))
+        shows_jumps = not self._has_values and self._seen is None
+
+        for cell in self._visible(landmark.cells):
+            row, column = cell
+            self.tooltips[cell] += f" · {landmark.text}"
+            if self._has_values and self.shows_value[cell] and landmark.to != "end":
+                self.mark((row - CORNER, column + CORNER), shape=icon, size=0.22, fill=palette.INK)
                 continue
-            self.stands[row, column], self.fills[row, column] = False, palette.ROLES[what]
+            self.shows_value[cell] = False
+            self.fills[cell] = colour
             self.mark((row - 0.16, column), shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
             self.label((row + 0.27, column), reward, size=size, colour=ink, least=NUMBER_CELL - 6)
-            shows_jumps = not self._valued and self._seen is None
-            if shows_jumps and isinstance(to, tuple) and to != (row, column):
-                self.pointer((row, column), to, (0.5, 0), 0.025, palette.ROLES[what], opacity=0.6)
+            if shows_jumps and isinstance(landmark.to, tuple):
+                self.arrow(
+                    cell, landmark.to, gaps=(0.5, 0), width=0.025, colour=colour, opacity=0.6
+                )
 
     def _draw_starts(self, in_corner: bool) -> None:
-        offset, size = (0.33, 0.26) if in_corner else (0, 0.7 if self._valued else 0.56)
+        offset = CORNER if in_corner else 0
+        if in_corner:
+            size = 0.26
+        elif self._has_values:
+            size = 0.7
+        else:
+            size = 0.56
         for row, column in self._visible(self._layout.starts):
-            at = row - offset, column - offset
+            at = (row - offset, column - offset)
             self.mark(at, size=size, fill=palette.INK)
             self.label(at, "S", size=size * 0.7, colour=palette.PAPER, least=9 / size)
             self.tooltips[row, column] += " · start"
 
     def _draw_wind(self) -> None:
-        rows = self._layout.shape[0]
+        rows, _ = self._layout.shape
         for column, push in enumerate(self._layout.wind or ()):
-            if push:
-                text = f"{'▲' if push > 0 else '▼'}{abs(push)}"
-                self.label((rows - 0.5, column), text, dy=31, colour="", least=24)
-            look = {"shape": palette.ICONS["wind"], "angle": 180 * (push < 0), "opacity": 0.4}
-            for row, index in product(range(rows), range(min(abs(push), 3))):
-                if not self._valued and self.fills[row, column] == palette.FLOOR:
-                    self.mark((row + 0.12 - 0.16 * index, column), fill=palette.WIND, **look)
+            if push == 0:
+                continue
+            sign = "▲" if push > 0 else "▼"
+            self._label_outside((rows - 0.5, column), f"{sign}{abs(push)}", dy=31, least=24)
+            if self._has_values:
+                continue
+            for row in range(rows):
+                if self.fills[row, column] == palette.FLOOR:
+                    self._draw_gusts(row, column, push)
+
+    def _draw_gusts(self, row: int, column: int, push: int) -> None:
+        angle = 0 if push > 0 else 180
+        for gust in range(min(abs(push), MOST_GUSTS)):
+            at = (row + 0.12 - 0.16 * gust, column)
+            self.mark(at, shape=palette.ICONS["wind"], angle=angle, fill=palette.WIND, opacity=0.4)
 
     def _draw_axes(self) -> None:
-        """On small cells, only every fifth row and column keeps its label."""
-        layout, (rows, columns) = self._layout, self._layout.shape
+        layout = self._layout
+        rows, columns = layout.shape
+        edge = -0.5  # the map's top, and its left
+        bottom = rows - 0.5
         if not layout.lettered:
-            down, across = ("y", "x") if "xy" in layout.naming else ("row", "col")
-            self.label((-0.5, -0.5), down, dx=-14, dy=-1, colour="")
-            self.label((rows - 0.5, -0.5), across, dx=-8, dy=12, colour="")
+            is_xy = "xy" in layout.naming
+            self._label_outside((edge, edge), "y" if is_xy else "row", dx=-14, dy=-1)
+            self._label_outside((bottom, edge), "x" if is_xy else "col", dx=-8, dy=12)
         for row in range(rows):
-            least = 18 if row % 5 else 30 * (row == 0)
-            self.label((row, -0.5), layout.row_label(row), dx=-13, colour="", least=least)
+            least = _smallest_labelled_cell(row, first=30, usual=18)
+            self._label_outside((row, edge), layout.row_label(row), dx=-13, least=least)
         for column in range(columns):
-            least, text = 20 if column % 5 else 14 * (column == 0), layout.column_label(column)
-            self.label((rows - 0.5, column), text, dy=12, colour="", least=least)
+            least = _smallest_labelled_cell(column, first=14, usual=20)
+            self._label_outside((bottom, column), layout.column_label(column), dy=12, least=least)
+
+    def _label_outside(self, at: Point, text: str, **fields: float) -> None:
+        """A label with no colour of its own takes the colour of the page's text."""
+        self.label(at, text, colour="", **fields)

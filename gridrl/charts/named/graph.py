@@ -1,248 +1,335 @@
-"""One graph to draw: circles for states, dots for actions, and an edge for each outcome."""
+"""A scene on a graph: circles for states, dots for actions, and an edge for each outcome.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+A position is x + yi, in diameters of a state.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gridrl.charts import palette, template
+from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
-from gridrl.charts.named.graph_spec import COSTLY, GRAPH, RIGHT, VALUE_DROP, WRONG
+from gridrl.charts.marks import ALWAYS, Dot, During, Outcome, Tag
+from gridrl.charts.mistakes import RIGHT, UNJUDGED
+from gridrl.charts.named.graph_spec import GRAPH, VALUE_DROP
 from gridrl.charts.named.scene import NamedScene
-from gridrl.charts.overlay import NUMBERED_PAIRS, Overlay
+from gridrl.charts.overlay import MARKS_AND_LABELS, ColumnTable, Overlay, Row
 from gridrl.charts.palette import LegendEntry
 from gridrl.mdp.model import Array
 from gridrl.wording import number
-from gridrl.worlds.base import AnyWorld, Move, State, Transition
+from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.tables.curves import arrowhead
 from gridrl.worlds.tables.lettering import extent, wrapped
 from gridrl.worlds.tables.routing import LABEL_SIZE, NAME_SIZE, TAG, Choice, Graph, Route
 
+STEM = 0  # the index of a route's curve from the state to the action's dot
 
-def _curve(points: Array) -> str:
-    return "M{}C{} {} {}".format(*(f"{z.real:.3f},{z.imag:.3f}" for z in points.tolist()))
+_TABLES: dict[str, Row] = MARKS_AND_LABELS | {
+    "bands": {"shape": "", "colour": palette.ACCENT, "width": 0.16, "opacity": 1.0}
+}
+_EDGE_COLUMNS = ("path", "head", "label", "x", "y")
+_ACTION_COLUMNS = ("state", "action", "label", "outcomes", "x", "y", "label_x", "label_y", "target")
 
 
-def _polygon(corners: Sequence[complex]) -> str:
+class Edge(NamedTuple):
+    """One of an action's curves: its stem, or the curve from its dot to a next state."""
+
+    choice: Choice
+    curve: int  # the index among the route's curves and labels
+
+
+def _curve_path(points: Array) -> str:
+    """A cubic Bézier curve, as SVG."""
+    start, leaving, arriving, stop = (f"{z.real:.3f},{z.imag:.3f}" for z in points.tolist())
+    return f"M{start}C{leaving} {arriving} {stop}"
+
+
+def _polygon_path(corners: Sequence[complex]) -> str:
     return palette.polygon([(z.real, z.imag) for z in corners])
 
 
-def _box(centre: complex, half: complex) -> str:
-    return _polygon([centre + z for z in (half, -half.conjugate(), -half, half.conjugate())])
+def _box_path(centre: complex, half: complex) -> str:
+    """`half` leads from the centre to a corner."""
+    corners = (half, -half.conjugate(), -half, half.conjugate())
+    return _polygon_path([centre + corner for corner in corners])
 
 
-def _columns(rows: Sequence[dict[str, Any]], *names: str) -> dict[str, Array]:
-    return {name: np.array([row[name] for row in rows]) for name in names}
+def _as_columns(rows: Sequence[Row], names: Sequence[str]) -> ColumnTable:
+    columns: ColumnTable = {}
+    for name in names:
+        columns[name] = np.array([row[name] for row in rows])
+    return columns
 
 
-class GraphScene(NamedScene, Overlay):
-    fields = Overlay.fields | {
-        "bands": {"shape": "", "colour": palette.ACCENT, "width": 0.16, "opacity": 1.0}
-    }
+def _with_unnamed_end(states: ColumnTable) -> ColumnTable:
+    """With one more row, for the end that has no name. Its other entries are blank."""
+    longer: ColumnTable = {}
+    for name, column in states.items():
+        entries = np.asarray(column)
+        blank = "" if entries.dtype == object else entries.dtype.type(0)
+        longer[name] = np.append(entries, True if name == "terminal" else blank)
+    return longer
+
+
+def _name_sizes(labels: Sequence[str], has_number: Array, is_terminal: Array) -> Array:
+    """The size of text at which each name fits in its state."""
+    extents = np.array([extent(label) for label in labels])
+    # A name above a number has a shorter chord of the circle, and so has a name of three lines.
+    width = np.where(has_number, 0.76, 0.86)
+    height = np.where(has_number, 0.34, 0.5)
+    width[(extents.imag > 2) & ~is_terminal] -= 0.1
+    return np.minimum(width / extents.real, height / extents.imag).clip(max=0.28)
+
+
+class GraphScene(NamedScene):
+    agent_size = 0.32
 
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
         self._graph: Graph = world.layout.graph
-        self._place[None] = len(world.places)  # the end with no name
-        self._taken: set[tuple[Choice, int]] = set()  # the curves that a move has gone along
+        self._overlay = Overlay(_TABLES)
+        self._place_index[None] = len(world.places)  # the end with no name
+        self._travelled: set[Edge] = set()
         self._tagged: list[int] = []  # the places that have a tag where a value would go
 
     def legend(self) -> list[LegendEntry]:
-        dot, model = palette.ICONS["agent"], self.world.model
+        dot = palette.ICONS["agent"]
         entries = [LegendEntry(palette.FLOOR, "The agent", dot, palette.ACCENT)]
-        if model.has_choice.any():
+        if self.world.model.has_choice.any():
             entries.append(LegendEntry(palette.FLOOR, "An action", dot))
         edge = "An outcome: its probability unless that is 1, and its reward"
         entries.append(LegendEntry(palette.FLOOR, edge, palette.ICONS["head"]))
-        return entries + [LegendEntry(palette.WALL, "A terminal state")] * model.can_end
+        if self.world.model.can_end:
+            entries.append(LegendEntry(palette.WALL, "A terminal state"))
+        return entries
 
     # Where things are
 
     def _centre(self, state: State) -> complex:
-        return self._graph.centres[self._place[state]]
+        return self._graph.centres[self._place_index[state]]
 
-    def _routes(self, state: State, action: str | None) -> list[tuple[Choice, Route]]:
-        """Those of one action, or of all."""
-        names, place = self.world.action_names, self._place[state]
-        return [
-            (choice, route)
-            for choice, route in self._graph.routes.items()
-            if choice.state == place and (not action or action == names[choice.action])
-        ]
+    def _routes(self, state: State, action: str) -> dict[Choice, Route]:
+        """The routes of one action, or of all the state's actions if the action is ""."""
+        place = self._place_index[state]
+        routes = {}
+        for choice, route in self._graph.routes.items():
+            if choice.state == place and action in ("", self.world.action_names[choice.action]):
+                routes[choice] = route
+        return routes
 
-    def _ways(self, state: State, action: str | None, to: State) -> list[tuple[Choice, Route, int]]:
-        """Each with the number of its curve to that state. A given move may have none."""
-        return [
-            (choice, route, index)
-            for choice, route in self._routes(state, action)
-            for index, (target, _) in enumerate(choice.outcomes, 1)
-            if target == self._place[to]
-        ]
-
-    def _band(self, state: State, action: str | None, to: State, **fields: Any) -> None:
-        for choice, route, index in self._ways(state, action, to):
-            self._taken |= {(choice, 0), (choice, index)}
-            self.add("bands", 0, shape="".join(map(_curve, route.curves[[0, index]])), **fields)
-
-    def _under_name(self, state: State) -> complex:
-        """Moves a state's name up, and gives the place below it."""
-        self._tagged.append(self._place[state])
-        return self._centre(state) + (VALUE_DROP + 0.03) * 1j
-
-    def _tag(self, at: complex, text: str) -> None:
-        self.add("marks", at, shape=palette.ICONS["tag"], size=0.56, fill=palette.ACCENT)
-        size = min(0.22, 0.58 / extent(text).real)
-        self.add("labels", at, text=text, size=size, colour=palette.PAPER)
+    def _edges_to(self, state: State, action: str, to: State) -> list[Edge]:
+        """There may be none, as a move that a question gives need not be possible."""
+        edges = []
+        for choice in self._routes(state, action):
+            for curve, (target, _) in enumerate(choice.outcomes, STEM + 1):
+                if target == self._place_index[to]:
+                    edges.append(Edge(choice, curve))
+        return edges
 
     # Marks
 
-    def mark(self, state: State, **fields: Any) -> None:
-        self.add("marks", self._graph.badges[self._place[state]], **fields)
+    def _draw_box(self, state: State, colour: str, during: During, filled: bool) -> None:
+        centre = self._centre(state)
+        if filled:
+            self._overlay.add("marks", centre, during, size=1, fill=colour, opacity=0.3)
+        else:
+            shape = "circle" if state in self.world.index else "square"
+            self._overlay.add("marks", centre, during, shape=shape, size=1.04, stroke=colour)
 
-    def outline(self, state: State, colour: str = palette.ACCENT, **fields: Any) -> None:
-        shape = "circle" if state in self.world.index else "square"
-        self.add("marks", self._centre(state), shape=shape, size=1.04, stroke=colour, **fields)
+    def _draw_dot(self, state: State, dot: Dot, during: During) -> None:
+        """On the state's rim."""
+        at = self._graph.badges[self._place_index[state]]
+        self._overlay.add(
+            "marks", at, during, shape=dot.shape, size=dot.size, fill=dot.fill, stroke=dot.stroke
+        )
 
-    def shade(self, state: State) -> None:
-        self.add("marks", self._centre(state), size=1, fill=palette.ACCENT, opacity=0.3)
+    def _draw_tag(self, state: State, action: str, tag: Tag, during: During) -> None:
+        """On the action's dot if it has one, and otherwise under the state's name."""
+        dots = [route.dot for choice, route in self._routes(state, action).items() if choice.name]
+        if action and dots:
+            at = dots[0]
+        else:
+            at = self._centre(state) + (VALUE_DROP + 0.03) * 1j
+            self._tagged.append(self._place_index[state])
+        size = min(0.22, 0.58 / extent(tag.text).real)
+        self._overlay.add("marks", at, during, shape=palette.ICONS["tag"], size=0.56, fill=tag.fill)
+        self._overlay.add("labels", at, during, text=tag.text, size=size, colour=tag.ink)
 
-    def agent(self, state: State) -> None:
-        self.outline(state)
-        self._is_start[self._place[state]] = False  # the agent takes the place of its S
-        self.mark(state, size=0.32, fill=palette.ACCENT, stroke=palette.PAPER)
+    def _draw_reward(self, move: Move, tag: Tag, during: During) -> None:
+        """Over the label of the move's edge."""
+        edges = self._edges_to(move.state, move.action, move.arrival)
+        if not edges:
+            return
+        choice, curve = edges[0]
+        at = self._graph.routes[choice].labels[curve]
+        covered, _ = choice.texts[curve]
+        half = extent(covered) * LABEL_SIZE / 2 + 0.04 + 0.03j
+        # A mark of size 2 has the scale of its path.
+        self._overlay.add("marks", at, during, shape=_box_path(0, half), size=2, fill=tag.fill)
+        self._overlay.add("labels", at, during, text=tag.text, size=LABEL_SIZE, colour=tag.ink)
 
-    def move(self, move: Move, **fields: Any) -> None:
-        self._band(move.state, move.action, move.arrival, **fields)
+    def _draw_waiting(self, state: State, action: str, tag: Tag, during: During) -> None:
+        """At the top right of the action's estimate."""
+        if tag.text:
+            route, *_ = self._routes(state, action).values()
+            at = route.dot + TAG.conjugate()
+            self._overlay.add("marks", at, during, size=0.24, fill=tag.fill)
+            self._overlay.add("labels", at, during, text=tag.text, size=0.17, colour=tag.ink)
 
-    step = move
+    def _draw_move(self, move: Move, opacity: float, during: During, among_numbers: bool) -> None:
+        for edge in self._edges_to(move.state, move.action, move.arrival):
+            self._draw_band(edge, during, opacity=opacity)
 
-    def reward_tag(self, move: Move, **fields: Any) -> None:
-        """Over its edge's label."""
-        text = number(move.reward, 3, "+")
-        for choice, route, index in self._ways(move.state, move.action, move.arrival)[:1]:
-            half = extent(choice.texts[index][0]) * LABEL_SIZE / 2 + 0.04 + 0.03j
-            at, look = route.labels[index], {"size": 2, "fill": palette.REWARD}
-            self.add("marks", at, shape=_box(0, half), **look, **fields)
-            self.add("labels", at, text=text, size=LABEL_SIZE, **fields)
-
-    def answer(self, state: State, action: str, text: str) -> None:
-        """A number on its action's dot, or else in its state."""
-        dots = [
-            route.dot for choice, route in self._routes(state, action) if action and choice.name
-        ]
-        self._tag(dots[0] if dots else self._under_name(state), text)
-
-    def chances(
-        self, state: State, chances: Mapping[State, float], action: int | None = None
+    def _draw_outcomes(
+        self, state: State, action: str, outcomes: Sequence[Outcome], among_numbers: bool
     ) -> None:
-        """Bands as wide as they are likely, and in each next state its probability."""
-        name = None if action is None else self.world.action_names[action]
-        for to, chance in chances.items():
-            self._band(state, name, to, width=0.08 + 0.14 * chance)
-            self._tag(self._under_name(to), number(chance, 2))
-        self.outline(state)
-
-    def branches(self, state: State, transitions: Sequence[Transition], action: int) -> None:
-        for probability, arrival, _, next_state in transitions:
-            name = self.world.action_names[action]
-            self._band(state, name, arrival, width=0.08 + 0.14 * probability)
-            if next_state is not None:
+        """Bands that are as wide as they are likely."""
+        for probability, arrival, next_state in outcomes:
+            for edge in self._edges_to(state, action, arrival):
+                self._draw_band(edge, ALWAYS, width=0.08 + 0.14 * probability)
+            if not among_numbers:
+                self._draw_tag(arrival, "", Tag(number(probability, 2), palette.ACCENT), ALWAYS)
+            elif next_state is not None:
                 self.outline(next_state, palette.ROLES["goal"])
-        self.outline(state)
 
-    def queue(self, pairs: Sequence[tuple[State, str]], **fields: Any) -> None:
-        for place, (state, action) in enumerate(pairs[:NUMBERED_PAIRS], 1):
-            at = self._routes(state, action)[0][1].dot + TAG.conjugate()
-            self.add("marks", at, size=0.24, fill=palette.MARKED, **fields)
-            self.add("labels", at, text=str(place), size=0.17, colour=palette.PAPER, **fields)
+    def _draw_band(self, edge: Edge, during: During, **look: float) -> None:
+        """Along the edge, and along the stem that leads to the edge."""
+        curves = self._graph.routes[edge.choice].curves
+        path = _curve_path(curves[STEM]) + _curve_path(curves[edge.curve])
+        self._overlay.add("bands", 0, during, shape=path, **look)
+        self._travelled |= {Edge(edge.choice, STEM), edge}
 
-    # The tables
-
-    def _states(self) -> dict[str, Any]:
-        table, centres = self._state_table(), self._graph.centres
-        if len(centres) > len(self._names):
-            end: dict[str, Any] = {"state": "", "terminal": True}
-            for name, column in table.items():
-                column = np.asarray(column)
-                blank = "" if column.dtype == object else column.dtype.type(0)
-                table[name] = np.append(column, end.get(name, blank))
-        valued = "v0" in table and self.params.get("numbers", True)
-        numbered = (valued or self.params.get("of_states", False)) & ~table["terminal"]
-        numbered[self._tagged] = True
-        labels = [wrapped(name or "end", 10) for name in table["state"]]
-        sizes = np.array(list(map(extent, labels)))
-        # Above a number, a name has a shorter chord of the circle.
-        room = np.where(numbered, 0.76 + 0.34j, 0.86 + 0.5j)
-        room -= 0.1 * (sizes.imag > 2) * ~table["terminal"]
-        size = np.minimum(room.real / sizes.real, room.imag / sizes.imag).clip(max=0.28)
-        look = {"label": np.array(labels), "size": size, "raised": 0.17 * numbered}
-        return table | look | {"x": centres.real, "y": centres.imag}
-
-    def _policy_columns(self, rows: Sequence[dict[str, Any]]) -> dict[str, Array]:
-        """For each row's action: its weight, how it is judged, and how often its state is met."""
-        place, a = (np.array([row["choice"][part] for row in rows], int) for part in (0, 1))
-        s, model = np.searchsorted(self.world.slots, place), self.world.model
-        weights = self._weights if model.has_choice.any() else ()
-        columns = {
-            f"a{k}": np.where(model.has_choice[s], each[s, a], 1.0)
-            for k, each in enumerate(weights)
-        }
-        for k, (wrong, right, costly) in enumerate(self._mistakes):
-            hinted = right[s, a] & (self._weights[k][s, a] < 0.5)
-            judged = np.where(wrong[s, a], np.where(costly[s], COSTLY, WRONG), RIGHT * hinted)
-            columns[f"w{k}"] = judged.astype(np.int8)
-        return columns | {
-            name: each[place] for name, each in self._columns.items() if name[0] == "t"
-        }
-
-    def _edges(self) -> dict[str, Array]:
-        """Blind, only those that were taken, and no probabilities."""
-        rows, is_blind = [], self._seen is not None
-        for choice, route in self._graph.routes.items():
-            for index, (curve, at) in enumerate(zip(route.curves, route.labels, strict=True)):
-                is_known = (choice, index) in self._taken
-                if (
-                    not is_blind
-                    or is_known
-                    or (not index and choice.name and self._visible[choice.state])
-                ):
-                    rows.append({
-                        "choice": choice, "path": _curve(curve), "x": at.real, "y": at.imag,
-                        "head": _polygon(arrowhead(curve).tolist()) if index else "",
-                        "label": "" if is_blind else choice.texts[index][0] * bool(index),
-                    })  # fmt: skip
-        return _columns(rows, "path", "head", "label", "x", "y") | self._policy_columns(rows)
-
-    def _actions(self) -> dict[str, Array]:
-        rows, names = [], [*self._names, "the end"]
-        for choice, (dot, _, (at, *_)) in self._graph.routes.items():
-            if choice.name and self._visible[choice.state]:
-                outcomes = "; ".join(f"to {names[to]}: {text}" for to, text in choice.outcomes)
-                rows.append({
-                    "choice": choice, "state": names[choice.state], "label": choice.name,
-                    "action": self.world.action_names[choice.action],
-                    "outcomes": outcomes.replace("\n", " or ") if self._seen is None else "unknown",
-                    "x": dot.real, "y": dot.imag, "label_x": at.real, "label_y": at.imag,
-                    "target": _box(dot, TAG) + _box(at, extent(choice.name) * NAME_SIZE / 2),
-                })  # fmt: skip
-        fields = "state", "action", "label", "outcomes", "x", "y", "label_x", "label_y", "target"
-        return _columns(rows, *fields) | self._policy_columns(rows)
+    # The figure
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
-        rows, graph = self._estimates, self._graph
-        for badge in graph.badges[np.flatnonzero(self._is_start & self._visible)]:
-            self.add("marks", badge, size=0.25, fill=palette.INK, stroke=palette.PAPER)
-            self.add("labels", badge + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36)
-        places = self.world.slots[rows.state]
-        at = graph.centres[places]
-        if not self.params.get("of_states"):
-            dots = {choice[:2]: route.dot for choice, route in graph.routes.items()}
-            at = np.array([dots[pair] for pair in zip(places, rows.action, strict=True)], complex)
-        data = self.tables() | {
-            "states": self._states(),
-            "actions": self._actions(),
-            "edges": self._edges(),
-            "estimates": self._estimate_table(rows) | {"x": at.real, "y": at.imag},
+        self._draw_starts()
+        states = self._state_table()
+        data = self._overlay.tables() | {
+            "states": self._placed_states(states),
+            "actions": self._action_table(states),
+            "edges": self._edge_table(states),
+            "estimates": self._placed_estimates(),
         }
-        settings = self.params | {"rows": graph.size.imag, "columns": graph.size.real}
-        return template.filled(GRAPH, self.title, settings, data, captions, opening)
+        self.params["rows"] = self._graph.size.imag
+        self.params["columns"] = self._graph.size.real
+        return self._filled(GRAPH, data, captions, opening)
+
+    def _draw_starts(self) -> None:
+        if self._agent is not None:  # the agent takes the place of its state's S
+            self._is_start[self._place_index[self._agent]] = False
+        for place in np.flatnonzero(self._is_start & self._visible):
+            at = self._graph.badges[place]
+            self._overlay.add("marks", at, size=0.25, fill=palette.INK, stroke=palette.PAPER)
+            self._overlay.add(
+                "labels", at + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36
+            )
+
+    def _placed_states(self, states: ColumnTable) -> ColumnTable:
+        """With each state's centre, and how its name is written."""
+        centres = self._graph.centres
+        if len(centres) > len(self._names):
+            states = _with_unnamed_end(states)
+        is_terminal = np.asarray(states["terminal"])
+        has_number = np.zeros(len(centres), bool)
+        if self._shows_values or self._shows_state_estimates:
+            has_number = ~is_terminal
+        has_number[self._tagged] = True
+        labels = [wrapped(name or "end", 10) for name in np.asarray(states["state"])]
+        return states | {
+            "label": np.array(labels),
+            "size": _name_sizes(labels, has_number, is_terminal),
+            "raised": np.where(has_number, 0.17, 0.0),
+            "x": centres.real,
+            "y": centres.imag,
+        }
+
+    def _placed_estimates(self) -> ColumnTable:
+        """An estimate is drawn on its action's dot, or on its state."""
+        estimates = self._estimates
+        places = self.world.slots[estimates.state]
+        if self._shows_state_estimates:
+            at = self._graph.centres[places]
+        else:
+            routes = self._graph.routes.items()
+            dots = {(choice.state, choice.action): route.dot for choice, route in routes}
+            pairs = zip(places, estimates.action, strict=True)
+            at = np.array([dots[pair] for pair in pairs], complex)
+        return self._estimate_table(estimates) | {"x": at.real, "y": at.imag}
+
+    def _shows_dot(self, choice: Choice) -> bool:
+        return bool(choice.name and self._visible[choice.state])
+
+    def _shows_edge(self, edge: Edge) -> bool:
+        """A blindfold leaves the edges that were travelled, and the stems of the dots in sight."""
+        if self._seen is None or edge in self._travelled:
+            return True
+        return edge.curve == STEM and self._shows_dot(edge.choice)
+
+    def _edge_table(self, states: ColumnTable) -> ColumnTable:
+        edges = []
+        for choice, route in self._graph.routes.items():
+            edges += [Edge(choice, curve) for curve in range(len(route.curves))]
+        edges = [edge for edge in edges if self._shows_edge(edge)]
+        table = _as_columns([self._edge_row(edge) for edge in edges], _EDGE_COLUMNS)
+        return table | self._policy_columns([edge.choice for edge in edges], states)
+
+    def _edge_row(self, edge: Edge) -> Row:
+        route = self._graph.routes[edge.choice]
+        points = route.curves[edge.curve]
+        at = route.labels[edge.curve]
+        row: Row = {
+            "path": _curve_path(points),
+            "head": "",
+            "label": "",
+            "x": at.real,
+            "y": at.imag,
+        }
+        if edge.curve != STEM:
+            row["head"] = _polygon_path(arrowhead(points).tolist())
+            if self._seen is None:  # a blindfold hides the probabilities
+                row["label"], _ = edge.choice.texts[edge.curve]
+        return row
+
+    def _action_table(self, states: ColumnTable) -> ColumnTable:
+        choices = [choice for choice in self._graph.routes if self._shows_dot(choice)]
+        table = _as_columns([self._action_row(choice) for choice in choices], _ACTION_COLUMNS)
+        return table | self._policy_columns(choices, states)
+
+    def _action_row(self, choice: Choice) -> Row:
+        route = self._graph.routes[choice]
+        name_at = route.labels[STEM]
+        name_half = extent(choice.name) * NAME_SIZE / 2
+        names = [*self._names, "the end"]
+        outcomes = "; ".join(f"to {names[to]}: {text}" for to, text in choice.outcomes)
+        return {
+            "state": names[choice.state],
+            "action": self.world.action_names[choice.action],
+            "label": choice.name,
+            "outcomes": outcomes.replace("\n", " or ") if self._seen is None else "unknown",
+            "x": route.dot.real,
+            "y": route.dot.imag,
+            "label_x": name_at.real,
+            "label_y": name_at.imag,
+            "target": _box_path(route.dot, TAG) + _box_path(name_at, name_half),  # for a click
+        }
+
+    def _policy_columns(self, choices: Sequence[Choice], states: ColumnTable) -> ColumnTable:
+        """For each choice and frame: its weight `a`, its judgement `w`, its state's visits `t`."""
+        places = np.array([choice.state for choice in choices], int)
+        s = np.searchsorted(self.world.slots, places)
+        a = np.array([choice.action for choice in choices], int)
+        columns: ColumnTable = {}
+        if self._has_policy:
+            has_choice = self.world.model.has_choice[s]
+            for frame, weights in enumerate(self._weights):
+                columns[f"a{frame}"] = np.where(has_choice, weights[s, a], 1.0)
+        for frame, mistakes in enumerate(self._mistakes):
+            judgements = mistakes.judgements[s, a]
+            # A right action that the policy mostly takes needs no hint.
+            is_taken = self._weights[frame][s, a] >= 0.5
+            judgements[(judgements == RIGHT) & is_taken] = UNJUDGED
+            columns[f"w{frame}"] = judgements
+        for frame in range(len(self._travelling)):
+            columns[f"t{frame}"] = states[f"t{frame}"][places]
+        return columns

@@ -1,34 +1,46 @@
-"""What a graph and a list share: a table of states, and one of estimates.
+"""What graphs, lists and plots share: a table of states, and a table of estimates.
 
-`states` has a row for each of the world's places, in order. `state` is its name. In frame 3,
-`v3` is its value, `d3` its change, `a3` the policy's actions in words, `r3` the right actions where
-those are wrong, and `t3` the visits in an episode, as a percentage up to 100.
-The policy's words end at the frame `settled`, as they are the same from there on.
+`states` has a row for each of the world's places, in order. Its column `state` is the place's name.
+These columns are for frame 3:
+
+    v3  the value
+    d3  the value's change
+    m3  whether the state is outlined
+    t3  the visits in an episode, as a percentage up to 100
+    a3  the policy's actions, in words
+    r3  the right actions in words, where the policy's are wrong
+
+The `a` columns end at the frame `settled`, as the policy is the same from there on.
 
 `estimates` has `state` and `action` by name, and `q`, for the frames from `first` to before `last`.
 A row with a `colour` only highlights its entry.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from gridrl.charts import palette
+from gridrl.charts import template
+from gridrl.charts.figure import Caption, Figure, Tables
 from gridrl.charts.layers import INFINITE
-from gridrl.charts.mistakes import ALMOST_ONE, Mistakes, mistakes
-from gridrl.charts.overlay import frames_shown
-from gridrl.charts.palette import Span
-from gridrl.charts.scene import BaseScene
+from gridrl.charts.mistakes import ALMOST_ONE
+from gridrl.charts.overlay import Column, ColumnTable, frames_shown
+from gridrl.charts.scene import Scene
 from gridrl.exact.chains import Chain
-from gridrl.experiments.results import Result
-from gridrl.mdp.model import Array, evenly
+from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld, State
 
-NAMED_ACTIONS = 6  # of those that tie
+NAMED_ACTIONS = 6  # the most tied actions that are listed by name
 ON_ROUTE = 0.05  # the visits in an episode that put a state on a policy's routes
-_NO_ESTIMATES = pd.DataFrame({"state": 0, "action": 0, "q": 0.0, "best": False}, index=[])
+
+
+def distinct_rows(table: Array) -> tuple[Array, Array]:
+    """The distinct rows of a table of bytes, and for every row, its index among those."""
+    # With each row as one value, this is far quicker than np.unique along an axis.
+    keys = np.ascontiguousarray(table).view(f"V{table.shape[1]}").ravel()
+    _, firsts, indices = np.unique(keys, return_index=True, return_inverse=True)
+    return table[firsts], indices
 
 
 def _settled_frame(frames: Sequence[Array]) -> int:
@@ -39,104 +51,112 @@ def _settled_frame(frames: Sequence[Array]) -> int:
     return 0
 
 
-class NamedScene(BaseScene):
+class NamedScene(Scene):
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
-        self._place = {place: index for index, place in enumerate(world.places)}
+        self._place_index = {place: index for index, place in enumerate(world.places)}
+        # These three arrays are by place.
         self._names = np.array(list(map(world.name, world.places)), object)
         self._visible = np.array([seen is None or place in seen for place in world.places])
-        # A world that may start anywhere has no start to mark.
-        starts = world.model.start > 0
-        self._is_start = world.view(starts & (not starts.all() or len(starts) == 1))
-        self._weights: Sequence[Array] = ()  # how strongly each (state, action) is chosen
-        self._mistakes: Sequence[Mistakes] = ()
-        self._estimates = _NO_ESTIMATES
+        self._is_start = world.view(world.model.start > 0)
+        starts_anywhere = (world.model.start > 0).all()
+        if starts_anywhere and world.model.n_states > 1:  # then no start is worth a mark
+            self._is_start[:] = False
 
-    def worlds(self, frames: Sequence[AnyWorld]) -> None:
-        """A table is the same in every frame."""
+    @property
+    def _weights(self) -> Sequence[Array]:
+        """For each frame, how strongly each (state, action) is chosen."""
+        return self._probabilities if len(self._probabilities) else self._arrows
 
-    def _add_column(self, prefix: str, frames: Iterable[Array]) -> None:
-        for frame, by_state in enumerate(frames):
-            self._columns[f"{prefix}{frame}"] = self.world.view(by_state)
+    @property
+    def _has_policy(self) -> bool:
+        return len(self._weights) > 0 and bool(self.world.model.has_choice.any())
 
-    def arrows(
-        self, frames: Sequence[Array], marked: Sequence[Array] = (), colour: str = palette.MARKED
-    ) -> None:
-        self.probabilities(frames)
-        for frame, by_state in enumerate(marked):
-            if by_state.any():  # the browser is slow to read a wide table
-                self._columns[f"m{frame}"] = self.world.view(by_state)
-        self.params["mark_colour"] = colour
+    @property
+    def _shows_values(self) -> bool:
+        return len(self._values) > 0 and self._optimal_policy is None
 
-    def probabilities(self, frames: Sequence[Array]) -> None:
-        self._weights = frames
-        self.params["settled"] = _settled_frame(frames)
+    @property
+    def _shows_state_estimates(self) -> bool:
+        """In a world with no choices, the estimate of a state's only action is the state's."""
+        if len(self._estimates) == 0:
+            return False
+        return self._estimates_are_of_states or not self.world.model.has_choice.any()
 
-    def mistakes(self, frames: Sequence[Mistakes]) -> None:
-        self._mistakes = frames
-
-    def _visits(self, policy: Array) -> Array:
-        return Chain(self.world.model, policy).visits(ALMOST_ONE).clip(0, 1)
-
-    def policy(
+    def _filled(
         self,
-        policies: Sequence[Array],
-        arrows: Sequence[Array],
-        colour: str,
-        optima: Sequence[Result] = (),
-    ) -> None:
-        self.arrows(arrows)
-        self._add_column("t", ((100 * self._visits(each)).astype(np.uint8) for each in policies))
-        self.params["travel_colour"] = colour
-        judged = zip(policies, arrows, optima, strict=False)
-        self.mistakes([mistakes(self.world, *frame) for frame in judged])
+        kind: template.Template,
+        data: Tables,
+        captions: Sequence[Caption],
+        opening: int,
+        on_canvas: bool = False,
+    ) -> Figure:
+        settings = self.params | {
+            "settled": _settled_frame(self._weights),
+            "of_states": self._shows_state_estimates,
+            "travel_colour": self._travel_colour,
+        }
+        return template.filled(kind, self.title, settings, data, captions, opening, on_canvas)
 
-    def optimal_routes(self, optimum: Result) -> None:
-        """Shades their states in place of the values."""
-        visits = self._visits(evenly(optimum.by_state.arrows))
-        self._columns["optimal"] = self.world.view(visits >= ON_ROUTE)
-        self.params["numbers"] = False
-
-    def estimates(
-        self, table: pd.DataFrame, span: Span, title: str, of_states: bool = False
-    ) -> None:
-        self._estimates = table
-        self._colour_scale(span, title)
-        self.params["of_states"] = of_states or not self.world.model.has_choice.any()
-
-    def _in_words(self, weights: Array) -> Any:
-        """Each place's likeliest actions, with their probability if that was given."""
-        top = weights.max(axis=1, keepdims=True)
-        percent = self.world.view(((weights == top) * (100 * top).round()).astype(np.uint8))
-        rows = np.ascontiguousarray(percent).view(f"V{percent.shape[1]}").ravel()
-        _, first, alike = np.unique(rows, return_index=True, return_inverse=True)
-        texts = []
-        for row in percent[first]:
-            names = [self.world.action_names[a] for a in np.flatnonzero(row).tolist()]
-            more = f" and {len(names) - NAMED_ACTIONS} more" * (len(names) > NAMED_ACTIONS)
-            share = f" ({row.max()}%)" if 0 < row.max() < 100 else ""
-            texts.append(", ".join(names[:NAMED_ACTIONS]) + more + share)
-        return pd.Categorical(texts)[alike]
-
-    def _state_table(self) -> dict[str, Any]:
-        table = {
+    def _state_table(self) -> ColumnTable:
+        world = self.world
+        is_state = world.view(np.ones(len(world.nonterminal), bool))
+        table: ColumnTable = {
             "state": np.where(self._visible, self._names, "?"),
             "hidden": ~self._visible,
             "start": self._is_start & self._visible,
-            "terminal": self.world.view(np.ones(len(self.world.nonterminal), bool)) < self._visible,
+            "terminal": ~is_state & self._visible,
         }
-        if self.world.model.has_choice.any():
-            changing = self._weights[: self.params.get("settled", 0) + 1]
-            table |= {f"a{k}": self._in_words(each) for k, each in enumerate(changing)}
-            table |= {f"r{k}": self._in_words(each.right) for k, each in enumerate(self._mistakes)}
-        return table | self._columns
+        if world.model.has_choice.any():
+            changing = self._weights[: _settled_frame(self._weights) + 1]
+            for frame, weights in enumerate(changing):
+                table[f"a{frame}"] = self._in_words(weights)
+            for frame, mistakes in enumerate(self._mistakes):
+                table[f"r{frame}"] = self._in_words(mistakes.right)
+        for frame, values in enumerate(self._values):
+            table[f"v{frame}"] = world.view(values)
+        for frame, changes in enumerate(self._changes):
+            table[f"d{frame}"] = world.view(changes)
+        for frame, outlined in enumerate(self._outlined):
+            if outlined.any():  # the browser is slow to read a wide table
+                table[f"m{frame}"] = world.view(outlined)
+        for frame, policy in enumerate(self._travelling):
+            percent = (100 * self._visits(policy)).astype(np.uint8)
+            table[f"t{frame}"] = world.view(percent)
+        if self.shows_travel and self._optimal_policy is not None:
+            table["optimal"] = world.view(self._visits(self._optimal_policy) >= ON_ROUTE)
+        return table
 
-    def _estimate_table(self, rows: pd.DataFrame) -> dict[str, Any]:
+    def _visits(self, policy: Array) -> Array:
+        """Each state's visits in an episode, up to 1."""
+        return Chain(self.world.model, policy).visits(ALMOST_ONE).clip(0, 1)
+
+    def _in_words(self, weights: Array) -> Column:
+        """Each place's likeliest actions, with their probability if that is less than 1."""
+        top = weights.max(axis=1, keepdims=True)
+        percent = np.where(weights == top, (100 * top).round(), 0).astype(np.uint8)
+        choices, indices = distinct_rows(self.world.view(percent))
+        texts = [self._choice_in_words(choice) for choice in choices]
+        return pd.Categorical(texts)[indices]
+
+    def _choice_in_words(self, percent: Array) -> str:
+        """`percent` is by action, with 0 for the actions that are not chosen."""
+        names = [self.world.action_names[a] for a in np.flatnonzero(percent).tolist()]
+        text = ", ".join(names[:NAMED_ACTIONS])
+        if len(names) > NAMED_ACTIONS:
+            text += f" and {len(names) - NAMED_ACTIONS} more"
+        if 0 < percent.max() < 100:
+            text += f" ({percent.max()}%)"
+        return text
+
+    def _estimate_table(self, estimates: pd.DataFrame) -> ColumnTable:
+        places = self.world.slots[estimates.state]
         actions = pd.Index(self.world.action_names)
         return {
-            "state": pd.Categorical.from_codes(self.world.slots[rows.state], pd.Index(self._names)),
-            "action": pd.Categorical.from_codes(rows.action, actions),
-            "q": rows.q.to_numpy().clip(-INFINITE, INFINITE),
-            "best": rows.best.to_numpy(),
-            "colour": pd.Categorical(rows.get("colour", [""] * len(rows))),
-        } | frames_shown(rows)
+            "state": pd.Categorical.from_codes(places, pd.Index(self._names)),
+            "action": pd.Categorical.from_codes(estimates.action, actions),
+            "q": estimates.q.to_numpy().clip(-INFINITE, INFINITE),
+            "best": estimates.best.to_numpy(),
+            "colour": pd.Categorical(estimates.get("colour", [""] * len(estimates))),
+            **frames_shown(estimates),
+        }

@@ -1,121 +1,175 @@
 """A world with one state: for each action its mean reward, its pulls, its estimate and its odds."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import palette
+from gridrl.charts.marks import Dot, During, Outcome, Tag
+from gridrl.charts.overlay import ColumnTable, Row
 from gridrl.charts.palette import LegendEntry
-from gridrl.charts.plots.boards import EVERY_SHEET
-from gridrl.charts.plots.line import Axis, LineScene
-from gridrl.charts.plots.spec import ARMS
+from gridrl.charts.plots.arm_spec import ARMS, FOOT
+from gridrl.charts.plots.axes import Axis
+from gridrl.charts.plots.scene import CENTRE, PlotScene
 from gridrl.mdp.model import Array
-from gridrl.worlds.base import Move, State, Transition
+from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.tables.world import MDP
 
+GOLDEN_RATIO = 0.618  # steps of this length, wrapped around at 1, spread points evenly
 
-class ArmScene(LineScene):
+
+class Pull(NamedTuple):
+    action: int
+    q: float  # the reward, named as the height of a bar is
+    opacity: float
+
+
+class ArmScene(PlotScene):
     kind = ARMS
+    world: MDP
 
-    def _arrange(self) -> None:
-        self._across = Axis(self.world.action_names)
-        self._at[self.world.slots] = 0.5 + 0.5j
-        self._pulls: list[tuple[int, float, float]] = []  # each with its reward and its opacity
-        self._q: Sequence[Array] = ()
-        self.params |= {"box_w": self._across.room, "box_h": 1, "of_arms": True}
+    def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
+        super().__init__(world, title, seen)
+        self._axis = Axis(world.action_names)
+        self._pulls: list[Pull] = []
+        self._centres[world.slots] = CENTRE
+        self.params |= {"box_w": self._axis.room, "box_h": 1, "of_arms": True}
 
     def legend(self) -> list[LegendEntry]:
-        band, dot = "M-1.4,-.2H1.4V.2H-1.4Z", palette.ICONS["agent"]
+        band = "M-1.4,-.2H1.4V.2H-1.4Z"
         return [
             LegendEntry(palette.OPTIMAL_ROUTES, "The true mean, give or take one deviation", band),
-            LegendEntry(palette.FLOOR, "A pull's reward", dot, palette.ACCENT),
+            LegendEntry(palette.FLOOR, "A pull's reward", palette.ICONS["agent"], palette.ACCENT),
             LegendEntry(palette.HIGH, "The average of an arm's pulls"),
         ]
 
-    def action_values(self, frames: Sequence[Array]) -> None:
-        self._q = frames
+    def _can_show_routes(self) -> bool:
+        return False
 
-    def optimal_routes(self, optimum: Any) -> None:
-        """There is nowhere to go."""
+    # Marks
 
-    def _spot(self, state: State, action: str) -> dict[str, Any]:
-        x = self._across.places[self.world.action_names.index(action)] if action else 0.5
-        return {"x": x, "y": 0.93, "sheet": 0}
+    def _action_fields(self, action: str) -> Row:
+        a = self.world.action_names.index(action)
+        return {"x": self._axis.positions[a], "y": FOOT, "subplot": 0}
 
-    def _put(self, table: str, state: State, action: str = "", **fields: Any) -> None:
+    def _draw_box(self, state: State, colour: str, during: During, filled: bool) -> None:
         """The only state needs no mark."""
-        if action or table == "tags":
-            super()._put(table, state, action, **fields)
 
-    def move(self, move: Move, opacity: float = 1.0, **fields: Any) -> None:
-        self._pulls.append((self.world.action_names.index(move.action), move.reward, opacity))
+    def _draw_dot(self, state: State, dot: Dot, during: During) -> None:
+        """The only state needs no mark."""
 
-    def chances(
-        self, state: State, chances: Mapping[State, float], action: int | None = None
+    def _draw_tag(self, state: State, action: str, tag: Tag, during: During) -> None:
+        """The state's own tag is at the foot of the board too."""
+        look: Row = {"text": tag.text, "fill": tag.fill, "ink": tag.ink}
+        self._put("tags", state, action, during, y=FOOT, subplot=0, **look)
+
+    def _draw_move(self, move: Move, opacity: float, during: During, among_numbers: bool) -> None:
+        if among_numbers:
+            super()._draw_move(move, opacity, during, among_numbers)
+        else:
+            a = self.world.action_names.index(move.action)
+            self._pulls.append(Pull(a, move.reward, opacity))
+
+    def _draw_outcomes(
+        self, state: State, action: str, outcomes: Sequence[Outcome], among_numbers: bool
     ) -> None:
-        if action is not None:
-            self._put("boxes", state, self.world.action_names[action], stroke=palette.ACCENT, y=0.5)
+        """An arm's rewards are drawn already, so the arm only needs an outline."""
+        if action:
+            self._put("boxes", state, action, stroke=palette.ACCENT, y=CENTRE.imag)
 
-    def branches(self, state: State, transitions: Sequence[Transition], action: int) -> None:
-        self.chances(state, {}, action)
+    # The figure
 
-    def _rewards(self) -> tuple[Array, Array]:
-        """Each action's mean and deviation."""
-        rows, means = cast(MDP, self.world).rows, self.world.model.rewards[:, 0]
-        squares = (rows.reward - means[rows.action]) ** 2
-        squares += 0 if rows.deviation is None else rows.deviation**2
-        return means, np.sqrt(np.bincount(rows.action, rows.probability * squares, len(means)))
+    def _draw_boards(self) -> dict[str, ColumnTable]:
+        xs = self._axis.positions
+        pulls = pd.DataFrame(self._pulls, columns=Pull._fields).astype({"action": int, "q": float})
+        title, bars = self._bars(pulls)
+
+        # A blindfold hides the true means, and preferences are not on the scale of rewards.
+        shows_means = self._seen is None and not title.startswith("Preference")
+        if shows_means:
+            means, deviations = self._true_rewards()
+            title = self._title_with_means(title, bars)
+        else:
+            means = np.full(len(xs), np.nan)
+            deviations = np.full(len(xs), np.nan)
+        if len(self._values) and bars.empty and not self._has_policy:
+            self.params["own_number"] = True  # the state's value is written on the board
+            title = self.params["scale_title"]
+
+        self._add_value_board(title, bars.q, pulls.q, means - deviations, means + deviations)
+        self._add_x_ticks(self._axis.tick_texts, self._axis.tick_positions)
+        self.params["axis_titles"] = ["", self._axis_name(0, default="Action")]
+        policy = self._policy_rows()
+        return {
+            "arms": self._arm_table(means, deviations),
+            "pulls": self._pull_table(pulls),
+            "policy": policy.columns | {"x": xs[policy.actions]},
+            "estimates": self._estimate_table(bars) | {"x": xs[bars.action]},
+        }
 
     def _bars(self, pulls: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        """Their title, and their rows as for `estimates`."""
+        """The bars' title, and their rows, with the columns that estimates have."""
         if len(self._estimates):
             return self.params["scale_title"], self._estimates
         if len(pulls):
-            means = pulls.groupby("action", as_index=False).q.mean()
-            return "Rewards, and their averages", means.assign(state=0, best=False)
-        frames = [
-            pd.DataFrame(
-                {
-                    "action": range(q.size),
-                    "q": q[0],
-                    "best": q[0] == np.fmax.reduce(q[0]),
-                    "first": k,
-                }
-            )
-            for k, q in enumerate(self._q)
-        ]
-        if not frames:
-            return "Reward", self._estimates
-        rows = pd.concat(frames).assign(state=0)
-        return "Q", rows.assign(last=rows["first"] + 1) if len(frames) > 1 else rows
+            averages = pulls.groupby("action", as_index=False).q.mean()
+            return "Rewards, and their averages", averages.assign(state=0, best=False)
+        if len(self._action_values):
+            return "Q", self._action_value_bars()
+        return "Reward", self._estimates
 
-    def _draw(self) -> dict[str, Any]:
-        x, names = self._across.places, self.world.action_names
-        pulls = pd.DataFrame(self._pulls, columns=["action", "q", "opacity"]).astype(
-            {"action": int, "q": float}
-        )
-        (title, rows), (means, spread) = self._bars(pulls), self._rewards()
-        if self._seen is not None or title.startswith("Preference"):
-            means = spread = np.full(len(x), np.nan)
-        elif self._has_policy:
-            title = f"{'Q' if len(rows) else 'Policy'} · lines: true means · shaded: chosen"
-        elif len(rows) and not len(pulls):
-            title += " · lines: true means"
-        if "v0" in self._columns and not (len(rows) or self._has_policy):  # the state's own number
-            self.params["own_number"] = True
-            title = self.params["scale_title"]
-        self._value_axis(title, rows.q, pulls.q, means - spread, means + spread)
-        self._ticks(*self._across.ticks, False, sheet=EVERY_SHEET)
-        self.params["axis_titles"] = ["", *self._axes, "Action"][:2]
-        _, a, policy = self._policy_table()
-        scatter = (pulls.groupby("action").cumcount() * 0.618 + 0.5) % 1 - 0.5
-        arms = {"state": [self.world.name(self.world.nonterminal[0])] * len(x), "action": names}
+    def _action_value_bars(self) -> pd.DataFrame:
+        frames = []
+        for frame, by_state in enumerate(self._action_values):
+            q = by_state[0]
+            is_best = q == np.fmax.reduce(q)
+            columns = {"state": 0, "action": range(len(q)), "q": q, "best": is_best, "first": frame}
+            frames.append(pd.DataFrame(columns))
+        bars = pd.concat(frames)
+        if len(frames) > 1:
+            bars["last"] = bars["first"] + 1
+        return bars
+
+    def _title_with_means(self, title: str, bars: pd.DataFrame) -> str:
+        if self._has_policy:
+            subject = "Policy" if bars.empty else "Q"
+            return f"{subject} · lines: true means · shaded: chosen"
+        if bars.empty or self._pulls:
+            return title
+        return f"{title} · lines: true means"
+
+    def _true_rewards(self) -> tuple[Array, Array]:
+        """The mean of each action's reward, and its standard deviation."""
+        rows = self.world.rows
+        means = self.world.model.rewards[:, 0]
+        squares = (rows.reward - means[rows.action]) ** 2
+        if rows.deviation is not None:
+            squares += rows.deviation**2
+        variances = np.bincount(rows.action, rows.probability * squares, minlength=len(means))
+        return means, np.sqrt(variances)
+
+    def _arm_table(self, means: Array, deviations: Array) -> ColumnTable:
+        world = self.world
+        [state] = world.nonterminal
         return {
-            "states": self._states(),
-            "arms": arms | {"x": x, "mean": means, "spread": spread, "panel": [0] * len(x)},
-            "pulls": pulls.assign(x=x[pulls.action] + scatter * self._across.room * 0.6),
-            "policy": policy | {"x": x[a]},
-            "estimates": self._estimate_table(rows) | {"x": x[rows.action]},
+            "state": np.full(len(means), world.name(state)),
+            "action": np.array(world.action_names),
+            "x": self._axis.positions,
+            "mean": means,
+            "spread": deviations,
+            "panel": np.zeros(len(means), int),
+        }
+
+    def _pull_table(self, pulls: pd.DataFrame) -> ColumnTable:
+        """An arm's pulls are scattered across the arm, so that equal rewards all show."""
+        actions = pulls.action.to_numpy()
+        earlier_pulls = pulls.groupby("action").cumcount().to_numpy()
+        scatter = (earlier_pulls * GOLDEN_RATIO + 0.5) % 1 - 0.5
+        return {
+            "action": actions,
+            "q": pulls.q.to_numpy(),
+            "opacity": pulls.opacity.to_numpy(float),
+            "x": self._axis.positions[actions] + scatter * self._axis.room * 0.6,
         }

@@ -1,102 +1,159 @@
-"""Heatmaps of states that are named by two numbers: the values, the policy, or each action's Q."""
+"""Heatmaps of states that are named by two numbers: the values, the policy, or each action's Q.
 
-from typing import Any
+A name's first number goes up and its second across. The rest of the name chooses a panel.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
 from gridrl.charts import palette
-from gridrl.charts.plots.boards import EVERY_SHEET
+from gridrl.charts.overlay import ColumnTable, Row
+from gridrl.charts.plots.boards import EVERY_SUBPLOT
+from gridrl.charts.plots.panel_spec import PANELS
 from gridrl.charts.plots.scene import PlotScene
-from gridrl.charts.plots.spec import PANELS
+from gridrl.mdp.model import Array
 from gridrl.wording import number
-from gridrl.worlds.base import State
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import Name, text_of
 from gridrl.worlds.tables.layout import is_number, is_pair
 
 SIDE_BY_SIDE = 3  # more panels than these get a menu
+AXIS_HEIGHT = 36  # px under the boards, for the ticks and the axis's title
+KEY_HEIGHT = 22  # px under those, for the key to the actions' colours
 
 
-def action_looks(actions: tuple[Name, ...]) -> list[dict[str, str]]:
-    """Numbers get a scale that diverges around 0. Words get a colour each, and their initial."""
+def action_looks(actions: Sequence[Name]) -> list[Row]:
+    """Each action's `name` in the key, its `short` text in a cell, and its `fill`."""
     if len(actions) > 2 and all(map(is_number, actions)):
-        top = max(map(abs, actions))
-        hues = [(palette.MORE if a > 0 else palette.FEWER, abs(a / top) ** 0.75) for a in actions]
-        names, fills = [number(a, 6) for a in actions], [palette.tint(*hue) for hue in hues]
-        shorts = [name * (name != "0") for name in names]
-    else:
-        names, fills = list(map(text_of, actions)), palette.ACTIONS * len(actions)
-        initials = [name[0].upper() for name in names]
-        shorts = [initial * (initials.count(initial) == 1) for initial in initials]
-    looks = zip(names, shorts, fills, strict=False)
-    return [{"name": name, "short": short, "fill": fill} for name, short, fill in looks]
+        return _number_looks(actions)
+    return _word_looks([text_of(action) for action in actions])
+
+
+def _number_looks(actions: Sequence[float]) -> list[Row]:
+    """A scale of colours that diverges around 0."""
+    largest = max(abs(action) for action in actions)
+    looks: list[Row] = []
+    for action in actions:
+        name = number(action, 6)
+        hue = palette.MORE if action > 0 else palette.FEWER
+        fill = palette.tint(hue, abs(action / largest) ** 0.75)
+        looks.append({"name": name, "short": "" if action == 0 else name, "fill": fill})
+    return looks
+
+
+def _word_looks(names: Sequence[str]) -> list[Row]:
+    """A colour for each, and an initial unless two actions share it."""
+    initials = [name[0].upper() for name in names]
+    looks: list[Row] = []
+    for name, initial, fill in zip(names, initials, cycle(palette.ACTIONS)):
+        is_unique = initials.count(initial) == 1
+        looks.append({"name": name, "short": initial if is_unique else "", "fill": fill})
+    return looks
+
+
+def _middles(count: int) -> Array:
+    """The middles of so many equal parts of the line from 0 to 1."""
+    return (np.arange(count) + 0.5) / count
 
 
 class PanelScene(PlotScene):
     kind = PANELS
 
-    def _arrange(self) -> None:
-        states = self.world.nonterminal
-        rests = list(dict.fromkeys(state[2:] for state in states))
-        named = [place for place in self._place if is_pair(place) and place[2:] in rests]
-        self._ups, self._acrosses = (sorted({place[part] for place in named}) for part in (0, 1))
-        w, h = 1 / len(self._acrosses), 1 / len(self._ups)
-        for place in named:
-            x, y = self._acrosses.index(place[1]) + 0.5, self._ups.index(place[0]) + 0.5
-            self._at[self._place[place]] = complex(x * w, 1 - y * h)
-            self._panel[self._place[place]] = rests.index(place[2:])
-        self._titles = list(map(self._title, rests))
-        self.params |= {"box_w": w, "box_h": h}
+    def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
+        super().__init__(world, title, seen)
+        panel_keys = list(dict.fromkeys(state[2:] for state in world.nonterminal))
+        drawn = [place for place in world.places if is_pair(place) and place[2:] in panel_keys]
+        self._panel_titles = [self._panel_title(key) for key in panel_keys]
+        self._row_numbers = sorted({place[0] for place in drawn})
+        self._column_numbers = sorted({place[1] for place in drawn})
 
-    def _title(self, rest: tuple[Name, ...]) -> str:
-        words = [("no", "yes")[part] if isinstance(part, bool) else str(part) for part in rest]
-        axes = [f"{axis}: " for axis in self._axes[2:]] + [""] * len(rest)
-        return ", ".join(axis + word for axis, word in zip(axes, words, strict=False))
+        width = 1 / len(self._column_numbers)
+        height = 1 / len(self._row_numbers)
+        self.params["box_w"] = width
+        self.params["box_h"] = height
+        for place in drawn:
+            up = (self._row_numbers.index(place[0]) + 0.5) * height
+            across = (self._column_numbers.index(place[1]) + 0.5) * width
+            index = self._place_index[place]
+            self._centres[index] = complex(across, 1 - up)
+            self._panels[index] = panel_keys.index(place[2:])
 
-    def _spot(self, state: State, action: str) -> dict[str, Any]:
-        """It is moved to its action's sheet only if Q is drawn, which is not yet known."""
-        return {"action": self.world.action_names.index(action)} if action else {}
+    def _panel_title(self, key: tuple[Name, ...]) -> str:
+        """Such as "usable ace: yes". The key is what follows the two numbers in a state's name."""
+        phrases = []
+        for index, part in enumerate(key, 2):
+            word = str(part)
+            if isinstance(part, bool):
+                word = "yes" if part else "no"
+            axis = self._axis_name(index)
+            phrases.append(f"{axis}: {word}" if axis else word)
+        return ", ".join(phrases)
 
-    def _sheets(self) -> list[str]:
+    def _action_fields(self, action: str) -> Row:
+        """The mark belongs on its action's subplot if Q is drawn, which is not yet known."""
+        return {"action": self.world.action_names.index(action)}
+
+    def _draw_boards(self) -> dict[str, ColumnTable]:
+        for subplot, subject in enumerate(self._arrange_subplots()):
+            for panel, title in enumerate(self._panel_titles):
+                self._add_board(" · ".join(filter(None, [subject, title])), subplot, panel)
+        self._add_axes()
+        self._arrange_panels()
+        self.params["bottom"] = AXIS_HEIGHT
+        if self._has_policy:
+            self.params["actions"] = action_looks(self.world.actions)
+            self.params["bottom"] += KEY_HEIGHT
+
+        slots = self.world.slots
+        rows = self._policy_rows()
+        policy = self._positions(slots[rows.states]) | rows.columns
+        policy["a"] = rows.actions.astype(np.int16)
+        estimates = self._estimate_table(self._estimates)
+        estimates |= self._positions(slots[self._estimates.state])
+        estimates["subplot"] = self._estimates.action.to_numpy(np.int16)
+        return {"policy": policy, "estimates": estimates}
+
+    def _arrange_subplots(self) -> list[str]:
+        """Decides what each subplot shows, and gives the subplots' titles."""
+        if self._shows_state_estimates:
+            return [self.params["scale_title"]]
         if len(self._estimates):
-            title = self.params["scale_title"]
-            if self.params["of_states"]:
-                return [title]
-            for row in (*self.rows["dots"], *self.rows["tags"]):
-                row["sheet"] = row.get("action", row["sheet"])
-            return [f"{title.split()[-1]}({action})" for action in self.world.action_names]
-        valued = "v0" in self._columns and self.params.get("numbers", True)
-        sheets = [self.params["scale_title"]] if valued else []
-        self.params |= {
-            "value_sheet": valued - 1,
-            "policy_sheet": len(sheets) if self._has_policy else -1,
-        }
-        return sheets + ["Policy"] * self._has_policy or [self._subject]
+            self._move_marks_to_their_actions()
+            symbol = self.params["scale_title"].split()[-1]  # the H of "Preference H"
+            return [f"{symbol}({action})" for action in self.world.action_names]
 
-    def _draw(self) -> dict[str, Any]:
-        titles = self._titles
-        for sheet, subject in enumerate(self._sheets()):
-            for panel, title in enumerate(titles):
-                text = " · ".join(filter(None, [subject, title]))
-                self.add("boards", 0.5 + 0.5j, sheet=sheet, panel=panel, text=text)
-        for panel in range(len(titles)):
-            for upright, numbers in ((True, self._ups), (False, self._acrosses)):
-                places = (np.arange(len(numbers)) + 0.5) / len(numbers)
-                texts, places = list(map(str, numbers)), 1 - places if upright else places
-                self._ticks(texts, places, upright, sheet=EVERY_SHEET, panel=panel)
-        self.params |= {"axis_titles": [*self._axes, "", ""][:2], "panels": len(titles)}
-        if len(titles) > SIDE_BY_SIDE:  # it opens on the state that is outlined
-            menu = {"input": "select", "name": "Panel", "options": list(range(len(titles)))}
-            first = next((row["panel"] for row in self.rows["boxes"] if row["stroke"]), 0)
-            self.params |= {
-                "panels": 1,
-                "panel": {"value": first, "bind": menu | {"labels": titles}},
-            }
-        self.params["actions"] = action_looks(self.world.actions) * self._has_policy
-        self.params["bottom"] = 36 + 22 * self._has_policy
-        (s, a, policy), rows, slots = self._policy_table(), self._estimates, self.world.slots
-        sheets = {"sheet": rows.action.to_numpy(np.int16)}
-        return {
-            "states": self._states(),
-            "policy": self._placed(slots[s]) | policy | {"a": a.astype(np.int16)},
-            "estimates": self._estimate_table(rows) | self._placed(slots[rows.state]) | sheets,
-        }
+        titles: list[str] = []
+        if self._shows_values:
+            self.params["value_subplot"] = len(titles)
+            titles.append(self.params["scale_title"])
+        if self._has_policy:
+            self.params["policy_subplot"] = len(titles)
+            titles.append("Policy")
+        return titles or [self._subject]
+
+    def _move_marks_to_their_actions(self) -> None:
+        for mark in self._overlay.rows["dots"] + self._overlay.rows["tags"]:
+            if "action" in mark:
+                mark["subplot"] = mark["action"]
+
+    def _add_axes(self) -> None:
+        rows = [str(row) for row in self._row_numbers]
+        columns = [str(column) for column in self._column_numbers]
+        for panel in range(len(self._panel_titles)):
+            self._add_y_ticks(rows, 1 - _middles(len(rows)), EVERY_SUBPLOT, panel)
+            self._add_x_ticks(columns, _middles(len(columns)), panel)
+        self.params["axis_titles"] = [self._axis_name(0), self._axis_name(1)]
+
+    def _arrange_panels(self) -> None:
+        """Side by side, or one at a time. A menu opens on the panel of the first outlined state."""
+        titles = self._panel_titles
+        if len(titles) <= SIDE_BY_SIDE:
+            self.params["panels"] = len(titles)
+            return
+        outlined = [box["panel"] for box in self._overlay.rows["boxes"] if "stroke" in box]
+        options = list(range(len(titles)))
+        menu = {"input": "select", "name": "Panel", "options": options, "labels": titles}
+        self.params["panels"] = 1
+        self.params["panel"] = {"value": outlined[0] if outlined else 0, "bind": menu}

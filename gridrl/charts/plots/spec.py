@@ -1,39 +1,192 @@
-"""Each kind of plot's own layers: those under the marks, and the unseen ones with tooltips."""
+"""The Altair layers that every plot has, and the parts that plots build their own layers from."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import altair as alt
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Scope, Spec, expression
-from gridrl.charts.layers import number_text
-from gridrl.charts.named.graph_spec import COSTLY, HINT, RIGHT, WRONG
+from gridrl.charts.layers import current
+from gridrl.charts.mistakes import WRONG
 from gridrl.charts.named.spec import (
     SETTINGS,
+    STATE_TIP,
     pickable,
+    with_estimate_fields,
+    with_state_fields,
 )
 from gridrl.charts.plots.boards import (
-    EVERY_SHEET,
+    EVERY_SUBPLOT,
+    GAP,
+    HEADING,
     discs,
-    geometry,
-    layers,
-    on_sheet,
-    on_sheets,
+    on_subplot,
+    on_subplots,
     rects,
-    state_size,
+    state_height,
+    state_width,
     texts,
 )
 from gridrl.charts.template import Template
 
-NUMBER_CELL, LETTER_CELL = 26, 11  # the smallest cells that show each, in px
-SHARE_DIGITS, JUDGEMENT_DIGITS = 3, 1  # for each frame, in the texts of the policy's table
-_IS_WRONG = f"datum.judged >= {WRONG}"
-_PALE = f"datum.judged == {WRONG} ? 0.4 : 1"
+# The smallest box that shows a number, in pixels
+NUMBER_WIDTH = 26
+NUMBER_HEIGHT = 18
+# The digits for each frame, in the texts of the policy's table
+SHARE_DIGITS = 3
+JUDGEMENT_DIGITS = 1
+
+IS_WRONG = f"datum.judged >= {WRONG}"  # whether costly or not
+JUDGED_OPACITY = f"datum.judged == {WRONG} ? 0.4 : 1"  # a mistake that costs nothing is pale
+
+_SETTINGS: Spec = SETTINGS | {
+    "rows": 14,
+    "columns": 20,
+    "margin": 46,
+    "bottom": 36,
+    "axis_titles": ["", ""],  # of y, and of x
+    "subplots": 1,
+    "panels": 1,  # side by side
+    "panel": 0,  # the panel that a menu has chosen
+    "value_subplot": -1,  # negative if there is none
+    "policy_subplot": -1,
+    "box_w": 1,  # a state's size, as a share of a board's
+    "box_h": 1,
+    "of_arms": False,
+    "low": 0,  # the ends of a value axis
+    "high": 1,
+    "action_h": 1,  # an action's height on a line's board, as a share of the board's
+    "stems": False,
+    "actions": [],  # how each action looks on a heatmap
+    "own_number": False,  # whether a bandit's only state shows its value
+}
 
 
-def _height(p: Scope, value: object) -> str:
-    return f"clamp(({p.high} - ({value})) / ({p.high} - {p.low}), 0, 1)"
+class OwnLayers(NamedTuple):
+    """The layers of one kind of plot."""
+
+    results: list[alt.Chart]  # under the marks
+    tooltips: list[alt.Chart]  # unseen, on top of everything
+
+
+DrawOwnLayers = Callable[[Scope, alt.Chart, alt.Chart], OwnLayers]  # from states and estimates
+
+
+def plot_template(name: str, own: DrawOwnLayers, geometry: Callable[[Scope], Spec]) -> Template:
+    return Template(name, partial(_layers, own=own), _SETTINGS, geometry)
+
+
+def _layers(p: Scope, own: DrawOwnLayers) -> list[alt.Chart]:
+    boards = on_subplot(p, p.source("boards"))
+    ticks = on_subplots(p, p.source("ticks"))
+    states = with_state_fields(p, p.source("states"))
+    estimates = with_estimate_fields(p, current(p, "estimates"))
+    own_layers = own(p, states, estimates)
+    return [
+        rects(boards, p.board_w, p.board_h, fill=palette.FLOOR),
+        _grid_lines(p, ticks),
+        *own_layers.results,
+        _board_titles(p, boards),
+        *_tick_layers(p, ticks),
+        *_axis_titles(p),
+        *_mark_layers(p),
+        _click_targets(p, states),
+        *own_layers.tooltips,
+    ]
+
+
+def _grid_lines(p: Scope, ticks: alt.Chart) -> alt.Chart:
+    """Across a board from each tick of its y axis. A heatmap has none."""
+    upright = ticks.transform_filter(f"datum.upright && {p.box_h} == 1")
+    centred = upright.transform_calculate(px=f"datum.px + {p.board_w} / 2")
+    return rects(centred, p.board_w, 1, fill=palette.GRID_LINE, opacity=0.3)
+
+
+def _board_titles(p: Scope, boards: alt.Chart) -> alt.Chart:
+    return texts(
+        boards,
+        "datum.text",
+        f"clamp(2.1 * {p.board_w} / length(datum.text), 10, 15)",
+        dy=expression(f"-{p.board_h} / 2 - 10"),
+        limit=expression(f"{p.board_w} + {GAP}"),
+        fontWeight=600,
+        fill=expression(p.text_colour),
+    )
+
+
+def _tick_layers(p: Scope, ticks: alt.Chart) -> list[alt.Chart]:
+    """Boards side by side share the ticks at their left, and boards in a column the ticks below."""
+    is_leftmost = f"datum.board % {p.across} == 0"
+    is_lowest = f"datum.board + {p.across} >= {p.subplots} * {p.panels}"
+    left = ticks.transform_filter(f"datum.upright && {is_leftmost} && {p.board_h} >= datum.least")
+    below = ticks.transform_filter(f"!datum.upright && {is_lowest} && {p.board_w} >= datum.least")
+    ink = expression(p.text_colour)
+    left_room = expression(f"{p.margin} - 6")
+    return [
+        texts(left, "datum.text", 13, align="right", dx=-5, limit=left_room, fill=ink),
+        texts(below, "datum.text", 13, dy=9, limit=62, fill=ink),
+    ]
+
+
+def _axis_titles(p: Scope) -> list[alt.Chart]:
+    once = alt.Chart(alt.sequence(0, 1))
+    width = f"{p.columns} * {p.cell}"
+    height = f"{p.rows} * {p.cell}"
+    left = once.transform_calculate(px=f"{p.left} - 34", py=f"{p.top} + ({height} + {HEADING}) / 2")
+    below = once.transform_calculate(px=f"{p.left} + {width} / 2", py=f"{p.top} + {height} + 25")
+    ink = expression(p.text_colour)
+    return [
+        texts(left, f"{p.axis_titles}[0]", 14, angle=270, fill=ink),
+        texts(below, f"{p.axis_titles}[1]", 14, fill=ink),
+    ]
+
+
+def _mark_layers(p: Scope) -> list[alt.Chart]:
+    """The scene's boxes, dots and tags."""
+    boxes = on_subplots(p, current(p, "boxes"))
+    dots = on_subplots(p, current(p, "dots"))
+    tags = _placed_tags(p)
+    fill = expression("datum.fill || 'transparent'")
+    opacity = expression("datum.opacity")
+    return [
+        rects(
+            boxes,
+            f"max(5, datum.w * {p.board_w})",
+            f"datum.h * {p.board_h}",
+            fill=fill,
+            opacity=opacity,
+            stroke=expression("datum.stroke || 'transparent'"),
+            strokeWidth=2.5,
+        ),
+        discs(dots, f"max(3, datum.size * {p.cell})", fill=fill, opacity=opacity),
+        rects(tags, "10 + 8 * length(datum.text)", 20, fill=fill, cornerRadius=10),
+        texts(tags, "datum.text", 14, fill=expression("datum.ink"), fontWeight=700),
+    ]
+
+
+def _placed_tags(p: Scope) -> alt.Chart:
+    """A tag is drawn on one subplot only. With a fill, it stands above its state."""
+    is_first_copy = f"(datum.subplot != {EVERY_SUBPLOT} || !datum.on)"
+    tags = on_subplots(p, current(p, "tags"))
+    return tags.transform_filter(f"{p.cell} >= datum.least && {is_first_copy}").transform_calculate(
+        py=f"datum.py - (datum.fill ? min({p.cell}, 24) / 2 + 11 : 0)",
+        px=f"min(datum.px, {p.width} - 6 - 4 * length(datum.text))",
+    )
+
+
+def _click_targets(p: Scope, states: alt.Chart) -> alt.Chart:
+    """A box on each state, which also draws the lines between a heatmap's cells."""
+    # A bandit's only state fills its board, and its arms are picked in its place.
+    targets = states.transform_filter(f"!{p.of_arms}").transform_calculate(tip=STATE_TIP)
+    look = pickable("datum.tip")
+    look["stroke"] = palette.GRID_LINE
+    look["strokeWidth"] = expression(f"{p.box_h} == 1 ? 0 : {p.cell} > 14 ? 0.5 : 0.2")
+    return rects(on_subplots(p, targets, EVERY_SUBPLOT), state_width(p), state_height(p), **look)
+
+
+# Parts for each kind of plot's own layers
 
 
 def _in_frame(p: Scope, field: str, digits: int) -> str:
@@ -42,222 +195,48 @@ def _in_frame(p: Scope, field: str, digits: int) -> str:
     return f"toNumber(substring(datum.{field} || '', {start}, {start} + {digits}))"
 
 
-def _policy(p: Scope) -> alt.Chart:
-    rows = p.source("policy").transform_calculate(
+def policy_pairs(p: Scope) -> alt.Chart:
+    """The pairs to draw in this frame, each with its `share` in percent and how it is `judged`."""
+    pairs = p.source("policy").transform_calculate(
         share=_in_frame(p, "shares", SHARE_DIGITS),
         judged=_in_frame(p, "judgements", JUDGEMENT_DIGITS),
     )
-    return rows.transform_filter("datum.share || datum.judged || !isDefined(datum.shares)")
+    return pairs.transform_filter("datum.share || datum.judged || !isDefined(datum.shares)")
 
 
-def _numbers(rows: alt.Chart, w: str, h: str, **look: Any) -> alt.Chart:
+def number_layer(rows: alt.Chart, width: str, height: str, **look: object) -> alt.Chart:
     """Each row's text, if its box has room."""
-    size = f"min(18, 0.6 * {h}, 1.8 * {w} / length(datum.text))"
-    return texts(
-        rows.transform_filter(f"{w} >= {NUMBER_CELL} && {h} >= 18 && isValid(datum.value)"),
-        "datum.text",
-        size,
-        **look,
-    )
+    has_room = f"{width} >= {NUMBER_WIDTH} && {height} >= {NUMBER_HEIGHT}"
+    size = f"min(18, 0.6 * {height}, 1.8 * {width} / length(datum.text))"
+    shown = rows.transform_filter(f"{has_room} && isValid(datum.value)")
+    return texts(shown, "datum.text", size, **look)
 
 
-def _estimate_layers(p: Scope, rows: alt.Chart, w: str, h: str) -> list[alt.Chart]:
-    """A tile for each. Where there is no room for bold numbers, a dot marks the greatest."""
-    is_small = f"({w} < {NUMBER_CELL} || {h} < 18)"
-    best = rows.transform_filter(f"datum.best && isValid(datum.q) && !{p.of_states} && {is_small}")
+def estimate_layers(p: Scope, estimates: alt.Chart, width: str, height: str) -> list[alt.Chart]:
+    """A tile for each estimate. Where there is no room for bold numbers, a dot marks the best."""
+    is_small = f"({width} < {NUMBER_WIDTH} || {height} < {NUMBER_HEIGHT})"
+    is_best_action = f"datum.best && isValid(datum.q) && !{p.of_states}"
+    dotted = estimates.transform_filter(f"{is_best_action} && {is_small}")
+    fill = expression("datum.colour || datum.shade")
     return [
-        rects(rows, f"{w} + 0.5", f"{h} + 0.5", fill=expression("datum.colour || datum.shade")),
-        _numbers(rows, w, h, fontWeight=expression("datum.best ? 800 : 400")),
-        discs(best, f"max(2, 0.25 * min({w}, {h}))", fill=palette.INK, opacity=0.7),
+        rects(estimates, f"{width} + 0.5", f"{height} + 0.5", fill=fill),
+        number_layer(estimates, width, height, fontWeight=expression("datum.best ? 800 : 400")),
+        discs(dotted, f"max(2, 0.25 * min({width}, {height}))", fill=palette.INK, opacity=0.7),
     ]
 
 
-def _estimate_tips(rows: alt.Chart, w: str, h: str) -> alt.Chart:
-    tip = expression("datum.tip")
-    return rects(rows.transform_filter("!datum.colour"), w, h, fill="transparent", tooltip=tip)
+def estimate_tooltips(estimates: alt.Chart, width: str, height: str) -> alt.Chart:
+    with_numbers = estimates.transform_filter("!datum.colour")
+    return rects(with_numbers, width, height, fill="transparent", tooltip=expression("datum.tip"))
 
 
-def _ground(p: Scope, states: alt.Chart, is_unknown: str) -> alt.Chart:
-    """Terminal, hidden and unknown states."""
-    rows = on_sheets(
-        p, states.transform_filter(f"datum.terminal || datum.hidden || {is_unknown}"), EVERY_SHEET
-    )
-    w, h = state_size(p)
+def blank_states(p: Scope, states: alt.Chart) -> alt.Chart:
+    """Covers the states that are terminal, hidden, or of unknown value."""
+    is_unknown = "datum.valued && !isValid(datum.value)"
+    blanks = states.transform_filter(f"datum.terminal || datum.hidden || {is_unknown}")
     return rects(
-        rows,
-        f"{w} + 0.5",
-        h,
+        on_subplots(p, blanks, EVERY_SUBPLOT),
+        f"{state_width(p)} + 0.5",
+        state_height(p),
         fill=expression(f"datum.terminal ? '{palette.WALL}' : '{palette.UNKNOWN}'"),
     )
-
-
-def _panel_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[list[alt.Chart], ...]:
-    """A cell of the policy is shared among its actions, from left to right."""
-    cell = p.cell
-    values = on_sheet(p, states.transform_filter("datum.numbered"), p.value_sheet)
-    chosen = on_sheet(p, _policy(p).transform_filter("datum.share"), p.policy_sheet)
-    strips = (
-        chosen.transform_window(upto="sum(share)", groupby=["px", "py"], sort=[alt.SortField("a")])
-        .transform_joinaggregate(whole="sum(share)", groupby=["px", "py"])
-        .transform_calculate(
-            px=f"datum.px + ((datum.upto - datum.share / 2) / datum.whole - 0.5) * {cell}"
-        )
-    )
-    lettered = chosen.transform_filter(
-        f"datum.share > 50 && {cell} >= {LETTER_CELL} && {p.actions}[datum.a].short"
-    )
-    crossed = chosen.transform_filter(_IS_WRONG)
-    marked = on_sheet(p, states.transform_filter("datum.marked"), p.value_sheet)
-    chip = f"min(64, ({p.width} - 16) / length({p.actions}))"
-    half = f"{chip} * length({p.actions}) / 2"
-    middle = f"clamp({p.left} + {p.columns} * {cell} / 2, {half}, {p.width} - {half})"
-    key = alt.Chart(alt.sequence(0, 64, as_="a")).transform_filter(f"datum.a < length({p.actions})")
-    key = key.transform_calculate(
-        px=f"{middle} + (datum.a + 0.5 - length({p.actions}) / 2) * {chip}",
-        py=f"{p.top} + {p.rows} * {cell} + 46",
-    )
-    action, estimates = f"{p.actions}[datum.a]", on_sheet(p, estimates)
-    return [
-        rects(values, cell, cell, fill=expression("datum.shade")),
-        rects(
-            strips, f"{cell} * datum.share / datum.whole", cell, fill=expression(f"{action}.fill"),
-        ),
-        *_estimate_layers(p, estimates, cell, cell),
-        _numbers(values, cell, cell, fontWeight=600),
-        discs(
-            crossed, f"{cell} * ({cell} < {LETTER_CELL} ? 0.6 : 0.95)", fill=palette.MARKED,
-            opacity=expression(_PALE),
-        ),
-        texts(
-            lettered, f"{action}.short",
-            f"min(20, {cell} * (length({action}.short) > 1 ? 0.72 : 0.85))", fontWeight=600,
-            fill=expression(f"datum.judged == {COSTLY} ? '{palette.PAPER}' : '{palette.INK}'"),
-        ),
-        _ground(p, states, "datum.valued && !isValid(datum.value)"),
-        discs(marked, f"{cell} * 0.35", fill=expression(p.mark_colour)),
-        rects(key, f"{chip} - 1", 18, fill=expression(f"{action}.fill")),
-        texts(
-            key, f"{action}.name", f"min(14, {chip} * 0.7)", limit=expression(chip), fontWeight=600,
-        ),
-    ], [_estimate_tips(estimates, cell, cell)]  # fmt: skip
-
-
-def _line_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[list[alt.Chart], ...]:
-    """With no policy, its table holds every allowed action. The first sweeps stay behind, faint."""
-    (w, _), h = state_size(p), f"{p.action_h} * {p.board_h}"
-    valued = states.transform_filter("datum.valued")
-    earlier = valued.transform_filter("isDefined(datum.d0)").transform_calculate(
-        k=f"sequence(1, min(4, {p.frame}))"
-    )
-    earlier = earlier.transform_flatten(["k"]).transform_calculate(value="datum['v' + datum.k]")
-    points = on_sheet(
-        p, valued.transform_filter("isValid(datum.value)"), p.value_sheet, _height(p, "datum.value")
-    )
-    of_states = estimates.transform_filter(f"{p.of_states} && (isValid(datum.q) || datum.colour)")
-    of_states = on_sheet(p, of_states, 0, f"datum.colour ? 0.5 : {_height(p, 'datum.q')}")
-    tiles = on_sheet(p, estimates.transform_filter(f"!{p.of_states}"), 0)
-    pairs = on_sheet(p, _policy(p), p.policy_sheet)
-    # A stem rises to the least of a state's actions.
-    stems = pairs.transform_filter(f"{p.stems} && datum.share").transform_joinaggregate(
-        least="max(y)", groupby=["x"]
-    )
-    stem = f"(1 - datum.y) * {p.board_h}"
-    stems = stems.transform_filter("datum.y == datum.least").transform_calculate(
-        py=f"datum.py + {stem} / 2"
-    )
-    ink = (
-        f"!isDefined(datum.shares) ? '{palette.UPDATED}' : {_IS_WRONG} ? '{palette.MARKED}' : "
-        f"datum.share ? '{palette.INK}' : '{HINT}'"
-    )
-    dot = f"clamp({w}, 4, 11)"
-
-    def curve(rows: alt.Chart, **look: Any) -> alt.Chart:
-        line = rows.mark_line(aria=False, stroke=palette.WIND, strokeJoin="round", **look)
-        return line.encode(
-            x=alt.X("px:Q", scale=None, axis=None), y=alt.Y("py:Q", scale=None, axis=None)
-        )
-
-    faint = curve(
-        on_sheet(p, earlier, p.value_sheet, _height(p, "datum.value")), strokeWidth=1.5, opacity=0.4
-    )
-    return [
-        _ground(p, states, "datum.valued && !isValid(datum.value)"),
-        faint.encode(detail="k:N"),
-        curve(points, strokeWidth=3),
-        discs(points, dot, fill=palette.WIND),
-        rects(
-            of_states.transform_filter("datum.colour"), w, p.board_h,
-            fill=expression("datum.colour"),
-        ),
-        discs(of_states.transform_filter("!datum.colour"), dot, fill=palette.WIND),
-        *_estimate_layers(p, tiles, w, h),
-        rects(stems, f"0.8 * {w}", stem, fill=palette.VISITED),
-        rects(
-            pairs, f"clamp(0.85 * {w}, 2.5, 40)", f"clamp(0.85 * {h}, 3.5, 24)",
-            fill=expression(ink),
-            opacity=expression(f"datum.judged == {RIGHT} ? 0.6 : {_PALE}"),
-        ),
-        discs(
-            on_sheet(p, states.transform_filter("datum.marked"), p.value_sheet, "0.97"), dot,
-            fill=expression(p.mark_colour),
-        ),
-    ], [_estimate_tips(tiles, w, h)]  # fmt: skip
-
-
-def _arm_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> tuple[list[alt.Chart], ...]:
-    w, _ = state_size(p)
-    arms = p.source("arms")
-    means = on_sheet(p, arms.transform_filter("isValid(datum.mean)"), 0, _height(p, "datum.mean"))
-    spread = f"2 * datum.spread / ({p.high} - {p.low}) * {p.board_h}"
-    top, foot = _height(p, "datum.q"), _height(p, 0)
-    known = estimates.transform_filter("isValid(datum.q) && !datum.colour")
-    bars = on_sheet(p, known, 0, f"({top} + {foot}) / 2")
-    pulls = on_sheet(p, p.source("pulls"), 0, top)
-    odds = _policy(p).transform_filter("datum.share")
-    shares = on_sheet(p, odds.transform_filter(f"datum.share < 100 && {w} >= 22"), 0, "0.93")
-    size, has_room = f"min(18, 0.4 * {w})", f"{w} >= 22 && {p.board_h} >= 80"
-    fill = f"datum.q < 0 ? '{palette.LOW}' : '{palette.HIGH}'"
-    length = f"abs({top} - {foot}) * {p.board_h}"
-    own = on_sheet(p, states.transform_filter(p.own_number), 0, "0.1")
-    tip = (
-        "datum.action + (isValid(datum.mean) ? ' · mean reward ' + format(datum.mean, '.4~g') : '')"
-    )
-    target = rects(on_sheet(p, arms, 0, "0.5"), w, p.board_h, **pickable(tip))
-    return [
-        rects(
-            on_sheet(p, estimates.transform_filter("datum.colour"), 0, "0.5"), w, p.board_h,
-            fill=expression("datum.colour"),
-        ),
-        rects(
-            on_sheet(p, odds, 0, "1 - datum.share / 200"), w, f"datum.share / 100 * {p.board_h}",
-            fill=expression(f"{_IS_WRONG} ? '{palette.MARKED}' : '{palette.ACCENT}'"), opacity=0.35,
-        ),
-        rects(means, f"0.84 * {w}", spread, fill=palette.OPTIMAL_ROUTES, cornerRadius=4),
-        rects(bars, f"0.56 * {w}", f"max(2, {length})", fill=expression(fill)),
-        rects(means, f"0.84 * {w}", 3, fill=palette.INK),
-        discs(
-            pulls, "datum.opacity < 1 ? 8 : 14", fill=palette.ACCENT,
-            opacity=expression("0.3 + datum.opacity"),
-        ),
-        texts(
-            on_sheet(p, known.transform_filter(has_room), 0, f"11 / {p.board_h}"), "datum.text",
-            size,
-            fontWeight=expression("datum.best ? 800 : 400"),
-        ),
-        texts(own, number_text(p, "datum.value", "3"), 24, fontWeight=700),
-        texts(shares, "datum.share + '%'", size),
-    ], [target, _estimate_tips(bars, w, f"{length} + 8")]  # fmt: skip
-
-
-_SETTINGS: Spec = SETTINGS | {
-    "rows": 14, "columns": 20, "margin": 46, "bottom": 36, "axis_titles": ["", ""],
-    "sheets": 1, "panels": 1, "panel": 0, "value_sheet": -1, "policy_sheet": -1,
-    "box_w": 1, "box_h": 1, "of_arms": False,
-    "low": 0, "high": 1, "action_h": 1, "stems": False, "actions": [], "own_number": False,
-}  # fmt: skip
-_stretched = partial(geometry, square=False)
-LINE = Template("Line", partial(layers, own=_line_layers), _SETTINGS, _stretched)
-ARMS = Template("Arms", partial(layers, own=_arm_layers), _SETTINGS, _stretched)
-PANELS = Template(
-    "Panels", partial(layers, own=_panel_layers), _SETTINGS, partial(geometry, square=True)
-)
