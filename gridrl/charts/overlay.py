@@ -1,6 +1,7 @@
 """Marks and labels to draw over a world, gathered into tables."""
 
 from collections.abc import Mapping
+from typing import Union
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from gridrl.mdp.model import Array
 
 Field = float | str  # one entry of a table
 Row = dict[str, Field]
-Column = Array | pd.Categorical
+Column = Union[Array, "pd.Categorical[str]"]  # pandas has this type only for a type checker
 ColumnTable = dict[str, Column]  # far quicker to make than a data frame
 
 # The columns of the tables that `layers.overlay_layers` draws, with their defaults. Sizes are in

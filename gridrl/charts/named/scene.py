@@ -16,13 +16,13 @@ The `a` columns end at the frame `settled`, as the policy is the same from there
 A row with a `colour` only highlights its entry.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import template
-from gridrl.charts.figure import Caption, Figure, Tables
+from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.layers import INFINITE
 from gridrl.charts.mistakes import ALMOST_ONE
 from gridrl.charts.overlay import Column, ColumnTable, frames_shown
@@ -86,7 +86,7 @@ class NamedScene(Scene):
     def _filled(
         self,
         kind: template.Template,
-        data: Tables,
+        data: Mapping[str, ColumnTable | pd.DataFrame],
         captions: Sequence[Caption],
         opening: int,
         on_canvas: bool = False,

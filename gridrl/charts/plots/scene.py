@@ -57,7 +57,8 @@ def _as_digits(frames: Sequence[Array], digits: int) -> Column:
     The browser reads a table cell by cell, so a column for each frame would be slow.
     """
     rows, indices = distinct_rows(np.column_stack(frames).astype(np.uint8))
-    pattern = f"%0{digits}d" * len(frames)
+    one_frame = f"%0{digits}d"
+    pattern = one_frame * len(frames)
     texts = [pattern % tuple(row) for row in rows.tolist()]
     return pd.Categorical.from_codes(indices, pd.Index(texts, dtype=str))
 
