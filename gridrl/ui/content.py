@@ -7,7 +7,7 @@ Check my answer all read what that function returns, so they cannot disagree.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ParamSpec
+from typing import NamedTuple, ParamSpec
 
 import pandas as pd
 
@@ -31,7 +31,10 @@ class Content:
 
 @dataclass(frozen=True)
 class Shown:
-    """A content as a page needs it. Results can be large, so `content` works them out again."""
+    """The light parts of a content, which are all that a page needs in order to be drawn.
+
+    The tables and the results can be large, so `content` works them out again when asked.
+    """
 
     key: str
     content: Callable[[], Content]
@@ -53,13 +56,31 @@ class Shown:
         return self.content().tables[name]()
 
 
+class _LightParts(NamedTuple):
+    """The fields of `Shown` that are cached."""
+
+    sentence: str
+    figures: list[show.Packed]
+    snippet: str
+    table_names: list[str]
+    answer_kinds: list[str]
+    earlier: Sequence[str]
+
+    @classmethod
+    def of(cls, content: Content) -> "_LightParts":
+        return cls(
+            sentence=content.sentence,
+            figures=[show.pack(figure) for figure in content.figures],
+            snippet=content.snippet,
+            table_names=list(content.tables),
+            answer_kinds=list(content.checked),
+            earlier=content.earlier,
+        )
+
+
 def shown_by(view: Callable[P, Content], *args: P.args, **kwargs: P.kwargs) -> Shown:
-    key, work_out = key_of(view, args, kwargs), partial(view, *args, **kwargs)
-
-    def light_parts() -> tuple[Any, ...]:
-        content = work_out()
-        figures = list(map(show.pack, content.figures))
-        tables, kinds = list(content.tables), list(content.checked)
-        return content.sentence, figures, content.snippet, tables, kinds, content.earlier
-
-    return Shown(key, work_out, *remembered(key, light_parts))
+    """What the view shows for these arguments, from the cache if it is there."""
+    key = key_of(view, args, kwargs)
+    content = partial(view, *args, **kwargs)
+    light_parts = remembered(key, lambda: _LightParts.of(content()))
+    return Shown(key, content, **light_parts._asdict())

@@ -1,9 +1,13 @@
-"""A declared parameter as a widget. The settings are the truth, and a widget only shows them."""
+"""A declared parameter as a widget.
+
+A `style` picks a widget other than the usual: "buttons" for a choice, or "dragged" for a number.
+Any further `options` go to the widget itself.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -11,23 +15,44 @@ from gridrl.errors import GridRLError
 from gridrl.learning.schedules import MAX_POWER, Rate, Schedule
 from gridrl.parameters import Choice, Flag, Number, Parameter, Text
 from gridrl.settings.section import Section, Setting
-from gridrl.ui import show
+from gridrl.ui.binding import Store, bind, bind_text
 from gridrl.ui.browser import components
-from gridrl.ui.session import resuming, state
-from gridrl.ui.session.history import Refused
+from gridrl.ui.session import state
 
 T = TypeVar("T")
-Store = Callable[[Any], object]
 
-EPISODE_COUNTS = [n * 10**power for power in range(6) for n in (1, 2, 5)] + [1_000_000]
-LONGEST_KEPT = 2_000_000  # characters of refused text, which the session must hold
-_CONSTANT_RATE = 0.1
-_SCHEDULES = {
-    "average": ("Sample average, 1/n", "1/n"),
-    "count": ("By the count, 1/n to a power", "n^-0.7"),
-    "power": ("Over the whole run", "1 to 0.05, power 3"),
-    "rate": ("By a factor each episode", "1 to 0.05, rate 0.99"),
+
+class _Decay(NamedTuple):
+    """A kind of schedule, as its menu offers it."""
+
+    label: str
+    usual: str  # the schedule that choosing this kind starts from
+    fields: Mapping[str, str]  # the label of each field of the schedule that can be set
+
+
+_ENDS = {"start": "From", "end": "To"}
+_DECAYS = {
+    "average": _Decay("Sample average, 1/n", "1/n", {}),
+    "count": _Decay("By the count, 1/n to a power", "n^-0.7", {"speed": "Power"}),
+    "power": _Decay(
+        "Over the whole run",
+        "1 to 0.05, power 3",
+        _ENDS | {"speed": "Power of the share of the run left"},
+    ),
+    "rate": _Decay(
+        "By a factor each episode",
+        "1 to 0.05, rate 0.99",
+        _ENDS | {"speed": "Factor for each episode"},
+    ),
 }
+_CONSTANT_RATE = 0.1
+_SCHEDULE_WIDTH = 240
+_MOST_DIGITS = 19  # of a typed count
+EPISODE_COUNTS = [n * 10**power for power in range(6) for n in (1, 2, 5)] + [1_000_000]
+
+
+def _nothing() -> None:
+    pass
 
 
 def control(
@@ -37,10 +62,13 @@ def control(
     *,
     shown: Any = ...,
     parameter: Parameter | None = None,
-    then: Callable[[], object] = lambda: None,
+    then: Callable[[], object] = _nothing,
     **options: Any,
-) -> Any:
-    """A setting's widget. It may show a value that stands in for it, which is then returned."""
+) -> T:
+    """Draws a setting's widget, and returns the value on show. `then` follows each change.
+
+    `shown` stands in for the setting's value, and `parameter` for the setting's declaration.
+    """
     value = setting.__get__(section) if shown is ... else shown
 
     def store(new: T) -> None:
@@ -53,16 +81,21 @@ def control(
 
 def among(
     section: Section,
-    setting: Setting[Any],
+    setting: Setting[T],
     offered: Mapping[Any, str],
     style: str = "",
     *,
-    usual: Any = None,
+    usual: object = None,
     **options: Any,
 ) -> Any:
-    """A setting limited to the options that fit just now. Any other gives way to the usual one."""
+    """A setting that is limited to the options that fit just now.
+
+    A value that is not offered gives way to the usual option, or else to the first option.
+    """
+    value: object = setting.__get__(section)
+    if value not in offered:
+        value = usual if usual in offered else next(iter(offered))
     declared = setting.parameter
-    value = next(v for v in (setting.__get__(section), usual, *offered) if v in offered)
     fitting = Choice(declared.name, label=declared.label, help=declared.help, options=offered)
     return control(section, setting, style, shown=value, parameter=fitting, **options)
 
@@ -71,168 +104,150 @@ def within(
     section: Section, setting: Setting[Any], low: int, high: int, usual: int, **options: Any
 ) -> int:
     """A whole number, brought into the range that exists just now."""
-    given, declared = setting.__get__(section), setting.parameter
-    value = min(max(usual if given is None else given, low), high)
+    value = setting.__get__(section)
+    if value is None:
+        value = usual
+    value = min(max(value, low), high)
+    declared = setting.parameter
     fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
     return control(section, setting, shown=value, parameter=fitting, **options)
 
 
 def widget(
-    parameter: Parameter, key: str, value: Any, store: Store, style: str = "", **options: Any
+    parameter: Parameter, key: str, value: Any, store: Store, style: str = "", **options: object
 ) -> None:
-    """Show `value`, and pass a new one to `store` once it is checked."""
+    """Shows `value`, and passes a new value to `store` once it is checked."""
     if isinstance(parameter, Rate):
         _rate(parameter, key, value, store)
         return
-    session = state.session()
-    label = f"{parameter.label} {getattr(parameter, 'symbol', '')}".strip()
     if isinstance(parameter, Text):
-        _text(parameter, key, value, store, options)
+        _text_box(parameter, key, value, store, options)
         return
 
-    def accept(new: Any) -> None:
-        if new is None and not getattr(parameter, "unset", ""):
-            return  # an emptied box gets its value back
-        if isinstance(parameter, Choice) and new not in parameter.options:
-            return  # the browser still showed the options of another world
-        try:
-            store(parameter.check(_typed(parameter, new)))
-        except GridRLError as error:
-            session.refusal = str(error)
-
+    accept = partial(_check_and_store, state.session(), parameter, store)
     if isinstance(parameter, Number) and style == "dragged":
-        limits = {"low": parameter.low, "high": parameter.high, "step": parameter.step}
-        look = {"label": label, "labelled": True, "help": parameter.help, "placeholder": ""}
-        components.number(key, accept, value=value, **{"resting": 0} | limits | look | options)
+        _slider(parameter, key, value, accept, options)
         return
 
-    options = {"help": parameter.help or None} | options
-    bind(key, value, accept, partial(_draw, parameter, label, value, style, options))
-
-
-def bind(key: str, value: Any, accept: Store, draw: Callable[..., Any]) -> None:
-    """Makes a Streamlit widget show `value`, and passes the visitor's changes to `accept`.
-
-    `draw(default, key=, on_change=)` makes the widget. The default is None unless it is needed.
-    """
-    echoes = state.session().echoes
-
-    def changed() -> None:
-        resuming.finish()  # a new change does not wait for a slow page
-        new = st.session_state[key]
-        echoes.changed(key, new, partial(accept, new))
-
-    if resuming.is_under_way():
-        in_browser = draw(value, key=key, on_change=changed)
-        echoes.latest[key] = in_browser
-        if in_browser != value:
-            resuming.missed(key, partial(accept, in_browser))
-        return
-    is_outdated = echoes.shown(key, st.session_state.get(key, value), value)
-    if is_outdated or key not in st.session_state:
-        st.session_state[key] = value
-    draw(None, key=key, on_change=changed)
-
-
-def bind_text(key: str, text: str, store: Store, longest: int, draw: Callable[..., Any]) -> None:
-    """As `bind`. Text that is refused stays in its box to be mended, with the reason under it."""
-    session = state.session()
-
-    def accept(typed: str) -> None:
-        with session.undoable():
-            session.refused.pop(key, None)
-            if reason := _why_refused(typed, store, longest):
-                session.refused[key] = Refused(text, typed[:LONGEST_KEPT], reason)
-
-    refused = session.refused.get(key)
-    if refused and refused.in_use != text:
-        refused = None
-    shown = refused.typed if refused else text
-    # The browser shows the default in a box that is new to it, such as on another page.
-    bind(key, shown, accept, lambda _, **binding: draw(shown, **binding))
-    if refused:
-        st.error(f"**Not used yet.** {show.plain(refused.reason)}")
-
-
-def _why_refused(typed: str, store: Store, longest: int) -> str:
-    """Stores the text, and returns "", if the text is accepted."""
-    # Streamlit's own max_chars would drop a long paste and say nothing.
-    if len(typed) > longest:
-        return f"This has {len(typed):,} characters, and the limit is {longest:,}."
-    session = state.session()
-    earlier_refusal = session.refusal
-    session.refusal = ""
-    try:
-        store(typed)
-        return session.refusal
-    except GridRLError as error:
-        return str(error)
-    finally:
-        session.refusal = earlier_refusal
-
-
-def _text(parameter: Text, key: str, value: str | None, store: Store, look: dict[str, Any]) -> None:
-    def accept(typed: str) -> None:
-        if parameter.unset:
-            store(parameter.check(typed.strip() or None))
-        else:
-            store(parameter.check(typed))
-
-    def draw(shown: str, **binding: Any) -> str:
-        options: dict[str, Any] = {"help": parameter.help or None, "placeholder": parameter.unset}
-        return st.text_input(parameter.label, shown, **options | look | binding)
-
-    bind_text(key, value or "", accept, parameter.longest, draw)
-
-
-def _draw(
-    parameter: Parameter,
-    label: str,
-    value: Any,
-    style: str,
-    look: dict[str, Any],
-    default: Any,
-    **binding: Any,
-) -> Any:
-    options = look | binding
     if isinstance(parameter, Flag):
-        return st.toggle(label, bool(default), **options)
-    if isinstance(parameter, Number):
-        return _number(parameter, label, value, default, options)
-    assert isinstance(parameter, Choice)
-    labels = defaultdict(str, parameter.options)  # Streamlit also names the last rerun's choice
-    names = list(labels)
-    options |= {"options": names, "format_func": labels.__getitem__}
+        draw = partial(_toggle, parameter)
+    elif isinstance(parameter, Number) and parameter.name == "episodes":
+        draw = partial(_episodes_menu, parameter, value)
+    elif isinstance(parameter, Number):
+        draw = partial(_number_box, parameter)
+    else:
+        assert isinstance(parameter, Choice)
+        draw = partial(_choice, parameter, style)
+    options.setdefault("help", parameter.help or None)
+    bind(key, value, accept, partial(draw, **options))
+
+
+def _check_and_store(
+    session: state.Session, parameter: Parameter, store: Store, new: object
+) -> None:
+    if new is None and not getattr(parameter, "unset", ""):
+        return  # an emptied box gets its value back
+    if isinstance(parameter, Choice) and new not in parameter.options:
+        return  # the browser still showed the options of another world
+    if isinstance(parameter, Number) and isinstance(new, str):
+        new = _typed_count(new)
+    try:
+        store(parameter.check(new))
+    except GridRLError as error:
+        session.refusal = str(error)
+
+
+def _typed_count(text: str) -> int | str:
+    """Text that is no count stays as it is, for the parameter to refuse."""
+    digits = text.replace(",", "").replace(" ", "")
+    if digits.isdecimal() and len(digits) <= _MOST_DIGITS:
+        return int(digits)
+    return text
+
+
+def _label(parameter: Parameter) -> str:
+    symbol = getattr(parameter, "symbol", "")
+    return f"{parameter.label} {symbol}".strip()
+
+
+def _text_box(
+    text: Text, key: str, value: str | None, store: Store, options: Mapping[str, object]
+) -> None:
+    def accept(typed: str) -> None:
+        if text.unset:
+            store(text.check(typed.strip() or None))
+        else:
+            store(text.check(typed))
+
+    usual_options = {"help": text.help or None, "placeholder": text.unset}
+    draw = partial(st.text_input, text.label, **{**usual_options, **options})
+    bind_text(key, value or "", accept, text.longest, draw)
+
+
+def _slider(
+    number: Number, key: str, value: float | None, accept: Store, options: Mapping[str, object]
+) -> None:
+    data = {
+        "value": value,
+        "resting": 0,  # where the slider stands while there is no value
+        "low": number.low,
+        "high": number.high,
+        "step": number.step,
+        "label": _label(number),
+        "labelled": True,
+        "help": number.help,
+        "placeholder": "",
+    }
+    components.number(key, accept, {**data, **options})
+
+
+def _toggle(flag: Flag, default: bool | None, **options: Any) -> object:
+    return st.toggle(_label(flag), bool(default), **options)
+
+
+def _choice(choice: Choice, style: str, default: object, **options: Any) -> object:
+    # Streamlit also asks for the label of the last rerun's value, which may be no option now.
+    labels = defaultdict(str, choice.options)
+    values = list(labels)
+    options |= {"options": values, "format_func": labels.__getitem__}
     if style == "buttons":
         options |= {"required": True, "label_visibility": "collapsed"}
-        return st.segmented_control(label, default=default, **options)
-    if default in names:
-        options["index"] = names.index(default)
-    return st.selectbox(label, **options)
+        return st.segmented_control(_label(choice), default=default, **options)
+    if default in values:
+        options["index"] = values.index(default)
+    return st.selectbox(_label(choice), **options)
 
 
-def _number(
-    parameter: Number, label: str, value: Any, default: Any, options: dict[str, Any]
-) -> Any:
-    if parameter.name == "episodes":  # a log scale to pick from, and any number can be typed
-        counts = sorted({*EPISODE_COUNTS, value})
-        index = 0 if default is None else counts.index(default)
-        return st.selectbox(label, counts, index, "{:,}".format, accept_new_options=True, **options)
-    kind: Any = int if parameter.whole else float
-    low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
-    start = None if default is None else kind(default)
-    shown = None if parameter.whole else "%.6g"
-    options.setdefault("placeholder", parameter.unset)
-    return st.number_input(label, low, high, start, step, shown, **options)
+def _episodes_menu(number: Number, value: int, default: int | None, **options: Any) -> object:
+    """Counts on a log scale to pick from. Any other count can be typed."""
+    counts = sorted({*EPISODE_COUNTS, value})
+    index = 0 if default is None else counts.index(default)
+    return st.selectbox(
+        _label(number), counts, index, format_func="{:,}".format, accept_new_options=True, **options
+    )
+
+
+def _number_box(number: Number, default: float | None, **options: Any) -> object:
+    as_number: type = int if number.whole else float  # Streamlit wants numbers of one type
+    options.setdefault("placeholder", number.unset)
+    return st.number_input(
+        _label(number),
+        min_value=as_number(number.low),
+        max_value=as_number(number.high),
+        value=None if default is None else as_number(default),
+        step=as_number(number.step),
+        format=None if number.whole else "%.6g",
+        **options,
+    )
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
-    """A constant has a slider. A schedule is told in words, which open its settings."""
+    """A constant has a slider. A schedule is told in words, on a button that opens its settings."""
     decays = isinstance(value, str)
-    usual = rate.default if isinstance(rate.default, str) else _SCHEDULES["count"][1]
+    usual_schedule = rate.default if isinstance(rate.default, str) else _DECAYS["count"].usual
 
-    def switch(on: bool) -> None:
-        store(usual if on else _CONSTANT_RATE)
+    def switch(to_decaying: bool) -> None:
+        store(usual_schedule if to_decaying else _CONSTANT_RATE)
 
     with st.container(key=f"rate-{key}", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -252,28 +267,19 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
 
 
 def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
+    def store_kind(kind: str) -> None:
+        store(_DECAYS[kind].usual)
+
+    def store_field(name: str, new: Any) -> None:
+        changed = schedule._replace(**{name: new})
+        store(changed.setting)
+
     kind = "average" if schedule.setting == "1/n" else schedule.kind
-    labels = {name: label for name, (label, _) in _SCHEDULES.items()}
+    labels = {name: decay.label for name, decay in _DECAYS.items()}
     kinds = Choice("kind", label=f"How {rate.symbol} decays", help=rate.help, options=labels)
-    widget(kinds, f"{key}.kind", kind, lambda new: store(_SCHEDULES[new][1]), width=240)
-    ends = {"start": "From", "end": "To"}
-    fields = {
-        "count": {"speed": "Power"},
-        "power": ends | {"speed": "Power of the share of the run left"},
-        "rate": ends | {"speed": "Factor for each episode"},
-    }
-    for name, label in fields.get(kind, {}).items():
-        high = MAX_POWER if (kind, name) == ("power", "speed") else 1
-        number = Number(label, label=label, high=high)
-
-        def change(new: Any, name: str = name) -> None:
-            store(schedule._replace(**{name: new}).setting)
-
-        widget(number, f"{key}.{name}", getattr(schedule, name), change, width=240)
-
-
-def _typed(parameter: Parameter, value: Any) -> Any:
-    if isinstance(parameter, Number) and isinstance(value, str):
-        digits = value.replace(",", "").replace(" ", "")
-        return int(digits) if digits.isdecimal() and len(digits) < 20 else value
-    return value
+    widget(kinds, f"{key}.kind", kind, store_kind, width=_SCHEDULE_WIDTH)
+    for name, label in _DECAYS[kind].fields.items():
+        is_power = kind == "power" and name == "speed"
+        number = Number(label, label=label, high=MAX_POWER if is_power else 1)
+        value = getattr(schedule, name)
+        widget(number, f"{key}.{name}", value, partial(store_field, name), width=_SCHEDULE_WIDTH)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
-from typing import Any
+from typing import Literal
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -16,7 +16,9 @@ from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.panels.environment import drafts
+from gridrl.ui.session.on_show import Exports
 from gridrl.ui.session.state import Session
+from gridrl.worlds.base import AnyWorld
 
 WIDTH = 480
 TOO_LARGE = (
@@ -29,56 +31,75 @@ OLDER_MDP = (
 )
 
 
-def show_link(settings: Settings, label: str, embedded: bool = False, **look: Any) -> bool:
-    """The open page with these settings, less what the visitor had before the course."""
+def show_link(
+    settings: Settings,
+    label: str,
+    embedded: bool = False,
+    width: int | Literal["stretch"] = "stretch",
+) -> bool:
+    """Shows a link to the open page with these settings. Returns whether they fit in a link."""
     shared = deepcopy(settings)
-    shared.before_course = None
-    if not links.fits(query := links.to_query(shared)):
-        st.warning(TOO_LARGE, **look)
+    shared.before_course = None  # what the visitor had before the course is not shared
+    query = links.to_query(shared)
+    if not links.fits(query):
+        st.warning(TOO_LARGE, width=width)
         return False
+    if embedded:
+        query = {"embed": "true"} | query
     st.markdown(label)
-    address = f"{components.public_address()}?{'embed=true&' * embedded}{urlencode(query)}"
-    st.code(address, language=None, **look)
+    st.code(f"{components.public_address()}?{urlencode(query)}", language=None, width=width)
     return True
 
 
 def menu(session: Session) -> None:
+    on_show = session.on_show
     if drafts.mistake(session.settings):
         st.warning(OLDER_MDP, width=WIDTH)
-    with st.container(key="links"):
-        label = "**Link** to this page, with the world, every setting and the seed"
-        if show_link(session.settings, label, width=WIDTH):
-            label = "**For a slide:** the figure and its controls alone"
-            show_link(session.settings, label, embedded=True, width=WIDTH)
-    if session.in_place_of_tab:
+    _links(session.settings)
+    if on_show.in_place_of_tab:
         return  # files and code would give the answer away
-    if session.settings_line:
-        st.markdown(f"**Settings:** {show.plain(session.settings_line)}", width=WIDTH)
+    if on_show.settings_line:
+        st.markdown(f"**Settings:** {show.plain(on_show.settings_line)}", width=WIDTH)
     st.button("Write a question on this view", on_click=_write_question, args=(session,))
-    exports = session.exports() if session.exports else None
-    st.markdown("**Files**")
-    with st.container(horizontal=True, gap="xsmall", width=WIDTH):
-        world = session.settings.world.to_json()
-        st.download_button("World file", world, "world.json", "application/json", on_click="ignore")
-        for name, make in exports.tables.items() if exports else ():
-            file = f"{name.lower().replace(' ', '-')}.csv"
-            st.download_button(
-                f"{name} CSV", partial(_csv, make), file, "text/csv", on_click="ignore"
-            )
-    components.figure_downloads()
+    exports = on_show.exports() if on_show.exports else None
+    _files(session.settings.world, exports)
     if exports:
         st.markdown("**Reproduce in Python**")
         st.code(exports.snippet, width=WIDTH)
 
 
+def _links(settings: Settings) -> None:
+    with st.container(key="links"):
+        label = "**Link** to this page, with the world, every setting and the seed"
+        fits = show_link(settings, label, width=WIDTH)
+        if fits:
+            label = "**For a slide:** the figure and its controls alone"
+            show_link(settings, label, embedded=True, width=WIDTH)
+
+
+def _files(world: AnyWorld, exports: Exports | None) -> None:
+    tables = exports.tables if exports else {}
+    download = partial(st.download_button, on_click="ignore")
+    st.markdown("**Files**")
+    with st.container(horizontal=True, gap="xsmall", width=WIDTH):
+        download("World file", world.to_json(), "world.json", "application/json")
+        for name, make_table in tables.items():
+            file_name = name.lower().replace(" ", "-") + ".csv"
+            download(f"{name} CSV", partial(_csv, make_table), file_name, "text/csv")
+    components.figure_downloads()
+
+
+def _csv(make_table: Callable[[], pd.DataFrame]) -> bytes:
+    return csv_of(make_table())
+
+
 def _write_question(session: Session) -> None:
-    settings, view = session.settings, session.settings.view(session.page).plain
-    selected = {
-        name: view[name] for name in ("cell", "action", "episode") if view.get(name) is not None
-    }
-    settings.exercise = Exercise.of(Question(page=session.page, **selected), "writing")
-    st.session_state["share"] = False
-
-
-def _csv(make: Callable[[], pd.DataFrame]) -> bytes:
-    return csv_of(make())
+    """The question begins with whatever the visitor has selected on the page."""
+    view = session.settings.view(session.page).plain
+    selected = {}
+    for name in ("cell", "action", "episode"):
+        if view.get(name) is not None:
+            selected[name] = view[name]
+    question = Question(page=session.page, **selected)
+    session.settings.exercise = Exercise.of(question, "writing")
+    st.session_state["share"] = False  # closes the menu

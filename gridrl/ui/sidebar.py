@@ -1,14 +1,13 @@
 """The sidebar's world, which all pages share, and the controls of one learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from gridrl.declaring import FAMILY, RULE_SETTINGS, in_effect
-from gridrl.parameters import Choice, Number
+from gridrl.parameters import Choice, Number, Parameter
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.settings.requests import fitted
 from gridrl.ui import show
@@ -16,65 +15,56 @@ from gridrl.ui.controls import widget
 from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import Control
+from gridrl.worlds.base import AnyWorld, Control
 from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import GROUPS, NEW_MDP, PRESETS
 
-OPEN_RULES = 3
-# These show, in this order: how long a learner runs, α, how it explores, and what defines it.
+OPEN_RULES = 3  # the rest of a world's rules are folded away
+# The settings of a learner that are not folded away, in their order.
 _LEADING = (
-    *("episodes", "alpha", *RULE_SETTINGS.values()),
-    *("policy", "n", "trace_decay", "planning_steps", "baseline"),
+    "episodes",
+    "alpha",
+    *RULE_SETTINGS.values(),  # how the learner explores
+    "policy",
+    "n",
+    "trace_decay",
+    "planning_steps",
+    "baseline",
 )
 
 
-def world_control(control: Control, scope: str = "world") -> None:
-    session, (parameter, value, edit) = state.session(), control
-    is_share = isinstance(parameter, Number) and (parameter.low, parameter.high) == (0, 1)
-
-    def store(new: Any) -> None:
-        session.edit_world(lambda world: edit(world, new))
-
-    widget(parameter, f"{scope}.{parameter.name}", value, store, "dragged" * is_share)
-
-
-def undo_and_redo(session: Session, scope: str) -> None:
-    for label, act, versions in (
-        ("Undo", session.undo, session.history.earlier),
-        ("Redo", session.redo, session.history.undone),
-    ):
-        hint = f"{label} the last change to the world, your policy or your episodes."
-        st.button(
-            label,
-            key=f"{scope}.{label.lower()}",
-            help=hint,
-            on_click=act,
-            disabled=not versions,
-            type="tertiary",
-            icon=f":material/{label.lower()}:",
-        )
-
-
 def world_menu(session: Session) -> None:
-    """The menu lists one group of presets, which is that of the world on show."""
-    current, name = session.settings.world, session.settings.preset
-    group, groups = current.group, Choice("group", "Kind of world", options={g: g for g in GROUPS})
+    """The groups of presets, and a menu of the presets in the group of the world on show."""
+    world = session.settings.world
+    groups = Choice("group", "Kind of world", options={group: group for group in GROUPS})
 
-    def open_group(chosen: str) -> None:
-        session.choose_preset(next(iter(GROUPS[chosen].options)))
+    def open_group(group: str) -> None:
+        first_preset = next(iter(GROUPS[group].options))
+        session.choose_preset(first_preset)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="kinds"):
-        widget(groups, "world.group", group, open_group, "buttons")
+        widget(groups, "world.group", world.group, open_group, "buttons")
         st.button("New MDP", type="tertiary", on_click=_new_mdp, args=(session,))
-    unchanged = name is not None and current == PRESETS[name].world
-    own = f"{PRESETS[name].title}, edited" if name else "Your own world"
-    look: dict[str, Any] = {"index": None, "placeholder": own, "label_visibility": "collapsed"}
-    widget(
-        GROUPS[group], "world.preset", name if unchanged else None, session.choose_preset, **look
-    )
+    _preset_menu(session)
     if drafts.mistake(session.settings) and not _shows_table(session):
         st.warning("Your table has a mistake, so this page uses its last valid version.")
         st.button("Back to the table", on_click=_open_table, args=(session,))
+
+
+def _preset_menu(session: Session) -> None:
+    """An edited world selects no preset, so that choosing its preset again restores the world."""
+    world = session.settings.world
+    preset = session.settings.preset
+    is_unedited = preset is not None and world == PRESETS[preset].world
+    widget(
+        GROUPS[world.group],
+        "world.preset",
+        preset if is_unedited else None,
+        session.choose_preset,
+        index=None,
+        placeholder=f"{PRESETS[preset].title}, edited" if preset else "Your own world",
+        label_visibility="collapsed",
+    )
 
 
 def _shows_table(session: Session) -> bool:
@@ -95,19 +85,58 @@ def _new_mdp(session: Session) -> None:
 
 
 def world_rules(session: Session) -> None:
-    """The pages about one learner fold them away, as that learner needs the room."""
+    """A page about one learner folds all the rules away, as the learner needs the room."""
     world = session.settings.world
-    controls = [*map(world.control, world.main_rules), *world.more_controls()]
-    shown = 0 if session.page in FAMILY.options else OPEN_RULES
-    for control in controls[:shown]:
-        world_control(control)
-    if controls[shown:]:
-        label, key = ("More rules", "world.more") if shown else ("γ and other rules", "world.rules")
-        for _ in show.folded(label, key):
-            for control in controls[shown:]:
-                world_control(control)
+    controls = [world.control(rule) for rule in world.main_rules]
+    controls += world.more_controls()
+    if session.page in FAMILY.options:
+        _folded_controls("γ and other rules", "world.rules", controls)
+    else:
+        for control in controls[:OPEN_RULES]:
+            world_control(control)
+        _folded_controls("More rules", "world.more", controls[OPEN_RULES:])
     with st.container(horizontal=True):
         undo_and_redo(session, "world")
+
+
+def _folded_controls(label: str, key: str, controls: Sequence[Control]) -> None:
+    if not controls:
+        return
+    if folded := show.folded(label, key):
+        with folded:
+            for control in controls:
+                world_control(control)
+
+
+def world_control(control: Control, scope: str = "world") -> None:
+    """A number from 0 to 1 gets a slider."""
+    session = state.session()
+    parameter = control.parameter
+    is_share = isinstance(parameter, Number) and parameter.low == 0 and parameter.high == 1
+    style = "dragged" if is_share else ""
+
+    def store(new: object) -> None:
+        session.edit_world(lambda world: control.edit(world, new))
+
+    widget(parameter, f"{scope}.{parameter.name}", control.value, store, style)
+
+
+def undo_and_redo(session: Session, scope: str) -> None:
+    history = session.history
+    _history_button("Undo", scope, history.undo, disabled=not history.steps.earlier)
+    _history_button("Redo", scope, history.redo, disabled=not history.steps.undone)
+
+
+def _history_button(label: str, scope: str, on_click: Callable[[], None], disabled: bool) -> None:
+    st.button(
+        label,
+        key=f"{scope}.{label.lower()}",
+        help=f"{label} the last change to the world, your policy or your episodes.",
+        on_click=on_click,
+        disabled=disabled,
+        type="tertiary",
+        icon=f":material/{label.lower()}:",
+    )
 
 
 def learner(
@@ -117,41 +146,62 @@ def learner(
     given: bool = False,
     more: Callable[[], object] = lambda: None,
 ) -> None:
-    """An algorithm and its settings. Without a family it is an entry of a comparison.
+    """An algorithm and its settings. Without a family, the learner is an entry of a comparison.
 
-    `more` draws the page's own controls among the folded ones.
+    With `given`, it learns from the visitor's episodes. `more` draws the page's own controls among
+    the folded settings.
     """
     world = state.settings().world
-    experience: dict[str, Any] = {"experience": []} if given else {}
-    settings = in_effect(chosen.learner, fitted(chosen.settings, world) | experience)
-
-    def setting(name: str) -> None:
-        def store(new: Any) -> None:
-            if name == "behaviour" and new is not None:
-                behaviour_table(world, new)
-            chosen.given[name] = new
-
-        parameter = learner_parameters(chosen.algorithm)[name]
-        if name == "policy" and isinstance(parameter, Choice):
-            parameter = replace(parameter, options=policy_names(world))
-        if name == "features" and isinstance(parameter, Choice):
-            parameter = replace(parameter, options=world.feature_sets)
-        if name == "exploration":  # ε's own label is Exploration
-            parameter = replace(parameter, label="Exploration rule")
-        widget(parameter, f"{scope}.{name}", settings[name], store)
+    values = fitted(chosen.settings, world)
+    if given:
+        values = values | {"experience": []}  # given episodes put some settings out of effect
+    values = in_effect(chosen.learner, values)
 
     switch = partial(state.settings().switch, chosen)
     widget(algorithm_choice(family), f"{scope}.algorithm", chosen.algorithm, switch)
     st.caption(show.plain(chosen.learner.running(chosen.settings).idea))
-    names = [name for name in settings if family or name not in SHARED]
-    names = [name for name in names if name != "features" or len(world.feature_sets) > 1]
+
+    names = _names_with_a_control(values, world, is_entry=not family)
     # Total steps take the place of the episodes.
-    leading = ("total_steps", *_LEADING) if settings.get("total_steps") else _LEADING
+    leading = ("total_steps", *_LEADING) if values.get("total_steps") else _LEADING
     for name in leading:
         if name in names:
-            setting(name)
-    for _ in show.folded("More settings", f"{scope}.more"):
-        more()
-        for name in names:
-            if name not in leading:
-                setting(name)
+            _learner_setting(chosen, world, scope, name, values[name])
+    if folded := show.folded("More settings", f"{scope}.more"):
+        with folded:
+            more()
+            for name in names:
+                if name not in leading:
+                    _learner_setting(chosen, world, scope, name, values[name])
+
+
+def _names_with_a_control(
+    values: Mapping[str, object], world: AnyWorld, is_entry: bool
+) -> list[str]:
+    names = list(values)
+    if is_entry:  # the comparison has one control for each setting that its entries share
+        names = [name for name in names if name not in SHARED]
+    if "features" in names and len(world.feature_sets) <= 1:  # there is nothing to choose
+        names.remove("features")
+    return names
+
+
+def _learner_setting(chosen: Chosen, world: AnyWorld, scope: str, name: str, value: object) -> None:
+    def store(new: object) -> None:
+        if name == "behaviour" and isinstance(new, str):
+            behaviour_table(world, new)  # raises an error if the text does not fit the world
+        chosen.given[name] = new
+
+    widget(_learner_parameter(chosen, world, name), f"{scope}.{name}", value, store)
+
+
+def _learner_parameter(chosen: Chosen, world: AnyWorld, name: str) -> Parameter:
+    """The declared parameter, with the options that this world has."""
+    parameter = learner_parameters(chosen.algorithm)[name]
+    if name == "policy" and isinstance(parameter, Choice):
+        return replace(parameter, options=policy_names(world))
+    if name == "features" and isinstance(parameter, Choice):
+        return replace(parameter, options=world.feature_sets)
+    if name == "exploration":  # ε's own label is Exploration
+        return replace(parameter, label="Exploration rule")
+    return parameter

@@ -1,28 +1,39 @@
 """Python that gives a page's numbers. Values go in by `repr`, so text stays text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESETS
 
-
-def call(function: str, *arguments: str, **settings: Any) -> str:
-    parts = [*arguments, *(f"{name}={value!r}" for name, value in settings.items())]
-    line = f"gridrl.{function}({', '.join(parts)})"
-    return line if len(line) < 70 else f"gridrl.{function}(\n    " + ",\n    ".join(parts) + ",\n)"
+LONG_CALL = 70  # characters, from which each argument gets a line of its own
 
 
-def entries(items: Sequence[Mapping[str, Any]]) -> str:
-    return "entries = [\n" + "".join(f"    {item!r},\n" for item in items) + "]"
+def call(function: str, *arguments: str, **settings: object) -> str:
+    """A call of one of gridrl's functions. The `arguments` are Python already."""
+    parts = [*arguments, *_keywords(settings)]
+    one_line = f"gridrl.{function}({', '.join(parts)})"
+    if len(one_line) < LONG_CALL:
+        return one_line
+    lines = "".join(f"    {part},\n" for part in parts)
+    return f"gridrl.{function}(\n{lines})"
+
+
+def _keywords(settings: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in settings.items()]
+
+
+def entries(items: Sequence[Mapping[str, object]]) -> str:
+    lines = "".join(f"    {item!r},\n" for item in items)
+    return f"entries = [\n{lines}]"
 
 
 def printed(**arrays: str) -> str:
-    """Names each array, and prints it by rows, as NumPy would leave out a large one's middle."""
-    return "\n".join(
-        f'{name} = {source}\nprint("{name}", *{name}.round(4).tolist(), sep="\\n")'
-        for name, source in arrays.items()
-    )
+    """Names each array, and prints it by rows, as NumPy would leave out a large array's middle."""
+    lines = []
+    for name, source in arrays.items():
+        lines.append(f"{name} = {source}")
+        lines.append(f'print("{name}", *{name}.round(4).tolist(), sep="\\n")')
+    return "\n".join(lines)
 
 
 def printed_table(name: str, source: str) -> str:
@@ -30,18 +41,35 @@ def printed_table(name: str, source: str) -> str:
 
 
 def snippet(world: AnyWorld, *lines: str) -> str:
+    """A whole program, which makes the world and then runs these lines."""
     body = "\n".join([f"world = {_world_source(world)}", *lines])
-    return "import numpy as np\n" * ("np." in body) + f"import gridrl\n\n{body}"
+    imports = "import numpy as np\nimport gridrl" if "np." in body else "import gridrl"
+    return f"{imports}\n\n{body}"
 
 
 def _world_source(world: AnyWorld) -> str:
-    content: Mapping[str, Any] = world.to_dict()
-    alike = [(name, p.world) for name, p in PRESETS.items() if p.world.written == world.written]
-    if not alike:
-        fields = {key: value for key, value in content.items() if key != "version"}
-        return call(type(world).__name__, **fields)
-    name, preset = min(alike, key=lambda pair: pair[1] != world)
-    usual = preset.to_dict()
-    changed = [key for key in {**usual, **content} if content.get(key) != usual.get(key)]
-    changes = ", ".join(f"{key}={content.get(key)!r}" for key in changed)
-    return f"gridrl.preset({name!r})" + (f".replace({changes})" if changes else "")
+    """A preset with any changes to its rules, if a preset is near enough. Otherwise every field."""
+    fields = world.to_dict()
+    name = _nearest_preset(world)
+    if name is None:
+        arguments = {key: value for key, value in fields.items() if key != "version"}
+        return call(type(world).__name__, **arguments)
+
+    preset_fields = PRESETS[name].world.to_dict()
+    changes = {}
+    for key in preset_fields | fields:
+        if fields.get(key) != preset_fields.get(key):
+            changes[key] = fields.get(key)
+    source = f"gridrl.preset({name!r})"
+    if changes:
+        source += f".replace({', '.join(_keywords(changes))})"
+    return source
+
+
+def _nearest_preset(world: AnyWorld) -> str | None:
+    """The preset that equals the world, or else the first preset with the same map or table."""
+    alike = [name for name, preset in PRESETS.items() if preset.world.written == world.written]
+    for name in alike:
+        if PRESETS[name].world == world:
+            return name
+    return alike[0] if alike else None

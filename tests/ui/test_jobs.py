@@ -12,7 +12,8 @@ import streamlit as st
 from gridrl.experiments import batches, running, trials
 from gridrl.ui.panels.planning import plans
 from gridrl.ui.server import cache, jobs, tuning
-from gridrl.ui.server.work import call_job, worlds_in
+from gridrl.ui.server.models import worlds_in
+from gridrl.ui.server.work import call_job
 from tests.ui.apps import button, opened, settings_for, settings_of, text_of
 
 IDLE = SimpleNamespace(done=())
@@ -128,7 +129,9 @@ def test_stop_ends_the_work_and_run_finishes_it(page, view, monkeypatch):
     queue = jobs.shared_pool()
     queue.start(str(view), gate, call_job(f"{page} {view}", gate.wait, None, False, None))
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "wait", lambda *_: st.stop() if jobs.current()._stop_shown else IDLE)
+        patch.setattr(
+            jobs, "wait", lambda *_: st.stop() if jobs.current().bar.offers_stop else IDLE
+        )
         try:
             app = opened(page, settings)
             button(app, "Stop").click().run()
@@ -151,7 +154,7 @@ def test_a_session_holds_one_result_of_a_kind():
     app = opened("td")
     for seed in (1, 2, 3):
         settings_of(app).learners.td.given["seed"] = seed
-        assert len(app.run().session_state["session"].jobs) == 1
+        assert len(app.run().session_state["session"].jobs.by_key) == 1
 
 
 def test_stop_in_mid_study_keeps_the_seeds_that_are_done(monkeypatch):
@@ -169,7 +172,7 @@ def test_stop_in_mid_study_keeps_the_seeds_that_are_done(monkeypatch):
     def left_at_two_seeds(*_):
         rerun = jobs.current()
         [job] = rerun._asked.values()
-        return st.stop() if rerun._stop_shown and job.result.seeds_done == 2 else IDLE
+        return st.stop() if rerun.bar.offers_stop and job.result.seeds_done == 2 else IDLE
 
     monkeypatch.setattr(jobs, "wait", left_at_two_seeds)
     try:
@@ -188,7 +191,7 @@ def test_stop_on_training_keeps_the_run_through_a_visit_to_another_tab(monkeypat
         rerun = jobs.current()
         [job] = rerun._asked.values()
         steps = sum(progress.steps for progress in list(job.running.values()))
-        return st.stop() if rerun._stop_shown and steps > 100_000 else IDLE
+        return st.stop() if rerun.bar.offers_stop and steps > 100_000 else IDLE
 
     with monkeypatch.context() as patch:
         patch.setattr("gridrl.ui.server.pool.GRACE_SECONDS", 3)
@@ -210,7 +213,7 @@ def test_a_session_keeps_no_model_between_reruns(page, tab):
     settings.world = settings.world.replace(goal=9, heads=0.123)
     settings.learners.td.given["episodes"] = settings.compare.episodes = 20
     session = opened(page, settings).session_state["session"]
-    held = [world for job in session.jobs.values() for world in worlds_in(job)]
+    held = [world for job in session.jobs.by_key.values() for world in worlds_in(job)]
     for world in (session.settings.world, *held):
         assert not vars(world).keys() & {"model", "layout", "rows"}
 

@@ -20,7 +20,7 @@ import gridrl
 from gridrl.experiments.comparing import planned_comparison
 from gridrl.experiments.training import train_lightly
 from gridrl.progress import report
-from gridrl.ui.server import pool
+from gridrl.ui.server import host, pool
 from gridrl.ui.server.pool import Pool
 from gridrl.ui.server.tasks import Order
 from gridrl.ui.server.turns import Turns
@@ -184,9 +184,9 @@ def test_the_pool_is_sized_by_the_quota_and_the_memory(
 ):
     (tmp_path / "limit").write_text(f"{memory:.0f}\n")
     monkeypatch.delenv("GRIDRL_WORKERS", raising=False)
-    monkeypatch.setattr(pool, "_MEMORY_LIMITS", [tmp_path / "limit"])
-    monkeypatch.setattr(pool, "cpu_count", lambda: cores)
-    assert pool.worker_count() == workers
+    monkeypatch.setattr(host, "_MEMORY_LIMITS", [tmp_path / "limit"])
+    monkeypatch.setattr(host, "cpu_count", lambda: cores)
+    assert host.worker_count() == workers
 
 
 def test_turns_go_to_first_pictures_and_then_in_order():

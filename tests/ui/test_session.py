@@ -50,7 +50,7 @@ def test_a_walk_lasts_only_while_it_could_have_happened(preset):
     else:
         session.edit_world(lambda world: world.with_rewards(lambda *_: -7))
     assert session.settings.environment.walk == []
-    session.undo()
+    session.history.undo()
     assert len(session.settings.environment.walk) == 4
 
 
@@ -65,7 +65,7 @@ def test_a_taught_walk_blocks_no_other_world_and_undo_brings_it_back(preset):
     for other in PRESETS.keys() - {preset}:
         session.choose_preset(other)
         assert (settings.td.source, settings.experience) == ("sampled", taught)
-        session.undo()
+        session.history.undo()
         assert (settings.td.source, settings.preset) == ("given", preset)
 
 
@@ -78,8 +78,8 @@ def test_episodes_give_way_to_an_edit_or_a_taught_walk_until_undo():
     assert settings.experience != typed and given_fits(settings)
     session.edit_world(lambda world: world.replace(moves=2))
     assert settings.td.source == "sampled" and "Your episodes" in session.notice
-    session.undo()
-    session.undo()
+    session.history.undo()
+    session.history.undo()
     assert (settings.experience, settings.starting_table) == (typed, "1 2")
 
 
@@ -99,9 +99,9 @@ def test_undo_brings_back_whatever_back_took_away(change):
     change(session)
     back = Session(links.from_query(address))
     back.take_over(session.inbox.id)
-    back.undo()
+    back.history.undo()
     assert back.settings == session.settings
-    back.redo()
+    back.history.redo()
     assert back.settings.world == gridrl.preset("racing-car") and not back.settings.painted
 
 
@@ -136,13 +136,13 @@ def test_the_course_leaves_your_undo_as_it_was_even_over_a_reload():
     session.page = "td"
     navigation.start_course(session)
     lesson_world = session.settings.world
-    session.undo()
+    session.history.undo()
     assert session.settings.world == lesson_world
     reloaded = Session(links.from_query(links.to_query(session.settings)))
     reloaded.take_over(session.inbox.id)
     for each in (session, reloaded):
         navigation.close(each)
-        each.undo()
+        each.history.undo()
         assert each.settings.preset == "aima"
 
 
@@ -202,14 +202,14 @@ def test_refused_text_stays_in_its_box_with_its_reason(preset, kind, label, type
     session.choose_preset("cliff")
     app.run()
     assert not app.error
-    session.undo()
+    session.history.undo()
     app.run()
     assert box().value == typed
     assert reason in app.error[0].value.replace("\\", "")
     assert session.settings.world == gridrl.preset(preset)
-    session.undo()
+    session.history.undo()
     assert not app.run().error
-    assert not session.history.earlier
-    session.redo()
+    assert not session.history.steps.earlier
+    session.history.redo()
     app.run()
     assert box().value == typed

@@ -1,4 +1,4 @@
-"""Our own components, as Python calls."""
+"""Our own components, as Python calls. Each has a script of the same name in this folder."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
@@ -11,9 +11,10 @@ from streamlit.delta_generator import DeltaGenerator
 from gridrl.charts.figure import Caption
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session import resuming, state
+from gridrl.ui.session.inbox import Queue
 from gridrl.ui.session.state import Session
 
-Handler = Callable[[Session, Any], None]
+Handler = Callable[[Session, Any], None]  # is given an event, as its script sent it
 
 
 @cache
@@ -21,20 +22,26 @@ def asset(name: str) -> str:
     return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
-def mount(name: str, key: str, **options: Any) -> Any:
-    script = asset("insides.js") + asset(f"{name}.js")
-    component = st.components.v2.component(f"gridrl_{name}", js=script, css=asset("components.css"))
+@cache
+def _script(name: str) -> str:
+    """A component's script, after the scripts that it shares with other components.
+
+    Every rerun sends the script again, so the lines of comment and the indentation are left out.
+    """
+    files = ["insides.js", "common.js"]
+    if name in ("picker", "name_picker"):
+        files.append("picking.js")
+    files.append(f"{name}.js")
+    source = "".join(asset(file) for file in files)
+    lines = [line.strip() for line in source.splitlines()]
+    return "\n".join(line for line in lines if line and not line.startswith("//"))
+
+
+def mount(name: str, key: str, **options: Any) -> Mapping[str, object]:
+    """Draws a component, and returns the values that its script has set."""
+    style = asset("components.css")
+    component = st.components.v2.component(f"gridrl_{name}", js=_script(name), css=style)
     return component(key=key, **options)
-
-
-def _deliver(page_is_drawn: bool = False) -> bool:
-    if resuming.is_under_way():
-        return False  # an event would change the settings that the widgets are compared with
-    session = state.session()
-    queue = (st.session_state.get("outbox") or {}).get("queue") or {}
-    news = session.inbox.deliver(queue, page_is_drawn)
-    session.echoes.other_news |= news
-    return news
 
 
 def listen(name: str, handle: Handler) -> None:
@@ -45,7 +52,8 @@ def listen(name: str, handle: Handler) -> None:
 
 def page_setup() -> DeltaGenerator:
     """Waits for the style. Returns the hidden container, for components that draw nothing."""
-    with (unseen := st.container(key="unseen")):
+    unseen = st.container(key="unseen")
+    with unseen:
         st.html(f"<style>{asset('style.css')}</style>")
         if st.context.is_embedded:
             st.container(key="embedded").write("")
@@ -54,7 +62,7 @@ def page_setup() -> DeltaGenerator:
         mount("history", "history")
     if is_new and st.context.url:  # only a browser has a URL
         if not browser.get("styled"):
-            # A style loads late, and all that was drawn before it would leap.
+            # A style loads late, and all that was drawn before the style would leap.
             st.session_state["asked_for_style"] = True
             st.stop()
         if "asked_for_style" not in st.session_state:
@@ -62,29 +70,49 @@ def page_setup() -> DeltaGenerator:
     return unseen
 
 
-def receive_events(buttons: Mapping[str, Callable[[Session], None]]) -> None:
-    """Applies the browser's events. A button whose key ends in one of these names sends one."""
-    inbox = state.session().inbox
-    listen("press", lambda session, name: buttons[name](session))
-    listen("share", lambda *_: None)  # it asks only to be acknowledged
+def receive_events(buttons: Mapping[str, Callable[[], None]]) -> None:
+    """Applies the browser's events.
+
+    `buttons` says what to do for each press of a button whose key ends in one of these names.
+    """
+    listen("press", lambda _, name: buttons[name]())
+    listen("share", lambda *_: None)  # this event asks only to be acknowledged
     listen("return", Session.take_over)
-    _deliver()  # a newer rerun can interrupt the callback
-    data = inbox.receipt | {"embedded": st.context.is_embedded}
-    mount("outbox", "outbox", data=data, on_queue_change=_deliver)
+    _deliver_events()  # the callback below does this too, but a newer rerun can interrupt it
+    data = state.session().inbox.receipt | {"embedded": st.context.is_embedded}
+    mount("outbox", "outbox", data=data, on_queue_change=_deliver_events)
     mount("presses", "presses", data={"names": list(buttons)})
     mount("typing", "typing")
 
 
 def receive_late_events() -> None:
     """After a restart, an event can arrive before the control that handles it has been drawn."""
-    if resuming.finish() or _deliver(page_is_drawn=True):
+    if resuming.finish() or _deliver_events(page_is_drawn=True):
         st.rerun()
 
 
-def number(key: str, accept: Callable[[float | None], None], **data: Any) -> None:
-    """A slider and a box in one. number.js names the data."""
-    listen(key, lambda _, value: accept(value))
-    mount("number", key, data=data | {"name": key} | state.session().inbox.receipt, height=40)
+def _deliver_events(page_is_drawn: bool = False) -> bool:
+    """Returns whether any event was new."""
+    if resuming.is_under_way():
+        return False  # an event would change the settings that the widgets are compared with
+    session = state.session()
+    outbox = st.session_state.get("outbox") or {}
+    queue = outbox.get("queue") or Queue()
+    has_news = session.inbox.deliver(queue, page_is_drawn)
+    if has_news:
+        session.echoes.other_news = True
+    return has_news
+
+
+def number(key: str, accept: Callable[[float | None], object], data: dict[str, object]) -> None:
+    """A slider and a box in one. number.js uses the data."""
+
+    def on_event(session: Session, value: float | None) -> None:
+        accept(value)
+
+    listen(key, on_event)
+    receipt = state.session().inbox.receipt
+    mount("number", key, data=data | {"name": key} | receipt, height=40)
 
 
 def player(
@@ -94,11 +122,18 @@ def player(
 
     The `earlier` sentences stand in for the headline, each at its frame.
     """
-    data = {"charts": "played", "captions": captions, "opening": opening, "earlier": earlier}
-    mount("player", "player", data=data | {"identity": key_of(player, identity)})
+    data = {
+        "charts": "played",
+        "captions": captions,
+        "opening": opening,
+        "earlier": earlier,
+        "identity": key_of(player, identity),
+    }
+    mount("player", "player", data=data)
 
 
 def pad(actions: Sequence[str], handle: Handler) -> None:
+    """A button for each action, with which the visitor drives the agent."""
     layout = state.settings().world.layout
     buttons = [(action, *layout.button(action)) for action in actions]
     listen("move", handle)
@@ -108,7 +143,10 @@ def pad(actions: Sequence[str], handle: Handler) -> None:
 def keep_work(
     name: str, answers: Mapping[str, object], hear: Handler, asked: bool, forget: bool
 ) -> None:
-    """Stores the answers under `name`. The browser reports newer ones, and always when `asked`."""
+    """Has the browser store the answers under `name`.
+
+    The browser reports to `hear` if it holds newer answers. When `asked`, it reports in any case.
+    """
     listen("work", hear)
     inbox = state.session().inbox.id
     data = {"name": name, "answers": answers, "inbox": inbox, "asked": asked, "forget": forget}
@@ -124,7 +162,7 @@ def recognise_author(token: str, is_writing: bool, resume: Callable[[Session], N
 
 
 def hide_saved_unless(entries: Sequence[str]) -> None:
-    """The container "saved" shows only while the box in the container "given" holds these."""
+    """The container "saved" shows only while the box in the container "given" holds the entries."""
     mount("saved", "saved.check", data={"entries": entries}, height=1)
 
 
@@ -133,5 +171,5 @@ def figure_downloads() -> None:
 
 
 def public_address() -> str:
-    """The page's address with no query. Community Cloud serves it in a frame, under /~/+."""
+    """The page's address with no query. Community Cloud serves the page in a frame, under /~/+."""
     return (st.context.url or "").replace("/~/+", "")

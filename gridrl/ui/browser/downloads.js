@@ -1,49 +1,70 @@
 // Figures are saved from the browser, as drawn, so the server needs no renderer.
 
+const PNG_SCALE = 2;
+
+const isCanvas = drawing => drawing instanceof HTMLCanvasElement;
+const drawnCharts = () => charts().filter(drawingOf);
+
+// A chart's description begins with its title.
+function titleOf(chart) {
+  const description = chart.getAttribute("aria-label") || "Figure";
+  return description.split(". ")[0];
+}
+
 function svgUrl(drawing) {
   const copy = drawing.cloneNode(true);
-  Object.assign(copy.style, { color: pageStyle().color, background: pageStyle().backgroundColor });
-  return "data:image/svg+xml," + encodeURIComponent(new XMLSerializer().serializeToString(copy));
+  copy.style.color = pageStyle().color;
+  copy.style.background = pageStyle().backgroundColor;
+  const text = new XMLSerializer().serializeToString(copy);
+  return `data:image/svg+xml,${encodeURIComponent(text)}`;
 }
 
 async function pngUrl(drawing) {
-  if (drawing.toDataURL) return drawing.toDataURL();
-  const image = Object.assign(new Image(), { src: svgUrl(drawing) });
+  if (isCanvas(drawing)) return drawing.toDataURL();
+  const image = new Image();
+  image.src = svgUrl(drawing);
   await image.decode();
-  const canvas = Object.assign(document.createElement("canvas"), { width: 2 * image.width, height: 2 * image.height });
+  const canvas = document.createElement("canvas");
+  canvas.width = PNG_SCALE * image.width;
+  canvas.height = PNG_SCALE * image.height;
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL();
 }
 
-const titleOf = chart => (chart.getAttribute("aria-label") || "Figure").split(". ")[0];
+// The chart is found by its index, as it may have been redrawn since it was listed.
+async function download(index, title, format) {
+  const drawing = drawingOf(drawnCharts()[index]);
+  const link = document.createElement("a");
+  link.href = format === "PNG" ? await pngUrl(drawing) : svgUrl(drawing);
+  link.download = `${title}.${format.toLowerCase()}`;
+  link.click();
+}
 
-export default component => mounted(component, (root, instance, { signal }) => {
+function addRow(list, chart, index) {
+  const title = titleOf(chart);
+  const row = element(list, "div");
+  const formats = isCanvas(drawingOf(chart)) ? ["PNG"] : ["PNG", "SVG"];
+  for (const format of formats) {
+    element(row, "button", { textContent: format, onclick: () => download(index, title, format) });
+  }
+  row.append(title);
+}
+
+export default component => mounted(component, (root, instance, listening) => {
   const list = element(root, "div", { className: "ours downloads" });
-  let listed;
-  // A figure can be redrawn while the list is open, as when a partial result is finished.
-  const observer = new MutationObserver(refresh);
-  observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["aria-label"] });
-  signal.addEventListener("abort", () => observer.disconnect());
-  return refresh;
+  let listedTitles = null;
 
   function refresh() {
-    const drawn = charts().filter(drawingOf);
+    const drawn = drawnCharts();
     const titles = drawn.map(titleOf).join("\n");
-    if (titles === listed) return;
-    listed = titles;
+    if (titles === listedTitles) return;
+    listedTitles = titles;
     list.replaceChildren();
-    for (const [index, chart] of drawn.entries()) {
-      const title = titleOf(chart);
-      const row = element(list, "div");
-      const formats = drawingOf(chart).toDataURL ? { PNG: pngUrl } : { PNG: pngUrl, SVG: svgUrl };
-      for (const [format, url] of Object.entries(formats)) {
-        const onclick = async () => {
-          const link = { href: await url(charts().map(drawingOf).filter(Boolean)[index]), download: `${title}.${format.toLowerCase()}` };
-          Object.assign(document.createElement("a"), link).click();
-        };
-        element(row, "button", { textContent: format, onclick });
-      }
-      row.append(title);
-    }
+    drawn.forEach((chart, index) => addRow(list, chart, index));
   }
+
+  // A figure can be redrawn while the list is open, as when a partial result is finished.
+  const changes = { subtree: true, childList: true, attributeFilter: ["aria-label"] };
+  observe(document.body, changes, refresh, listening.signal);
+  return refresh;
 });

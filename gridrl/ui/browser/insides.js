@@ -1,80 +1,91 @@
 // Everything that our scripts know about Streamlit's and Vega's DOM. style.css knows the rest.
+// This file and common.js go in front of each component's script.
 
-const CHART = "[data-testid=stVegaLiteChart]";
+// The page
+
+// The container or the widget that Python gave this key.
 const container = key => document.querySelector(`.st-key-${key}`);
-const charts = (within = document) => [...(within?.querySelectorAll(CHART) ?? [])].filter(chart => chart.checkVisibility());
-const drawingOf = chart => chart.querySelector(".marks");
-const pageStyle = () => getComputedStyle(document.querySelector(".stApp"));
-
-// A played chart binds its frame to a slider, which is hidden. Moving that redraws the chart.
-const frameInputs = key => container(key)?.querySelectorAll(".vega-bind input[name=frame]") ?? [];
-
-// The grid's cells are a chart's first layer.
-const cellsBox = key => container(key)?.querySelector(".mark-rect.role-mark")?.getBoundingClientRect();
-const lastCell = key => container(key)?.querySelector(".mark-rect.role-mark > :last-child")?.__data__.datum;
-
-// The states and actions that can be chosen on any other figure, and the names in their data.
-const choices = key => [...(container(key)?.querySelectorAll("[aria-roledescription=choice]") ?? [])];
-const namesOf = ({ __data__: { datum } }) => ({ state: datum.state, action: datum.action });
-const isPlotted = mark => "panel" in mark.__data__.datum;
-
-// A button with the key "edit.undo" is named "undo".
-const isButtonNamed = (target, name) =>
-  target.closest("button:enabled")?.closest(".stElementContainer")?.className.match(/st-key-\S+-(\w+)/)?.[1] === name;
-
-const menuIsOpen = () => document.querySelector("[role=combobox][aria-expanded=true]");
+const isInside = (key, target) => container(key)?.contains(target);
+const app = () => document.querySelector(".stApp");
+const pageStyle = () => getComputedStyle(app());
 
 function onReconnect(act, signal) {
-  const app = document.querySelector(".stApp");
-  const observer = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && act());
-  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
-  signal.addEventListener("abort", () => observer.disconnect());
+  const page = app();
+  function onChange() {
+    if (page.dataset.testConnectionState === "CONNECTED") act();
+  }
+  observe(page, { attributeFilter: ["data-test-connection-state"] }, onChange, signal);
 }
 
-// Streamlit runs a component again whenever its data changes. This makes the element only once.
-function mounted(component, build) {
-  const root = component.parentElement;
-  root.instance ??= { listeners: new AbortController() };
-  const instance = Object.assign(root.instance, { component, data: component.data });
-  instance.refresh ??= build(root, instance, { signal: instance.listeners.signal, capture: true });
-  instance.refresh();
-  return () => {
-    instance.listeners.abort();
-    root.querySelector(".ours")?.remove();
-    delete root.instance;
-  };
+// Charts
+
+function charts() {
+  const all = [...document.querySelectorAll("[data-testid=stVegaLiteChart]")];
+  return all.filter(chart => chart.checkVisibility());
 }
 
-function element(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+// A chart's SVG or canvas.
+const drawingOf = chart => chart.querySelector(".marks");
+const datumOf = mark => mark.__data__.datum;
+const allIn = (key, selector) => [...(container(key)?.querySelectorAll(selector) ?? [])];
+
+// A played chart binds its frame to a hidden slider. Moving the slider redraws the chart.
+const frameInputs = key => allIn(key, ".vega-bind input[name=frame]");
+
+// A grid's cells are its chart's first layer.
+const cellLayer = key => container(key)?.querySelector(".mark-rect.role-mark");
+
+// The marks of the states and actions that can be chosen on any other figure.
+const choices = key => allIn(key, "[aria-roledescription=choice]");
+
+// Widgets
+
+// A menu is an input too, with the role of a combobox.
+const TEXT_BOX = "textarea, input:is([type=text], [type=number]):not([role=combobox])";
+const isTextBox = target => target.matches?.(TEXT_BOX);
+const isTextAreaIn = (key, target) => target.matches?.(`.st-key-${key} textarea`);
+const menuIsOpen = () => document.querySelector("[role=combobox][aria-expanded=true]");
+
+// A button with the key "edit.undo" has the class "st-key-edit-undo", and is named "undo".
+function buttonName(target) {
+  const holder = target.closest("button:enabled")?.closest(".stElementContainer");
+  return holder?.className.match(/st-key-\S+-(\w+)/)?.[1];
 }
 
 // What a control shows just now, which the server may not have heard yet.
 function shownIn(key) {
   const control = container(key.replaceAll(".", "-"));
-  return control?.querySelector("[role=radio][aria-checked=true]")?.textContent ?? control?.querySelector("input")?.value;
+  const chosen = control?.querySelector("[role=radio][aria-checked=true]");
+  if (chosen) return chosen.textContent;
+  return control?.querySelector("input")?.value;
 }
-const shownInAll = keys => Object.fromEntries(keys.map(key => [key, shownIn(key)]));
 
-// A table is drawn on a canvas. The cell that is being typed in has a box laid over it.
-const cellEditor = () => document.querySelector(".gdg-clip-region")?.parentElement;
-function rightEdgeOfCell(editor) {
-  return editor.getBoundingClientRect().left + parseFloat(getComputedStyle(editor).minWidth);
+// The names that are chosen in a menu of several choices, or null if the box has no such menu.
+function tagsIn(box) {
+  if (!box.querySelector("[data-testid=stMultiSelect]")) return null;
+  return [...box.querySelectorAll("[data-tag]")].map(tag => tag.textContent);
 }
-function rightEdgeOfFocusedTable() {
-  const scroller = document.activeElement.closest("[data-testid=stDataFrame]")?.querySelector(".dvn-scroller");
-  if (!scroller) return Infinity;
-  return scroller.getBoundingClientRect().left + scroller.scrollWidth - scroller.scrollLeft;
+
+function pressKey(target, keys) {
+  target.dispatchEvent(new KeyboardEvent("keydown", { ...keys, bubbles: true }));
 }
-const pressKey = key => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 
 // A text area reports its text on Ctrl+Enter.
-const submit = area => area.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+const submit = area => pressKey(area, { key: "Enter", ctrlKey: true });
 
-// All components share one queue, which outbox.js sends. Returns the event's number.
-const outbox = (window.gridrlOutbox ??= { count: 0, events: [], flush() {} });
-function send(name, event) {
-  outbox.events.push([++outbox.count, name, event]);
-  outbox.flush();
-  return outbox.count;
+// Tables
+
+// A table is drawn on a canvas. The cell that is being typed in has an editor laid over it.
+const cellEditor = () => document.querySelector(".gdg-clip-region")?.parentElement;
+
+function rightEdgeOfCell(editor) {
+  const cellWidth = parseFloat(getComputedStyle(editor).minWidth);
+  return editor.getBoundingClientRect().left + cellWidth;
+}
+
+function rightEdgeOfFocusedTable() {
+  const table = document.activeElement.closest("[data-testid=stDataFrame]");
+  const scroller = table?.querySelector(".dvn-scroller");
+  if (!scroller) return Infinity;
+  return scroller.getBoundingClientRect().left + scroller.scrollWidth - scroller.scrollLeft;
 }

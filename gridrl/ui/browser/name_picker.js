@@ -1,71 +1,114 @@
 // Choosing a state or an action on a graph, a plot or a list: by a click or the keyboard.
-// It sends their names, the world that they are in, and what the brush's controls show.
+// It sends their names.
+
+const SIDEWAYS_COST = 9;  // a pixel to the side counts as this many pixels ahead
+
+function namesOf(mark) {
+  const datum = datumOf(mark);
+  return { state: datum.state, action: datum.action };
+}
+
+const isOnPlot = mark => "panel" in datumOf(mark);
+
+// The nearest mark in the direction of the step, or else the mark that the step starts from.
+function nearestAhead(start, marks, step) {
+  const origin = start.getBoundingClientRect();
+  let nearest = start;
+  let leastDistance = Infinity;
+  for (const mark of marks) {
+    const bounds = mark.getBoundingClientRect();
+    const x = bounds.x - origin.x;
+    const y = bounds.y - origin.y;
+    const ahead = x * step.right + y * step.down;
+    const sideways = Math.abs(x * step.down + y * step.right);
+    const distance = ahead + SIDEWAYS_COST * sideways;
+    if (ahead > 0.5 && distance < leastDistance) {
+      nearest = mark;
+      leastDistance = distance;
+    }
+  }
+  return nearest;
+}
 
 export default component => mounted(component, (root, instance, listening) => {
   const box = element(root, "div", { className: "ours picker" });
   const keys = element(box, "button", { textContent: "By keyboard: arrows move, Space chooses" });
   const frame = element(box, "div", { className: "frame", hidden: true });
-  let cursor = {};
+  let cursor = {};  // names and not a mark, as the marks are redrawn
 
-  // Each state is followed by its actions. The cursor holds names, as the marks are redrawn.
-  function inOrder() {
+  // Each state is followed by its actions.
+  function marksInOrder() {
+    const byState = Map.groupBy(choices(instance.data.grid), mark => namesOf(mark).state);
+    return [...byState.values()].flat();
+  }
+
+  function isAtCursor(mark) {
+    const names = namesOf(mark);
+    return names.state === cursor.state && names.action === cursor.action;
+  }
+
+  function moveCursor(step) {
+    const marks = marksInOrder();
+    if (marks.length === 0) return;
+    const current = marks.find(isAtCursor) ?? marks[0];
+    let next;
+    if (isOnPlot(marks[0])) {
+      next = nearestAhead(current, marks, step);
+    } else {
+      const index = marks.indexOf(current) + step.down + step.right;
+      next = marks.at(index % marks.length);  // round from the last to the first, and back
+    }
+    cursor = namesOf(next);
+    showFrame(frame, next.getBoundingClientRect());
+    keys.ariaDescription = next.ariaLabel;
+  }
+
+  // The pointer. A "click" would be lost if the chart were redrawn while the button is down.
+
+  function markUnder(pointer) {
     const marks = choices(instance.data.grid);
-    const ofState = Map.groupBy(marks, mark => namesOf(mark).state);
-    return [...ofState.values()].flat();
-  }
-  const isCursor = mark => namesOf(mark).state === cursor.state && namesOf(mark).action === cursor.action;
-
-  // On a plot, the nearest mark in that direction.
-  function beside(from, marks, down, right) {
-    const origin = from.getBoundingClientRect();
-    const distances = marks.map(mark => {
-      const box = mark.getBoundingClientRect(), x = box.x - origin.x, y = box.y - origin.y, ahead = x * right + y * down;
-      return ahead > 0.5 ? ahead + 9 * Math.abs(x * down + y * right) : Infinity;
-    });
-    const least = Math.min(...distances);
-    return least < Infinity ? marks[distances.indexOf(least)] : from;
+    const under = document.elementsFromPoint(pointer.clientX, pointer.clientY);
+    return under.find(each => marks.includes(each));
   }
 
-  function move(down, right) {
-    const marks = inOrder(), index = Math.max(0, marks.findIndex(isCursor));
-    if (!marks.length) return;
-    const mark = isPlotted(marks[0]) ? beside(marks[index], marks, down, right) : marks.at((index + down + right) % marks.length);
-    cursor = namesOf(mark);
-    const { top, left, width, height } = mark.getBoundingClientRect();
-    frame.style.cssText = `top:${top}px;left:${left}px;height:${height}px;width:${width}px`;
-    frame.hidden = false;
-    keys.ariaDescription = mark.ariaLabel;
-  }
-
-  function choose() {
-    const { name, map, controls } = instance.data;
-    send(name, { ...cursor, map, shown: shownInAll(controls) });
-  }
-
-  // Not on "click", which is lost if the chart is redrawn while the button is down.
-  let pressed = null;
+  let pressed = null;  // the names of the mark
   addEventListener("pointerdown", event => {
-    const under = document.elementsFromPoint(event.clientX, event.clientY), marks = choices(instance.data.grid);
-    const mark = !event.button && container(instance.data.grid)?.contains(event.target) && under.find(each => marks.includes(each));
-    pressed = mark && namesOf(mark);
-  }, listening);
-  addEventListener("pointerup", () => {
-    if (pressed) (cursor = pressed), choose();
     pressed = null;
+    if (!isMainButton(event) || !isInside(instance.data.grid, event.target)) return;
+    const mark = markUnder(event);
+    if (mark) pressed = namesOf(mark);
   }, listening);
 
-  const STEPS = { ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowDown: [1, 0], ArrowLeft: [0, -1] };
-  keys.onfocus = () => move(0, 0);
-  keys.onblur = () => (frame.hidden = true);
+  addEventListener("pointerup", () => {
+    if (!pressed) return;
+    cursor = pressed;
+    pressed = null;
+    sendChoice(instance.data, cursor);
+  }, listening);
+
+  // The keyboard
+
+  keys.onfocus = () => moveCursor({ down: 0, right: 0 });
+
+  keys.onblur = () => {
+    frame.hidden = true;
+  };
+
   keys.onclick = event => {
-    if (event.detail) return keys.focus();
-    choose();
-    frame.hidden = true; // a list brings the chosen state to its top
+    if (isByMouse(event)) {
+      keys.focus();
+      return;
+    }
+    sendChoice(instance.data, cursor);
+    frame.hidden = true;  // a list brings the chosen state to its top
   };
+
   keys.onkeydown = event => {
-    if (!STEPS[event.key]) return;
+    const step = ARROW_STEPS[event.key];
+    if (!step) return;
     event.preventDefault();
-    move(...STEPS[event.key]);
+    moveCursor(step);
   };
-  return () => {};
+
+  return function refresh() {};
 });

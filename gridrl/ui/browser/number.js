@@ -1,47 +1,69 @@
 // One number, which can be dragged or typed. It sends only what the visitor does to it.
 
+const ARROW_SIGNS = { ArrowUp: 1, ArrowDown: -1 };
+
 export default component => mounted(component, (root, instance) => {
   const row = element(root, "div", { className: "ours number" });
   const label = element(row, "label");
   const slider = element(row, "input", { type: "range", step: 0.01 });
   const box = element(row, "input", { type: "number", step: "any" });
-  let editing = false, sent = {};
+  let isEditing = false;
+  let lastSent = {};  // the latest event's number, and the inbox that the event was for
 
   function commit() {
-    if (!editing) return;
-    editing = false;
-    sent = { inbox: instance.data.inbox, number: send(instance.data.name, box.value === "" ? null : Number(box.value)) };
+    if (!isEditing) return;
+    isEditing = false;
+    const value = box.value === "" ? null : Number(box.value);
+    const number = send(instance.data.name, value);
+    lastSent = { inbox: instance.data.inbox, number };
   }
-  slider.oninput = () => {
-    [editing, box.value] = [true, slider.value];
+
+  function copySliderToBox() {
+    isEditing = true;
+    box.value = slider.value;
     slider.classList.remove("unset");
-  };
-  box.oninput = () => {
-    editing = true;
+  }
+
+  function copyBoxToSlider() {
+    isEditing = true;
     if (box.value !== "") slider.value = box.value;
-  };
-  slider.onchange = slider.onpointerup = slider.onblur = box.onblur = commit;
+  }
+
+  slider.oninput = copySliderToBox;
+  slider.onchange = commit;
+  slider.onpointerup = commit;
+  slider.onblur = commit;
+  box.oninput = copyBoxToSlider;
+  box.onblur = commit;
   box.onkeydown = event => {
     event.stopPropagation();  // Streamlit would take a letter for one of its shortcuts
     if (event.key === "Enter") commit();
-    const way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-    if (!way) return;
+    const sign = ARROW_SIGNS[event.key];
+    if (!sign) return;
     event.preventDefault();
-    slider.value = Number(slider.value) + way * instance.data.step;
-    slider.oninput();
+    slider.value = Number(slider.value) + sign * instance.data.step;
+    copySliderToBox();
     commit();
   };
 
-  return () => {
-    const { data } = instance;
-    Object.assign(label, { textContent: data.label, hidden: !data.labelled });
+  return function refresh() {
+    const data = instance.data;
+    label.textContent = data.label;
+    label.hidden = !data.labelled;
     row.title = data.help;
-    for (const input of [slider, box]) Object.assign(input, { min: data.low, max: data.high, ariaLabel: data.label });
+    for (const input of [slider, box]) {
+      input.min = data.low;
+      input.max = data.high;
+      input.ariaLabel = data.label;
+    }
     box.placeholder = data.placeholder;
+
     // A page that was drawn before the latest change arrived holds an older value.
-    if (editing || (sent.inbox === data.inbox && sent.number > data.applied)) return;
+    const isOutdated = lastSent.inbox === data.inbox && lastSent.number > data.applied;
+    if (isEditing || isOutdated) return;
+    const isUnset = data.value === null;
     slider.value = data.value ?? data.resting;
-    slider.classList.toggle("unset", data.value === null);
-    box.value = data.value === null ? "" : Number(data.value.toPrecision(6));
+    slider.classList.toggle("unset", isUnset);
+    box.value = isUnset ? "" : Number(data.value.toPrecision(6));
   };
 });

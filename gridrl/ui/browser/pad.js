@@ -1,34 +1,63 @@
 // Buttons and arrow keys that drive the agent.
 
-const KEYS = { ArrowUp: "up", ArrowRight: "right", ArrowDown: "down", ArrowLeft: "left" };
+const ACTION_OF_KEY = { ArrowUp: "up", ArrowRight: "right", ArrowDown: "down", ArrowLeft: "left" };
+const CENTRE = 2;  // the middle row and column of a keypad
+const MOST_UNCROWDED = 15;  // buttons
+
+// On a keypad, `down` and `right` say how far from the centre the action's button goes.
+function readAction([name, sign, down, right]) {
+  return { name, sign, down, right };
+}
 
 export default component => mounted(component, (root, instance, listening) => {
   const pad = element(root, "div", { className: "ours pad" });
-  // The keys drive wherever the focus was left. A control keeps them only while it is being typed
-  // in, or if the Tab key led to it.
-  let claimed = false, drawn = "";
-  const isKeypad = () => instance.data.actions.some(([, , down]) => down !== undefined);
-  const isField = target => target.matches?.("textarea, input[type=text]:not([role=combobox]), input[type=number]");
-  addEventListener("pointerdown", event => (claimed = isField(event.composedPath()[0])), listening);
-  addEventListener("input", event => (claimed ||= isField(event.composedPath()[0])), listening);
-  addEventListener("keydown", event => {
-    if (["Tab", "Enter", "Escape"].includes(event.key)) claimed = event.key === "Tab";
-    const action = KEYS[event.key];
-    if (!action || !isKeypad() || event.altKey || event.ctrlKey || event.metaKey || menuIsOpen()) return;
-    if (claimed && !event.composedPath().includes(pad)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (instance.data.actions.some(([name]) => name === action)) send("move", action);
+  const actions = () => instance.data.actions.map(readAction);
+  const isKeypad = () => actions().some(action => action.down !== undefined);
+
+  // The arrow keys drive wherever the focus was left. A control keeps the keys only while it is
+  // being typed in, or if the Tab key led to it.
+  let controlHasKeys = false;
+  const isInTextBox = event => isTextBox(event.composedPath()[0]);
+
+  addEventListener("pointerdown", event => {
+    controlHasKeys = isInTextBox(event);
   }, listening);
 
-  return () => {
-    if (drawn === (drawn = JSON.stringify(instance.data.actions))) return;
+  addEventListener("input", event => {
+    if (isInTextBox(event)) controlHasKeys = true;
+  }, listening);
+
+  addEventListener("keydown", event => {
+    if (event.key === "Tab") controlHasKeys = true;
+    if (event.key === "Enter" || event.key === "Escape") controlHasKeys = false;
+
+    const name = ACTION_OF_KEY[event.key];
+    const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+    if (!name || !isKeypad() || isShortcut || menuIsOpen()) return;
+    const isOnPad = event.composedPath().includes(pad);
+    if (controlHasKeys && !isOnPad) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (actions().some(action => action.name === name)) send("move", name);
+  }, listening);
+
+  function addButton(action) {
+    const button = element(pad, "button", { textContent: action.sign });
+    button.onclick = () => send("move", action.name);
+    if (isKeypad()) {
+      button.ariaLabel = `Move ${action.name}`;
+      button.style.gridArea = `${CENTRE + action.down} / ${CENTRE + action.right}`;
+    }
+  }
+
+  let drawnActions = "";
+  return function refresh() {
+    const wantedActions = JSON.stringify(instance.data.actions);
+    if (wantedActions === drawnActions) return;
+    drawnActions = wantedActions;
     pad.replaceChildren();
     pad.classList.toggle("named", !isKeypad());
-    pad.classList.toggle("crowded", instance.data.actions.length > 15);
-    for (const [name, textContent, down, right] of instance.data.actions) {
-      const button = element(pad, "button", { textContent, onclick: () => send("move", name) });
-      if (isKeypad()) [button.ariaLabel, button.style.gridArea] = [`Move ${name}`, `${down + 2} / ${right + 2}`];
-    }
+    pad.classList.toggle("crowded", actions().length > MOST_UNCROWDED);
+    for (const action of actions()) addButton(action);
   };
 });

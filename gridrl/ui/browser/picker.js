@@ -1,79 +1,142 @@
-// Choosing cells on a grid: by a click, a drag or the keyboard.
-// It sends two opposite corners, the map that they are on, and what the brush's controls show.
+// Choosing cells on a grid: by a click, a drag or the keyboard. It sends two opposite corners.
+
+const clamp = (index, count) => Math.max(0, Math.min(index, count - 1));
 
 export default component => mounted(component, (root, instance, listening) => {
   const box = element(root, "div", { className: "ours picker" });
   const keys = element(box, "button");
   const frame = element(box, "div", { className: "frame", hidden: true });
-  let known = null, last = null, from = null, cursor = [0, 0], dragging = false;
+  let cursor = { row: 0, column: 0 };
+  let anchor = null;  // the corner where a rectangle began
+  let isDragging = false;
 
-  // The size is read from the figure, which lags behind a change of the map, and may hold several
-  // copies of the map. While a chart is redrawn it has no cells, and what was last seen still holds.
-  function cells() {
-    const box = cellsBox(instance.data.grid);
-    if (box?.width) {
-      known = box;
-      last = lastCell(instance.data.grid);
-    }
-    return known;
-  }
-  function shape() {
-    cells();
-    return last ? [last.row + 1, last.column + 1] : instance.data.shape;
-  }
-  const within = cell => cell.map((index, axis) => Math.max(0, Math.min(index, shape()[axis] - 1)));
-
-  function cellAt({ clientX, clientY }) {
-    const { top, left, width, height } = cells(), [rows, columns] = shape();
-    return [Math.floor(((clientY - top) / height) * rows), Math.floor(((clientX - left) / width) * columns)];
+  // The grid is measured on the figure, which lags behind a change of the map, and may hold several
+  // copies of the map. While a chart is redrawn it has no cells, and the last measurements hold.
+  let knownBounds = null;
+  let lastCell = null;
+  function measure() {
+    const layer = cellLayer(instance.data.grid);
+    const bounds = layer?.getBoundingClientRect();
+    if (!bounds?.width) return;
+    knownBounds = bounds;
+    lastCell = datumOf(layer.lastElementChild);
   }
 
-  function outline() {
-    const { top, left, width } = cells(), size = width / shape()[1], corner = from ?? cursor;
-    const [row, column] = cursor.map((index, axis) => Math.min(index, corner[axis]));
-    const [rows, columns] = cursor.map((index, axis) => Math.abs(index - corner[axis]) + 1);
-    frame.style.cssText = `top:${top + row * size}px;left:${left + column * size}px;height:${rows * size}px;width:${columns * size}px`;
-    frame.hidden = false;
-    keys.ariaDescription = `Row ${cursor[0]}, column ${cursor[1]}`;
+  // The grid's place in the window, or null if the grid has not been drawn yet.
+  function gridBounds() {
+    measure();
+    return knownBounds;
+  }
+
+  function gridShape() {
+    measure();
+    if (lastCell) return { rows: lastCell.row + 1, columns: lastCell.column + 1 };
+    const [rows, columns] = instance.data.shape;
+    return { rows, columns };
+  }
+
+  function nearestOnGrid(cell) {
+    const shape = gridShape();
+    return { row: clamp(cell.row, shape.rows), column: clamp(cell.column, shape.columns) };
+  }
+
+  function isOnGrid(cell) {
+    const nearest = nearestOnGrid(cell);
+    return cell.row === nearest.row && cell.column === nearest.column;
+  }
+
+  function cellUnder(pointer) {
+    const bounds = gridBounds();
+    const shape = gridShape();
+    const shareDown = (pointer.clientY - bounds.top) / bounds.height;
+    const shareAcross = (pointer.clientX - bounds.left) / bounds.width;
+    return {
+      row: Math.floor(shareDown * shape.rows),
+      column: Math.floor(shareAcross * shape.columns),
+    };
+  }
+
+  function outlineSelection() {
+    const bounds = gridBounds();
+    const cellSize = bounds.width / gridShape().columns;
+    const corner = anchor ?? cursor;
+    showFrame(frame, {
+      top: bounds.top + Math.min(cursor.row, corner.row) * cellSize,
+      left: bounds.left + Math.min(cursor.column, corner.column) * cellSize,
+      height: (Math.abs(cursor.row - corner.row) + 1) * cellSize,
+      width: (Math.abs(cursor.column - corner.column) + 1) * cellSize,
+    });
+    keys.ariaDescription = `Row ${cursor.row}, column ${cursor.column}`;
   }
 
   function choose() {
-    const { name, map, controls } = instance.data;
-    send(name, { corners: [from ?? cursor, cursor], map, shown: shownInAll(controls) });
-    from = null;
+    const corners = [anchor ?? cursor, cursor].map(cell => [cell.row, cell.column]);
+    sendChoice(instance.data, { corners });
+    anchor = null;
+  }
+
+  // The pointer
+
+  function endDrag() {
+    isDragging = false;
+    anchor = null;
+    frame.hidden = true;
   }
 
   addEventListener("pointerdown", event => {
-    if (event.button || !container(instance.data.grid)?.contains(event.target) || !cells()) return;
-    const cell = cellAt(event);
-    if (String(cell) !== String(within(cell))) return;
-    [cursor, from, dragging] = [cell, instance.data.drag ? cell : null, true];
-    outline();
+    if (!isMainButton(event) || !isInside(instance.data.grid, event.target)) return;
+    if (!gridBounds()) return;
+    const cell = cellUnder(event);
+    if (!isOnGrid(cell)) return;
+    cursor = cell;
+    anchor = instance.data.drag ? cell : null;
+    isDragging = true;
+    outlineSelection();
   }, listening);
-  addEventListener("pointermove", event => {
-    if (dragging && from) (cursor = within(cellAt(event))), outline();
-  }, listening);
-  for (const type of ["pointerup", "pointercancel"]) {
-    addEventListener(type, () => {
-      if (dragging && type === "pointerup") choose();
-      [dragging, from, frame.hidden] = [false, null, true];
-    }, listening);
-  }
 
-  const STEPS = { ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowDown: [1, 0], ArrowLeft: [0, -1] };
-  keys.onfocus = () => cells() && outline();
-  keys.onblur = () => (frame.hidden = !dragging);
-  keys.onclick = event => (event.detail ? keys.focus() : choose(), outline());
-  keys.onkeydown = event => {
-    if (!STEPS[event.key]) return;
-    event.preventDefault();
-    from = event.shiftKey && instance.data.drag ? (from ?? cursor) : null;
-    cursor = within(cursor.map((index, axis) => index + STEPS[event.key][axis]));
-    outline();
+  addEventListener("pointermove", event => {
+    if (!isDragging || !anchor) return;
+    cursor = nearestOnGrid(cellUnder(event));
+    outlineSelection();
+  }, listening);
+
+  addEventListener("pointerup", () => {
+    if (isDragging) choose();
+    endDrag();
+  }, listening);
+
+  addEventListener("pointercancel", endDrag, listening);
+
+  // The keyboard
+
+  keys.onfocus = () => {
+    if (gridBounds()) outlineSelection();
   };
 
-  return () => {
-    keys.textContent = instance.data.drag ? "By keyboard: arrows move, Shift extends, Space paints" : "By keyboard: arrows move, Space chooses";
-    cursor = within(cursor);
+  keys.onblur = () => {
+    frame.hidden = !isDragging;
+  };
+
+  keys.onclick = event => {
+    if (isByMouse(event)) keys.focus();
+    else choose();
+    outlineSelection();
+  };
+
+  keys.onkeydown = event => {
+    const step = ARROW_STEPS[event.key];
+    if (!step) return;
+    event.preventDefault();
+    if (event.shiftKey && instance.data.drag) anchor ??= cursor;
+    else anchor = null;
+    cursor = nearestOnGrid({ row: cursor.row + step.down, column: cursor.column + step.right });
+    outlineSelection();
+  };
+
+  return function refresh() {
+    keys.textContent = instance.data.drag
+      ? "By keyboard: arrows move, Shift extends, Space paints"
+      : "By keyboard: arrows move, Space chooses";
+    cursor = nearestOnGrid(cursor);
   };
 });

@@ -1,88 +1,168 @@
 // Play, step and scrub the charts of one container. A frame costs the server nothing.
 
-const SPEEDS = [["1×", 240], ["4×", 60], ["⅓×", 720]];
+const SPEEDS = [
+  { label: "1×", milliseconds: 240 },
+  { label: "4×", milliseconds: 60 },
+  { label: "⅓×", milliseconds: 720 },
+];
+const WATCH_EVERY = 150;  // milliseconds
 const ICONS = {
   back: "M3 3h2.5v12H3zM15 3v12L6.5 9z",
   forward: "M12.5 3H15v12h-2.5zM3 3v12l8.5-6z",
   play: "M4.5 2.5v13L15.5 9z",
   pause: "M4 3h3.5v12H4zM10.5 3H14v12h-3.5z",
 };
-const icon = name => `<svg viewBox="0 0 18 18" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
 
-export default component => mounted(component, (root, instance, { signal }) => {
+function icon(name) {
+  return `<svg viewBox="0 0 18 18" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+}
+
+function setLabel(button, label) {
+  button.ariaLabel = label;
+  button.title = label;
+}
+
+function addButton(bar, label, innerHTML, onclick) {
+  const button = element(bar, "button", { innerHTML, onclick });
+  setLabel(button, label);
+  return button;
+}
+
+// A phrase of a caption is plain text, or a text with the colour that marks it.
+function addPhrase(line, phrase) {
+  if (typeof phrase === "string") {
+    line.append(phrase);
+    return;
+  }
+  const [text, colour] = phrase;
+  const mark = element(line, "mark", { textContent: text });
+  mark.style.background = colour;
+}
+
+export default component => mounted(component, (root, instance, listening) => {
+  let frame = 0;
+  let speedIndex = 0;
+  let timer = null;  // null while paused
+  let identity = null;  // of what is being played
+  const lastFrame = () => instance.data.captions.length - 1;
+
   const box = element(root, "div", { className: "ours player" });
   const bar = element(box, "div", { className: "bar" });
-  const button = (label, innerHTML, onclick) => element(bar, "button", { ariaLabel: label, title: label, innerHTML, onclick });
-  let frame = 0, speed = 0, timer = null, identity = null;
-  const last = () => instance.data.captions.length - 1;
+  addButton(bar, "Step back", icon("back"), () => pauseAt(frame - 1));
+  const playButton = addButton(bar, "Play", icon("play"), playOrPause);
+  playButton.className = "main";
+  addButton(bar, "Step forward", icon("forward"), () => pauseAt(frame + 1));
+  const speedButton = addButton(bar, `Speed ${SPEEDS[0].label}`, SPEEDS[0].label, changeSpeed);
+  const scrubber = element(bar, "input", { type: "range", ariaLabel: "Position" });
+  scrubber.oninput = () => pauseAt(Number(scrubber.value));
+  const caption = element(box, "div", { className: "caption" });
+
+  // The page's own sentence is about the last frame. style.css hides it while this one is there.
+  const earlierSentence = document.createElement("p");
+  earlierSentence.className = "earlier";
+
+  // Showing a frame
+
+  function show(wanted) {
+    frame = Math.max(0, Math.min(wanted, lastFrame()));
+    scrubber.value = frame;
+    drawCaption();
+    drawSentence();
+    drawCharts();
+  }
+
+  function drawCaption() {
+    caption.replaceChildren();
+    for (const phrases of instance.data.captions[frame]) {
+      const line = element(caption, "div");
+      for (const phrase of phrases) addPhrase(line, phrase);
+    }
+    scrubber.ariaValueText = caption.firstChild.textContent;
+  }
+
+  function drawSentence() {
+    const markdown = instance.data.earlier[frame];
+    if (!markdown) {
+      earlierSentence.remove();
+      return;
+    }
+    earlierSentence.replaceChildren();
+    markdown.split("**").forEach((text, index) => {
+      const isBold = index % 2 === 1;
+      element(earlierSentence, isBold ? "strong" : "span", { textContent: text });
+    });
+    container("headline")?.append(earlierSentence);
+  }
 
   function drawCharts() {
     for (const input of frameInputs(instance.data.charts)) {
-      if (Number(input.value) === frame || Number(input.max) !== last()) continue;
+      const hasTheseFrames = Number(input.max) === lastFrame();
+      if (!hasTheseFrames || Number(input.value) === frame) continue;
       input.value = frame;
       input.dispatchEvent(new Event("input", { bubbles: true }));
     }
   }
 
-  // The page's own sentence is the last frame's. style.css hides it while this one is there.
-  const sentence = Object.assign(document.createElement("p"), { className: "earlier" });
-  function drawSentence() {
-    const text = instance.data.earlier[frame];
-    if (!text) return sentence.remove();
-    sentence.replaceChildren();
-    text.split("**").forEach((part, index) => element(sentence, index % 2 ? "strong" : "span", { textContent: part }));
-    container("headline")?.append(sentence);
-  }
+  // Playing
 
-  function show(wanted) {
-    frame = scrubber.value = Math.max(0, Math.min(wanted, last()));
-    caption.replaceChildren();
-    for (const phrases of instance.data.captions[frame]) {
-      const line = element(caption, "div");
-      for (const phrase of phrases) {
-        if (typeof phrase === "string") line.append(phrase);
-        else element(line, "mark", { textContent: phrase[0] }).style.background = phrase[1];
-      }
-    }
-    scrubber.ariaValueText = caption.firstChild.textContent;
-    drawSentence();
-    drawCharts();
-  }
-
-  function play(playing) {
+  function play() {
     clearInterval(timer);
-    timer = playing ? setInterval(() => (show(frame + 1), frame === last() && play(false)), SPEEDS[speed][1]) : null;
-    toggle.innerHTML = icon(playing ? "pause" : "play");
-    toggle.ariaLabel = toggle.title = playing ? "Pause" : "Play";
+    timer = setInterval(advance, SPEEDS[speedIndex].milliseconds);
+    playButton.innerHTML = icon("pause");
+    setLabel(playButton, "Pause");
   }
 
-  const goTo = wanted => (play(false), show(wanted));
-  button("Step back", icon("back"), () => goTo(frame - 1));
-  const toggle = button("Play", icon("play"), () => {
-    if (!timer && frame === last()) show(0);
-    play(!timer);
-  });
-  toggle.className = "main";
-  button("Step forward", icon("forward"), () => goTo(frame + 1));
-  const pace = button(`Speed ${SPEEDS[0][0]}`, SPEEDS[0][0], () => {
-    speed = (speed + 1) % SPEEDS.length;
-    pace.textContent = SPEEDS[speed][0];
-    pace.ariaLabel = pace.title = `Speed ${pace.textContent}`;
-    play(Boolean(timer));
-  });
-  const scrubber = element(bar, "input", { type: "range", ariaLabel: "Position", oninput: () => goTo(Number(scrubber.value)) });
-  const caption = element(box, "div", { className: "caption" });
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    playButton.innerHTML = icon("play");
+    setLabel(playButton, "Play");
+  }
+
+  function advance() {
+    show(frame + 1);
+    if (frame === lastFrame()) pause();
+  }
+
+  function pauseAt(wanted) {
+    pause();
+    show(wanted);
+  }
+
+  function playOrPause() {
+    if (timer) {
+      pause();
+      return;
+    }
+    if (frame === lastFrame()) show(0);
+    play();
+  }
+
+  function changeSpeed() {
+    speedIndex = (speedIndex + 1) % SPEEDS.length;
+    const label = SPEEDS[speedIndex].label;
+    speedButton.textContent = label;
+    setLabel(speedButton, `Speed ${label}`);
+    if (timer) play();
+  }
 
   // A chart that is drawn anew, as after a resize, starts at its opening frame.
-  const watch = setInterval(drawCharts, 150);
-  signal.addEventListener("abort", () => (clearInterval(watch), clearInterval(timer), sentence.remove()));
+  const watch = setInterval(drawCharts, WATCH_EVERY);
+  listening.signal.addEventListener("abort", () => {
+    clearInterval(watch);
+    clearInterval(timer);
+    earlierSentence.remove();
+  });
 
-  return () => {
-    const { data } = instance;
-    scrubber.max = last();
+  return function refresh() {
+    const data = instance.data;
+    scrubber.max = lastFrame();
     box.classList.toggle("explained", data.captions.some(lines => lines.length > 1));
-    if (identity === data.identity) return show(frame);
-    identity = data.identity;
-    goTo(data.opening);
+    if (identity === data.identity) {
+      show(frame);
+    } else {
+      identity = data.identity;
+      pauseAt(data.opening);
+    }
   };
 });

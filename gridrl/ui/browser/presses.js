@@ -1,55 +1,84 @@
 // Streamlit's own buttons, tables and text areas, where they are too slow or too eager.
 
-const DOUBLE_CLICK = 500, TYPING_PAUSE = 300;  // milliseconds
-const BORDERS = 10;  // pixels
-const nextTask = () => new Promise(resolve => setTimeout(resolve));
+const DOUBLE_CLICK_TIME = 500;  // milliseconds
+const TYPING_PAUSE = 300;  // milliseconds
+const DOUBLE_CLICK_DISTANCE = 5;  // pixels
+const TABLE_BORDERS = 10;  // pixels
+const VANISHING_BUTTONS = ["add", "use"];
 
-export default component => mounted(component, (root, instance, listening) => {
-  // Streamlit merges quick presses of one button. These buttons' presses are queued, so each counts.
+// Streamlit merges quick presses of one button. These buttons' presses are queued, so each counts.
+function queuePresses(instance, listening) {
   addEventListener("click", event => {
-    const name = instance.data.names.find(name => isButtonNamed(event.target, name));
-    if (!name) return;
+    const name = buttonName(event.target);
+    if (!instance.data.names.includes(name)) return;
     event.stopPropagation();
     send("press", name);
   }, listening);
+}
 
-  // Once the server has answered this, it has heard all that was typed before, and the link is new.
-  addEventListener("click", ({ target }) => container("share")?.contains(target) && send("share"), listening);
+// Once the server has answered this, it has heard all that was typed before, and the link is new.
+function announceShare(listening) {
+  addEventListener("click", event => {
+    if (isInside("share", event.target)) send("share");
+  }, listening);
+}
 
-  // These buttons put new controls where they were, so the second half of a double click goes nowhere.
-  const vanishes = target => ["add", "use"].some(name => isButtonNamed(target, name));
-  let first = null;
+// A vanishing button puts new controls where it was, which a double click must not press.
+function dropSecondClicks(listening) {
+  let firstClick = null;
+
+  function isSecondClick(event) {
+    if (!firstClick) return false;
+    const time = event.timeStamp - firstClick.timeStamp;
+    const distance = Math.hypot(event.x - firstClick.x, event.y - firstClick.y);
+    return time < DOUBLE_CLICK_TIME && distance < DOUBLE_CLICK_DISTANCE;
+  }
+
   for (const type of ["pointerdown", "mousedown", "click"]) {
     addEventListener(type, event => {
-      const soon = first && event.timeStamp - first.timeStamp < DOUBLE_CLICK;
-      if (soon && Math.hypot(event.x - first.x, event.y - first.y) < 5) {
+      if (isSecondClick(event)) {
         event.preventDefault();
         event.stopPropagation();
-      } else if (type === "click" && vanishes(event.target)) {
-        first = event;
+      } else if (type === "click" && VANISHING_BUTTONS.includes(buttonName(event.target))) {
+        firstClick = event;
       }
     }, listening);
   }
+}
 
-  // After a row's last cell, Tab goes on to the next row. Streamlit would stay in the last column,
-  // where the next row's entries would overwrite one another.
+// After a row's last cell, Tab goes on to the next row. Streamlit would stay in the last column,
+// where the next row's entries would overwrite one another.
+function tabToNextRow(listening) {
+  const nextTask = () => new Promise(resolve => setTimeout(resolve));
+
   addEventListener("keydown", async event => {
     const editor = cellEditor();
     if (event.key !== "Tab" || event.shiftKey || !editor) return;
     const edge = rightEdgeOfCell(editor);
     while (editor.isConnected) await nextTask();
-    if (edge < rightEdgeOfFocusedTable() - BORDERS) return;
-    pressKey("ArrowDown");
+    if (edge < rightEdgeOfFocusedTable() - TABLE_BORDERS) return;  // not the last column
+    pressKey(document.activeElement, { key: "ArrowDown" });
     await nextTask();
-    pressKey("Home");
+    pressKey(document.activeElement, { key: "Home" });
   }, listening);
+}
 
-  // A pasted map is previewed, and a sheet's table saved, without leaving its box.
-  let pause = null;
-  addEventListener("input", ({ target }) => {
-    if (!target.matches?.(".st-key-map_text-pasted textarea, .st-key-sheet textarea")) return;
-    clearTimeout(pause);
-    pause = setTimeout(() => submit(target), TYPING_PAUSE);
+// A pasted map is previewed, and a sheet's table saved, without leaving its box.
+function submitAfterPause(listening) {
+  let timer = null;
+  addEventListener("input", event => {
+    const area = event.target;
+    if (!isTextAreaIn("map_text-pasted", area) && !isTextAreaIn("sheet", area)) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => submit(area), TYPING_PAUSE);
   }, listening);
-  return () => {};
+}
+
+export default component => mounted(component, (root, instance, listening) => {
+  queuePresses(instance, listening);
+  announceShare(listening);
+  dropSecondClicks(listening);
+  tabToNextRow(listening);
+  submitAfterPause(listening);
+  return function refresh() {};
 });

@@ -3,24 +3,24 @@
 // In the form that answer_input.py returns: places of ticks, names of choices, or the text.
 function entriesIn(box) {
   const ticks = [...box.querySelectorAll("input[type=radio], input[type=checkbox]")];
-  if (ticks.length) return ticks.flatMap((tick, place) => (tick.checked ? [String(place)] : []));
-  if (box.querySelector("[data-testid=stMultiSelect]")) {
-    return [...box.querySelectorAll("[data-tag]")].map(tag => tag.textContent);
+  if (ticks.length > 0) {
+    const ticked = ticks.filter(tick => tick.checked);
+    return ticked.map(tick => String(ticks.indexOf(tick)));
   }
-  return [box.querySelector("textarea, input")?.value];
+  return tagsIn(box) ?? [box.querySelector("textarea, input")?.value];
 }
 
-export default component => mounted(component, (root, instance, { signal }) => {
-  function check() {
+export default component => mounted(component, (root, instance, listening) => {
+  function refresh() {
     const box = container("given");
     const note = container("saved")?.querySelector("p");
     if (!box || !note) return;
     const isSaved = JSON.stringify(entriesIn(box)) === JSON.stringify(instance.data.entries);
     note.style.visibility = isSaved ? "" : "hidden";
   }
-  const observer = new MutationObserver(check);
-  observer.observe(container("sheet"), { subtree: true, childList: true, characterData: true, attributes: true });
-  signal.addEventListener("abort", () => observer.disconnect());
-  addEventListener("input", check, { signal });
-  return check;
+
+  const anyChange = { subtree: true, childList: true, characterData: true, attributes: true };
+  observe(container("sheet"), anyChange, refresh, listening.signal);
+  addEventListener("input", refresh, { signal: listening.signal });
+  return refresh;
 });

@@ -4,27 +4,28 @@
 // focus back, the box reports as usual, on Enter or when it is left.
 
 const WATCH_EVERY = 100;  // milliseconds
-const TEXT_BOX = "textarea, input:is([type=text], [type=number]):not([role=combobox])";
 
 function typeInto(box, text) {
-  // React ignores a value that is assigned to the element itself.
-  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, text);
+  // React ignores a value that is assigned to the element itself, so the browser's setter is used.
+  const valueProperty = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value");
+  valueProperty.set.call(box, text);
   box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 export default component => mounted(component, (root, instance, listening) => {
-  let typedIn = null;
-  addEventListener("input", ({ target }) => {
-    if (target.matches?.(TEXT_BOX)) typedIn = target;
-  }, listening);
-  addEventListener("focusout", ({ target }) => {
-    if (target === typedIn && !target.disabled && !interrupted) typedIn = null;
+  let typedIn = null;  // the box that has been typed in and not yet left
+  let interrupted = null;  // the same box, while it is watched after a reconnection
+  let timer = null;
+
+  addEventListener("input", event => {
+    if (isTextBox(event.target)) typedIn = event.target;
   }, listening);
 
-  // A dialog about the connection may still hold the focus, and a new session may replace the
-  // box. So the box is watched until the visitor's next key or click.
-  let interrupted = null;
-  let timer = null;
+  addEventListener("focusout", event => {
+    const box = event.target;
+    if (box === typedIn && !box.disabled && !interrupted) typedIn = null;
+  }, listening);
+
   function restore() {
     if (!interrupted.isConnected) {
       const boxes = [...document.querySelectorAll(TEXT_BOX)];
@@ -35,21 +36,26 @@ export default component => mounted(component, (root, instance, listening) => {
     }
     if (document.activeElement !== interrupted) interrupted.focus({ preventScroll: true });
   }
-  function stopWatching() {
-    clearInterval(timer);
-    interrupted = null;
-  }
-  for (const type of ["keydown", "pointerdown", "beforeinput"]) {
-    addEventListener(type, stopWatching, listening);
-  }
-  listening.signal.addEventListener("abort", stopWatching);
 
-  onReconnect(() => {
+  // A dialog about the connection may still hold the focus, and a new session may replace the
+  // box. So the box is watched until the visitor's next key or click.
+  function startWatching() {
     if (!typedIn?.isConnected) return;
     stopWatching();
     interrupted = typedIn;
     restore();
     timer = setInterval(restore, WATCH_EVERY);
-  }, listening.signal);
-  return () => {};
+  }
+
+  function stopWatching() {
+    clearInterval(timer);
+    interrupted = null;
+  }
+
+  for (const type of ["keydown", "pointerdown", "beforeinput"]) {
+    addEventListener(type, stopWatching, listening);
+  }
+  listening.signal.addEventListener("abort", stopWatching);
+  onReconnect(startWatching, listening.signal);
+  return function refresh() {};
 });

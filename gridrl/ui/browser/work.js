@@ -1,16 +1,20 @@
 // The browser keeps a student's answers, by sheet and id. course/desk.py is the other end.
 //
-// Each answer has the time of its last change, and the later one wins. So an older address, or a
-// second tab, replaces nothing newer.
+// Each answer has the time of its last change, and the later answer wins. So an older address, or
+// a second tab, replaces nothing newer.
 
-// The answers in `these` that are missing or older in `those`.
-function newer(these, those) {
-  const isNewer = ([question, answer]) => !Object.hasOwn(those, question) || answer.time > those[question].time;
-  return Object.fromEntries(Object.entries(these).filter(isNewer));
+// The answers that `others` lacks, or holds in an older version.
+function newerThan(others, answers) {
+  function isNewer([question, answer]) {
+    return !Object.hasOwn(others, question) || answer.time > others[question].time;
+  }
+  return Object.fromEntries(Object.entries(answers).filter(isNewer));
 }
-const isEmpty = answers => Object.keys(answers).length === 0;
 
-function stored(name) {
+const isEmpty = answers => Object.keys(answers).length === 0;
+const timesOf = answers => Object.values(answers).map(answer => answer.time);
+
+function storedAnswers(name) {
   try {
     return JSON.parse(localStorage.getItem(name)) ?? {};
   } catch {
@@ -18,32 +22,11 @@ function stored(name) {
   }
 }
 
-export default component => mounted(component, (root, instance, { signal }) => {
-  const { name } = instance.data;
+export default component => mounted(component, (root, instance, listening) => {
+  const name = instance.data.name;
   const tell = (what, details) => send("work", { name, what, ...details });
 
-  // Earlier addresses still hold forgotten answers. This tab's Back must not store them again.
-  const forgottenAt = `${name} forgotten`;
-  function isBackAtForgotten() {
-    const forgotten = sessionStorage.getItem(forgottenAt);
-    const answers = Object.values(instance.data.answers);
-    if (!forgotten || answers.every(answer => answer.time > Number(forgotten))) return false;
-    const [arrival] = performance.getEntriesByType("navigation");
-    if (arrival.type !== "navigate") return true;
-    sessionStorage.removeItem(forgottenAt);  // the student has opened such a link on purpose
-    return false;
-  }
-  let isForgotten = false;
-  function leave() {
-    isForgotten = true;
-    tell("forgotten");
-  }
-  function forget() {
-    const times = Object.values(instance.data.answers).map(answer => answer.time);
-    sessionStorage.setItem(forgottenAt, Math.max(0, ...times));
-    localStorage.removeItem(name);
-    leave();
-  }
+  // Keeping
 
   let hasFailed = false;
   function store(answers) {
@@ -55,30 +38,63 @@ export default component => mounted(component, (root, instance, { signal }) => {
     }
   }
 
+  // The browser and the server each get the answers that are newer on the other side.
   let lastReport = null;
   function exchange() {
-    const { answers, inbox, asked } = instance.data;
-    const kept = stored(name);
-    const toStore = newer(answers, kept);
-    if (!isEmpty(toStore)) store({ ...kept, ...toStore });
+    const data = instance.data;
+    const stored = storedAnswers(name);
+    const toStore = newerThan(stored, data.answers);
+    if (!isEmpty(toStore)) store({ ...stored, ...toStore });
 
-    const toSend = newer(kept, answers);
-    const report = JSON.stringify([inbox, asked, toSend]);
-    if (report !== lastReport && (asked || !isEmpty(toSend))) tell("kept", { answers: toSend });
+    const toSend = newerThan(data.answers, stored);
+    const report = JSON.stringify([data.inbox, data.asked, toSend]);
+    const isWanted = data.asked || !isEmpty(toSend);
+    if (isWanted && report !== lastReport) tell("kept", { answers: toSend });
     lastReport = report;
   }
 
-  // Another tab has changed this student's answers.
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key !== name || isForgotten) return;
-    if (newValue === null) forget();
-    else exchange();
-  }, { signal });
+  // Forgetting
 
-  return () => {
+  // Earlier addresses still hold forgotten answers, which this tab's Back must not store again. So
+  // the tab notes under this key the time of the latest answer that it has forgotten.
+  const forgottenKey = `${name} forgotten`;
+  let isForgotten = false;
+
+  function reportForgotten() {
+    isForgotten = true;
+    tell("forgotten");
+  }
+
+  function forget() {
+    const latest = Math.max(0, ...timesOf(instance.data.answers));
+    sessionStorage.setItem(forgottenKey, latest);
+    localStorage.removeItem(name);
+    reportForgotten();
+  }
+
+  function isBackAtForgottenAnswers() {
+    const forgottenUntil = sessionStorage.getItem(forgottenKey);
+    if (!forgottenUntil) return false;
+    const times = timesOf(instance.data.answers);
+    if (times.every(time => time > Number(forgottenUntil))) return false;
+    if (wasOpenedByLink()) {  // the student wants these answers again
+      sessionStorage.removeItem(forgottenKey);
+      return false;
+    }
+    return true;
+  }
+
+  // Another tab has changed this student's answers.
+  addEventListener("storage", event => {
+    if (event.key !== name || isForgotten) return;
+    if (event.newValue === null) forget();
+    else exchange();
+  }, { signal: listening.signal });
+
+  return function refresh() {
     if (isForgotten) return;
     if (instance.data.forget) forget();
-    else if (isBackAtForgotten()) leave();
+    else if (isBackAtForgottenAnswers()) reportForgotten();
     else exchange();
   };
 });

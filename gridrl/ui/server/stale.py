@@ -16,6 +16,6 @@ _HOLDER = ".st-key-progress > :nth-child(3)"  # the element that holds the style
 
 
 def html_of(style: str) -> str:
-    """The style lapses when the next rerun begins, as that makes its own holder stale too."""
+    """The style lapses when the next rerun begins, which makes the style's holder stale too."""
     while_waiting = f'[data-testid="stMain"]:has({_HOLDER}[data-stale="false"])'
     return f"<style>{_HOLDER} {{ display: none; }} {while_waiting} {{ {style} }}</style>"

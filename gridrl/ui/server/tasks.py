@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from gridrl.progress import taking_offers, watching
 
-Task = Callable[[], Any]
+Task = Callable[[], object]
 
 
 class Compressed(NamedTuple):
-    """A result as a session holds it. A large world's tables are mostly repeats."""
+    """A result as a session holds it. A large world's tables are mostly repeats, so they shrink."""
 
     data: bytes
     complete: bool
@@ -22,14 +22,19 @@ class Compressed(NamedTuple):
     @classmethod
     def result_of(cls, task: Task) -> "Compressed":
         result = task()
-        data = zlib.compress(pickle.dumps(result), 1)
-        return cls(data, getattr(result, "complete", False), getattr(result, "work", 0))
+        return cls(
+            data=zlib.compress(pickle.dumps(result), level=zlib.Z_BEST_SPEED),
+            complete=getattr(result, "complete", False),
+            work=getattr(result, "work", 0),
+        )
 
     def opened(self) -> Any:
         return pickle.loads(zlib.decompress(self.data))
 
 
 class Progress(NamedTuple):
+    """What a running task reports to its supervisor."""
+
     steps: int = 0
     share: float = 0.0
     offers_partial: bool = False  # whether the task can give its result so far
@@ -37,6 +42,8 @@ class Progress(NamedTuple):
 
 
 class Order(Enum):
+    """What the supervisor answers."""
+
     GO_ON = auto()
     SEND_PARTIAL = auto()  # and then go on
     STOP = auto()
@@ -45,20 +52,22 @@ class Order(Enum):
 Supervisor = Callable[[Progress], Order]
 
 
-def perform_here(task: Task, supervisor: Supervisor) -> Any:
+def perform_here(task: Task, supervisor: Supervisor) -> object:
+    """Performs the task in this thread. An order to stop raises CancelledError."""
     progress = Progress()
 
-    def reported(steps: int, share: float | None) -> None:
+    def on_report(steps: int, share: float | None) -> None:
         nonlocal progress
         progress = progress._replace(steps=progress.steps + steps, share=share or progress.share)
         if supervisor(progress) is Order.STOP:
             raise CancelledError
 
-    def offered(result_so_far: Task) -> None:
+    def on_offer(result_so_far: Task) -> None:
         nonlocal progress
         progress = progress._replace(offers_partial=True)
         if supervisor(progress) is Order.SEND_PARTIAL:
-            supervisor(progress._replace(partial=Compressed.result_of(result_so_far)))
+            partial = Compressed.result_of(result_so_far)
+            supervisor(progress._replace(partial=partial))
 
-    with watching(reported), taking_offers(offered):
+    with watching(on_report), taking_offers(on_offer):
         return task()

@@ -8,33 +8,46 @@ import threading
 from time import sleep
 
 TRIM_SECONDS = 1
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+# The settings of glibc's allocator, as malloc.h numbers them.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
+_KIB = 1024
 _first_call = threading.Lock()
 
 
 def tune_process() -> None:
-    if not _first_call.acquire(blocking=False):  # a cold server's first visitors come together
+    """Only the first call does anything, even if a cold server's first visitors come together."""
+    if not _first_call.acquire(blocking=False):
         return
-    # A light rerun needs the interpreter many times, and waits this long each time for a heavy one.
+    # A light rerun needs the interpreter many times, and each time waits this long for a heavy one.
     sys.setswitchinterval(0.001)
     gc.freeze()  # what is loaded by now stays, so collections need not look at it
-    # Each rerun has a thread of its own, and glibc keeps what those threads free in separate pools.
-    # Left alone, the server grows by about 60 MB a thousand reruns, although what it uses does not.
+
     glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
     if glibc:
-        glibc.mallopt(_M_ARENA_MAX, 1)
-        glibc.mallopt(_M_TRIM_THRESHOLD, 4 << 20)
-        glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 17)
-
-    if arrow := sys.modules.get("pyarrow"):  # its own allocator holds on to about 90 MB
+        _keep_little_free_memory(glibc)
+    if arrow := sys.modules.get("pyarrow"):  # Arrow's own allocator holds on to about 90 MB
         arrow.set_memory_pool(arrow.system_memory_pool())
+    threading.Thread(target=_hand_memory_back, args=(glibc,), daemon=True).start()
 
-    def hand_memory_back() -> None:
-        while True:
-            sleep(TRIM_SECONDS)
-            if any(gc.get_count()[1:]):  # something has happened since the last time
-                gc.collect()
-                if glibc:
-                    glibc.malloc_trim(0)
 
-    threading.Thread(target=hand_memory_back, daemon=True).start()
+def _keep_little_free_memory(glibc: ctypes.CDLL) -> None:
+    """Each rerun has its own thread, and glibc keeps what each thread frees in a separate arena.
+
+    Left alone, the server grows by about 60 MB a thousand reruns, although it uses no more.
+    """
+    glibc.mallopt(_M_ARENA_MAX, 1)
+    glibc.mallopt(_M_TRIM_THRESHOLD, 4096 * _KIB)
+    glibc.mallopt(_M_MMAP_THRESHOLD, 128 * _KIB)
+
+
+def _hand_memory_back(glibc: ctypes.CDLL | None) -> None:
+    while True:
+        sleep(TRIM_SECONDS)
+        # Python has collected young objects since the last time only if the process was busy.
+        _, *collections = gc.get_count()
+        if any(collections):
+            gc.collect()
+            if glibc:
+                glibc.malloc_trim(0)

@@ -1,4 +1,4 @@
-"""Making the job for a call or for a batch, from whatever the cache has of it."""
+"""Making the job for a call or for a batch, from whatever the cache already has."""
 
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -6,31 +6,32 @@ from copy import copy
 from functools import partial
 
 from gridrl.experiments.batches import Batch, Results
-from gridrl.experiments.trials import Trial, run_trial
+from gridrl.experiments.trials import run_trial
 from gridrl.ui.server.cache import key_of, peek, remembered, store
-from gridrl.ui.server.pool import FIRST_PICTURE, Job, Pool
+from gridrl.ui.server.pool import FIRST_PICTURE, FULL_RESULT, Job, Pool
 from gridrl.ui.server.tasks import Compressed, Progress, Task
-from gridrl.worlds.base import AnyWorld
 
-RANK_STEPS = 6_000_000  # after each so many, a job goes behind those that have had fewer
+RANK_STEPS = 6_000_000  # after every so many steps, a job goes behind the jobs that have had fewer
 
 
 def call_job(key: str, task: Task, early: Task | None, light: bool, held: Compressed | None) -> Job:
-    """`held` is the early or the stopped result, if the session has one."""
-    first = partial(Compressed.result_of, early or task)
-    if whole := peek(key):
-        return Job(whole)
+    """See `Rerun.call`. `held` is the early or the stopped result, if the session has either."""
+    first_task = partial(Compressed.result_of, early or task)
+    full_task = partial(Compressed.result_of, task)
+    if cached_result := peek(key):
+        return Job(cached_result)
     if light and not held:
-        held = remembered(f"{key} early" if early else key, first)
+        first_key = f"{key} early" if early else key
+        held = remembered(first_key, first_task)
     if held and (held.complete or not early):
         return Job(held)
 
     def work(pool: Pool, job: Job) -> Iterator[Compressed]:
-        result = held or pool.submit(job, first, FIRST_PICTURE).result()
+        result = held or pool.submit(job, first_task, FIRST_PICTURE).result()
         if early and not result.complete:
-            job.share = 0
+            job.share = 0  # the bar starts again for the full task
             yield result
-            result = pool.submit(job, partial(Compressed.result_of, task), 1).result()
+            result = pool.submit(job, full_task, FULL_RESULT).result()
         store(key, result)
         yield result
 
@@ -38,52 +39,66 @@ def call_job(key: str, task: Task, early: Task | None, light: bool, held: Compre
 
 
 def stopped_job(job: Job) -> Job:
-    """One visitor's copy of what a job has done. Others may go on with the job itself."""
+    """One visitor's copy of what a job has done. Other visitors may go on with the job itself."""
 
-    def work(pool: Pool, own: Job) -> Iterator[Compressed]:
+    def fetch_result_so_far(pool: Pool, own_job: Job) -> Iterator[object]:
         yield job.result_so_far()
 
-    own = Job(job.result, work if job.offers_partial else None)
-    own.share = job.share
-    return own
+    work = fetch_result_so_far if job.offers_partial else None
+    own_job = Job(job.result, work)
+    own_job.share = job.share
+    return own_job
 
 
 class BatchJob(Job):
     def share_with(self, running: list[Progress]) -> float:
-        # Trials side by side may each spend all of the budget, so only one's steps count.
-        steps = max((progress.steps for progress in running), default=0)
-        return self.result.share(sum(progress.share for progress in running), steps)
+        running_trials = sum(progress.share for progress in running)
+        # Trials that run side by side may each spend the whole budget, so only the longest counts.
+        running_steps = max((progress.steps for progress in running), default=0)
+        return self.result.share(running_trials, running_steps)
 
 
 def batch_job(batch: Batch) -> Job:
+    """The job's results are copies of the batch, which stay as they are while a page draws."""
+
     def work(pool: Pool, job: Job) -> Iterator[Batch]:
-        futures: set[Future[Results]] = set()
+        submitted: set[Future[Results]] = set()
+        most_submitted = pool.workers + 2  # so that no worker waits for its next chunk
         try:
             while not batch.finished:
-                rank = FIRST_PICTURE if batch.on_first_seed else 1 + batch.work // RANK_STEPS
-                if len(futures) <= pool.workers + 1 and (chunk := batch.next_chunk()):
-                    futures.add(pool.submit(job, chunk, rank))
+                rank = _rank_of_next_chunk(batch)
+                chunk = batch.next_chunk() if len(submitted) < most_submitted else None
+                if chunk:
+                    submitted.add(pool.submit(job, chunk, rank))
                     continue
-                done, futures = wait(futures, return_when=FIRST_COMPLETED)
+                done, submitted = wait(submitted, return_when=FIRST_COMPLETED)
                 for future in done:
                     batch.add(future.result())
                 job.share = max(job.share, batch.share())
                 yield copy(batch)
         finally:
-            for key, trials in zip(_trial_keys(batch), batch.by_seed(), strict=True):
-                store(key, (peek(key) or {}) | trials)
+            _store_trials(batch)
 
     job = BatchJob(copy(batch), None if batch.finished else work)
     job.share = batch.share()
     return job
 
 
-def worlds_in(job: Job) -> list[AnyWorld]:
-    """Those that its result holds. A compressed result holds none."""
-    if not isinstance(batch := job.result, Batch):
-        return []
-    trials = [trial for trial in list(batch.results.values()) if isinstance(trial, Trial)]
-    return [batch.world, *(trial.result.world for trial in trials if trial.result)]
+def _rank_of_next_chunk(batch: Batch) -> int:
+    if batch.on_first_seed:
+        return FIRST_PICTURE
+    return FULL_RESULT + batch.work // RANK_STEPS
+
+
+def cached_trials(batch: Batch) -> Results:
+    by_entry = [peek(key) or {} for key in _trial_keys(batch)]
+    return batch.numbered(by_entry)
+
+
+def _store_trials(batch: Batch) -> None:
+    for key, trials in zip(_trial_keys(batch), batch.by_seed(), strict=True):
+        earlier_trials = peek(key) or {}
+        store(key, earlier_trials | trials)
 
 
 def _trial_keys(batch: Batch) -> list[str]:
@@ -92,7 +107,3 @@ def _trial_keys(batch: Batch) -> list[str]:
         key_of(run_trial, batch.world, entry.algorithm, entry.settings, batch.kept_seeds)
         for entry in batch.entries
     ]
-
-
-def cached_trials(batch: Batch) -> Results:
-    return batch.numbered([peek(key) or {} for key in _trial_keys(batch)])

@@ -1,4 +1,4 @@
-"""A worker process, and the server's handle on it. It loads neither Streamlit nor pandas.
+"""A worker process, and the server's handle on it. A worker loads neither Streamlit nor pandas.
 
 Pickled messages go through the worker's standard input and output. The server sends a task and then
 orders. The worker sends progress and then an outcome. An executor would do the same, but with two
@@ -14,7 +14,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from gridrl.ui.server.tasks import Order, Progress, Supervisor, Task, perform_here
 from gridrl.ui.server.tuning import tune_process
@@ -25,6 +25,8 @@ _START = "from gridrl.ui.server.worker import serve; serve()"
 
 
 class Outcome(NamedTuple):
+    """How a task ended."""
+
     result: object = None
     error: Exception | None = None
 
@@ -35,6 +37,8 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 class Worker:
+    """A worker, as the server sees it."""
+
     def __init__(self) -> None:
         self._start()
 
@@ -50,19 +54,19 @@ class Worker:
         self._news: SimpleQueue[Progress | Outcome] = SimpleQueue()
         threading.Thread(target=_listen, args=(self._process, self._news), daemon=True).start()
 
-    def perform(self, task: Task, supervisor: Supervisor) -> Any:
+    def perform(self, task: Task, supervisor: Supervisor) -> object:
         """A process that has died is replaced, and the task is tried once more."""
         with suppress(BrokenExecutor):
             return self._attempt(task, supervisor)
         return self._attempt(task, supervisor)
 
-    def _attempt(self, task: Task, supervisor: Supervisor) -> Any:
+    def _attempt(self, task: Task, supervisor: Supervisor) -> object:
         self._tell(task)
         progress = Progress()
         while True:
             try:
                 news = self._news.get(timeout=MESSAGE_SECONDS)
-            except Empty:
+            except Empty:  # a silent task must get its orders too
                 news = progress._replace(partial=None)
             if isinstance(news, Outcome):
                 break
@@ -81,6 +85,7 @@ class Worker:
 
 
 def _listen(process: subprocess.Popen[bytes], news: SimpleQueue[Progress | Outcome]) -> None:
+    """Passes on the worker's messages, in a thread of the server."""
     assert process.stdout
     try:
         while True:
@@ -134,6 +139,13 @@ def serve() -> None:
     threading.Thread(target=server.listen, daemon=True).start()
     while True:
         try:
-            server.tell(Outcome(perform_here(server.tasks.get(), server.supervise)))
+            _perform_next(server)
         except Exception as error:
             server.tell(Outcome(error=error))
+
+
+def _perform_next(server: _Server) -> None:
+    """A function of its own, so that an idle worker holds neither its last task nor the result."""
+    task = server.tasks.get()
+    result = perform_here(task, server.supervise)
+    server.tell(Outcome(result))

@@ -1,1 +1,1 @@
-"""One visitor's settings: their types, their link, and their undo history."""
+"""What the server keeps for one visitor. `state.Session` lists the parts."""

@@ -2,8 +2,8 @@
 
 The new session starts from the link, and the browser sends every widget's value. Streamlit calls
 no `on_change` for a widget that the session has not drawn yet, so a change that the old session
-never heard would be lost. The first drawing therefore overwrites no widget. It notes those that
-differ from the link, and their changes are applied when the page is complete.
+never heard would be lost. The first drawing therefore overwrites no widget. It notes the widgets
+that differ from the link, and their changes are applied when the page is complete.
 """
 
 from collections.abc import Callable
@@ -29,6 +29,7 @@ def missed(key: str, apply: Callable[[], object]) -> None:
 def finish() -> bool:
     """Applies the missed changes. Returns whether the page was resuming, and needs a redraw."""
     was_under_way = is_under_way()
-    for apply in st.session_state.pop(_MISSED, {}).values():
+    changes = st.session_state.pop(_MISSED, {})
+    for apply in changes.values():
         apply()
     return was_under_way

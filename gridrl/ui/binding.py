@@ -1,0 +1,87 @@
+"""Tying a Streamlit widget to a value. The settings are the truth, and a widget only shows them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gridrl.errors import GridRLError
+from gridrl.ui import show
+from gridrl.ui.session import resuming, state
+from gridrl.ui.session.checkpoints import Refused
+
+Store = Callable[[Any], object]  # is given a widget's new value
+# Makes a widget, as `draw(default, key=, on_change=)`, and returns the widget's value.
+Draw = Callable[..., object]
+
+LONGEST_KEPT = 2_000_000  # characters of refused text, which the session must hold
+
+
+def bind(key: str, value: object, accept: Store, draw: Draw) -> None:
+    """Makes a widget show `value`, and passes the visitor's changes to `accept`.
+
+    The value reaches the widget through the session's state, so the default that `draw` gets is
+    None. Only a page that is resuming passes the value as the default, which overwrites nothing.
+    """
+    echoes = state.session().echoes
+
+    def on_change() -> None:
+        resuming.finish()  # a new change does not wait for a slow page
+        new = st.session_state[key]
+        echoes.changed(key, new, partial(accept, new))
+
+    if resuming.is_under_way():
+        in_browser = draw(value, key=key, on_change=on_change)
+        echoes.latest[key] = in_browser
+        if in_browser != value:
+            resuming.missed(key, partial(accept, in_browser))
+        return
+    in_browser = st.session_state.get(key, value)
+    is_outdated = echoes.shown(key, in_browser, value)
+    if is_outdated or key not in st.session_state:
+        st.session_state[key] = value
+    draw(None, key=key, on_change=on_change)
+
+
+def bind_text(key: str, text: str, store: Store, longest: int, draw: Draw) -> None:
+    """As `bind`. Text that is refused stays in its box to be mended, with the reason under it."""
+    history = state.session().history
+
+    def accept(typed: str) -> None:
+        with history.undoable():
+            history.refused.pop(key, None)
+            reason = _try_to_store(typed, store, longest)
+            if reason:
+                history.refused[key] = Refused(text, typed[:LONGEST_KEPT], reason)
+
+    refused = history.refused.get(key)
+    if refused and refused.in_use != text:
+        refused = None
+    shown = refused.typed if refused else text
+
+    def draw_with_text(_default: object, **binding: object) -> object:
+        # The browser shows the default in a box that is new to it, such as on another page.
+        return draw(shown, **binding)
+
+    bind(key, shown, accept, draw_with_text)
+    if refused:
+        st.error(f"**Not used yet.** {show.plain(refused.reason)}")
+
+
+def _try_to_store(typed: str, store: Store, longest: int) -> str:
+    """Returns why the text was refused, or "" if the text was stored."""
+    # Streamlit's own max_chars would drop a long paste and say nothing.
+    if len(typed) > longest:
+        return f"This has {len(typed):,} characters, and the limit is {longest:,}."
+    # `store` refuses either by raising an error or by setting the session's refusal.
+    session = state.session()
+    earlier_refusal = session.refusal
+    session.refusal = ""
+    try:
+        store(typed)
+        return session.refusal
+    except GridRLError as error:
+        return str(error)
+    finally:
+        session.refusal = earlier_refusal
