@@ -57,7 +57,7 @@ class Shown:
 
 
 class _LightParts(NamedTuple):
-    """The fields of `Shown` that are cached."""
+    """The fields of `Shown` that are cached, in the same order."""
 
     sentence: str
     figures: list[show.Packed]
@@ -83,4 +83,4 @@ def shown_by(view: Callable[P, Content], *args: P.args, **kwargs: P.kwargs) -> S
     key = key_of(view, args, kwargs)
     content = partial(view, *args, **kwargs)
     light_parts = remembered(key, lambda: _LightParts.of(content()))
-    return Shown(key, content, **light_parts._asdict())
+    return Shown(key, content, *light_parts)
