@@ -9,17 +9,19 @@ from typing import Any
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice
 from gridrl.reading import cleaned
-from gridrl.worlds.base import FILE_VERSION, AnyWorld, check_fields
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.examples import EXAMPLES
 from gridrl.worlds.grid.maps import Legend, parse_map
 from gridrl.worlds.grid.world import World
+from gridrl.worlds.roles.file import FILE_VERSION, check_fields, check_version
 from gridrl.worlds.tables.rows import SizeCheck, any_size, numbered_rows
 from gridrl.worlds.tables.text import is_table, rows_in
 from gridrl.worlds.tables.world import FIELDS, MDP
 
 MAX_BYTES = 1_000_000
 MAX_MDP_BYTES = 300_000_000  # room for the world file of any MDP
-_MDP_FILE = re.compile(r'\{\s*"version": \d+,\s*"start"')  # as `save` begins one
+# How `save` begins an MDP's file. Only such a file may be longer than MAX_BYTES.
+_MDP_FILE = re.compile(r'\{\s*"version": \d+,\s*"start"')
 
 
 def load(path: str | PathLike[str], legend: Legend | None = None) -> Any:
@@ -47,13 +49,14 @@ def decode(content: bytes) -> str:
 
 
 def _check_length(content: bytes) -> None:
-    limit = MAX_MDP_BYTES if _MDP_FILE.match(content[:100].decode("latin-1")) else MAX_BYTES
+    beginning = content[:100].decode("latin-1")  # this decoding never fails
+    limit = MAX_MDP_BYTES if _MDP_FILE.match(beginning) else MAX_BYTES
     if len(content) > limit:
         raise GridRLError(f"The input is over the limit of {limit // 10**6} MB.")
 
 
 def is_world_file(text: str) -> bool:
-    """A brace opens a world file, unless it opens an array as C writes it."""
+    """A world file opens with a brace. So does an array in C, but a brace or a digit follows."""
     return bool(re.match(r"\s*\{(?!\s*[{\d])", cleaned(text[:MAX_BYTES])))
 
 
@@ -73,35 +76,42 @@ def world_in(text: str, legend: Legend | None, check_size: SizeCheck) -> AnyWorl
     if is_world_file(text):
         if legend:
             raise GridRLError('A world file explains itself under "cells". Leave the legend out.')
-        return world_of(read_json(text if _MDP_FILE.match(text) else cleaned(text)), check_size)
+        if not _MDP_FILE.match(text):  # a saved MDP needs no cleaning, and may be very long
+            text = cleaned(text)
+        return world_of(read_json(text), check_size)
     if not legend and is_table(text):
         return MDP(numbered_rows(rows_in(text), check_size=check_size))
     return parse_map(text, {} if legend is None else legend)
 
 
-def world_of(content: Any, check_size: SizeCheck = any_size) -> AnyWorld:
+def world_of(content: object, check_size: SizeCheck = any_size) -> AnyWorld:
     """The world that a world file's content describes."""
-    if (
-        not isinstance(content, dict)
-        or "map" in content
-        or not content.keys() & {"rows", "example"}
-    ):
-        return World.from_dict(content)
-    fields = dict(content)
-    if "example" in fields:
-        check_fields((), (), fields.pop("version", FILE_VERSION))
-        name = Choice("example", options=dict.fromkeys(EXAMPLES, "")).check(fields.pop("example"))
-        return EXAMPLES[name](**fields)
-    check_fields(fields, FIELDS, fields.pop("version", FILE_VERSION))
+    if isinstance(content, dict) and "map" not in content:
+        if "example" in content:
+            return _example_of(dict(content))
+        if "rows" in content:
+            return _mdp_of(dict(content), check_size)
+    return World.from_dict(content)  # which also refuses content that is no world at all
+
+
+def _example_of(fields: dict[str, object]) -> AnyWorld:
+    check_version(fields.pop("version", FILE_VERSION))
+    name = Choice("example", options=dict.fromkeys(EXAMPLES, "")).check(fields.pop("example"))
+    return EXAMPLES[name](**fields)
+
+
+def _mdp_of(fields: dict[str, Any], check_size: SizeCheck) -> MDP:
+    check_version(fields.pop("version", FILE_VERSION))
+    check_fields(fields, FIELDS)
     for name in ("states", "actions", "axes"):
         if not isinstance(fields.get(name, ()), list | tuple):
             raise GridRLError(f'"{name}" must be a list of names.')
-    if isinstance(fields["rows"], str):
-        fields["rows"] = rows_in(fields["rows"])
+    rows = fields.pop("rows")
+    if isinstance(rows, str):
+        rows = rows_in(rows)
     states = fields.pop("states", ())
     actions = fields.pop("actions", ())
-    fields["rows"] = numbered_rows(fields["rows"], states, actions, check_size)
-    return MDP(**fields)
+    return MDP(numbered_rows(rows, states, actions, check_size), **fields)
 
 
 def read_json(text: str) -> Any:
@@ -113,12 +123,13 @@ def read_json(text: str) -> Any:
             "Check the quotes and commas there."
         ) from None
     except GridRLError:
-        raise
+        raise  # it is a ValueError too, but has its own message
     except (RecursionError, ValueError):
         raise GridRLError("The JSON is nested too deeply, or a number is too long.") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A JSON object. Left to itself, `json` would silently keep the last of two equal keys."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise GridRLError(f"{quote(key)} is given twice. Keep one of them.")

@@ -12,14 +12,24 @@ import numpy as np
 
 from gridrl.errors import GridRLError, quote
 
+Part = str | int | float
+# A `Part`, or a tuple of parts. Which of those it is depends on the world, which mypy cannot know.
 Name = Any
+State = Name  # the key of a place. None stands for the terminal state.
+
 LONGEST_NAME = 60
-_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0{1,2}|(\.[0-9]+)?E\+0[0-9])?")  # 007 stays text
+_WHOLE_LIMIT = 1e15  # below this, a float holds every whole number exactly
+# A whole number as a spreadsheet may write it: 7, 7.0, 7,00 or 1.2E+03. But 007 stays text.
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0{1,2}|(\.[0-9]+)?E\+0[0-9])?")
 
 
-def checked_name(name: Any) -> Name:
-    """In its plain form. JSON gives a list for a tuple, and pandas 2.0 for 2."""
-    plain = tuple(map(_part, name)) if isinstance(name, list | tuple) else _part(name)
+def checked_name(name: object) -> Name:
+    """The name in its plain form. JSON gives a list for a tuple, and pandas gives 2.0 for 2."""
+    plain: Name
+    if isinstance(name, list | tuple):
+        plain = tuple(map(_checked_part, name))
+    else:
+        plain = _checked_part(name)
     text = text_of(plain)
     if not text.strip("() "):
         raise GridRLError("A name is missing.")
@@ -28,32 +38,45 @@ def checked_name(name: Any) -> Name:
     return plain
 
 
-def _part(part: Any) -> Name:
-    part = part.item() if isinstance(part, np.generic) else part
-    if isinstance(part, str) or (isinstance(part, int) and abs(part) < 1e15):
+def _checked_part(part: object) -> Part:
+    if isinstance(part, np.generic):
+        part = part.item()
+    if isinstance(part, str):
+        return part
+    if isinstance(part, int) and abs(part) < _WHOLE_LIMIT:
         return part
     if isinstance(part, float) and isfinite(part):
-        return int(part) if part.is_integer() and abs(part) < 1e15 else part
+        is_whole = part.is_integer() and abs(part) < _WHOLE_LIMIT
+        return int(part) if is_whole else part
     raise GridRLError(f"{quote(part)} cannot be a name. Use text, a number, or a tuple of those.")
 
 
 def text_of(name: Name) -> str:
-    return f"({', '.join(map(str, name))})" if isinstance(name, tuple) else str(name)
+    if isinstance(name, tuple):
+        return f"({', '.join(map(str, name))})"
+    return str(name)
 
 
 def name_in(text: str) -> Name:
-    """The name that some text spells: a whole number, a tuple, or else the text itself."""
-    if text[:1] + text[-1:] == "()" and "," in text and not set("()") & set(text[1:-1]):
-        return tuple(name_in(part.strip()) for part in text[1:-1].split(","))
-    if _WHOLE.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
-        return int(number)
-    return {"True": True, "False": False}.get(text, normalize("NFC", text))
+    """The name that some text spells: a tuple, a whole number, a truth value, or else the text."""
+    if text.startswith("(") and text.endswith(")"):
+        inside = text[1:-1]
+        if "," in inside and "(" not in inside and ")" not in inside:
+            return tuple(name_in(part.strip()) for part in inside.split(","))
+    if _WHOLE.fullmatch(text):
+        number = float(text.replace(",", "."))
+        if number.is_integer():
+            return int(number)
+    if text in ("True", "False"):
+        return text == "True"
+    return normalize("NFC", text)
 
 
-def loosely(label: Any) -> str:
-    """What is left of a name, or of a try at one, without its case and its spaces."""
+def loosely(label: object) -> str:
+    """A name, or someone's attempt at a name, in lower case and with no spaces."""
     try:
-        label = text_of(checked_name(label))
+        text = text_of(checked_name(label))
     except GridRLError:
-        label = label if isinstance(label, str) else quote(label)
-    return "".join(normalize("NFKC", label).casefold().replace("−", "-").split())
+        text = label if isinstance(label, str) else quote(label)
+    text = normalize("NFKC", text).casefold().replace("−", "-")
+    return "".join(text.split())

@@ -1,78 +1,111 @@
 """Blackjack, Example 5.1: an endless deck, and no bonus for a natural."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
-from gridrl.worlds.examples.base import Example, declared
+from gridrl.worlds.examples.base import Example, Row
+from gridrl.worlds.names import State
+from gridrl.worlds.roles.rules import NamedPolicies
 
-CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}  # an ace is 1
-SAFE_BELOW, DEALER_STICKS = 12, 17
+ACE = 1
+# The chance of drawing each card. A jack, a queen and a king all count as 10.
+CARDS = {card: 1 / 13 for card in range(ACE, 10)} | {10: 4 / 13}
+SAFE_BELOW = 12  # below this sum no card can hurt, so the player always draws
+DEALER_STICKS = 17
+WIN = 1.0
+DRAW = 0.0
+LOSS = -1.0
 
-Hand = tuple[int, bool]  # its sum, and whether that counts an ace as 11
+
+class Hand(NamedTuple):
+    total: int
+    usable_ace: bool  # whether the total counts an ace as 11
 
 
-def _with(hand: Hand, card: int) -> Hand:
-    total, usable = hand[0] + card, hand[1]
-    if card == 1 and total <= 11:
-        return total + 10, True
-    return (total - 10, False) if total > 21 and usable else (total, usable)
+NO_CARDS = Hand(0, False)
+
+
+def add_card(hand: Hand, card: int) -> Hand:
+    total = hand.total + card
+    if card == ACE and total + 10 <= 21:
+        return Hand(total + 10, True)  # the new ace counts as 11
+    if total > 21 and hand.usable_ace:
+        return Hand(total - 10, False)  # the ace that counted as 11 now counts as 1
+    return Hand(total, hand.usable_ace)
 
 
 @cache
-def _drawn_up_to(least: int, hand: Hand) -> dict[Hand, float]:
-    """The odds of each hand, when cards are drawn until it has at least this sum."""
-    if hand[0] >= least:
+def draw_until(least: int, hand: Hand) -> dict[Hand, float]:
+    """The chance of each final hand, if cards are drawn until the total is at least `least`."""
+    if hand.total >= least:
         return {hand: 1.0}
-    odds: Any = Counter()
-    for card, chance in CARDS.items():
-        for final, onward in _drawn_up_to(least, _with(hand, card)).items():
-            odds[final] += chance * onward
-    return odds
+    chances: dict[Hand, float] = defaultdict(float)
+    for card, card_chance in CARDS.items():
+        for final, onward_chance in draw_until(least, add_card(hand, card)).items():
+            chances[final] += card_chance * onward_chance
+    return chances
+
+
+def payoff(player_total: int, dealer_total: int) -> float:
+    """The reward of a player who has stuck, once the dealer has played."""
+    if dealer_total > 21 or player_total > dealer_total:
+        return WIN
+    if player_total == dealer_total:
+        return DRAW
+    return LOSS
+
+
+def payoffs_of_sticking(player_total: int, dealer_card: int) -> dict[float, float]:
+    """The chance of a win, a draw and a loss."""
+    dealer_hands = draw_until(DEALER_STICKS, add_card(NO_CARDS, dealer_card))
+    chances: dict[float, float] = defaultdict(float)
+    for dealer_hand, chance in dealer_hands.items():
+        chances[payoff(player_total, dealer_hand.total)] += chance
+    return chances
+
+
+def stick_on_20(state: State) -> str:
+    """The policy that Example 5.1 evaluates."""
+    total, _, _ = state
+    return "stick" if total >= 20 else "hit"
 
 
 class Blackjack(Example):
     """A state is the player's sum, the dealer's card, and whether the player has a usable ace."""
 
-    example: ClassVar = "blackjack"
-    rules: ClassVar = declared()
+    example = "blackjack"
+    own_policies: ClassVar[NamedPolicies] = {"stick on 20": stick_on_20}
     axes = ("Player's sum", "Dealer's card (ace 1)", "Usable ace")
-    prompt: ClassVar = "Stick or hit."
-    policies: ClassVar[dict[str, Callable[[Any], str]]] = {
-        "stick on 20": lambda state: "stick" if state[0] >= 20 else "hit"
-    }
+    prompt = "Stick or hit."
 
     def order(self) -> list[tuple[int, int, bool]]:
         return list(product(range(SAFE_BELOW, 22), CARDS, (False, True)))
 
-    def outcomes(self) -> Iterator[tuple[Any, ...]]:
+    def outcomes(self) -> Iterator[Row]:
         for state in self.order():
-            total, shown, usable = state
-            results: Any = Counter()
-            for (dealt, _), chance in _drawn_up_to(DEALER_STICKS, _with((0, False), shown)).items():
-                results[1.0 if dealt > 21 or total > dealt else -float(total < dealt) + 0.0] += (
-                    chance
-                )
-            for reward, chance in results.items():
+            total, dealer_card, usable_ace = state
+            for reward, chance in payoffs_of_sticking(total, dealer_card).items():
                 yield state, "stick", None, chance, reward
             for card, chance in CARDS.items():
-                after, still_usable = _with((total, usable), card)
-                if after > 21:
-                    yield state, "hit", None, chance, -1.0
+                hand = add_card(Hand(total, usable_ace), card)
+                if hand.total > 21:
+                    yield state, "hit", None, chance, LOSS
                 else:
-                    yield state, "hit", (after, shown, still_usable), chance, 0.0
+                    next_state = (hand.total, dealer_card, hand.usable_ace)
+                    yield state, "hit", next_state, chance, 0.0
 
     @property
-    def usual_start(self) -> dict[Any, float]:
-        """The deal. Below 12 a card cannot hurt, so the player has drawn already."""
-        hands = _drawn_up_to(SAFE_BELOW, (0, False)).items()
-        return {
-            (total, shown, usable): chance * CARDS[shown]
-            for (total, usable), chance in hands
-            for shown in CARDS
-        }
+    def usual_start(self) -> dict[State, float]:
+        """The chance of each state after the deal, once the player has drawn all safe cards."""
+        chances = {}
+        for hand, hand_chance in draw_until(SAFE_BELOW, NO_CARDS).items():
+            for dealer_card, card_chance in CARDS.items():
+                state = (hand.total, dealer_card, hand.usable_ace)
+                chances[state] = hand_chance * card_chance
+        return chances
 
     def describe(self) -> str:
         return (

@@ -1,103 +1,129 @@
 """Jack's car rental, Example 4.2, with whole Poisson tails. A day's reward is its expectation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import product
 from math import exp, factorial
-from typing import Any, ClassVar, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from gridrl.lazy import lazy
 from gridrl.mdp.afterstates import AfterstateModel
 from gridrl.mdp.model import Array
 from gridrl.parameters import Count, reward_parameter
 from gridrl.wording import counted, number
-from gridrl.worlds.base import State
-from gridrl.worlds.examples.base import Example, declared
+from gridrl.worlds.examples.base import Example, Row
+from gridrl.worlds.names import State
+from gridrl.worlds.roles.editor import RewardChange
+from gridrl.worlds.tables.places import TablePlaces
 
-MOST_CARS, RENT = 20, 10
-DAYS = (3, 3), (4, 2)  # at each place: the mean requests, and the mean returns
-STATES = tuple(product(range(MOST_CARS + 1), repeat=2))
+MOST_CARS = 20  # at one location. Any more disappear.
+RENT = 10
+STATES = tuple(product(range(MOST_CARS + 1), repeat=2))  # the cars at each location, at night
 
 COST = replace(reward_parameter("cost", "Cost of a move", "For each car."), default=2.0, step=1)
 MOST_MOVED = Count("most_moved", "Largest move", 5, "Cars in one night.", high=MOST_CARS)
 
 
-def _capped_poisson(mean: float, cap: int) -> Array:
-    below = [exp(-mean) * mean**count / factorial(count) for count in range(cap)]
-    return np.array([*below, 1 - sum(below)])
+class Day(NamedTuple):
+    """What a day brings. Both arrays have a row for each number of cars in the morning."""
+
+    odds: Array  # of each number of cars at night
+    mean_rentals: Array
 
 
-def _day(requests: float, returns: float) -> tuple[Array, Array]:
-    """By a place's cars in the morning: the odds of its cars at night, and its mean rentals."""
-    odds, rentals = np.zeros((MOST_CARS + 1,) * 2), np.zeros(MOST_CARS + 1)
+def capped_poisson(mean: float, cap: int) -> Array:
+    """The probability of each count from 0 to the cap. Any higher count becomes the cap."""
+    below_cap = [exp(-mean) * mean**count / factorial(count) for count in range(cap)]
+    return np.array([*below_cap, 1 - sum(below_cap)])
+
+
+def day_at_one_location(mean_requests: float, mean_returns: float) -> Day:
+    odds = np.zeros((MOST_CARS + 1, MOST_CARS + 1))
+    mean_rentals = np.zeros(MOST_CARS + 1)
     for cars in range(MOST_CARS + 1):
-        for rented, chance in enumerate(_capped_poisson(requests, cars)):
+        for rented, chance in enumerate(capped_poisson(mean_requests, cap=cars)):
             left = cars - rented
-            odds[cars, left:] += chance * _capped_poisson(returns, MOST_CARS - left)
-            rentals[cars] += chance * rented
-    return odds, rentals
+            odds_of_returns = capped_poisson(mean_returns, cap=MOST_CARS - left)
+            odds[cars, left:] += chance * odds_of_returns
+            mean_rentals[cars] += chance * rented
+    return Day(odds, mean_rentals)
 
 
 @cache
-def _both_places() -> tuple[Array, Array]:
-    (first, rented_first), (second, rented_second) = (_day(*means) for means in DAYS)
-    return np.kron(first, second), np.add.outer(rented_first, rented_second).ravel()
+def day_at_both_locations() -> Day:
+    """In the order of `STATES`. The locations are independent, so their odds multiply."""
+    first = day_at_one_location(mean_requests=3, mean_returns=3)
+    second = day_at_one_location(mean_requests=4, mean_returns=2)
+    odds = np.kron(first.odds, second.odds)
+    mean_rentals = np.add.outer(first.mean_rentals, second.mean_rentals).ravel()
+    return Day(odds, mean_rentals)
 
 
 class CarRental(Example):
-    """An action moves so many cars from the first place to the second. Only the cars after the move
-    decide the day, so the model shares their odds, and its 1.9 million rows are never made."""
+    """An action moves so many cars from the first location to the second.
+
+    A day depends only on the cars after the move, which are an afterstate (§6.8). So the model
+    keeps one row of odds for each afterstate, and the table's 1.9 million rows are never made.
+    """
 
     cost: float
     most_moved: int
 
-    example: ClassVar = "car-rental"
-    rules: ClassVar = declared(COST, MOST_MOVED)
-    main_rules: ClassVar = ("gamma", "cost", "most_moved")
-    usual_gamma: ClassVar = 0.9
+    example = "car-rental"
+    own_rules = (COST, MOST_MOVED)
+    usual_gamma = 0.9
     axes = ("Cars at the first place", "Cars at the second place")
-    prompt: ClassVar = "Choose how many to move."
+    prompt = "Choose how many to move."
 
     @property
     def states(self) -> tuple[State, ...]:
         return STATES
 
     @property
-    def slots(self) -> Array:
-        return np.arange(len(STATES))
-
-    @property
     def actions(self) -> tuple[int, ...]:
         return tuple(range(-self.most_moved, self.most_moved + 1))
 
+    @lazy
+    def places(self) -> TablePlaces:
+        return TablePlaces(STATES, nonterminal_slots=np.arange(len(STATES)))
+
     def build_model(self) -> AfterstateModel:
-        (first, second), moved = np.transpose(STATES), np.array(self.actions)[:, None]
-        allowed = (-second <= moved) & (moved <= first)
-        moved = np.where(allowed, moved, np.maximum(-second, -self.most_moved))  # the first allowed
-        after = (first - moved).clip(0, MOST_CARS) * (MOST_CARS + 1)
-        after += (second + moved).clip(0, MOST_CARS)
-        odds, rentals = _both_places()
-        rewards = RENT * rentals[after] - self.cost * abs(moved)
-        return AfterstateModel(self.gamma, self.start_odds, allowed.T, odds, after, rewards)
+        # `first` and `second` are by state, and the arrays after them are (action, state).
+        first, second = np.transpose(STATES)
+        asked = np.array(self.actions)[:, None]
+        allowed = (-second <= asked) & (asked <= first)
+        # In a model, an action that a state does not allow repeats the first action that it does.
+        first_allowed = np.maximum(-second, -self.most_moved)
+        moved = np.where(allowed, asked, first_allowed)
+
+        first_in_morning = (first - moved).clip(0, MOST_CARS)
+        second_in_morning = (second + moved).clip(0, MOST_CARS)
+        afterstates = first_in_morning * (MOST_CARS + 1) + second_in_morning  # indices of STATES
+        day = day_at_both_locations()
+        rewards = RENT * day.mean_rentals[afterstates] - self.cost * abs(moved)
+        return AfterstateModel(
+            self.gamma, self.start_odds, allowed.T, day.odds, afterstates, rewards
+        )
 
     def outcome(self, s: int, action: int, outcome: int) -> tuple[float, State]:
         return self.model.rewards[action, s].item(), STATES[outcome]
 
-    def outcomes(self) -> Iterator[tuple[Any, ...]]:
+    def outcomes(self) -> Iterator[Row]:
         for s, state in enumerate(STATES):
             for a in self.model.actions[s]:
                 for outcome, chance in enumerate(self.model.odds(s, a)):
-                    reward, to = self.outcome(s, a, outcome)
-                    yield state, self.actions[a], to, chance, reward
+                    reward, next_state = self.outcome(s, a, outcome)
+                    yield state, self.actions[a], next_state, chance, reward
 
-    def with_rewards(self, changed: Callable[[str, float], float]) -> Self:
+    def with_reward_rules(self, changed: RewardChange) -> Self:
         return self.replace(cost=changed("cost", self.cost))
 
     def describe(self) -> str:
         return (
             f"Two places rent cars out for {RENT} each. Overnight, up to "
             f"{counted(self.most_moved, 'car')} can be moved for {number(self.cost)} each: a "
-            f"positive move is from the first to the second. The future {self.discounting}."
+            f"positive move is from the first to the second. The future {self.rules.discounting}."
         )

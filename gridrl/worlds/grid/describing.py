@@ -1,14 +1,21 @@
-"""Worlds in plain words."""
+"""A grid and its kinds of cell, in plain words."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gridrl.wording import listed, number
-from gridrl.worlds.base import Mistake
 from gridrl.worlds.grid.cells import START, Cell
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
+
+_ROLE_OF_LETTER = {"G": "goal", "P": "pit", "H": "pit"}
+_WAYS_TO_MOVE = {
+    2: "left or right",
+    4: "in four directions",
+    5: "in four directions or stays",
+    8: "like a king",
+    9: "like a king or stays",
+}
 
 
 def role(world: "World", symbol: str) -> str:
@@ -17,12 +24,16 @@ def role(world: "World", symbol: str) -> str:
     if kind.once:
         return "pick-up"
     if kind.to is None:
-        return "target" if (kind.reward or 0) > 0 else "mud"
+        pays = kind.reward is not None and kind.reward > 0
+        return "target" if pays else "mud"
+    if kind.to == "start":
+        return "cliff"
     if kind.to != "end":
-        return "cliff" if kind.to == "start" else "teleport"
+        return "teleport"
     # The letter decides, as a goal may cost what a pit does. Any other symbol has only its reward.
-    by_reward = "goal" if kind.reward is None or kind.reward > 0 else "pit"
-    return {"G": "goal", "P": "pit", "H": "pit"}.get(symbol.upper(), by_reward)
+    if symbol.upper() in _ROLE_OF_LETTER:
+        return _ROLE_OF_LETTER[symbol.upper()]
+    return "goal" if kind.reward is None or kind.reward > 0 else "pit"
 
 
 def reward_of(world: "World", kind: Cell) -> float:
@@ -39,59 +50,51 @@ def kinds_in_either_map(world: "World") -> dict[str, Cell]:
 
 
 def kind_text(world: "World", symbol: str) -> str:
+    """A kind of cell as a legend explains it."""
     kind = world.cells[symbol]
     pays = f"reward {number(reward_of(world, kind), sign='+')}"
+    text = f"{role(world, symbol).capitalize()}: {pays}"
     if isinstance(kind.to, tuple):
-        return f"Teleport: {pays}, and on to {world.name(kind.to)}"
+        return f"{text}, and on to {world.names.of(kind.to)}"
     if kind.once:
-        return f"Pick-up: {pays}, once an episode"
-    then = {None: "", "end": ", and the episode ends", "start": ", and back to the start"}[kind.to]
-    return f"{role(world, symbol).capitalize()}: {pays}{then}"
+        return f"{text}, once an episode"
+    if kind.to == "end":
+        return f"{text}, and the episode ends"
+    if kind.to == "start":
+        return f"{text}, and back to the start"
+    return text
 
 
 def rules_sentence(world: "World") -> str:
-    way = {
-        2: "left or right",
-        4: "in four directions",
-        5: "in four directions or stays",
-        8: "like a king",
-        9: "like a king or stays",
-    }
-    slip = "to each side" if world.slip == "sideways" else "in each other way"
-    clauses = [] if world.find(START) else ["starts on any floor cell"]
-    clauses.append(f"moves {way[world.moves]}")
-    if world.noise:
-        clauses.append(f"slips {number(100 * world.noise, 3)}% of the time (equally {slip})")
-    if world.wind:
-        clauses.append(f"is pushed by {'a gusty' if world.gusts else 'the'} wind")
-    pay = f"The reward is {number(world.step_reward, sign='+')} a step"
-    if world.bump_reward is not None:
-        pay += f" and {number(world.bump_reward, sign='+')} a bump"
-    timing = "" if world.reward_on == "enter" else ", given on leaving a cell"
-    change = f" The map changes after {world.change.after_steps:,} steps." if world.change else ""
-    rules = f"The agent {listed(clauses)}. {pay}{timing}, and the future {world.discounting}."
-    paying = [s for s, kind in kinds_in_use(world).items() if kind.reward is not None]
+    sentences = [_how_the_agent_moves(world), _what_a_step_pays(world)]
+    paying = [symbol for symbol, kind in kinds_in_use(world).items() if kind.reward is not None]
     if paying and world.step_reward:
-        roles = " or ".join(dict.fromkeys(f"{role(world, symbol)}'s" for symbol in paying))
-        rules += f" A {roles} reward replaces the step reward, and is not added to it."
-    return rules + change
+        distinct_roles = dict.fromkeys(role(world, symbol) for symbol in paying)
+        whose = " or ".join(f"{name}'s" for name in distinct_roles)
+        sentences.append(f"A {whose} reward replaces the step reward, and is not added to it.")
+    if world.change:
+        sentences.append(f"The map changes after {world.change.after_steps:,} steps.")
+    return " ".join(sentences)
 
 
-def misread_rules(world: "World") -> Iterator[tuple[Mistake, dict[str, Any]]]:
-    """The usual mistakes about a grid's rules, each with the changes that would make it right."""
-    other, when = ("leave", "leaving") if world.reward_on == "enter" else ("enter", "entering")
-    how = f"if a cell's reward comes on {when} it"
-    yield Mistake("reward_timing", how, "Here it is the other way round."), {"reward_on": other}
+def _how_the_agent_moves(world: "World") -> str:
+    clauses = []
+    if not world.find(START):
+        clauses.append("starts on any floor cell")
+    clauses.append(f"moves {_WAYS_TO_MOVE[world.moves]}")
+    if world.noise:
+        where = "to each side" if world.slip == "sideways" else "in each other way"
+        clauses.append(f"slips {number(100 * world.noise, 3)}% of the time (equally {where})")
+    if world.wind:
+        wind = "a gusty wind" if world.gusts else "the wind"
+        clauses.append(f"is pushed by {wind}")
+    return f"The agent {listed(clauses)}."
 
-    def changed(to: str, change: Callable[[Cell], Cell]) -> dict[str, Any]:
-        return {"cells": {s: change(c) if c.to == to else c for s, c in world.cells.items()}}
 
-    twice = changed("end", lambda cell: Cell(reward_of(world, cell) * (1 + world.gamma), "end"))
-    how = "if a terminal reward is paid on entering the cell, and again as that cell's value"
-    yield Mistake("terminal_twice", how, "Count it once."), twice | {"reward_on": "enter"}
-    advice = "Average over every cell that an action can lead to."
-    yield Mistake("no_noise", "if no move ever goes astray", advice), {"noise": 0, "gusts": False}
-    cliff = Mistake("cliff_terminal", "if the cliff ends the episode", "It leads to the start.")
-    yield cliff, changed("start", lambda cell: Cell(cell.reward, "end"))
-    how, advice = "if the agent goes on from a terminal cell", "Nothing follows a terminal state."
-    yield Mistake("terminal_ignored", how, advice), changed("end", lambda cell: Cell(cell.reward))
+def _what_a_step_pays(world: "World") -> str:
+    text = f"The reward is {number(world.step_reward, sign='+')} a step"
+    if world.bump_reward is not None:
+        text += f" and {number(world.bump_reward, sign='+')} a bump"
+    if world.reward_on == "leave":
+        text += ", given on leaving a cell"
+    return f"{text}, and the future {world.rules.discounting}."

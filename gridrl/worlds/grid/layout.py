@@ -1,14 +1,17 @@
-"""Where a grid's states are drawn, and what its cells are called."""
+"""Where a grid's states are drawn."""
 
-from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
-from gridrl.worlds.base import Layout
 from gridrl.worlds.grid.cells import ARROWS, DIRECTIONS, START, WALL, Position
 from gridrl.worlds.grid.describing import kind_text, kinds_in_use, reward_of, role
+from gridrl.worlds.grid.names import taken_in
+from gridrl.worlds.names import State
+from gridrl.worlds.roles.layout import Layout, typical_start
 
 if TYPE_CHECKING:
     from gridrl.worlds.grid.world import World
+
+MOST_WORDS = 5  # more actions than this are labelled by arrows, as their words would not fit
 
 
 class Landmark(NamedTuple):
@@ -27,44 +30,30 @@ class GridLayout(Layout):
     With pick-ups there is a copy of the map for each set that is taken, with gaps between them.
     """
 
-    world: "World"
+    prompt = "Press the arrow keys."
     has_routes = True
+    has_legend = True
+    arrangement = "grid"  # painting or resizing a grid leaves its cells in place
 
     def __init__(self, world: "World") -> None:
-        (rows, columns), copies = world.size, 1 << len(world.pickups)
-        across = 4 if copies == 8 and columns < 2 * rows else 2
-        # The cell at which each copy begins. Below it there is room for its title.
-        self.origins = [
-            (taken // across * (rows + 2 + rows // 3), taken % across * (columns + 1))
-            for taken in range(copies)
-        ]
-        super().__init__(world, self.origins[-1][1] + columns, self.origins[-1][0] + rows)
-        self.shape, self.wind = world.size, world.wind
-        self.naming = world.naming or _usual_naming(world)
-
-    @property
-    def action_labels(self) -> dict[str, str]:
-        """Words, or arrows where eight or nine words would not fit."""
-        actions = self.world.actions
-        return {a: a.capitalize() if len(actions) <= 5 else ARROWS[a] for a in actions}
-
-    def button(self, action: str) -> tuple[str, int, int]:
-        return ARROWS[action], *DIRECTIONS[action]
-
-    def spot(self, place: tuple[int, ...]) -> Position:
-        """Where a place is drawn among the copies."""
-        top, left = self.origins[sum(place[2:])]
-        return top + place[0], left + place[1]
-
-    def between(self, one: Position, other: Position) -> list[Position]:
-        """The cells that a drag from one corner to the other covers."""
-        (top, bottom), (left, right) = map(sorted, zip(one, other, strict=True))
-        spots = ((place, *self.spot(place)) for place in self.world.places)
-        return [place for place, y, x in spots if top <= y <= bottom and left <= x <= right]
+        self._world = world
+        self.names = world.names
+        self.wind = world.wind
+        self.shape = world.size
+        self.drag_area = world.size
+        self.origins = _origins(world)
+        rows, columns = world.size
+        last_top, last_left = self.origins[-1]
+        self.width = last_left + columns
+        self.height = last_top + rows
+        if len(world.actions) <= MOST_WORDS:
+            self.action_labels = {action: action.capitalize() for action in world.actions}
+        else:
+            self.action_labels = {action: ARROWS[action] for action in world.actions}
 
     @property
     def counts(self) -> dict[str, int]:
-        world = self.world
+        world = self._world
         endings = "".join(symbol for symbol, kind in world.cells.items() if kind.to == "end")
         return {
             "States": world.model.n_states,
@@ -74,43 +63,55 @@ class GridLayout(Layout):
         }
 
     @property
+    def first_state(self) -> State:
+        return typical_start(self._world)
+
+    def button(self, action: str) -> tuple[str, int, int]:
+        down, right = DIRECTIONS[action]
+        return ARROWS[action], down, right
+
+    def spot(self, place: State) -> Position:
+        """Where a place is drawn among the copies."""
+        top, left = self.origins[taken_in(place)]
+        return top + place[0], left + place[1]
+
+    def between(self, one: Position, other: Position) -> list[State]:
+        rows, columns = zip(one, other, strict=True)
+        top, bottom = sorted(rows)
+        left, right = sorted(columns)
+        covered = []
+        for place in self._world.places:
+            row, column = self.spot(place)
+            if top <= row <= bottom and left <= column <= right:
+                covered.append(place)
+        return covered
+
+    @property
     def starts(self) -> list[Position]:
-        return self.world.find(START)
+        return self._world.find(START)
 
     @property
     def landmarks(self) -> list[Landmark]:
-        world, found = self.world, []
-        for symbol, kind in kinds_in_use(world).items():
-            text, reward = kind_text(world, symbol), reward_of(world, kind)
-            found.append(Landmark(role(world, symbol), text, reward, world.find(symbol), kind.to))
-        return found
-
-    @property
-    def lettered(self) -> bool:
-        rows, columns = self.shape
-        return self.naming == "letters" and rows == 1 and columns <= len(ascii_uppercase) + 2
-
-    def row_label(self, row: int) -> str:
-        if self.naming.startswith("xy"):
-            return str(self.shape[0] - 1 - row + int(self.naming[-1]))
-        return "" if self.lettered else str(row)
-
-    def column_label(self, column: int) -> str:
-        if self.lettered:
-            last = self.shape[1] - 1
-            return {0: "left end", last: "right end"}.get(column) or ascii_uppercase[column - 1]
-        return str(column + (self.naming == "xy-from-1"))
-
-    def name(self, cell: Position) -> str:
-        row, column = self.row_label(cell[0]), self.column_label(cell[1])
-        if self.lettered:
-            return column
-        return f"({column}, {row})" if self.naming.startswith("xy") else f"({row}, {column})"
+        world = self._world
+        return [
+            Landmark(
+                role=role(world, symbol),
+                text=kind_text(world, symbol),
+                reward=reward_of(world, kind),
+                cells=world.find(symbol),
+                to=kind.to,
+            )
+            for symbol, kind in kinds_in_use(world).items()
+        ]
 
 
-def _usual_naming(world: "World") -> str:
-    """That of the preset with the same map, so that cells are named as in its book."""
-    from gridrl.worlds.presets import PRESETS  # which are worlds themselves
-
-    alike = [entry for entry in PRESETS.values() if getattr(entry.world, "map", None) == world.map]
-    return min(alike, key=lambda entry: entry.world != world).naming if alike else "row-column"
+def _origins(world: "World") -> list[Position]:
+    """Where each copy of the map has its top left cell."""
+    rows, columns = world.size
+    copies_across = 4 if world.n_copies == 8 and columns < 2 * rows else 2
+    room_for_title = 2 + rows // 3  # below each copy
+    origins = []
+    for copy in range(world.n_copies):
+        down, across = divmod(copy, copies_across)
+        origins.append((down * (rows + room_for_title), across * (columns + 1)))
+    return origins

@@ -1,11 +1,14 @@
 """How an MDP is drawn: as a graph if a clean one is found, as a plot of numbers, or as a list."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from gridrl.wording import number
-from gridrl.worlds.base import Layout
+from gridrl.worlds.names import State
+from gridrl.worlds.roles.layout import Layout, typical_start
 from gridrl.worlds.tables.lettering import wrapped
 from gridrl.worlds.tables.routing import Choice, Graph, graph_of
 from gridrl.worlds.tables.rows import END
@@ -13,29 +16,73 @@ from gridrl.worlds.tables.rows import END
 if TYPE_CHECKING:
     from gridrl.worlds.tables.world import MDP
 
-MOST_STATES, MOST_EDGES, MOST_ROWS = 12, 48, 200  # in a graph
-MOST_ON_LINE, LONGEST_SIDE, MOST_PANELS = 201, 50, 40
-MOST_PAIRS = 12_000  # of a state and an action, in a plot
+# The limits of a graph
+MOST_STATES = 12
+MOST_EDGES = 48
+MOST_ROWS = 200
+# The limits of a plot
+MOST_ON_LINE = 201
+LONGEST_SIDE = 50
+MOST_PANELS = 40
+MOST_PAIRS = 12_000  # of a state and an action
+
+FEW_STATES = 12  # among more states than this, the eye cannot tell which one the agent is in
+PLOT_SIDE = 5  # a plot takes the shape of its room, so it counts as a small square
 STATE_ROOM = 1.6  # in diameters: a state with its edges needs about as much as a grid's cell
+ACTION_LINE = 11  # the characters on one line of an action's name in a graph
+
+Edge = dict[float, float]  # from each reward on the way to one next state, to its probability
 
 
-class ListLayout(Layout):
+class TableLayout(Layout):
+    """It copies what it needs from the world, so that it keeps no model alive."""
+
+    def __init__(self, world: "MDP", width: float = PLOT_SIDE, height: float = PLOT_SIDE) -> None:
+        self.width = width
+        self.height = height
+        self.prompt = world.prompt
+        self.action_labels = {action: action for action in world.names.actions}
+        self.locates_agent = len(world.states) <= FEW_STATES
+        self.arrangement = world.file.written  # editing a table may move its states
+        self._counts = {"States": len(world.states), "Actions": len(world.actions)}
+        self._first_state = typical_start(world)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self._counts
+
+    @property
+    def first_state(self) -> State:
+        return self._first_state
+
+
+class ListLayout(TableLayout):
     """A row for each state."""
 
 
-class ArmLayout(Layout):
-    """The actions of the only state, side by side."""
-
-
-class LineLayout(Layout):
+class LineLayout(TableLayout):
     """States along one number."""
 
 
-class PanelLayout(Layout):
+class PanelLayout(TableLayout):
     """A name's first number goes up and its second across. Any further parts choose a panel."""
 
 
-class GraphLayout(Layout):
+class ArmLayout(TableLayout):
+    """The actions of the only state, side by side, each with the spread of its reward."""
+
+    def __init__(self, world: "MDP") -> None:
+        super().__init__(world)
+        rows = world.rows
+        self.means = world.model.rewards[:, 0]
+        squares = (rows.reward - self.means[rows.action]) ** 2
+        if rows.deviation is not None:
+            squares += rows.deviation**2
+        variances = np.bincount(rows.action, rows.probability * squares, len(self.means))
+        self.deviations = np.sqrt(variances)
+
+
+class GraphLayout(TableLayout):
     """The graph numbers its states as the world's places, with any unnamed end after them."""
 
     has_routes = True
@@ -45,70 +92,96 @@ class GraphLayout(Layout):
         self.graph = graph
 
 
-def is_number(name: Any) -> bool:
-    return isinstance(name, int | float) and not isinstance(name, bool)
-
-
-def is_pair(name: Any) -> bool:
-    """Whether it is a tuple that begins with two numbers."""
-    return isinstance(name, tuple) and len(name) > 1 and all(map(is_number, name[:2]))
-
-
-def _fill_panels(states: list[Any]) -> bool:
-    if not all(map(is_pair, states)):
-        return False
-    rows, columns, panels = (
-        len({state[part] for state in states}) for part in (0, 1, slice(2, None))
-    )
-    fits = min(rows, columns) > 1 and max(rows, columns) <= LONGEST_SIDE and panels <= MOST_PANELS
-    return fits and 3 * len(states) >= rows * columns * panels
-
-
 def layout_of(world: "MDP") -> Layout:
-    """A plot takes the shape of its room, so it counts as a small square."""
     states = world.nonterminal
     if len(states) == 1 and 1 < len(world.actions) <= MOST_ON_LINE:
-        return ArmLayout(world, 5, 5)
-    if len(world.states) <= MOST_STATES and world.model.n_outcomes <= MOST_ROWS:
-        choices = _choices(world)
-        edges = sum(len(choice.outcomes) for choice in choices)
-        if edges <= MOST_EDGES and (graph := graph_of(choices, len(world.states))):
-            return GraphLayout(world, graph)
+        return ArmLayout(world)
+    graph = _clean_graph(world)
+    if graph:
+        return GraphLayout(world, graph)
     if world.model.allowed.sum() <= MOST_PAIRS:
         if 1 < len(states) <= MOST_ON_LINE and all(map(is_number, states)):
-            return LineLayout(world, 5, 5)
+            return LineLayout(world)
         if _fill_panels(states):
-            return PanelLayout(world, 5, 5)
+            return PanelLayout(world)
     return ListLayout(world, width=5, height=4)
 
 
+def is_number(name: object) -> bool:
+    return isinstance(name, int | float) and not isinstance(name, bool)
+
+
+def is_pair(name: object) -> bool:
+    """Whether the name is a tuple that begins with two numbers."""
+    return isinstance(name, tuple) and len(name) > 1 and all(map(is_number, name[:2]))
+
+
+def _fill_panels(states: list[State]) -> bool:
+    """Whether the states fit in panels of rows and columns, and fill at least a third of them."""
+    if not all(map(is_pair, states)):
+        return False
+    rows = len({state[0] for state in states})
+    columns = len({state[1] for state in states})
+    panels = len({state[2:] for state in states})
+    fits = 1 < rows <= LONGEST_SIDE and 1 < columns <= LONGEST_SIDE and panels <= MOST_PANELS
+    return fits and 3 * len(states) >= rows * columns * panels
+
+
+def _clean_graph(world: "MDP") -> Graph | None:
+    if len(world.states) > MOST_STATES or world.model.n_outcomes > MOST_ROWS:
+        return None
+    choices = _choices(world)
+    if sum(len(choice.outcomes) for choice in choices) > MOST_EDGES:
+        return None
+    return graph_of(choices, len(world.states))
+
+
 def _choices(world: "MDP") -> tuple[Choice, ...]:
-    """Rows with the same next state share an edge, whose label has a line for each reward."""
-    pairs: dict[tuple[int, int], dict[int, Counter[float]]] = {}
-    for s, a, to, p, reward in zip(
-        *(part.tolist() for part in world.rows.columns[:5]), strict=True
-    ):
-        if p:
-            edges = pairs.setdefault((s, a), defaultdict(Counter))
-            edges[len(world.states) if to == END else to][reward] += p
-    has_actions, choices = len(pairs) > len(world.nonterminal), []
-    for (s, a), edges in pairs.items():
-        outcomes = tuple((to, _label(chances)) for to, chances in edges.items())
+    edges_by_pair = _edges_by_pair(world)
+    has_actions = len(edges_by_pair) > len(world.nonterminal)
+    choices = []
+    for (s, a), edges in edges_by_pair.items():
+        outcomes = tuple((to, _label(edge)) for to, edge in edges.items())
         if has_actions:
-            choices.append(Choice(s, a, wrapped(world.action_names[a], 11), outcomes))
+            name = wrapped(world.names.actions[a], ACTION_LINE)
+            choices.append(Choice(s, a, name, outcomes))
         else:  # with no dot to branch at, each edge leaves the state by itself
-            choices += [Choice(s, a, "", (outcome,)) for outcome in outcomes]
+            for outcome in outcomes:
+                choices.append(Choice(s, a, "", (outcome,)))
     return tuple(choices)
 
 
-def _label(chances: Counter[float]) -> str:
-    return "\n".join(_chance(p) + number(reward, 3, "+") for reward, p in chances.items())
+def _edges_by_pair(world: "MDP") -> dict[tuple[int, int], dict[int, Edge]]:
+    """For each state and action, an edge to each next state. Several rows may share an edge."""
+    rows = world.rows
+    columns = (rows.state, rows.action, rows.next_state, rows.probability, rows.reward)
+    edges_by_pair: dict[tuple[int, int], dict[int, Edge]] = defaultdict(dict)
+    for s, a, to, probability, reward in zip(*map(np.ndarray.tolist, columns), strict=True):
+        if not probability:
+            continue
+        if to == END:
+            to = len(world.states)
+        edge = edges_by_pair[s, a].setdefault(to, {})
+        edge[reward] = edge.get(reward, 0) + probability
+    return edges_by_pair
 
 
-def _chance(p: float) -> str:
-    """Nothing for a certainty, and a third as 1/3."""
+def _label(edge: Edge) -> str:
+    """A line for each reward, after its probability unless that is 1."""
+    lines = []
+    for reward, probability in edge.items():
+        line = number(reward, 3, "+")
+        if abs(probability - 1) >= 1e-6:
+            line = f"{_probability_text(probability)}, {line}"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _probability_text(p: float) -> str:
+    """A third is written 1/3, but a quarter 0.25."""
     fraction = Fraction(p).limit_denominator(12)
-    if abs(p - 1) < 1e-6:
-        return ""
-    is_fraction = abs(fraction - p) < 1e-6 < abs(round(p, 3) - p)
-    return f"{fraction if is_fraction else number(p, 3)}, "
+    is_simple_fraction = abs(fraction - p) < 1e-6
+    needs_more_decimals = abs(round(p, 3) - p) > 1e-6
+    if is_simple_fraction and needs_more_decimals:
+        return str(fraction)
+    return number(p, 3)

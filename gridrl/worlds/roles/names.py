@@ -1,0 +1,54 @@
+"""What sentences and tables call a world's places and actions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from gridrl.lazy import lazy
+from gridrl.mdp.model import Array
+from gridrl.wording import listed
+from gridrl.worlds.names import Name, State, loosely, text_of
+
+TERMINAL = "terminal"
+# Headings with their entries. It is no dict, as a user's action may share a heading's name.
+Columns = list[tuple[str, Sequence[object] | Array]]
+
+
+class Names:
+    """Places go by the names that their user gave them. A grid makes up names for its cells."""
+
+    noun = "state"  # what a sentence calls a place
+    key = "name"  # completes "States are named by ..."
+    not_a_place = "is not a state"  # what an error says of a name that the world lacks
+    scheme = ""  # the way of naming that is in use, if there are several
+    symbols = ""  # marks that an answer may copy from the world, in place of a blank
+
+    def __init__(self, actions: Iterable[Name], axes: tuple[str, ...] = ()) -> None:
+        self.actions = tuple(map(text_of, actions))  # outside the core, an action goes by its text
+        self.axes = axes  # what each part of a state's name stands for, if that is given
+
+    def of(self, place: State) -> str:
+        return TERMINAL if place is None else text_of(place)
+
+    def list_of(self, places: Sequence[State], most: int = 9) -> str:
+        """The first few names, as in "a, b and 3 more"."""
+        items = [self.of(place) for place in places[:most]]
+        if len(places) > most:
+            items.append(f"{len(places) - most:,} more")
+        return listed(items)
+
+    @property
+    def note(self) -> str:
+        """A sentence on how to read the names, or nothing if they speak for themselves."""
+        return ""
+
+    @lazy
+    def aliases(self) -> Mapping[str, str]:
+        """From each way of writing an action, in lower case and with no spaces, to the action."""
+        return {loosely(action): action for action in self.actions}
+
+    def labels(self, states: Sequence[State]) -> Sequence[Name]:
+        """What a data frame's index calls these states."""
+        return states
+
+    def columns(self, states: Sequence[State], by_state: Columns) -> Columns:
+        """The columns by state, together with columns that say which state each row is."""
+        return [(self.noun, list(map(self.of, states))), *by_state]
