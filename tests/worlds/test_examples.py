@@ -169,7 +169,7 @@ def test_the_mouse_eats_its_cheese_once():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_with_pick_ups_each_step_is_that_of_the_map_without_those_taken(seed):
-    plain, draw = any_world(seed).unchanging(), Random(seed)
+    plain, draw = any_world(seed).timeline.unchanging(), Random(seed)
     floor = plain.find(".")
     spots = sorted(draw.sample(floor, min(max(len(floor) - 1, 0), 1 + seed % 3)))
 

@@ -12,7 +12,7 @@ from gridrl.worlds.roles.rules import NamedPolicies
 
 ACE = 1
 # The chance of drawing each card. A jack, a queen and a king all count as 10.
-CARDS = {card: 1 / 13 for card in range(ACE, 10)} | {10: 4 / 13}
+CARDS = dict.fromkeys(range(ACE, 10), 1 / 13) | {10: 4 / 13}
 SAFE_BELOW = 12  # below this sum no card can hurt, so the player always draws
 DEALER_STICKS = 17
 WIN = 1.0

@@ -113,7 +113,7 @@ class World(AnyWorld):
 
     @lazy
     def pickups(self) -> list[Position]:
-        """Once any is taken, a key is (row, column, taken). Bit k of `taken` is the k-th pick-up."""
+        """Once any is taken, a key is (row, column, taken). Bit k of `taken` is pick-up k."""
         return self.find("".join(symbol for symbol, kind in self.cells.items() if kind.once))
 
     @property

@@ -1,15 +1,15 @@
 """What sentences and tables call a world's places and actions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from gridrl.lazy import lazy
-from gridrl.mdp.model import Array
 from gridrl.wording import listed
 from gridrl.worlds.names import Name, State, loosely, text_of
 
 TERMINAL = "terminal"
 # Headings with their entries. It is no dict, as a user's action may share a heading's name.
-Columns = list[tuple[str, Sequence[object] | Array]]
+Columns = list[tuple[str, Any]]
 
 
 class Names:

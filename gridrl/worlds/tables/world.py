@@ -98,7 +98,7 @@ class MDP(AnyWorld):
         return type(self)(**fields, axes=self.axes)
 
     def with_rows(self, rows: object) -> "MDP":
-        """An MDP with another table. It keeps this start if it can, or starts in its first state."""
+        """With another table. The start is kept if it can be, and else becomes the first state."""
         edited = MDP(rows, gamma=self.gamma, axes=self.axes)
         start = self.start
         if start is None and not self.starts_evenly:
