@@ -36,6 +36,7 @@ class Example(MDP):
     usual_gamma: ClassVar[float] = 1
     gamma_matters: ClassVar[bool] = True  # if not, captions and the sidebar leave γ out
     own_policies: ClassVar[NamedPolicies] = {}
+    axes: tuple[str, ...] = ()
 
     @abstractmethod
     def outcomes(self) -> Iterable[Row | NoisyRow]:
