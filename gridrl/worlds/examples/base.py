@@ -7,7 +7,7 @@ rule that is a real number. Add the class to `EXAMPLES`, so that files and links
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Self
 
 from gridrl.errors import GridRLError
@@ -54,7 +54,7 @@ class Example(MDP):
 
     def __init__(self, start: object = None, **given: object) -> None:
         """A rule that is left out has its default, and a start that is left out is the usual."""
-        rules = self.rules
+        rules = _rules_of(type(self))
         check_fields(given, [*rules, "start"])
         given.setdefault("gamma", self.usual_gamma)
         values = {name: rule.check(given.get(name, rule.default)) for name, rule in rules.items()}
@@ -64,7 +64,7 @@ class Example(MDP):
 
     @property
     def _rule_values(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.rules}
+        return {name: getattr(self, name) for name in _rules_of(type(self))}
 
     @property
     def _fields(self) -> dict[str, object]:
@@ -106,6 +106,11 @@ class Example(MDP):
         return _unpickled, (type(self), self._fields)
 
 
+@cache
+def _rules_of(kind: type[Example]) -> dict[str, Parameter]:
+    return {rule.name: rule for rule in (GAMMA, *kind.own_rules)}
+
+
 def _unpickled(kind: type[Example], fields: dict[str, object]) -> Example:
     return kind(**fields)
 
@@ -120,7 +125,7 @@ class ExampleRules(TableRules):
     _world: Example
 
     def __init__(self, world: Example) -> None:
-        super().__init__(world, {rule.name: rule for rule in (GAMMA, *world.own_rules)})
+        super().__init__(world, _rules_of(type(world)))
 
     @property
     def main(self) -> Sequence[str]:
