@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
+from gridrl.charts.curve_layout import Axes
 from gridrl.charts.figure import Figure
-from gridrl.declaring import Settings
+from gridrl.charts.levels import optimum_levels, optimum_name, return_levels
+from gridrl.charts.line_chart import Level, curve, lines_table
 from gridrl.exact.operators import best_return
 from gridrl.experiments.comparing import AXIS, ERRORS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
@@ -16,10 +17,14 @@ from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.mdp.model import Array
-from gridrl.wording import counted, number
+from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
 
 LOG_RANGE = 20  # a positive measure that spans more than this factor gets a log axis
+MOST_ITERATIONS = 150  # that a line of a plan shows
+ROUNDING_ERROR = 1e-12  # an error no larger than this counts as 0
+ERROR_FLOOR = 1e-9  # a log axis has no 0, so a race draws smaller errors here
+
 Y_TITLES = {
     "return": "Return (not discounted)",
     "steps": "Steps per episode",
@@ -40,23 +45,34 @@ TITLES = {
 }
 
 
-def _thin(series: Array, first: int) -> tuple[Array, Array]:
-    kept = np.array(thinned(len(series) - 1, 150), int)
-    return kept + first, series[kept]
+def axis_title(title: str, log: bool) -> str:
+    return f"{title} (log scale)" if log else title
+
+
+# Planning
+
+
+def _thinned_line(series: Array, first_x: int) -> tuple[Array, Array]:
+    """The x and y of some of the entries of a series."""
+    kept = np.array(thinned(len(series) - 1, MOST_ITERATIONS), int)
+    return kept + first_x, series[kept]
 
 
 def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
     """How much each sweep or round changed, and how far from exact it still was."""
-    rounds = int(bool(plan.round_policies))
-    lines = {
-        "Largest change": _thin(plan.changes, 1 + rounds),
-        "True error": _thin(np.where(plan.errors > 1e-12, plan.errors, 0), rounds),
-    }
-    if np.isinf(plan.errors).all():
-        del lines["True error"]
-    x = "Round" if rounds else "Sweep"
-    axes = Axes("Convergence", x, "Value (log scale)", log_y=True, height=400)
-    return curve(axes, lines_table(lines), cursor=[k + rounds for k in shown])
+    # The history of sweeps starts at sweep 0, and the history of rounds at round 1.
+    if plan.round_policies:
+        x_title = "Round"
+        first = 1
+    else:
+        x_title = "Sweep"
+        first = 0
+    lines = {"Largest change": _thinned_line(plan.changes, first + 1)}
+    if not np.isinf(plan.errors).all():
+        errors = np.where(plan.errors > ROUNDING_ERROR, plan.errors, 0)
+        lines["True error"] = _thinned_line(errors, first)
+    axes = Axes("Convergence", x_title, "Value (log scale)", log_y=True, height=400)
+    return curve(axes, lines_table(lines), cursor=[first + k for k in shown])
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:
@@ -66,111 +82,42 @@ def race(sweeps: Plan, rounds: Plan) -> Figure:
 
 def race_errors(sweeps: Array, rounds: Array) -> Figure:
     lines = {
-        "Value iteration": _thin(np.maximum(sweeps, 1e-9), 0),
-        "Policy iteration": _thin(np.maximum(rounds, 1e-9), 1),
+        "Value iteration": _thinned_line(np.maximum(sweeps, ERROR_FLOOR), first_x=0),
+        "Policy iteration": _thinned_line(np.maximum(rounds, ERROR_FLOOR), first_x=1),
     }
-    y = "Largest error (log scale, from 10⁻⁹)"
-    axes = Axes("Error on the way", "Sweeps or rounds", y, log_y=True, height=390)
+    y_title = "Largest error (log scale, from 10⁻⁹)"
+    axes = Axes("Error on the way", "Sweeps or rounds", y_title, log_y=True, height=390)
     return curve(axes, lines_table(lines))
 
 
 def effort(counts: pd.DataFrame) -> Figure:
-    """Iterations needed: a row for each γ, and a column for each method."""
-    lines = {str(name): (counts.index.to_numpy(), counts[name].to_numpy()) for name in counts}
-    y = "Sweeps or rounds (log scale)"
-    axes = Axes("Work as γ rises", "Discount γ", y, log_y=True, points=True, height=390)
+    """The iterations needed. `counts` has a row for each γ, and a column for each method."""
+    gammas = counts.index.to_numpy()
+    lines = {str(method): (gammas, counts[method].to_numpy()) for method in counts}
+    y_title = "Sweeps or rounds (log scale)"
+    axes = Axes("Work as γ rises", "Discount γ", y_title, log_y=True, points=True, height=390)
     return curve(axes, lines_table(lines))
 
 
-def _is_epsilon_greedy(settings: Settings) -> bool:
-    return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
-
-
-def return_levels(
-    world: AnyWorld, settings: Sequence[Settings], name: str = "Optimum"
-) -> list[Level]:
-    """Returns are not discounted, so a learner aims at them only at γ = 1."""
-    explorers = [entry["epsilon"] for entry in settings if _is_epsilon_greedy(entry)]
-    caps = {entry["max_steps"] for entry in settings}
-    if world.gamma < 1 or not explorers or len(caps) > 1 or None in caps:
-        return []
-    [cap] = caps
-    levels = [(name, best_return(world.model, cap))]
-    alike = len(explorers) == len(settings) and len(set(explorers)) == 1
-    if alike and isinstance(epsilon := explorers[0], float) and epsilon > 0:
-        levels.append(("at this ε", best_return(world.model, cap, epsilon)))
-    return [(f"{label}: {number(value)}", value) for label, value in levels]
-
-
-def _title(measure: str, entries: list[Entry]) -> str:
-    return TITLES[measure].replace("greedy", policy_kind(entries))
-
-
-def _partial(seeds: int, complete: bool) -> str:
-    """A saved figure has no sentence beside it, so its title says this."""
-    return "" if complete else f" (partial: {counted(seeds, 'seed')})"
-
-
-def _optimum_name(world: AnyWorld, of_two: bool) -> str:
-    return "Optimum" + (" before" if world.changes_at else " after") * of_two
-
-
-def optimum_levels(worlds: list[AnyWorld], of_two: bool) -> list[Level]:
-    """The optimal value of the start on each map. `of_two` says that the map changes."""
-    best = {_optimum_name(world, of_two): solve(world).start_value for world in worlds}
-    return [(f"{name}: {number(value)}", value) for name, value in best.items()]
-
-
-def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
-    """The best that can be done on each of these maps."""
-    of_two, levels = bool(comparison.world.changes_at), []
-    if measure == "return":
-        settings = [entry.settings for entry in comparison.entries]
-        for world in worlds:
-            levels += return_levels(world, settings, _optimum_name(world, of_two))
-    return optimum_levels(worlds, of_two) if measure == "policy_value" else levels
-
-
-def _possible(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[float, float]:
-    """The least and the most that a measure's true mean can be."""
-    if measure in ("steps", "best_action", *ERRORS):
-        return int(measure == "steps"), 1 if measure == "best_action" else np.inf
-    worlds, caps = world.timeline.worlds, {entry.settings["max_steps"] for entry in entries}
-    rewards = np.concatenate([each.model.rewards.ravel() for each in worlds])
-    least, most = 0 if rewards.min() >= 0 else -np.inf, 0 if rewards.max() <= 0 else np.inf
-    if measure == "policy_value":
-        most = max(solve(each).start_value for each in worlds)
-    elif measure == "return" and None not in caps:
-        most = np.fmin(most, np.max([best_return(w.model, cap) for w in worlds for cap in caps]))
-    return least, most
-
-
-def _within(rows: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
-    """Student's interval knows no bounds, so it is cut to them. It still holds its mean."""
-    low, mean, high = (rows[name].to_numpy() for name in ("low", "mean", "high"))
-    return rows.assign(
-        low=low.clip(min=np.fmin(mean, least)), high=high.clip(max=np.fmax(mean, most))
-    )
-
-
-def _spans_decades(measure: str, means: pd.Series) -> bool:
-    return bool(measure in ("steps", *ERRORS) and means.max() > LOG_RANGE * means.min() > 0)
+# Comparisons
 
 
 def learning_curves(comparison: Comparison, measure: str = "return", x: str = "episodes") -> Figure:
     """Means over the seeds, with 95% intervals. A change of the map is marked."""
     series = comparison.curves(measure, x).rename(columns={x: "x"})
-    series = _within(series, *_possible(comparison.world, comparison.entries, measure))
-    log = _spans_decades(measure, series["mean"])
-    y = Y_TITLES[measure] + " (log scale)" * log
+    series = _within_bounds(series, comparison.world, comparison.entries, measure)
+    log = _needs_log_axis(measure, series["mean"])
     title = _title(measure, comparison.entries) + _partial(comparison.seeds, comparison.complete)
-    axes = Axes(title, AXIS.options[x], y, log_y=log, height=370)
-    worlds = list(dict.fromkeys([comparison.world, *comparison.final_worlds]))
+    axes = Axes(title, AXIS.options[x], axis_title(Y_TITLES[measure], log), log_y=log, height=370)
+
     marks = []
-    if (at := comparison.change_at(x)) is not None:
-        marks.append(("The map changes" + ", on average" * (x != "steps"), at))
-    settle = measure not in (*ERRORS, "cumulative_reward", "best_action")
+    change_at = comparison.change_at(x)
+    if change_at is not None:
+        label = "The map changes" if x == "steps" else "The map changes, on average"
+        marks.append((label, change_at))
+    worlds = list(dict.fromkeys([comparison.world, *comparison.final_worlds]))
     levels = _levels(comparison, measure, worlds)
+    settle = measure not in (*ERRORS, "cumulative_reward", "best_action")
     note = "" if comparison.runs_end_together(x) else "Each line ends with its shortest run"
     return curve(axes, series, levels=levels, marks=marks, settle=settle, note=note)
 
@@ -178,41 +125,125 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
 def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     """Each seed's final result as a dot, beside the mean and its 95% interval."""
     measure = MEASURE.check(measure)
-    extent = ("episodes", "Episodes in all") if comparison.by_steps else ("steps", "Steps in all")
-    column, y = {
-        "return": ("late_return", "Return, last fifth (not discounted)"),
-        "steps": extent,
-        "best_action": (measure, "Share of the last fifth"),
-        "cumulative_reward": (measure, "Sum of all rewards"),
-    }.get(measure, (measure, Y_TITLES[measure]))
+    column, y_title = _final_result(comparison, measure)
     labels = [entry.label for entry in comparison.entries]
-    samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)
-    spread = np.linspace(-0.3, 0.1, samples.shape[1])
-    dots = lines_table({label: (at + spread, samples[at]) for at, label in enumerate(labels)})
+    samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)  # (entry, seed)
+
+    # Entry k has its tick at x = k. Its seeds are spread out there, and its mean is to their right.
+    offsets = np.linspace(-0.3, 0.1, samples.shape[1])
+    dots = lines_table({label: (k + offsets, samples[k]) for k, label in enumerate(labels)})
     beside_dots = np.arange(len(labels)) + 0.25
     means = pd.DataFrame({"entry": labels, "x": beside_dots, **interval(samples.T)})
-    means = _within(means, *_possible(comparison.world, comparison.entries, measure))
+    means = _within_bounds(means, comparison.world, comparison.entries, measure)
+
     title = "Every seed, at the end" + _partial(comparison.seeds, comparison.complete)
-    axes = Axes(title, "", y, points=True, height=380, x_names=tuple(labels))
+    axes = Axes(title, "", y_title, points=True, height=380, x_names=tuple(labels))
     levels = _levels(comparison, measure, comparison.final_worlds)
     return curve(axes, means, raw=dots, levels=levels)
 
 
+def _final_result(comparison: Comparison, measure: str) -> tuple[str, str]:
+    """The column of `comparison.runs` that sums up a measure, and the title of its axis."""
+    if measure == "return":
+        return "late_return", "Return, last fifth (not discounted)"
+    if measure == "steps" and comparison.by_steps:  # then all runs take about as many steps
+        return "episodes", "Episodes in all"
+    if measure == "steps":
+        return "steps", "Steps in all"
+    if measure == "best_action":
+        return measure, "Share of the last fifth"
+    if measure == "cumulative_reward":
+        return measure, "Sum of all rewards"
+    return measure, Y_TITLES[measure]
+
+
 def parameter_study(study: Study, measure: str = "return") -> Figure:
     """One measure against the studied setting, with 95% intervals."""
-    rows, varied = study.table[study.table.measure == MEASURE.check(measure)], study.parameter
-    rows = _within(rows, *_possible(study.world, study.entries, measure))
-    averaged = measure in ("return", "steps", "best_action") or (
-        study.averaged and measure != "cumulative_reward"
-    )
-    title = f"{_title(measure, study.entries)}, {'on average' if averaged else 'at the end'}"
+    rows = study.table[study.table.measure == MEASURE.check(measure)]
+    rows = _within_bounds(rows, study.world, study.entries, measure)
+
+    title = _title(measure, study.entries)
+    title += ", on average" if _is_averaged(study, measure) else ", at the end"
     title += _partial(study.seeds, study.complete)
-    if len(algorithms := {entry.learner.title for entry in study.entries}) == 1:
-        # The legend then needs only the settings that tell the lines apart.
+    algorithms = {entry.learner.title for entry in study.entries}
+    if len(algorithms) == 1:
+        # The title names the algorithm, so the legend needs only what tells the lines apart.
         [algorithm] = algorithms
         title = f"{algorithm}: {title[0].lower()}{title[1:]}"
         rows = rows.assign(entry=rows.entry.str.removeprefix(f"{algorithm}, "))
-    log = _spans_decades(measure, rows["mean"])
-    x, y = f"{varied.label} {varied.symbol}".strip(), Y_TITLES[measure] + " (log scale)" * log
-    axes = Axes(title, x, y, log_y=log, points=True, height=370)
+
+    varied = study.parameter
+    log = _needs_log_axis(measure, rows["mean"])
+    x_title = f"{varied.label} {varied.symbol}".strip()
+    y_title = axis_title(Y_TITLES[measure], log)
+    axes = Axes(title, x_title, y_title, log_y=log, points=True, height=370)
     return curve(axes, rows.rename(columns={varied.name: "x"}))
+
+
+def _is_averaged(study: Study, measure: str) -> bool:
+    """Whether the study gives the measure's mean over a run, and not its value at the end."""
+    if measure in ("return", "steps", "best_action"):
+        return True
+    return study.averaged and measure != "cumulative_reward"
+
+
+def _title(measure: str, entries: list[Entry]) -> str:
+    return TITLES[measure].replace("greedy", policy_kind(entries))
+
+
+def _partial(seeds: int, complete: bool) -> str:
+    """A title's warning that seeds are missing. A saved figure has no sentence to say so."""
+    return "" if complete else f" (partial: {counted(seeds, 'seed')})"
+
+
+def _needs_log_axis(measure: str, means: pd.Series) -> bool:
+    if measure not in ("steps", *ERRORS):
+        return False
+    return bool(means.min() > 0 and means.max() > LOG_RANGE * means.min())
+
+
+def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
+    """The best that can be done on each of these maps."""
+    map_changes = bool(comparison.world.changes_at)
+    if measure == "policy_value":
+        return optimum_levels(worlds, map_changes)
+    levels = []
+    if measure == "return":
+        settings = [entry.settings for entry in comparison.entries]
+        for world in worlds:
+            levels += return_levels(world, settings, optimum_name(world, map_changes))
+    return levels
+
+
+def _within_bounds(
+    rows: pd.DataFrame, world: AnyWorld, entries: list[Entry], measure: str
+) -> pd.DataFrame:
+    """Student's interval can reach impossible values, so it is cut. It still holds its mean."""
+    least, most = _bounds(world, entries, measure)
+    mean = rows["mean"].to_numpy()
+    low = rows["low"].to_numpy().clip(min=np.fmin(mean, least))
+    high = rows["high"].to_numpy().clip(max=np.fmax(mean, most))
+    return rows.assign(low=low, high=high)
+
+
+def _bounds(world: AnyWorld, entries: list[Entry], measure: str) -> tuple[float, float]:
+    """The least and the most that a measure's true mean can be."""
+    if measure == "steps":
+        return 1, np.inf
+    if measure == "best_action":
+        return 0, 1
+    if measure in ERRORS:
+        return 0, np.inf
+
+    # The other measures are sums of rewards.
+    worlds = world.timeline.worlds
+    rewards = np.concatenate([each_world.model.rewards.ravel() for each_world in worlds])
+    least = 0 if rewards.min() >= 0 else -np.inf
+    most = 0 if rewards.max() <= 0 else np.inf
+    caps = {entry.settings["max_steps"] for entry in entries}
+    if measure == "policy_value":
+        most = max(solve(each_world).start_value for each_world in worlds)
+    elif measure == "return" and None not in caps:
+        best = [best_return(each_world.model, cap) for each_world in worlds for cap in caps]
+        most = np.fmin(most, np.max(best))
+    return least, most

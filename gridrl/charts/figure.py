@@ -13,18 +13,19 @@ import pandas as pd
 
 from gridrl.charts import palette
 
-Spec = dict[str, Any]
-# A table is a data frame, or a dict of arrays, which is far quicker to make and to send.
-Tables = Mapping[str, Any]
-Phrase = str | tuple[str, str]  # text, or text and the colour that marks it on the grid
-Caption = Sequence[Sequence[Phrase]]  # lines
+Spec = dict[str, Any]  # a Vega-Lite specification, or a part of one
+# A figure's tables by name. Each is a data frame, or a dict of arrays, which is far quicker to
+# make and to send.
+Datasets = Mapping[str, Any]
+Phrase = str | tuple[str, str]  # text, or text and the colour that marks its subject in the drawing
+Caption = Sequence[Sequence[Phrase]]  # lines of phrases
 
 
 @dataclass(frozen=True)
 class Figure:
     title: str
     spec: Spec
-    tables: Tables
+    tables: Datasets
     captions: Sequence[Caption] = ()  # one for each frame, if the figure can be played
     opening: int = 0  # the frame shown first
     standalone: Callable[[], alt.LayerChart] | None = None  # builds the chart for a notebook
@@ -35,9 +36,10 @@ class Figure:
 
 
 class Scope:
-    """Where a layout gets its data and its parameters' names. This one is the app's.
+    """Gives a layout its tables and the names of its parameters. Layouts call their scope `p`.
 
-    Any other attribute is a parameter's name, for use in an expression: `p.cell` is "cell".
+    Any attribute that is not defined here is a parameter's name, for use in an expression. In the
+    app, `p.cell` is just "cell". In a notebook, `Standalone` adds a suffix to every name.
     """
 
     suffix = ""
@@ -56,32 +58,38 @@ class Scope:
         ]
 
 
-def layout(chart: Any) -> Spec:
+def layout(chart: alt.TopLevelMixin) -> Spec:
     """The chart's specification, without the default size of Altair's theme."""
     spec = chart.to_dict(validate=False)
     spec.pop("config", None)
     return spec
 
 
-def _definition(name: str, value: Any) -> Spec:
-    """A dict gives a parameter's whole definition, and anything else its value."""
-    return {"name": name} | (value if isinstance(value, dict) else {"value": value})
+def _definition(name: str, value: object) -> Spec:
+    """A dict is a parameter's whole definition. Anything else is the parameter's value."""
+    if isinstance(value, dict):
+        return {"name": name} | value
+    return {"name": name, "value": value}
 
 
-def with_params(spec: Spec, **values: Any) -> Spec:
+def with_params(spec: Spec, **values: object) -> Spec:
+    """A copy of the specification in which these parameters are set."""
     changed = {name: _definition(name, value) for name, value in values.items()}
-    return spec | {"params": [changed.get(param["name"], param) for param in spec["params"]]}
+    params = [changed.get(param["name"], param) for param in spec["params"]]
+    return spec | {"params": params}
 
 
 def scrubber(frames: int, opening: int) -> Spec:
-    """The definition of `frame`, bound to a slider. Moving that redraws without the server."""
+    """The parameter `frame`, bound to a slider. Moving the slider redraws without the server."""
     slider = {"input": "range", "min": 0, "max": frames - 1, "step": 1, "name": "Frame"}
     return {"value": opening, "bind": slider}
 
 
 def expression(code: str) -> Any:
+    """Stands in for a property of any type, which the browser then works out from `code`."""
     return alt.ExprRef(code)
 
 
 def line_text(line: Sequence[Phrase]) -> str:
+    """A line of a caption without its colours."""
     return "".join(phrase if isinstance(phrase, str) else phrase[0] for phrase in line)

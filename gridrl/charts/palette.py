@@ -7,13 +7,26 @@ from typing import NamedTuple
 
 Span = tuple[float, float]  # the range of values that a scale colours
 
-INK, PAPER, MUTED = "#17202e", "#ffffff", "#7d8798"
+INK = "#17202e"
+PAPER = "#ffffff"
+MUTED = "#7d8798"
 PALE_INK = "#eef0f5"  # the dark theme's text
 TEXT = "currentColor"  # follows the page's theme without a rerun
-ACCENT, MARKED, WIND = "#6a4fe0", "#d1124a", "#2f74c0"
-FLOOR, UNKNOWN, WALL, GRID_LINE = "#f3f1ec", "#c9ced6", "#2b3342", "#98a1b0"
-# Orange to blue is safe for colour blindness, and dark ink reads on all of it.
-LOW, MIDDLE, HIGH, VISITED = "#ec9247", "#f9f7f3", "#62a3e4", "#a78ee8"
+ACCENT = "#6a4fe0"
+MARKED = "#d1124a"  # a mistake
+WIND = "#2f74c0"
+
+FLOOR = "#f3f1ec"
+UNKNOWN = "#c9ced6"
+WALL = "#2b3342"
+GRID_LINE = "#98a1b0"
+
+# The scale of values. Orange to blue is safe for colour blindness, and dark ink reads on all of it.
+LOW = "#ec9247"
+MIDDLE = "#f9f7f3"
+HIGH = "#62a3e4"
+VISITED = "#a78ee8"  # the top of the scale of visits
+
 ROLES = {
     "goal": "#12805c",
     "pit": "#a32947",
@@ -24,15 +37,22 @@ ROLES = {
     "pick-up": "#f7cf4a",
 }
 
-# Actions on a heatmap: a scale for numbers, and one each for words. Dark ink reads on them.
-FEWER, MORE = "#a07be0", "#2fb183"
+# Actions on a heatmap. Numbers lie on a scale from FEWER to MORE, and each word gets one of
+# ACTIONS. Dark ink reads on all of these colours.
+FEWER = "#a07be0"
+MORE = "#2fb183"
 ACTIONS = ["#b9a0ee", "#7fd6b0", "#f3d36b", "#f2a9d2", "#86d3e6", "#c3d47a", "#d2b08c", "#aab4c4"]
 
 # What an update reads and writes. Dark ink reads on each.
-REWARD, NEXT, UPDATED = "#ffd75e", "#7fe3c0", "#d3c4ff"
-# Gold is the optimum's: its band, and the shade on its routes.
-OPTIMUM, OPTIMAL_ROUTES = "#d99a00", "#fbe9b4"
-# Lines and routes, with the algorithms that own each. None is red, which marks a mistake.
+REWARD = "#ffd75e"
+NEXT = "#7fe3c0"
+UPDATED = "#d3c4ff"
+
+# Gold stands for the optimum.
+OPTIMUM = "#d99a00"  # the band where the optimal policy travels
+OPTIMAL_ROUTES = "#fbe9b4"  # the states on its routes
+
+# The colours of lines and routes, with the algorithms that own each. Red is kept for mistakes.
 LINES = {
     "#8a55e6": ("Q-learning", "TD(0) prediction"),
     "#12a37a": ("SARSA", "Adaptive dynamic programming"),
@@ -51,40 +71,59 @@ DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [5, 6], [1, 6]]
 class LegendEntry(NamedTuple):
     fill: str
     text: str
-    icon: str = ""  # a path within ±1
+    icon: str = ""  # an SVG path within ±1
     ink: str = INK
 
 
 def line_colours(names: Sequence[str]) -> list[str]:
-    """A name that begins with an algorithm gets its colour. If that is taken, it gets a spare."""
-    owned: dict[int, str] = {}
+    """A name that begins with an algorithm gets that algorithm's colour, unless it is taken.
+
+    The other names get the unused colours, and after those all the colours in turn.
+    """
+    owned: dict[int, str] = {}  # by the index of the name
     for index, name in enumerate(names):
-        for colour, titles in LINES.items():
-            is_owner = any(f"{name},".startswith(f"{title},") for title in titles)
-            if is_owner and colour not in owned.values():
+        for colour, algorithms in LINES.items():
+            if _is_one_of(name, algorithms) and colour not in owned.values():
                 owned[index] = colour
-    spare = chain((colour for colour in LINES if colour not in owned.values()), cycle(LINES))
+    unused = [colour for colour in LINES if colour not in owned.values()]
+    spare = chain(unused, cycle(LINES))
     return [owned.get(index) or next(spare) for index in range(len(names))]
+
+
+def _is_one_of(name: str, algorithms: Sequence[str]) -> bool:
+    """A name is an algorithm's title, and perhaps a comma and some settings."""
+    return any(name == title or name.startswith(f"{title},") for title in algorithms)
 
 
 def tint(colour: str, strength: float) -> str:
     """From white at 0 to the colour itself at 1."""
-    parts = (round(255 + (part - 255) * strength) for part in bytes.fromhex(colour[1:]))
-    return "#" + bytes(parts).hex()
+    channels = bytes.fromhex(colour.removeprefix("#"))
+    tinted = [round(255 + (channel - 255) * strength) for channel in channels]
+    return "#" + bytes(tinted).hex()
 
 
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:
-    c, s = cos(angle), sin(angle)
-    return "M" + "L".join(f"{x * c - y * s:.2f},{x * s + y * c:.2f}" for x, y in points) + "Z"
+    """An SVG path through the points, turned clockwise by `angle` radians."""
+    cosine = cos(angle)
+    sine = sin(angle)
+    turned = [(x * cosine - y * sine, x * sine + y * cosine) for x, y in points]
+    return "M" + "L".join(f"{x:.2f},{y:.2f}" for x, y in turned) + "Z"
 
 
-_STAR = [
-    ((1 - 0.56 * (i % 2)) * sin(i * 0.6283), -(1 - 0.56 * (i % 2)) * cos(i * 0.6283))
-    for i in range(10)
-]
+def _star() -> str:
+    """Five tips, the first at the top, with a notch between each two."""
+    corners = []
+    for index in range(10):
+        radius = 1 if index % 2 == 0 else 0.44
+        angle = index * 0.6283  # a tenth of a turn each
+        corners.append((radius * sin(angle), -radius * cos(angle)))
+    return polygon(corners)
+
+
+# SVG paths within about ±1.
 ICONS = {
-    "goal": polygon(_STAR),
-    "target": polygon(_STAR),
+    "goal": _star(),
+    "target": _star(),
     "pick-up": (  # a wedge of cheese, with holes
         "M-1.15,.85V-.1H1.15V.85ZM-1.1,-.22L.5,-.95Q1,-.7 1.13,-.22Z"
         "M-.8,.4a.22,.22 0 0 0 .44,0a.22,.22 0 0 0 -.44,0ZM.2,.35a.28,.28 0 0 0 .56,0"

@@ -1,6 +1,8 @@
 """Figures that play: sweeps, rounds, training, and the policy as a rule changes."""
 
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,59 +30,181 @@ def frame_count(world: AnyWorld) -> int:
 
 
 def snapshot_count(world: AnyWorld) -> int:
-    """As many tables as keep a run near two megabytes, and quick to score."""
+    """As many snapshots as keep a run near two megabytes, and quick to score."""
     most = 16 if world.model.is_full else frame_count(world) * 3 // 4
     return int(np.clip(220_000 // world.model.rewards.size, 8, most))
 
 
 def _flipped(arrows: list[Array]) -> list[Array]:
+    """For each frame, the states whose arrows differ from the frame before. The first has none."""
     return [(now != before).any(axis=-1) for before, now in pairwise([arrows[0], *arrows])]
 
 
+# Planning
+
+
+class _Iteration(NamedTuple):
+    """What one frame of a plan shows."""
+
+    title: str
+    note: str
+    values: Array
+    change: Array
+    arrows: Array
+
+
 def shown_iterations(plan: Plan) -> list[int]:
-    """The entries of the history that get a frame. A policy's exact values follow its last."""
+    """The index in the plan's history of each frame.
+
+    A fixed policy's exact values get one more frame, which repeats the last index.
+    """
     shown = plan.sampled(frame_count(plan.world))
-    return shown + shown[-1:] * plan.fixed_policy
+    if plan.fixed_policy:
+        return [*shown, shown[-1]]
+    return shown
 
 
 def sweeps(plan: Plan) -> Figure:
     """A plan's history. Policy iteration outlines the arrows that each round changed."""
-    scene, history, shown = scene_of(plan.world), plan.state_history, shown_iterations(plan)
-    values = [history[k] for k in shown]
-    changes = [difference(history[k], history[max(k - 1, 0)]) for k in shown]
-    if policies := plan.round_policies:
-        noun, first, flips = "round", 1, _flipped(list(policies))
-        arrows = [*(policies[k] for k in shown[:-1]), plan.by_state.arrows]
-        outlined = [flips[k] for k in shown]
-        notes = [f"{counted(int(flip.sum()), 'choice')} changed" for flip in outlined]
-        notes[0] = "the starting policy"
+    shown = shown_iterations(plan)
+    if plan.round_policies:
+        flipped = _flipped(list(plan.round_policies))
+        outlined = [flipped[k] for k in shown]
+        frames = [_round(plan, k, flipped[k]) for k in shown]
+        frames[-1] = frames[-1]._replace(arrows=plan.by_state.arrows)
     else:
-        noun, first, outlined = "sweep", 0, []
-        arrows = [greedy_on(plan.world.model, V) for V in values]
-        notes = [
-            f"largest change {number(plan.changes[k - 1], 3)}" if k else "all values are 0"
-            for k in shown
-        ]
-    titles = [f"{noun.capitalize()} {k + first:,} of {plan.iterations:,}" for k in shown]
+        outlined = []
+        frames = [_sweep(plan, k) for k in shown]
+    ending = ""
     if plan.fixed_policy:
-        exact = evaluated(plan.world, plan.by_state.policy)
-        values[-1], arrows[-1] = exact.by_state.values, best_actions(exact)
-        changes[-1] = np.zeros_like(changes[-1])
-        titles[-1], notes[-1] = "The exact values", "from a linear solve"
-        notes = [f"{note}. The arrows are greedy on these values" for note in notes]
-    scene.arrows(arrows, outlined, palette.ACCENT)
-    # A starting policy can be far worse than the rest, and would wash them out.
-    scene.values(values, value_span(plan.world, *values[-2 if policies else 0 :]))
-    scene.changes(changes)
-    captions = [[[f"{title}: {note}"]] for title, note in zip(titles, notes, strict=True)]
+        frames[-1] = _exact_values(plan)
+        ending = ". The arrows are greedy on these values"
+
+    values = [frame.values for frame in frames]
+    # A starting policy can be far worse than the last policies, and would wash out their colours.
+    coloured = values[-2:] if plan.round_policies else values
+    scene = scene_of(plan.world)
+    scene.arrows([frame.arrows for frame in frames], outlined, palette.ACCENT)
+    scene.values(values, value_span(plan.world, *coloured))
+    scene.changes([frame.change for frame in frames])
+    captions = [[[f"{frame.title}: {frame.note}{ending}"]] for frame in frames]
     return scene.figure(captions=captions)
 
 
+def _change(plan: Plan, k: int) -> Array:
+    """How much each value changed in iteration k. Nothing has changed at k = 0."""
+    return difference(plan.state_history[k], plan.state_history[max(k - 1, 0)])
+
+
+def _sweep(plan: Plan, k: int) -> _Iteration:
+    title = f"Sweep {k:,} of {plan.iterations:,}"
+    if k == 0:
+        note = "all values are 0"
+    else:
+        note = f"largest change {number(plan.changes[k - 1], 3)}"
+    values = plan.state_history[k]
+    return _Iteration(title, note, values, _change(plan, k), greedy_on(plan.world.model, values))
+
+
+def _round(plan: Plan, k: int, flipped: Array) -> _Iteration:
+    title = f"Round {k + 1:,} of {plan.iterations:,}"
+    if k == 0:
+        note = "the starting policy"
+    else:
+        note = f"{counted(int(flipped.sum()), 'choice')} changed"
+    return _Iteration(title, note, plan.state_history[k], _change(plan, k), plan.round_policies[k])
+
+
+def _exact_values(plan: Plan) -> _Iteration:
+    exact = evaluated(plan.world, plan.by_state.policy)
+    values = exact.by_state.values
+    no_change = np.zeros_like(values)
+    arrows = best_actions(exact)
+    return _Iteration("The exact values", "from a linear solve", values, no_change, arrows)
+
+
+def flips(found: Flips, rule: str) -> Figure:
+    """Each optimal policy in turn, valued at one point of its range, with the flips outlined."""
+    optima = [interval.optimum for interval in found.intervals]
+    values = [optimum.by_state.values for optimum in optima]
+    arrows = [optimum.by_state.arrows for optimum in optima]
+    world = optima[0].world
+    scene = scene_of(world)
+    scene.values(values, value_span(world, *values))
+    scene.arrows(arrows, _flipped(arrows), palette.ACCENT)
+
+    varied = RULE.options[rule].lower()
+    captions = []
+    for index, (low, high, optimum) in enumerate(found.intervals, 1):
+        extent = f"{varied} from {number(low)} to {number(high)}"
+        valued = f"valued at {number(getattr(optimum.world, rule))}"
+        captions.append([[f"Policy {index} of {len(optima)}: {extent}, {valued}"]])
+    return scene.figure(captions=captions, opening=0)
+
+
+# Training
+
+
 def shown_values(run: Run, shot: Snapshot) -> Array:
-    """The estimates, or for a learner of a policy, which may have none, that policy's values."""
+    """The estimates. A learner of a policy may have none, so its policy's values are shown."""
     if run.learner.learns_policy:
         return policy_values(shot.world.model, shot.policy)
     return np.where(shot.known, shot.values, np.nan)
+
+
+def training(run: Run, *, span: Span | None = None, exact: Result | None = None) -> Figure:
+    """A run's snapshots. Train with `snapshots=60` to have some.
+
+    Arrows that are not among those of `exact` are red. An earlier map has its own optimum.
+    """
+    learner = run.learner
+    subject = "its policy's values" if learner.learns_policy else "estimates"
+    scene = _training_scene(run, f"{learner.title}: {subject}")
+    values = [shown_values(run, shot) for shot in run.snapshots]
+    scene.values(values, span or value_span(run.world, values[-1]))
+    if not learner.predicts:
+        policies = [shot.policy for shot in run.snapshots]
+        arrows = [shot.arrows for shot in run.snapshots]
+        [colour] = palette.line_colours([learner.title])
+        optima = _optima(run, exact) if exact else []
+        scene.policy(policies, arrows, colour, optima)
+    if learner.learns_policy:
+        scene.probabilities([shot.policy for shot in run.snapshots])
+    elif not learner.predicts:
+        scene.action_values([shot.table for shot in run.snapshots])
+    return scene.figure(captions=_training_captions(run))
+
+
+def _optima(run: Run, exact: Result) -> list[Result]:
+    """What each snapshot is judged by: `exact` on the last map, or an earlier map's optimum."""
+    scorer = Scorer(run)
+    optima = [scorer.exact(shot.world) for shot in run.snapshots]
+    return [exact if optimum.world == run.world else optimum for optimum in optima]
+
+
+def exact_answer(run: Run, *, span: Span) -> Figure:
+    """What a run is compared with. If the map changed, this figure plays along with `training`."""
+    scorer = Scorer(run)
+    title = "The policy's true values" if scorer.predicts else "The optimum, by value iteration"
+    map_changed = run.snapshots[0].world != run.world
+    captions: Sequence[Caption]
+    if map_changed:
+        scene = _training_scene(run, title)
+        shots = run.snapshots
+        captions = _training_captions(run)
+    else:
+        scene = scene_of(run.world, title)
+        shots = run.snapshots[-1:]
+        captions = ()
+    scene.may_be_clicked = False
+    answers = [scorer.exact(shot.world) for shot in shots]
+    scene.values([answer.by_state.values for answer in answers], span)
+    scene.action_values([answer.by_state.q for answer in answers])
+    if scorer.predicts:
+        scene.arrows([answer.by_state.arrows for answer in answers])
+    else:
+        scene.optimum(answers)
+    return scene.figure(captions=captions)
 
 
 def _training_scene(run: Run, title: str) -> Scene:
@@ -90,67 +214,14 @@ def _training_scene(run: Run, title: str) -> Scene:
 
 
 def _training_captions(run: Run) -> list[Caption]:
-    steps = np.append(0, run.steps.cumsum())
+    steps_after = np.append(0, run.steps.cumsum())  # 0, 1, 2... episodes
     captions: list[Caption] = []
     for shot in run.snapshots:
-        text = f"Episode {shot.episodes:,} of {len(run.steps):,}"
         if run.settings["total_steps"]:
-            text = f"Step {steps[shot.episodes]:,} of {steps[-1]:,}"
-        captions.append([[text + ", on the new map" * (shot.world != run.first_world)]])
+            text = f"Step {steps_after[shot.episodes]:,} of {steps_after[-1]:,}"
+        else:
+            text = f"Episode {shot.episodes:,} of {len(run.steps):,}"
+        if shot.world != run.first_world:
+            text += ", on the new map"
+        captions.append([[text]])
     return captions
-
-
-def training(run: Run, *, span: Span | None = None, exact: Result | None = None) -> Figure:
-    """A run's snapshots. Train with `snapshots=60` to have some.
-
-    Arrows that are not among those of `exact` are red. An earlier map has its own optimum.
-    """
-    learner, shots = run.learner, run.snapshots
-    shows = "its policy's values" if learner.learns_policy else "estimates"
-    scene = _training_scene(run, f"{learner.title}: {shows}")
-    values = [shown_values(run, shot) for shot in shots]
-    scene.values(values, span or value_span(run.world, values[-1]))
-    if not learner.predicts:
-        scorer, [colour] = Scorer(run), palette.line_colours([learner.title])
-        optima = [scorer.exact(shot.world) for shot in shots] if exact else []
-        optima = [exact if exact and best.world == run.world else best for best in optima]
-        policies, arrows = [shot.policy for shot in shots], [shot.arrows for shot in shots]
-        scene.policy(policies, arrows, colour, optima)
-    if learner.learns_policy:
-        scene.probabilities([shot.policy for shot in shots])
-    elif not learner.predicts:
-        scene.action_values([shot.table for shot in shots])
-    return scene.figure(captions=_training_captions(run))
-
-
-def exact_answer(run: Run, *, span: Span) -> Figure:
-    """What a run is held against. If the map changed, it plays along with `training`."""
-    scorer = Scorer(run)
-    title = "The policy's true values" if scorer.predicts else "The optimum, by value iteration"
-    changes = run.snapshots[0].world != run.world
-    scene = _training_scene(run, title) if changes else scene_of(run.world, title)
-    scene.may_be_clicked = False
-    answers = [scorer.exact(shot.world) for shot in run.snapshots[0 if changes else -1 :]]
-    scene.values([answer.by_state.values for answer in answers], span)
-    scene.action_values([answer.by_state.q for answer in answers])
-    if scorer.predicts:
-        scene.arrows([answer.by_state.arrows for answer in answers])
-    else:
-        scene.optimum(answers)
-    return scene.figure(captions=_training_captions(run) if changes else ())
-
-
-def flips(found: Flips, rule: str) -> Figure:
-    """Each optimal policy in turn, valued at one point of its range, with the flips outlined."""
-    optima = [interval.optimum for interval in found.intervals]
-    values = [optimum.by_state.values for optimum in optima]
-    arrows = [optimum.by_state.arrows for optimum in optima]
-    scene, varied = scene_of(optima[0].world), RULE.options[rule].lower()
-    scene.values(values, value_span(optima[0].world, *values))
-    scene.arrows(arrows, _flipped(arrows), palette.ACCENT)
-    captions = []
-    for index, (low, high, optimum) in enumerate(found.intervals, 1):
-        extent = f"{varied} from {number(low)} to {number(high)}"
-        valued = f"valued at {number(getattr(optimum.world, rule))}"
-        captions.append([[f"Policy {index} of {len(optima)}: {extent}, {valued}"]])
-    return scene.figure(captions=captions, opening=0)

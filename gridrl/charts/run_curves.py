@@ -1,30 +1,45 @@
-"""One run's curves. Those that play beside its grid go by steps if steps limit the run."""
+"""One run's curves. If steps limit the run, a curve that plays beside its grid counts steps."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from gridrl.charts.curve_layout import Axes, Level, curve, lines_table
-from gridrl.charts.curves import TITLES, Y_TITLES, optimum_levels, return_levels
+from gridrl.charts.curve_layout import Axes
+from gridrl.charts.curves import TITLES, Y_TITLES, axis_title
 from gridrl.charts.figure import Figure
+from gridrl.charts.levels import optimum_levels, return_levels
+from gridrl.charts.line_chart import Level, curve, lines_table
 from gridrl.charts.representation import fits
 from gridrl.charts.scenes import value_span
 from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
+from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
 from gridrl.experiments.trials import binned
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 
-POINTS = 400
+POINTS = 400  # the most points on a line
+
+
+def _spread_up_to(last: int) -> Array:
+    """At most POINTS whole numbers, evenly spread from 0 to `last`."""
+    return np.unique(np.linspace(0, last, POINTS).astype(int))
+
+
+def _snapshot_episodes(run: Run) -> Array:
+    return np.array([shot.episodes for shot in run.snapshots])
 
 
 def returns(run: Run, *, played: bool = False) -> Figure:
     """Each episode's return, faint, and its mean over neighbouring episodes."""
-    name, count = run.learner.title, len(run.returns)
-    picked = np.unique(np.linspace(0, count - 1, POINTS).astype(int))
-    ends, means = binned(run.returns, int(np.clip(count // 10, min(count, 10), 50)))
+    name = run.learner.title
+    count = len(run.returns)
+    picked = _spread_up_to(count - 1)
+    # Ten episodes to a group, but from 10 to 50 groups if there are enough episodes.
+    groups = int(np.clip(count // 10, min(count, 10), 50))
+    ends, means = binned(run.returns, groups)
     return curve(
         Axes("Return while training", "Episodes", Y_TITLES["return"]),
         lines_table({name: (ends, means)}),
@@ -37,12 +52,15 @@ def returns(run: Run, *, played: bool = False) -> Figure:
 
 def changes(run: Run, *, played: bool = False) -> Figure:
     """The largest single update of each episode, or of each group of episodes in a long run."""
-    title, y = "Largest change in an episode", "Size of the update"
+    title = "Largest change in an episode"
+    y_title = "Size of the update"
     ends, _ = binned(run.changes, 200)
-    largest = np.maximum.reduceat(run.changes, np.append(0, ends[:-1]))
+    starts = np.append(0, ends[:-1])
+    largest = np.maximum.reduceat(run.changes, starts)
     if played:
-        return _played(run, title, y, ends, largest, log_y=run.diverged)
-    return curve(Axes(title, "Episodes", y), lines_table({run.learner.title: (ends, largest)}))
+        return _played(run, title, y_title, ends, largest, log_y=run.diverged)
+    line = lines_table({run.learner.title: (ends, largest)})
+    return curve(Axes(title, "Episodes", y_title), line)
 
 
 def is_cumulative(run: Run) -> bool:
@@ -51,60 +69,91 @@ def is_cumulative(run: Run) -> bool:
 
 
 def rewards(run: Run) -> Figure:
+    """The returns or the running total of rewards, whichever suits the run."""
     if not is_cumulative(run):
         return returns(run, played=True)
-    episodes = np.unique(np.linspace(0, len(run.steps), POINTS).astype(int))
+    episodes = _spread_up_to(len(run.steps))
     totals = np.append(0, run.returns.cumsum())[episodes]
     return _played(run, "Reward so far", "Cumulative reward", episodes, totals)
 
 
 def policy_values(scorer: Scorer) -> Figure:
-    """What each snapshot's policy would earn, computed exactly, under the optimum."""
-    run, exact = scorer.run, scorer.exact()
-    values = np.array(list(map(scorer.policy_value, run.snapshots)))
-    # A policy that wanders or loops can be worse by any amount, and would flatten the rest.
-    size = max(map(abs, value_span(run.world, exact.by_state.values))) or 1
-    floor = min(filter(np.isfinite, [exact.start_value - 3 * size, values[-1]]), default=-size)
-    heights, episodes = np.maximum(values, floor), _snapshot_episodes(run)
+    """What each snapshot's policy would earn, computed exactly, under a line at the optimum."""
+    run = scorer.run
+    exact = scorer.exact()
+    episodes = _snapshot_episodes(run)
+    values = np.array([scorer.policy_value(shot) for shot in run.snapshots])
+    floor = _lowest_drawn(run, exact, values[-1])
+    heights = np.maximum(values, floor)
     note = f"At the foot: {number(floor, 3)} or worse" if values.min() < floor else ""
+
     kind = "learned" if run.learner.learns_policy else "greedy"
-    title, y = TITLES["policy_value"].replace("greedy", kind), Y_TITLES["policy_value"]
-    levels = optimum_levels(list(dict.fromkeys([run.first_world, run.world])), run.changed)
-    # A rise in the first tenth of the run would be squeezed against the edge.
-    rises_early = heights[episodes <= episodes[-1] / 10].max() > (heights.min() + heights.max()) / 2
-    log_x = bool(rises_early) and not is_cumulative(run)
-    return _played(run, title, y, episodes, heights, log_x=log_x, levels=levels, note=note)
+    title = TITLES["policy_value"].replace("greedy", kind)
+    y_title = Y_TITLES["policy_value"]
+    worlds = list(dict.fromkeys([run.first_world, run.world]))
+    levels = optimum_levels(worlds, run.changed)
+    log_x = _rises_early(episodes, heights) and not is_cumulative(run)
+    return _played(run, title, y_title, episodes, heights, log_x=log_x, levels=levels, note=note)
 
 
-def _snapshot_episodes(run: Run) -> Array:
-    return np.array([shot.episodes for shot in run.snapshots])
+def _lowest_drawn(run: Run, exact: Result, last_value: float) -> float:
+    """A policy that wanders or loops can be worse by any amount, and would flatten the curve.
+
+    So the curve is cut off well below the optimum, but never above its last value.
+    """
+    low, high = value_span(run.world, exact.by_state.values)
+    size = max(abs(low), abs(high)) or 1
+    candidates = [exact.start_value - 3 * size, last_value]
+    return min(filter(np.isfinite, candidates), default=-size)
+
+
+def _rises_early(episodes: Array, heights: Array) -> bool:
+    """A linear axis would squeeze a rise in the first tenth of the run against the edge."""
+    is_early = episodes <= episodes[-1] / 10
+    halfway = (heights.min() + heights.max()) / 2
+    return bool(heights[is_early].max() > halfway)
 
 
 def errors(scorer: Scorer) -> Figure:
     """Each snapshot's distance from the exact values, and the least that features allow."""
     run = scorer.run
-    measure, y, levels = scorer.value_error, "RMS error of the values", []
     if scorer.predicts and is_linear(run.settings):
-        measure, y, levels = scorer.weighted_error, "RMS error, weighted by visits", _floors(run)
-    found = np.array(list(map(measure, run.snapshots)))
-    title, episodes, log = TITLES["value_error"], _snapshot_episodes(run), run.diverged
-    return _played(run, title, y, episodes, found, log, levels=levels, settle=bool(levels))
+        y_title = "RMS error, weighted by visits"
+        levels = _fit_levels(run)
+        heights = np.array([scorer.weighted_error(shot) for shot in run.snapshots])
+    else:
+        y_title = "RMS error of the values"
+        levels = []
+        heights = np.array([scorer.value_error(shot) for shot in run.snapshots])
+    return _played(
+        run,
+        TITLES["value_error"],
+        y_title,
+        _snapshot_episodes(run),
+        heights,
+        log_y=run.diverged,
+        levels=levels,
+        settle=bool(levels),
+    )
 
 
-def _floors(run: Run) -> list[Level]:
-    if run.changed:  # each map has its own
+def _fit_levels(run: Run) -> list[Level]:
+    """The errors that a linear prediction tends to, the higher first."""
+    if run.changed:  # each map has its own fit
         return []
     try:
         best, fixed_point = fits(run)
     except GridRLError:  # infinite values have no fit
         return []
-    levels = [("TD's limit", fixed_point.error), ("Best fit", best.error)]  # the higher first
-    shown = levels if run.learner.family == "td" else levels[1:]
-    return [(f"{label}: {number(error, 3)}", error) for label, error in shown]
+    levels = []
+    if run.learner.family == "td":
+        levels.append((f"TD's limit: {number(fixed_point.error, 3)}", fixed_point.error))
+    levels.append((f"Best fit: {number(best.error, 3)}", best.error))
+    return levels
 
 
 def x_axis(run: Run) -> tuple[str, Array]:
-    """Its name, and where the run stood on it after 0, 1, 2... episodes."""
+    """The axis's title, and where the run stood on the axis after 0, 1, 2... episodes."""
     if run.settings["total_steps"]:
         return "Steps", np.append(0, run.steps.cumsum())
     return "Episodes", np.arange(len(run.steps) + 1)
@@ -113,24 +162,30 @@ def x_axis(run: Run) -> tuple[str, Array]:
 def _played(
     run: Run,
     title: str,
-    y: str,
+    y_title: str,
     episodes: Array,
     heights: Array,
+    *,
     log_y: bool = False,
     log_x: bool = False,
-    **look: Any,
+    levels: Sequence[Level] = (),
+    settle: bool = False,
+    note: str = "",
 ) -> Figure:
-    """`heights` are as they stood after so many `episodes`."""
-    name, x = x_axis(run)
+    """A curve with a frame for each snapshot. It has the `heights` after so many `episodes`."""
+    x_title, x = x_axis(run)
     marks = []
     if run.changed:
-        # The map is swapped between episodes.
-        swapped = np.searchsorted(run.steps.cumsum(), run.first_world.changes_at or 0) + 1
-        marks = [("The map changes", float(x[swapped]))]
+        # The map is swapped at the end of the episode in which the change falls due.
+        due_at = run.first_world.changes_at or 0
+        episodes_before = np.searchsorted(run.steps.cumsum(), due_at) + 1
+        marks.append(("The map changes", float(x[episodes_before])))
     return curve(
-        Axes(title, name + " (log scale)" * log_x, y + " (log scale)" * log_y, log_y, log_x),
+        Axes(title, axis_title(x_title, log_x), axis_title(y_title, log_y), log_y, log_x),
         lines_table({run.learner.title: (x[episodes], heights)}),
         cursor=x[_snapshot_episodes(run)].tolist(),
         marks=marks,
-        **look,
+        levels=levels,
+        settle=settle,
+        note=note,
     )

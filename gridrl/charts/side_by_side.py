@@ -1,6 +1,4 @@
-"""The panels of a comparison. Each title carries a verdict on the one run that it draws."""
-
-from typing import cast
+"""The panels of a comparison. Each title carries a verdict on the one run that its panel draws."""
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from gridrl.wording import counted, number
 
 
 def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
-    """The optimum, or a fixed policy's values. With `routes`, those take the numbers' place."""
+    """The optimum, or a fixed policy's values. With `routes`, optimal routes replace the values."""
     scene = scene_of(answer.world, title)
     scene.values([answer.by_state.values], span)
     scene.action_values([answer.by_state.q])
@@ -24,6 +22,7 @@ def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
         scene.arrows([answer.by_state.arrows])
         scene.verdict(["Exact"], palette.OPTIMUM)
         return scene.figure()
+
     scene.optimum([answer])
     scene.verdict([f"Earns {number(answer.start_value, 3)}"], palette.OPTIMUM)
     if routes:
@@ -32,9 +31,11 @@ def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
 
 
 def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -> Figure:
-    """What one seed of an entry ended with."""
-    result = cast(Result, trial.result)
-    title, tables = entry.label + " (diverged)" * trial.diverged, result.by_state
+    """What one seed of an entry ended with. The trial must have kept its result."""
+    result = trial.result
+    assert result is not None
+    tables = result.by_state
+    title = f"{entry.label} (diverged)" if trial.diverged else entry.label
     scene = scene_of(result.world, title)
     scene.values([tables.known_values], span)
     if entry.learner.predicts:
@@ -42,11 +43,12 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
         error = number(trial.score.value_error, 3)
         scene.verdict([f"Seed {trial.seed}", f"RMS error {error}"], colour)
         return scene.figure()
+
     optimum = solve(result.world)
     if not entry.learner.learns_policy:
         scene.action_values([tables.q])
     scene.policy([tables.policy], [tables.arrows], colour, [optimum])
-    scene.verdict(_verdict(trial, result, optimum), colour)
+    scene.verdict([_earnings(trial, optimum), _judgement(trial, result, optimum)], colour)
     if routes:
         scene.optimal_routes(optimum)
     if entry.learner.learns_policy:
@@ -54,15 +56,21 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
     return scene.figure()
 
 
-def _verdict(trial: Trial, result: Result, optimum: Result) -> list[str]:
-    value, tables = trial.score.policy_value, result.by_state
+def _earnings(trial: Trial, optimum: Result) -> str:
+    value = trial.score.policy_value
     is_tiny = 0 < abs(value) < 1e-3 * abs(optimum.start_value)
-    earns = f"Seed {trial.seed} earns {'about 0' if is_tiny else number(value, 3)}"
-    if np.isclose(value, optimum.start_value, rtol=1e-9, atol=1e-12):
-        return [earns, "✓ optimal"]
+    amount = "about 0" if is_tiny else number(value, 3)
+    return f"Seed {trial.seed} earns {amount}"
+
+
+def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
+    """That the policy is optimal, or else the worst that can be said of it."""
+    if np.isclose(trial.score.policy_value, optimum.start_value, rtol=1e-9, atol=1e-12):
+        return "✓ optimal"
     if result.world.model.can_end and not trial.score.arrives:
-        return [earns, "may never arrive"]
-    costly = int(mistakes(result.world, tables.policy, tables.arrows, optimum).costly.sum())
+        return "may never arrive"
+    found = mistakes(result.world, result.by_state.policy, result.by_state.arrows, optimum)
+    costly = int(found.costly.sum())
     if costly:
-        return [earns, counted(costly, "costly mistake")]
-    return [earns, f"{number(trial.score.gap, 2)} short"]
+        return counted(costly, "costly mistake")
+    return f"{number(trial.score.gap, 2)} short"

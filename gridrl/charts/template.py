@@ -1,6 +1,6 @@
-"""What surrounds any drawing of a world: its size, title, scale and caption, in the app or alone.
+"""Turns one kind of drawing into a whole chart, for the app or for a notebook.
 
-Sizes are worked out in the browser from the chart's width.
+The browser works out the sizes from the chart's width.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,67 +11,99 @@ from textwrap import wrap
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import Code, cases, quoted, when
 from gridrl.charts.figure import (
     Caption,
+    Datasets,
     Figure,
     Scope,
     Spec,
-    Tables,
     layout,
     line_text,
     scrubber,
     with_params,
 )
-from gridrl.charts.layers import has_scale, surround_layers, title_layers
 from gridrl.charts.standalone import Player, Standalone, panel_size
+from gridrl.charts.surround import has_scale, surround_layers
 
-WIDTH, LARGEST_CELL, SCALE_HEIGHT, CAPTION_HEIGHT, TITLE_WIDTH = 560, 150, 20, 62, 175  # px
+# Sizes, in px.
+WIDTH = 560
+LARGEST_CELL = 150
+SCALE_HEIGHT = 20
+CAPTION_HEIGHT = 62
+TITLE_WIDTH = 175  # of a title beside the drawing
+BARE_TOP = 9  # above a drawing that has no title over it
+MARGIN = 30  # for the labels of rows
+STANDALONE_HEIGHT = 390  # of the drawing itself, at most
+STANDALONE_LEAST_WIDTH = 360
+
+HEADING_LETTERS = 19  # in a line of a title beside the drawing
+
 # A canvas does not inherit the page's colour, but Streamlit gives each chart the page's background.
-_CANVAS_TEXT = {"expr": f"luminance(background) > 0.5 ? '{palette.INK}' : '{palette.PALE_INK}'"}
+_CANVAS_TEXT = {
+    "expr": when("luminance(background) > 0.5", quoted(palette.INK), quoted(palette.PALE_INK))
+}
 
+# The parameters that every drawing has, with their defaults.
 _SETTINGS: Spec = {
     "rows": 1,
     "columns": 1,
-    "tallest": 440,
-    "bottom": 0,
-    "margin": 30,  # for the labels of rows
+    "tallest": 440,  # the height that the chart may take
+    "bottom": 0,  # the room for labels under the drawing
+    "margin": MARGIN,
     "frame": 0,
     "captions": [],
-    "numbers": True,
-    "decimals": -1,  # as many as fit
-    "always_scaled": False,
-    "domain": [-1, 0, 1],
+    "numbers": True,  # whether states show their values
+    "decimals": -1,  # −1 means as many as fit
+    "always_scaled": False,  # whether large cells get a colour scale too
+    "domain": [-1, 0, 1],  # the values that get the three colours
     "colours": [palette.LOW, palette.MIDDLE, palette.HIGH],
-    "whole": False,
-    "heading": [""],
+    "whole": False,  # whether all values are whole numbers
+    "heading": [""],  # the title, in lines
     "verdict": [],  # phrases under the heading
-    "own_colour": "",
+    "own_colour": "",  # of the stripe over the drawing
     "scale_title": "",
-    "mark_colour": palette.MARKED,
+    "mark_colour": palette.MARKED,  # of outlined states
     "text_colour": palette.TEXT,
-    "span_low": 0,
+    "span_low": 0,  # the values at the ends of the colour scale
     "span_high": 1,
 }
 
 
+def _kept_for_scale(p: Scope) -> str:
+    """The height that is set aside for a colour scale. Vega counts true as 1 and false as 0."""
+    return f"{SCALE_HEIGHT} * {p.always_scaled}"
+
+
+def _largest_cell(p: Scope, aside: Code, top: Code) -> str:
+    """The size of a cell if the title takes `aside` pixels on the left and `top` pixels above."""
+    width = f"{p.width} - {p.margin} - {aside}"
+    height = f"{p.tallest} - {top} - {p.bottom} - {_kept_for_scale(p)}"
+    return f"min(({width}) / {p.columns}, ({height}) / {p.rows}, {LARGEST_CELL})"
+
+
 def fitted(p: Scope) -> Spec:
-    """The largest square cells that fit, with the title above them or beside them."""
+    """The parameters that place the drawing: the largest square cells that fit, centred.
 
-    def fitting(aside: object, top: object) -> str:
-        room = f"{p.tallest} - {top} - {p.bottom} - {SCALE_HEIGHT} * {p.always_scaled}"
-        across = f"({p.width} - {p.margin} - {aside}) / {p.columns}"
-        return f"min({across}, ({room}) / {p.rows}, {LARGEST_CELL})"
+    A title with a verdict stands beside the drawing, if that leaves room for larger cells.
+    """
+    has_verdict = f"length({p.verdict})"
+    has_heading = f"{p.heading}[0]"
+    title_height = cases({has_verdict: 48, has_heading: 26}, otherwise=BARE_TOP)
+    with_title_beside = _largest_cell(p, aside=TITLE_WIDTH, top=BARE_TOP)
+    with_title_above = _largest_cell(p, aside=0, top=title_height)
+    goes_beside = f"{has_verdict} && {with_title_beside} > {with_title_above}"
 
-    above = f"(length({p.verdict}) ? 48 : {p.heading}[0] ? 26 : 9)"
-    is_larger_beside = f"{fitting(TITLE_WIDTH, 9)} > {fitting(0, above)}"
-    margin = f"({p.width} - {p.aside} - {p.columns} * {p.cell}) / 2"
-    scale = f"({has_scale(p)} ? {SCALE_HEIGHT} : 0)"
+    in_half_pixels = f"floor({_largest_cell(p, p.aside, p.top)} * 2) / 2"
+    centring = f"({p.width} - {p.aside} - {p.columns} * {p.cell}) / 2"
+    scale_height = when(has_scale(p), SCALE_HEIGHT, 0)
     return {
-        "aside": {"expr": f"length({p.verdict}) && {is_larger_beside} ? {TITLE_WIDTH} : 0"},
-        "top": {"expr": f"{p.aside} ? 9 : {above}"},
-        "cell": {"expr": f"max(1, floor({fitting(p.aside, p.top)} * 2) / 2)"},
-        "left": {"expr": f"{p.aside} + floor(max({p.margin} - 2, {margin}))"},
-        "floor_line": {"expr": f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + {scale}"},
+        "aside": {"expr": when(goes_beside, TITLE_WIDTH, 0)},
+        "top": {"expr": when(p.aside, BARE_TOP, title_height)},
+        "cell": {"expr": f"max(1, {in_half_pixels})"},
+        "left": {"expr": f"{p.aside} + floor(max({p.margin} - 2, {centring}))"},
+        # Where the drawing and its scale end, and a caption may begin.
+        "floor_line": {"expr": f"{p.top} + {p.rows} * {p.cell} + {p.bottom} + {scale_height}"},
     }
 
 
@@ -79,7 +111,7 @@ def fitted(p: Scope) -> Spec:
 class Template:
     """One kind of drawing: its layers, and the defaults of its own parameters."""
 
-    name: str  # of a figure with no title
+    name: str  # stands in for a missing title
     layers: Callable[[Scope], list[alt.Chart]]
     settings: Spec
     geometry: Callable[[Scope], Spec] = fitted
@@ -92,17 +124,19 @@ def _derived(template: Template, p: Scope) -> Spec:
 
 
 def _layers(template: Template, p: Scope) -> list[alt.Chart]:
-    layers = [*template.layers(p), *title_layers(p), *surround_layers(p)]
+    layers = [*template.layers(p), *surround_layers(p)]
     return [layer.encode() for layer in layers]  # Vega-Lite fails on a point with no encoding
 
 
 @cache
 def _app_layout(template: Template) -> Spec:
     p = Scope()
-    height = {"expr": f"floor_line + (length(captions) ? {CAPTION_HEIGHT} : 0)"}
+    caption_height = when(f"length({p.captions})", CAPTION_HEIGHT, 0)
+    settings = _SETTINGS | template.settings | _derived(template, p)
+    settings["height"] = {"expr": f"{p.floor_line} + {caption_height}"}
     chart = alt.LayerChart(
         layer=_layers(template, p),
-        params=p.params(_SETTINGS | template.settings | _derived(template, p) | {"height": height}),
+        params=p.params(settings),
         width=WIDTH,
         height=400,
         padding=0,
@@ -113,23 +147,33 @@ def _app_layout(template: Template) -> Spec:
 
 
 def _standalone(
-    template: Template, title: str, settings: Spec, data: Tables, captions: Sequence[Caption]
+    template: Template, title: str, settings: Spec, data: Datasets, captions: Sequence[Caption]
 ) -> alt.LayerChart:
     """Altair needs the size beforehand, so here the chart's size is chosen and the cells fit it."""
-    settings = _SETTINGS | template.settings | settings | {"text_colour": palette.INK}
+    settings = _SETTINGS | template.settings | settings
+    settings["text_colour"] = palette.INK
     settings["captions"] = [list(map(line_text, caption)) for caption in captions]
-    rows, columns = settings["rows"], settings["columns"]
-    cell = min((WIDTH - 30) / columns, 390 / rows, LARGEST_CELL)
-    width = WIDTH if captions else max(360, round(columns * cell) + 30)
-    below = CAPTION_HEIGHT * bool(captions) + SCALE_HEIGHT
-    height = round(rows * cell) + 9 + settings["bottom"] + below
+
+    rows = settings["rows"]
+    columns = settings["columns"]
+    cell = min((WIDTH - MARGIN) / columns, STANDALONE_HEIGHT / rows, LARGEST_CELL)
+    if captions:
+        width = WIDTH
+        below = SCALE_HEIGHT + CAPTION_HEIGHT
+    else:
+        width = max(STANDALONE_LEAST_WIDTH, round(columns * cell) + MARGIN)
+        below = SCALE_HEIGHT
+    height = BARE_TOP + round(rows * cell) + settings["bottom"] + below
+
     p = Standalone(settings, data)
     sizes = {
         "width": panel_size("width", width),
         "height": panel_size("height", height),
-        "tallest": {"expr": f"{p.height} - {below} + {SCALE_HEIGHT} * {p.always_scaled}"},
+        # `below` already has room for the scale, so give back what `fitted` sets aside.
+        "tallest": {"expr": f"{p.height} - {below} + {_kept_for_scale(p)}"},
     }
-    return (Player if captions else alt.LayerChart)(
+    chart_class = Player if captions else alt.LayerChart
+    return chart_class(
         layer=_layers(template, p),
         params=p.params(settings | sizes | _derived(template, p)),
         title=alt.Title(title, fontSize=16, color=p.ink) if title else alt.Undefined,
@@ -143,21 +187,26 @@ def filled(
     template: Template,
     title: str,
     settings: Spec,
-    data: Tables,
+    data: Datasets,
     captions: Sequence[Caption],
     opening: int,
     on_canvas: bool = False,
 ) -> Figure:
     """With a caption for each frame, the figure can be played. An `opening` of −1 is the last."""
-    opening %= len(captions) or 1
-    settings = settings | {"frame": scrubber(len(captions), opening) if captions else 0}
+    if captions:
+        opening %= len(captions)
+        settings = settings | {"frame": scrubber(len(captions), opening)}
+    else:
+        opening = 0
+        settings = settings | {"frame": 0}
+    heading = wrap(title, HEADING_LETTERS, break_long_words=False, break_on_hyphens=False)
     spec = with_params(
         _app_layout(template),
         **settings,
-        heading=wrap(title, 19, break_long_words=False, break_on_hyphens=False) or [""],
+        heading=heading or [""],
         text_colour=_CANVAS_TEXT if on_canvas else palette.TEXT,
     )
-    drawing = {"padding": 0, "renderer": "canvas" if on_canvas else "svg"}
-    spec["usermeta"] = {"embedOptions": drawing}
+    renderer = "canvas" if on_canvas else "svg"
+    spec["usermeta"] = {"embedOptions": {"padding": 0, "renderer": renderer}}
     standalone = partial(_standalone, template, title, settings, data, captions)
     return Figure(title or template.name, spec, data, captions, opening, standalone)

@@ -1,52 +1,81 @@
-"""The parts of Altair layers that a graph and a list share. Names reach them only as data."""
+"""The parts of Altair layers that graphs, lists and plots share.
 
-from typing import Any
+The names of states and actions reach these layers only as data, and never inside an expression.
+"""
 
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import cases, joined, quoted, text_if, when
 from gridrl.charts.figure import Scope, Spec, expression
-from gridrl.charts.layers import CHANGE, INFINITE, VALUE_TIP, number_text, shaded
-
-SETTINGS: Spec = {"margin": 4, "of_states": False, "travel_colour": palette.ACCENT, "settled": 0}
-HAS_CHANGE = f"abs(datum.change) >= 5e-4 && abs(datum.change) < {INFINITE}"
-STATE_TIP = (
-    "datum.hidden ? 'unknown' : (datum.state || 'end') + (datum.start ? ' · start' : '') + "
-    f"(datum.terminal ? ' · terminal' : datum.valued ? ' · ' + {VALUE_TIP} : '') + "
-    "(datum.chosen ? ' · ' + datum.chosen : '') + "
-    "(datum.right ? ' · wrong, the best is ' + datum.right : '') + "
-    f"({HAS_CHANGE} ? ' · change ' + {CHANGE} : '')"
+from gridrl.charts.layers import (
+    CHANGE,
+    INFINITE,
+    PLAIN_FILL,
+    SHOWS_CHANGE,
+    VALUE_TIP,
+    in_frame,
+    number_text,
+    shaded,
 )
 
+SETTINGS: Spec = {
+    "margin": 4,
+    "of_states": False,  # whether the estimates are of states, and not of actions
+    "travel_colour": palette.ACCENT,  # marks where a policy travels
+    "settled": 0,  # the frame from which the policy stays the same
+}
+HAS_CHANGE = f"{SHOWS_CHANGE} && abs(datum.change) < {INFINITE}"
 
-def in_frame(p: Scope, **prefixes: str) -> dict[str, str]:
-    """For each field, the expression that reads this frame's column."""
-    return {field: f"datum['{prefix}' + {p.frame}]" for field, prefix in prefixes.items()}
+_ABOUT_STATE = joined(
+    "(datum.state || 'end')",
+    text_if("datum.start", "' · start'"),
+    cases({"datum.terminal": "' · terminal'", "datum.valued": f"' · ' + {VALUE_TIP}"}, "''"),
+    text_if("datum.chosen", "' · ' + datum.chosen"),
+    text_if("datum.right", "' · wrong, the best is ' + datum.right"),
+    text_if(HAS_CHANGE, f"' · change ' + {CHANGE}"),
+)
+STATE_TIP = when("datum.hidden", "'unknown'", _ABOUT_STATE)
 
 
 def with_state_fields(p: Scope, states: alt.Chart) -> alt.Chart:
-    plain = f"datum.optimal ? '{palette.OPTIMAL_ROUTES}' : '{palette.FLOOR}'"
-    return shaded(p, states, f"datum['v' + {p.frame}]").transform_calculate(
-        **in_frame(p, change="d", right="r", marked="m", travel="t"),
-        chosen=f"datum['a' + min({p.frame}, {p.settled})]",
+    """Adds this frame's columns as named fields, and each state's text and colours."""
+    fill = cases(
+        {
+            "datum.hidden": quoted(palette.UNKNOWN),
+            "datum.terminal": quoted(palette.WALL),
+            "datum.numbered": "datum.shade",
+        },
+        otherwise=PLAIN_FILL,
+    )
+    return shaded(p, states, in_frame(p, "v")).transform_calculate(
+        change=in_frame(p, "d"),
+        right=in_frame(p, "r"),
+        marked=in_frame(p, "m"),
+        travel=in_frame(p, "t"),
+        chosen=f"datum['a' + min({p.frame}, {p.settled})]",  # later frames have no such column
         valued="isDefined(datum.v0) && !datum.terminal",
         numbered=f"datum.valued && {p.numbers}",
         text=number_text(p, "datum.value", "2"),
-        fill=f"datum.hidden ? '{palette.UNKNOWN}' : datum.terminal ? '{palette.WALL}' : "
-        f"datum.numbered ? datum.shade : {plain}",
-        ink=f"datum.terminal ? '{palette.PAPER}' : '{palette.INK}'",
+        fill=fill,
+        ink=when("datum.terminal", quoted(palette.PAPER), quoted(palette.INK)),
     )
 
 
 def with_estimate_fields(p: Scope, estimates: alt.Chart) -> alt.Chart:
+    """Adds each estimate's colour, text and tooltip."""
+    action = when(p.of_states, "''", "', ' + datum.action")
     return shaded(p, estimates, "datum.q").transform_calculate(
         text=number_text(p, "datum.q", "2"),
-        tip=f"datum.state + ({p.of_states} ? '' : ', ' + datum.action) + ' · ' + {VALUE_TIP}",
+        tip=joined("datum.state", action, "' · '", VALUE_TIP),
     )
 
 
-def pickable(tip: str) -> dict[str, Any]:
-    """For an unseen mark over a state or an action. The picker finds these by their role."""
+def pickable(tip: str) -> Spec:
+    """The properties of an unseen mark that lets a state or an action be clicked.
+
+    The picker finds these marks by their role.
+    """
     return {
         "aria": True,
         "fill": "transparent",
