@@ -47,7 +47,7 @@ def any_world(seed, side=4):
 
 def outcomes_of(world):
     """For each state's number and each action: (probability, reward, next state's number)."""
-    number = {**world.index, None: len(world.nonterminal)}
+    number = {**world.places.state_index, None: len(world.nonterminal)}
     return [
         {
             a: [

@@ -25,6 +25,7 @@ LAYERS = [
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
 RANK["__init__"] = RANK["checking"] + 0.5  # the public names
+RANK["homework_commands"] = RANK["course"]
 RANK["command"] = len(LAYERS)  # it starts the app
 LIBRARIES = {"altair": RANK["charts"], "streamlit": RANK["ui"]}
 MODEL = ("gridrl.mdp", "gridrl.exact")

@@ -36,10 +36,10 @@ class ChangingTable:
         None for a critic's update, and for a state that the world no longer has.
         """
         is_critics = self.of_preferences and update.table == "V"
-        if is_critics or update.state not in self.world.index:
+        if is_critics or update.state not in self.world.places.state_index:
             return None
-        a = self.world.action_names.index(update.action) if update.action else 0
-        return self.world.index[update.state], a
+        a = self.world.names.actions.index(update.action) if update.action else 0
+        return self.world.places.state_index[update.state], a
 
     def play(self, frame: Frame, index: int) -> None:
         """Makes a frame's updates, and draws the new values from the frame `index` on."""

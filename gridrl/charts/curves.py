@@ -204,7 +204,7 @@ def _needs_log_axis(measure: str, means: pd.Series) -> bool:
 
 def _levels(comparison: Comparison, measure: str, worlds: list[AnyWorld]) -> list[Level]:
     """The best that can be done on each of these maps."""
-    map_changes = bool(comparison.world.changes_at)
+    map_changes = bool(comparison.world.timeline.changes_at)
     if measure == "policy_value":
         return optimum_levels(worlds, map_changes)
     levels = []

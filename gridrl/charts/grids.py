@@ -12,8 +12,8 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.grid.terrain import bare_floor
 from gridrl.charts.mistakes import mistakes
 from gridrl.charts.palette import LegendEntry, Span
-from gridrl.charts.plots.arms import ArmScene
-from gridrl.charts.scenes import Scene, scene_of, value_span
+from gridrl.charts.scene import Scene
+from gridrl.charts.scenes import scene_of, value_span
 from gridrl.checking.verdict import Report
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.results import Result
@@ -94,7 +94,7 @@ def path(world: AnyWorld, moves: Sequence[Move], at: State, blind: bool = False)
             seen.add(at)
     scene = scene_of(world, seen=seen)
     # Every pull of a bandit's arm counts. Elsewhere a repeated move is drawn once.
-    drawn = moves if isinstance(scene, ArmScene) else dict.fromkeys(moves)
+    drawn = moves if world.rules.is_bandit else dict.fromkeys(moves)
     for move in drawn:
         scene.move(move, opacity=1.0 if move == moves[-1] else 0.45)
     if at is not None:
@@ -146,7 +146,7 @@ def _read_array(array: ArrayLike, world: AnyWorld | None) -> tuple[AnyWorld, Arr
     flat_shape = (1, len(world.places))
     if table.shape not in (world.shape, flat_shape):
         raise GridRLError(f"The array has shape {table.shape}, and the map has {world.shape}.")
-    return world, world.by_state(table.reshape(world.shape))
+    return world, world.places.by_state(table.reshape(world.shape))
 
 
 def numbers(
@@ -168,7 +168,7 @@ def visits(run: Run, title: str = "", *, top_share: float = 0) -> Figure:
 
     Colour follows the state's share of all steps, so that runs of unequal length can share a scale.
     """
-    counts = run.world.by_state(run.visits)
+    counts = run.world.places.by_state(run.visits)
     top_of_scale = top_share * run.steps.sum()
     if not top_of_scale:
         top_of_scale = counts.max()
@@ -221,7 +221,7 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
 
     Of many actions, only the expanded action and the highest are drawn.
     """
-    s = result.world.index[state]
+    s = result.world.places.state_index[state]
     q = result.by_state.q[s]
     allowed = result.world.model.actions[s]
     expanded_then_highest = sorted(allowed, key=lambda a: (a != expanded, -q[a]))
@@ -235,7 +235,7 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
         text = fixed(q[a], decimals)
         texts.append(f"{text}  best" if best[a] else text)
     columns = {
-        "action": [result.world.action_names[a] for a in actions],
+        "action": [result.world.names.actions[a] for a in actions],
         "q": lengths,
         "text": texts,
         "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in actions],
@@ -249,7 +249,7 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
 def marked(report: Report) -> Figure:
     """An answer as it was read, with its wrong states outlined."""
     scene = scene_of(report.world, "Your answer")
-    _draw_table(scene, report.answer.of, report.world.by_state(report.answer.table))
+    _draw_table(scene, report.answer.of, report.world.places.by_state(report.answer.table))
     return _outlined(scene, report.wrong)
 
 

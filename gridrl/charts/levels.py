@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gridrl.charts.line_chart import Level
-from gridrl.declaring import Settings
+from gridrl.declaring import LearnerSettings
 from gridrl.exact.operators import best_return
 from gridrl.experiments.solving import solve
 from gridrl.wording import number
@@ -13,7 +13,7 @@ from gridrl.worlds.base import AnyWorld
 def optimum_name(world: AnyWorld, map_changes: bool) -> str:
     if not map_changes:
         return "Optimum"
-    return "Optimum before" if world.changes_at else "Optimum after"
+    return "Optimum before" if world.timeline.changes_at else "Optimum after"
 
 
 def optimum_levels(worlds: list[AnyWorld], map_changes: bool) -> list[Level]:
@@ -23,7 +23,7 @@ def optimum_levels(worlds: list[AnyWorld], map_changes: bool) -> list[Level]:
 
 
 def return_levels(
-    world: AnyWorld, settings: Sequence[Settings], name: str = "Optimum"
+    world: AnyWorld, settings: Sequence[LearnerSettings], name: str = "Optimum"
 ) -> list[Level]:
     """The best return within the learners' cap on steps, and the best at the ε that they share.
 
@@ -44,7 +44,7 @@ def return_levels(
     return levels
 
 
-def _is_epsilon_greedy(settings: Settings) -> bool:
+def _is_epsilon_greedy(settings: LearnerSettings) -> bool:
     return settings.get("exploration") == "epsilon_greedy" and settings.get("behaviour") is None
 
 

@@ -43,7 +43,7 @@ def mistakes(world: AnyWorld, policy: Array | None, arrows: Array, exact: Result
 
     With no policy, every mistake counts as costly.
     """
-    right = world.by_state(exact.arrows)
+    right = world.places.by_state(exact.arrows)
     wrong = arrows & ~right & world.model.has_choice[:, None]
     has_mistake = wrong.any(axis=1, keepdims=True)
 
@@ -62,7 +62,7 @@ def mistakes(world: AnyWorld, policy: Array | None, arrows: Array, exact: Result
 
 def _costs(world: AnyWorld, policy: Array, wrong: Array, exact: Result) -> Array:
     """Each state's visits times what a visit loses. The costs add up to the policy's whole loss."""
-    q = world.by_state(exact.q)
+    q = world.places.by_state(exact.q)
     best = np.broadcast_to(np.fmax.reduce(q, axis=1, keepdims=True), q.shape)
     regret = np.where(wrong, difference(best, q), 0)
     regret = regret.clip(max=1e100)  # 0 × ∞ would be NaN

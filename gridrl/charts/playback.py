@@ -9,7 +9,8 @@ import numpy as np
 from gridrl.charts import palette
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.palette import Span
-from gridrl.charts.scenes import Scene, scene_of, value_span
+from gridrl.charts.scene import Scene
+from gridrl.charts.scenes import scene_of, value_span
 from gridrl.checking.marking import best_actions
 from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
@@ -17,7 +18,7 @@ from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.snapshots import Snapshot
-from gridrl.experiments.solving import RULE, Flips, evaluated
+from gridrl.experiments.solving import Flips, evaluated
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
@@ -133,11 +134,11 @@ def flips(found: Flips, rule: str) -> Figure:
     scene.values(values, value_span(world, *values))
     scene.arrows(arrows, _flipped(arrows), palette.ACCENT)
 
-    varied = RULE.options[rule].lower()
+    varied = found.intervals[0].optimum.world.rules.variable[rule].lower()
     captions = []
     for index, (low, high, optimum) in enumerate(found.intervals, 1):
         extent = f"{varied} from {number(low)} to {number(high)}"
-        valued = f"valued at {number(getattr(optimum.world, rule))}"
+        valued = f"valued at {number(optimum.world.rules.value_of(rule))}"
         captions.append([[f"Policy {index} of {len(optima)}: {extent}, {valued}"]])
     return scene.figure(captions=captions, opening=0)
 

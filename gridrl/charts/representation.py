@@ -27,8 +27,10 @@ def true_chances(run: Run, state: State) -> Chances:
     """P(s′ | s) under the run's policy, in the world that the run ended in."""
     world = run.world
     matrix = Chain(world.model, run.by_state.policy).matrix()
-    row = matrix[[world.index[state]]]  # sparse, so it holds only the possible next states
-    return {world.state_at(s): float(p) for s, p in zip(row.indices, row.data, strict=True)}
+    row = matrix[
+        [world.places.state_index[state]]
+    ]  # sparse, so it holds only the possible next states
+    return {world.places.state_at(s): float(p) for s, p in zip(row.indices, row.data, strict=True)}
 
 
 def transitions(world: AnyWorld, state: State, chances: Chances, title: str) -> Figure:

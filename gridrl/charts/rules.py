@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Phrase
-from gridrl.declaring import Learner, Settings, is_linear, toward
+from gridrl.declaring import Learner, LearnerSettings, is_linear, toward
 from gridrl.experiments.replay import Update
 
 _BETWEEN_CLAUSES = ",  "
@@ -42,13 +42,13 @@ _ESTIMATE_UPDATE = re.compile(
 _WEIGHTS = {"V": r"\mathbf w", "Q": r"\mathbf w_A", "H": r"\boldsymbol\theta"}
 
 
-def _rule(learner: Learner, settings: Settings) -> str:
+def _rule(learner: Learner, settings: LearnerSettings) -> str:
     """The declared rule, or the usual step toward a target if none was declared."""
     usual = toward("target", "V(S)") if learner.predicts else toward("target")
     return learner.rule_for(settings) or usual
 
 
-def coloured(learner: Learner, settings: Settings, update: Update) -> list[Phrase]:
+def coloured(learner: Learner, settings: LearnerSettings, update: Update) -> list[Phrase]:
     """The rule, with its rewards, next estimate and old estimate in the colours that mark them."""
     in_braces = r"\{.*?\}"
     marked = f"({in_braces}|{_old_estimate_pattern(update)})"
@@ -80,7 +80,7 @@ def _old_estimate_pattern(update: Update) -> str:
     return table + entry + not_assigned_to
 
 
-def latex(learner: Learner, settings: Settings) -> str:
+def latex(learner: Learner, settings: LearnerSettings) -> str:
     """The learner's own equation, or else its rule. With features, the rule moves the weights."""
     clauses = [_clause_latex(clause) for clause in _rule(learner, settings).split(_BETWEEN_CLAUSES)]
     if is_linear(settings):

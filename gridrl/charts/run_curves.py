@@ -65,7 +65,7 @@ def changes(run: Run, *, played: bool = False) -> Figure:
 
 def is_cumulative(run: Run) -> bool:
     """A running total shows a change of map, and a race against steps, better than returns do."""
-    return bool(run.settings["total_steps"] or run.first_world.changes_at)
+    return bool(run.settings["total_steps"] or run.first_world.timeline.changes_at)
 
 
 def rewards(run: Run) -> Figure:
@@ -177,7 +177,7 @@ def _played(
     marks = []
     if run.changed:
         # The map is swapped at the end of the episode in which the change falls due.
-        due_at = run.first_world.changes_at or 0
+        due_at = run.first_world.timeline.changes_at or 0
         episodes_before = np.searchsorted(run.steps.cumsum(), due_at) + 1
         marks.append(("The map changes", float(x[episodes_before])))
     return curve(

@@ -188,7 +188,7 @@ class Scene(ABC):
     ) -> None:
         """Where a state can lead, by one action or by any, and how likely each place is."""
         outcomes = [Outcome(chance, to, to) for to, chance in chances.items()]
-        name = "" if action is None else self.world.action_names[action]
+        name = "" if action is None else self.world.names.actions[action]
         self._draw_outcomes(state, name, outcomes, among_numbers=False)
         self.outline(state)
 
@@ -198,7 +198,7 @@ class Scene(ABC):
             Outcome(transition.probability, transition.arrival, transition.next_state)
             for transition in transitions
         ]
-        self._draw_outcomes(state, self.world.action_names[action], outcomes, among_numbers=True)
+        self._draw_outcomes(state, self.world.names.actions[action], outcomes, among_numbers=True)
         self.outline(state)
 
     def answer(self, state: State, action: str, text: str) -> None:

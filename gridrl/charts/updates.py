@@ -8,7 +8,8 @@ from gridrl.charts.figure import Caption, Figure, Spec
 from gridrl.charts.frames import Frame, frames_of, window
 from gridrl.charts.grids import q_span
 from gridrl.charts.palette import Span
-from gridrl.charts.scenes import Scene, scene_of
+from gridrl.charts.scene import Scene
+from gridrl.charts.scenes import scene_of
 from gridrl.charts.working import WhatIf, caption
 from gridrl.errors import GridRLError
 from gridrl.experiments.replay import Replay, Skip, Update
@@ -92,7 +93,7 @@ def _effect(table: ChangingTable, before: Array, frame: Frame) -> str:
         sentences.append("V learns from it.")
     also_moved = _also_moved(table.replay, main)
     if also_moved:
-        others = counted(len(also_moved), f"other {table.world.noun}")
+        others = counted(len(also_moved), f"other {table.world.names.noun}")
         sentences.append(f"The update moves {others} too.")
     return " ".join(sentences)
 
@@ -109,7 +110,7 @@ def _also_moved(replay: Replay, update: Update) -> dict[int, float]:
     moved = replay.moved(update)
     largest = abs(moved).max()
     states = np.flatnonzero(abs(moved) > 1e-9 * largest).tolist()
-    updated = replay.world.index.get(update.state)
+    updated = replay.world.places.state_index.get(update.state)
     return {s: moved[s] / largest for s in states if s != updated}
 
 
@@ -167,9 +168,11 @@ def _highlight_entries(table: ChangingTable, update: Update, index: int) -> None
     entry = table.entry(update)
     if entry is None:
         return
-    has_one_next_state = update.next_state in table.world.index and update.outcomes == 1
+    has_one_next_state = (
+        update.next_state in table.world.places.state_index and update.outcomes == 1
+    )
     if has_one_next_state and update.next_estimate is not None:
-        s_next = table.world.index[update.next_state]
+        s_next = table.world.places.state_index[update.next_state]
         values = table.values[s_next]
         is_read = np.isclose(values, update.next_estimate, rtol=1e-12, atol=0)
         if not is_read.any():  # the estimate is no single entry, so all allowed actions are marked

@@ -56,7 +56,7 @@ def _name(world: AnyWorld, state: State, action: str | None = None) -> str:
     if state is None:
         return "a terminal state"
     name = arithmetic.entry_name(world, state, action)
-    if state not in world.index:
+    if state not in world.places.state_index:
         return f"{name} (now blocked)"
     return name
 
@@ -67,7 +67,7 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
     slipped = move.direction not in (move.action, "stay")
     went = f"slips {move.direction} to" if slipped else "leads to"
     title = (
-        f"Step {update.step + 1}: {move.action} from {world.name(move.state)} {went} "
+        f"Step {update.step + 1}: {move.action} from {world.names.of(move.state)} {went} "
         f"{_name(world, move.next_state)}."
     )
     if update.horizon > 1:

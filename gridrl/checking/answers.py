@@ -35,15 +35,15 @@ def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
     typed = all(isinstance(entry, str) for entry in given.flat)
     texts = [str(int(e) if isinstance(e, bool | np.bool_) else e).strip() for e in given.flat]
     entries: Array = np.array(with_decimal_points(texts), object).reshape(given.shape)
-    acting = np.broadcast_to(world.view(world.model.acts)[..., None], entries.shape)
-    marks, used = set(world.symbols), set(entries[acting]) if given.shape[-1] == 1 else set()
+    acting = np.broadcast_to(world.places.view(world.model.acts)[..., None], entries.shape)
+    marks, used = set(world.names.symbols), set(entries[acting]) if given.shape[-1] == 1 else set()
     for index, entry in np.ndenumerate(entries):
         is_number = number_in(entry) is not None
         is_blank = entry.lower() in BLANKS or (entry in marks and not is_number)
         if not acting[index]:  # it may hold anything. What can be read shows an upside-down answer.
             readable = is_number if of != "policy" else entry in used
             entries[index] = entry if readable else ""
-        if is_blank and not (of == "policy" and loosely(entry) in world.aliases):
+        if is_blank and not (of == "policy" and loosely(entry) in world.names.aliases):
             entries[index] = ""
     if of != "policy":
         return Answer(of, *_numbers(entries, typed), numbered)
@@ -51,7 +51,9 @@ def read_answer(answer: Any, world: AnyWorld, of: str) -> Answer:
         weights, rounding = _probabilities(entries, typed)
     else:
         texts = [entry for entry in entries.flat if entry]
-        numbered = all(number_in(t) is not None and loosely(t) not in world.aliases for t in texts)
+        numbered = all(
+            number_in(t) is not None and loosely(t) not in world.names.aliases for t in texts
+        )
         weights = (_numbered_actions if numbered else _named_actions)(entries[..., 0], world)
         rounding = np.zeros(weights.shape)
     totals = weights.sum(axis=-1, keepdims=True)
@@ -109,16 +111,18 @@ def _numbered_actions(entries: Array, world: AnyWorld) -> Array:
 
 def _named_actions(entries: Array, world: AnyWorld) -> Array:
     """True for each action that an entry names. Ties stand together, as in ↑→ or up/right."""
-    signs = {entry.lower() for entry in entries.flat if len(entry) == 1} & world.aliases.keys()
-    if "s" in signs and world.aliases["s"] == "down" and signs - set("nesw·"):
+    signs = {
+        entry.lower() for entry in entries.flat if len(entry) == 1
+    } & world.names.aliases.keys()
+    if "s" in signs and world.names.aliases["s"] == "down" and signs - set("nesw·"):
         raise GridRLError('"S" could mean south, stay or the start. Write that cell as the others.')
     chosen = np.zeros((*entries.shape, len(world.actions)), bool)
     for index, entry in np.ndenumerate(entries):
         named = set(named_actions(world, entry))
-        if named <= set(world.action_names):
-            chosen[index] = [action in named for action in world.action_names]
-        elif (number_in(entry) is None or len(world.shape) == 1) and entry != "·":
+        if named <= set(world.names.actions):
+            chosen[index] = [action in named for action in world.names.actions]
+        elif (number_in(entry) is None or not world.places.form_a_map) and entry != "·":
             raise GridRLError(
-                f"{quote(entry)} is not an action here. Use {', '.join(world.action_names[:12])}."
+                f"{quote(entry)} is not an action here. Use {', '.join(world.names.actions[:12])}."
             )
     return chosen

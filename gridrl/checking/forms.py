@@ -10,7 +10,7 @@ import pandas as pd
 from gridrl.checking.named_lines import named_entries
 from gridrl.errors import GridRLError, quote
 from gridrl.mdp.model import Array
-from gridrl.reading import Rows, column_names, columns_of, list_rows, number_in, table_rows
+from gridrl.reading import RawRows, column_names, columns_of, list_rows, number_in, table_rows
 from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.names import loosely
@@ -64,7 +64,7 @@ def read_entries(answer: Any, world: AnyWorld, of: str) -> tuple[Array, bool]:
 
 
 def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
-    place_of, acting = PlaceReader(world), set(world.where(world.model.acts))
+    place_of, acting = PlaceReader(world), set(world.places.where(world.model.acts))
     found: dict[tuple[Any, Any], Any] = {}
     states = [_by_action(label, given, of, place_of.is_key(label)) for label, given in pairs]
     if of == "q" and all(_is_pair(label) and None in entries for label, entries in states):
@@ -82,7 +82,7 @@ def _labelled(pairs: Pairs, world: AnyWorld, of: str) -> tuple[Array, bool]:
     given = {action for cell, action in found if cell in acting}
     single = of == "values" or (of == "policy" and given <= {None})
     numbered = not single and any(isinstance(action, int) for action in given)
-    actions = [None] if single else range(len(world.actions)) if numbered else world.action_names
+    actions = [None] if single else range(len(world.actions)) if numbered else world.names.actions
     if not given <= set(actions):
         each = "one entry" if single else "an entry for each action, all by name or all by number"
         raise GridRLError(f"Give each state {each}.")
@@ -108,7 +108,7 @@ def _is_pair(label: Any) -> bool:
     return isinstance(label, tuple) and len(label) == 2 and None not in map(whole_number, label)
 
 
-def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pairs | None:
+def _under_header(header: list[Any], rows: RawRows, world: AnyWorld, of: str) -> Pairs | None:
     """The labelled entries of a table, or None if this row is not its header."""
     names, index = _header_names(header, world)
     labels = (
@@ -126,13 +126,13 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         grid = columns_of(names, rows, labels[:1] + others)
         return [((r, c), entry) for r, *row in grid for c, entry in zip(others, row, strict=True)]
     is_numeric = labels or all(number_in(str(e)) is not None or e in BLANKS for e in rows[0])
-    has_each_action = set(world.action_names) <= set(names)
+    has_each_action = set(world.names.actions) <= set(names)
     if labels and of == "q" and {"action", "value"} <= set(names) and not has_each_action:
         labels, others = [*labels, "action"], ["value"]
     elif labels and (one := "action" if of == "policy" else "value") in names:
         others = [one]
     elif of != "values" and has_each_action and is_numeric:
-        others = list(world.action_names)
+        others = list(world.names.actions)
     elif not (are_numbers and len(others) in (1, len(world.actions))):
         return None
     keys = [key[0] if len(key) == 1 else tuple(key) for key in columns_of(names, rows, labels)]
@@ -144,10 +144,10 @@ def _under_header(header: list[Any], rows: Rows, world: AnyWorld, of: str) -> Pa
         keys = _counted_places(keys, world)
     if () in keys:
         raise GridRLError(
-            f"The table has {counted(len(rows), 'row')}, not one a {world.noun}. {_HEADER}"
+            f"The table has {counted(len(rows), 'row')}, not one a {world.names.noun}. {_HEADER}"
         )
     entries = columns_of(names, rows, others)
-    is_one_action = of != "values" and tuple(others) == world.action_names
+    is_one_action = of != "values" and tuple(others) == world.names.actions
     by_action = [
         dict(zip(others, row, strict=True)) if row[1:] or is_one_action else row[0]
         for row in entries
@@ -160,10 +160,14 @@ def _header_names(header: list[Any], world: AnyWorld) -> tuple[list[str], list[s
     # Beside n or ^, these two letters are actions.
     letters = {} if {"n", "^"} & {*column_names(header, {})} else {"s": "state", "v": "value"}
     # An action may be called a, q or s, if the header has all the others too.
-    actions = {column_names([alias], {})[0]: action for alias, action in world.aliases.items()}
+    actions = {
+        column_names([alias], {})[0]: action for alias, action in world.names.aliases.items()
+    }
     actions |= {f"q({alias})": action for alias, action in actions.items()}
     names = column_names(header, {**actions, **_ALIASES, **letters})
-    if len(world.shape) == 1 and set(world.action_names) <= set(column_names(header[1:], actions)):
+    if not world.places.form_a_map and set(world.names.actions) <= set(
+        column_names(header[1:], actions)
+    ):
         names[1:] = column_names(header[1:], _ALIASES | actions)
     index = [f"index {i}" for i in range(len(names[:3])) if not any(names[: i + 1])]
     return index + names[len(index) :], index
@@ -180,16 +184,16 @@ def _counted_places(keys: list[Any], world: AnyWorld) -> list[Any]:
 
 def _is_title(row: list[str], world: AnyWorld) -> bool:
     """Whether half of a row is words that no answer holds, so RRRG is not a title."""
-    known = {*BLANKS, *world.aliases, *f"s{world.symbols}".lower(), "inf"}
+    known = {*BLANKS, *world.names.aliases, *f"s{world.names.symbols}".lower(), "inf"}
     said = " ".join(entry for entry in row if loosely(entry) not in known)
     words = [word for word in re.findall(r"[^\W\d_]+", said) if word.lower() not in known]
     words = [word for word in words if word.istitle() or not set(word.lower()) <= known]
     return 2 * len(words) >= sum(map(bool, row))
 
 
-def _grid_rows(rows: Rows, world: AnyWorld, of: str) -> Rows:
+def _grid_rows(rows: RawRows, world: AnyWorld, of: str) -> RawRows:
     """Typed rows without a title or empty rows, and with a policy's unspaced signs set apart."""
-    height, columns = _extent(world)
+    height, columns = world.places.extent
     start = next((i for i, row in enumerate(rows) if not _is_title(row, world)), 0)
     rows = rows if len(rows) == height else rows[start:]
     if len(rows) not in (height, height * columns):
@@ -199,16 +203,16 @@ def _grid_rows(rows: Rows, world: AnyWorld, of: str) -> Rows:
         rows = rows[1:]  # the header that pandas writes
     unspaced = all(len(row) == 1 for row in rows) and len(rows) in (1, height) and columns > 1
     if of == "policy" and unspaced:
-        words = world.aliases.keys() | BLANKS
+        words = world.names.aliases.keys() | BLANKS
         return [[text] if text.lower() in words or "/" in text else list(text) for (text,) in rows]
     return rows
 
 
-def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
+def _shaped(rows: RawRows, world: AnyWorld, of: str) -> tuple[Array, bool]:
     """Entries in reading order. Walls, or all cells with no choice, may be left out."""
     if not any(str(entry) for row in rows for entry in row):
-        raise GridRLError(f"The answer is empty. Give an entry for each {world.noun}.")
-    (height, columns), listings, n = _extent(world), _listings(world), len(world.actions)
+        raise GridRLError(f"The answer is empty. Give an entry for each {world.names.noun}.")
+    (height, columns), listings, n = world.places.extent, _listings(world), len(world.actions)
     lengths, flat = sorted({len(row) for row in rows}), [entry for row in rows for entry in row]
     for width in {"values": [1], "q": [n], "policy": [1, n] if lengths == [n] else [1]}[of]:
         if len(rows) == height:
@@ -219,10 +223,10 @@ def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
         if entries is not None and (len(rows) == 1 or lengths == [width]):
             return entries.reshape(*world.shape, width), width > 1
     each = f"{n} numbers, one for each action" if of == "q" else "one entry"
-    if len(world.shape) == 1:
+    if not world.places.form_a_map:
         raise GridRLError(
             f"The answer has {counted(len(flat), 'item')}. Give {each} for each of "
-            f"{world.list_of(world.nonterminal)}, in that order or on lines that name them."
+            f"{world.names.list_of(world.nonterminal)}, in that order or on lines that name them."
         )
     raise GridRLError(
         f"The answer has {counted(len(rows), 'row')} of {' or '.join(map(str, lengths[:4]))}, and "
@@ -231,18 +235,12 @@ def _shaped(rows: Rows, world: AnyWorld, of: str) -> tuple[Array, bool]:
     )
 
 
-def _extent(world: AnyWorld) -> tuple[int, int]:
-    """The lines of an answer that is written out in full, and the places on each."""
-    width = world.shape[-1] if world.shape[1:] else 1
-    return len(world.places) // width, width
-
-
 def _listings(world: AnyWorld) -> Array:
     """The sets of places that an answer may list."""
-    states = world.view(world.slots >= 0).ravel()
-    with_a_choice = world.view(world.model.has_choice).ravel()
-    listings = np.ones_like(states), ~world.blocked, states, with_a_choice
-    return np.reshape(listings, (len(listings), *_extent(world)))
+    states = world.places.view(world.places.slots >= 0).ravel()
+    with_a_choice = world.places.view(world.model.has_choice).ravel()
+    listings = np.ones_like(states), ~world.places.blocked, states, with_a_choice
+    return np.reshape(listings, (len(listings), *world.places.extent))
 
 
 def _spread(entries: list[Any], listings: Array, width: int) -> Array | None:

@@ -97,8 +97,8 @@ def wrong_entries(answer: Answer, result: Result, tolerance: float | None) -> Ar
 
 def _wrong_actions(answer: Answer, result: Result) -> Array:
     world = result.world
-    table = world.by_state(answer.table)
-    asked = np.isfinite(world.by_state(answer.rounding))
+    table = world.places.by_state(answer.table)
+    asked = np.isfinite(world.places.by_state(answer.rounding))
     marked = asked & world.model.has_choice[:, None]
     blank = ~table.any(axis=1, keepdims=True)
     missing = blank & result.by_state.known[:, None]
@@ -108,8 +108,8 @@ def _wrong_actions(answer: Answer, result: Result) -> Array:
 
 def _wrong_numbers(answer: Answer, result: Result, tolerance: float | None) -> Array:
     world = result.world
-    table = world.by_state(answer.table)
-    rounding = world.by_state(answer.rounding)
+    table = world.places.by_state(answer.table)
+    rounding = world.places.by_state(answer.rounding)
     asked = np.isfinite(rounding)
     blank = np.isnan(table)
     blank_as_unlearned = blank & ~result.by_state.known[:, None]
@@ -128,7 +128,7 @@ def _wrong_numbers(answer: Answer, result: Result, tolerance: float | None) -> A
 def is_own_policy(answer: Answer, result: Result) -> bool:
     """Whether the answer is the policy that was evaluated or learned, as chances or as arrows."""
     has_choice = result.world.model.has_choice
-    given = result.world.by_state(answer.table)[has_choice]
+    given = result.world.places.by_state(answer.table)[has_choice]
     # Rounded probabilities were scaled to sum to 1, which can move each as far again.
     rounding = 2 * answer.rounding.max()
     same_chances = agrees(given, rounding, result.by_state.policy[has_choice], None).all()
@@ -144,7 +144,7 @@ def falling_short(answer: Answer, result: Result) -> Array:
     model = result.world.model
     if model.gamma < 1 or result.fixed_policy or not is_limit(result):
         return np.zeros(model.n_states, bool)
-    chosen = result.world.by_state(answer.table) > 0
+    chosen = result.world.places.by_state(answer.table) > 0
     policy = evenly(np.where(model.has_choice[:, None], chosen, model.allowed))
     earned = policy_values(model, policy)
     best = policy_values(model, result.by_state.policy)

@@ -93,7 +93,7 @@ def mean_for_max(calculation: Calculation) -> Ways:
     if calculation.policy is None:
         how = "with the mean of the actions in place of the max"
         world = calculation.world
-        uniform = world.view(world.model.uniform)
+        uniform = world.places.view(world.model.uniform)
         yield how, replace(calculation, policy=uniform).result
 
 
@@ -192,7 +192,7 @@ def _leading_to_next_start(world: AnyWorld, episodes: Episodes) -> Episodes:
 
 def _is_terminal_step(world: AnyWorld, step: GivenStep) -> bool:
     """A step with no reward is not terminal. It only names the next action."""
-    return step.next_state not in world.index and step.reward is not None
+    return step.next_state not in world.places.state_index and step.reward is not None
 
 
 @known(Reruns, "Going backwards, the first visit is the last one that you meet.")

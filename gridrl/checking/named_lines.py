@@ -20,23 +20,27 @@ def named_entries(text: str, world: AnyWorld, of: str) -> list[tuple[Any, Any]]:
     """Each state's label with its entry, or none if the lines do not begin with names."""
     place_of = PlaceReader(world)
     width = len(world.actions) if of == "q" else 1
-    lines = _tabled(text, place_of, width) if len(world.shape) == 1 else []
+    lines = _tabled(text, place_of, width) if not world.places.form_a_map else []
     found: list[tuple[Any, Any]] = []
     for label, parts in lines or _assigned(text, place_of):
         state, comma, action = label.rpartition(",")
         if of != "q":
             found.append((label, " ".join(parts)))
-        elif comma and loosely(label) not in place_of.names and loosely(action) in world.aliases:
+        elif (
+            comma
+            and loosely(label) not in place_of.names
+            and loosely(action) in world.names.aliases
+        ):
             found.append((state, {action: " ".join(parts)}))
         elif (
             parts[1:]
             and number_in(parts[0]) is None
-            and loosely(" ".join(parts[:-1])) in world.aliases
+            and loosely(" ".join(parts[:-1])) in world.names.aliases
         ):
             found.append((label, {" ".join(parts[:-1]): parts[-1]}))
         else:  # a number for each action, or for each that the state allows
-            s = world.index.get(place_of(label))
-            allowed = [] if s is None else [world.action_names[a] for a in world.model.actions[s]]
+            s = world.places.state_index.get(place_of(label))
+            allowed = [] if s is None else [world.names.actions[a] for a in world.model.actions[s]]
             fits = len(parts) == len(allowed)
             found.append((label, dict(zip(allowed, parts, strict=True)) if fits else parts))
     return found

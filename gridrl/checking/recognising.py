@@ -18,8 +18,9 @@ from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
-from gridrl.worlds.base import AnyWorld, Mistake
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
+from gridrl.worlds.roles.rules import Mistake
 
 # The orders in which people number a grid's actions, with words on where each comes from.
 ACTION_ORDERS = {
@@ -65,7 +66,7 @@ def _only_at_states(answer: Answer, world: AnyWorld) -> Answer:
 
     Under other rules more places may be states, and the question did not ask about those places.
     """
-    is_state = world.view(np.ones(len(world.slots), bool))
+    is_state = world.places.view(np.ones(len(world.places.slots), bool))
     return answer._replace(rounding=np.where(is_state[..., None], answer.rounding, np.inf))
 
 
@@ -76,7 +77,7 @@ def _reproduces(made: Result, answer: Answer, tolerance: float | None) -> bool:
     if answer.of != "policy":
         return True
     has_choice = made.world.model.has_choice
-    chosen = made.world.by_state(answer.table)[has_choice] > 0
+    chosen = made.world.places.by_state(answer.table)[has_choice] > 0
     best = best_actions(made)[has_choice]
     if best.mean() <= 0.5:
         return True
@@ -113,7 +114,7 @@ def _miscalculations(answer: Answer, result: Result, is_whole_table: bool) -> Mi
 
 def _misread_rules(calculation: Calculation) -> Miscalculations:
     world = calculation.world
-    for mistake, rules in world.misread_rules():
+    for mistake, rules in world.rules.misreadings():
         with suppress(GridRLError):  # a mistake that cannot be made gives no answer
             if world.replace(**rules) != world:
                 yield mistake, calculation.under(**rules)
@@ -130,9 +131,9 @@ def _known_mistakes(method: Calculation | Reruns) -> Miscalculations:
 def _stopped_early(answer: Answer, limit: Calculation) -> Miscalculations:
     """The sweep that is nearest to the answer, and the sweep before: in two arrays and in place."""
     world = limit.world
-    given = world.by_state(answer.table)
+    given = world.places.by_state(answer.table)
     if answer.of == "q" and limit.policy is not None:
-        given = np.nansum(world.by_state(limit.policy) * given, axis=1, keepdims=True)
+        given = np.nansum(world.places.by_state(limit.policy) * given, axis=1, keepdims=True)
     given_values = np.fmax.reduce(given, axis=1)
     # Once the changes are as small as this, a sweep would be marked as the limit itself.
     settled = ARITHMETIC * min(abs(np.nan_to_num(given)).max(), 1)
@@ -163,7 +164,7 @@ def _stopped_after(calculation: Calculation, sweeps: int) -> tuple[Mistake, Resu
 
 
 def _misreadings(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
-    if len(world.shape) != 2:  # only a table with rows and columns has these mistakes
+    if not world.places.have_a_top_row:  # only a table with rows and columns has these mistakes
         return
     yield from _upside_down(given.in_order(order), world)
     if given.numbered:
@@ -175,7 +176,7 @@ def _upside_down(answer: Answer, world: AnyWorld) -> Misreadings:
     flipped = answer._replace(table=answer.table[::-1], rounding=answer.rounding[::-1])
     yield mistake, flipped
     if answer.of != "values":  # a map that is solved upside down swaps up and down too
-        mirrored_order = action_order(world, [_mirrored(name) for name in world.action_names])
+        mirrored_order = action_order(world, [_mirrored(name) for name in world.names.actions])
         yield mistake, flipped._replace(numbered=True).in_order(mirrored_order)
 
 
@@ -186,9 +187,9 @@ def _mirrored(action: str) -> str:
 
 
 def _other_action_orders(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
-    read_as = ", ".join(world.action_names[index] for index in order)
+    read_as = ", ".join(world.names.actions[index] for index in order)
     for names, source in ACTION_ORDERS.items():
-        if set(names) == set(world.action_names):
+        if set(names) == set(world.names.actions):
             how = f"with its actions numbered {', '.join(names)}{source}"
             mistake = Mistake("action_order", how, f"They were read as {read_as}.")
             yield mistake, given.in_order(action_order(world, names))

@@ -36,7 +36,7 @@ class Calculation:
         if result.sweeps:  # a calculation cannot describe rounds that evaluate by sweeps
             return calculations
         if result.round_policies:
-            first_policy = world.view(result.round_policies[0])
+            first_policy = world.places.view(result.round_policies[0])
             stopped = cls(world, first_policy, rounds=result.iterations)
         else:
             stopped = replace(limit, sweeps=result.iterations, in_place=result.in_place)
@@ -51,7 +51,7 @@ class Calculation:
         """Other rules may make states of places that the policy lacks. There it is uniform."""
         if self.policy is None:
             return None
-        table = self.world.by_state(self.policy)
+        table = self.world.places.by_state(self.policy)
         has_actions = table.any(axis=1, keepdims=True)
         return evenly(np.where(has_actions, table, self.world.model.allowed))
 
@@ -63,7 +63,9 @@ class Calculation:
         if policy is None:
             return solve(self.world)
         if self.rounds:
-            return policy_iteration(self.world, self.world.view(policy), max_rounds=self.rounds)
+            return policy_iteration(
+                self.world, self.world.places.view(policy), max_rounds=self.rounds
+            )
         return evaluated(self.world, policy)
 
     def swept(self, sweeps: int, model: Model | None = None, tolerance: float = 0) -> Plan:

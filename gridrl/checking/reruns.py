@@ -125,7 +125,7 @@ def _returns(agent: Agent, steps: list[Step]) -> list[float]:
 
 
 def can_rerun(run: Run) -> bool:
-    return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.changes_at
+    return run.steps.sum() <= MAX_RERUN_STEPS and not run.first_world.timeline.changes_at
 
 
 def is_plain_monte_carlo(run: Run) -> bool:
@@ -222,7 +222,7 @@ def _end_alike(one: Update | None, other: Update | None) -> bool:
 
 def _estimate_name(world: AnyWorld, update: Update) -> str:
     """Such as V(s) or Q(s, a)."""
-    state = world.name(update.state)
+    state = world.names.of(update.state)
     if update.action:
         return f"{update.table}({state}, {update.action})"
     return f"{update.table}({state})"

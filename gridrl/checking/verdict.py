@@ -17,8 +17,9 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array, Model
 from gridrl.parameters import Choice, Number
 from gridrl.wording import counted, in_ascii, listed, number
-from gridrl.worlds.base import AnyWorld, Mistake, State
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.numbering import action_order
+from gridrl.worlds.roles.rules import Mistake
 
 OF = Choice(
     "of",
@@ -141,7 +142,7 @@ def mark_table(
     report = _report_of_wrong(wrong, answer, result)
     free_choice = reruns.free_choice(result) if isinstance(result, Run) else ""
     if free_choice:
-        states = counted(len(report.wrong), result.world.noun)
+        states = counted(len(report.wrong), result.world.names.noun)
         verdict = (
             f"This run cannot be reproduced, as it depends on {free_choice}. Your answer differs "
             f"from it in {states}, and may still be right."
@@ -180,11 +181,12 @@ def _fits_an_equally_right_run(answer: Answer, result: Result, tolerance: float 
 def _report_of_wrong(wrong: Array, answer: Answer, result: Result) -> Report:
     """A report that names the states with wrong entries. It has no hint or example yet."""
     world = result.world
-    states = world.where(np.logical_or.reduce(wrong, axis=-1))
+    states = world.places.where(np.logical_or.reduce(wrong, axis=-1))
     verb = "is" if len(states) == 1 else "are"
+    how_many = counted(len(states), world.names.noun)
     verdict = (
-        f"Against {_marked_against(result, answer.of)}, {counted(len(states), world.noun)} {verb} "
-        f"wrong, by {world.naming_key}: {world.list_of(states, STATES_NAMED)}."
+        f"Against {_marked_against(result, answer.of)}, {how_many} {verb} "
+        f"wrong, by {world.names.key}: {world.names.list_of(states, STATES_NAMED)}."
     )
     return Report(world, answer, states, verdict, share=_share_right(wrong, answer.of, world.model))
 
@@ -234,9 +236,9 @@ def _example(answer: Answer, result: Result, wrong: Array) -> str:
     """A sentence that sets the first wrong entry beside what is right."""
     world = result.world
     s, column = np.argwhere(wrong)[0].tolist()
-    given_row = world.by_state(answer.table)[s]
+    given_row = world.places.by_state(answer.table)[s]
     right_rows = [table[s] for table in marking.right_tables(result, answer.of)]
-    actions = np.array(world.action_names)
+    actions = np.array(world.names.actions)
 
     if answer.of == "policy":
         given = listed(actions[given_row > 0].tolist()) or "a blank"
@@ -247,7 +249,7 @@ def _example(answer: Answer, result: Result, wrong: Array) -> str:
         numbers = [number(row[column], EXAMPLE_DIGITS) for row in right_rows]
         rights = list(dict.fromkeys(numbers))  # without repeats
 
-    place = world.name(world.nonterminal[s])
+    place = world.names.of(world.nonterminal[s])
     if answer.of == "q":
         place += f", for {actions[column]},"
     others_may_be_right = isinstance(result, Run) and reruns.order_matters(result)

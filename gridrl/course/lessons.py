@@ -15,6 +15,7 @@ from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.parameters import Choice, Flag, Parameter, Text
 from gridrl.settings.exercises import MAX_LESSONS, Exercise, Question
 from gridrl.settings.learners import SHARED, Chosen, Learners, learner_parameters
+from gridrl.settings.migration import current_view
 from gridrl.settings.whole import PAGE, Settings
 from gridrl.settings.worlds import ACTION, POLICIES, read_world
 from gridrl.worlds.base import AnyWorld
@@ -83,7 +84,7 @@ class Lesson:
 
     def _check_names(self, world: AnyWorld) -> None:
         """Settings keep any name, as another world may have it. Here a wrong one is a mistake."""
-        actions = dict.fromkeys([*ACTION.options, *world.action_names], "")
+        actions = dict.fromkeys([*ACTION.options, *world.names.actions], "")
         choices = {"policy": POLICIES | policy_names(world), "action": actions, "expanded": actions}
         groups = {"view": [self.view], "views": self.views.values(), "training": [self.training]}
         for key, tables in (groups | {"entries": self.entries}).items():
@@ -140,7 +141,8 @@ class Lesson:
     def _controls(self, settings: Settings) -> dict[str, tuple[Parameter, Any]]:
         world = settings.world
         controls = {
-            name: (world.control(name).parameter, getattr(world, name)) for name in world.rules
+            name: (world.rules.control(name).parameter, world.rules.value_of(name))
+            for name in world.rules
         }
         if self.page in ("monte_carlo", "td"):
             chosen = settings.learners.on(self.page)
@@ -179,7 +181,7 @@ def _place(lesson: str, key: str) -> str:
 
 def _change_view(settings: Settings, page: str, changes: Any) -> None:
     view = settings.view(PAGE.check(page))
-    settings.plain[page] = type(view)(**view.plain | _table(changes))
+    settings.plain[page] = type(view)(**view.plain | current_view(page, _table(changes)))
 
 
 def _table(content: Any) -> dict[str, Any]:

@@ -79,24 +79,25 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
     if form == "cells":
         return Key(
             solution,
-            answer="; ".join(map(source.world.name, source.world.ordered(right))) or NO_STATE,
+            answer="; ".join(map(source.world.names.of, source.world.places.ordered(right)))
+            or NO_STATE,
         )
     if form in ("choice", "choices"):
         names = [name for name in quantity.options if name in right]
         return Key(solution, answer=(", " if form == "choices" else "/").join(names))
     world, shown, typed = right.world, [], []
     for s, row in enumerate(right_tables(right, form)[0]):
-        name, numbers = world.name(world.nonterminal[s]), row[~np.isnan(row)]
+        name, numbers = world.names.of(world.nonterminal[s]), row[~np.isnan(row)]
         if form == "policy":
-            actions = np.array(world.action_names)[row].tolist()
+            actions = np.array(world.names.actions)[row].tolist()
             shown.append(f"{name}: {', '.join(actions)}")
             # Among ties, the result's own action is one that really arrives.
             own = (right.by_state.policy[s] > 0) & row
-            typed.append(f"{name}: {world.action_names[(own if own.any() else row).argmax()]}")
+            typed.append(f"{name}: {world.names.actions[(own if own.any() else row).argmax()]}")
         else:
             shown.append(f"{name}: {', '.join(map(number, numbers))}")
             typed.append(f"{name}: {' '.join(f'{round(x, 12) + 0.0:.10g}' for x in numbers)}")
-    columns = f", for {listed(world.action_names)}" * (form == "q")
+    columns = f", for {listed(world.names.actions)}" * (form == "q")
     return Key(f"{quantity.subject}{columns}:", "\n".join(shown), "; ".join(typed))
 
 
@@ -138,13 +139,13 @@ def unread(source: Source, answer: str) -> str:
     if not isinstance(found, Answer):
         return ""
     world = world_in_force(source)
-    table, model = world.by_state(found.table), world.model
+    table, model = world.places.by_state(found.table), world.model
     if found.of == "policy":
         blank: Any = ~table.any(axis=1) & model.has_choice
     else:
         blank = (np.isnan(table) & (model.allowed if found.of == "q" else True)).any(axis=1)
-    missing = world.where(blank & model.acts)
-    return f"It has a blank at {world.list_of(missing, STATES_NAMED)}." if missing else ""
+    missing = world.places.where(blank & model.acts)
+    return f"It has a blank at {world.names.list_of(missing, STATES_NAMED)}." if missing else ""
 
 
 def _worked_out(source: Source) -> tuple[Quantity, Any, str]:
@@ -188,7 +189,8 @@ def _solution(form: str, world: AnyWorld, quantity: Quantity, right: Any) -> str
         labels = [label for name, label in quantity.options.items() if name in right]
         return f"{quantity.subject} is {(' and ' if form == 'choices' else ' or ').join(labels)}."
     if form == "cells":
-        return f"{quantity.subject}: {world.list_of(world.ordered(right), STATES_NAMED) or 'none'}."
+        names = world.names.list_of(world.places.ordered(right), STATES_NAMED)
+        return f"{quantity.subject}: {names or 'none'}."
     return f"{quantity.subject} is drawn on the question's picture."
 
 
@@ -228,6 +230,6 @@ def _is_right(report: Report) -> bool:
 
 def _states(chosen: set[State], right: set[State], world: AnyWorld, solution: str) -> Mark:
     extra, missing = chosen - right, right - chosen
-    hint = f"You have {counted(len(extra), world.noun)} too many." if extra else ""
+    hint = f"You have {counted(len(extra), world.names.noun)} too many." if extra else ""
     hint += " At least one is missing." if missing else ""
-    return Mark(chosen == right, solution, hint, world.ordered(extra))
+    return Mark(chosen == right, solution, hint, world.places.ordered(extra))

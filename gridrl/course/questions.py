@@ -38,7 +38,7 @@ def shows_values(question: Question) -> bool:
 def world_in_force(source: Source) -> AnyWorld:
     """The map that the answer belongs to. On a learning page, that depends on the run."""
     declared = set(ASKS[source.question.ask].reads)
-    if source.learns and source.world.changes_at is not None and "entry" in declared:
+    if source.learns and source.world.timeline.changes_at is not None and "entry" in declared:
         if "episode" in declared:
             return source.replay.world
         if declared & {"cell", "sweep"}:
@@ -71,17 +71,17 @@ def check_question(question: Question, settings: Settings) -> None:
         if question.correct[-1] > len(question.choices):
             raise GridRLError(f"correct counts from 1 to {len(question.choices)}.")
     met = settings.world.timeline.worlds
-    if "cell" in used and not any(source.state in each.index for each in met):
+    if "cell" in used and not any(source.state in each.places.state_index for each in met):
         raise GridRLError(f"The agent is never in the question's cell, {quote(source.state)}.")
     if "next_cell" in used and source.next_state not in world.places:
         raise GridRLError(
-            f"The question's next_cell, {quote(source.next_state)}, is no {world.noun}."
+            f"The question's next_cell, {quote(source.next_state)}, is no {world.names.noun}."
         )
     for move in (question.action if "action" in used else "", question.wanted):
-        if move and move not in world.action_names:
+        if move and move not in world.names.actions:
             raise GridRLError(f"This world does not have the question's action, {quote(move)}.")
-        if move and "cell" in used and source.state in world.index:
-            world.transitions(source.state, world.action_names.index(move))  # it must be allowed
+        if move and "cell" in used and source.state in world.places.state_index:
+            world.transitions(source.state, world.names.actions.index(move))  # it must be allowed
     if "measure" in used and question.measure == "late_return" and question.page != "compare":
         raise GridRLError("Only Compare measures the late training return.")
     if "entry" in used and question.entry > len(settings.learners.entries):
@@ -97,7 +97,7 @@ def check_markable(source: Source) -> None:
         raise GridRLError(f"No number is at least {number(low, 7)} and at most {number(high, 7)}.")
     if source.learns and "entry" in ASKS[question.ask].reads:
         _check_learner(source, ASKS[question.ask].needs)
-    elif "cell" in reads(question) and source.state not in source.world.index:
+    elif "cell" in reads(question) and source.state not in source.world.places.state_index:
         raise GridRLError(f"{source.place} is not a state of the map in force.")
 
 

@@ -52,7 +52,7 @@ class Source:
         if given is None:
             return world.nonterminal[world.model.starts[0]]
         alike = (place for place in world.places if loosely(place) == loosely(given))
-        return given if given in world.index else next(alike, given)
+        return given if given in world.places.state_index else next(alike, given)
 
     def as_shown(self) -> "Source":
         """The same, for one who works from the rounded numbers that the question shows."""
@@ -119,13 +119,13 @@ class Source:
     def s(self) -> int:
         """The question's state, as its result numbers it."""
         world = self.run.world if self.learns else self.world
-        if self.state not in world.index:
+        if self.state not in world.places.state_index:
             raise GridRLError(f"{self.place} is not a state of the map in force at the end.")
-        return world.index[self.state]
+        return world.places.state_index[self.state]
 
     @property
     def a(self) -> int:
-        return self.world.action_names.index(self.question.action)
+        return self.world.names.actions.index(self.question.action)
 
     @property
     def pair(self) -> tuple[State, str]:
@@ -135,7 +135,7 @@ class Source:
 
     @property
     def place(self) -> str:
-        return self.world.name(self.state)
+        return self.world.names.of(self.state)
 
     @property
     def move(self) -> str:

@@ -17,12 +17,12 @@ def stated(source: Source, with_world: bool, in_full: bool = False) -> list[str]
     options = [f"{place}: {text}" for place, text in enumerate(question.choices, 1) if in_full]
     if not with_world:
         return options
-    lines = [f"{world.describe()} {world.naming_note}".strip()]
+    lines = [f"{world.describe()} {world.names.note}".strip()]
     if question.ask != "choice":
         lines += _learners(source) if source.learns else _planner(source)
     if in_full:
         given = ASKS[question.ask].pose(source).given
-        lines += [world.as_text(MOST_ROWS).strip(), *given_tables(source), given]
+        lines += [world.file.as_text(MOST_ROWS).strip(), *given_tables(source), given]
     return lines + options
 
 
@@ -38,8 +38,11 @@ def _planner(source: Source) -> list[str]:
         return []
     if plan.settings.get("policy") == "random":  # a seed tells nothing to one who works by hand
         chosen = policy_table(world, "random", plan.settings["seed"]).argmax(axis=1)
-        actions = [world.action_names[chosen[world.index[state]]] for state in world.nonterminal]
-        pairs = map("{} in {}".format, actions, map(world.name, world.nonterminal))
+        actions = [
+            world.names.actions[chosen[world.places.state_index[state]]]
+            for state in world.nonterminal
+        ]
+        pairs = map("{} in {}".format, actions, map(world.names.of, world.nonterminal))
         lines.append(f"That policy takes {', '.join(pairs)}.")
     return lines
 

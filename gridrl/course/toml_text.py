@@ -24,7 +24,7 @@ def lesson_text(question: Question, settings: Settings) -> str:
     rules = {name: value for name, value in content.items() if usual.get(name) != value}
     is_own = (
         not preset
-        or world.written != PRESETS[preset].world.written
+        or world.file.written != PRESETS[preset].world.file.written
         or usual.keys() - content.keys()
         or None in rules.values()
     )
@@ -45,7 +45,7 @@ def lesson_text(question: Question, settings: Settings) -> str:
     if not is_own:
         return f"[{name}]\n{body}"
     own_name = f"{name}-world"  # each has its own, so that two can be pasted into one file
-    content |= {"rows": world.as_text(LIMITS["rows"])} if "rows" in content else {}
+    content |= {"rows": world.file.as_text(LIMITS["rows"])} if "rows" in content else {}
     return (
         f"[{name}]\n{_lines(lesson | {'world': own_name})}\n[worlds.{own_name}]\n{_lines(content)}"
     )

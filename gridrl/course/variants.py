@@ -18,7 +18,7 @@ def varied(world: AnyWorld, variant: int) -> AnyWorld:
         short = float(f"{reward * factor:.2g}")  # two digits can be worked by hand
         return max(-MAX_REWARD, min(short, MAX_REWARD))
 
-    return world.with_rewards(scaled) if variant else world
+    return world.editor.with_rewards(scaled) if variant else world
 
 
 def choose_variant(settings: Settings, variant: int | str) -> None:

@@ -49,7 +49,9 @@ def vary(settings: Settings, page: str, values: Mapping[str, Any], variant: int)
     settings.environment.walk = [
         move._replace(reward=_repaid(before, after, move.state, move.action, move.reward, to))
         for move in walk_on(before, settings.environment.walk)
-        for to in [before.ending(move.arrival) if move.next_state is None else move.next_state]
+        for to in [
+            before.places.ending(move.arrival) if move.next_state is None else move.next_state
+        ]
     ]
 
 
@@ -61,9 +63,9 @@ def _set(settings: Settings, page: str, name: str, value: Any) -> None:
     if name in world.rules:
         settings.world = world.replace(**{name: value})
     elif name == "start":
-        settings.world = world.with_start(value)
+        settings.world = world.editor.with_start(value)
     elif name.startswith(f"{REWARDS}."):
-        settings.world = world.with_reward(name.removeprefix(f"{REWARDS}."), value)
+        settings.world = world.editor.with_reward(name.removeprefix(f"{REWARDS}."), value)
     elif name in view.plain and name in (*SHARED, "policy"):
         view.plain[name] = view.declared()[name].check(value)
     elif takers:
@@ -76,17 +78,18 @@ def _set(settings: Settings, page: str, name: str, value: Any) -> None:
 
 def _rewards(world: AnyWorld, state: State, action: str | None, to: State) -> list[float]:
     """What each outcome that makes this step pays. A prediction's step may name no action."""
-    if state not in world.index:
+    if state not in world.places.state_index:
         return []
-    allowed = world.model.actions[world.index[state]]
+    allowed = world.model.actions[world.places.state_index[state]]
     taken = [
-        a for a in allowed if action not in world.action_names or world.action_names[a] == action
+        a for a in allowed if action not in world.names.actions or world.names.actions[a] == action
     ]
     return [
         row.reward
         for a in taken
         for row in world.transitions(state, a)
-        if (row.next_state == to) or (row.next_state is None and world.ending(row.arrival) == to)
+        if (row.next_state == to)
+        or (row.next_state is None and world.places.ending(row.arrival) == to)
     ]
 
 
@@ -100,6 +103,6 @@ def _repaid(
         return new[0]
     if reward in old and len(old) == len(new):
         return new[old.index(reward)]
-    step = f"{action or 'a step'} from {before.name(state)} to {before.name(to)}"
+    step = f"{action or 'a step'} from {before.names.of(state)} to {before.names.of(to)}"
     problem = "could pay several rewards" if new else "cannot happen"
     raise GridRLError(f"An episode has {step}, which {problem} in the varied world.")

@@ -53,8 +53,8 @@ def _read_values(source: Source, s: int) -> Array:
 def _backup(source: Source, state: State) -> list[str]:
     world = source.world
     result = source.result
-    s = world.index[state]
-    name = world.name(state)
+    s = world.places.state_index[state]
+    name = world.names.of(state)
     V = _read_values(source, s)
     policy = result.by_state.policy[s]
     asks_value = ASKS[source.question.ask].needs == "values"
@@ -74,7 +74,7 @@ def _backup(source: Source, state: State) -> list[str]:
         written = " + ".join(writer.outcome(term, world.gamma) for term in terms[:MOST_TERMS])
         if len(terms) > MOST_TERMS:
             written += " + …"
-        lines.append(f"  {world.action_names[a]} from {name}: {written} = {number(q)}")
+        lines.append(f"  {world.names.actions[a]} from {name}: {written} = {number(q)}")
     if asks_value:
         if is_average:
             how = writer.average(policy[actions], action_values)

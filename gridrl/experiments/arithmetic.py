@@ -41,7 +41,7 @@ def outcomes(world: AnyWorld, V: Array, state: State, action: int) -> list[Outco
         if transition.next_state is None:
             ahead = 0.0
         else:
-            ahead = V[world.index[transition.next_state]]
+            ahead = V[world.places.state_index[transition.next_state]]
         terms.append(Outcome(transition, ahead))
     return terms
 
@@ -96,7 +96,7 @@ Piece = str | Marked  # of a line of arithmetic
 
 def entry_name(world: AnyWorld, state: State, action: str | None) -> str:
     """An entry of a table: "state" for V, and "state, action" for Q."""
-    return ", ".join(filter(None, [world.name(state), action]))
+    return ", ".join(filter(None, [world.names.of(state), action]))
 
 
 def update_in_brief(update: Update) -> str:

@@ -139,7 +139,7 @@ class Comparison:
 
     def change_at(self, x: str) -> float | None:
         """Where on an axis the world changes, as a mean over the runs that get that far."""
-        due_step = self.world.changes_at or 0
+        due_step = self.world.timeline.changes_at or 0
         x_row = _axis_row(x)
         points = []
         for trial in self._all_trials:

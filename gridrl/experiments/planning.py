@@ -27,7 +27,8 @@ from gridrl.worlds.policies import policy_table
 
 @dataclass(frozen=True)
 class Tolerance(Number):
-    def describe(self, value: float) -> str:
+    def describe(self, value: float | None) -> str:
+        assert value is not None  # a tolerance cannot be left unset
         change = np.format_float_positional(value, trim="-")
         return f"stops once no value changes by more than {change}"
 
@@ -94,7 +95,7 @@ class Plan(Result):
     @lazy
     def history(self) -> Array:
         """The values after each sweep or round, each shaped like `values`."""
-        return np.array([self.world.view(V) for V in self.state_history])
+        return np.array([self.world.places.view(V) for V in self.state_history])
 
     @lazy
     def changes(self) -> Array:

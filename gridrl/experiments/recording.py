@@ -146,7 +146,7 @@ class _ReplayWriter:
     def _action_name(self, s: int, a: int) -> str:
         """`a` is a place among the actions that state `s` allows."""
         model = self.setup.timeline.phases[0].model
-        return self.setup.world.action_names[model.actions[s][a]]
+        return self.setup.world.names.actions[model.actions[s][a]]
 
     def _with_next_estimate(self, update: Update, ahead: float | None) -> Update:
         """`ahead` is the next estimate only if G really is the rewards and then `ahead`."""

@@ -21,7 +21,7 @@ def oddities(world: AnyWorld) -> list[str]:
     """A sentence for each thing about the world that would otherwise look like a fault."""
     model = world.model
     found = []
-    if not model.can_end and not world.goals:
+    if not model.can_end and not world.places.goals:
         found.append("This world has no terminal state, so an episode runs until its step cap.")
     found += _out_of_reach(world)
     # Without an end, discounted rewards that go on for ever are the point, and no oddity.
@@ -37,18 +37,20 @@ def oddities(world: AnyWorld) -> list[str]:
 def _out_of_reach(world: AnyWorld) -> list[str]:
     """A sentence on the goals that cannot be reached, and a sentence on the other such states."""
     reached = reachable(world.model)
-    touched = world.touched(reached)
-    goals = set(world.goals)
+    touched = world.places.touched(reached)
+    goals = set(world.places.goals)
     found = []
 
-    missed_goals = world.ordered(goals - touched)
+    missed_goals = world.places.ordered(goals - touched)
     if missed_goals:
-        found.append(f"The goal at {world.list_of(missed_goals)} cannot be reached from the start.")
+        found.append(
+            f"The goal at {world.names.list_of(missed_goals)} cannot be reached from the start."
+        )
 
-    unreached = world.where(~reached)
+    unreached = world.places.where(~reached)
     cut_off = [state for state in unreached if state not in goals and state not in touched]
     if cut_off:
-        names = world.list_of(cut_off, STATES_NAMED)
+        names = world.names.list_of(cut_off, STATES_NAMED)
         verb = "is" if len(cut_off) == 1 else "are"
         found.append(f"{names} {verb} cut off: no way leads there from the start.")
     return found
@@ -58,10 +60,10 @@ def trapped_sentence(world: AnyWorld, policy: Array) -> str:
     """Names the states from which a policy, given by state, may never end the episode."""
     if not world.model.can_end:
         return ""
-    trapped = world.where(Chain(world.model, policy).trapped())
+    trapped = world.places.where(Chain(world.model, policy).trapped())
     if not trapped:
         return ""
-    return f"The episode may never end from {world.list_of(trapped)}."
+    return f"The episode may never end from {world.names.list_of(trapped)}."
 
 
 def run_remark(run: Run) -> str:
@@ -77,7 +79,7 @@ def run_remark(run: Run) -> str:
     scored = score(run)
     falls_short = scored.gap > NO_GAP
     episodes = counted(len(run.steps), "episode")
-    if seeks_an_end and falls_short and run.world.goals and _missed_every_goal(run):
+    if seeks_an_end and falls_short and run.world.places.goals and _missed_every_goal(run):
         return f"The goal was never reached in {episodes}."
 
     # `cut` alone is not enough, since total_steps cuts the last episode too.
@@ -103,13 +105,13 @@ def _missed_every_goal(run: Run) -> bool:
 def _goal_can_pay(world: AnyWorld, rewards: set[float]) -> bool:
     """Whether an episode whose last reward is among these may have ended at a goal."""
     outcomes = world.model.listed()
-    goals = set(world.goals)
+    goals = set(world.places.goals)
     ends = outcomes.target == world.model.terminal
     pays = np.isin(outcomes.reward, list(rewards))
     for pair in np.unique(outcomes.source[ends & pays]).tolist():
         s, action = divmod(pair, len(world.actions))
         for _, arrival, reward, next_state in world.transitions(world.nonterminal[s], action):
-            is_other_ending = world.ends_in(arrival) and arrival not in goals
+            is_other_ending = world.places.ends_in(arrival) and arrival not in goals
             if next_state is None and reward in rewards and not is_other_ending:
                 return True
     return False

@@ -87,7 +87,7 @@ class Replay(list[Update]):
         """How far an update moved each state's estimate. With features, many estimates move."""
         if self.features is None:
             change = np.zeros(len(self.before.table))
-            change[self.world.index[update.state]] = update.new - update.old
+            change[self.world.places.state_index[update.state]] = update.new - update.old
             return change
         weight_changes = np.zeros(self.features.shape[1])
         for feature, size in update.weight_changes:

@@ -64,29 +64,29 @@ class Result:
 
     @lazy
     def values(self) -> Array:
-        return self.world.view(self.by_state.values)
+        return self.world.places.view(self.by_state.values)
 
     @lazy
     def q(self) -> Array:
-        return self.world.view(self.by_state.q)
+        return self.world.places.view(self.by_state.q)
 
     @lazy
     def policy(self) -> Array:
-        return np.nan_to_num(self.world.view(self.by_state.policy))
+        return np.nan_to_num(self.world.places.view(self.by_state.policy))
 
     @lazy
     def arrows(self) -> Array:
-        return self.world.view(self.by_state.arrows)
+        return self.world.places.view(self.by_state.arrows)
 
     @lazy
     def known(self) -> Array:
-        return self.world.view(self.by_state.known)
+        return self.world.places.view(self.by_state.known)
 
     @lazy
     def greedy(self) -> Array:
         """True for each action that is best if `policy` is followed from then on."""
         evaluation = evaluate_policy(self.world.model, self.by_state.policy)
-        return self.world.view(evaluation.greedy)
+        return self.world.places.view(evaluation.greedy)
 
     @property
     def start_value(self) -> float:

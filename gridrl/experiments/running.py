@@ -14,10 +14,11 @@ from gridrl.lazy import lazy
 from gridrl.learning.recorder import Recorder
 from gridrl.mdp.model import Array, as_lists
 from gridrl.progress import shown_when_long
-from gridrl.worlds.base import AnyWorld, State, Timeline
+from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.episodes import numbered
 from gridrl.worlds.features import feature_matrix
 from gridrl.worlds.policies import behaviour_table, policy_table
+from gridrl.worlds.roles.timeline import Timeline
 
 SettingValues = dict[str, Any]  # by name. The type of a value depends on its setting.
 
@@ -54,7 +55,10 @@ class Setup:
         """
         is_behaviour = isinstance(self.learner.parameters[name], Behaviour)
         read = behaviour_table if is_behaviour else policy_table
-        worlds, phases, slots = self.timeline
+        timeline = self.timeline
+        worlds = timeline.worlds
+        phases = timeline.phases
+        slots = timeline.slots
         in_first_world = read(self.world, self.settings[name])
         table = np.zeros((len(slots), len(self.world.actions)))
         for later_world, phase in zip(worlds[1:], phases[1:], strict=True):
@@ -117,7 +121,7 @@ class Setup:
             if learns_q:
                 shapes += f", or {q_shape} for Q"
             raise GridRLError(f"The starting table has shape {table.shape}. It must be {shapes}.")
-        return self.world.by_state(table.reshape(*v_shape, -1), self.timeline.slots)
+        return self.world.places.by_state(table.reshape(*v_shape, -1), self.timeline.slots)
 
     def _arguments_of(self, learn: Callable[..., None]) -> dict[str, object]:
         """The settings that an algorithm's function names as its parameters."""

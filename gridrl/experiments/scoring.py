@@ -115,7 +115,7 @@ class Scorer:
         """For each episode, 1 if its first action was optimal, else 0. NaN if the map changes."""
         run = self.run
         s, a = run.openings.T
-        if self.predicts or run.first_world.changes_at:
+        if self.predicts or run.first_world.timeline.changes_at:
             return np.full(len(s), np.nan)
         # `a` counts only the actions that a state allows, so list the allowed pairs in one row.
         allowed = run.world.model.allowed

@@ -7,7 +7,8 @@ import numpy as np
 from gridrl.agent import Agent
 from gridrl.experiments.results import Tables
 from gridrl.mdp.model import Array, as_array, evenly
-from gridrl.worlds.base import AnyWorld, Timeline
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.roles.timeline import Timeline
 
 
 class Snapshot(NamedTuple):

@@ -21,6 +21,7 @@ from gridrl.parameters import Choice, Count, Number
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.features import feature_matrix
 from gridrl.worlds.policies import policy_table
+from gridrl.worlds.variable_rules import variable_rules
 
 METHOD = Choice(
     "method", default="best", options={"best": "The best fit", "td": "TD's fixed point"}
@@ -30,7 +31,7 @@ RULE = Choice(
     label="Vary",
     default="step_reward",
     help="The rule that changes while the others stay as they are.",
-    options={"step_reward": "Step reward", "gamma": "Discount γ", "noise": "Noise"},
+    options=variable_rules(),
 )
 MAX_FLIPS = Count("max_flips", default=30)
 
@@ -111,7 +112,7 @@ def linear_fit(
         raise GridRLError("This policy's values are infinite, so no weights fit them. Lower γ.")
 
     if is_linear({FEATURES.name: features}):
-        X = feature_matrix(world, features, world.slots)
+        X = feature_matrix(world, features, world.places.slots)
         if method == "td":
             values = fitting.td_fixed_point(X, mu, chain)
         else:
@@ -121,7 +122,7 @@ def linear_fit(
 
     tables = Tables.planned(world, values, q=np.array(np.nan), policy=chain.policy)
     error = fitting.weighted_error(values, true_values, mu)
-    return Fit(world, tables, error, visits=world.view(mu), fixed_policy=True)
+    return Fit(world, tables, error, visits=world.places.view(mu), fixed_policy=True)
 
 
 class Interval(NamedTuple):
@@ -179,7 +180,7 @@ def policy_flips(
 
 def _check_range(world: AnyWorld, rule: str, low: float, high: float) -> None:
     """Refuses a rule that the world lacks, an end that the rule forbids, and an empty range."""
-    offered = {name: "" for name in RULE.options if name in world.rules}
+    offered = world.rules.variable
     rule = Choice(RULE.name, options=offered).check(rule)
     parameter = world.rules[rule]
     if not parameter.check(low) < parameter.check(high):

@@ -12,8 +12,9 @@ from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.reading import as_text, table_text
-from gridrl.worlds.base import AnyWorld, Columns
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import COLUMNS, Episodes, named_rows
+from gridrl.worlds.roles.names import Columns
 
 UPDATE_FIELDS = ("action", "kind", "old", "target", "error", "step_size", "new")
 
@@ -23,16 +24,16 @@ def values_frame(result: Result) -> pd.DataFrame:
 
 
 def q_frame(result: Result) -> pd.DataFrame:
-    return _by_state(result, result.by_state.q, result.world.action_names)
+    return _by_state(result, result.by_state.q, result.world.names.actions)
 
 
 def policy_frame(result: Result) -> pd.DataFrame:
-    return _by_state(result, result.by_state.policy, result.world.action_names)
+    return _by_state(result, result.by_state.policy, result.world.names.actions)
 
 
 def state_frame(world: AnyWorld, **columns: Array) -> pd.DataFrame:
     """These arrays by state, beside the columns that say which state each row is."""
-    return _frame(world.state_columns(list(columns.items())))
+    return _frame(world.names.columns(world.nonterminal, list(columns.items())))
 
 
 def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFrame:
@@ -41,7 +42,7 @@ def _by_state(result: Result, numbers: Array, names: Sequence[str]) -> pd.DataFr
     columns = list(zip(names, by_column, strict=True))
     if isinstance(result, Run):
         columns.append(("learned", result.by_state.known))
-    return _frame(result.world.state_columns(columns))
+    return _frame(result.world.names.columns(result.world.nonterminal, columns))
 
 
 def _frame(columns: Columns) -> pd.DataFrame:
@@ -86,8 +87,8 @@ def updates_frame(replay: Replay) -> pd.DataFrame:
     rows = []
     for update in replay:
         fields = [getattr(update, name) for name in UPDATE_FIELDS]
-        rows.append((update.step + 1, world.name(update.state), *fields))
-    return pd.DataFrame(rows, columns=["step", world.noun, *UPDATE_FIELDS])
+        rows.append((update.step + 1, world.names.of(update.state), *fields))
+    return pd.DataFrame(rows, columns=["step", world.names.noun, *UPDATE_FIELDS])
 
 
 def counted_frame(run: Run) -> pd.DataFrame:
@@ -110,13 +111,13 @@ def result_frame(result: Result) -> pd.DataFrame:
     """By state name: the value, the policy's actions, and any Q."""
     world = result.world
     tables = result.by_state
-    names = np.array(world.action_names)
+    names = np.array(world.names.actions)
     actions = ["/".join(names[arrows]) for arrows in tables.arrows]
     columns = {"value": tables.values, "action": actions}
     if not np.isnan(tables.q).all():
         for name, q in zip(names, tables.q.T, strict=True):
             columns[f"Q({name})"] = q
-    index = pd.Index(world.labels, name="state", tupleize_cols=False)
+    index = pd.Index(world.names.labels(world.nonterminal), name="state", tupleize_cols=False)
     return pd.DataFrame(columns, index)
 
 

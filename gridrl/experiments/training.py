@@ -85,11 +85,14 @@ class Run(Result):
     @property
     def features(self) -> Array:
         """x(s), shaped like `values` with one more axis. They are made once, in the first world."""
-        worlds, phases, slots = self.first_world.timeline
+        timeline = self.first_world.timeline
+        worlds = timeline.worlds
+        phases = timeline.phases
+        slots = timeline.slots
         matrix = feature_matrix(self.first_world, self.settings["features"], slots)
         last_phase = phases[worlds.index(self.world)]
         by_state = matrix[last_phase.states].toarray()
-        return np.nan_to_num(self.world.view(by_state))
+        return np.nan_to_num(self.world.places.view(by_state))
 
     def episodes(self, count: int | None = None) -> Episodes:
         """The first `count` episodes, or all, in the form that `train` takes as `experience`."""
@@ -212,7 +215,7 @@ def checked_setup(
     _check_given_actions(world, learner, checked, episodes)
     checked["experience"] = episodes
     checked["total_steps"] = None
-    return Setup(world.unchanging(), learner, checked, budget)
+    return Setup(world.timeline.unchanging(), learner, checked, budget)
 
 
 def _check_given_actions(
@@ -222,7 +225,7 @@ def _check_given_actions(
     needs_actions = not learner.predicts or settings.get("behaviour") is not None
     if None in actions and needs_actions:
         raise GridRLError(f"{learner.title} learns from actions, so give one in every step.")
-    exits_a_terminal = EXIT in actions and EXIT not in world.action_names
+    exits_a_terminal = EXIT in actions and EXIT not in world.names.actions
     if exits_a_terminal and not learner.predicts and is_linear(settings):
         raise GridRLError('With features there is no "exit" action. Name one of the moves.')
 
@@ -297,7 +300,7 @@ def _as_run(
         first_world=setup.world,
         algorithm=algorithm or setup.learner,
         settings=setup.settings | {"max_steps": setup.max_steps},
-        visits=last.world.view(np.array(experience.visits), timeline.slots),
+        visits=last.world.places.view(np.array(experience.visits), timeline.slots),
         last_rewards=set(experience.last_rewards),
         returns=np.array(experience.returns),
         steps=np.array(experience.steps),

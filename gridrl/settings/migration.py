@@ -175,7 +175,7 @@ def _row_and_column(cell: int | None) -> tuple[int, int] | None:
 def _driven_walk(world: World, driven: str, seed: int) -> list[Move]:
     """A walk was a digit for each move, which gave its place among all the directions."""
     directions = list(DIRECTIONS)
-    digits = [str(directions.index(action)) for action in world.action_names]
+    digits = [str(directions.index(action)) for action in world.names.actions]
     actions = [digits.index(digit) for digit in driven[:MAX_DRIVE] if digit in digits]
     return drive(world, actions, seed)[0]
 

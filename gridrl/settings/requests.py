@@ -13,8 +13,6 @@ from gridrl.worlds.episodes import read_episodes
 from gridrl.worlds.policies import behaviour_table, fitting_policy
 from gridrl.worlds.walking import last_episode, trajectory, walk_on
 
-_RANGES = {"step_reward": (-2.0, 0.0), "gamma": (0.0, 1.0), "noise": (0.0, 1.0)}
-
 
 def plan_of(world: AnyWorld, view: PlanningView, method: str | None = None) -> PlanRequest:
     """The plan that the page shows. A `method` replaces the page's, and ignores `by_sweeps`."""
@@ -37,9 +35,9 @@ def plan_caption(request: PlanRequest) -> str:
 
 
 def flips_of(world: AnyWorld, view: PlanningView) -> FlipsRequest:
-    if view.rule not in world.rules:
-        return FlipsRequest(world, "gamma", *_RANGES["gamma"])
-    usual_low, usual_high = _RANGES[view.rule]
+    if view.rule not in world.rules.variable:
+        return FlipsRequest(world, "gamma", *world.rules.usual_range("gamma"))
+    usual_low, usual_high = world.rules.usual_range(view.rule)
     low = usual_low if view.low is None else view.low
     high = usual_high if view.high is None else view.high
     return FlipsRequest(world, view.rule, low, high)
@@ -50,7 +48,7 @@ def fitted(settings: Values, world: AnyWorld) -> Values:
     settings = dict(settings)
     if "policy" in settings:
         settings["policy"] = fitting_policy(settings["policy"], world)
-    if settings.get("features", TABLE) not in world.feature_sets:
+    if settings.get("features", TABLE) not in world.rules.feature_sets:
         settings["features"] = TABLE
     if settings.get("behaviour") is not None:
         try:

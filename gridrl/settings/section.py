@@ -9,7 +9,7 @@ from gridrl.declaring import Behaviour, Features, Policy
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Number, Parameter, Text, Values, checked_values
 from gridrl.settings.worlds import POLICIES, ActionChoice
-from gridrl.worlds.grid.world import World
+from gridrl.worlds.grid.rules import GridRules
 
 T = TypeVar("T")
 _CEILINGS = {
@@ -30,7 +30,7 @@ def for_app(parameter: Parameter) -> Parameter:
     if isinstance(parameter, Policy):
         return ActionChoice(*basics, options=POLICIES)
     if isinstance(parameter, Features):
-        return Choice(*basics, options=World.feature_sets)
+        return Choice(*basics, options=GridRules.feature_sets)
     if isinstance(parameter, Number) and parameter.name in _CEILINGS:
         return replace(parameter, high=_CEILINGS[parameter.name])
     return parameter

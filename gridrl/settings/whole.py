@@ -148,7 +148,7 @@ class Settings(Section):
         view.total_steps = source.training.get("total_steps")
         view.max_steps = source.training.get("max_steps", usual.max_steps)
         view.seeds = source.seeds
-        if source.world.changes_at or source.entries:
+        if source.world.timeline.changes_at or source.entries:
             # Such a preset makes its point in the curves. Left unset, their axes suit the run.
             view.tab = "curves"
             view.measure = None
@@ -202,4 +202,4 @@ class Settings(Section):
     def named_world(self) -> AnyWorld:
         """The world, with its cells named as the preset's book names them."""
         naming = PRESETS[self.preset].naming if self.preset else "row-column"
-        return self.world.named(naming)
+        return self.world.editor.with_naming(naming)

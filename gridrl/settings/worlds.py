@@ -26,7 +26,7 @@ def check_size(states: int, actions: int, rows: int) -> None:
 
 
 def fitting_the_app(world: AnyWorld) -> AnyWorld:
-    check_size(len(world.places), len(world.actions), world.row_count)
+    check_size(len(world.places), len(world.actions), world.file.row_count)
     return world
 
 

@@ -81,7 +81,7 @@ def control(
 
 def among(
     section: Section,
-    setting: Setting[T],
+    setting: Setting[Any],
     offered: Mapping[Any, str],
     style: str = "",
     *,

@@ -59,6 +59,9 @@ def run() -> None:
     if wanted_page != session.page:
         # This ends the rerun before the link is written, so no address has it with the old page.
         st.switch_page(pages[wanted_page])
+    exercise = session.settings.exercise
+    if exercise and session.settings.is_writing:
+        exercise.question.page = session.page  # the question is about the page on show
     fits_in_link = address.update(session)
     if token := st.query_params.get("author"):
         with unseen:

@@ -15,9 +15,10 @@ from gridrl.ui.controls import widget
 from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session import state
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import AnyWorld, Control
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import GROUPS, NEW_MDP, PRESETS
+from gridrl.worlds.roles.rules import Control
 
 OPEN_RULES = 3  # the rest of a world's rules are folded away
 # The settings of a learner that are not folded away, in their order.
@@ -43,7 +44,7 @@ def world_menu(session: Session) -> None:
         session.choose_preset(first_preset)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="kinds"):
-        widget(groups, "world.group", world.group, open_group, "buttons")
+        widget(groups, "world.group", world.editor.menu, open_group, "buttons")
         st.button("New MDP", type="tertiary", on_click=_new_mdp, args=(session,))
     _preset_menu(session)
     if drafts.mistake(session.settings) and not _shows_table(session):
@@ -57,7 +58,7 @@ def _preset_menu(session: Session) -> None:
     preset = session.settings.preset
     is_unedited = preset is not None and world == PRESETS[preset].world
     widget(
-        GROUPS[world.group],
+        GROUPS[world.editor.menu],
         "world.preset",
         preset if is_unedited else None,
         session.choose_preset,
@@ -87,8 +88,8 @@ def _new_mdp(session: Session) -> None:
 def world_rules(session: Session) -> None:
     """A page about one learner folds all the rules away, as the learner needs the room."""
     world = session.settings.world
-    controls = [world.control(rule) for rule in world.main_rules]
-    controls += world.more_controls()
+    controls = [world.rules.control(rule) for rule in world.rules.main]
+    controls += world.rules.more_controls()
     if session.page in FAMILY.options:
         _folded_controls("γ and other rules", "world.rules", controls)
     else:
@@ -181,7 +182,7 @@ def _names_with_a_control(
     names = list(values)
     if is_entry:  # the comparison has one control for each setting that its entries share
         names = [name for name in names if name not in SHARED]
-    if "features" in names and len(world.feature_sets) <= 1:  # there is nothing to choose
+    if "features" in names and not world.rules.offer_features:  # there is nothing to choose
         names.remove("features")
     return names
 
@@ -201,7 +202,7 @@ def _learner_parameter(chosen: Chosen, world: AnyWorld, name: str) -> Parameter:
     if name == "policy" and isinstance(parameter, Choice):
         return replace(parameter, options=policy_names(world))
     if name == "features" and isinstance(parameter, Choice):
-        return replace(parameter, options=world.feature_sets)
+        return replace(parameter, options=world.rules.feature_sets)
     if name == "exploration":  # ε's own label is Exploration
         return replace(parameter, label="Exploration rule")
     return parameter

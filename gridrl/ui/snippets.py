@@ -68,7 +68,9 @@ def _world_source(world: AnyWorld) -> str:
 
 def _nearest_preset(world: AnyWorld) -> str | None:
     """The preset that equals the world, or else the first preset with the same map or table."""
-    alike = [name for name, preset in PRESETS.items() if preset.world.written == world.written]
+    alike = [
+        name for name, preset in PRESETS.items() if preset.world.file.written == world.file.written
+    ]
     for name in alike:
         if PRESETS[name].world == world:
             return name

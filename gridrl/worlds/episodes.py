@@ -7,8 +7,9 @@ from gridrl import reading
 from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.mdp.sampling import Given
 from gridrl.parameters import reward_parameter
-from gridrl.worlds.base import TERMINAL, AnyWorld, Move, State
+from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.numbering import PlaceReader, action_of, action_order
+from gridrl.worlds.roles.names import TERMINAL
 
 EXIT = "exit"  # the one action of a terminal cell that pays on leaving
 COLUMNS = ("episode", "state", "action", "reward", "next state")
@@ -103,10 +104,10 @@ def _needs_new_episode(world: AnyWorld, episodes: Episodes) -> bool:
     if not episodes:
         return True
     last_step = episodes[-1][-1]
-    return last_step.next_state not in world.index
+    return last_step.next_state not in world.places.state_index
 
 
-def step_rows(table: object) -> reading.Rows:
+def step_rows(table: object) -> reading.RawRows:
     """Each step's `COLUMNS`. With no header they come in that order, with or without the first."""
     without_episode = len(COLUMNS) - 1
     rows = reading.table_rows(table)
@@ -135,7 +136,7 @@ def _is_filled(entries: list[object]) -> bool:
     return any(str(entry) for entry in entries)
 
 
-def _without_titles(rows: reading.Rows) -> reading.Rows:
+def _without_titles(rows: reading.RawRows) -> reading.RawRows:
     """A title fills only the first column or two. The last row is kept, whatever it holds."""
     for index, row in enumerate(rows):
         is_title = row[0] != "" and not _is_filled(row[2:])
@@ -159,8 +160,8 @@ class _StepChecker:
         world = self._world
         state = self._place_of(step.state)
         next_state = self._place_of(step.next_state)
-        if state not in world.index:
-            name = quote(step.state) if state is None else world.name(state)
+        if state not in world.places.state_index:
+            name = quote(step.state) if state is None else world.names.of(state)
             raise GridRLError(f"The agent cannot act from {name}, which is not a state.")
         if earlier:
             self._check_follows(state, earlier[-1])
@@ -168,64 +169,64 @@ class _StepChecker:
         only_names_action = bool(earlier) and step.reward is None and next_state is None
         reward = None if only_names_action else _REWARD.check(step.reward)
 
-        if next_state not in world.index:
+        if next_state not in world.places.state_index:
             self._check_is_terminal(next_state)
-            next_state = world.ending(next_state)
+            next_state = world.places.ending(next_state)
         return GivenStep(state, self._action_name(step.action, state), reward, next_state)
 
     def _check_follows(self, state: State, previous: GivenStep) -> None:
         world = self._world
         if state == previous.next_state:
             return
-        if previous.next_state in world.index:
-            ended = f"ended at {world.name(previous.next_state)}"
+        if previous.next_state in world.places.state_index:
+            ended = f"ended at {world.names.of(previous.next_state)}"
         else:
             ended = "ended the episode"
         raise GridRLError(
-            f"It starts at {world.name(state)}, but the step before it {ended}. "
+            f"It starts at {world.names.of(state)}, but the step before it {ended}. "
             "Start a new episode here."
         )
 
     def _check_is_terminal(self, place: State) -> None:
         world = self._world
-        if place is not None and not world.ends_in(place):
+        if place is not None and not world.places.ends_in(place):
             raise GridRLError(
-                f"The agent cannot stand in {world.name(place)}. Name the {world.noun} where the "
-                "step leaves it."
+                f"The agent cannot stand in {world.names.of(place)}. "
+                f"Name the {world.names.noun} where the step leaves it."
             )
 
     def _action_name(self, written: object, state: State) -> str | None:
         world = self._world
-        s = world.index[state]
+        s = world.places.state_index[state]
         if written is None or str(written) == "":
-            return world.action_names[0] if len(world.actions) == 1 else None
-        if str(written).lower() == EXIT and EXIT not in world.aliases:
+            return world.names.actions[0] if len(world.actions) == 1 else None
+        if str(written).lower() == EXIT and EXIT not in world.names.aliases:
             if self._model.acts[s]:
-                raise GridRLError(f"{world.name(state)} has no exit, as it is not terminal.")
+                raise GridRLError(f"{world.names.of(state)} has no exit, as it is not terminal.")
             return EXIT
         a = self._action_index(written)
         if not self._model.allowed[s, a]:
-            raise GridRLError(f"{world.name(state)} does not allow {world.action_names[a]}.")
-        return world.action_names[a]
+            raise GridRLError(f"{world.names.of(state)} does not allow {world.names.actions[a]}.")
+        return world.names.actions[a]
 
     def _action_index(self, written: object) -> int:
         world = self._world
         action = action_of(world, written)
         if not isinstance(action, int):
-            return world.action_names.index(str(action))
+            return world.names.actions.index(str(action))
         if not self._takes_numbers:
             raise GridRLError(
                 f"{action} is not an action until you say how they are numbered. Write its name, "
-                f"or in Python give their order, as in actions={world.action_names}."
+                f"or in Python give their order, as in actions={world.names.actions}."
             )
         return self._order[action]
 
 
 def numbered(world: AnyWorld, episodes: Episodes) -> Given:
     """The episodes as a learner takes them: steps of (s, a, r, s_next, a_next)."""
-    index = world.index
+    index = world.places.state_index
     terminal = world.model.terminal
-    exit_is_own_action = EXIT in world.action_names
+    exit_is_own_action = EXIT in world.names.actions
     numbered_episodes = []
     exit_states = set()
     for steps in episodes:
@@ -249,15 +250,15 @@ def _numbered_actions(world: AnyWorld, steps: list[GivenStep]) -> list[int | Non
     next action is None.
     """
     allowed_in = world.model.actions
-    names = world.action_names
+    names = world.names.actions
     actions: list[int | None] = []
     for step in steps:
         if step.action in names:
-            allowed = allowed_in[world.index[step.state]]
+            allowed = allowed_in[world.places.state_index[step.state]]
             actions.append(allowed.index(names.index(step.action)))
         else:
             actions.append(0)
-    is_cut_short = steps[-1].next_state in world.index
+    is_cut_short = steps[-1].next_state in world.places.state_index
     actions.append(None if is_cut_short else 0)
     return actions
 
@@ -265,7 +266,7 @@ def _numbered_actions(world: AnyWorld, steps: list[GivenStep]) -> list[int | Non
 def given_step(world: AnyWorld, move: Move) -> GivenStep:
     next_state = move.next_state
     if next_state is None:
-        next_state = world.ending(move.arrival)
+        next_state = world.places.ending(move.arrival)
     return GivenStep(move.state, move.action, move.reward, next_state)
 
 
@@ -287,10 +288,10 @@ def named_rows(
     for number, steps in enumerate(episodes, first):
         for state, action, reward, next_state in steps:
             if next_state is not None:
-                next_name = world.name(next_state)
+                next_name = world.names.of(next_state)
             elif reward is None:  # the step only names the next action
                 next_name = ""
             else:
                 next_name = TERMINAL
-            rows.append((number, world.name(state), action, reward, next_name))
+            rows.append((number, world.names.of(state), action, reward, next_name))
     return rows

@@ -44,7 +44,7 @@ class GridEnv(gymnasium.Env):
             world = preset(world)
         self.world = as_world(world)
         self.render_mode = render_mode
-        if self.world.changes_at:
+        if self.world.timeline.changes_at:
             raise GridRLError(
                 "An environment has one map, and this world has two. Use "
                 "world.replace(change=None) for the first, or world.after_change() for the second."
@@ -86,13 +86,13 @@ class GridEnv(gymnasium.Env):
             raise GridRLError("No episode is running. Call reset() first.")
         if not self.action_space.contains(action):
             raise GridRLError(f"{quote(action)} is not an action. Use 0 to {len(self._order) - 1}.")
-        if self._place not in self.world.index:
+        if self._place not in self.world.places.state_index:
             # Setting `s` put the agent where it cannot act. The episode ends, as `P` says.
             observation = self._arrive(self._place, running=False)
             return observation, 0.0, True, False, self._info()
         world_action = self._order[int(action)]
         if not self._allows(self._place, world_action):
-            name = self.world.name(self._place)
+            name = self.world.names.of(self._place)
             raise GridRLError(f'{name} does not allow action {action}. See info["action_mask"].')
 
         move = self._walker.step(self._place, world_action)
@@ -103,7 +103,7 @@ class GridEnv(gymnasium.Env):
 
     def render(self) -> Any:
         """Where the agent is, as text. The "human" mode prints it, and other modes return it."""
-        text = self.world.sketch(self._place)
+        text = self.world.file.sketch(self._place)
         if self.render_mode != "human":
             return text
         print(text)
@@ -119,7 +119,7 @@ class GridEnv(gymnasium.Env):
 
     def _allows(self, place: State, world_action: int) -> bool:
         """A place that is not a state allows every action, as in the `P` of toy text."""
-        s = self.world.index.get(place)
+        s = self.world.places.state_index.get(place)
         return s is None or bool(self.world.model.allowed[s, world_action])
 
     def _info(self) -> Info:
@@ -137,7 +137,9 @@ class GridEnv(gymnasium.Env):
         }
 
     def _outcomes(self, place: State, world_action: int) -> list[Outcome]:
-        if place not in self.world.index:  # the agent never acts here, as in FrozenLake's holes
+        if (
+            place not in self.world.places.state_index
+        ):  # the agent never acts here, as in FrozenLake's holes
             return [(1.0, self._observations[place], 0.0, True)]
         outcomes = []
         for probability, arrival, reward, next_state in self.world.transitions(place, world_action):
@@ -171,6 +173,6 @@ def make(world: AnyWorld, actions: Sequence[str] | None, render_mode: str | None
     wrapped = gymnasium.make(ID, world=world, actions=actions, render_mode=render_mode)
     environment: Any = wrapped.unwrapped
     # A spec is saved as JSON, so it must hold plain values.
-    names = [environment.world.action_names[action] for action in environment._order]
+    names = [environment.world.names.actions[action] for action in environment._order]
     environment.spec.kwargs |= {"world": environment.world.to_dict(), "actions": names}
     return environment

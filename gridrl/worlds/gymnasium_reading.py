@@ -105,7 +105,7 @@ def _noise(outcomes: list[Outcome]) -> float:
 
 def _starts(world: World) -> list[int]:
     """The observations in which an episode can start."""
-    return world.slots[world.model.starts].tolist()
+    return world.places.slots[world.model.starts].tolist()
 
 
 def _check_starts(world: World, inner: Environment) -> None:
@@ -121,7 +121,7 @@ def _check_starts(world: World, inner: Environment) -> None:
 
 def _check_transitions(world: World, actions: Sequence[str], theirs: Transitions) -> None:
     ours = GridEnv(world, actions).P
-    for s in world.slots.tolist():
+    for s in world.places.slots.tolist():
         for a, action in enumerate(actions):
             if not _same_distribution(ours[s][a], theirs[s][a]):
                 raise GridRLError(
@@ -155,7 +155,7 @@ def _try_out_unknown_layers(layers: list[Environment], world: AnyWorld) -> None:
     if not unknown:
         return
     plain_class = next(known for known in KNOWN_CLASSES if isinstance(layers[-1], known))
-    states = world.slots.tolist()
+    states = world.places.slots.tolist()
     try:
         difference = first_difference(layers[0], plain_class, states, len(world.actions))
     except Exception as error:  # the user's own code runs here, and may raise anything

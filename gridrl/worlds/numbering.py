@@ -15,17 +15,17 @@ _TIE_SEPARATORS = (r"/|\bor\b", ",", r"\s")  # tried in this order
 
 
 def action_order(world: AnyWorld, actions: Iterable[str] | None) -> list[int]:
-    """For each of the caller's action numbers, its index in `world.action_names`."""
+    """For each of the caller's action numbers, its index in `world.names.actions`."""
     if actions is None:
         return list(range(len(world.actions)))
     has_order = isinstance(actions, Iterable) and not isinstance(actions, Set)
     names = [text_of(action) for action in actions] if has_order else []
-    if sorted(names) != sorted(world.action_names):
+    if sorted(names) != sorted(world.names.actions):
         raise GridRLError(
-            f"actions must list each of {', '.join(world.action_names)} once, in the order that "
+            f"actions must list each of {', '.join(world.names.actions)} once, in the order that "
             f"you number them, not {quote(actions)}."
         )
-    return [world.action_names.index(name) for name in names]
+    return [world.names.actions.index(name) for name in names]
 
 
 def whole_number(label: object) -> int | None:
@@ -36,10 +36,10 @@ def whole_number(label: object) -> int | None:
 
 def action_of(world: AnyWorld, label: object, required: bool = True) -> str | int | None:
     """The action's own name, or else the number that the caller gives it."""
-    action = world.aliases.get(loosely(label), whole_number(label))
-    is_known = action in world.action_names or action in range(len(world.actions))
+    action = world.names.aliases.get(loosely(label), whole_number(label))
+    is_known = action in world.names.actions or action in range(len(world.actions))
     if required and not is_known:
-        names = ", ".join(world.action_names[:12])
+        names = ", ".join(world.names.actions[:12])
         raise GridRLError(f"{quote(label)} is not an action. Use {names}.")
     return action
 
@@ -50,7 +50,7 @@ class PlaceReader:
     def __init__(self, world: AnyWorld) -> None:
         self._world = world
         self._keys = {loosely(place): place for place in world.places}
-        self.names = {loosely(world.name(place)): place for place in world.places}
+        self.names = {loosely(world.names.of(place)): place for place in world.places}
         self.named_by_number = any(name.isdecimal() for name in self.names)
 
         self._by_spelling: dict[str | int, State] = dict.fromkeys(_TERMINAL_WORDS)
@@ -72,11 +72,11 @@ class PlaceReader:
 
     def _refusal(self, label: object) -> GridRLError:
         world = self._world
-        problem = f"{quote(label)} is not a {world.noun}"
-        if len(world.shape) > 1:
+        problem = f"{quote(label)} is not a {world.names.noun}"
+        if world.places.form_a_map:
             problem += ", or is off the map"
-        example = world.name(world.places[-1])
-        return GridRLError(f"{problem}. Give each by {world.naming_key}, as {example}.")
+        example = world.names.of(world.places[-1])
+        return GridRLError(f"{problem}. Give each by {world.names.key}, as {example}.")
 
 
 def _spellings(text: str) -> list[str | int]:
@@ -97,11 +97,11 @@ def named_actions(world: AnyWorld, entry: str) -> list[str | None]:
     None stands for a part that names no action.
     """
     text = loosely(entry)
-    if text in world.aliases:
-        return [world.aliases[text]]
+    if text in world.names.aliases:
+        return [world.names.aliases[text]]
     for separator in _TIE_SEPARATORS:
         parts = re.split(separator, entry.strip())
         if len(parts) > 1:
             return [action for part in parts for action in named_actions(world, part)]
     # Each character is an action. A digit is not, because 12 does not mean 1 or 2.
-    return [None if sign.isdecimal() else world.aliases.get(sign) for sign in text]
+    return [None if sign.isdecimal() else world.names.aliases.get(sign) for sign in text]

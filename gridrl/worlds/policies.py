@@ -23,13 +23,13 @@ NAMED = {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"} 
 def policy_names(world: AnyWorld) -> dict[str, str]:
     """The name of each policy that this world offers, with its label."""
     labels = dict(NAMED)
-    for name in world.policies:
+    for name in world.rules.policies:
         labels[name] = name.capitalize()
     # An action names a policy too, if every state that has a choice allows the action.
     model = world.model
     if model.has_choice.any():
         allowed_by_action = model.allowed[model.has_choice].T
-        for action, is_allowed in zip(world.action_names, allowed_by_action, strict=True):
+        for action, is_allowed in zip(world.names.actions, allowed_by_action, strict=True):
             if is_allowed.all() and action not in NAMED:
                 labels[action] = f"Always {action}"
     return labels
@@ -64,7 +64,7 @@ def policy_table(
         else:
             array = _numbers(policy)
         by_place = _probabilities(world, array, has_order=actions is not None)
-        table = world.by_state(by_place)[:, np.argsort(order)]
+        table = world.places.by_state(by_place)[:, np.argsort(order)]
 
     table = table * world.model.allowed
     _check_distributions(world, table)
@@ -72,7 +72,7 @@ def policy_table(
 
 
 def _check_distributions(world: AnyWorld, table: Array) -> None:
-    faulty_states = world.where(~_sums_to_one(table))
+    faulty_states = world.places.where(~_sums_to_one(table))
     if faulty_states:
         state = faulty_states[0]
         # A cell is shown as an index, [row, column], and not by the name that a page gives it.
@@ -88,10 +88,10 @@ def _table_of_name(world: AnyWorld, name: str, seed: int) -> Array:
         names = ", ".join(policy_names(world))
         raise GridRLError(f"This world has no policy {quote(name)}. Use one of: {names}.")
     model = world.model
-    actions = world.action_names
+    actions = world.names.actions
     always = np.eye(len(actions))  # row a has the probabilities of always taking action a
-    if name in world.policies:
-        action_in = world.policies[name]
+    if name in world.rules.policies:
+        action_in = world.rules.policies[name]
         chosen = [actions.index(action_in(state)) for state in world.nonterminal]
         return always[chosen]
     if name == "optimal":
@@ -114,7 +114,7 @@ def _is_list_of_actions(world: AnyWorld, policy: object) -> bool:
     is_flat = np.shape(policy[:1]) == (1,)  # only the first entry, since the rest may be ragged
     if not is_flat or world.shape != (len(policy),):
         return False
-    return all(loosely(policy[slot]) in world.aliases for slot in world.slots.tolist())
+    return all(loosely(policy[slot]) in world.names.aliases for slot in world.places.slots.tolist())
 
 
 def _table_of_dict(world: AnyWorld, policy: Mapping[Name, object]) -> Array:
@@ -123,33 +123,33 @@ def _table_of_dict(world: AnyWorld, policy: Mapping[Name, object]) -> Array:
     place_of = PlaceReader(world)
     table = np.where(model.has_choice[:, None], 0.0, model.uniform)
     for label, entry in policy.items():
-        s = world.index.get(place_of(label))
+        s = world.places.state_index.get(place_of(label))
         if s is None:  # a place where the agent never acts, such as a wall
             continue
         probabilities = entry.items() if isinstance(entry, Mapping) else [(entry, 1)]
-        allowed = [world.action_names[a] for a in model.actions[s]]
+        allowed = [world.names.actions[a] for a in model.actions[s]]
         table[s] = 0
         for written, probability in probabilities:
-            action = world.aliases.get(loosely(written))
+            action = world.names.aliases.get(loosely(written))
             if action in allowed:
-                table[s, world.action_names.index(action)] = _PROBABILITY.check(probability)
+                table[s, world.names.actions.index(action)] = _PROBABILITY.check(probability)
             elif probability:
                 raise GridRLError(
-                    f"{world.name(world.nonterminal[s])} does not allow {quote(written)}. "
+                    f"{world.names.of(world.nonterminal[s])} does not allow {quote(written)}. "
                     f"Use {', '.join(allowed[:12])}."
                 )
-    missing = world.where(table.sum(axis=1) == 0)
+    missing = world.places.where(table.sum(axis=1) == 0)
     if missing:
-        raise GridRLError(f"The policy gives no action for {world.list_of(missing)}.")
+        raise GridRLError(f"The policy gives no action for {world.names.list_of(missing)}.")
     return table
 
 
 def _array_of_arrows(world: AnyWorld, rows: Sequence[str], order: list[int]) -> Array:
     """Probabilities by place, with the actions in the caller's order."""
-    names = np.array(world.action_names)[order]
+    names = np.array(world.names.actions)[order]
     is_chosen = []
     for row in rows:
-        is_chosen.append([names == world.aliases.get(arrow) for arrow in row])
+        is_chosen.append([names == world.names.aliases.get(arrow) for arrow in row])
     array = _numbers(is_chosen)
     # With pick-ups, the rows hold one copy of the map under another.
     width = world.shape[-1]
@@ -170,13 +170,14 @@ def _probabilities(world: AnyWorld, array: Array, has_order: bool) -> Array:
     if not holds_action_numbers and array.shape != (n_places, n_actions):
         raise GridRLError(
             f"A policy here is a name, a dict by state, rows of arrows, or probabilities of shape "
-            f"{shape}. With actions=, it may be {n_places} action numbers, one a {world.noun}."
+            f"{shape}. With actions=, it may be {n_places} action numbers, "
+            f"one a {world.names.noun}."
         )
     # Such tables come from other code. A wrong guess at that code's numbering would go unnoticed.
     if not has_order:
         raise GridRLError(
             "Say how this table numbers the actions, as in gridrl.evaluate(world, table, "
-            f"actions=order). gridrl's order is {world.action_names}, and FrozenLake's is "
+            f"actions=order). gridrl's order is {world.names.actions}, and FrozenLake's is "
             f"{FROZEN_LAKE_ACTIONS}. The result's .policy can be used wherever a policy is taken."
         )
     if holds_action_numbers:
@@ -186,7 +187,7 @@ def _probabilities(world: AnyWorld, array: Array, has_order: bool) -> Array:
 
 def behaviour_table(world: AnyWorld, behaviour: object) -> Array:
     """The same probabilities in every state, from "uniform", text, a list, or a dict by action."""
-    actions = world.action_names
+    actions = world.names.actions
     if isinstance(behaviour, str):
         if behaviour.strip().lower() == "uniform":
             return policy_table(world, "uniform")

@@ -460,7 +460,7 @@ def _menus_by_group() -> dict[str, Choice]:
     """`PRESET`, cut into a menu for each group of worlds."""
     titles: dict[str, dict[str, str]] = {}
     for name, entry in PRESETS.items():
-        in_group = titles.setdefault(entry.world.group, {})
+        in_group = titles.setdefault(entry.world.editor.menu, {})
         in_group[name] = entry.title
     return {group: replace(PRESET, options=options) for group, options in titles.items()}
 

@@ -29,7 +29,7 @@ def test_sweeps_equal_a_loop_over_states(bare, seed, in_place):
     model = world.model
     pi = np.random.default_rng(seed).exponential(size=model.allowed.shape) * model.allowed
     pi /= pi.sum(axis=1, keepdims=True)
-    policy = np.nan_to_num(world.view(pi))
+    policy = np.nan_to_num(world.places.view(pi))
     options = {"in_place": in_place, "tolerance": 0, "max_sweeps": 4}
     for plan, combine in [
         (gridrl.value_iteration(world, **options), lambda s, q: max(q)),

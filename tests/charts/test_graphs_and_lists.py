@@ -69,16 +69,16 @@ def test_states_stay_in_place_when_a_number_changes():
 
 @each_world
 def test_the_drawn_numbers_are_the_results(world):
-    best, names = gridrl.solve(world), list(map(world.name, world.places))
+    best, names = gridrl.solve(world), list(map(world.names.of, world.places))
     states = grids.values(best).data["states"][: len(names)]
     assert list(states.state) == names
     assert_allclose(states.v0, best.values)
     drawn = grids.action_values(best).data["estimates"].dropna(subset="action")
     assert len(drawn) == world.model.allowed.sum()
     for state, action, q in zip(drawn.state, drawn.action, drawn.q, strict=True):
-        assert q == best.q[names.index(state), world.action_names.index(action)]
+        assert q == best.q[names.index(state), world.names.actions.index(action)]
     if world is not CHAIN:
-        assert states.a0[0] == world.action_names[best.q[0].argmax()]
+        assert states.a0[0] == world.names.actions[best.q[0].argmax()]
 
     plan = gridrl.value_iteration(world, max_sweeps=3)
     frames = playback.sweeps(plan).data["states"][: len(names)]

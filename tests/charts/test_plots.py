@@ -64,7 +64,7 @@ def test_every_figure_is_drawn_with_the_results_numbers(name):
         assert_allclose(values["cells"].v0, best.values.ravel())
     else:
         drawn = values["states"].set_index("state").v0
-        assert_allclose(drawn[list(map(world.name, world.nonterminal))], best.by_state.values)
+        assert_allclose(drawn[list(map(world.names.of, world.nonterminal))], best.by_state.values)
         assert_allclose(q["estimates"].q, best.by_state.q[world.model.allowed])
 
 

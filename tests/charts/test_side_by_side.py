@@ -12,7 +12,7 @@ from gridrl.experiments.trials import make_entries
 from gridrl.mdp.model import evenly
 from gridrl.settings.requests import comparison_of
 from gridrl.settings.whole import Settings
-from gridrl.ui.panels.compare.comparisons import typical_seed
+from gridrl.ui.panels.compare.summary import typical_seed
 from gridrl.ui.server.jobs import UNASKED_STEPS
 from gridrl.wording import number
 from gridrl.worlds.presets import PRESETS

@@ -28,7 +28,7 @@ def chart(request):
 def test_a_plain_array_is_drawn_with_its_wrong_cells(world):
     array = np.arange(12.0) if world else np.arange(12.0).reshape(3, 4)
     spec = charts.values(array, world=world, wrong=[(2, 1)]).to_dict()
-    states = world.slots.tolist() if world else list(range(12))
+    states = world.places.slots.tolist() if world else list(range(12))
     assert [table_with("v0", spec)[slot]["v0"] for slot in states] == states
     outlines = [mark for mark in table_with("stroke", spec) if mark["stroke"] == palette.MARKED]
     assert [(mark["y"], mark["x"]) for mark in outlines] == [(2.5, 1.5)]

@@ -50,7 +50,7 @@ def test_every_ask_can_be_written_and_shown(ask):
     options = CHOICES if ask == "choice" else {}
     writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask, **options))
     app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[-1].value).query)))
-    assert app.session_state["session"].description in text_of(writer)
+    assert app.session_state["session"].on_show.description in text_of(writer)
     assert "**Answer:**" in text_of(writer)
     button(app, "Show the answer").click().run()
     assert "Answer shown" in text_of(app) and not app.error and not app.exception

@@ -60,7 +60,7 @@ def test_an_answer_worked_from_the_shown_values_is_right(ask, preset, sweep):
             "action": last[s],
             "q_table": "\n".join(" ".join(f"{x:.7f}" for x in row) for row in Q),
             "policy": "\n".join(map("".join, grid)),
-            "cells": world.where(greedy[:, right]),
+            "cells": world.places.where(greedy[:, right]),
         }[ask]
         assert mark(question, settings, answer).correct
 
@@ -168,8 +168,10 @@ def test_undo_does_not_leave_the_variant():
     app.number_input(key="exercise.variant").set_value(7).run()
     session = app.session_state["session"]
     world = session.settings.world
-    session.undo()
-    assert session.settings.world == session.history.original == world != gridrl.preset("aima")
+    session.history.undo()
+    assert (
+        session.settings.world == session.history.steps.original == world != gridrl.preset("aima")
+    )
     assert world.gamma == 1
 
 

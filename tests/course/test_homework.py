@@ -124,7 +124,7 @@ def test_on_every_kind_of_world_too(course, preset, ask):
     settings.world, settings.preset = settings.world.replace(gamma=0.7), None
     world = settings.world
     state = world.nonterminal[0]
-    action = world.action_names[world.model.actions[world.index[state]][0]]
+    action = world.names.actions[world.model.actions[world.places.state_index[state]][0]]
     question = Question(page="planning", ask=ask, text='"\\\n\n$x$', cell=state, action=action)
     [lesson] = course(lesson_text(question, settings)).values()
     assert lesson.asking().world == world and lesson.question["text"] == question.text

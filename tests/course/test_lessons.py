@@ -11,7 +11,7 @@ import gridrl
 from gridrl.course.lessons import LESSONS
 from gridrl.experiments.replay import Skip
 from gridrl.settings.requests import comparison_of, plan_of, training_of
-from gridrl.ui.panels.planning.trying import GAMMAS
+from gridrl.ui.panels.planning.race import GAMMAS
 from gridrl.worlds import walking
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 
@@ -473,7 +473,7 @@ def test_the_lesson_asks_and_then_tells(name):
     assert app.get("vega_lite_chart") and not app.error and not app.exception
 
     # The student explores, and hands the link in. The page itself is not needed for its mark.
-    settings.world = settings.world.with_rewards(lambda *_: -3).replace(gamma=0)
+    settings.world = settings.world.editor.with_rewards(lambda *_: -3).replace(gamma=0)
     settings.compare.seed += 1
     assert "✓ Right" in text_of(opened("environment", settings))
 

@@ -75,7 +75,9 @@ def assert_exact_values(world, outcomes, seed):
         (gridrl.policy_iteration(world, "random", seed=seed), optimum),
     ):
         model = result.world.model
-        assert result.world.by_state(result.values) == pytest.approx(expected, 1e-7, 1e-7), seed
+        assert result.world.places.by_state(result.values) == pytest.approx(expected, 1e-7, 1e-7), (
+            seed
+        )
         mean = sum(p * v for p, v in zip(model.start.tolist(), expected.tolist(), strict=True) if p)
         assert result.start_value == pytest.approx(mean, 1e-7, 1e-7, nan_ok=True), seed
         assert not (result.by_state.arrows | (result.by_state.policy > 0))[~model.allowed].any()
@@ -265,7 +267,7 @@ def precise_arrows(world, policy, digits):
             return [(exact(p), exact(r), t) for p, r, t in outcomes[s][a]]
 
         gamma, rows, constants = exact(world.gamma), [], []
-        for s, action in enumerate(world.by_state(policy).argmax(axis=1)):
+        for s, action in enumerate(world.places.by_state(policy).argmax(axis=1)):
             row, constant = defaultdict(Decimal), Decimal(0)
             for p, r, t in transitions(s, action):
                 row[t] += gamma * p
@@ -288,7 +290,7 @@ def precise_arrows(world, policy, digits):
                 for a in range(world.moves)
             ]
             arrows.append([max(q) - value < tie for value in q])
-    return world.view(np.array(arrows))
+    return world.places.view(np.array(arrows))
 
 
 def assert_exact_arrows(world, digits=200):

@@ -54,8 +54,10 @@ def kind_if_true(run):
     remark, world = run_remark(run), run.world
     if remark.startswith("The goal was never reached"):
         last = [moves[-1] for moves in moves_of(run) if moves[-1].next_state is None]
-        assert world.goals and f" {len(run.steps):,} episode" in remark
-        assert all(world.ends_in(m.arrival) and m.arrival not in world.goals for m in last)
+        assert world.places.goals and f" {len(run.steps):,} episode" in remark
+        assert all(
+            world.places.ends_in(m.arrival) and m.arrival not in world.places.goals for m in last
+        )
         return "never"
     if "truncated" in remark:
         cap = run.settings["max_steps"]

@@ -68,7 +68,7 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
         for update in replay:
             table = tables[update.table]
             at = (
-                world.index[update.state],
+                world.places.state_index[update.state],
                 world.actions.index(update.action) if update.action else 0,
             )
             assert table[at] == update.old
@@ -78,10 +78,10 @@ def test_replayed_updates_chain_into_the_final_table(name, seed):
     if learner.learns_policy:
         np.testing.assert_array_equal(tables["H"], last.table)
     if learner.predicts or learner.learns_policy:
-        np.testing.assert_array_equal(tables["V"][:, 0], world.by_state(run.values))
+        np.testing.assert_array_equal(tables["V"][:, 0], world.places.by_state(run.values))
     else:
         Q = (tables["Q1"] + tables["Q2"]) / 2 if name == "double_q" else tables["Q"]
-        np.testing.assert_array_equal(Q, world.by_state(run.q))
+        np.testing.assert_array_equal(Q, world.places.by_state(run.q))
 
 
 def first_actions(epsilon, q):

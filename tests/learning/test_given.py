@@ -79,7 +79,7 @@ def test_a_run_learns_the_same_from_its_own_episodes(name):
 
 def test_episodes_survive_their_table():
     for seed in range(60):
-        world = any_world(seed).named(["row-column", "xy-from-1", "letters"][seed % 3])
+        world = any_world(seed).editor.with_naming(["row-column", "xy-from-1", "letters"][seed % 3])
         episodes = gridrl.train(world, "q_learning", episodes=4, max_steps=5).episodes()
         assert read_episodes(world, table_text(named_rows(world, episodes))) == episodes
 

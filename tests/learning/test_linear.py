@@ -14,12 +14,12 @@ from tests.helpers import world_of
 
 AIMA = gridrl.preset("aima")
 TAKERS = [name for name, learner in LEARNERS.items() if "features" in learner.parameters]
-NAMED = [name for name in AIMA.feature_sets if name != "table"]
+NAMED = [name for name in AIMA.rules.feature_sets if name != "table"]
 
 
 def new_agent(world, name, features, **settings):
     is_table = isinstance(features, str) and features == "table"
-    matrix = None if is_table else feature_matrix(world, features, world.slots)
+    matrix = None if is_table else feature_matrix(world, features, world.places.slots)
     return Agent(world.timeline.phases, LEARNERS[name].settings(settings) | {"features": matrix})
 
 
@@ -75,7 +75,7 @@ def test_an_update_of_v_descends_the_squared_error(features):
     assert_follows_the_gradient(agent, lambda: -((2 - V[4]) ** 2) / 2, lambda: update(4, 2))
 
 
-@pytest.mark.parametrize("features", AIMA.feature_sets)
+@pytest.mark.parametrize("features", AIMA.rules.feature_sets)
 def test_a_policy_ascends_the_log_probability(features):
     agent = new_agent(AIMA, "reinforce", features=features, alpha=0.3)
     pi = SoftmaxPolicy(agent)
@@ -112,7 +112,7 @@ def test_sparse_features_cost_in_proportion_to_the_active_ones():
 @pytest.mark.parametrize(("features", "active"), [("blocks", 1), ("view", 1), ("tiles", TILINGS)])
 def test_a_large_world_has_as_few_active_features(features, active):
     world = gridrl.random_world(64, 64)
-    matrix = feature_matrix(world, features, world.slots)
+    matrix = feature_matrix(world, features, world.places.slots)
     assert set(np.diff(matrix.indptr)) == {active}
     assert matrix.multiply(matrix).sum(axis=1) == approx(1)
 

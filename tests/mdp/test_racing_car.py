@@ -113,7 +113,7 @@ def test_the_first_sweeps(car):
 def test_flips_over_the_discount(car):
     assert gridrl.policy_flips(car.world, "gamma", 0, 0.99).points == []
     # A prize of 5 for overheating is taken until driving on earns more: 1 + 1.5 γ / (1 − γ).
-    prized = car.world.with_rewards(lambda _, reward: 5 if reward == -10 else reward)
+    prized = car.world.editor.with_rewards(lambda _, reward: 5 if reward == -10 else reward)
     found = gridrl.policy_flips(prized, "gamma", 0, 0.99)
     assert found.points == approx([8 / 11], abs=1e-5)
     warm = [each.optimum.policy[WARM].argmax() for each in found.intervals]

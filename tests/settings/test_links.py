@@ -12,7 +12,6 @@ from gridrl.settings import links
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, snippets
-from gridrl.ui.session.state import Session
 from gridrl.worlds.walking import drive, walk_on
 from tests.helpers import any_world
 from tests.ui.apps import opened, settings_for, text_of
@@ -80,11 +79,11 @@ def test_a_snippet_rebuilds_any_world():
 
 @pytest.fixture(autouse=True)
 def exportss_are_kept(monkeypatch):
-    monkeypatch.setattr(Session, "forget_page", lambda session: None)
+    monkeypatch.setattr("gridrl.ui.session.on_show.OnShow.forget", lambda on_show: None)
 
 
 def exports_of(app):
-    return app.session_state["session"].exports()
+    return app.session_state["session"].on_show.exports()
 
 
 @pytest.mark.parametrize("page", ["environment", "planning", "td"])

@@ -94,7 +94,7 @@ def test_a_link_keeps_the_numbers_that_version_1_showed(page, name, numbers):
 def test_a_link_keeps_its_walk():
     app = opened("environment", query=stored("walk"))
     settings = settings_of(app)
-    visited = [settings.named_world.name(move.state) for move in settings.environment.walk]
+    visited = [settings.named_world.names.of(move.state) for move in settings.environment.walk]
     assert visited == ["(1, 1)", "(1, 2)", "(1, 3)", "(2, 3)", "(3, 3)", "(3, 3)", "(3, 3)"]
     assert "ended after **7 steps**. Your return is **0.76**" in text_of(app)
 

@@ -27,8 +27,8 @@ def ends(parameter):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_app_takes_both_ends_of_each_control(name):
     usual = gridrl.preset(name)
-    for world in (usual, usual.with_start(usual.nonterminal[-1])):
-        for parameter, _, edit in map(world.control, world.rules):
+    for world in (usual, usual.editor.with_start(usual.nonterminal[-1])):
+        for parameter, _, edit in map(world.rules.control, world.rules):
             for value in ends(parameter):
                 edited = fitting_the_app(edit(world, parameter.check(value)))
                 assert read_world(edited.to_dict()) == edited
@@ -36,9 +36,9 @@ def test_the_app_takes_both_ends_of_each_control(name):
 
 def test_a_start_that_the_goal_leaves_out_gives_way_with_a_notice():
     world = Gambler(start=50)
-    edit = world.control("goal").edit
-    assert edit(world, 51).start == 50 and not world.lost_in(edit(world, 51))
-    assert edit(world, 50).start is None and "any state" in world.lost_in(edit(world, 50))
+    edit = world.rules.control("goal").edit
+    assert edit(world, 51).start == 50 and not world.editor.lost_in(edit(world, 51))
+    assert edit(world, 50).start is None and "any state" in world.editor.lost_in(edit(world, 50))
 
 
 @pytest.mark.parametrize("goal", [4, 5, 100])

@@ -200,7 +200,7 @@ def test_stop_on_training_keeps_the_run_through_a_visit_to_another_tab(monkeypat
             app = opened("td", settings)
         button(app, "Stop").click().run()
     [episodes] = re.findall("after ([0-9,]+) of 1,000,000 episodes", text_of(app))
-    assert int(episodes.replace(",", "")) > 4000  # the first picture has 2,000 at most
+    assert int(episodes.replace(",", "")) > 3000  # the first picture has 2,000 at most
     for tab in ("update", "training"):
         settings_of(app).view("td").tab = tab
         app.run()

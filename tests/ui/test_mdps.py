@@ -98,7 +98,9 @@ def test_every_learner_tells_one_story(view_of, name):  # noqa: F811
 def test_a_plans_snippet_gives_its_table(view_of, world, tab):  # noqa: F811
     view = view_of("planning", on(world, "planning", tab=tab, sweep=2, in_place=True))
     assert view.names["world"] == world
-    np.testing.assert_allclose(view.tables["Values"].value, world.by_state(view.names["values"]))
+    np.testing.assert_allclose(
+        view.tables["Values"].value, world.places.by_state(view.names["values"])
+    )
 
 
 def test_the_sidebar_has_only_the_worlds_own_rules():
@@ -139,7 +141,11 @@ def test_undo_and_redo_step_through_tables_that_are_no_mdp_yet():
     second = first + "hot,wait,warm,0.25,0\n"
     for text in (first, second, second + "oops\n"):
         drafts.store(session, text)
-    for step, wanted in ((session.undo, second), (session.undo, first), (session.redo, second)):
+    for step, wanted in (
+        (session.history.undo, second),
+        (session.history.undo, first),
+        (session.history.redo, second),
+    ):
         step()
         assert view.draft == wanted
     for leave in (
@@ -151,7 +157,7 @@ def test_undo_and_redo_step_through_tables_that_are_no_mdp_yet():
     ):
         leave()
         assert view.draft == ""
-        session.undo()
+        session.history.undo()
         assert (view.draft, session.settings.world) == (second, CAR)
 
 
@@ -173,7 +179,10 @@ def test_import_takes_a_table_and_refuses_a_bad_or_a_huge_one():
     assert "limit is 4,096" in text_of(typed(app, huge))
     assert settings_of(button(app, "Use this world").click().run()).preset == "aima"
     typed(app, text_of_rows(CAR.rows))
-    assert settings_of(button(app, "Use this world").click().run()).world.rows.digest == CAR.written
+    assert (
+        settings_of(button(app, "Use this world").click().run()).world.rows.digest
+        == CAR.file.written
+    )
 
 
 def test_only_an_allowed_action_is_driven_or_painted():

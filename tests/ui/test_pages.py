@@ -109,9 +109,9 @@ def test_undoing_a_preset_restores_how_long_compare_trains():
     view = session.settings.compare
     view.episodes = 123
     session.choose_preset("blocking-maze")
-    session.undo()
+    session.history.undo()
     assert (view.episodes, view.total_steps) == (123, None)
-    session.redo()
+    session.history.redo()
     assert view.total_steps == 3000
 
 

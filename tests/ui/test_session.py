@@ -26,7 +26,7 @@ def walked(preset):
     session = Session(Settings.fresh(preset))
     world, walk = session.settings.world, []
     for turn in (0, 1, 1, 0):
-        allowed = world.model.actions[world.index[drive(world, [], 0, walk)[1]]]
+        allowed = world.model.actions[world.places.state_index[drive(world, [], 0, walk)[1]]]
         walk = drive(world, [allowed[turn % len(allowed)]], 0, walk)[0]
     session.settings.environment.walk = walk
     return session
@@ -48,7 +48,7 @@ def test_a_walk_lasts_only_while_it_could_have_happened(preset):
     elif preset == "blackjack":  # it has no rule to change
         return
     else:
-        session.edit_world(lambda world: world.with_rewards(lambda *_: -7))
+        session.edit_world(lambda world: world.editor.with_rewards(lambda *_: -7))
     assert session.settings.environment.walk == []
     session.history.undo()
     assert len(session.settings.environment.walk) == 4

@@ -10,7 +10,6 @@ from gridrl.course.homework import sheet_named
 from gridrl.course.lessons import course
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
-from gridrl.settings.homework import Homework
 from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.course.desk import stored_name
@@ -100,11 +99,6 @@ def test_answers_too_long_for_an_address_leave_the_sheet_and_the_id_in_it(studen
     browser_has(student, discounting=(random.Random(1).randbytes(10_000).hex(), 5))
     assert links.from_query(student.query_params).homework.student == "007100"
     assert len(settings_of(student).homework.answers) == 2
-
-
-def test_a_released_link_gives_its_one_time_to_every_answer():
-    work = Homework(answers={"a": "1", "b": "2"}, revision=7)
-    assert work.answers == {"a": "1", "b": "2"} and work.times == {"a": 7, "b": 7}
 
 
 def test_a_lessons_own_link_opens_the_sheet_and_not_its_practice(student):

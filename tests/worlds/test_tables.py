@@ -262,7 +262,7 @@ def test_gymnasium_accepts_it_and_a_lacking_action_is_refused():
 )
 def test_an_answer_may_name_its_states(world, of, answer):
     assert gridrl.check(answer, gridrl.solve(world), of).correct
-    other = world.with_rewards(lambda _, reward: -reward)
+    other = world.editor.with_rewards(lambda _, reward: -reward)
     assert not gridrl.check(answer, gridrl.solve(other), of).correct
 
 
@@ -286,7 +286,10 @@ def renamed(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_whatever_the_names_a_results_own_tables_are_marked_right(seed):
     world = renamed(seed)
-    best, other = gridrl.solve(world), gridrl.solve(world.with_rewards(lambda _, r: r + 7.125))
+    best, other = (
+        gridrl.solve(world),
+        gridrl.solve(world.editor.with_rewards(lambda _, r: r + 7.125)),
+    )
     has_policy = len(world.actions) > 1
     for of in ["values", "q"] + ["policy"] * has_policy:
         array = getattr(best, of)

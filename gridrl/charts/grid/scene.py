@@ -215,12 +215,12 @@ class GridScene(Scene):
             columns[f"w{frame}"] = self._where_choosing(packed, frame)
         if self._optimal_policy is not None:
             on_routes = travel.on_routes(world.model, self._optimal_policy)
-            columns["optimal"] = world.view(on_routes).ravel()
+            columns["optimal"] = world.places.view(on_routes).ravel()
         return columns
 
     def _by_cell(self, by_state: Array, frame: int) -> Array:
         world = self._world_in(frame)
-        return world.view(by_state).ravel()
+        return world.places.view(by_state).ravel()
 
     def _where_choosing(self, by_state: Array, frame: int) -> Array:
         """By cell, with 0 in the cells where the agent has no choice."""
@@ -276,7 +276,7 @@ class GridScene(Scene):
         drop = self.params["bottom"] + 9
         for taken in range(len(world.layout.origins)):
             # A place's name is its cell's name, followed by the words for what is taken.
-            words = world.name((0, 0, taken)).removeprefix(world.name((0, 0))).strip()
+            words = world.names.of((0, 0, taken)).removeprefix(world.names.of((0, 0))).strip()
             title = (words or "nothing taken").capitalize()
             at = (rows - 0.5, columns / 2 - 0.5, taken)
             self._overlay.label(at, title, size=-15, dy=drop, colour="")

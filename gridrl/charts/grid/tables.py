@@ -91,7 +91,7 @@ def wedge_table(world: World, estimates: pd.DataFrame, of_states: bool) -> pd.Da
 
     rows, columns = drawn_positions(world)
     places = model.cells[estimates.state]
-    names = pd.Index(map(world.name, world.nonterminal))
+    names = pd.Index(map(world.names.of, world.nonterminal))
     table = by_action.iloc[estimates.action].assign(
         x=columns[places].astype(float) + 0.5,
         y=rows[places].astype(float) + 0.5,

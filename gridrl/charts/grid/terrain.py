@@ -74,10 +74,10 @@ class Terrain(GridOverlay):
         def on_this_copy(by_place: Array) -> Array:
             return by_place.reshape(-1, *world.size)[taken]
 
-        walls = on_this_copy(world.blocked)
+        walls = on_this_copy(world.places.blocked)
         self.fills = np.where(walls, palette.WALL, palette.FLOOR).astype(object)
-        self.shows_value = on_this_copy(world.view(np.ones(world.model.n_states, bool)))
-        self.tooltips = on_this_copy(np.array(list(map(world.name, world.places)), object))
+        self.shows_value = on_this_copy(world.places.view(np.ones(world.model.n_states, bool)))
+        self.tooltips = on_this_copy(np.array(list(map(world.names.of, world.places)), object))
         self.tooltips[walls] += " · wall"
 
         for landmark in world.layout.landmarks:
@@ -168,16 +168,18 @@ class Terrain(GridOverlay):
         rows, columns = layout.shape
         edge = -0.5  # the map's top, and its left
         bottom = rows - 0.5
-        if not layout.lettered:
-            is_xy = "xy" in layout.naming
+        if not layout.names.lettered:
+            is_xy = layout.names.are_xy
             self._label_outside((edge, edge), "y" if is_xy else "row", dx=-14, dy=-1)
             self._label_outside((bottom, edge), "x" if is_xy else "col", dx=-8, dy=12)
         for row in range(rows):
             least = _smallest_labelled_cell(row, first=30, usual=18)
-            self._label_outside((row, edge), layout.row_label(row), dx=-13, least=least)
+            self._label_outside((row, edge), layout.names.row_label(row), dx=-13, least=least)
         for column in range(columns):
             least = _smallest_labelled_cell(column, first=14, usual=20)
-            self._label_outside((bottom, column), layout.column_label(column), dy=12, least=least)
+            self._label_outside(
+                (bottom, column), layout.names.column_label(column), dy=12, least=least
+            )
 
     def _label_outside(self, at: Point, text: str, **fields: float) -> None:
         """A label with no colour of its own takes the colour of the page's text."""

@@ -20,8 +20,9 @@ from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.tables.curves import arrowhead
+from gridrl.worlds.tables.graph_parts import LABEL_SIZE, NAME_SIZE, TAG, ActionNode, Graph, Route
+from gridrl.worlds.tables.layout import GraphLayout
 from gridrl.worlds.tables.lettering import extent, wrapped
-from gridrl.worlds.tables.routing import LABEL_SIZE, NAME_SIZE, TAG, Choice, Graph, Route
 
 STEM = 0  # the index of a route's curve from the state to the action's dot
 
@@ -35,7 +36,7 @@ _ACTION_COLUMNS = ("state", "action", "label", "outcomes", "x", "y", "label_x", 
 class Edge(NamedTuple):
     """One of an action's curves: its stem, or the curve from its dot to a next state."""
 
-    choice: Choice
+    choice: ActionNode
     curve: int  # the index among the route's curves and labels
 
 
@@ -87,7 +88,7 @@ class GraphScene(NamedScene):
 
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
-        self._graph: Graph = world.layout.graph
+        self._graph: Graph = GraphLayout.of(world).graph
         self._overlay = Overlay(_TABLES)
         self._place_index[None] = len(world.places)  # the end with no name
         self._travelled: set[Edge] = set()
@@ -109,12 +110,12 @@ class GraphScene(NamedScene):
     def _centre(self, state: State) -> complex:
         return self._graph.centres[self._place_index[state]]
 
-    def _routes(self, state: State, action: str) -> dict[Choice, Route]:
+    def _routes(self, state: State, action: str) -> dict[ActionNode, Route]:
         """The routes of one action, or of all the state's actions if the action is ""."""
         place = self._place_index[state]
         routes = {}
         for choice, route in self._graph.routes.items():
-            if choice.state == place and action in ("", self.world.action_names[choice.action]):
+            if choice.state == place and action in ("", self.world.names.actions[choice.action]):
                 routes[choice] = route
         return routes
 
@@ -134,7 +135,7 @@ class GraphScene(NamedScene):
         if filled:
             self._overlay.add("marks", centre, during, size=1, fill=colour, opacity=0.3)
         else:
-            shape = "circle" if state in self.world.index else "square"
+            shape = "circle" if state in self.world.places.state_index else "square"
             self._overlay.add("marks", centre, during, shape=shape, size=1.04, stroke=colour)
 
     def _draw_dot(self, state: State, dot: Dot, during: During) -> None:
@@ -247,7 +248,7 @@ class GraphScene(NamedScene):
     def _placed_estimates(self) -> ColumnTable:
         """An estimate is drawn on its action's dot, or on its state."""
         estimates = self._estimates
-        places = self.world.slots[estimates.state]
+        places = self.world.places.slots[estimates.state]
         if self._shows_state_estimates:
             at = self._graph.centres[places]
         else:
@@ -257,7 +258,7 @@ class GraphScene(NamedScene):
             at = np.array([dots[pair] for pair in pairs], complex)
         return self._estimate_table(estimates) | {"x": at.real, "y": at.imag}
 
-    def _shows_dot(self, choice: Choice) -> bool:
+    def _shows_dot(self, choice: ActionNode) -> bool:
         return bool(choice.name and self._visible[choice.state])
 
     def _shows_edge(self, edge: Edge) -> bool:
@@ -296,7 +297,7 @@ class GraphScene(NamedScene):
         table = _as_columns([self._action_row(choice) for choice in choices], _ACTION_COLUMNS)
         return table | self._policy_columns(choices, states)
 
-    def _action_row(self, choice: Choice) -> Row:
+    def _action_row(self, choice: ActionNode) -> Row:
         route = self._graph.routes[choice]
         name_at = route.labels[STEM]
         name_half = extent(choice.name) * NAME_SIZE / 2
@@ -304,7 +305,7 @@ class GraphScene(NamedScene):
         outcomes = "; ".join(f"to {names[to]}: {text}" for to, text in choice.outcomes)
         return {
             "state": names[choice.state],
-            "action": self.world.action_names[choice.action],
+            "action": self.world.names.actions[choice.action],
             "label": choice.name,
             "outcomes": outcomes.replace("\n", " or ") if self._seen is None else "unknown",
             "x": route.dot.real,
@@ -314,10 +315,10 @@ class GraphScene(NamedScene):
             "target": _box_path(route.dot, TAG) + _box_path(name_at, name_half),  # for a click
         }
 
-    def _policy_columns(self, choices: Sequence[Choice], states: ColumnTable) -> ColumnTable:
+    def _policy_columns(self, choices: Sequence[ActionNode], states: ColumnTable) -> ColumnTable:
         """For each choice and frame: its weight `a`, its judgement `w`, its state's visits `t`."""
         places = np.array([choice.state for choice in choices], int)
-        s = np.searchsorted(self.world.slots, places)
+        s = np.searchsorted(self.world.places.slots, places)
         a = np.array([choice.action for choice in choices], int)
         columns: ColumnTable = {}
         if self._has_policy:

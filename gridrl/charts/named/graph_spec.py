@@ -8,6 +8,7 @@ from gridrl.charts import palette
 from gridrl.charts.expressions import Code, area, cases, quoted, when
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import CHANGE, at, current, in_frame, overlay_layers
+from gridrl.charts.mistakes import RIGHT, WRONG
 from gridrl.charts.named.spec import (
     HAS_CHANGE,
     SETTINGS,
@@ -18,13 +19,8 @@ from gridrl.charts.named.spec import (
 )
 from gridrl.charts.template import Template
 from gridrl.worlds.tables.curves import HALF_SQUARE
+from gridrl.worlds.tables.graph_parts import LABEL_SIZE, NAME_SIZE
 from gridrl.worlds.tables.lettering import LINE_HEIGHT
-from gridrl.worlds.tables.routing import LABEL_SIZE, NAME_SIZE
-
-# How an action is judged. 0 means that there is nothing to say.
-RIGHT = 1  # the right action, where another action was chosen
-WRONG = 2
-COSTLY = 3  # wrong, and it lowers the return
 
 HINT = "#12a37a"  # the colour of an action that is judged RIGHT
 VALUE_DROP = 0.14  # from a state's centre down to its number, in cells

@@ -106,7 +106,7 @@ class ListScene(NamedScene):
         states["index"] = np.arange(count, dtype=np.int32)
         shows_actions = len(self._weights) > 0 or len(self._estimates) > 0
         if model.has_choice.any() and not shows_actions:
-            is_visible = self._visible[self.world.slots]
+            is_visible = self._visible[self.world.places.slots]
             states["offered"] = self._in_words(model.allowed & is_visible[:, None])
 
         # The column of notes also holds the changes of the values.
@@ -159,7 +159,7 @@ class ListScene(NamedScene):
         a = shown.action.to_numpy()
         counts = has_chip.sum(axis=1)
         fewest_slots = min(most, counts.max())  # so that the chips of most rows line up
-        places = self.world.slots[s].astype(np.int32)
+        places = self.world.places.slots[s].astype(np.int32)
         table = self._estimate_table(shown) | {
             "index": places,
             "slot": (has_chip.cumsum(axis=1)[s, a] - 1).astype(np.int16),

@@ -56,11 +56,11 @@ class NamedScene(Scene):
         super().__init__(world, title, seen)
         self._place_index = {place: index for index, place in enumerate(world.places)}
         # These three arrays are by place.
-        self._names = np.array(list(map(world.name, world.places)), object)
+        self._names = np.array(list(map(world.names.of, world.places)), object)
         self._visible = np.array([seen is None or place in seen for place in world.places])
-        self._is_start = world.view(world.model.start > 0)
+        self._is_start = world.places.view(world.model.start > 0)
         starts_anywhere = (world.model.start > 0).all()
-        if starts_anywhere and world.model.n_states > 1:  # then no start is worth a mark
+        if starts_anywhere and not world.rules.is_bandit:  # then no start is worth a mark
             self._is_start[:] = False
 
     @property
@@ -100,7 +100,7 @@ class NamedScene(Scene):
 
     def _state_table(self) -> ColumnTable:
         world = self.world
-        is_state = world.view(np.ones(len(world.nonterminal), bool))
+        is_state = world.places.view(np.ones(len(world.nonterminal), bool))
         table: ColumnTable = {
             "state": np.where(self._visible, self._names, "?"),
             "hidden": ~self._visible,
@@ -114,17 +114,17 @@ class NamedScene(Scene):
             for frame, mistakes in enumerate(self._mistakes):
                 table[f"r{frame}"] = self._in_words(mistakes.right)
         for frame, values in enumerate(self._values):
-            table[f"v{frame}"] = world.view(values)
+            table[f"v{frame}"] = world.places.view(values)
         for frame, changes in enumerate(self._changes):
-            table[f"d{frame}"] = world.view(changes)
+            table[f"d{frame}"] = world.places.view(changes)
         for frame, outlined in enumerate(self._outlined):
             if outlined.any():  # the browser is slow to read a wide table
-                table[f"m{frame}"] = world.view(outlined)
+                table[f"m{frame}"] = world.places.view(outlined)
         for frame, policy in enumerate(self._travelling):
             percent = (100 * self._visits(policy)).astype(np.uint8)
-            table[f"t{frame}"] = world.view(percent)
+            table[f"t{frame}"] = world.places.view(percent)
         if self.shows_travel and self._optimal_policy is not None:
-            table["optimal"] = world.view(self._visits(self._optimal_policy) >= ON_ROUTE)
+            table["optimal"] = world.places.view(self._visits(self._optimal_policy) >= ON_ROUTE)
         return table
 
     def _visits(self, policy: Array) -> Array:
@@ -135,13 +135,13 @@ class NamedScene(Scene):
         """Each place's likeliest actions, with their probability if that is less than 1."""
         top = weights.max(axis=1, keepdims=True)
         percent = np.where(weights == top, (100 * top).round(), 0).astype(np.uint8)
-        choices, indices = distinct_rows(self.world.view(percent))
+        choices, indices = distinct_rows(self.world.places.view(percent))
         texts = [self._choice_in_words(choice) for choice in choices]
         return pd.Categorical(texts)[indices]
 
     def _choice_in_words(self, percent: Array) -> str:
         """`percent` is by action, with 0 for the actions that are not chosen."""
-        names = [self.world.action_names[a] for a in np.flatnonzero(percent).tolist()]
+        names = [self.world.names.actions[a] for a in np.flatnonzero(percent).tolist()]
         text = ", ".join(names[:NAMED_ACTIONS])
         if len(names) > NAMED_ACTIONS:
             text += f" and {len(names) - NAMED_ACTIONS} more"
@@ -150,8 +150,8 @@ class NamedScene(Scene):
         return text
 
     def _estimate_table(self, estimates: pd.DataFrame) -> ColumnTable:
-        places = self.world.slots[estimates.state]
-        actions = pd.Index(self.world.action_names)
+        places = self.world.places.slots[estimates.state]
+        actions = pd.Index(self.world.names.actions)
         return {
             "state": pd.Categorical.from_codes(places, pd.Index(self._names)),
             "action": pd.Categorical.from_codes(estimates.action, actions),

@@ -15,7 +15,7 @@ from gridrl.charts.plots.axes import Axis
 from gridrl.charts.plots.scene import CENTRE, PlotScene
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld, Move, State
-from gridrl.worlds.tables.world import MDP
+from gridrl.worlds.tables.layout import ArmLayout
 
 GOLDEN_RATIO = 0.618  # steps of this length, wrapped around at 1, spread points evenly
 
@@ -28,13 +28,12 @@ class Pull(NamedTuple):
 
 class ArmScene(PlotScene):
     kind = ARMS
-    world: MDP
 
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
-        self._axis = Axis(world.action_names)
+        self._axis = Axis(world.names.actions)
         self._pulls: list[Pull] = []
-        self._centres[world.slots] = CENTRE
+        self._centres[world.places.slots] = CENTRE
         self.params |= {"box_w": self._axis.room, "box_h": 1, "of_arms": True}
 
     def legend(self) -> list[LegendEntry]:
@@ -51,7 +50,7 @@ class ArmScene(PlotScene):
     # Marks
 
     def _action_fields(self, action: str) -> Row:
-        a = self.world.action_names.index(action)
+        a = self.world.names.actions.index(action)
         return {"x": self._axis.positions[a], "y": FOOT, "subplot": 0}
 
     def _draw_box(self, state: State, colour: str, during: During, filled: bool) -> None:
@@ -69,7 +68,7 @@ class ArmScene(PlotScene):
         if among_numbers:
             super()._draw_move(move, opacity, during, among_numbers)
         else:
-            a = self.world.action_names.index(move.action)
+            a = self.world.names.actions.index(move.action)
             self._pulls.append(Pull(a, move.reward, opacity))
 
     def _draw_outcomes(
@@ -142,20 +141,15 @@ class ArmScene(PlotScene):
 
     def _true_rewards(self) -> tuple[Array, Array]:
         """The mean of each action's reward, and its standard deviation."""
-        rows = self.world.rows
-        means = self.world.model.rewards[:, 0]
-        squares = (rows.reward - means[rows.action]) ** 2
-        if rows.deviation is not None:
-            squares += rows.deviation**2
-        variances = np.bincount(rows.action, rows.probability * squares, minlength=len(means))
-        return means, np.sqrt(variances)
+        layout = ArmLayout.of(self.world)
+        return layout.means, layout.deviations
 
     def _arm_table(self, means: Array, deviations: Array) -> ColumnTable:
         world = self.world
         [state] = world.nonterminal
         return {
-            "state": np.full(len(means), world.name(state)),
-            "action": np.array(world.action_names),
+            "state": np.full(len(means), world.names.of(state)),
+            "action": np.array(world.names.actions),
             "x": self._axis.positions,
             "mean": means,
             "spread": deviations,

@@ -39,7 +39,7 @@ class LineScene(PlotScene):
     def _action_fields(self, action: str) -> Row:
         if not self.world.model.has_choice.any():
             return {}
-        a = self.world.action_names.index(action)
+        a = self.world.names.actions.index(action)
         return {"y": self._action_ys[a], "subplot": LAST_SUBPLOT}
 
     def _draw_boards(self) -> dict[str, ColumnTable]:
@@ -87,11 +87,11 @@ class LineScene(PlotScene):
         self.params["always_scaled"] = has_estimates
 
     def _allowed_actions(self) -> PolicyRows:
-        is_visible = self._visible[self.world.slots]
+        is_visible = self._visible[self.world.places.slots]
         s, a = np.nonzero(self.world.model.allowed & is_visible[:, None])
         return PolicyRows(s, a, {})
 
     def _pair_positions(self, s: Array, a: Array) -> ColumnTable:
-        positions = self._positions(self.world.slots[s])
+        positions = self._positions(self.world.places.slots[s])
         positions["y"] = self._action_ys[a].astype(np.float32)
         return positions

@@ -93,7 +93,7 @@ class PanelScene(PlotScene):
 
     def _action_fields(self, action: str) -> Row:
         """The mark belongs on its action's subplot if Q is drawn, which is not yet known."""
-        return {"action": self.world.action_names.index(action)}
+        return {"action": self.world.names.actions.index(action)}
 
     def _draw_boards(self) -> dict[str, ColumnTable]:
         for subplot, subject in enumerate(self._arrange_subplots()):
@@ -106,7 +106,7 @@ class PanelScene(PlotScene):
             self.params["actions"] = action_looks(self.world.actions)
             self.params["bottom"] += KEY_HEIGHT
 
-        slots = self.world.slots
+        slots = self.world.places.slots
         rows = self._policy_rows()
         policy = self._positions(slots[rows.states]) | rows.columns
         policy["a"] = rows.actions.astype(np.int16)
@@ -122,7 +122,7 @@ class PanelScene(PlotScene):
         if len(self._estimates):
             self._move_marks_to_their_actions()
             symbol = self.params["scale_title"].split()[-1]  # the H of "Preference H"
-            return [f"{symbol}({action})" for action in self.world.action_names]
+            return [f"{symbol}({action})" for action in self.world.names.actions]
 
         titles: list[str] = []
         if self._shows_values:

@@ -80,7 +80,7 @@ class PlotScene(NamedScene):
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
         super().__init__(world, title, seen)
         self._overlay = Overlay(_TABLES)
-        self._axis_names: tuple[str, ...] = getattr(world, "axes", ())
+        self._axis_names: tuple[str, ...] = world.names.axes
         self._subject = ""  # the title of a subplot that has no results
         # By place. A terminal state with another kind of name has no centre, and is not drawn.
         self._centres = np.full(len(self._names), np.nan, complex)
@@ -96,7 +96,7 @@ class PlotScene(NamedScene):
 
     def legend(self) -> list[LegendEntry]:
         entries = [LegendEntry(palette.FLOOR, "The agent", palette.ICONS["agent"], palette.ACCENT)]
-        terminals = set(self._place_index) - set(self.world.index)
+        terminals = set(self._place_index) - set(self.world.places.state_index)
         if any(map(self._is_drawn, terminals)):
             entries.append(LegendEntry(palette.WALL, "A terminal state"))
         return entries

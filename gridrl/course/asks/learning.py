@@ -50,10 +50,10 @@ def updates(of: Source) -> Quantity:
 def changed(of: Source) -> Quantity:
     def right() -> set[State]:
         replay = of.replay
-        return {state for made in replay for state in replay.world.where(replay.moved(made))}
+        return {state for made in replay for state in replay.world.places.where(replay.moved(made))}
 
     episode = f"episode {of.question.episode:,} of {of.learner}"
-    return Quantity(f"The {of.world.noun}s whose estimates change in {episode}", right)
+    return Quantity(f"The {of.world.names.noun}s whose estimates change in {episode}", right)
 
 
 @ask("A cell's visits", "number", LEARNING, "cell", "entry")
@@ -69,25 +69,25 @@ def _counted(of: Source, column: str) -> float:
         raise GridRLError(f"Only a run of at most {MOST_COUNTED:,} steps is counted.")
     table, world = of.run.counted_model(), of.world
     tried = table[(table.state == of.place) & (table.action == of.question.action)]
-    seen = tried[tried["next state"] == world.name(_written(world, of.next_state))]
+    seen = tried[tried["next state"] == world.names.of(_written(world, of.next_state))]
     if tried.empty or (seen.empty and column == "reward"):
         return np.nan
     return seen[column].sum()
 
 
 def _written(world: AnyWorld, place: State) -> State:
-    return place if place in world.index else world.ending(place)
+    return place if place in world.places.state_index else world.places.ending(place)
 
 
 @ask("A counted probability", "number", LEARNING, "cell", "action", "next_cell", "entry")
 def counted_probability(of: Source) -> Quantity:
-    subject = f"The counted T({of.place}, {of.question.action}, {of.world.name(of.next_state)})"
+    subject = f"The counted T({of.place}, {of.question.action}, {of.world.names.of(of.next_state)})"
     return Quantity(subject, partial(_counted, of, "probability"), at=(of.next_state, ""))
 
 
 @ask("A counted reward", "number", LEARNING, "cell", "action", "next_cell", "entry")
 def counted_reward(of: Source) -> Quantity:
-    subject = f"The counted R({of.place}, {of.question.action}, {of.world.name(of.next_state)})"
+    subject = f"The counted R({of.place}, {of.question.action}, {of.world.names.of(of.next_state)})"
     return Quantity(subject, partial(_counted, of, "reward"), at=(of.next_state, ""))
 
 

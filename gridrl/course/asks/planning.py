@@ -21,19 +21,21 @@ def _landings(of: Source) -> list[tuple[State, float]]:
 
 
 def _odds(of: Source) -> str:
-    return listed([f"{number(p)} to {of.world.name(to)}" for to, p in _landings(of)[:12]])
+    return listed([f"{number(p)} to {of.world.names.of(to)}" for to, p in _landings(of)[:12]])
 
 
 @ask("A transition's probability", "number", ANY, "cell", "action", "next_cell")
 def probability(of: Source) -> Quantity:
-    subject = f"The probability that {of.move} leaves the agent in {of.world.name(of.next_state)}"
+    subject = (
+        f"The probability that {of.move} leaves the agent in {of.world.names.of(of.next_state)}"
+    )
     chance = sum(p for to, p in _landings(of) if to == of.next_state)
     return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_odds, of))
 
 
 @ask("The cells where an action can lead", "cells", ANY, "cell", "action")
 def landings(of: Source) -> Quantity:
-    subject = f"The {of.world.noun}s where {of.move} can leave the agent"
+    subject = f"The {of.world.names.noun}s where {of.move} can leave the agent"
     return Quantity(
         subject,
         lambda: {to for to, _ in _landings(of) if to is not None},

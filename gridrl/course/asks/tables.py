@@ -33,11 +33,15 @@ def q(of: Source) -> Quantity:
 def action(of: Source) -> Quantity:
     def right() -> set[str]:
         best = best_actions(of.result)[of.s]
-        return {of.world.action_names[a] for a in np.flatnonzero(best)}
+        return {of.world.names.actions[a] for a in np.flatnonzero(best)}
 
     world = of.world
-    allowed = world.model.actions[world.index[of.state]] if of.state in world.index else None
-    names = [name for a, name in enumerate(world.action_names) if not allowed or a in allowed]
+    allowed = (
+        world.model.actions[world.places.state_index[of.state]]
+        if of.state in world.places.state_index
+        else None
+    )
+    names = [name for a, name in enumerate(world.names.actions) if not allowed or a in allowed]
     options = {name: name[0].upper() + name[1:] for name in names}
     return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
 
@@ -76,6 +80,8 @@ def cells(of: Source) -> Quantity:
     def right() -> set[State]:
         result = of.result
         arrows = result.by_state.arrows if of.learns else best_actions(result)
-        return set(result.world.where(arrows[:, of.a] & result.world.model.has_choice))
+        return set(result.world.places.where(arrows[:, of.a] & result.world.model.has_choice))
 
-    return Quantity(f"The {of.world.noun}s where {of.question.action} is greedy {of.when}", right)
+    return Quantity(
+        f"The {of.world.names.noun}s where {of.question.action} is greedy {of.when}", right
+    )

@@ -42,7 +42,7 @@ def picker(
         world = session.settings.world
         places = _places_in(world, event)
         action = event.get("action")
-        if places and (action is None or action in world.action_names):
+        if places and (action is None or action in world.names.actions):
             handle(session, Stroke(places, event["shown"], action))
 
     session = state.session()
@@ -51,7 +51,7 @@ def picker(
     name = f"{session.page}.{tab}.picker"
     listen(name, on_event)
     data = {"name": name, "map": _map_of(session), "controls": controls, "grid": "canvas"}
-    shape = session.settings.world.layout.shape
+    shape = session.settings.world.layout.drag_area
     if shape:
         mount("picker", "picker", data=data | {"shape": shape, "drag": drag})
     else:
@@ -62,7 +62,7 @@ def _places_in(world: AnyWorld, event: _Event) -> list[State]:
     if "corners" in event:
         first, last = [read_cell(corner) for corner in event["corners"]]
         return world.layout.between(first, last)
-    return [place for place in world.places if world.name(place) == event["state"]]
+    return [place for place in world.places if world.names.of(place) == event["state"]]
 
 
 def _map_of(session: Session) -> str:
@@ -71,5 +71,5 @@ def _map_of(session: Session) -> str:
     Painting or resizing a grid leaves its cells in place. Editing a table may move its states.
     """
     world = session.settings.world
-    written = "grid" if world.layout.shape else world.written
+    written = world.layout.arrangement
     return f"{session.settings.preset} {written}"

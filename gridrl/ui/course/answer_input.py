@@ -11,7 +11,7 @@ from gridrl.course.marks import NO_STATE
 from gridrl.course.questions import ASKS
 from gridrl.settings.exercises import LONGEST_ANSWER, Question
 from gridrl.ui import show
-from gridrl.ui.controls import bind, bind_text
+from gridrl.ui.binding import bind, bind_text
 from gridrl.ui.panels import answer_box
 from gridrl.worlds.base import AnyWorld
 
@@ -91,7 +91,7 @@ def _one_of(
 
 
 def _cells(key: str, world: AnyWorld, answer: str, store: Store) -> list[str]:
-    names = [NO_STATE, *map(world.name, world.places)]
+    names = [NO_STATE, *map(world.names.of, world.places)]
     chosen = [name for name in answer.split("\n") if name in names]
     draw = partial(st.multiselect, LABEL, names, placeholder="Choose each")
     bind(key, chosen, lambda cells: store("\n".join(cells)), draw)

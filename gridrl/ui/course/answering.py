@@ -33,7 +33,7 @@ def pose(session: Session, exercise: Exercise) -> None:
     """Marks the answer if one is in, and puts the question, or its answer, in the page's place."""
     question, settings = exercise.question, session.settings
     if exercise.hides_page:
-        session.in_place_of_tab = _nothing
+        session.on_show.in_place_of_tab = _nothing
     if not exercise.kept:
         settings.keep_for_question()
     source = AppSource(question, settings if question.seeks_setting else settings.of_question())
@@ -45,7 +45,7 @@ def pose(session: Session, exercise: Exercise) -> None:
             check_markable(source)
             quantity = ASKS[question.ask].pose(source)
     except jobs.Paused:  # Run is on offer here, so the page must not offer it again
-        session.in_place_of_tab = _nothing
+        session.on_show.in_place_of_tab = _nothing
         return
     if marked and marked.correct and exercise.stage == "checked":
         exercise.stage = "solved"
@@ -56,16 +56,18 @@ def pose(session: Session, exercise: Exercise) -> None:
         exercise.stage, marked, note = "open", None, ""  # new settings wait for a new Check
     feedback = _feedback(marked, note)
     if exercise.is_over and marked:
-        session.verdict = _verdict(exercise, marked, lesson_control.stated(settings))
+        session.practice.verdict = _verdict(exercise, marked, lesson_control.stated(settings))
         if exercise.hides_page:
-            session.in_place_of_tab = partial(_panel, session, source, quantity, None, ())
+            session.on_show.in_place_of_tab = partial(_panel, session, source, quantity, None, ())
     elif question.seeks_setting:
         _seeking(session, exercise, quantity, feedback)
         if note:
-            session.in_place_of_tab = _nothing
+            session.on_show.in_place_of_tab = _nothing
     else:
         wrong = marked.wrong if marked else []
-        session.in_place_of_tab = partial(_panel, session, source, quantity, feedback, wrong)
+        session.on_show.in_place_of_tab = partial(
+            _panel, session, source, quantity, feedback, wrong
+        )
 
 
 def _marked(exercise: Exercise, settings: Settings) -> tuple[Mark | None, str]:
@@ -124,7 +126,7 @@ def _buttons(session: Session, exercise: Exercise) -> None:
 def _variant(session: Session, exercise: Exercise) -> None:
     def choose(variant: int) -> None:
         choose_variant(session.settings, variant)
-        session.forget_edits()  # or Undo and Reset would bring another variant's world back
+        session.history.forget()  # or Undo and Reset would bring another variant's world back
 
     if exercise.question.variants:
         widget(Exercise.variant.parameter, "exercise.variant", exercise.variant, choose, width=160)
@@ -149,11 +151,11 @@ def _panel(
     """The question's screen. Once it is over there is no feedback, and the answer is drawn."""
     exercise, form = session.settings.exercise, ASKS[source.question.ask].form
     assert exercise
-    session.description = quantity.subject
+    session.on_show.description = quantity.subject
     left, right = st.container(key="question").columns([3, 2], gap="medium")
     with right:
         if feedback is None:
-            st.markdown(f"{show.plain(quantity.given)}\n\n{session.verdict}")
+            st.markdown(f"{show.plain(quantity.given)}\n\n{session.practice.verdict}")
             leave = partial(setattr, exercise, "reviewing", False)
             st.button("Explore the page", type="primary", on_click=leave)
         else:
@@ -162,7 +164,7 @@ def _panel(
             st.caption("You have changed the sidebar. The question keeps its own settings.")
         _given_episodes(source)
         world = world_in_force(source)
-        st.caption(show.plain(f"{world.describe()} {world.naming_note}"))
+        st.caption(show.plain(f"{world.describe()} {world.names.note}"))
     with left:
         figure = picture(source, quantity, exercise.cells, wrong, answered=feedback is None)
         if form == "cells" and feedback is not None:
@@ -193,13 +195,17 @@ def _given_episodes(source: Source) -> None:
 
 def _toggle(session: Session, stroke: Stroke) -> None:
     if exercise := session.settings.exercise:
-        chosen = session.settings.of_question().world.ordered({*exercise.cells} ^ {*stroke.places})
+        chosen = session.settings.of_question().world.places.ordered(
+            {*exercise.cells} ^ {*stroke.places}
+        )
         exercise.cells, exercise.stage = chosen, "open"
 
 
 def _answer_box(exercise: Exercise, world: AnyWorld, form: str, quantity: Quantity) -> None:
     if form == "cells":
-        st.markdown(f"Click each {world.noun} to choose it. You have chosen {len(exercise.cells)}.")
+        st.markdown(
+            f"Click each {world.names.noun} to choose it. You have chosen {len(exercise.cells)}."
+        )
         return
 
     def store(answer: str) -> None:

@@ -17,14 +17,14 @@ from gridrl.ui.session.state import Session
 
 def card(session: Session) -> None:
     """It also decides whether the page's results are hidden."""
-    session.in_place_of_tab = None
+    session.on_show.in_place_of_tab = None
     lesson, exercise = practice().get(session.settings.lesson or ""), session.settings.exercise
     if not exercise and (not lesson or st.context.is_embedded):
         return
     with st.container(border=True, key="lesson"):
         if exercise and exercise.stage == "writing":
             _writing_heading(session)
-            session.in_place_of_tab = partial(writing.panel, session, exercise.question)
+            session.on_show.in_place_of_tab = partial(writing.panel, session, exercise.question)
             return
         if not st.context.is_embedded:
             _heading(session, lesson)
@@ -84,7 +84,7 @@ def _neighbours(session: Session, name: str) -> None:
 def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bool:
     """True once it is over, or if it cannot be asked."""
     question, line = exercise.question, st.container()
-    if exercise.hides_page or not (exercise.is_over and session.verdict):
+    if exercise.hides_page or not (exercise.is_over and session.practice.verdict):
         try:
             answering.pose(session, exercise)
         except OverBudget as error:
@@ -95,16 +95,18 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
             else:
                 show.error(lesson.unmarkable(error) if lesson else f"It cannot be marked. {error}")
             if not question.seeks_setting:
-                session.in_place_of_tab = None
+                session.on_show.in_place_of_tab = None
                 return True
-    explored = exercise.is_over and bool(session.verdict) and not session.in_place_of_tab
+    explored = (
+        exercise.is_over and bool(session.practice.verdict) and not session.on_show.in_place_of_tab
+    )
     if not (explored and lesson):
         verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
         text = show.with_maths(question.text)
         line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
     if explored:
-        st.markdown(session.verdict)
-    return exercise.is_over and not session.in_place_of_tab
+        st.markdown(session.practice.verdict)
+    return exercise.is_over and not session.on_show.in_place_of_tab
 
 
 def _explanation(session: Session, lesson: Lesson) -> None:

@@ -36,9 +36,9 @@ def open_lesson(session: Session, name: str) -> None:
     settings.before_course = own.before_course if own.lesson else Place(session.page, own)
     settings.ticks = own.ticks
     if own.exercise and own.exercise.question.variants:
-        session.variant = own.exercise.variant
-    if session.variant and settings.exercise and settings.exercise.question.variants:
-        choose_variant(settings, session.variant)
+        session.practice.variant = own.exercise.variant
+    if session.practice.variant and settings.exercise and settings.exercise.question.variants:
+        choose_variant(settings, session.practice.variant)
     session.begin(settings)
 
 
@@ -54,7 +54,7 @@ def close(session: Session) -> None:
         session.go_to = place.page
     else:
         settings.lesson = settings.exercise = settings.homework = None
-        session.histories[None] = session.history  # the lesson's world is now the visitor's own
+        session.history.keep_outside_course()  # the lesson's world is now the visitor's own
 
 
 def title(name: str) -> str:

@@ -56,8 +56,8 @@ def _add_answer(drawn: dict[str, Any], source: Source, quantity: Quantity) -> No
     elif form == "choices":
         told = listed([name for name in quantity.options if name in right])
     elif form == "cells":
-        told = counted(len(right), f"shaded {source.world.noun}")
-        drawn["dotted"] = source.world.ordered(right)
+        told = counted(len(right), f"shaded {source.world.names.noun}")
+        drawn["dotted"] = source.world.places.ordered(right)
     else:
         told = ASKS[source.question.ask].label.lower()
         drawn["tables"][form], drawn["blind"] = right_tables(right, form)[0].tolist(), False

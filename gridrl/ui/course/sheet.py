@@ -108,9 +108,9 @@ def _posed(index: int, lesson: Lesson, source: Source, **size: Any) -> Any:
     with left:
         show.chart(picture(source, quantity), **size)
         world = world_in_force(source)
-        if world.layout.shape:
+        if world.layout.has_legend:
             st.html(legend_html(world, agent=False))
-        elif not world.layout.has_routes and (table := world.as_text(MOST_ROWS)):
+        elif not world.layout.has_routes and (table := world.file.as_text(MOST_ROWS)):
             st.code(table, language=None, wrap_lines=True)
     with right:
         st.markdown(show.plain(" ".join(stated(source, True))))

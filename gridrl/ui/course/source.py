@@ -14,7 +14,7 @@ from gridrl.lazy import lazy
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.learning import one_update
 from gridrl.ui.panels.learning.runs import RunRequest
-from gridrl.ui.panels.planning import trying
+from gridrl.ui.panels.planning import flips
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 
@@ -25,7 +25,7 @@ class AppSource(Source):
         return jobs.current().bounded(key, task)
 
     def searched(self, request: FlipsRequest) -> Flips:
-        return trying.found_flips(request)
+        return flips.found_flips(request)
 
     @lazy
     def run(self) -> Run:

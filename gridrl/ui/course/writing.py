@@ -24,7 +24,7 @@ from gridrl.ui.session.state import Session
 
 
 def panel(session: Session, question: Question) -> None:
-    settings, question.page = session.settings, session.page
+    settings = session.settings
     left, right = st.container(key="question").columns(2, gap="medium")
     with right:
         _controls(settings, question)
@@ -44,11 +44,14 @@ def panel(session: Session, question: Question) -> None:
             label = "Give students this link, which does not hold the answer:"
             label = "Give students this link:" if question.ask == "choice" else label
             sharing.show_link(_for_students(settings, asked), label)
-            for _ in show.folded("As TOML, for a course or a sheet", "question.toml"):
-                with st.container(horizontal=True):
-                    control(question, Question.points, width=120)
-                    control(question, Question.tolerance, width=220)
-                st.code(lesson_text(fitted_to(question, settings.world), settings), language="toml")
+            if folded := show.folded("As TOML, for a course or a sheet", "question.toml"):
+                with folded:
+                    with st.container(horizontal=True):
+                        control(question, Question.points, width=120)
+                        control(question, Question.tolerance, width=220)
+                    st.code(
+                        lesson_text(fitted_to(question, settings.world), settings), language="toml"
+                    )
     with left:
         if "cell" in reads(question):
             picking.clickable(figure, partial(_choose, question))
@@ -69,14 +72,14 @@ def _controls(settings: Settings, question: Question) -> None:
         68,
     )
     offered = {
-        name: ask.label.replace("cell", settings.world.noun)
+        name: ask.label.replace("cell", settings.world.names.noun)
         for name, ask in ASKS.items()
         if question.page in ask.pages
     }
     question.ask = among(question, Question.ask, offered, then=drop_goal)
     used = reads(question)
     source = AppSource(fitted_to(question, settings.world), settings)
-    noun = source.world.noun
+    noun = source.world.names.noun
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in used:
             if name == "action":
@@ -101,8 +104,8 @@ def _controls(settings: Settings, question: Question) -> None:
         st.caption(f"Click the {noun} that the move starts from, and then the one where it ends.")
     elif "cell" in used:
         st.caption(f"Click the {noun} to ask about.")
-    for _ in show.folded("Ask for a setting instead", "question.goal") if goals(question) else ():
-        with st.container(horizontal=True):
+    if goals(question) and (folded := show.folded("Ask for a setting instead", "question.goal")):
+        with folded, st.container(horizontal=True):
             for name in goals(question):
                 if name == "wanted":
                     actions = {"": "Any"} | picking.allowed_actions(source.world, source.state)

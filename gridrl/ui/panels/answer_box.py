@@ -36,12 +36,12 @@ class AfterSweep(NamedTuple):
 
 def hint(world: AnyWorld, kind: str) -> str:
     """How to write an answer of this kind: "values", "q" or "policy"."""
-    if len(world.shape) > 1:
-        return _GRID_HINTS[kind].format(actions=", ".join(world.action_names))
-    state = world.name(world.nonterminal[0])
+    if world.places.form_a_map:
+        return _GRID_HINTS[kind].format(actions=", ".join(world.names.actions))
+    state = world.names.of(world.nonterminal[0])
     if kind != "q":
         return f"A line for each state, such as\n{state}: …"
-    action = world.action_names[world.model.actions[0][0]]
+    action = world.names.actions[world.model.actions[0][0]]
     return f"A line for each state and action, such as\n{state}, {action}: …"
 
 

@@ -9,9 +9,9 @@ _oddities = cached(oddities)
 
 
 def first_map_note(world: AnyWorld) -> str:
-    if world.changes_at is None:
+    if world.timeline.changes_at is None:
         return ""
-    return f"This is the first map. A learner's changes after {world.changes_at:,} steps."
+    return f"This is the first map. A learner's changes after {world.timeline.changes_at:,} steps."
 
 
 def footnote(world: AnyWorld, settings: str = "") -> None:
@@ -23,13 +23,13 @@ def footnote(world: AnyWorld, settings: str = "") -> None:
 
 def one_map_footnote(world: AnyWorld, settings: str = "", varied: str = "") -> None:
     """For a view in which the map never changes. A rule that the view `varied` is left out."""
-    caption = _joined(settings, world.caption(without=varied))
+    caption = _joined(settings, world.rules.caption(without=varied))
     footnote(world, f"{first_map_note(world)} {caption}")
 
 
 def settings_footnote(world: AnyWorld, settings: str) -> None:
     """A view's settings, and then the world's rules."""
-    footnote(world, _joined(settings, world.caption()))
+    footnote(world, _joined(settings, world.rules.caption()))
 
 
 def _joined(*captions: str) -> str:

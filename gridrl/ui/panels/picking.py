@@ -56,7 +56,7 @@ def options_that_apply(setting: Setting[str], applies: Mapping[str, bool]) -> di
 
 def chosen_state(view: StateView, world: AnyWorld) -> State:
     """The selected state, or a start if the selection is not a state of this world."""
-    return view.cell if view.cell in world.index else world.first_state
+    return view.cell if view.cell in world.places.state_index else world.layout.first_state
 
 
 def state_picker(
@@ -72,7 +72,7 @@ def state_picker(
 
     def select(session: Session, stroke: Stroke) -> None:
         place = stroke.places[0]
-        if place not in world.index:
+        if place not in world.places.state_index:
             return
         view.cell = place
         if action and stroke.action:
@@ -84,10 +84,10 @@ def state_picker(
 def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
     """The label of each action that a state allows. With no state, every action's label."""
     labels = world.layout.action_labels
-    if state not in world.index:
+    if state not in world.places.state_index:
         return labels
-    s = world.index[state]
-    allowed = [world.action_names[a] for a in world.model.actions[s]]
+    s = world.places.state_index[state]
+    allowed = [world.names.actions[a] for a in world.model.actions[s]]
     return {action: labels[action] for action in allowed}
 
 

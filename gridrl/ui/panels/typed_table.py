@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.reading import Rows, table_text
-from gridrl.ui.controls import bind_text
+from gridrl.reading import RawRows, table_text
+from gridrl.ui.binding import bind_text
 
 Store = Callable[[str], object]
 # Streamlit adds a row slowly, and garbles what is typed meanwhile, so empty rows are there already.
@@ -44,7 +44,7 @@ def editor(
     name: str,
     text: str,
     columns: Sequence[str],
-    rows_of: Callable[[str], Rows],
+    rows_of: Callable[[str], RawRows],
     store: Store,
     longest: int,
     height: int,
@@ -93,7 +93,7 @@ def _editor_state(name: str, text: str) -> EditorState:
     return new_state
 
 
-def _rows(text: str, rows_of: Callable[[str], Rows], headings: list[str]) -> list[Row]:
+def _rows(text: str, rows_of: Callable[[str], RawRows], headings: list[str]) -> list[Row]:
     """The rows of the text, and then the spare rows."""
     try:
         rows = [dict(zip(headings, cells, strict=False)) for cells in rows_of(text)]

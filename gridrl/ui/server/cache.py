@@ -78,7 +78,7 @@ def _as_plain_value(value: object) -> object:
         return value.extent
     if isinstance(value, AnyWorld):
         world = value
-        return world.fingerprint, getattr(world, "naming", None)
+        return world.fingerprint, world.names.scheme
     raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
 

@@ -15,7 +15,7 @@ def set_world(settings: Settings, world: AnyWorld, preset: str | None) -> None:
         view.walk = carried_over(view.walk, settings.world, world)
     else:
         view.walk = []
-    if world.written != settings.world.written:
+    if world.file.written != settings.world.file.written:
         view.draft = ""
     settings.world = world
     settings.preset = preset

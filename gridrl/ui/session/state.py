@@ -124,13 +124,15 @@ class Session:
         settings = self.settings
         try:
             with self.history.undoable():
-                settings.painted = settings.world.paint_policy(settings.painted, places, action)
+                settings.painted = settings.world.editor.paint_policy(
+                    settings.painted, places, action
+                )
         except GridRLError as error:
             self.refusal = str(error)
 
     def _use_new_world(self, world: AnyWorld, preset: str | None) -> None:
         settings = self.settings
-        if world.written != settings.world.written or preset != settings.preset:
+        if world.file.written != settings.world.file.written or preset != settings.preset:
             self._set_episodes_aside()
         set_world(settings, world, preset)
         self.history.steps.original = world
@@ -139,7 +141,7 @@ class Session:
 
     def _use_edited_world(self, world: AnyWorld) -> None:
         settings = self.settings
-        lost = settings.world.lost_in(world)
+        lost = settings.world.editor.lost_in(world)
         if lost and world != self.history.steps.original:  # Reset is meant to take things away
             self.notice = f"{lost} Undo brings it back."
         episodes_did_fit = settings.learns_from_given and given_fits(settings)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import chain, pairwise
 
-from gridrl.reading import UNCLEAR_COMMA, Rows, number_in
+from gridrl.reading import UNCLEAR_COMMA, RawRows, number_in
 from gridrl.worlds.grid.map_text import FLOORS, USUAL
 
 Key = str | float  # a cell's number if it is a number, and otherwise its text
@@ -34,7 +34,7 @@ def key_of(cell: str) -> Key:
     return cell if number is None else number
 
 
-def doubts_in(rows: Rows, text: str) -> dict[Key, str]:
+def doubts_in(rows: RawRows, text: str) -> dict[Key, str]:
     """Each symbol that could mean two things, with the reason. The most telling comes first."""
     counts = Counter(key_of(cell) for cell in chain(*rows))
     if all(isinstance(key, float) for key in counts):
@@ -93,7 +93,7 @@ def _counting_numbers(cells: list[str], fewest: int) -> list[float]:
     return numbers if is_counting else []
 
 
-def _joined_digits(rows: Rows, text: str) -> list[float]:
+def _joined_digits(rows: RawRows, text: str) -> list[float]:
     """Digits that stand side by side, in rows where nothing separates the cells."""
     digits = []
     for row in rows:

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import dropwhile
 
 from gridrl.errors import GridRLError
-from gridrl.reading import NUMBER, Rows, is_ruled, nested, separator_of, split, unquoted
+from gridrl.reading import NUMBER, RawRows, is_ruled, nested, separator_of, split, unquoted
 from gridrl.worlds.grid.cells import MAX_SIDE
 from gridrl.worlds.grid.fields import check_size
 
@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _WIDE_GAP = re.compile(r"\S  +\S")
 
 
-def cell_texts(text: str, in_legend: Collection[str]) -> Rows:
+def cell_texts(text: str, in_legend: Collection[str]) -> RawRows:
     """The map's rows, each as a list of its cells' texts."""
     lines = text.lstrip("\r\n").splitlines()
     lines = _without_title(lines, in_legend)
@@ -39,7 +39,7 @@ def cell_texts(text: str, in_legend: Collection[str]) -> Rows:
     return rows
 
 
-def title_advice(rows: Rows, in_legend: Collection[str]) -> str:
+def title_advice(rows: RawRows, in_legend: Collection[str]) -> str:
     """A sentence to add to a refusal, if the first row holds words."""
     if not _has_word("".join(rows[0]), in_legend):
         return ""
@@ -49,7 +49,7 @@ def title_advice(rows: Rows, in_legend: Collection[str]) -> str:
 # Cutting lines into cells
 
 
-def _rows(lines: list[str], in_legend: Collection[str]) -> Rows:
+def _rows(lines: list[str], in_legend: Collection[str]) -> RawRows:
     text = "\n".join(lines)
     list_start = _LIST_START.match(text)
     if list_start and list_start["bracket"] not in in_legend:
@@ -87,7 +87,7 @@ def _characters(line: str) -> list[str]:
     return list(line)
 
 
-def _rows_of_characters(lines: list[str], in_legend: Collection[str]) -> Rows:
+def _rows_of_characters(lines: list[str], in_legend: Collection[str]) -> RawRows:
     filled = _filled(lines)
     has_spaces = " " in in_legend or any(" " in line.strip() for line in filled)
     if _writes_floor(lines) and not has_spaces:
@@ -97,7 +97,7 @@ def _rows_of_characters(lines: list[str], in_legend: Collection[str]) -> Rows:
     return _split_lines([line[indent:] for line in lines], _characters)
 
 
-def _split_lines(lines: list[str], splitter: Splitter) -> Rows:
+def _split_lines(lines: list[str], splitter: Splitter) -> RawRows:
     """A line of tabs or spaces alone is a row if it is as wide as the map, and blank if not."""
     filled = _filled(lines)
     if not filled:
@@ -153,7 +153,7 @@ def _spaces_may_be_floor(lines: list[str]) -> bool:
     return is_ragged or bool(_WIDE_GAP.search(text))
 
 
-def _rows_of_list(source: str, in_legend: Collection[str]) -> Rows:
+def _rows_of_list(source: str, in_legend: Collection[str]) -> RawRows:
     """Rows in brackets, as code writes them or NumPy prints them, with commas or without."""
     items = nested(source)
     if len(items) == 1:  # the outer brackets

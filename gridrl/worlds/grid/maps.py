@@ -11,7 +11,7 @@ from typing import Any
 
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import MAX_REWARD
-from gridrl.reading import Rows, cleaned, number_in
+from gridrl.reading import RawRows, cleaned, number_in
 from gridrl.worlds.grid.cells import FLOOR, START, WALL, Cell
 from gridrl.worlds.grid.fields import MAX_KINDS, check_rectangle
 from gridrl.worlds.grid.map_doubts import EMPTY, Key, doubts_in, key_of
@@ -65,7 +65,7 @@ def parse_map(text: str, legend: Legend) -> World:
 
 def read_map(
     text: str, legend: Meanings, own_kinds: Mapping[str, Cell]
-) -> tuple[Rows, dict[str, Cell]]:
+) -> tuple[RawRows, dict[str, Cell]]:
     """A bare map's grid of symbols, and its kinds of cell added to a world's `own_kinds`."""
     text = cleaned(text)
     rows = _rectangle_in(text, legend)
@@ -145,7 +145,7 @@ def _usual_meaning(cell: str, own_kinds: Mapping[str, Cell]) -> Meaning:
     return Cell(number_in(cell), "end")
 
 
-def _check_kind(kind: Cell, kinds: Mapping[str, Cell], cell: str, rows: Rows) -> None:
+def _check_kind(kind: Cell, kinds: Mapping[str, Cell], cell: str, rows: RawRows) -> None:
     """Refuses a cell's kind, if it cannot be added to `kinds`."""
     if kind.reward is not None and abs(kind.reward) > MAX_REWARD:
         problem = f"is too large a reward. Keep within ±{MAX_REWARD:,}"
@@ -155,7 +155,7 @@ def _check_kind(kind: Cell, kinds: Mapping[str, Cell], cell: str, rows: Rows) ->
         raise GridRLError(_located(cell, rows, problem))
 
 
-def _rectangle_in(text: str, legend: Meanings) -> Rows:
+def _rectangle_in(text: str, legend: Meanings) -> RawRows:
     """The texts of the map's cells, in rows of equal length."""
     rows = cell_texts(text, legend)
     # Where a map writes its floor out, empty rows and columns at its edge are no part of the map.
@@ -168,12 +168,12 @@ def _rectangle_in(text: str, legend: Meanings) -> Rows:
     return rows
 
 
-def _writes_floor(rows: Rows, legend: Meanings) -> bool:
+def _writes_floor(rows: RawRows, legend: Meanings) -> bool:
     floors = FLOORS | {key_of(cell) for cell, meaning in legend.items() if meaning == FLOOR}
     return any(key_of(cell) in floors for cell in chain(*rows))
 
 
-def _without_margins(rows: Rows) -> Rows:
+def _without_margins(rows: RawRows) -> RawRows:
     used_rows = [index for index, row in enumerate(rows) if any(row)]
     used_columns = [index for row in rows for index, cell in enumerate(row) if cell]
     kept_rows = slice(min(used_rows), max(used_rows) + 1)
@@ -181,7 +181,7 @@ def _without_margins(rows: Rows) -> Rows:
     return [row[kept_columns] for row in rows[kept_rows]]
 
 
-def _ask_if_unclear(rows: Rows, legend: Meanings, text: str) -> None:
+def _ask_if_unclear(rows: RawRows, legend: Meanings, text: str) -> None:
     explained = {key_of(cell) for cell in legend}
     doubts = {key: doubt for key, doubt in doubts_in(rows, text).items() if key not in explained}
     if not doubts:
@@ -196,7 +196,7 @@ def _ask_if_unclear(rows: Rows, legend: Meanings, text: str) -> None:
     raise UnclearMapError(cause, unclear, others)
 
 
-def _located(cell: str, rows: Rows, problem: str) -> str:
+def _located(cell: str, rows: RawRows, problem: str) -> str:
     """A sentence that says where this cell first appears, and what is wrong with it."""
     row = next(index for index, cells in enumerate(rows) if cell in cells)
     column = rows[row].index(cell)

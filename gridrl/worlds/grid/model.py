@@ -176,14 +176,14 @@ model_of = lru_cache(maxsize=3)(build_model)
 def phases_of(world: "World") -> tuple[list[Phase], Array]:
     """A phase for each map of a world that changes, and the cells that are states in either."""
     later_world = world.after_change()
-    state_cells = np.union1d(world.slots, later_world.slots)
+    state_cells = np.union1d(world.places.slots, later_world.places.slots)
     first = _phase(world, state_cells, after_steps=0)
-    second = _phase(later_world, state_cells, after_steps=world.changes_at or 0)
+    second = _phase(later_world, state_cells, after_steps=world.timeline.changes_at or 0)
     return [first, second], state_cells
 
 
 def _phase(world: "World", state_cells: Array, after_steps: int) -> Phase:
-    own_states = np.searchsorted(state_cells, world.slots)
+    own_states = np.searchsorted(state_cells, world.places.slots)
     return Phase(build_model(world, state_cells), own_states, after_steps)
 
 

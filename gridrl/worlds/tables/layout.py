@@ -9,8 +9,9 @@ import numpy as np
 from gridrl.wording import number
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.layout import Layout, typical_start
+from gridrl.worlds.tables.graph_parts import ActionNode, Graph
 from gridrl.worlds.tables.lettering import wrapped
-from gridrl.worlds.tables.routing import Choice, Graph, graph_of
+from gridrl.worlds.tables.routing import graph_of
 from gridrl.worlds.tables.rows import END
 
 if TYPE_CHECKING:
@@ -136,7 +137,7 @@ def _clean_graph(world: "MDP") -> Graph | None:
     return graph_of(choices, len(world.states))
 
 
-def _choices(world: "MDP") -> tuple[Choice, ...]:
+def _choices(world: "MDP") -> tuple[ActionNode, ...]:
     edges_by_pair = _edges_by_pair(world)
     has_actions = len(edges_by_pair) > len(world.nonterminal)
     choices = []
@@ -144,10 +145,10 @@ def _choices(world: "MDP") -> tuple[Choice, ...]:
         outcomes = tuple((to, _label(edge)) for to, edge in edges.items())
         if has_actions:
             name = wrapped(world.names.actions[a], ACTION_LINE)
-            choices.append(Choice(s, a, name, outcomes))
+            choices.append(ActionNode(s, a, name, outcomes))
         else:  # with no dot to branch at, each edge leaves the state by itself
             for outcome in outcomes:
-                choices.append(Choice(s, a, "", (outcome,)))
+                choices.append(ActionNode(s, a, "", (outcome,)))
     return tuple(choices)
 
 

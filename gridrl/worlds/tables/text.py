@@ -47,7 +47,7 @@ def _is_outcome(row: list[str]) -> bool:
     return all(reading.number_in(entry) is not None for entry in row[PROBABILITY:])
 
 
-def _filled_rows(table: object) -> reading.Rows:
+def _filled_rows(table: object) -> reading.RawRows:
     return [row for row in reading.table_rows(table) if any(str(entry) for entry in row)]
 
 
@@ -61,7 +61,7 @@ def _header_names(row: Sequence[object]) -> list[str] | None:
     return None
 
 
-def entries_in(table: object) -> reading.Rows:
+def entries_in(table: object) -> reading.RawRows:
     """Each row's `COLUMNS` as they are written, from text or a data frame.
 
     With no header, the columns must come in that order.
@@ -77,7 +77,7 @@ def entries_in(table: object) -> reading.Rows:
     raise GridRLError(f"The data frame needs these columns: {', '.join(COLUMNS)}.")
 
 
-def _entries_under(names: list[str], rows: reading.Rows) -> reading.Rows:
+def _entries_under(names: list[str], rows: reading.RawRows) -> reading.RawRows:
     """A table may leave out the actions if there is only one, and probabilities that are all 1."""
     for needed in ("next state", "reward"):
         if needed not in names:
@@ -92,7 +92,7 @@ def _entries_under(names: list[str], rows: reading.Rows) -> reading.Rows:
     return entries
 
 
-def rows_in(table: object) -> reading.Rows:
+def rows_in(table: object) -> reading.RawRows:
     """The table's entries, with the names that its texts spell. The numbers stay as text."""
     rows = entries_in(table)
     if not isinstance(table, str):

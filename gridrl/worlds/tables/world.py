@@ -19,6 +19,7 @@ from gridrl.worlds.roles.file import FILE_VERSION, check_fields
 from gridrl.worlds.roles.layout import Layout
 from gridrl.worlds.roles.names import Names
 from gridrl.worlds.roles.rules import GAMMA
+from gridrl.worlds.tables.arrays import rows_of_arrays
 from gridrl.worlds.tables.editor import TableEditor
 from gridrl.worlds.tables.file import TableFile
 from gridrl.worlds.tables.layout import layout_of
@@ -31,7 +32,6 @@ from gridrl.worlds.tables.rows import (
     Rows,
     at_most,
     numbered_rows,
-    rows_of_arrays,
 )
 from gridrl.worlds.tables.rules import TableRules
 from gridrl.worlds.tables.text import rows_in

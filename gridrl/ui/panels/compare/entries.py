@@ -1,5 +1,6 @@
 """Compare's sidebar: the entries, and what they share."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -11,6 +12,11 @@ from gridrl.ui import show, sidebar
 from gridrl.ui.controls import control
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.session.state import Session
+
+
+@dataclass
+class _OpenEntry:
+    serial: int | None = None  # of the entry whose settings are on show
 
 
 def controls(session: Session, view: CompareView) -> CompareRequest:
@@ -46,10 +52,10 @@ def _shared_controls(view: CompareView) -> None:
 def _entry(session: Session, item: Chosen, label: str) -> None:
     """Keys follow the entry itself, so a new label or a removal disturbs no other widget."""
     scope = f"entry.{item.serial}"
-    is_open = session.open_entry == item.serial
+    is_open = session.panel_state(_OpenEntry).serial == item.serial
 
     def toggle() -> None:
-        session.open_entry = None if is_open else item.serial
+        session.panel_state(_OpenEntry).serial = None if is_open else item.serial
 
     icon = ":material/expand_more:" if is_open else ":material/chevron_right:"
     st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch", wrap=True)
@@ -65,7 +71,7 @@ def _add(session: Session) -> None:
     last = entries[-1]
     copy = Chosen(last.algorithm, dict(last.given))
     entries.append(copy)
-    session.open_entry = copy.serial
+    session.panel_state(_OpenEntry).serial = copy.serial
 
 
 def _remove(session: Session, item: Chosen) -> None:

@@ -55,7 +55,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         with folded:
             st.markdown(summary.table)
     caption = summary.caption
-    if request.world.changes_at:
+    if request.world.timeline.changes_at:
         caption = f"Each grid has the map that its run ended on · {caption}"
     notes.settings_footnote(request.world, caption)
 
@@ -156,7 +156,7 @@ def _exact_answers(entries: list[Entry], learned: list[Result]) -> dict[str, Res
     true_values: dict[str, Result] = {}
     optimum: dict[str, Result] = {}
     for entry, result in zip(entries, learned, strict=True):
-        when = " before the change" if result.world.changes_at else ""
+        when = " before the change" if result.world.timeline.changes_at else ""
         if entry.learner.predicts:
             title = f"True values{when}, policy {entry.settings['policy']}"
             true_values[title] = evaluated(result.world, result.by_state.policy)

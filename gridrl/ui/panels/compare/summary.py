@@ -50,7 +50,7 @@ def offered_measures(world: AnyWorld, entries: list[Entry]) -> dict[str, str]:
         return {name: MEASURE.options[name] for name in ERRORS}
     left_out = {"start_error"}
     # With one state, an episode's length says nothing, and its first action says everything.
-    if world.model.n_states == 1:
+    if world.rules.is_bandit:
         left_out.add("steps")
     else:
         left_out.add("best_action")

@@ -135,8 +135,8 @@ def shorter_is_better(world: AnyWorld) -> bool:
         return False
     last_rewards: set[float] = set()
     for phase_world in world.timeline.worlds:
-        endings = {place for place in phase_world.places if phase_world.ends_in(place)}
-        can_end_badly = not endings.issubset(phase_world.goals)
+        endings = {place for place in phase_world.places if phase_world.places.ends_in(place)}
+        can_end_badly = not endings.issubset(phase_world.places.goals)
         _, next_states, _, rewards = phase_world.model.listed()
         is_last_step = next_states == phase_world.model.terminal
         pays_on_the_way = (rewards[~is_last_step] > 0).any()

@@ -1,5 +1,6 @@
 """Painting a grid: the brushes, and what a stroke of each brush does to the map."""
 
+from dataclasses import dataclass, field
 from functools import partial
 
 from gridrl.parameters import Choice
@@ -10,6 +11,7 @@ from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import control, widget
 from gridrl.ui.panels import picking
 from gridrl.ui.session.state import Session
+from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid import editing
 from gridrl.worlds.grid.cells import FLOOR, START, WALL, Cell, Position
 from gridrl.worlds.grid.world import World
@@ -20,6 +22,18 @@ _USUAL_LETTERS = {"goal": "G", "pit": "PH", "cliff": "C"}
 _REWARD_KEYS = {
     brush: f"environment.brush_reward.{brush}" for brush in ("mud", "teleport", "pick-up")
 }
+
+
+@dataclass
+class _Teleport:
+    """The teleport that is being painted, whose cells wait for their destination."""
+
+    begun_on: AnyWorld | None = None
+    cells: list[Position] = field(default_factory=list)
+
+    def begin(self, world: AnyWorld, cells: list[Position]) -> None:
+        self.begun_on = world
+        self.cells = cells
 
 
 def controls(view: EnvironmentView) -> None:
@@ -42,9 +56,9 @@ def control_keys(view: EnvironmentView) -> list[str]:
 
 def waiting_cells(session: Session, brush: str) -> list[Position]:
     """A teleport's cells wait for its destination, while the world and the brush stay the same."""
-    begun_on, cells = session.teleport
-    if brush == "teleport" and begun_on == session.settings.world:
-        return cells
+    teleport = session.panel_state(_Teleport)
+    if brush == "teleport" and teleport.begun_on == session.settings.world:
+        return teleport.cells
     return []
 
 
@@ -60,9 +74,9 @@ def paint(session: Session, stroke: Stroke) -> None:
     # A teleport takes two strokes: its own cells, and then its destination.
     waiting = waiting_cells(session, brush)
     if brush == "teleport" and not waiting:
-        session.teleport = (world, cells)
+        session.panel_state(_Teleport).begin(world, cells)
         return
-    session.teleport = (world, [])
+    session.panel_state(_Teleport).cells = []
 
     def painted(grid_world: World) -> World:
         if waiting:

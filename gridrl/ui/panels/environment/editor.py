@@ -30,14 +30,14 @@ _EDITORS = {
 
 def panel(session: Session, view: EnvironmentView) -> None:
     world = session.settings.named_world
-    editor = _EDITORS[world.group]
+    editor = _EDITORS[world.editor.menu]
     top = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         tool = among(view, EnvironmentView.tool, editor.tools | {"load": "Import"}, "buttons")
         sidebar.undo_and_redo(session, "edit")
-        unedited = world == session.history.original and not view.draft
+        unedited = world == session.history.steps.original and not view.draft
         st.button("Reset", type="tertiary", disabled=unedited, on_click=session.reset)
-        if world.changes_at and tool != "load":
+        if world.timeline.changes_at and tool != "load":
             control(view, EnvironmentView.phase, "buttons")
     with top:
         sentence = importer.SENTENCE if tool == "load" else editor.sentence(session, view)
@@ -46,4 +46,4 @@ def panel(session: Session, view: EnvironmentView) -> None:
         importer.load(session, view)
     else:
         editor.panel(session, view, TOOL_ROW)
-        notes.footnote(world, world.caption())
+        notes.footnote(world, world.rules.caption())

@@ -13,12 +13,12 @@ from gridrl.ui.controls import control
 from gridrl.ui.panels import picking, typed_table
 from gridrl.ui.panels.environment import brushes, legend
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import Control
 from gridrl.worlds.grid import editing
 from gridrl.worlds.grid.cells import MAX_SIDE
 from gridrl.worlds.grid.describing import kinds_in_either_map, role
 from gridrl.worlds.grid.fields import AFTER_STEPS
 from gridrl.worlds.grid.world import World
+from gridrl.worlds.roles.rules import Control
 
 MOST_REWARDS = 24  # beyond these, edit the world file
 LONGEST_MAP = 4 * MAX_SIDE**2  # characters, with room for commas and spaces
@@ -65,7 +65,7 @@ def panel(session: Session, view: EnvironmentView, spare: int) -> None:
 
 def sentence(session: Session, view: EnvironmentView) -> str:
     which_map = ""
-    if steps := session.settings.world.changes_at:
+    if steps := session.settings.world.timeline.changes_at:
         which_map = f" This is the map **{view.phase}** the change at {steps:,} steps."
     if view.tool == "text":
         return f"Type the map, a character a cell. It changes when you leave the box.{which_map}"
@@ -78,7 +78,7 @@ def _reward_controls(world: World) -> None:
     for symbol in list(kinds_in_either_map(world))[:MOST_REWARDS]:
         label = f"{role(world, symbol).capitalize()} ({show.plain(symbol)})"
         sidebar.world_control(editing.reward_control(world, symbol, label), "edit")
-    sidebar.world_control(world.control("bump_reward"))
+    sidebar.world_control(world.rules.control("bump_reward"))
 
 
 def _with_wind(world: World, text: str | None) -> World:
@@ -91,11 +91,11 @@ def _with_wind(world: World, text: str | None) -> World:
 
 
 def _movement_controls(world: World) -> None:
-    sidebar.world_control(world.control("moves"))
+    sidebar.world_control(world.rules.control("moves"))
     wind_text = " ".join(map(str, world.wind)) if world.wind else None
     sidebar.world_control(Control(_WIND, wind_text, _with_wind))
     if world.wind:
-        sidebar.world_control(world.control("gusts"))
+        sidebar.world_control(world.rules.control("gusts"))
 
 
 def _change_controls(session: Session, view: EnvironmentView) -> None:
@@ -103,7 +103,7 @@ def _change_controls(session: Session, view: EnvironmentView) -> None:
         session.edit_world(editing.with_change)
         view.phase = "after"
 
-    if after_steps := session.settings.world.changes_at:
+    if after_steps := session.settings.world.timeline.changes_at:
         steps = replace(AFTER_STEPS, label="Steps before the change")
         sidebar.world_control(Control(steps, after_steps, editing.with_change))
         st.button("Remove the change", on_click=session.edit_world, args=(editing.without_change,))

@@ -57,7 +57,7 @@ def load(session: Session, view: EnvironmentView) -> None:
             st.markdown(_HELP)
         elif _ask_for_legend(text):
             world = _world(text, view)
-            show.chart(_preview(world.named("row-column")), spare=130)
+            show.chart(_preview(world.editor.with_naming("row-column")), spare=130)
             st.caption(show.plain(world.describe()))
 
 

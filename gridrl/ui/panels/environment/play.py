@@ -36,7 +36,6 @@ from gridrl.worlds.walking import (
 WELCOME = (
     "**See reinforcement learning work:** drive an agent, solve its world, and watch it learn."
 )
-FEW_STATES = 12
 WELCOME_HEIGHT = 46  # pixels
 _figure = show.cached_figure(grids.path)
 
@@ -73,7 +72,7 @@ def panel(session: Session, view: EnvironmentView) -> None:
         show.headline(sentence, partial(_exports, world, driven.moves))
     episode = last_episode(driven.moves)
     # A blindfolded driver, and a bandit's player, learn from the earlier episodes too.
-    drawn = driven.moves if driven.blindfolded or world.model.n_states == 1 else episode
+    drawn = driven.moves if driven.blindfolded or world.rules.is_bandit else episode
     show.chart(_figure(world, drawn, driven.state, driven.blindfolded), left, spare=spare)
     if not driven.blindfolded:
         notes.footnote(world, _about(world, settings.preset))
@@ -117,7 +116,7 @@ def _take_step(session: Session, action: str) -> None:
     view = session.settings.environment
     walk, state = _walk_so_far(world, view)
     if action in picking.allowed_actions(world, state):
-        longer_walk, _ = drive(world, [world.action_names.index(action)], view.seed, walk)
+        longer_walk, _ = drive(world, [world.names.actions.index(action)], view.seed, walk)
         view.walk = longer_walk[:MAX_DRIVE]
 
 
@@ -141,7 +140,7 @@ def _about(world: AnyWorld, preset: str | None) -> str:
     sizes = []
     for plural, count in world.layout.counts.items():
         sizes.append(counted(count, plural.lower().removesuffix("s")))
-    text = f"{notes.first_map_note(world)} {', '.join(sizes)}. {world.naming_note}"
+    text = f"{notes.first_map_note(world)} {', '.join(sizes)}. {world.names.note}"
     if preset:
         text += f" Source: {PRESETS[preset].source}."
     return text
@@ -153,7 +152,7 @@ def _sentence(world: AnyWorld, driven: Drive) -> str:
     has_ended = driven.moves[-1].next_state is None
     if driven.by_hand and not has_ended:
         return _after_step(world, driven)
-    if driven.by_hand and world.model.n_states == 1:
+    if driven.by_hand and world.rules.is_bandit:
         return _after_pull(driven.moves)
     return _after_episode(world, driven)
 
@@ -163,9 +162,9 @@ def _before_moving(world: AnyWorld, driven: Drive) -> str:
         known = "You know what a learner does: where you are, and each reward."
     else:
         known = show.plain(world.describe())
-        if world.changes_at:
+        if world.timeline.changes_at:
             known += " You drive on the first map."
-    return f"{known}{_where(world, driven.state)} **{world.prompt}**"
+    return f"{known}{_where(world, driven.state)} **{world.layout.prompt}**"
 
 
 def _after_step(world: AnyWorld, driven: Drive) -> str:
@@ -215,9 +214,9 @@ def _after_episode(world: AnyWorld, driven: Drive) -> str:
 
 def _where(world: AnyWorld, state: State) -> str:
     """Among many named states, the picture alone does not tell which state the agent is in."""
-    if world.layout.shape or len(world.places) <= FEW_STATES:
+    if world.layout.locates_agent:
         return ""
-    return f" You are now at **{show.plain(world.name(state))}**."
+    return f" You are now at **{show.plain(world.names.of(state))}**."
 
 
 def _returns(world: AnyWorld, episode: list[Move]) -> list[float]:
@@ -227,7 +226,7 @@ def _returns(world: AnyWorld, episode: list[Move]) -> list[float]:
 
 @cached
 def _best_return(world: AnyWorld, start: State) -> float:
-    return float(solve(world).by_state.values[world.index[start]])
+    return float(solve(world).by_state.values[world.places.state_index[start]])
 
 
 def _rows(world: AnyWorld, episode: list[Move]) -> list[dict[str, object]]:
@@ -235,11 +234,11 @@ def _rows(world: AnyWorld, episode: list[Move]) -> list[dict[str, object]]:
     return [
         {
             "t": t,
-            "State": world.name(move.state),
+            "State": world.names.of(move.state),
             "Action": move.action,
             "Went": move.direction,
             "Reward": number(move.reward),
-            "Next state": world.name(given_step(world, move).next_state),
+            "Next state": world.names.of(given_step(world, move).next_state),
             "Return so far": number(returns[t]),
         }
         for t, move in enumerate(episode)

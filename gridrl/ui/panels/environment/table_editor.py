@@ -37,7 +37,9 @@ def sentence(session: Session, view: EnvironmentView) -> str:
         return "Its table is too long to type in. Change its rules in the sidebar."
     if problem := drafts.mistake(session.settings):
         return f":red[**Not used yet.**] {show.plain(problem)}"
-    endings = world.list_of([place for place in world.places if place not in world.index])
+    endings = world.names.list_of(
+        [place for place in world.places if place not in world.places.state_index]
+    )
     if endings:
         terminal = f"Here: **{show.plain(endings)}**."
     else:

@@ -23,7 +23,7 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
     left, right = st.columns([5, 2] if world.layout.is_wide else [3, 2], gap="medium")
     with right:
         action = picking.action_control(view, EnvironmentView.action, world, state)
-        a = world.action_names.index(action)
+        a = world.names.actions.index(action)
         outcomes = world.transitions(state, a)
         st.markdown(_outcomes_table(world, state, outcomes))
     with top:
@@ -42,18 +42,18 @@ def _sentence(world: AnyWorld, state: State, action: str, outcomes: list[Transit
     capitalised = action[0].upper() + action[1:]  # str.capitalize would lower the other letters
     reward = sum(outcome.probability * outcome.reward for outcome in outcomes)
     return (
-        f"**{show.plain(capitalised)}** from **{show.plain(world.name(state))}** has "
+        f"**{show.plain(capitalised)}** from **{show.plain(world.names.of(state))}** has "
         f"{counted(len(outcomes), 'outcome')}, with an expected reward of {number(reward)}. "
-        f"Click any {world.noun} to see its transitions."
+        f"Click any {world.names.noun} to see its transitions."
     )
 
 
 def _outcomes_table(world: AnyWorld, state: State, outcomes: list[Transition]) -> str:
     lines = ["| Next state | Probability | Reward |", "|:-|-:|-:|"]
     for outcome in outcomes[:MOST_LINES]:
-        lands = world.name(outcome.next_state)
+        lands = world.names.of(outcome.next_state)
         if outcome.arrival not in (outcome.next_state, state, None):  # as on a teleport or a cliff
-            lands = f"{world.name(outcome.arrival)}, then {lands}"
+            lands = f"{world.names.of(outcome.arrival)}, then {lands}"
         reward = number(outcome.reward, sign="+")
         lines.append(f"| {show.plain(lands)} | {number(outcome.probability)} | {reward} |")
     if rest := outcomes[MOST_LINES:]:

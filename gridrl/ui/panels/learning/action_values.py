@@ -50,14 +50,16 @@ def _content(request: RunRequest) -> Content:
 def _sentence(run: Run, exact: Result) -> str:
     """Compares the two tables at one entry: the action that the agent prefers at the start."""
     world = run.world
-    s = world.index[world.first_state]
+    s = world.places.state_index[world.layout.first_state]
     a = int(run.by_state.policy[s].argmax())
-    action = world.action_names[a]
-    if world.model.n_states == 1:
+    action = world.names.actions[a]
+    if world.rules.is_bandit:
         subject = f"The agent prefers action **{show.plain(action)}**, which"
     else:
-        pair = f"{world.name(world.nonterminal[s])}, {action}"
-        subject = f"Each {world.noun} holds an estimate for each action. At {show.plain(pair)}"
+        pair = f"{world.names.of(world.nonterminal[s])}, {action}"
+        subject = (
+            f"Each {world.names.noun} holds an estimate for each action. At {show.plain(pair)}"
+        )
     return (
         f"{subject} is estimated at **{number(run.by_state.q[s, a])}**, and its optimal value is "
         f"**{number(exact.by_state.q[s, a])}**."

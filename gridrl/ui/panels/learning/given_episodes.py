@@ -19,14 +19,14 @@ TABLE_HEIGHT = 178  # four rows; more scroll
 
 def teach_walk(session: Session) -> None:
     """The walk driven on Environment becomes the given experience."""
-    with session.undoable():
+    with session.history.undoable():
         _use_walk(session)
 
 
 def teach_walk_on_td(session: Session) -> None:
     """As `teach_walk`, and then opens the TD page at the walk's updates."""
     view = session.settings.td
-    with session.undoable():
+    with session.history.undoable():
         _use_walk(session)
         view.source = "given"
     view.tab = "update"
@@ -54,7 +54,7 @@ def _use_walk(session: Session) -> None:
 def editor(session: Session) -> None:
     settings = session.settings
     st.markdown(
-        f"**Your episodes.** Type or paste a step a row. {settings.named_world.naming_note} "
+        f"**Your episodes.** Type or paste a step a row. {settings.named_world.names.note} "
         "A next state of `terminal` ends an episode."
     )
     left, right = st.columns([5, 2], gap="medium")
@@ -77,7 +77,7 @@ def editor(session: Session) -> None:
 
 
 def _store(session: Session, setting: Setting[str], text: str) -> None:
-    with session.undoable():
+    with session.history.undoable():
         setting.__set__(session.settings, text)
 
 

@@ -50,8 +50,8 @@ def panel(request: RunRequest, view: LearningView) -> None:
     [figure] = shown.figures
     # This tab has no headline, which would give these two to Share and to the figure.
     session = state.session()
-    session.exports = shown.exports
-    session.description = shown.sentence
+    session.on_show.exports = shown.exports
+    session.on_show.description = shown.sentence
     with left:
         components.player(figure.captions, figure.opening, (request, episode, step))
         show.chart(figure, st.container(key="played"), spare=_spare(what_if), played=True)
@@ -193,7 +193,7 @@ def _table(replay: Replay, step: int | None) -> pd.DataFrame:
 
 
 def _skip_row(replay: Replay, skip: Skip) -> dict[str, object]:
-    name = replay.world.name(replay.moves[skip.step].state)
+    name = replay.world.names.of(replay.moves[skip.step].state)
     return {"Step": skip.step + 1, "State": name, "Note": skip.reason}
 
 
@@ -216,7 +216,7 @@ def _update_row(replay: Replay, update: Update) -> dict[str, object]:
     }
     row: dict[str, object] = {
         "Step": update.step + 1,
-        "State": replay.world.name(update.state),
+        "State": replay.world.names.of(update.state),
         "Action": update.action,
     }
     for heading, value in numbers.items():

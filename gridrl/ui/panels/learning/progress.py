@@ -97,7 +97,7 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
 
 def _legend(request: RunRequest) -> str:
     if request.learner.predicts:
-        return f"A grey {request.world.noun} is unknown."
+        return f"A grey {request.world.names.noun} is unknown."
     if not request.world.layout.has_routes:
         return "Red: a wrong action. Grey: unknown."
     if request.learner.learns_policy:

@@ -58,14 +58,16 @@ def _model_content(request: RunRequest, state: State) -> Content:
     next_states = list(true | seen)
     table = pd.DataFrame(
         {
-            "next_state": [world.name(next_state) for next_state in next_states],
+            "next_state": [world.names.of(next_state) for next_state in next_states],
             "counted": [seen.get(next_state, 0.0) for next_state in next_states],
             "true": [true.get(next_state, 0.0) for next_state in next_states],
         }
     )
     steps = sum(run.counted.get(state, {}).values())
     largest_gap = (table["counted"] - table["true"]).abs().max()
-    sentence = f"{_model_sentence(world, state, steps, largest_gap)} Click another {world.noun}."
+    sentence = (
+        f"{_model_sentence(world, state, steps, largest_gap)} Click another {world.names.noun}."
+    )
     figures = [
         representation.transitions(world, state, seen, "Counted P(s′ | s)"),
         representation.transitions(world, state, true, "True P(s′ | s)"),
@@ -76,9 +78,9 @@ def _model_content(request: RunRequest, state: State) -> Content:
 
 
 def _model_sentence(world: AnyWorld, state: State, steps: int, largest_gap: float) -> str:
-    name = show.plain(world.name(state))
+    name = show.plain(world.names.of(state))
     if not steps:
-        return f"The agent has never left {name}, so it has no model of that {world.noun}."
+        return f"The agent has never left {name}, so it has no model of that {world.names.noun}."
     if largest_gap > ROUNDING_ERROR:
         agreement = f"are within **{number(largest_gap, 2)}** of"
     else:
@@ -99,24 +101,25 @@ def model(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Sh
 @cached
 def _active_features(request: RunRequest, state: State) -> list[int]:
     run = request.run()
-    matrix = run.world.by_state(run.features)
-    return np.flatnonzero(matrix[run.world.index[state]]).tolist()
+    matrix = run.world.places.by_state(run.features)
+    return np.flatnonzero(matrix[run.world.places.state_index[state]]).tolist()
 
 
 def _features_content(request: RunRequest, state: State, feature: int) -> Content:
     run = request.run()
     world = run.world
-    name = world.name(state)
-    matrix = world.by_state(run.features)  # (state, feature)
-    moves = representation.shared_with(matrix, world.index[state])
+    name = world.names.of(state)
+    matrix = world.places.by_state(run.features)  # (state, feature)
+    moves = representation.shared_with(matrix, world.places.state_index[state])
     feature_values = matrix[:, feature]
     active_count = len(_active_features(request, state))
     moved_count = int(np.count_nonzero(moves))
+    noun = world.names.noun
     sentence = (
         f"{name} has **{active_count:,} of {counted(matrix.shape[1], 'feature')}** active, so an "
-        f"update there moves **{counted(moved_count, world.noun)}**. Click another {world.noun}."
+        f"update there moves **{counted(moved_count, noun)}**. Click another {noun}."
     )
-    moves_title = f"Each {world.noun}'s move when {name} moves by 1"
+    moves_title = f"Each {noun}'s move when {name} moves by 1"
     figures = [
         representation.around(world, state, moves, moves_title),
         representation.around(world, state, feature_values, f"Feature {feature + 1}"),

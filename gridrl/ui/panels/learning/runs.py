@@ -134,9 +134,9 @@ def share_settings(request: RunRequest, *facts: str, without: str = "") -> None:
     """Gives Share the settings in force, `without` a setting that the view varies."""
     stated = {name: value for name, value in request.settings.items() if name != without}
     caption = settings_caption(request.learner, stated)
-    parts = [request.learner.title, caption, *facts, request.world.caption()]
+    parts = [request.learner.title, caption, *facts, request.world.rules.caption()]
     session = state.session()
-    session.settings_line = " · ".join(parts)
+    session.on_show.settings_line = " · ".join(parts)
 
 
 class RunSummary(NamedTuple):

@@ -26,9 +26,9 @@ def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Sh
 
 def _content(request: RunRequest) -> Content:
     run = request.run()
-    noun = run.world.noun
+    noun = run.world.names.noun
     steps = int(run.visits.sum())
-    unvisited = int((run.world.by_state(run.visits) == 0).sum())
+    unvisited = int((run.world.places.by_state(run.visits) == 0).sum())
     sentence = (
         f"The agent took **{counted(steps, 'step')}**. Each {noun} shows how many "
         f"began there, which leaves {counted(unvisited, noun)} unvisited."
@@ -38,7 +38,7 @@ def _content(request: RunRequest) -> Content:
 
 
 def _visits_frame(run: Run) -> pd.DataFrame:
-    return state_frame(run.world, visits=run.world.by_state(run.visits))
+    return state_frame(run.world, visits=run.world.places.by_state(run.visits))
 
 
 def two_epsilons(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> None:
@@ -73,7 +73,7 @@ def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
         figures.append(grids.visits(run, f"Visits {label}", top_share=top_share))
     sentence = (
         f"The mean return is {listed(means)}. "
-        f"Numbers count steps, and colour is a {low.world.noun}'s share of its run."
+        f"Numbers count steps, and colour is a {low.world.names.noun}'s share of its run."
     )
     code = snippets.snippet(
         low.world,

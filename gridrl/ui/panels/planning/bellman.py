@@ -58,9 +58,9 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         after = plans.planned(request, PlanRequest.after, sweep, sweeps=sweep)
         backup = _backup(request, after, state, sweep)
         with action_place:
-            usual = world.action_names[int(backup.best.argmax())]
+            usual = world.names.actions[int(backup.best.argmax())]
             name = picking.action_control(view, PlanningView.expanded, world, state, usual)
-        action = world.action_names.index(name)
+        action = world.names.actions.index(name)
         st.markdown(_working(backup.result, state, action))
     shown = shown_by(_content, request, after, state, sweep, action)
     grid, bars = shown.figures
@@ -101,7 +101,7 @@ def _backup(request: PlanRequest, after: AfterSweep, state: State, sweep: int | 
 
 
 def _exact_backup(request: PlanRequest, exact: Result, state: State) -> Backup:
-    s = request.world.index[state]
+    s = request.world.places.state_index[state]
     code = _result_code(plans.exact_call(request))
     return Backup(exact, "Exact values", exact.by_state.arrows[s], code)
 
@@ -111,10 +111,10 @@ def _round_backup(request: PlanRequest, plan: Plan, state: State) -> Backup:
     if plan.sweeps:  # the round's values come from sweeps, so they are not exact
         greedy = greedy_on(world.model, plan.by_state.values)
     else:
-        greedy = world.by_state(plan.greedy)
+        greedy = world.places.by_state(plan.greedy)
     title = f"Values of round {plan.iterations}"
     code = _result_code(plans.call(request, max_rounds=plan.iterations))
-    return Backup(plan.alone(), title, greedy[world.index[state]], code)
+    return Backup(plan.alone(), title, greedy[world.places.state_index[state]], code)
 
 
 def _result_code(call: str) -> list[str]:
@@ -123,7 +123,7 @@ def _result_code(call: str) -> list[str]:
 
 def _sweep_backup(request: PlanRequest, plan: Plan, state: State, sweep: int) -> Backup:
     world = request.world
-    s = world.index[state]
+    s = world.places.state_index[state]
     V = arithmetic.values_read(plan, s)
     code = [
         f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}",
@@ -179,8 +179,8 @@ def _writer(decimals: int) -> arithmetic.BackupWriter:
 
 
 def _average_sentence(result: Result, state: State) -> str:
-    name = show.plain(result.world.name(state))
-    s = result.world.index[state]
+    name = show.plain(result.world.names.of(state))
+    s = result.world.places.state_index[state]
     q = result.by_state.q[s]
     policy = result.by_state.policy[s]
     decimals = _decimals(result)
@@ -200,12 +200,12 @@ def _average_sentence(result: Result, state: State) -> str:
 def _greatest_sentence(backup: Backup, state: State) -> str:
     result = backup.result
     world = result.world
-    greatest = np.nanmax(result.by_state.q[world.index[state]])
-    best = listed([world.action_names[a] for a in np.flatnonzero(backup.best)])
+    greatest = np.nanmax(result.by_state.q[world.places.state_index[state]])
+    best = listed([world.names.actions[a] for a in np.flatnonzero(backup.best)])
     return (
-        f"The backup of **{show.plain(world.name(state))}** takes its greatest action value: "
+        f"The backup of **{show.plain(world.names.of(state))}** takes its greatest action value: "
         f"**{fixed(greatest, _decimals(result))}**, for **{show.plain(best)}**. "
-        f"Click any {world.noun} to see its backup."
+        f"Click any {world.names.noun} to see its backup."
     )
 
 
@@ -220,13 +220,15 @@ def _working(result: Result, state: State, action: int) -> str:
     for term in terms[:written_count]:
         place = term.transition.next_state
         if place is None:
-            place = world.ending(term.transition.arrival)
-        lines.append(f"| {show.plain(world.name(place))} | {writer.outcome(term, world.gamma)} |")
+            place = world.places.ending(term.transition.arrival)
+        lines.append(
+            f"| {show.plain(world.names.of(place))} | {writer.outcome(term, world.gamma)} |"
+        )
     if rest := terms[written_count:]:
         probability = number(sum(term.transition.probability for term in rest))
         lines.append(f"| {len(rest):,} more | with a probability of {probability} in all |")
-    q = fixed(result.by_state.q[world.index[state], action], decimals)
-    lines.append(f"| **Sum** | **Q({show.plain(world.action_names[action])}) = {q}** |")
+    q = fixed(result.by_state.q[world.places.state_index[state], action], decimals)
+    lines.append(f"| **Sum** | **Q({show.plain(world.names.actions[action])}) = {q}** |")
     return "\n".join(lines)
 
 
@@ -234,7 +236,7 @@ def _linear_system(world: AnyWorld, policy: Array, state: State) -> str:
     """Every state's equation, or in a large world only the chosen state's."""
     chain = Chain(world.model, policy)
     if world.model.n_states > SMALL_SYSTEM:
-        return _linear_equation(world, chain, world.index[state])
+        return _linear_equation(world, chain, world.places.state_index[state])
     return "  \n".join(_linear_equation(world, chain, s) for s in range(world.model.n_states))
 
 
@@ -249,5 +251,5 @@ def _linear_equation(world: AnyWorld, chain: Chain, s: int) -> str:
 
 
 def _unknown(world: AnyWorld, s: int) -> str:
-    name = world.name(world.nonterminal[s]).strip("()")
+    name = world.names.of(world.nonterminal[s]).strip("()")
     return f"V({show.plain(name)})"

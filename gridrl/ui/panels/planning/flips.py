@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gridrl.charts import playback
 from gridrl.experiments.requests import FlipsRequest
 from gridrl.experiments.results import Result
-from gridrl.experiments.solving import RULE, Flips
+from gridrl.experiments.solving import Flips
 from gridrl.experiments.tables import policy_frame, stacked, values_frame
 from gridrl.settings.requests import flips_of
 from gridrl.settings.views import PlanningView
@@ -50,10 +50,10 @@ def _controls(world: AnyWorld, view: PlanningView) -> FlipsRequest:
         view.low = None
         view.high = None
 
-    if view.rule not in world.rules:
+    if view.rule not in world.rules.variable:
         view.rule = "gamma"
         forget_range()
-    rules = {name: label for name, label in RULE.options.items() if name in world.rules}
+    rules = world.rules.variable
     among(view, PlanningView.rule, rules, then=forget_range)
     request = flips_of(world, view)
     control(view, PlanningView.low, shown=request.low)
@@ -106,6 +106,6 @@ def _by_interval(flips: Flips, rule: str, frame: Callable[[Result], pd.DataFrame
     """One table that holds the `frame` of each interval's optimum."""
     frames = {}
     for low, high, optimum in flips.intervals:
-        valued_at = getattr(optimum.world, rule)
+        valued_at = optimum.world.rules.value_of(rule)
         frames[low, high, valued_at] = frame(optimum)
     return stacked(frames, "from", "to", "valued_at")

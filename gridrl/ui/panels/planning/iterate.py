@@ -128,6 +128,6 @@ def _ties(plan: Plan, exact: Result) -> str:
     if not count:
         return ""
     return (
-        f"Arrows still tie in {counted(count, world.noun)}, where a useless action can look as "
-        f"good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
+        f"Arrows still tie in {counted(count, world.names.noun)}, where a useless action can look "
+        f"as good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
     )

@@ -56,7 +56,7 @@ def exact_call(request: PlanRequest) -> str:
 
 
 def controls(world: AnyWorld, view: PlanningView) -> PlanRequest:
-    if world.changes_at:
+    if world.timeline.changes_at:
         control(view, PlanningView.phase, "buttons")
     method = METHODS[control(view, PlanningView.method)]
     summary = (method.box.__doc__ or "").partition("\n")[0]

@@ -38,11 +38,11 @@ def _content(world: AnyWorld, policy: list[str] | dict[str, str]) -> Content:
 
 def panel(session: Session, view: PlanningView) -> None:
     world = in_phase(view.phase, session.settings.named_world)
-    shown = shown_by(_content, world, world.painted_policy(session.settings.painted))
+    shown = shown_by(_content, world, world.editor.painted_policy(session.settings.painted))
     show.headline(shown.sentence, shown.exports)
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        st.markdown(f"Choose an action. Then click each {world.noun} that is to take it.")
+        st.markdown(f"Choose an action. Then click each {world.names.noun} that is to take it.")
         picking.action_control(view, PlanningView.action, world, None)
         with st.container(horizontal=True):
             sidebar.undo_and_redo(session, "policy")
