@@ -40,18 +40,21 @@ def episode(
     table = ChangingTable(replay, run.learner.learns_policy, earlier=everything[: shown.start])
 
     captions = []
-    trail: set[Move] = set()
+    trail: set[Move] = set()  # a repeated move is drawn once
+    moves_drawn = 0
     for index, frame in enumerate(everything[shown]):
-        for move in set(replay.moves[: frame.moves]) - trail:
-            scene.step(move, opacity=TRAIL_OPACITY, first=index)
-            trail.add(move)
+        for move in replay.moves[moves_drawn : frame.moves]:
+            if move not in trail:
+                scene.step(move, opacity=TRAIL_OPACITY, first=index)
+                trail.add(move)
+        moves_drawn = frame.moves
         _mark_frame(scene, table, frame, index)
         before = table.values.copy()
         table.play(frame, index)
         effect = _effect(table, before, frame)
         captions.append(caption(run, replay, frame, effect, what_if or WhatIf()))
     if not everything:
-        for move in set(replay.moves):
+        for move in dict.fromkeys(replay.moves):
             scene.step(move, opacity=TRAIL_OPACITY)
         captions = [_no_update_caption(run)]
 

@@ -145,7 +145,7 @@ def _stopped_early(answer: Answer, limit: Calculation) -> Miscalculations:
         largest_gaps = gaps[:, world.model.has_choice].max(axis=1, initial=0)
         nearest = int(largest_gaps.argmin())
         most_sweeps = nearest + 2  # in place is slower to run, and gets there in fewer sweeps
-        for sweeps in {nearest, nearest - 1}:
+        for sweeps in (nearest, nearest - 1):
             if sweeps > 0:
                 yield _stopped_after(calculation, sweeps)
 
