@@ -10,7 +10,7 @@ from gridrl.charts.grids import estimate_rows
 from gridrl.experiments.replay import Replay, Update
 
 # The columns state, action, q, best, first and colour. `first` is the first frame that has the row.
-Row = tuple[int, int, float, bool, int, str]
+EstimateRow = tuple[int, int, float, bool, int, str]
 
 
 class ChangingTable:
@@ -27,8 +27,8 @@ class ChangingTable:
             self._apply(frame)
         rows = estimate_rows(self.world, self.values, self._known)
         self._start = rows.assign(first=0.0, colour="")
-        self._changes: list[Row] = []
-        self._highlights: list[Row] = []
+        self._changes: list[EstimateRow] = []
+        self._highlights: list[EstimateRow] = []
 
     def entry(self, update: Update) -> tuple[int, int] | None:
         """The row s and the column a that an update changes.
@@ -83,5 +83,5 @@ class ChangingTable:
         highlights["last"] = highlights["first"] + 1
         return pd.concat([estimates, highlights], ignore_index=True)
 
-    def _as_table(self, rows: list[Row]) -> pd.DataFrame:
+    def _as_table(self, rows: list[EstimateRow]) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=self._start.columns).astype(self._start.dtypes)

@@ -1,6 +1,7 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels.
 
-`line_chart.curve` fills the layout's tables and parameters.
+`line_chart.curve` fills the layout's tables and parameters. `p` is a `Scope`, so `p.width` is the name
+of a parameter in the browser, and not a number.
 """
 
 from functools import lru_cache
@@ -14,7 +15,7 @@ from gridrl.charts.figure import Scope, Spec, expression, layout
 from gridrl.charts.layers import one_row
 
 WIDTH = 560  # px
-_PARAMETERS = ("span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
+_PARAMETERS = ("y_span", "x_span", "x_step", "cursor", "frame", "show_points", "x_names")
 _DECADES = [0, 1, 10, 100, 1_000, 10_000, 100_000, 1_000_000]
 _PADDING = {"left": 6, "top": 6, "right": 18, "bottom": 6}
 
@@ -55,9 +56,9 @@ def _x(p: Scope, axes: Axes) -> alt.X:
 
 def _y(p: Scope, axes: Axes, field: str) -> alt.Y:
     if axes.log_y:
-        scale = alt.Scale(type="log", domain=expression(p.span), nice=False)
+        scale = alt.Scale(type="log", domain=expression(p.y_span), nice=False)
     else:
-        scale = alt.Scale(zero=False, domain=expression(p.span), nice=False)
+        scale = alt.Scale(zero=False, domain=expression(p.y_span), nice=False)
     axis = alt.Axis(**_axis_fonts(p), tickCount=5, format=",.6~g", labelOverlap=True)
     return alt.Y(f"{field}:Q", title=axes.y, scale=scale, axis=axis)
 
@@ -85,7 +86,7 @@ def _legend(p: Scope, axes: Axes, names: tuple[str, ...]) -> alt.Legend | None:
 
 
 def _dash(index: int) -> list[int]:
-    """Lines take the dashes in turn. When the colours come round again, one dash is skipped."""
+    """Lines take the dashes in turn. A colour that is used again gets another dash."""
     turn = index + index // len(palette.LINES)
     return palette.DASHES[turn % len(palette.DASHES)]
 
@@ -115,7 +116,7 @@ class _Layers:
             self._points(),
             self._left_out(),
             *self._levels(),
-            *self._marks(),
+            *self._vertical_lines(),
         ]
 
     def _samples(self) -> alt.Chart:
@@ -180,7 +181,7 @@ class _Layers:
         labels = levels.mark_text(x=4, align="left", dy=dy, fontSize=13, color=self.p.ink)
         return [rules, labels.encode(text="label:N")]
 
-    def _marks(self) -> list[alt.Chart]:
+    def _vertical_lines(self) -> list[alt.Chart]:
         """Vertical lines, each with a label on the side that has more room."""
         marks = self.p.source("marks").encode(x=self.x)
         rules = marks.mark_rule(strokeDash=[2, 3], color=palette.MUTED, strokeWidth=1.5, aria=False)

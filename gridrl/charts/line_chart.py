@@ -14,7 +14,7 @@ from gridrl.charts.standalone import Standalone, panel_size
 from gridrl.mdp.model import Array
 
 Level = tuple[str, float]  # a straight line's label and place
-Columns = dict[str, Array]  # a table, by the names of its columns
+ColumnArrays = dict[str, Array]  # a table, by the names of its columns
 
 NAME_LETTERS = 42  # how many letters fit side by side under a narrow chart
 FEW_POINTS = 12  # a line with no more points shows them as dots
@@ -72,7 +72,7 @@ def curve(
 
     has_whole_xs = (lines["x"] % 1 == 0).all()
     settings = {
-        "span": _y_domain(y_range, axes),
+        "y_span": _y_domain(y_range, axes),
         "x_span": _x_domain(x_range, axes),
         "x_step": 1 if has_whole_xs else 0,  # the least distance between ticks
         "show_points": axes.points or len(lines["x"]) <= FEW_POINTS * len(names),
@@ -98,7 +98,7 @@ def curve(
     return Figure(axes.title, spec, data, standalone=standalone)
 
 
-def _drawable(table: pd.DataFrame | None, log_y: bool) -> Columns:
+def _drawable(table: pd.DataFrame | None, log_y: bool) -> ColumnArrays:
     """Blanks the numbers that the axis cannot hold, and drops the rows that then have no mean."""
     given = {} if table is None else {name: column.to_numpy() for name, column in table.items()}
     drawn = {"entry": np.array(given.get("entry", ()), str)}
@@ -115,7 +115,7 @@ def _drawable(table: pd.DataFrame | None, log_y: bool) -> Columns:
     return {name: column[has_mean] for name, column in drawn.items()}
 
 
-def _level_table(levels: Sequence[Level]) -> Columns:
+def _level_table(levels: Sequence[Level]) -> ColumnArrays:
     """One label above the highest level names all the levels, so that no line runs through it."""
     finite = [(label, value) for label, value in levels if np.isfinite(value)]
     heights = np.array([value for _, value in finite], float)
@@ -125,7 +125,7 @@ def _level_table(levels: Sequence[Level]) -> Columns:
     return {"label": np.array(labels, str), "mean": heights}
 
 
-def _mark_table(marks: Sequence[Level], x_range: Span) -> Columns:
+def _mark_table(marks: Sequence[Level], x_range: Span) -> ColumnArrays:
     left, right = x_range
     within = [(label, x) for label, x in marks if left <= x <= right]
     return {

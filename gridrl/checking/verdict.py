@@ -46,7 +46,7 @@ class Report:
     hint: str = ""  # why the states are wrong. A hint gives no right value away.
     example: str = ""  # the first wrong entry beside the right entry
     share: float = 1.0  # of the entries that count, the share that is right
-    conclusive: bool = True  # False if a right answer may differ too, through a free choice
+    conclusive: bool = True  # False if the algorithm leaves a choice open that changes the answer
 
     @property
     def correct(self) -> bool:
@@ -96,7 +96,7 @@ def check(
 
 
 def check_sweep(answer: object, request: PlanRequest, sweep: int, of: str) -> Report:
-    """As `check`, against one sweep of a plan. A worker can do both steps as one task."""
+    """As `check`, against one sweep of a plan. One function, so that a worker can do it all."""
     return check(answer, request.after(sweep), of)
 
 
@@ -194,12 +194,12 @@ def _report_of_wrong(wrong: Array, answer: Answer, result: Result) -> Report:
 def _share_right(wrong: Array, of: str, model: Model) -> float:
     """Partial credit. Q is counted by allowed action, and values and policies by state."""
     if of == "q":
-        counts = ~model.exits[:, None] & model.allowed
-        right = counts & ~wrong
+        is_marked = ~model.exits[:, None] & model.allowed
+        right = is_marked & ~wrong
     else:
-        counts = model.has_choice if of == "policy" else ~model.exits
-        right = counts & ~wrong.any(axis=-1)
-    return float(right.sum() / max(counts.sum(), 1))
+        is_marked = model.has_choice if of == "policy" else ~model.exits
+        right = is_marked & ~wrong.any(axis=-1)
+    return float(right.sum() / max(is_marked.sum(), 1))
 
 
 def _hint(found: list[Mistake], of: str) -> str:

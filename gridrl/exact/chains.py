@@ -124,7 +124,7 @@ class Chain:
 
     def _dense_system(self, gamma: float) -> Array:
         """I − γP."""
-        return np.eye(self.size) - gamma * self.model.odds_under(self.policy)
+        return np.eye(self.size) - gamma * self.model.chances_under(self.policy)
 
     def _solver(self, states: Array, continuing: Array) -> Solver:
         """Totals from `states`, which stop on arriving anywhere but in a continuing state."""

@@ -14,13 +14,13 @@ CHECKS = (6, 12, 20, 26, 34, 60, 100, 150)
 FULL_CHECKS = (*CHECKS, 200, 260, 330)
 
 
-class Ahead(NamedTuple):
+class SweptValues(NamedTuple):
     V: Array
     settled: bool  # True if V is the optimum, to rounding
     sweeps: int
 
 
-def swept_ahead(model: Model, start: Array) -> Ahead:
+def swept_ahead(model: Model, start: Array) -> SweptValues:
     """Sweeps until the values settle, or the best actions stop changing."""
     gamma = model.gamma
     expected = model.expectation(gamma)
@@ -43,10 +43,10 @@ def swept_ahead(model: Model, start: Array) -> Ahead:
         common_change = 0.0 if model.can_end else change[0]
         changes_alike = (abs(change - common_change) <= BACKUP_ROUNDING * abs(values)).all()
         if changes_alike and gamma <= HIGH_GAMMA:
-            return Ahead(values + common_change * gamma / (1 - gamma), True, sweeps)
+            return SweptValues(values + common_change * gamma / (1 - gamma), True, sweeps)
 
         best = values == Q
         if np.array_equal(best, earlier_best) and not model.is_full:
             break
         earlier_best = best
-    return Ahead(V[:-1], False, sweeps)
+    return SweptValues(V[:-1], False, sweeps)

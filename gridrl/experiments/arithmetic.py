@@ -18,7 +18,7 @@ from gridrl.worlds.walking import running_returns
 # A backup: Q(s, a) = Σ P × (r + γ V(s′)), summed over the outcomes of the action.
 
 
-class Outcome(NamedTuple):
+class Term(NamedTuple):
     """One term of a backup's sum."""
 
     transition: Transition
@@ -34,7 +34,7 @@ def values_read(plan: Plan, s: int) -> Array:
     return np.where(already_updated, after, before)
 
 
-def outcomes(world: AnyWorld, V: Array, state: State, action: int) -> list[Outcome]:
+def outcomes(world: AnyWorld, V: Array, state: State, action: int) -> list[Term]:
     """The terms of Q(state, action), the likeliest first."""
     terms = []
     for transition in world.transitions(state, action):
@@ -42,11 +42,11 @@ def outcomes(world: AnyWorld, V: Array, state: State, action: int) -> list[Outco
             ahead = 0.0
         else:
             ahead = V[world.places.state_index[transition.next_state]]
-        terms.append(Outcome(transition, ahead))
+        terms.append(Term(transition, ahead))
     return terms
 
 
-def action_value(terms: Iterable[Outcome], gamma: float) -> float:
+def action_value(terms: Iterable[Term], gamma: float) -> float:
     with np.errstate(invalid="ignore"):  # +∞ and −∞ add up to NaN
         return sum(
             transition.probability * (transition.reward + gamma * ahead)
@@ -61,7 +61,7 @@ class BackupWriter(NamedTuple):
     gamma_digits: int = 6
     policy_digits: int = 4
 
-    def outcome(self, term: Outcome, gamma: float) -> str:
+    def outcome(self, term: Term, gamma: float) -> str:
         """Such as "0.8 × (−1 + 0.9 × 2.5)"."""
         probability = number(term.transition.probability)
         reward = number(term.transition.reward)
@@ -84,14 +84,14 @@ class BackupWriter(NamedTuple):
 # An update: new = old + step size × change.
 
 
-class Marked(NamedTuple):
+class RuleNumber(NamedTuple):
     """A number that has a role in the update's rule. A caption colours the number by its role."""
 
     text: str
     role: Literal["old", "reward", "ahead"]
 
 
-Piece = str | Marked  # of a line of arithmetic
+Piece = str | RuleNumber  # of a line of arithmetic
 
 
 def entry_name(world: AnyWorld, state: State, action: str | None) -> str:
@@ -132,8 +132,8 @@ def replaces_estimate(update: Update) -> bool:
     return update.alpha is None and update.step_size == 1
 
 
-def old_estimate(update: Update) -> Marked:
-    return Marked(_factor(update.old), "old")
+def old_estimate(update: Update) -> RuleNumber:
+    return RuleNumber(_factor(update.old), "old")
 
 
 def update_by_hand(
@@ -187,12 +187,12 @@ def _step_size(update: Update) -> str:
 def _target(replay: Replay, update: Update, ahead: float, gamma: float) -> list[Piece]:
     """The discounted rewards, plus any bonus, plus γⁿ times the estimate that lies ahead."""
     earned = _discounted_sum(replay.rewards(update), gamma)
-    pieces: list[Piece] = [Marked(_factor(earned - update.bonus), "reward")]
+    pieces: list[Piece] = [RuleNumber(_factor(earned - update.bonus), "reward")]
     if update.bonus:
         pieces.append(f" + {_factor(update.bonus)}")
     if update.next_state is not None or update.horizon == 1:
         pieces.append(f" + {number(gamma**update.horizon)} × ")
-        pieces.append(Marked(_factor(ahead), "ahead"))
+        pieces.append(RuleNumber(_factor(ahead), "ahead"))
     if update.target != update.G:  # ordinary importance sampling has weighted the target
         return [f"{number(update.weight or 0)} × (", *pieces, ")"]
     return pieces

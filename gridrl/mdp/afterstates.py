@@ -49,7 +49,7 @@ class AfterstateModel(Model):
     def mean(self, by_outcome: Array) -> Array:
         return by_outcome.astype(float)
 
-    def odds_under(self, policy: Array, states: States = ALL) -> Array:
+    def chances_under(self, policy: Array, states: States = ALL) -> Array:
         source, action = np.nonzero(policy)
         afterstate = self.next_states.T[states][source, action]
         shape = (len(policy), self.n_states)
@@ -58,12 +58,12 @@ class AfterstateModel(Model):
 
     def outcomes(self, states: Array, policy: Array) -> Outcomes:
         """Outcomes of different actions are merged, and have the policy's mean reward."""
-        P = self.odds_under(policy, states)
+        P = self.chances_under(policy, states)
         source, target = np.divmod(np.flatnonzero(P), self.n_states)
         reward = (policy * self.rewards.T[states]).sum(axis=1)
         return Outcomes(source, target, P[P > 0], reward[source])
 
-    def odds(self, s: int, action: int) -> list[float]:
+    def chances(self, s: int, action: int) -> list[float]:
         return self.probabilities[self.next_states[action, s]].tolist()
 
     @property

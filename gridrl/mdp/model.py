@@ -72,7 +72,7 @@ class Model(ABC):
         """The outcomes that can follow states[i] under policy[i]. Their source is i."""
 
     @abstractmethod
-    def odds(self, s: int, action: int) -> list[float]:
+    def chances(self, s: int, action: int) -> list[float]:
         """The probability of each of a pair's outcomes in `table`."""
 
     @lazy
@@ -156,12 +156,12 @@ class Model(ABC):
         chance_of_going_on = self.mean(self.next_states != self.terminal)
         return ~self.acts & (chance_of_going_on == 0).all(axis=0)
 
-    def odds_under(self, policy: Array) -> Array:
+    def chances_under(self, policy: Array) -> Array:
         """P(s′ | s) as a plain array, without the terminal state."""
         source, target, probability, _ = self.outcomes(np.arange(self.n_states), policy)
         width = self.n_states + 1
-        odds = np.bincount(source * width + target, probability, self.n_states * width)
-        return odds.reshape(-1, width)[:, :-1]
+        chances = np.bincount(source * width + target, probability, self.n_states * width)
+        return chances.reshape(-1, width)[:, :-1]
 
     def listed(self) -> Outcomes:
         """Every outcome of every pair. A source is state × actions + action."""
@@ -256,14 +256,14 @@ class SparseModel(Model):
         pair = self._pair[action, s]
         return slice(self._bounds[pair], self._bounds[pair + 1])
 
-    def odds(self, s: int, action: int) -> list[float]:
+    def chances(self, s: int, action: int) -> list[float]:
         return self.probabilities[self.span(s, action)].tolist()
 
     @lazy
     def table(self) -> Draws:
         outcomes = list(zip(self.outcome_rewards.tolist(), self.next_states.tolist(), strict=True))
         return [
-            [(thresholds(self.odds(s, a)), outcomes[self.span(s, a)]) for a in actions]
+            [(thresholds(self.chances(s, a)), outcomes[self.span(s, a)]) for a in actions]
             for s, actions in enumerate(self.actions)
         ]
 

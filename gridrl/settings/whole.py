@@ -22,14 +22,13 @@ from gridrl.settings.worlds import ACTION, LIMITS, read_world
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import MAX_SIDE
 from gridrl.worlds.presets import PRESET, PRESETS, preset
+from gridrl.worlds.roles.editor import Painted
 
 PAGE = choice(**PAGES)
 MAX_GIVEN_TEXT = 30_000
 _GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
 # A visitor's progress through a course. No answer depends on these settings.
 _PROGRESS = ("lesson", "exercise", "ticks", "before_course", "homework")
-
-Painted = str | dict[str, str]  # a grid's rows of arrows, or an action for each state's name
 
 
 class Place(NamedTuple):

@@ -128,9 +128,9 @@ class AnyWorld(ABC):
             names = self.names
             raise GridRLError(f"{names.of(state)} does not allow {names.actions[action]}.")
         a = model.actions[s].index(action)
-        odds = model.odds(s, action) if model.noisy else [1.0]
+        chances = model.chances(s, action) if model.noisy else [1.0]
         merged: dict[tuple[State, float, State], float] = {}
-        for outcome, probability in enumerate(odds):
+        for outcome, probability in enumerate(chances):
             if probability:
                 move = self.move(state, a, outcome)
                 result = (move.arrival, move.reward, move.next_state)

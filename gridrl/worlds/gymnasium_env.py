@@ -18,7 +18,7 @@ from gridrl.worlds.walking import Walker
 
 ID = "gridrl/Grid-v1"
 
-Outcome = tuple[float, int, float, bool]  # probability, next observation, reward, terminated
+GymOutcome = tuple[float, int, float, bool]  # probability, next observation, reward, terminated
 Info = dict[str, Array]
 
 
@@ -58,7 +58,7 @@ class GridEnv(gymnasium.Env):
         self.action_space = Discrete(len(self.world.actions))
 
     @lazy
-    def P(self) -> dict[int, dict[int, list[Outcome]]]:
+    def P(self) -> dict[int, dict[int, list[GymOutcome]]]:
         """The transitions, as in Gymnasium's toy text. Changing them does not change `step`."""
         return {s: self._outcomes_by_action(place) for s, place in enumerate(self.world.places)}
 
@@ -129,14 +129,14 @@ class GridEnv(gymnasium.Env):
         mask = [self._allows(self._place, world_action) for world_action in self._order]
         return {"action_mask": np.array(mask, np.int8)}
 
-    def _outcomes_by_action(self, place: State) -> dict[int, list[Outcome]]:
+    def _outcomes_by_action(self, place: State) -> dict[int, list[GymOutcome]]:
         return {
             action: self._outcomes(place, world_action)
             for action, world_action in enumerate(self._order)
             if self._allows(place, world_action)
         }
 
-    def _outcomes(self, place: State, world_action: int) -> list[Outcome]:
+    def _outcomes(self, place: State, world_action: int) -> list[GymOutcome]:
         if (
             place not in self.world.places.state_index
         ):  # the agent never acts here, as in FrozenLake's holes

@@ -17,7 +17,7 @@ from gridrl.errors import GridRLError
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.cells import FLOOR, START, Cell
 from gridrl.worlds.grid.world import World
-from gridrl.worlds.gymnasium_env import GridEnv, Outcome
+from gridrl.worlds.gymnasium_env import GridEnv, GymOutcome
 from gridrl.worlds.gymnasium_tables import mdp_of
 from gridrl.worlds.gymnasium_trials import (
     DRAWING,
@@ -97,7 +97,7 @@ def _lake_rewards(P: Transitions, symbols: list[str]) -> dict[str, float]:
     return rewards
 
 
-def _noise(outcomes: list[Outcome]) -> float:
+def _noise(outcomes: list[GymOutcome]) -> float:
     """A slippery move lists three outcomes, with the intended one in the middle."""
     success, *_ = outcomes[len(outcomes) // 2]
     return float(1 - Fraction(success).limit_denominator(10**10))  # 0.2, not 0.19999999999999996
@@ -130,7 +130,7 @@ def _check_transitions(world: World, actions: Sequence[str], theirs: Transitions
                 )
 
 
-def _same_distribution(ours: list[Outcome], theirs: list[Outcome]) -> bool:
+def _same_distribution(ours: list[GymOutcome], theirs: list[GymOutcome]) -> bool:
     """Whether the two agree, however their outcomes are ordered or split."""
     differences: dict[tuple[float, ...], float] = defaultdict(float)
     for probability, *result in ours:

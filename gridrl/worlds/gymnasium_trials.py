@@ -15,14 +15,14 @@ import numpy as np
 from gymnasium import wrappers
 
 from gridrl.errors import GridRLError
-from gridrl.worlds.gymnasium_env import Outcome
+from gridrl.worlds.gymnasium_env import GymOutcome
 
 TRIAL_STEPS = 2000  # of random play, for changes that depend on the time or on chance
 TRIAL_STARTS = 200
 DRAWING = (wrappers.HumanRendering, wrappers.RecordVideo, wrappers.RenderCollection)
 
 Environment = Any  # the user's own object, which need not be a gymnasium.Env
-Transitions = Mapping[int, Mapping[int, list[Outcome]]]  # P[s][a]
+Transitions = Mapping[int, Mapping[int, list[GymOutcome]]]  # P[s][a]
 
 
 def layers_of(environment: Environment) -> list[Environment]:
@@ -139,7 +139,7 @@ def checked_starts(environment: Environment, P: Transitions) -> set[int]:
     return set(starts)
 
 
-def _is_listed(step: _Step, outcomes: list[Outcome]) -> bool:
+def _is_listed(step: _Step, outcomes: list[GymOutcome]) -> bool:
     for probability, s_next, reward, terminated in outcomes:
         ends_alike = (s_next, terminated) == (step.observation, step.terminated)
         if probability and ends_alike and isclose(reward, step.reward):

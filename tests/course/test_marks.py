@@ -113,7 +113,7 @@ def test_an_ask_works_on_a_world_that_is_no_grid(name):
         (s, action, None if to == model.terminal else to, probability, reward)
         for s in range(model.n_states)
         for a, action in enumerate(grid.actions)
-        for probability, (reward, to) in zip(model.odds(s, a), model.table[s][a][1], strict=True)
+        for probability, (reward, to) in zip(model.chances(s, a), model.table[s][a][1], strict=True)
     ]
     start = dict(enumerate(grid.model.start))
     settings.world = gridrl.MDP(rows, start, grid.gamma, states=range(len(grid.index)))

@@ -9,6 +9,6 @@ def test_car_rental_in_place_is_one_state_at_a_time():
     model = world.model
     V = np.zeros(model.n_states)
     for s, actions in enumerate(model.actions):
-        V[s] = max(model.rewards[a, s] + 0.9 * (np.array(model.odds(s, a)) @ V) for a in actions)
+        V[s] = max(model.rewards[a, s] + 0.9 * (np.array(model.chances(s, a)) @ V) for a in actions)
     plan = gridrl.value_iteration(world, in_place=True, max_sweeps=1)
     np.testing.assert_allclose(plan.by_state.values, V)

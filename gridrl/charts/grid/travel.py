@@ -11,7 +11,7 @@ from gridrl.worlds.grid.cells import Position
 from gridrl.worlds.grid.model import GridModel
 from gridrl.worlds.grid.world import World
 
-Edge = tuple[Position, Position]
+Crossing = tuple[Position, Position]
 
 # A band is strokes laid over each other. A key is a stroke's width in cells. The stroke covers the
 # edges that an episode crosses at least as often as the value.
@@ -20,11 +20,11 @@ NEGLIGIBLE = 1e-3  # crossings in an episode
 OFTEN = 0.1  # crossings in an episode
 
 
-def flow(model: GridModel, policy: Array) -> dict[Edge, float]:
+def flow(model: GridModel, policy: Array) -> dict[Crossing, float]:
     """How often an episode goes from one cell to another, less how often it comes back."""
     visits = Chain(model, policy).visits(ALMOST_ONE)
     counts = visits[:, None] * (policy @ model.probabilities)  # by (state, outcome)
-    crossings = defaultdict[Edge, float](float)
+    crossings = defaultdict[Crossing, float](float)
     for s, outcome in zip(*np.nonzero(counts > NEGLIGIBLE), strict=True):
         cell = model.positions[s]
         arrival = model.places[model.arrivals[outcome, s]]
@@ -43,7 +43,7 @@ def band(world: World, policy: Array) -> dict[float, str]:
     return paths
 
 
-def _segment(world: World, edge: Edge) -> str:
+def _segment(world: World, edge: Crossing) -> str:
     start, stop = edge
     start_y, start_x = world.layout.spot(start)
     stop_y, stop_x = world.layout.spot(stop)

@@ -1,4 +1,4 @@
-"""A world with one state: for each action its mean reward, its pulls, its estimate and its odds."""
+"""A world with one state: for each action its mean reward, its pulls, its estimate and its chance."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -20,7 +20,7 @@ def _landings(of: Source) -> list[tuple[State, float]]:
     return [(arrival if to is None else to, p) for p, arrival, _, to in rows]
 
 
-def _odds(of: Source) -> str:
+def _chances(of: Source) -> str:
     return listed([f"{number(p)} to {of.world.names.of(to)}" for to, p in _landings(of)[:12]])
 
 
@@ -30,7 +30,7 @@ def probability(of: Source) -> Quantity:
         f"The probability that {of.move} leaves the agent in {of.world.names.of(of.next_state)}"
     )
     chance = sum(p for to, p in _landings(of) if to == of.next_state)
-    return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_odds, of))
+    return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_chances, of))
 
 
 @ask("The cells where an action can lead", "cells", ANY, "cell", "action")
@@ -39,7 +39,7 @@ def landings(of: Source) -> Quantity:
     return Quantity(
         subject,
         lambda: {to for to, _ in _landings(of) if to is not None},
-        working=partial(_odds, of),
+        working=partial(_chances, of),
     )
 
 

@@ -10,10 +10,10 @@ from gridrl.errors import GridRLError
 from gridrl.reading import RawRows, table_text
 from gridrl.ui.binding import bind_text
 
-Store = Callable[[str], object]
+StoreText = Callable[[str], object]
 # Streamlit adds a row slowly, and garbles what is typed meanwhile, so empty rows are there already.
 SPARE_ROWS = 50
-Row = dict[str, str]  # a row's cells, by heading
+TypedRow = dict[str, str]  # a row's cells, by heading
 
 
 class EditorState(NamedTuple):
@@ -25,7 +25,13 @@ class EditorState(NamedTuple):
 
 
 def text_box(
-    name: str, label: str, text: str, store: Store, longest: int, height: int = 120, help: str = ""
+    name: str,
+    label: str,
+    text: str,
+    store: StoreText,
+    longest: int,
+    height: int = 120,
+    help: str = "",
 ) -> None:
     def draw(shown: str, **binding: Any) -> str:
         return st.text_area(label, shown, height, help=help or None, **binding)
@@ -45,7 +51,7 @@ def editor(
     text: str,
     columns: Sequence[str],
     rows_of: Callable[[str], RawRows],
-    store: Store,
+    store: StoreText,
     longest: int,
     height: int,
 ) -> None:
@@ -93,7 +99,7 @@ def _editor_state(name: str, text: str) -> EditorState:
     return new_state
 
 
-def _rows(text: str, rows_of: Callable[[str], RawRows], headings: list[str]) -> list[Row]:
+def _rows(text: str, rows_of: Callable[[str], RawRows], headings: list[str]) -> list[TypedRow]:
     """The rows of the text, and then the spare rows."""
     try:
         rows = [dict(zip(headings, cells, strict=False)) for cells in rows_of(text)]
@@ -102,7 +108,7 @@ def _rows(text: str, rows_of: Callable[[str], RawRows], headings: list[str]) -> 
     return rows + [{} for _ in range(SPARE_ROWS)]
 
 
-def _edited(first_rows: list[Row], key: str) -> list[Row]:
+def _edited(first_rows: list[TypedRow], key: str) -> list[TypedRow]:
     """The rows as the editor with this key now shows them."""
     edits = st.session_state[key]
     rows = []
@@ -112,5 +118,5 @@ def _edited(first_rows: list[Row], key: str) -> list[Row]:
     return rows + edits["added_rows"]
 
 
-def _cells(row: Row, headings: list[str]) -> list[str]:
+def _cells(row: TypedRow, headings: list[str]) -> list[str]:
     return [row.get(heading) or "" for heading in headings]

@@ -24,7 +24,7 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _START = "from gridrl.ui.server.worker import serve; serve()"
 
 
-class Outcome(NamedTuple):
+class Ending(NamedTuple):
     """How a task ended."""
 
     result: object = None
@@ -51,7 +51,7 @@ class Worker:
             env=environment,
             start_new_session=True,  # Ctrl+C is for the server, whose end then ends the worker
         )
-        self._news: SimpleQueue[Progress | Outcome] = SimpleQueue()
+        self._news: SimpleQueue[Progress | Ending] = SimpleQueue()
         threading.Thread(target=_listen, args=(self._process, self._news), daemon=True).start()
 
     def perform(self, task: Task, supervisor: Supervisor) -> object:
@@ -68,7 +68,7 @@ class Worker:
                 news = self._news.get(timeout=MESSAGE_SECONDS)
             except Empty:  # a silent task must get its orders too
                 news = progress._replace(partial=None)
-            if isinstance(news, Outcome):
+            if isinstance(news, Ending):
                 break
             progress = news
             self._tell(supervisor(progress))
@@ -84,7 +84,7 @@ class Worker:
             _send(self._process.stdin, message)
 
 
-def _listen(process: subprocess.Popen[bytes], news: SimpleQueue[Progress | Outcome]) -> None:
+def _listen(process: subprocess.Popen[bytes], news: SimpleQueue[Progress | Ending]) -> None:
     """Passes on the worker's messages, in a thread of the server."""
     assert process.stdout
     try:
@@ -93,7 +93,7 @@ def _listen(process: subprocess.Popen[bytes], news: SimpleQueue[Progress | Outco
     except Exception:  # the process has died, perhaps in the middle of a message
         process.kill()
         process.wait()
-        news.put(Outcome(error=BrokenExecutor()))
+        news.put(Ending(error=BrokenExecutor()))
 
 
 class _Server:
@@ -126,7 +126,7 @@ class _Server:
             self.tell(progress)
         return self._order
 
-    def tell(self, news: Progress | Outcome) -> None:
+    def tell(self, news: Progress | Ending) -> None:
         _send(self._pipe, news)
 
 
@@ -141,11 +141,11 @@ def serve() -> None:
         try:
             _perform_next(server)
         except Exception as error:
-            server.tell(Outcome(error=error))
+            server.tell(Ending(error=error))
 
 
 def _perform_next(server: _Server) -> None:
     """A function of its own, so that an idle worker holds neither its last task nor the result."""
     task = server.tasks.get()
     result = perform_here(task, server.supervise)
-    server.tell(Outcome(result))
+    server.tell(Ending(result))

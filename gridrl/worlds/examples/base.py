@@ -24,7 +24,7 @@ from gridrl.worlds.tables.rules import TableRules
 from gridrl.worlds.tables.world import MDP
 
 # State, action, next state, probability and reward. A next state of None ends the episode.
-Row = tuple[State, Name, State, float, float]
+OutcomeRow = tuple[State, Name, State, float, float]
 NoisyRow = tuple[State, Name, State, float, float, float]  # the last is the reward's deviation
 
 
@@ -39,7 +39,7 @@ class Example(MDP):
     axes: tuple[str, ...] = ()
 
     @abstractmethod
-    def outcomes(self) -> Iterable[Row | NoisyRow]:
+    def outcomes(self) -> Iterable[OutcomeRow | NoisyRow]:
         """The rows of the example's table."""
 
     def order(self) -> Iterable[State]:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 from typing import ClassVar, NamedTuple
 
-from gridrl.worlds.examples.base import Example, Row
+from gridrl.worlds.examples.base import Example, OutcomeRow
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.rules import NamedPolicies
 
@@ -84,7 +84,7 @@ class Blackjack(Example):
     def order(self) -> list[tuple[int, int, bool]]:
         return list(product(range(SAFE_BELOW, 22), CARDS, (False, True)))
 
-    def outcomes(self) -> Iterator[Row]:
+    def outcomes(self) -> Iterator[OutcomeRow]:
         for state in self.order():
             total, dealer_card, usable_ace = state
             for reward, chance in payoffs_of_sticking(total, dealer_card).items():

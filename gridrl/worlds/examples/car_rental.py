@@ -1,4 +1,7 @@
-"""Jack's car rental, Example 4.2, with whole Poisson tails. A day's reward is its expectation."""
+"""Jack's car rental, Example 4.2.
+
+The Poisson distributions are not truncated. A day's reward is its expected value.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +17,7 @@ from gridrl.mdp.afterstates import AfterstateModel
 from gridrl.mdp.model import Array
 from gridrl.parameters import Count, reward_parameter
 from gridrl.wording import counted, number
-from gridrl.worlds.examples.base import Example, Row
+from gridrl.worlds.examples.base import Example, OutcomeRow
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.editor import RewardChange
 from gridrl.worlds.tables.places import TablePlaces
@@ -30,7 +33,7 @@ MOST_MOVED = Count("most_moved", "Largest move", 5, "Cars in one night.", high=M
 class Day(NamedTuple):
     """What a day brings. Both arrays have a row for each number of cars in the morning."""
 
-    odds: Array  # of each number of cars at night
+    chances: Array  # of each number of cars at night
     mean_rentals: Array
 
 
@@ -41,32 +44,32 @@ def capped_poisson(mean: float, cap: int) -> Array:
 
 
 def day_at_one_location(mean_requests: float, mean_returns: float) -> Day:
-    odds = np.zeros((MOST_CARS + 1, MOST_CARS + 1))
+    chances = np.zeros((MOST_CARS + 1, MOST_CARS + 1))
     mean_rentals = np.zeros(MOST_CARS + 1)
     for cars in range(MOST_CARS + 1):
         for rented, chance in enumerate(capped_poisson(mean_requests, cap=cars)):
             left = cars - rented
-            odds_of_returns = capped_poisson(mean_returns, cap=MOST_CARS - left)
-            odds[cars, left:] += chance * odds_of_returns
+            chances_of_returns = capped_poisson(mean_returns, cap=MOST_CARS - left)
+            chances[cars, left:] += chance * chances_of_returns
             mean_rentals[cars] += chance * rented
-    return Day(odds, mean_rentals)
+    return Day(chances, mean_rentals)
 
 
 @cache
 def day_at_both_locations() -> Day:
-    """In the order of `STATES`. The locations are independent, so their odds multiply."""
+    """In the order of `STATES`. The locations are independent, so their chances multiply."""
     first = day_at_one_location(mean_requests=3, mean_returns=3)
     second = day_at_one_location(mean_requests=4, mean_returns=2)
-    odds = np.kron(first.odds, second.odds)
+    chances = np.kron(first.chances, second.chances)
     mean_rentals = np.add.outer(first.mean_rentals, second.mean_rentals).ravel()
-    return Day(odds, mean_rentals)
+    return Day(chances, mean_rentals)
 
 
 class CarRental(Example):
     """An action moves so many cars from the first location to the second.
 
     A day depends only on the cars after the move, which are an afterstate (§6.8). So the model
-    keeps one row of odds for each afterstate, and the table's 1.9 million rows are never made.
+    keeps one row of chances for each afterstate, and the table's 1.9 million rows are never made.
     """
 
     cost: float
@@ -95,9 +98,9 @@ class CarRental(Example):
         first, second = np.transpose(STATES)
         asked = np.array(self.actions)[:, None]
         allowed = (-second <= asked) & (asked <= first)
-        # In a model, an action that a state does not allow repeats the first action that it does.
-        first_allowed = np.maximum(-second, -self.most_moved)
-        moved = np.where(allowed, asked, first_allowed)
+        # In a model, an action that a state does not allow repeats the lowest allowed action.
+        lowest_allowed = np.maximum(-second, -self.most_moved)
+        moved = np.where(allowed, asked, lowest_allowed)
 
         first_in_morning = (first - moved).clip(0, MOST_CARS)
         second_in_morning = (second + moved).clip(0, MOST_CARS)
@@ -105,16 +108,17 @@ class CarRental(Example):
         day = day_at_both_locations()
         rewards = RENT * day.mean_rentals[afterstates] - self.cost * abs(moved)
         return AfterstateModel(
-            self.gamma, self.start_odds, allowed.T, day.odds, afterstates, rewards
+            self.gamma, self.start_chances, allowed.T, day.chances, afterstates, rewards
         )
 
     def outcome(self, s: int, action: int, outcome: int) -> tuple[float, State]:
+        """`action` is an index into `self.actions`, and `outcome` is an index into `STATES`."""
         return self.model.rewards[action, s].item(), STATES[outcome]
 
-    def outcomes(self) -> Iterator[Row]:
+    def outcomes(self) -> Iterator[OutcomeRow]:
         for s, state in enumerate(STATES):
             for a in self.model.actions[s]:
-                for outcome, chance in enumerate(self.model.odds(s, a)):
+                for outcome, chance in enumerate(self.model.chances(s, a)):
                     reward, next_state = self.outcome(s, a, outcome)
                     yield state, self.actions[a], next_state, chance, reward
 

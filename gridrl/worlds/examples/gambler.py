@@ -9,7 +9,7 @@ from gridrl.lazy import lazy
 from gridrl.parameters import Count, Number
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.examples.base import Example, ExampleEditor, ExampleRules, Row
+from gridrl.worlds.examples.base import Example, ExampleEditor, ExampleRules, OutcomeRow
 from gridrl.worlds.roles.rules import Control
 from gridrl.worlds.tables.places import TablePlaces
 
@@ -28,7 +28,7 @@ class Gambler(Example):
     axes = ("Capital",)
     prompt = "Choose a stake."
 
-    def outcomes(self) -> Iterator[Row]:
+    def outcomes(self) -> Iterator[OutcomeRow]:
         for capital in range(1, self.goal):
             largest_stake = min(capital, self.goal - capital)
             for stake in range(1, largest_stake + 1):

@@ -57,7 +57,7 @@ class GridModel(Model):
         reward = self.outcome_rewards.take(flat_index)
         return Outcomes(source, target, probability[source, outcome], reward)
 
-    def odds(self, s: int, action: int) -> list[float]:
+    def chances(self, s: int, action: int) -> list[float]:
         return self.probabilities[action].tolist()
 
     @lazy

@@ -32,7 +32,9 @@ PLOT_SIDE = 5  # a plot takes the shape of its room, so it counts as a small squ
 STATE_ROOM = 1.6  # in diameters: a state with its edges needs about as much as a grid's cell
 ACTION_LINE = 11  # the characters on one line of an action's name in a graph
 
-Edge = dict[float, float]  # from each reward on the way to one next state, to its probability
+RewardChances = dict[
+    float, float
+]  # from each reward on the way to one next state, to its probability
 
 
 class TableLayout(Layout):
@@ -152,11 +154,11 @@ def _choices(world: "MDP") -> tuple[ActionNode, ...]:
     return tuple(choices)
 
 
-def _edges_by_pair(world: "MDP") -> dict[tuple[int, int], dict[int, Edge]]:
+def _edges_by_pair(world: "MDP") -> dict[tuple[int, int], dict[int, RewardChances]]:
     """For each state and action, an edge to each next state. Several rows may share an edge."""
     rows = world.rows
     columns = (rows.state, rows.action, rows.next_state, rows.probability, rows.reward)
-    edges_by_pair: dict[tuple[int, int], dict[int, Edge]] = defaultdict(dict)
+    edges_by_pair: dict[tuple[int, int], dict[int, RewardChances]] = defaultdict(dict)
     for s, a, to, probability, reward in zip(*map(np.ndarray.tolist, columns), strict=True):
         if not probability:
             continue
@@ -167,7 +169,7 @@ def _edges_by_pair(world: "MDP") -> dict[tuple[int, int], dict[int, Edge]]:
     return edges_by_pair
 
 
-def _label(edge: Edge) -> str:
+def _label(edge: RewardChances) -> str:
     """A line for each reward, after its probability unless that is 1."""
     lines = []
     for reward, probability in edge.items():

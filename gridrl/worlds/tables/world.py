@@ -158,7 +158,7 @@ class MDP(AnyWorld):
         return len(set(self.usual_start.values())) == 1
 
     @property
-    def start_odds(self) -> Array:
+    def start_chances(self) -> Array:
         """The probability of starting in each of the model's states."""
         if self.start is None:
             weights = self.usual_start
@@ -166,8 +166,8 @@ class MDP(AnyWorld):
             weights = self.start
         else:
             weights = {self.start: 1.0}
-        odds = np.array([weights.get(state, 0.0) for state in self.nonterminal])
-        return odds / odds.sum()
+        chances = np.array([weights.get(state, 0.0) for state in self.nonterminal])
+        return chances / chances.sum()
 
     def _start_in_words(self) -> str:
         if self.start is None:
@@ -223,7 +223,7 @@ class MDP(AnyWorld):
         order = order[rows.probability[order] > 0]
         return TableModel(
             self.gamma,
-            self.start_odds,
+            self.start_chances,
             allowed,
             probabilities=(rows.probability / rows.totals)[order],
             next_states=number_of_slot[rows.next_state[order]],

@@ -21,11 +21,13 @@ class _OpenEntry:
 
 def controls(session: Session, view: CompareView) -> CompareRequest:
     request = CompareRequest.of(session.settings)
-    chosen = session.settings.learners.entries
-    for item, entry in zip(chosen, make_entries(request.entries, {}), strict=True):
-        _entry(session, item, entry.label)
-    if len(chosen) < MAX_ENTRIES:
-        key = f"entries.{len(chosen)}.add"  # a second click on the same button finds it gone
+    entries = session.settings.learners.entries
+    labels = [entry.label for entry in make_entries(request.entries, {})]
+    for entry, label in zip(entries, labels, strict=True):
+        _entry(session, entry, label)
+    if len(entries) < MAX_ENTRIES:
+        # The key changes with the number of entries, so a double click adds only one entry.
+        key = f"entries.{len(entries)}.add"
         add = partial(_add, session)
         st.button("Add an entry", key=key, icon=":material/add:", on_click=add, type="tertiary")
     _shared_controls(view)
@@ -33,6 +35,7 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
 
 
 def _shared_controls(view: CompareView) -> None:
+    """A run is limited by episodes or by steps. The limit that is in force is on show."""
     left, right = st.columns(2, gap="xsmall")
     with left:
         if view.total_steps:
@@ -49,21 +52,21 @@ def _shared_controls(view: CompareView) -> None:
                 control(view, CompareView.total_steps)
 
 
-def _entry(session: Session, item: Chosen, label: str) -> None:
+def _entry(session: Session, entry: Chosen, label: str) -> None:
     """Keys follow the entry itself, so a new label or a removal disturbs no other widget."""
-    scope = f"entry.{item.serial}"
-    is_open = session.panel_state(_OpenEntry).serial == item.serial
+    scope = f"entry.{entry.serial}"
+    is_open = session.panel_state(_OpenEntry).serial == entry.serial
 
     def toggle() -> None:
-        session.panel_state(_OpenEntry).serial = None if is_open else item.serial
+        session.panel_state(_OpenEntry).serial = None if is_open else entry.serial
 
     icon = ":material/expand_more:" if is_open else ":material/chevron_right:"
     st.button(show.plain(label), key=scope, icon=icon, on_click=toggle, width="stretch", wrap=True)
     if is_open:
         with st.container(border=True):
-            sidebar.learner(item, scope)
+            sidebar.learner(entry, scope)
             if len(session.settings.learners.entries) > 1:
-                st.button("Remove", key=f"{scope}.remove", on_click=_remove, args=(session, item))
+                st.button("Remove", key=f"{scope}.remove", on_click=_remove, args=(session, entry))
 
 
 def _add(session: Session) -> None:
@@ -74,8 +77,8 @@ def _add(session: Session) -> None:
     session.panel_state(_OpenEntry).serial = copy.serial
 
 
-def _remove(session: Session, item: Chosen) -> None:
+def _remove(session: Session, entry: Chosen) -> None:
     learners = session.settings.learners
-    others = [other for other in learners.entries if other is not item]
-    if others:  # the last entry stays
+    others = [other for other in learners.entries if other is not entry]
+    if others:  # the only entry is never removed
         learners.entries = others

@@ -16,15 +16,15 @@ from gridrl.ui.session.state import Session
 TOOL_ROW = 48  # pixels of height
 
 
-class Editor(NamedTuple):
+class EditTab(NamedTuple):
     tools: dict[str, str]  # each tool's label
     sentence: Callable[[Session, EnvironmentView], str]
     panel: Callable[[Session, EnvironmentView, int], None]
 
 
 _EDITORS = {
-    "Grids": Editor(grid_editor.TOOLS, grid_editor.sentence, grid_editor.panel),
-    "MDPs": Editor(table_editor.TOOLS, table_editor.sentence, table_editor.panel),
+    "Grids": EditTab(grid_editor.TOOLS, grid_editor.sentence, grid_editor.panel),
+    "MDPs": EditTab(table_editor.TOOLS, table_editor.sentence, table_editor.panel),
 }
 
 

@@ -1,21 +1,18 @@
 """Algorithm: the learner's equation and source, with the parts that its settings pick."""
 
 import inspect
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import streamlit as st
 
 from gridrl.charts import rules
-from gridrl.declaring import Learner, in_effect, is_linear
+from gridrl.declaring import Learner, LearnerSettings, in_effect, is_linear
 from gridrl.learning.estimates import Estimates
 from gridrl.learning.exploration import EpsilonGreedy, Softmax, UpperConfidenceBound
 from gridrl.learning.linear import LinearEstimates
 from gridrl.learning.softmax_policy import SoftmaxPolicy
 from gridrl.ui import show
 from gridrl.ui.panels.learning.runs import RunRequest
-
-LearnerSettings = Mapping[str, object]
 
 
 class Exploration(NamedTuple):

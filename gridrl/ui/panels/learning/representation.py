@@ -1,4 +1,4 @@
-"""Training's views of a counted model, of features, and of how well the features can fit."""
+"""Training's views of the model that was learned, of the features, and of their best fit."""
 
 from functools import partial
 
@@ -110,18 +110,18 @@ def _features_content(request: RunRequest, state: State, feature: int) -> Conten
     world = run.world
     name = world.names.of(state)
     matrix = world.places.by_state(run.features)  # (state, feature)
-    moves = representation.shared_with(matrix, world.places.state_index[state])
+    value_changes = representation.shared_with(matrix, world.places.state_index[state])
     feature_values = matrix[:, feature]
     active_count = len(_active_features(request, state))
-    moved_count = int(np.count_nonzero(moves))
+    moved_count = int(np.count_nonzero(value_changes))
     noun = world.names.noun
     sentence = (
         f"{name} has **{active_count:,} of {counted(matrix.shape[1], 'feature')}** active, so an "
         f"update there moves **{counted(moved_count, noun)}**. Click another {noun}."
     )
-    moves_title = f"Each {noun}'s move when {name} moves by 1"
+    changes_title = f"Each {noun}'s move when {name} moves by 1"
     figures = [
-        representation.around(world, state, moves, moves_title),
+        representation.around(world, state, value_changes, changes_title),
         representation.around(world, state, feature_values, f"Feature {feature + 1}"),
     ]
     code = request.snippet(
@@ -131,7 +131,7 @@ def _features_content(request: RunRequest, state: State, feature: int) -> Conten
         snippets.printed(moves="overlap / (overlap[state] or 1)", feature=f"x[..., {feature}]"),
     )
     tables = {
-        "Moves": partial(state_frame, world, value=moves),
+        "Moves": partial(state_frame, world, value=value_changes),
         "Feature": partial(state_frame, world, value=feature_values),
     }
     return Content(sentence, figures, code, tables)
@@ -191,7 +191,7 @@ def _fit_content(request: RunRequest) -> Content:
 def fit(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
     shown = shown_by(_fit_content, request)
     headline(request, shown)
-    across = _fits_across(request.world)
+    across = _figures_per_row(request.world)
     rows = len(shown.figures) // across
     columns = st.columns(across, gap="xsmall")
     for index, figure in enumerate(shown.figures):
@@ -199,7 +199,7 @@ def fit(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Show
     return shown
 
 
-def _fits_across(world: AnyWorld) -> int:
+def _figures_per_row(world: AnyWorld) -> int:
     """How many of the four figures go in one row."""
     if world.layout.is_strip:
         return 1

@@ -33,7 +33,7 @@ MOST_TERMS = 9  # in a sum that is written out whole
 FIRST_TERMS = 2  # that are written of a longer sum
 ROOMY_SIDE = 5  # a world no longer than this has room for one more digit
 STOPPING = ("tolerance", "max_sweeps")  # settings that this tab does not obey
-AfterSweep = Ready[Callable[[], Result]]  # gives the result after the chosen sweep or round
+SweepResult = Ready[Callable[[], Result]]  # gives the result after the chosen sweep or round
 
 
 class Backup(NamedTuple):
@@ -91,7 +91,7 @@ def _settings_caption(request: PlanRequest) -> str:
 
 
 @cached
-def _backup(request: PlanRequest, after: AfterSweep, state: State, sweep: int | None) -> Backup:
+def _backup(request: PlanRequest, after: SweepResult, state: State, sweep: int | None) -> Backup:
     result = after.result()
     if sweep is None or not isinstance(result, Plan):
         return _exact_backup(request, result, state)
@@ -142,7 +142,7 @@ def _sweep_backup(request: PlanRequest, plan: Plan, state: State, sweep: int) ->
 
 
 def _content(
-    request: PlanRequest, after: AfterSweep, state: State, sweep: int | None, action: int
+    request: PlanRequest, after: SweepResult, state: State, sweep: int | None, action: int
 ) -> Content:
     backup = _backup(request, after, state, sweep)
     result = backup.result
