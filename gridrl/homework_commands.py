@@ -12,7 +12,7 @@ from gridrl.course.homework import Sheet, sheet_named, sheets
 from gridrl.course.lessons import Lesson, read_course
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import as_text, table_text
-from gridrl.settings.homework import checked_id, same_id
+from gridrl.settings.homework import canonical_id, checked_id
 from gridrl.wording import counted
 
 Papers = dict[str, list[grading.Marked]]  # by student
@@ -95,8 +95,8 @@ def _unmarked_answers(papers: Papers, file_of: dict[str, str]) -> list[str]:
 
 def _absent_from(students: list[str], others: list[str]) -> list[str]:
     """The students who are not among the others."""
-    other_ids = set(map(same_id, others))
-    return [student for student in students if same_id(student) not in other_ids]
+    other_ids = set(map(canonical_id, others))
+    return [student for student in students if canonical_id(student) not in other_ids]
 
 
 def _mark(options: Namespace) -> None:

@@ -1,7 +1,7 @@
 """The one Altair layout behind every line chart: lines, bands, dots and reference levels.
 
-`line_chart.curve` fills the layout's tables and parameters. `p` is a `Scope`, so `p.width` is the name
-of a parameter in the browser, and not a number.
+`line_chart.curve` fills the layout's tables and parameters. `p` is a `Scope`, so `p.width` is
+the name of a parameter in the browser, and not a number.
 """
 
 from functools import lru_cache

@@ -18,7 +18,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
 from gridrl.progress import part, report, shown_when_long
 from gridrl.reading import as_text, table_text
-from gridrl.settings.homework import same_id
+from gridrl.settings.homework import canonical_id
 from gridrl.wording import counted, listed, number
 
 MISTAKES_NAMED = 3
@@ -103,7 +103,7 @@ def sorted_out(
         elif found.homework != sheet.name:
             problems.append(f"{name}: It is for {quote(found.homework)}, not {quote(sheet.name)}.")
         else:
-            by_student[same_id(found.student)].append((name, found))
+            by_student[canonical_id(found.student)].append((name, found))
     chosen = {}
     for _, (first, *others) in sorted(by_student.items()):
         student, are_alike = first[1].student, all(o.answers == first[1].answers for _, o in others)

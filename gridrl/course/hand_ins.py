@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import column_names, table_rows
-from gridrl.settings.homework import checked_answers, checked_id, same_id
+from gridrl.settings.homework import canonical_id, checked_answers, checked_id
 from gridrl.worlds.files import decode, read_json
 
 VERSION = 1
@@ -106,17 +106,17 @@ def read_roster(path: Path, handed_in: list[str]) -> list[str]:
     is_table = bool(set(text) & set(",;\t|"))
     rows = table_rows(text) if is_table else [[line.strip("\ufeff ")] for line in text.splitlines()]
     rows = [row for row in rows if any(row)]
-    width, known = max(map(len, rows), default=0), set(map(same_id, handed_in))
+    width, known = max(map(len, rows), default=0), set(map(canonical_id, handed_in))
     columns = [[row[at] for row in rows if row[at:] and row[at]] for at in range(width)]
 
     def fit(column: list[str]) -> tuple[int, bool]:
         is_named = not _ID_COLUMNS.isdisjoint(column_names(column[:1], {}))
-        return len(known.intersection(map(same_id, column))), is_named
+        return len(known.intersection(map(canonical_id, column))), is_named
 
     ids = max(columns, key=fit, default=[])
     if not ids or (width > 1 and not any(fit(ids))):
         raise GridRLError("The roster has no column of ids. Give a file with one id on each line.")
     has_header = fit(ids)[1] or (
-        width > 1 and same_id(ids[0]) not in known and not any(map(str.isdigit, ids[0]))
+        width > 1 and canonical_id(ids[0]) not in known and not any(map(str.isdigit, ids[0]))
     )
     return ids[has_header:]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gridrl.course.lessons import Lesson
 from gridrl.errors import GridRLError, quote
 from gridrl.settings.exercises import MOST_VARIANTS
-from gridrl.settings.homework import same_id
+from gridrl.settings.homework import canonical_id
 from gridrl.wording import listed
 
 
@@ -41,7 +41,7 @@ class Variant(NamedTuple):
 
 
 def variant_of(lesson: Lesson, student: str) -> Variant:
-    student, number = same_id(student), 0
+    student, number = canonical_id(student), 0
     picks = [
         _number(student, lesson.name, name) % len(values) for name, values in lesson.vary.items()
     ]

@@ -9,6 +9,7 @@ from gridrl.settings.exercises import LONGEST_ANSWER, MAX_LESSONS
 from gridrl.settings.section import Checked, Section, Setting
 
 LONGEST_ID = 64
+MOST_ANSWERS = MAX_LESSONS  # each question of a sheet is a lesson
 # Where a student can be, besides at a question.
 HAND_IN = ":hand-in"
 PRINT = ":print"
@@ -24,14 +25,14 @@ def checked_id(student: object) -> str:
     return text
 
 
-def same_id(student: str) -> str:
-    """Case and stray spaces do not make another student. Leading zeros do."""
+def canonical_id(student: str) -> str:
+    """The id as it is compared: without case or spaces. Leading zeros count."""
     return "".join(normalize("NFKC", student).casefold().split())
 
 
 def checked_answers(answers: object) -> dict[str, str]:
     """The answers that are not blank, by question. A number is taken as the text that spells it."""
-    if not isinstance(answers, dict) or len(answers) > MAX_LESSONS:
+    if not isinstance(answers, dict) or len(answers) > MOST_ANSWERS:
         raise GridRLError('"answers" must give each question\'s name its answer, as text.')
     checked = {}
     for name, answer in answers.items():
@@ -41,12 +42,13 @@ def checked_answers(answers: object) -> dict[str, str]:
                 f"The answer to {quote(name)} is not text of at most {LONGEST_ANSWER:,} characters."
             )
         if text.strip():
-            checked[name] = text.encode(errors="replace").decode()  # mends a broken character
+            # Half of an emoji cannot be saved, so it becomes a question mark.
+            checked[name] = text.encode(errors="replace").decode()
     return checked
 
 
 def checked_times(times: object) -> dict[str, int]:
-    if not isinstance(times, dict) or len(times) > MAX_LESSONS:
+    if not isinstance(times, dict) or len(times) > MOST_ANSWERS:
         raise GridRLError('"times" must give each question\'s name the time of its answer.')
     return {name: _TIME.check(time) for name, time in times.items()}
 
@@ -69,8 +71,9 @@ class Homework(Section):
         """Takes each answer that is newer than this student's present answer to its question."""
         newer = {name: time for name, time in times.items() if time > self.times.get(name, -1)}
         texts = {name: answers.get(name, "") for name in newer}
+        merged_times = checked_times(self.times | newer)  # first, so a refusal changes nothing
         self.answers = checked_answers(self.answers | texts)
-        self.times = checked_times(self.times | newer)
+        self.times = merged_times
 
     def sign_out(self) -> None:
         self.student = ""

@@ -1,7 +1,7 @@
 """A declared parameter as a widget.
 
 A `style` picks a widget other than the usual: "buttons" for a choice, or "dragged" for a number.
-Any further `options` go to the widget itself.
+Any further `widget_args` go to the widget itself.
 """
 
 from collections import defaultdict
@@ -39,12 +39,13 @@ _DECAYS = {
         "1 to 0.05, power 3",
         _ENDS | {"speed": "Power of the share of the run left"},
     ),
-    "rate": _Decay(
+    "rate": _Decay(  # the rate of the decay, and not a `Rate`, which is α or ε
         "By a factor each episode",
         "1 to 0.05, rate 0.99",
         _ENDS | {"speed": "Factor for each episode"},
     ),
 }
+_NOT_GIVEN = object()  # None cannot stand for this, as None is a setting's value too
 _CONSTANT_RATE = 0.1
 _SCHEDULE_WIDTH = 240
 _MOST_DIGITS = 19  # of a typed count
@@ -60,22 +61,22 @@ def control(
     setting: Setting[T],
     style: str = "",
     *,
-    shown: Any = ...,
+    shown: Any = _NOT_GIVEN,
     parameter: Parameter | None = None,
     then: Callable[[], object] = _nothing,
-    **options: Any,
+    **widget_args: Any,
 ) -> T:
     """Draws a setting's widget, and returns the value on show. `then` follows each change.
 
     `shown` stands in for the setting's value, and `parameter` for the setting's declaration.
     """
-    value = setting.__get__(section) if shown is ... else shown
+    value = setting.__get__(section) if shown is _NOT_GIVEN else shown
 
     def store(new: T) -> None:
         setting.__set__(section, new)
         then()
 
-    widget(parameter or setting.parameter, section.key(setting), value, store, style, **options)
+    widget(parameter or setting.parameter, section.key(setting), value, store, style, **widget_args)
     return value
 
 
@@ -86,7 +87,7 @@ def among(
     style: str = "",
     *,
     usual: object = None,
-    **options: Any,
+    **widget_args: Any,
 ) -> Any:
     """A setting that is limited to the options that fit just now.
 
@@ -97,11 +98,11 @@ def among(
         value = usual if usual in offered else next(iter(offered))
     declared = setting.parameter
     fitting = Choice(declared.name, label=declared.label, help=declared.help, options=offered)
-    return control(section, setting, style, shown=value, parameter=fitting, **options)
+    return control(section, setting, style, shown=value, parameter=fitting, **widget_args)
 
 
 def within(
-    section: Section, setting: Setting[Any], low: int, high: int, usual: int, **options: Any
+    section: Section, setting: Setting[Any], low: int, high: int, usual: int, **widget_args: Any
 ) -> int:
     """A whole number, brought into the range that exists just now."""
     value = setting.__get__(section)
@@ -110,23 +111,23 @@ def within(
     value = min(max(value, low), high)
     declared = setting.parameter
     fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
-    return control(section, setting, shown=value, parameter=fitting, **options)
+    return control(section, setting, shown=value, parameter=fitting, **widget_args)
 
 
 def widget(
-    parameter: Parameter, key: str, value: Any, store: Store, style: str = "", **options: object
+    parameter: Parameter, key: str, value: Any, store: Store, style: str = "", **widget_args: object
 ) -> None:
     """Shows `value`, and passes a new value to `store` once it is checked."""
     if isinstance(parameter, Rate):
         _rate(parameter, key, value, store)
         return
     if isinstance(parameter, Text):
-        _text_box(parameter, key, value, store, options)
+        _text_box(parameter, key, value, store, widget_args)
         return
 
     accept = partial(_check_and_store, state.session(), parameter, store)
     if isinstance(parameter, Number) and style == "dragged":
-        _slider(parameter, key, value, accept, options)
+        _slider(parameter, key, value, accept, widget_args)
         return
 
     if isinstance(parameter, Flag):
@@ -138,14 +139,15 @@ def widget(
     else:
         assert isinstance(parameter, Choice)
         draw = partial(_choice, parameter, style)
-    options.setdefault("help", parameter.help or None)
-    bind(key, value, accept, partial(draw, **options))
+    widget_args.setdefault("help", parameter.help or None)
+    bind(key, value, accept, partial(draw, **widget_args))
 
 
 def _check_and_store(
     session: state.Session, parameter: Parameter, store: Store, new: object
 ) -> None:
-    if new is None and not getattr(parameter, "unset", ""):
+    allows_none = bool(getattr(parameter, "unset", ""))
+    if new is None and not allows_none:
         return  # an emptied box gets its value back
     if isinstance(parameter, Choice) and new not in parameter.options:
         return  # the browser still showed the options of another world
@@ -171,7 +173,7 @@ def _label(parameter: Parameter) -> str:
 
 
 def _text_box(
-    text: Text, key: str, value: str | None, store: Store, options: Mapping[str, object]
+    text: Text, key: str, value: str | None, store: Store, widget_args: Mapping[str, object]
 ) -> None:
     def accept(typed: str) -> None:
         if text.unset:
@@ -179,13 +181,13 @@ def _text_box(
         else:
             store(text.check(typed))
 
-    usual_options = {"help": text.help or None, "placeholder": text.unset}
-    draw = partial(st.text_input, text.label, **{**usual_options, **options})
+    usual_args = {"help": text.help or None, "placeholder": text.unset}
+    draw = partial(st.text_input, text.label, **{**usual_args, **widget_args})
     bind_text(key, value or "", accept, text.longest, draw)
 
 
 def _slider(
-    number: Number, key: str, value: float | None, accept: Store, options: Mapping[str, object]
+    number: Number, key: str, value: float | None, accept: Store, widget_args: Mapping[str, object]
 ) -> None:
     data = {
         "value": value,
@@ -198,38 +200,43 @@ def _slider(
         "help": number.help,
         "placeholder": "",
     }
-    components.number(key, accept, {**data, **options})
+    components.number(key, accept, {**data, **widget_args})
 
 
-def _toggle(flag: Flag, default: bool | None, **options: Any) -> object:
-    return st.toggle(_label(flag), bool(default), **options)
+def _toggle(flag: Flag, default: bool | None, **widget_args: Any) -> object:
+    return st.toggle(_label(flag), bool(default), **widget_args)
 
 
-def _choice(choice: Choice, style: str, default: object, **options: Any) -> object:
+def _choice(choice: Choice, style: str, default: object, **widget_args: Any) -> object:
     # Streamlit also asks for the label of the last rerun's value, which may be no option now.
     labels = defaultdict(str, choice.options)
     values = list(labels)
-    options |= {"options": values, "format_func": labels.__getitem__}
+    widget_args |= {"options": values, "format_func": labels.__getitem__}
     if style == "buttons":
-        options |= {"required": True, "label_visibility": "collapsed"}
-        return st.segmented_control(_label(choice), default=default, **options)
+        widget_args |= {"required": True, "label_visibility": "collapsed"}
+        return st.segmented_control(_label(choice), default=default, **widget_args)
     if default in values:
-        options["index"] = values.index(default)
-    return st.selectbox(_label(choice), **options)
+        widget_args["index"] = values.index(default)
+    return st.selectbox(_label(choice), **widget_args)
 
 
-def _episodes_menu(number: Number, value: int, default: int | None, **options: Any) -> object:
+def _episodes_menu(number: Number, value: int, default: int | None, **widget_args: Any) -> object:
     """Counts on a log scale to pick from. Any other count can be typed."""
     counts = sorted({*EPISODE_COUNTS, value})
     index = 0 if default is None else counts.index(default)
     return st.selectbox(
-        _label(number), counts, index, format_func="{:,}".format, accept_new_options=True, **options
+        _label(number),
+        counts,
+        index,
+        format_func="{:,}".format,
+        accept_new_options=True,
+        **widget_args,
     )
 
 
-def _number_box(number: Number, default: float | None, **options: Any) -> object:
+def _number_box(number: Number, default: float | None, **widget_args: Any) -> object:
     as_number: type = int if number.whole else float  # Streamlit wants numbers of one type
-    options.setdefault("placeholder", number.unset)
+    widget_args.setdefault("placeholder", number.unset)
     return st.number_input(
         _label(number),
         min_value=as_number(number.low),
@@ -237,7 +244,7 @@ def _number_box(number: Number, default: float | None, **options: Any) -> object
         value=None if default is None else as_number(default),
         step=as_number(number.step),
         format=None if number.whole else "%.6g",
-        **options,
+        **widget_args,
     )
 
 

@@ -34,7 +34,7 @@ def checked_episodes(
 ) -> Episodes:
     """From lists of steps, text or a data frame. `actions` is the order of any numbered actions.
 
-    The steps need not obey the world's probabilities or rewards, but each starts where the last one ended.
+    The steps need not obey the world's model, but each starts where the last one ended.
     """
     is_data_frame = hasattr(episodes, "to_csv")
     if isinstance(episodes, str) or is_data_frame:

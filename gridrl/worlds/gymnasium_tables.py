@@ -78,7 +78,7 @@ def _rows(entries: list[_Entry]) -> list[tuple[int, int, int | None, float, floa
 
 
 def _start(environment: Environment, inner: Environment, P: Transitions) -> dict[int, float] | None:
-    """The environment's own distribution, or else equal chances for the starts that a trial sees."""
+    """The environment's own distribution, or equal chances for the starts that a trial sees."""
     # The trial is played in either case, because it also checks the steps.
     seen = checked_starts(environment, P) if hasattr(environment, "step") else None
     distribution = getattr(inner, "initial_state_distrib", None)

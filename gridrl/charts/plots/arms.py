@@ -1,4 +1,4 @@
-"""A world with one state: for each action its mean reward, its pulls, its estimate and its chance."""
+"""A world with one state: each action's mean reward, pulls, estimate and probability."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

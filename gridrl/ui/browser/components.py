@@ -1,4 +1,4 @@
-"""Our own components, as Python calls. Each has a script of the same name in this folder."""
+"""Our own components, as Python calls. `mount(name)` runs `name.js`, from this folder."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
@@ -51,7 +51,10 @@ def listen(name: str, handle: Handler) -> None:
 
 
 def page_setup() -> DeltaGenerator:
-    """Waits for the style. Returns the hidden container, for components that draw nothing."""
+    """Sends style.css, and returns a hidden container for the components that draw nothing.
+
+    A new session stops here until the browser has applied the style, or the page would jump.
+    """
     unseen = st.container(key="unseen")
     with unseen:
         st.html(f"<style>{asset('style.css')}</style>")
@@ -62,11 +65,11 @@ def page_setup() -> DeltaGenerator:
         mount("history", "history")
     if is_new and st.context.url:  # only a browser has a URL
         if not browser.get("styled"):
-            # A style loads late, and all that was drawn before the style would leap.
             st.session_state["asked_for_style"] = True
             st.stop()
         if "asked_for_style" not in st.session_state:
-            resuming.begin()  # an earlier session drew this page
+            # The browser had the style before we asked, so an earlier session drew this page.
+            resuming.begin()
     return unseen
 
 
@@ -77,7 +80,7 @@ def receive_events(buttons: Mapping[str, Callable[[], None]]) -> None:
     """
     listen("press", lambda _, name: buttons[name]())
     listen("share", lambda *_: None)  # this event asks only to be acknowledged
-    listen("return", Session.take_over)
+    listen("return", Session.take_over)  # after Back or Reload
     _deliver_events()  # the callback below does this too, but a newer rerun can interrupt it
     data = state.session().inbox.receipt | {"embedded": st.context.is_embedded}
     mount("outbox", "outbox", data=data, on_queue_change=_deliver_events)
@@ -94,7 +97,7 @@ def receive_late_events() -> None:
 def _deliver_events(page_is_drawn: bool = False) -> bool:
     """Returns whether any event was new."""
     if resuming.is_under_way():
-        return False  # an event would change the settings that the widgets are compared with
+        return False  # resuming compares widgets with the link's settings, which must not change
     session = state.session()
     outbox = st.session_state.get("outbox") or {}
     queue = outbox.get("queue") or Queue()
@@ -120,7 +123,8 @@ def player(
 ) -> None:
     """Plays the charts in the container named "played". A new identity resets the position.
 
-    The `earlier` sentences stand in for the headline, each at its frame.
+    `opening` is the first frame shown. The `earlier` sentences stand in for the headline,
+    each at its frame.
     """
     data = {
         "charts": "played",
@@ -146,6 +150,7 @@ def keep_work(
     """Has the browser store the answers under `name`.
 
     The browser reports to `hear` if it holds newer answers. When `asked`, it reports in any case.
+    `forget` deletes the browser's copy.
     """
     listen("work", hear)
     inbox = state.session().inbox.id
@@ -162,7 +167,7 @@ def recognise_author(token: str, is_writing: bool, resume: Callable[[Session], N
 
 
 def hide_saved_unless(entries: Sequence[str]) -> None:
-    """The container "saved" shows only while the box in the container "given" holds the entries."""
+    """Hides the word Saved while the answer's box differs from these stored entries."""
     mount("saved", "saved.check", data={"entries": entries}, height=1)
 
 

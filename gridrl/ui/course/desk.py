@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from gridrl.errors import GridRLError
-from gridrl.settings.homework import Homework, checked_answers, checked_times, same_id
+from gridrl.settings.homework import Homework, canonical_id, checked_answers, checked_times
 from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
 
@@ -69,7 +69,7 @@ def current() -> Desk:
 
 def stored_name(work: Homework) -> str:
     """The key in the browser's storage. Changing it would hide what students have kept."""
-    return "gridrl answers " + json.dumps([work.sheet, same_id(work.student)])
+    return "gridrl answers " + json.dumps([work.sheet, canonical_id(work.student)])
 
 
 def keep_in_browser(desk: Desk, work: Homework) -> None:

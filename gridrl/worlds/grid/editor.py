@@ -61,7 +61,7 @@ class GridEditor(Editor):
                 return "A teleport no longer fits, and was removed."
         return ""
 
-    def painted_policy(self, painted: Painted) -> list[str]:
+    def fitted_policy(self, painted: Painted) -> list[str]:
         """Rows of arrows, with one copy of the map under another."""
         height, width = self._world.places.extent
         arrows = [ARROWS[action] for action in self._world.actions]
@@ -75,7 +75,7 @@ class GridEditor(Editor):
 
     def paint_policy(self, painted: Painted, places: Iterable[State], action: str) -> str:
         """The settings keep the rows in one string, with spaces between them."""
-        rows = [list(row) for row in self.painted_policy(painted)]
+        rows = [list(row) for row in self.fitted_policy(painted)]
         map_height, _ = self._world.size
         for place in places:
             row, column = place[:2]

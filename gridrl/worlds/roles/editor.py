@@ -1,4 +1,7 @@
-"""The edits that any world can take. Each returns a new world, or a new painted policy."""
+"""The edits that any world can take. An edit returns a copy.
+
+A painted policy is one that the visitor sets by hand, state by state.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -9,7 +12,7 @@ from gridrl.worlds.names import State
 if TYPE_CHECKING:
     from gridrl.worlds.base import AnyWorld
 
-# Is given a reward's label, which never changes, and its value. Returns the new value.
+# A function from a reward's label and value to the reward's new value.
 RewardChange = Callable[[str, float], float]
 # A painted policy as the settings keep it: rows of arrows in one string, or actions by state.
 Painted = str | dict[str, str]
@@ -23,21 +26,21 @@ class Editor(ABC):
 
     @abstractmethod
     def with_reward(self, label: str, reward: float) -> "AnyWorld":
-        """The label is a kind of cell's symbol, or "state, action, next state"."""
+        """A grid's label is a cell's symbol. A table's is "state, action", and any next state."""
 
     @abstractmethod
     def with_start(self, place: State) -> "AnyWorld": ...
 
     @abstractmethod
     def with_naming(self, scheme: str) -> "AnyWorld":
-        """An equal world whose places are named as in some book, if there are several ways."""
+        """The same world, with its places named by this scheme, such as (x, y) from 1."""
 
     @abstractmethod
     def lost_in(self, edited: "AnyWorld") -> str:
         """A sentence on anything that an edit took away without being asked."""
 
     @abstractmethod
-    def painted_policy(self, painted: Painted) -> list[str] | dict[str, str]:
+    def fitted_policy(self, painted: Painted) -> list[str] | dict[str, str]:
         """The painted policy, made to fit this world. An unpainted state takes its first action."""
 
     @abstractmethod

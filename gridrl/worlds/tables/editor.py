@@ -60,7 +60,7 @@ class TableEditor(Editor):
             return ""
         return f"The start has no rows, so it is now {edited.names.of(edited.nonterminal[0])}."
 
-    def painted_policy(self, painted: Painted) -> dict[str, str]:
+    def fitted_policy(self, painted: Painted) -> dict[str, str]:
         world = self._world
         names = world.names
         chosen = painted if isinstance(painted, dict) else {}

@@ -32,9 +32,7 @@ PLOT_SIDE = 5  # a plot takes the shape of its room, so it counts as a small squ
 STATE_ROOM = 1.6  # in diameters: a state with its edges needs about as much as a grid's cell
 ACTION_LINE = 11  # the characters on one line of an action's name in a graph
 
-RewardChances = dict[
-    float, float
-]  # from each reward on the way to one next state, to its probability
+RewardChances = dict[float, float]  # the probability of each reward, for one next state
 
 
 class TableLayout(Layout):

@@ -102,7 +102,7 @@ def _backup(request: PlanRequest, after: SweepResult, state: State, sweep: int |
 
 def _exact_backup(request: PlanRequest, exact: Result, state: State) -> Backup:
     s = request.world.places.state_index[state]
-    code = _result_code(plans.exact_call(request))
+    code = _result_code(plans.exact_code(request))
     return Backup(exact, "Exact values", exact.by_state.arrows[s], code)
 
 
@@ -113,7 +113,7 @@ def _round_backup(request: PlanRequest, plan: Plan, state: State) -> Backup:
     else:
         greedy = world.places.by_state(plan.greedy)
     title = f"Values of round {plan.iterations}"
-    code = _result_code(plans.call(request, max_rounds=plan.iterations))
+    code = _result_code(plans.plan_code(request, max_rounds=plan.iterations))
     return Backup(plan.alone(), title, greedy[world.places.state_index[state]], code)
 
 
@@ -126,7 +126,7 @@ def _sweep_backup(request: PlanRequest, plan: Plan, state: State, sweep: int) ->
     s = world.places.state_index[state]
     V = arithmetic.values_read(plan, s)
     code = [
-        f"plan = {plans.call(request, max_sweeps=sweep, tolerance=0)}",
+        f"plan = {plans.plan_code(request, max_sweeps=sweep, tolerance=0)}",
         "before, after = plan.history[-2:]",
     ]
     if plan.in_place:

@@ -53,8 +53,8 @@ def _content(request: PlanRequest, ready: Ready[Callable[[], tuple[Plan, Result]
     plan, exact = ready.result()
     figures = [playback.sweeps(plan), curves.convergence(plan, playback.shown_iterations(plan))]
     lines = [
-        f"plan = {plans.call(request)}",
-        f"exact = {plans.exact_call(request)}",
+        f"plan = {plans.plan_code(request)}",
+        f"exact = {plans.exact_code(request)}",
         "print(plan.iterations, sum(plan.sweeps), plan.errors[-1], exact.start_value)",
     ]
     if plan.fixed_policy:

@@ -19,6 +19,7 @@ from gridrl.worlds.policies import policy_names
 Argument = TypeVar("Argument")
 T = TypeVar("T")
 LIGHT_VALUES = 400_000  # states × sweeps, up to which a plan is too quick to queue
+UNCAPPED_SWEEPS = 1000  # what a plan counts as if it has no cap, because it uses linear solves
 
 
 def planned(
@@ -27,27 +28,27 @@ def planned(
     argument: Argument,
     sweeps: int | None = None,
 ) -> Ready[Callable[[], T]]:
-    """A function that returns `work(request, argument)`.
+    """The `result` of what this returns is a function, which gives `work(request, argument)`.
 
     A small plan is made only when that function is called. A large plan waits in the queue now.
     `sweeps` is how many sweeps the work makes, if that may be more than the request's cap.
     """
     task = partial(work, request, argument)
-    most_sweeps = max(sweeps or 0, request.settings.get("max_sweeps", 1000))
+    most_sweeps = max(sweeps or 0, request.settings.get("max_sweeps", UNCAPPED_SWEEPS))
     if request.world.model.n_states * most_sweeps <= LIGHT_VALUES:
-        return Ready(task, 0)
+        return Ready(task, extent=0)
     result = jobs.current().bounded(key_of(work, request, argument), task)
-    return Ready(lambda: result, 0)
+    return Ready(lambda: result, extent=0)
 
 
-def call(request: PlanRequest, **changes: float) -> str:
+def plan_code(request: PlanRequest, **changes: float) -> str:
     """The Python for `request.plan`."""
     function = METHODS[request.method].run.__name__
     settings = request.settings | changes
     return snippets.call(function, "world", **settings)
 
 
-def exact_call(request: PlanRequest) -> str:
+def exact_code(request: PlanRequest) -> str:
     """The Python for `request.exact`."""
     if request.method != "evaluation":
         return snippets.call("solve", "world")

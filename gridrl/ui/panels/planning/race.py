@@ -95,8 +95,8 @@ def _code(by_value: PlanRequest, by_policy: PlanRequest) -> str:
     return snippets.snippet(
         by_value.world,
         "def race(world):",
-        indent(f"sweeps = {plans.call(by_value)}", "    "),
-        indent(f"rounds = {plans.call(by_policy)}", "    "),
+        indent(f"sweeps = {plans.plan_code(by_value)}", "    "),
+        indent(f"rounds = {plans.plan_code(by_policy)}", "    "),
         "    return sweeps, rounds",
         f"races = [race(world.replace(gamma=gamma)) for gamma in {GAMMAS}]",
         snippets.printed(

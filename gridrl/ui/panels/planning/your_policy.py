@@ -38,7 +38,7 @@ def _content(world: AnyWorld, policy: list[str] | dict[str, str]) -> Content:
 
 def panel(session: Session, view: PlanningView) -> None:
     world = in_phase(view.phase, session.settings.named_world)
-    shown = shown_by(_content, world, world.editor.painted_policy(session.settings.painted))
+    shown = shown_by(_content, world, world.editor.fitted_policy(session.settings.painted))
     show.headline(shown.sentence, shown.exports)
     left, right = st.columns([5, 2], gap="medium")
     with right:
