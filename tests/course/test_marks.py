@@ -118,11 +118,13 @@ def test_an_ask_works_on_a_world_that_is_no_grid(name):
     ]
     start = dict(enumerate(grid.model.start))
     settings.world = gridrl.MDP(rows, start, grid.gamma, states=range(model.n_states))
-    question.cell, question.next_cell = map(grid.index.get, (question.cell, question.next_cell))
+    question.cell, question.next_cell = map(
+        grid.places.state_index.get, (question.cell, question.next_cell)
+    )
     bare = right_answer(question, settings)
 
     if isinstance(on_grid, set):
-        renamed = grid.index
+        renamed = grid.places.state_index
         assert bare == {renamed.get(item, item) for item in on_grid}
     elif ASKS[name].form == "number":
         assert bare == pytest.approx(on_grid)
