@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from io import StringIO
 from math import inf
 from typing import Any
 
@@ -12,6 +11,7 @@ from gridrl.errors import GridRLError, quote
 RawRows = list[list[Any]]  # a table's entries as they were read, and not yet checked
 
 MAX_CHARACTERS = 2_000_000
+SEPARATORS = ";\t|,"  # the comma is last, as it may be a decimal comma
 NUMBER = re.compile(
     r"(?P<sign>[-+−–—‐‑‒]?)(?:(?P<infinite>∞|inf|infinity)"
     r"|(?P<top>[0-9]+) ?/ ?(?P<bottom>[1-9][0-9]*)"
@@ -26,18 +26,28 @@ _WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MUL
 # Text in double quotes, or a pair such as (1, 2). Only the pair is captured.
 _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
 # The apostrophe before text that a spreadsheet would take for a formula.
-_GUARD = re.compile(r"^'(?=\s*[-+=@])")
+_GUARD = re.compile(r"^'(?='*\s*[-+=@])")
+_NEEDS_QUOTES = re.compile(f'[{SEPARATORS}"\r\n]')
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
 # A comment, a quoted text, two commas in a row, a word, or any other single mark.
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
 
 
-def cleaned(text: str) -> str:
-    """The text without Markdown fences, Excel's sep=, colour codes and typographic characters."""
+def unwrapped(text: str) -> str:
+    """The text without Markdown fences, Excel's sep=, colour codes and no-break spaces."""
     if len(text) > MAX_CHARACTERS:
         raise GridRLError(f"The text is too long. Use at most {MAX_CHARACTERS:,} characters.")
-    text = _WRAPPING.sub("", text.lstrip("\ufeff"))
-    return text.replace("−", "-").replace("–", "-").replace("\xa0", " ")
+    return _WRAPPING.sub("", text.lstrip("\ufeff")).replace("\xa0", " ")
+
+
+def with_hyphens(text: str) -> str:
+    """A word processor turns a hyphen into a minus sign or a dash."""
+    return text.replace("−", "-").replace("–", "-")
+
+
+def cleaned(text: str) -> str:
+    """For text that holds no names, as a name such as 1–5 must keep its dash."""
+    return with_hyphens(unwrapped(text))
 
 
 def number_and_decimals(text: str) -> tuple[float, float] | None:
@@ -71,21 +81,35 @@ def with_decimal_points(texts: list[str]) -> list[str]:
     return [text.replace(",", ".") if NUMBER.fullmatch(text) else text for text in texts]
 
 
-def table_rows(table: Any) -> RawRows:
+def filled_lines(text: str) -> list[str]:
+    lines = unwrapped(text).splitlines()
+    return [line for line in lines if line.strip(" ") and not is_ruled(with_hyphens(line))]
+
+
+def table_rows(table: Any, separator: str | None = None) -> RawRows:
     """The rows of some text, or of a data frame with its header and index."""
     if not isinstance(table, str):
         frame = table.reset_index(allow_duplicates=True).astype(object)
         filled = frame.where(frame.notna(), "")
         return [list(frame.columns), *filled.to_numpy().tolist()]
-    lines = [line for line in cleaned(table).splitlines() if line.strip(" ") and not is_ruled(line)]
-    separator = separator_of(lines) or " "
+    lines = filled_lines(table)
+    separator = separator or separator_of(lines) or " "
     return [split(line, separator) for line in lines]
 
 
 def table_text(rows: Iterable[Iterable[object]]) -> str:
-    text = StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    """As CSV. Any mark that `table_rows` could take for the separator is put in quotes."""
+    lines = []
+    for row in rows:
+        texts = ["" if entry is None else str(entry) for entry in row]
+        entries = [quoted(text) if _NEEDS_QUOTES.search(text) else text for text in texts]
+        lines.append(",".join(entries) + "\n")
+    return "".join(lines)
+
+
+def quoted(text: str) -> str:
+    """In double quotes, as in a CSV."""
+    return '"' + text.replace('"', '""') + '"'
 
 
 def is_ruled(line: str) -> bool:
@@ -105,7 +129,7 @@ def _separates(mark: str, line: str) -> bool:
 
 def separator_of(lines: list[str], excluded: Collection[str] = ()) -> str | None:
     """The mark that separates the entries in at least half of the lines, or a tab in any line."""
-    for mark in ";\t|,":
+    for mark in SEPARATORS:
         if mark in excluded:
             continue
         count = sum(_separates(mark, line) for line in lines)
@@ -129,7 +153,16 @@ def split(line: str, separator: str) -> list[str]:
         entries = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise GridRLError(f"{quote(line)} cannot be read as a row: {error}.") from None
-    return [_GUARD.sub("", entry.strip()) for entry in entries]
+    return [_plain_entry(entry) for entry in entries]
+
+
+def _plain_entry(entry: str) -> str:
+    """A number gets a plain minus sign. Any other text keeps its dashes."""
+    text = _GUARD.sub("", entry.strip())
+    hyphenated = with_hyphens(text)
+    if hyphenated != text and NUMBER.fullmatch(hyphenated):
+        return hyphenated
+    return text
 
 
 def as_text(entry: object) -> object:

@@ -1,5 +1,7 @@
 """Holding an answer against a result, entry by entry."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gridrl.checking.answers import Answer
@@ -11,11 +13,20 @@ from gridrl.experiments.planning import Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array, evenly
+from gridrl.worlds.base import State
 
 # How far a right number may be off, as a share of its size.
 ARITHMETIC = 1e-6  # what single precision may lose
 STOPPING = 1e-3  # what an iteration may still lack when it stops
 FLOAT_ERROR = 1e-12  # what double precision may lose
+
+
+class Precision(NamedTuple):
+    """How near a number must be."""
+
+    tolerance: float | None = None  # None if a number must be right to its digits
+    three_digits: bool = False  # whether, with no tolerance, it also needs three significant digits
+    largest_typical: float = np.inf  # a cap on the size that a value near 0 is judged by
 
 
 def is_limit(result: Result) -> bool:
@@ -25,24 +36,38 @@ def is_limit(result: Result) -> bool:
     return not isinstance(result, Run)
 
 
+def typical_size(values: Array) -> float:
+    sizes = abs(values[np.isfinite(values) & (values != 0)])
+    return float(np.median(sizes)) if len(sizes) else 0.0
+
+
 def agrees(
-    given: Array, rounding: Array, right: Array, tolerance: float | None, limit: bool = False
+    given: Array, rounding: Array, right: Array, precision: Precision, limit: bool = False
 ) -> Array:
     """The one rule of precision: a given number is right if a right value rounds to it.
 
-    `rounding` is how far rounding may have moved each given number. A `tolerance` takes its place.
+    `rounding` is how far rounding may have moved each given number. A tolerance takes its place.
     `limit` says that the right values are a limit, which an iteration only comes near.
     """
-    sizes = np.where(np.isfinite(right), abs(right), 0)
-    if sizes.any():  # a value near 0 is no more precise than its neighbours
-        sizes = np.maximum(sizes, np.median(sizes[sizes > 0]))
+    tolerance = precision.tolerance
+    own_sizes = np.where(np.isfinite(right), abs(right), 0)
+    # A value near 0 is no more precise than its neighbours.
+    sizes = np.maximum(own_sizes, min(typical_size(right), precision.largest_typical))
     if tolerance is not None:
         allowed = tolerance + FLOAT_ERROR * sizes
     elif limit:
         allowed = rounding + STOPPING * sizes
     else:
         allowed = rounding + ARITHMETIC * sizes
+    if tolerance is None and precision.three_digits:
+        allowed = np.minimum(allowed, _half_of_third_digit(own_sizes) + FLOAT_ERROR * sizes)
     return abs(difference(given, right)) <= allowed + FLOAT_ERROR
+
+
+def _half_of_third_digit(sizes: Array) -> Array:
+    """Half a unit of each number's third significant digit, such as 0.05 for 10.801."""
+    with np.errstate(divide="ignore"):
+        return 0.005 * 10.0 ** np.floor(np.log10(sizes * (1 + FLOAT_ERROR)))
 
 
 def best_actions(result: Result) -> Array:
@@ -88,11 +113,11 @@ def right_tables(result: Result, of: str) -> list[Array]:
     return [result.by_state.q]
 
 
-def wrong_entries(answer: Answer, result: Result, tolerance: float | None) -> Array:
+def wrong_entries(answer: Answer, result: Result, precision: Precision) -> Array:
     """By state: True where the answer differs from the right table that it is nearest to."""
     if answer.of == "policy":
         return _wrong_actions(answer, result)
-    return _wrong_numbers(answer, result, tolerance)
+    return _wrong_numbers(answer, result, precision)
 
 
 def _wrong_actions(answer: Answer, result: Result) -> Array:
@@ -106,7 +131,7 @@ def _wrong_actions(answer: Answer, result: Result) -> Array:
     return marked & (missing | not_best)
 
 
-def _wrong_numbers(answer: Answer, result: Result, tolerance: float | None) -> Array:
+def _wrong_numbers(answer: Answer, result: Result, precision: Precision) -> Array:
     world = result.world
     table = world.places.by_state(answer.table)
     rounding = world.places.by_state(answer.rounding)
@@ -119,10 +144,26 @@ def _wrong_numbers(answer: Answer, result: Result, tolerance: float | None) -> A
     if answer.of == "q":
         marked &= world.model.allowed
     wrong_by_table = [
-        marked & ~agrees(table, rounding, right, tolerance, is_limit(result))
+        marked & ~agrees(table, rounding, right, precision, is_limit(result))
         for right in right_tables(result, answer.of)
     ]
     return min(wrong_by_table, key=np.sum)
+
+
+def wrong_terminal_states(answer: Answer, result: Result) -> list[State]:
+    """The terminal states to which the answer gives a value that they cannot have."""
+    world = result.world
+    # A learner's table may keep its initial value there, as no update reads or writes it.
+    keeps_initial_value = isinstance(result, Run) and np.any(result.settings["initial_value"])
+    if answer.of == "policy" or keeps_initial_value:
+        return []
+    rows = dict(zip(world.places, answer.table.reshape(len(world.places), -1), strict=True))
+    wrong = []
+    for state, right_values in world.rules.terminal_values.items():
+        numbers = rows[state][np.isfinite(rows[state])]  # −∞ stands for a forbidden action
+        if not np.isclose(numbers[:, None], right_values).any(axis=1).all():
+            wrong.append(state)
+    return wrong
 
 
 def is_own_policy(answer: Answer, result: Result) -> bool:
@@ -131,7 +172,7 @@ def is_own_policy(answer: Answer, result: Result) -> bool:
     given = result.world.places.by_state(answer.table)[has_choice]
     # Rounded probabilities were scaled to sum to 1, which can move each as far again.
     rounding = 2 * answer.rounding.max()
-    same_chances = agrees(given, rounding, result.by_state.policy[has_choice], None).all()
+    same_chances = agrees(given, rounding, result.by_state.policy[has_choice], Precision()).all()
     same_arrows = np.array_equal(given > 0, result.by_state.arrows[has_choice])
     return bool(same_chances or same_arrows)
 
@@ -148,5 +189,5 @@ def falling_short(answer: Answer, result: Result) -> Array:
     policy = evenly(np.where(model.has_choice[:, None], chosen, model.allowed))
     earned = policy_values(model, policy)
     best = policy_values(model, result.by_state.policy)
-    as_good = agrees(earned, rounding=np.zeros(1), right=best, tolerance=None)
+    as_good = agrees(earned, rounding=np.zeros(1), right=best, precision=Precision())
     return (earned < best) & ~as_good

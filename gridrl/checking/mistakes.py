@@ -88,6 +88,16 @@ def no_discount(method: Calculation | Reruns) -> Ways:
         yield "with no discount", method.under(gamma=1)
 
 
+@known(Calculation, "Count it once: a terminal state is worth 0.")
+def terminal_twice(calculation: Calculation) -> Ways:
+    how = "if a terminal reward is paid on arriving, and again as that state's value"
+    world = calculation.world
+    if world.rules.terminal_values:  # a grid has this mistake among its own rules
+        listed = world.model.listed()
+        times_paid = np.where(listed.target == world.model.terminal, 1 + world.gamma, 1)
+        yield how, calculation.backing_up(listed._replace(reward=times_paid * listed.reward))
+
+
 @known(Calculation, "The optimum takes the best action's value.")
 def mean_for_max(calculation: Calculation) -> Ways:
     if calculation.policy is None:

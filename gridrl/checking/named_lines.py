@@ -1,83 +1,264 @@
-"""Answers that name each state, as people write them: "cool: 3.5", or "Q(cool, slow) = 2.75"."""
+"""Answers that name each state, as people write them: "cool: 3.5", or "Q(cool, slow) = 2.75".
+
+A line is not split first. Its beginning is looked up among the world's own names, the longest
+first, so a name may hold any mark.
+"""
 
 import re
-from typing import Any
+from itertools import islice
+from typing import NamedTuple
 
-from gridrl.reading import cleaned, number_in, table_rows
+from gridrl.checking.labels import Labelled
+from gridrl.errors import GridRLError, quote
+from gridrl.reading import filled_lines, number_in, split
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.names import loosely
-from gridrl.worlds.numbering import PlaceReader
+from gridrl.worlds.numbering import PlaceReader, name_written, names_in
 
-# A run of spaces is tried only from its start, or a long one would take quadratic time.
-_GIVES = re.compile(r"(?:(?<!\s)\s+)?(?:[:=→≈]|->)\s*")
-_NEXT_ENTRY = re.compile(r"[;,]\s*(?=(?:[^;,:=()]|\([^()]{0,130}\)){1,130}[:=])")
-_FUNCTION = re.compile(r"[^\W\d][^\s(]*\((.*)\)")  # V*(cool)
+TITLE_LINES = 10
+LONGEST_LABEL = 260  # characters, for a state and an action in quotes
+SPARE_ITEMS = 2000  # for states that the world leaves out
 
-Line = tuple[str, list[str]]  # a label, and what follows it
+_GIVES = r"[:=→≈]|->"
+_AFTER_LABEL = re.compile(rf" *(?P<gives>{_GIVES}) *| *(?P<mark>[,;|\t]) *| +")
+_BETWEEN_ITEMS = re.compile(r"[;,] *")
+_BETWEEN_ENTRIES = re.compile(r" *[;|\t] *|,? +")
+_BETWEEN_HEADINGS = re.compile(r"\s*[,;|]\s*|\s+")
+_FUNCTION = re.compile(r"[^\W\d][^\s(\[]*[(\[](.*)[)\]]")  # V*(cool), or V[cool]
+_NUMPY_NUMBER = re.compile(r"\bnp\.\w+\(([^()]*)\)")  # NumPy prints 1.0 as np.float64(1.0)
 
 
-def named_entries(text: str, world: AnyWorld, of: str) -> list[tuple[Any, Any]]:
-    """Each state's label with its entry, or none if the lines do not begin with names."""
-    place_of = PlaceReader(world)
-    width = len(world.actions) if of == "q" else 1
-    lines = _tabled(text, place_of, width) if not world.places.form_a_map else []
-    found: list[tuple[Any, Any]] = []
-    for label, parts in lines or _assigned(text, place_of):
-        state, comma, action = label.rpartition(",")
-        if of != "q":
-            found.append((label, " ".join(parts)))
-        elif (
-            comma
-            and loosely(label) not in place_of.names
-            and loosely(action) in world.names.aliases
+class _Label(NamedTuple):
+    state: str
+    action: str | None
+
+
+class _Start(NamedTuple):
+    """An item's label, and where its entries begin in the line."""
+
+    label: _Label
+    position: int
+    mark: str | None  # what follows the label in a table's row. None for a sign such as : or =.
+
+
+def named_entries(text: str, world: AnyWorld, of: str) -> list[Labelled]:
+    """Each state's label with its entries. The list is empty if no line begins with a name."""
+    whole = "\n".join(filled_lines(_NUMPY_NUMBER.sub(r"\1", text))).strip()
+    if whole.startswith("{") and whole.endswith("}"):  # a printed dict
+        whole = whole[1:-1]
+    lines = [line.strip(" ").removeprefix("|").removesuffix("|") for line in whole.splitlines()]
+    lines = [line.strip(" ") for line in lines if line.strip(" \t,;|")]
+    return _Reader(world, of, has_several_lines=len(lines) > 1).read(lines)
+
+
+class _Reader:
+    def __init__(self, world: AnyWorld, of: str, has_several_lines: bool) -> None:
+        self._world = world
+        self._of = of
+        self._has_several_lines = has_several_lines
+        self._place_of = PlaceReader(world)
+        self._most_items = len(world.places) * len(world.actions) + SPARE_ITEMS
+        self._columns: list[str] | None = None  # the actions, in the order of a header
+        self._found: list[Labelled] = []
+
+    def read(self, lines: list[str]) -> list[Labelled]:
+        title: list[str] = []
+        for line in lines:
+            if not self._found and (columns := self._header(line)):
+                self._columns = columns
+            elif start := self._start(line, 0):
+                self._read_items(line, start)
+            elif self._found:
+                raise self._unknown(line)
+            elif len(title) == TITLE_LINES:
+                return []
+            else:
+                title.append(line)
+        if self._found:
+            self._check_title(title)
+        return self._found
+
+    def _header(self, line: str) -> list[str] | None:
+        """The actions, if the line names each once. A word over the states may come first."""
+        aliases = self._world.names.aliases
+        if self._of == "values" or self._columns or not self._has_several_lines:
+            return None
+        without_corner = _BETWEEN_HEADINGS.split(line, maxsplit=1)[-1]
+        for text in (line, without_corner):
+            names = [aliases[name] for name in names_in(text, aliases, _BETWEEN_HEADINGS) or []]
+            is_header = len(names) > 1 and sorted(names) == sorted(self._world.names.actions)
+            if is_header and (text == line or not self._start(line, 0)):
+                return names
+        return None
+
+    def _check_title(self, title: list[str]) -> None:
+        """A line above the entries is dropped only if it cannot have been meant as one of them."""
+        world = self._world
+        labels = [label for label, _ in self._found if not self._place_of.is_left_out(label)]
+        is_complete = set(world.nonterminal) <= set(map(self._place_of, labels))
+        for line in title:
+            words = _BETWEEN_HEADINGS.split(line)
+            if self._of == "q" and any(word in world.names.actions for word in words):
+                raise GridRLError(
+                    f"The line {quote(line)} names neither a state nor every action once. "
+                    f"The actions are {', '.join(world.names.actions[:12])}."
+                )
+            last_word = _AFTER_LABEL.sub(" ", line).rpartition(" ")[-1]
+            has_entry = number_in(last_word) is not None or last_word in world.names.actions
+            if has_entry and not is_complete:
+                raise self._unknown(line)
+
+    def _unknown(self, line: str) -> GridRLError:
+        names = self._world.names
+        states = names.list_of(self._world.nonterminal, most=5)
+        beginning = (
+            f"a {names.noun} and one of its actions" if self._of == "q" else f"a {names.noun}"
+        )
+        return GridRLError(
+            f"The line {quote(line)} does not give {beginning}, and then an entry. "
+            f"The {names.noun}s are {states}."
+        )
+
+    # Labels
+
+    def _start(self, line: str, position: int) -> _Start | None:
+        """The longest label that begins at this position."""
+        ends = list(_AFTER_LABEL.finditer(line, position, position + LONGEST_LABEL))
+        for end in reversed(ends):
+            is_given = bool(end["gives"])
+            if not is_given and (position > 0 or self._world.places.form_a_map):
+                continue
+            text = line[position : end.start()]
+            label = self._label(text, is_given)
+            if label is None:
+                continue
+            start = _Start(label, end.end(), None if is_given else end["mark"] or " ")
+            if is_given or self._is_labelled_row(text, start, line):
+                return start
+        return None
+
+    def _is_labelled_row(self, text: str, start: _Start, line: str) -> bool:
+        """A row of numbers has a label only if it is too long to have none."""
+        entries = line[start.position :]
+        if not entries or (re.search(_GIVES, entries) and self._of != "policy"):
+            return False
+        is_action_too = self._of == "policy" and name_written(text, self._world.names.aliases)
+        if is_action_too and not self._has_several_lines:
+            return False  # a list of actions, the first of which is also a state's name
+        first_cell = _BETWEEN_HEADINGS.split(text)[0]
+        if number_in(first_cell) is None or start.label.action is not None:
+            return True
+        is_by_action = self._of == "q" or self._columns
+        width = len(self._world.actions) if is_by_action else 1
+        return self._has_several_lines and len(_parts(entries, start.mark)) == width
+
+    def _label(self, text: str, is_given: bool) -> _Label | None:
+        texts = [text, text.removeprefix("'")]  # a spreadsheet's guard is an apostrophe
+        if function := _FUNCTION.fullmatch(text):
+            texts.append(function[1])
+        for candidate in texts:
+            state = self._state(candidate)
+            pair = self._pair(candidate, ",", is_given)
+            if state and pair:
+                raise GridRLError(
+                    f"{quote(text)} is a state, and also a state with an action. "
+                    "Put the state's name in double quotes."
+                )
+            if state:
+                return _Label(state, None)
+            if pair := pair or self._pair(candidate, " \t;|", is_given):
+                return pair
+        return None
+
+    def _state(self, text: str) -> str | None:
+        """A tuple may be written without its brackets."""
+        for candidate in (text, f"({text})"):
+            if name := name_written(candidate, self._place_of.names):
+                return name
+            if self._place_of.is_left_out(candidate):
+                return candidate
+        if text.lower() == "terminal":
+            return text
+        return None
+
+    def _pair(self, text: str, marks: str, is_given: bool) -> _Label | None:
+        """A state and an action, with one of the marks between them."""
+        if self._of != "q":
+            return None
+        aliases = self._world.names.aliases
+        for cut in reversed(range(len(text))):
+            if text[cut] not in marks:
+                continue
+            action = name_written(text[cut + 1 :], aliases)
+            # In a table's row, a number after the state is an entry.
+            if action is None or (not is_given and number_in(action) is not None):
+                continue
+            if state := self._state(text[:cut]):
+                return _Label(state, aliases[action])
+        return None
+
+    # Entries
+
+    def _read_items(self, line: str, first: _Start) -> None:
+        """A line may hold several items, as in "cool = 3.5, warm = 2.5"."""
+        start: _Start | None = first
+        while start:
+            end, next_start = self._next_item(line, start)
+            self._found.append(self._item(start, line[start.position : end]))
+            if len(self._found) > self._most_items:
+                raise GridRLError("The answer has more entries than the world has.")
+            start = next_start
+
+    def _next_item(self, line: str, start: _Start) -> tuple[int, _Start | None]:
+        """Where this item ends, and the item that follows it on the line."""
+        if start.mark is None:
+            most_marks = len(self._world.actions) + 20
+            for between in islice(_BETWEEN_ITEMS.finditer(line, start.position), most_marks):
+                is_in_quotes = line.count('"', start.position, between.start()) % 2 == 1
+                following = None if is_in_quotes else self._start(line, between.end())
+                if following and (following.label.action is None) == (start.label.action is None):
+                    return between.start(), following
+        return len(line), None
+
+    def _item(self, start: _Start, text: str) -> Labelled:
+        state, action = start.label
+        is_one_entry = action is not None or (self._of != "q" and not self._columns)
+        if is_one_entry:
+            entry = text.strip(" \t,;")
+            if self._of != "policy":
+                entry = entry.strip("\"'")
+            return state, entry if action is None else {action: entry}
+
+        parts = _parts(text, start.mark)
+        actions = self._columns or self._allowed_actions(state)
+        if not any(parts[len(actions) :]) and len(parts) >= len(actions):
+            return state, dict(zip(actions, parts, strict=False))
+        if len(parts) == len(self._world.actions):
+            return state, dict(zip(self._world.names.actions, parts, strict=True))
+        if (
+            self._place_of.is_left_out(state)
+            or self._place_of(state) not in self._world.nonterminal
         ):
-            found.append((state, {action: " ".join(parts)}))
-        elif (
-            parts[1:]
-            and number_in(parts[0]) is None
-            and loosely(" ".join(parts[:-1])) in world.names.aliases
-        ):
-            found.append((label, {" ".join(parts[:-1]): parts[-1]}))
-        else:  # a number for each action, or for each that the state allows
-            s = world.places.state_index.get(place_of(label))
-            allowed = [] if s is None else [world.names.actions[a] for a in world.model.actions[s]]
-            fits = len(parts) == len(allowed)
-            found.append((label, dict(zip(allowed, parts, strict=True)) if fits else parts))
-    return found
+            return state, parts
+        raise GridRLError(
+            f"{quote(text)} is not one number for each of {', '.join(actions[:12])}, in that order."
+        )
+
+    def _allowed_actions(self, state: str) -> list[str]:
+        world = self._world
+        s = world.places.state_index.get(self._place_of.names.get(state))
+        if s is None:
+            return list(world.names.actions)
+        return [world.names.actions[a] for a in world.model.actions[s]]
 
 
-def _assigned(text: str, place_of: PlaceReader) -> list[Line]:
-    lines = cleaned(text).strip().strip("{}").splitlines()
-    found = []
-    for item in (item for line in lines for item in _NEXT_ENTRY.split(line)):
-        *labels, entry = _GIVES.split(item.strip(" ,;"))
-        if labels and entry:
-            label = ":".join(labels)
-            if loosely(label) not in place_of.names:
-                label = label[1:-1] if label[:1] in ("'", '"') else label
-                label = inner[1] if (inner := _FUNCTION.fullmatch(label)) else label
-            found.append((label, re.split(r"[;,]?\s+|;", entry.strip("\"'"))))
-    named = {
-        loosely(each)
-        for label, _ in found
-        for each in (label, f"({label})", label.rpartition(",")[0])
-    }
-    return found if named & place_of.names.keys() else []
-
-
-def _tabled(text: str, place_of: PlaceReader, width: int) -> list[Line]:
-    """A row of numbers has a label only if it is one too long to have none."""
-    rows, found = [row for row in table_rows(text) if any(row)], []
-    for row in rows:
-        ends = [
-            end
-            for end in range(1, min(len(row), 9))
-            if loosely("".join(row[:end])) in place_of.names
-        ]
-        if not ends or any(_GIVES.search(entry) for entry in row[ends[-1] :]):
-            continue
-        end = ends[0] if number_in(row[0]) is not None else ends[-1]
-        label, rest = " ".join(row[:end]), row[end:]
-        if number_in(label) is None or (len(rest) == width and len(rows) > 1):
-            found.append((label, rest))
-    return found if 2 * len(found) > len(rows) else []
+def _parts(text: str, mark: str | None) -> list[str]:
+    """The entries after a label. In a table's row, the mark after the label separates them all."""
+    if mark and mark != " ":
+        return split(text, mark)
+    parts: list[str] = []
+    for part in _BETWEEN_ENTRIES.split(text.strip(" ,;[]()")):
+        if number_in(part) is None:
+            parts += part.split(",")
+        else:
+            parts.append(part)  # any comma is a decimal comma
+    return parts

@@ -1,14 +1,15 @@
 """Recognising a mistake. A mistake is named only if making it gives the very answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from gridrl.checking import reruns
 from gridrl.checking.answers import Answer
-from gridrl.checking.marking import ARITHMETIC, best_actions, wrong_entries
+from gridrl.checking.marking import ARITHMETIC, Precision, best_actions, typical_size, wrong_entries
 from gridrl.checking.mistakes import KNOWN
 from gridrl.checking.replanning import MOST_SWEEPS, Calculation
 from gridrl.checking.reruns import Reruns
@@ -19,23 +20,25 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order
+from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, action_order, has_numbers_as_actions
 from gridrl.worlds.roles.rules import Mistake
 
 # The orders in which people number a grid's actions, with words on where each comes from.
-ACTION_ORDERS = {
+ACTION_ORDERS: dict[tuple[str, ...], str] = {
     FROZEN_LAKE_ACTIONS: ", as in Gymnasium's FrozenLake",
     ("up", "right", "down", "left"): ", as in Gymnasium's CliffWalking",
     ("right", "up", "left", "down"): "",
     ("up", "down", "left", "right"): "",
 }
 
+MOST_PERMUTED = 4  # with more actions, only a few orders are tried
+
 Miscalculations = Iterator[tuple[Mistake, Result]]  # each mistake, and what comes of making it
 Misreadings = Iterator[tuple[Mistake, Answer]]  # each mistake, and the answer with it undone
 
 
 def find_mistakes(
-    given: Answer, order: list[int], result: Result, tolerance: float | None
+    given: Answer, order: list[int], result: Result, precision: Precision
 ) -> list[Mistake]:
     """The first mistake that gives this wrong answer. For a policy, every such mistake.
 
@@ -45,13 +48,17 @@ def find_mistakes(
     is_whole_table = bool(np.isfinite(given.rounding).all())
     if is_whole_table:
         for mistake, reread in _misreadings(given, order, world):
-            if not wrong_entries(reread, result, tolerance).any():
+            if not wrong_entries(reread, result, precision).any():
                 return [mistake]
 
     answer = _only_at_states(given.in_order(order), world)
+    # A mistake may give huge values, beside which a wide range of small answers would all fit.
+    precision = precision._replace(largest_typical=typical_size(result.by_state.values))
+    if not is_whole_table:  # and a range of single numbers would fit within a tolerance
+        precision = precision._replace(tolerance=None)
     found: dict[str, Mistake] = {}
     for mistake, made in _miscalculations(answer, result, is_whole_table):
-        if not _reproduces(made, answer, tolerance):
+        if not _reproduces(made, answer, precision):
             continue
         if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
             mistake = mistake._replace(advice=reruns.first_difference(result, made))
@@ -70,9 +77,9 @@ def _only_at_states(answer: Answer, world: AnyWorld) -> Answer:
     return answer._replace(rounding=np.where(is_state[..., None], answer.rounding, np.inf))
 
 
-def _reproduces(made: Result, answer: Answer, tolerance: float | None) -> bool:
+def _reproduces(made: Result, answer: Answer, precision: Precision) -> bool:
     """Whether the answer is what a mistake made."""
-    if wrong_entries(answer, made, tolerance).any():
+    if wrong_entries(answer, made, precision).any():
         return False
     if answer.of != "policy":
         return True
@@ -164,11 +171,23 @@ def _stopped_after(calculation: Calculation, sweeps: int) -> tuple[Mistake, Resu
 
 
 def _misreadings(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
-    if not world.places.have_a_top_row:  # only a table with rows and columns has these mistakes
+    if world.places.have_a_top_row:
+        yield from _upside_down(given.in_order(order), world)
+    if given.of == "values":
         return
-    yield from _upside_down(given.in_order(order), world)
-    if given.numbered:
-        yield from _other_action_orders(given, order, world)
+    if has_numbers_as_actions(world):
+        yield from _sign_reversed(given.in_order(order), world)
+    if given.numbered or has_numbers_as_actions(world):
+        yield from _other_action_orders(given._replace(numbered=True), order, world)
+
+
+def _sign_reversed(answer: Answer, world: AnyWorld) -> Misreadings:
+    actions = world.actions
+    if all(isinstance(action, int) and -action in actions for action in actions):
+        how = "with the sign of each action reversed"
+        mistake = Mistake("action_sign", how, "See which way a positive action goes.")
+        opposites = [actions.index(-action) for action in actions]
+        yield mistake, answer._replace(numbered=True).in_order(opposites)
 
 
 def _upside_down(answer: Answer, world: AnyWorld) -> Misreadings:
@@ -187,9 +206,21 @@ def _mirrored(action: str) -> str:
 
 
 def _other_action_orders(given: Answer, order: list[int], world: AnyWorld) -> Misreadings:
-    read_as = ", ".join(world.names.actions[index] for index in order)
-    for names, source in ACTION_ORDERS.items():
-        if set(names) == set(world.names.actions):
-            how = f"with its actions numbered {', '.join(names)}{source}"
-            mistake = Mistake("action_order", how, f"They were read as {read_as}.")
-            yield mistake, given.in_order(action_order(world, names))
+    read_as = _in_short([world.names.actions[index] for index in order])
+    for names, source in _likely_orders(world.names.actions).items():
+        how = f"with its actions numbered {_in_short(names)}{source}"
+        mistake = Mistake("action_order", how, f"They were read as {read_as}.")
+        yield mistake, given.in_order(action_order(world, names))
+
+
+def _likely_orders(actions: tuple[str, ...]) -> dict[tuple[str, ...], str]:
+    """Each order, with any words on where it comes from."""
+    if set(actions) == set(FROZEN_LAKE_ACTIONS):
+        return ACTION_ORDERS
+    if len(actions) <= MOST_PERMUTED:
+        return dict.fromkeys(permutations(actions), "")
+    return dict.fromkeys([actions, actions[::-1], tuple(sorted(actions))], "")
+
+
+def _in_short(actions: Sequence[str]) -> str:
+    return ", ".join(actions if len(actions) <= 9 else [*actions[:3], "and so on"])

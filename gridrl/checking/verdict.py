@@ -7,6 +7,7 @@ import numpy as np
 
 from gridrl.checking import marking, reruns
 from gridrl.checking.answers import Answer, read_answer, read_number
+from gridrl.checking.marking import Precision
 from gridrl.checking.recognising import find_mistakes
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.planning import Plan
@@ -29,8 +30,10 @@ OF = Choice(
 )
 TOLERANCE = Number("tolerance", label="Tolerance", high=1e12, unset="the digits given")
 STATES_NAMED = 5
+ACTIONS_NAMED = 9
 POSSIBILITIES_NAMED = 3
 EXAMPLE_DIGITS = 7
+TERMINAL_VALUE = "A terminal state is worth 0. Its reward counts in the step that arrives there."
 NEVER_ARRIVES = "Each action ties for the best alone, but from there the policy may never arrive."
 
 
@@ -45,6 +48,7 @@ class Report:
     mistake: str | None = None  # the known mistake that gives this very answer
     hint: str = ""  # why the states are wrong. A hint gives no right value away.
     example: str = ""  # the first wrong entry beside the right entry
+    reading: str = ""  # how an answer with no labels was read
     share: float = 1.0  # of the entries that count, the share that is right
     conclusive: bool = True  # False if the algorithm leaves a choice open that changes the answer
 
@@ -54,7 +58,7 @@ class Report:
 
     @property
     def text(self) -> str:
-        parts = [self.verdict, self.hint, self.example]
+        parts = [self.verdict, self.hint, self.example, self.reading]
         return " ".join(part for part in parts if part)
 
     def __bool__(self) -> bool:
@@ -87,11 +91,12 @@ def check(
             "evaluate, value_iteration or train returns."
         )
     _require_table(result, OF.check(of))
-    given = read_answer(answer, result.world, of)
-    report = mark_table(given, actions, result, TOLERANCE.check(tolerance))
+    given = read_answer(answer, result.world, of, has_order=actions is not None)
+    report = mark_table(given, actions, result, Precision(TOLERANCE.check(tolerance)))
     if not report.correct and of == "policy" and marking.is_own_policy(report.answer, result):
         verb = "evaluated" if result.fixed_policy else "learned"
-        return Report(result.world, report.answer, [], f"Correct, as the policy that was {verb}.")
+        verdict = f"Correct, as the policy that was {verb} at γ = {result.world.gamma:.12g}."
+        return Report(result.world, report.answer, [], verdict, reading=report.reading)
     return report
 
 
@@ -101,7 +106,7 @@ def check_sweep(answer: object, request: PlanRequest, sweep: int, of: str) -> Re
 
 
 def check_entry(
-    text: str, result: Result, state: State, action: int | None, tolerance: float | None
+    text: str, result: Result, state: State, action: int | None, precision: Precision
 ) -> Report:
     """Mark one state's value, or one action's value, by the same rules as a whole table."""
     world = result.world
@@ -119,23 +124,64 @@ def check_entry(
     table[row, column], rounding[row, column] = read_number(text)
     shape = (*world.shape, width)
     answer = Answer(of, table.reshape(shape), rounding.reshape(shape), numbered=False)
-    return mark_table(answer, None, result, tolerance)
+    return mark_table(answer, None, result, precision)
 
 
 def mark_table(
-    given: Answer, actions: Iterable[str] | None, result: Result, tolerance: float | None
+    given: Answer, actions: Iterable[str] | None, result: Result, precision: Precision
 ) -> Report:
     """Mark an answer that has been read."""
     order = action_order(result.world, actions)
+    report = _marked_at_states(given, order, result, precision)
+    terminal = marking.wrong_terminal_states(given, result)
+    if terminal and report.conclusive:
+        report = _with_terminal_states(report, terminal, result)
+    return replace(report, reading=_reading(given, order, result.world))
+
+
+def _with_terminal_states(report: Report, terminal: list[State], result: Result) -> Report:
+    """The report, with these terminal states wrong too."""
+    wrong = result.world.places.ordered([*report.wrong, *terminal])
+    n_states = result.world.model.n_states
+    report = replace(
+        report,
+        wrong=wrong,
+        verdict=_verdict_on(wrong, report.answer, result),
+        share=report.share * n_states / (n_states + len(terminal)),
+    )
+    if report.hint:
+        return report
+    mistake = "terminal_value" if wrong == terminal else None
+    return replace(report, mistake=mistake, hint=TERMINAL_VALUE)
+
+
+def _reading(given: Answer, order: list[int], world: AnyWorld) -> str:
+    """How an answer with no labels was read. A map shows the order of its own cells."""
+    orders = []
+    if given.by_position and not world.places.form_a_map:
+        orders.append(f"states as {world.names.list_of(world.nonterminal, STATES_NAMED)}")
+    if given.numbered and len(order) > 1:
+        actions = [world.names.actions[a] for a in order]
+        if len(actions) > ACTIONS_NAMED:
+            actions = [*actions[:STATES_NAMED], "so on"]
+        orders.append(f"actions as {listed(actions)}")
+    if not orders:
+        return ""
+    return f"With no labels, the answer was read in order: its {', and its '.join(orders)}."
+
+
+def _marked_at_states(
+    given: Answer, order: list[int], result: Result, precision: Precision
+) -> Report:
     answer = given.in_order(order)
-    wrong = marking.wrong_entries(answer, result, tolerance)
+    wrong = marking.wrong_entries(answer, result, precision)
 
     if not wrong.any() and answer.of == "policy":
         short = marking.falling_short(answer, result)
         if short.any():
             report = _report_of_wrong(short[:, None], answer, result)
             return replace(report, mistake="never_arrives", hint=NEVER_ARRIVES)
-    if not wrong.any() or _fits_an_equally_right_run(answer, result, tolerance):
+    if not wrong.any() or _fits_an_equally_right_run(answer, result, precision):
         verdict = f"Correct, against {_marked_against(result, answer.of)}."
         return Report(result.world, answer, [], verdict)
 
@@ -149,7 +195,7 @@ def mark_table(
         )
         return replace(report, verdict=verdict, conclusive=False)
 
-    found = find_mistakes(given, order, result, tolerance)
+    found = find_mistakes(given, order, result, precision)
     mistake = found[0].name if len(found) == 1 else None
     example = ""
     if mistake is None or answer.of == "policy":
@@ -169,11 +215,11 @@ def _require_table(result: Result, of: str) -> None:
         raise GridRLError(f"{subject} learns no values without a baseline. Check its policy.")
 
 
-def _fits_an_equally_right_run(answer: Answer, result: Result, tolerance: float | None) -> bool:
+def _fits_an_equally_right_run(answer: Answer, result: Result, precision: Precision) -> bool:
     if not isinstance(result, Run):
         return False
     for other in reruns.equally_right(result):
-        if not marking.wrong_entries(answer, other, tolerance).any():
+        if not marking.wrong_entries(answer, other, precision).any():
             return True
     return False
 
@@ -182,13 +228,17 @@ def _report_of_wrong(wrong: Array, answer: Answer, result: Result) -> Report:
     """A report that names the states with wrong entries. It has no hint or example yet."""
     world = result.world
     states = world.places.where(np.logical_or.reduce(wrong, axis=-1))
-    verb = "is" if len(states) == 1 else "are"
-    how_many = counted(len(states), world.names.noun)
-    verdict = (
-        f"Against {_marked_against(result, answer.of)}, {how_many} {verb} "
-        f"wrong, by {world.names.key}: {world.names.list_of(states, STATES_NAMED)}."
-    )
+    verdict = _verdict_on(states, answer, result)
     return Report(world, answer, states, verdict, share=_share_right(wrong, answer.of, world.model))
+
+
+def _verdict_on(wrong: list[State], answer: Answer, result: Result) -> str:
+    names = result.world.names
+    verb = "is" if len(wrong) == 1 else "are"
+    return (
+        f"Against {_marked_against(result, answer.of)}, {counted(len(wrong), names.noun)} {verb} "
+        f"wrong, by {names.key}: {names.list_of(wrong, STATES_NAMED)}."
+    )
 
 
 def _share_right(wrong: Array, of: str, model: Model) -> float:
@@ -212,9 +262,10 @@ def _hint(found: list[Mistake], of: str) -> str:
 
 
 def _marked_against(result: Result, of: str) -> str:
+    name = f"{_result_name(result)} at γ = {result.world.gamma:.12g}"
     if of == "policy" and result.fixed_policy:
-        return f"the policy that is greedy on {_result_name(result)}"
-    return _result_name(result)
+        return f"the policy that is greedy on {name}"
+    return name
 
 
 def _result_name(result: Result) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridrl.checking.answers import Answer, read_answer, read_number
-from gridrl.checking.marking import agrees, right_tables
+from gridrl.checking.marking import Precision, agrees, right_tables
 from gridrl.checking.verdict import Report, check_entry, mark_table
 from gridrl.course.asks import Quantity
 from gridrl.course.questions import ASKS, check_markable, shows_values, world_in_force
@@ -18,11 +18,12 @@ from gridrl.settings.whole import Settings
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import loosely
-from gridrl.worlds.numbering import PlaceReader
+from gridrl.worlds.numbering import TIE, PlaceReader, names_in, written_name
 
 STATES_NAMED = 8
 NO_STATE = "none"
 _ROUNDED = "Yours follows from the rounded numbers that were shown."
+MORE_DIGITS = "That is near, but too coarse. Give at least three significant digits."
 MakeSource = Callable[[Question, Settings], Source]
 
 
@@ -33,6 +34,7 @@ class Mark(NamedTuple):
     wrong: Sequence[State] = ()
     share: float = 0.0  # of a wrong table's entries, those that are right
     mistake: str = ""  # a known one, in a sentence
+    too_coarse: bool = False  # whether it is wrong only for having too few digits
 
 
 class Key(NamedTuple):
@@ -62,7 +64,8 @@ def mark(question: Question, settings: Settings, answer: Any, by: MakeSource = S
         shown = source.as_shown()
         right = ASKS[question.ask].pose(shown).right()
         by_hand = _compared(answer, right, shown, f"{solution} {_ROUNDED}")
-        return by_hand if by_hand.correct or by_hand.share > marked.share else marked
+        is_nearer = by_hand.share > marked.share or (by_hand.too_coarse and not marked.too_coarse)
+        return by_hand if by_hand.correct or is_nearer else marked
     return marked
 
 
@@ -77,23 +80,22 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
     if form == "number":
         return Key(solution, answer=f"{round(float(right), 12) + 0.0:.10g}")
     if form == "cells":
-        return Key(
-            solution,
-            answer="; ".join(map(source.world.names.of, source.world.places.ordered(right)))
-            or NO_STATE,
-        )
+        names = map(source.world.names.of, source.world.places.ordered(right))
+        return Key(solution, answer="; ".join(map(written_name, names)) or NO_STATE)
     if form in ("choice", "choices"):
-        names = [name for name in quantity.options if name in right]
-        return Key(solution, answer=(", " if form == "choices" else "/").join(names))
+        chosen = [written_name(name) for name in quantity.options if name in right]
+        return Key(solution, answer=(", " if form == "choices" else "/").join(chosen))
     world, shown, typed = right.world, [], []
     for s, row in enumerate(right_tables(right, form)[0]):
-        name, numbers = world.names.of(world.nonterminal[s]), row[~np.isnan(row)]
+        name = written_name(world.names.of(world.nonterminal[s]))
+        numbers = row[~np.isnan(row)]
         if form == "policy":
             actions = np.array(world.names.actions)[row].tolist()
-            shown.append(f"{name}: {', '.join(actions)}")
+            shown.append(f"{name}: {', '.join(map(written_name, actions))}")
             # Among ties, the result's own action is one that really arrives.
             own = (right.by_state.policy[s] > 0) & row
-            typed.append(f"{name}: {world.names.actions[(own if own.any() else row).argmax()]}")
+            action = world.names.actions[(own if own.any() else row).argmax()]
+            typed.append(f"{name}: {written_name(action)}")
         else:
             shown.append(f"{name}: {', '.join(map(number, numbers))}")
             typed.append(f"{name}: {' '.join(f'{round(x, 12) + 0.0:.10g}' for x in numbers)}")
@@ -106,7 +108,9 @@ def precision(question: Question) -> str:
     if ASKS[question.ask].form not in ("number", "values", "q"):
         return ""
     if question.tolerance is None:
-        return "A number must be right to the digits that you give."
+        return (
+            "A number must be right to the digits that you give, and to three significant digits."
+        )
     return f"A number must be within {question.tolerance:g}."
 
 
@@ -117,17 +121,32 @@ def read(source: Source, answer: Any) -> Any:
         return read_number(answer.strip())
     world = world_in_force(source)
     if form == "cells" and isinstance(answer, str):
-        place_of, named = PlaceReader(world), re.split(r"[;\n]", answer)
-        return {place_of(name) for name in named if name.strip()} - {None}
+        return _named_states(answer, world)
     if form == "cells":
         return set(answer)
     if form not in ("choice", "choices"):
         return read_answer(answer, world, form)
     options = {loosely(name): name for name in ASKS[source.question.ask].pose(source).options}
-    parts = [answer] if loosely(answer) in options else re.findall(r"[^\s,;/]+", answer)
-    for part in (part for part in parts or [answer] if loosely(part) not in options):
-        raise GridRLError(f"{quote(part)} is not among the choices: {', '.join(options.values())}.")
-    return {options[loosely(part)] for part in parts}
+    chosen = names_in(answer, options, TIE)
+    if not chosen:
+        unknown = [part for part in TIE.split(answer) if part and loosely(part) not in options]
+        raise GridRLError(
+            f"{quote(unknown[0] if unknown else answer)} is not among the choices: "
+            f"{', '.join(options.values())}."
+        )
+    return {options[name] for name in chosen}
+
+
+def _named_states(text: str, world: AnyWorld) -> set[State]:
+    """From lines of names, with semicolons between the names on a line."""
+    place_of = PlaceReader(world)
+    states: set[State] = set()
+    for line in text.splitlines():
+        names = names_in(line, place_of.names, re.compile(";"))
+        if names is None:  # other ways to write a state, or else a name to refuse
+            names = [name for name in line.split(";") if name.strip()]
+        states.update(map(place_of, names))
+    return states - {None}
 
 
 def unread(source: Source, answer: str) -> str:
@@ -169,10 +188,23 @@ def _compared(answer: Any, right: Any, source: Source, solution: str) -> Mark:
         return Mark(given <= right if form == "choice" else given == right, solution)
     if form == "cells":
         return _states(given, right, source.world, solution)
-    if form == "number":
-        return _number(answer.strip(), right, source, solution)
-    report = mark_table(given, None, right, source.question.tolerance)
-    hint = f"{report.verdict} {report.hint}"
+    strict = Precision(source.question.tolerance, three_digits=True)
+    marked = _numbers(answer, given, right, source, solution, strict)
+    if marked.correct or form == "policy" or strict.tolerance is not None:
+        return marked
+    if _numbers(answer, given, right, source, solution, Precision()).correct:
+        return marked._replace(hint=MORE_DIGITS, mistake="", too_coarse=True)
+    return marked
+
+
+def _numbers(
+    text: str, given: Any, right: Any, source: Source, solution: str, how_near: Precision
+) -> Mark:
+    """Marks one number, or a table. `given` is the text as it was read."""
+    if not isinstance(given, Answer):
+        return _number(text.strip(), right, source, solution, how_near)
+    report = mark_table(given, None, right, how_near)
+    hint = " ".join(filter(None, [report.verdict, report.hint, report.reading]))
     return Mark(_is_right(report), solution, hint, report.wrong, report.share, _known(report))
 
 
@@ -206,16 +238,16 @@ def _setting(question: Question, quantity: Quantity, found: Any) -> Mark:
     return Mark(met, solution, f"It is now {now}.")
 
 
-def _number(text: str, right: float, source: Source, solution: str) -> Mark:
-    ask, solution = source.question.ask, f"You answered {text}. {solution}"
-    tolerance = source.question.tolerance
+def _number(text: str, right: float, source: Source, solution: str, how_near: Precision) -> Mark:
+    ask = source.question.ask
+    solution = f"You answered {text}. {solution}"
     if ask in ("value", "q"):
         report = check_entry(
-            text, source.result, source.state, source.a if ask == "q" else None, tolerance
+            text, source.result, source.state, source.a if ask == "q" else None, how_near
         )
         return Mark(_is_right(report), solution, report.hint, mistake=_known(report))
     given, rounding, exact = map(np.atleast_1d, (*read_number(text), float(right)))
-    return Mark(bool(agrees(given, rounding, exact, tolerance).all()), solution)
+    return Mark(bool(agrees(given, rounding, exact, how_near).all()), solution)
 
 
 def _known(report: Report) -> str:

@@ -91,7 +91,7 @@ def optimise(model: Model, policy: Array | None = None) -> Optimum:
 
 def pays_for_ever(model: Model) -> bool:
     """Whether some policy earns without bound from a start, were there no discount."""
-    goes_on = model.next_states != model.terminal
+    goes_on = ~model.ends
     if not (model.outcome_rewards[goes_on] > 0).any():
         return False
     _, evaluation = _optimal(replace(model, gamma=1))

@@ -27,7 +27,7 @@ class _AnyNextState:
 
 @dataclass(frozen=True, eq=False)
 class AfterstateModel(Model):
-    """Its episodes never end. Afterstates are numbered as the states are.
+    """Its episodes never end.
 
     `probabilities` is (afterstate, next state). `next_states` holds each pair's afterstate, and
     `outcome_rewards` each pair's reward. Both are (action, state).
@@ -52,7 +52,7 @@ class AfterstateModel(Model):
     def chances_under(self, policy: Array, states: States = ALL) -> Array:
         source, action = np.nonzero(policy)
         afterstate = self.next_states.T[states][source, action]
-        shape = (len(policy), self.n_states)
+        shape = (len(policy), len(self.probabilities))
         to_afterstates = sparse.csr_array((policy[source, action], (source, afterstate)), shape)
         return to_afterstates @ self.probabilities
 
@@ -69,6 +69,14 @@ class AfterstateModel(Model):
     @property
     def n_outcomes(self) -> int:
         return int(self.allowed.sum()) * self.n_states
+
+    @property
+    def ends(self) -> Array:
+        return np.zeros(self.next_states.shape, bool)
+
+    @lazy
+    def is_certain(self) -> bool:
+        return False
 
     @lazy
     def noisy(self) -> bool:

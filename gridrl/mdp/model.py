@@ -24,6 +24,9 @@ Array = NDArray[Any]
 States = slice | Array  # picks some states out of an array
 ALL = slice(None)
 MOST_LISTED = 1_000_000  # outcomes
+# With this many states, and more than this share of its matrix filled, a model is full.
+FULL_STATES = 100
+FULL_SHARE = 1 / 8
 Operator = Callable[[Array], Array]
 
 
@@ -92,7 +95,9 @@ class Model(ABC):
     def is_full(self) -> bool:
         """Whether the model is large and its matrix is mostly filled, so that dense is faster."""
         n_pairs = int(self.allowed.sum())
-        return self.n_states >= 100 and 8 * self.n_outcomes > n_pairs * self.n_states
+        return (
+            self.n_states >= FULL_STATES and self.n_outcomes > FULL_SHARE * n_pairs * self.n_states
+        )
 
     @lazy
     def spreads(self) -> list[list[list[float]]] | None:
@@ -141,9 +146,14 @@ class Model(ABC):
     def is_certain(self) -> bool:
         return bool(np.isin(self.probabilities, (0, 1)).all())
 
+    @property
+    def ends(self) -> Array:
+        """For each outcome, whether it ends the episode."""
+        return self.next_states == self.terminal
+
     @lazy
     def can_end(self) -> bool:
-        return bool((self.next_states == self.terminal).any())
+        return bool(self.ends.any())
 
     @property
     def acts(self) -> Array:
@@ -153,7 +163,7 @@ class Model(ABC):
     @property
     def exits(self) -> Array:
         """The states that only end the episode."""
-        chance_of_going_on = self.mean(self.next_states != self.terminal)
+        chance_of_going_on = self.mean(~self.ends)
         return ~self.acts & (chance_of_going_on == 0).all(axis=0)
 
     def chances_under(self, policy: Array) -> Array:

@@ -93,7 +93,7 @@ class Question(Section):
     correct = Setting[list[int]](Checked("", default=[], read=_read_correct))  # counted from 1
     points = Setting[float](Number("", "Points", 1, high=1000, step=1))
     tolerance = Setting[float | None](
-        Number("", "Tolerance", high=1e12, step=0.005, unset="the digits given")
+        Number("", "Tolerance", high=1e12, step=0.005, unset="three significant digits")
     )
     # With any of these three, the task is to find settings under which the quantity is as stated.
     at_least = Setting[float | None](_bound("At least"))

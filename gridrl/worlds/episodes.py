@@ -211,7 +211,7 @@ class _StepChecker:
 
     def _action_index(self, written: object) -> int:
         world = self._world
-        action = action_of(world, written)
+        action = action_of(world, written, has_order=self._takes_numbers)
         if not isinstance(action, int):
             return world.names.actions.index(str(action))
         if not self._takes_numbers:

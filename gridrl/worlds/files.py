@@ -15,7 +15,7 @@ from gridrl.worlds.grid.maps import Legend, parse_map
 from gridrl.worlds.grid.world import World
 from gridrl.worlds.roles.file import FILE_VERSION, check_fields, check_version
 from gridrl.worlds.tables.rows import SizeCheck, any_size, numbered_rows
-from gridrl.worlds.tables.text import is_table, rows_in
+from gridrl.worlds.tables.text import FORMS, is_table, resembles_table, rows_in
 from gridrl.worlds.tables.world import FIELDS, MDP
 
 MAX_BYTES = 1_000_000
@@ -81,7 +81,12 @@ def world_in(text: str, legend: Legend | None, check_size: SizeCheck) -> AnyWorl
         return world_of(read_json(text), check_size)
     if not legend and is_table(text):
         return MDP(numbered_rows(rows_in(text), check_size=check_size))
-    return parse_map(text, {} if legend is None else legend)
+    try:
+        return parse_map(text, {} if legend is None else legend)
+    except GridRLError:
+        if not legend and resembles_table(text):
+            raise GridRLError(f"This table is in a form that cannot be read. {FORMS}") from None
+        raise
 
 
 def world_of(content: object, check_size: SizeCheck = any_size) -> AnyWorld:

@@ -4,6 +4,7 @@ Two names are the same if they are written the same, so the 2 of one column is t
 """
 
 import re
+from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 from unicodedata import normalize
@@ -11,6 +12,7 @@ from unicodedata import normalize
 import numpy as np
 
 from gridrl.errors import GridRLError, quote
+from gridrl.reading import with_hyphens
 
 Part = str | int | float
 # A `Part`, or a tuple of parts. Which of those it is depends on the world, which mypy cannot know.
@@ -21,6 +23,7 @@ LONGEST_NAME = 60
 _WHOLE_LIMIT = 1e15  # below this, a float holds every whole number exactly
 # A whole number as a spreadsheet may write it: 7, 7.0, 7,00 or 1.2E+03. But 007 stays text.
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0{1,2}|(\.[0-9]+)?E\+0[0-9])?")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def checked_name(name: object) -> Name:
@@ -72,11 +75,23 @@ def name_in(text: str) -> Name:
     return normalize("NFC", text)
 
 
+def with_whole_numbers_first(names: Iterable[Name]) -> list[Name]:
+    """The whole numbers ascending, and then the other names in the order given."""
+    whole = []
+    others = []
+    for name in names:
+        if _INTEGER.fullmatch(text_of(name)):
+            whole.append(name)
+        else:
+            others.append(name)
+    return sorted(whole, key=int) + others
+
+
 def loosely(label: object) -> str:
     """A name, or someone's attempt at a name, in lower case and with no spaces."""
     try:
         text = text_of(checked_name(label))
     except GridRLError:
         text = label if isinstance(label, str) else quote(label)
-    text = normalize("NFKC", text).casefold().replace("−", "-")
+    text = with_hyphens(normalize("NFKC", text).casefold())
     return "".join(text.split())

@@ -22,10 +22,24 @@ def forest(size, fire=0.1, gamma=0.96):
     return gridrl.MDP.from_arrays([fire * to_first + (1 - fire) * older, to_first], R, gamma)
 
 
-def dense(size, actions=5):
+def first_answer(size, actions):
+    """From fresh dense arrays to the answer, as a user's first call goes."""
     draw = np.random.default_rng(fresh_seed())
-    P = draw.dirichlet(np.ones(size), (actions, size))
-    return gridrl.MDP.from_arrays(P, draw.normal(size=(size, actions)), 0.95)
+    P = draw.dirichlet(np.ones(size), (size, actions))
+    R = draw.normal(size=(size, actions))
+
+    def ours():
+        return gridrl.solve(gridrl.MDP.from_arrays(P, R, 0.95, first="state")).values
+
+    def theirs():
+        return DiscreteDP(R, P, 0.95).solve().v
+
+    assert np.allclose(ours(), theirs())
+    mine, other, ratio = interleaved(lambda: timed(ours)[0], lambda: timed(theirs)[0], repeats=15)
+    label = f"arrays, {size} x {actions}"
+    print(
+        f"{label:18} {1e3 * mine:6.1f} ms against {1e3 * other:6.1f} ms (with set-up) {ratio:4.1f}x"
+    )
 
 
 def discrete_dp(world):
@@ -76,4 +90,5 @@ def main():
     for gamma in (0.9, 0.99):
         measure(f"forest, gamma {gamma}", forest(10_000, gamma=gamma))
     measure("car rental", gridrl.preset("car-rental").replace(cost=1 + 2 * random()))
-    measure("dense, 400 states", dense(400))
+    for size, actions in (50, 4), (150, 20), (400, 8), (900, 3):
+        first_answer(size, actions)

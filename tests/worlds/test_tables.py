@@ -128,7 +128,7 @@ def changed(row, column, entry):
         (changed(2, 3, 0.4), None, r"Row 2 .*of fast from cool add up to 0\.9,"),
         (changed(2, 3, -0.5), None, r"Row 3 \(cool, fast, warm\): The probability is -0.5"),
         (changed(2, 3, float("nan")), None, "Row 3 .*probability is nan"),
-        (changed(2, 2, "Warm"), None, "Row 3 .*'warm' and 'Warm' differ only.*terminal"),
+        (changed(2, 2, "Warm"), None, "Row 3 .*'Warm' and 'warm' differ only.*terminal"),
         (changed(5, 0, "warm "), None, "Row 6 .*differ only in case or spaces"),
         (changed(5, 1, "Fast"), None, "Row 6 .*'Fast' and 'fast' differ only"),
         (changed(4, 4, "ten"), None, "Row 5 .*reward 'ten' is not a number"),

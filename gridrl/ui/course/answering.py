@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from gridrl.course.asks import Quantity
-from gridrl.course.marks import Mark, goal_of, mark
+from gridrl.course.marks import Mark, goal_of, mark, precision
 from gridrl.course.questions import ASKS, check_markable, world_in_force
 from gridrl.course.source import Source
 from gridrl.course.stating import given_tables
@@ -87,7 +87,11 @@ def _nothing() -> None:
 
 
 def _feedback(marked: Mark | None, note: str) -> str:
-    return f":red[**✗ Not right.**] {show.plain(marked.hint)}" if marked else show.plain(note)
+    if marked is None:
+        return show.plain(note)
+    if marked.too_coarse:
+        return show.plain(marked.hint)
+    return f":red[**✗ Not right.**] {show.plain(marked.hint)}"
 
 
 def _verdict(exercise: Exercise, marked: Mark, setting: str) -> str:
@@ -182,6 +186,8 @@ def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: st
         st.markdown(told)
     world = session.settings.of_question().world
     _answer_box(exercise, world, ASKS[exercise.question.ask].form, quantity)
+    if how_near := precision(exercise.question):
+        st.caption(how_near)
     with st.container(horizontal=True, vertical_alignment="center"):
         _buttons(session, exercise)
     st.markdown(feedback)

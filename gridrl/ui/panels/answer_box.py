@@ -1,4 +1,4 @@
-"""Check my answer: a pasted answer, marked against what the page has computed."""
+"""Check my answer: an answer in boxes or pasted, marked against what the page has computed."""
 
 from functools import partial
 from typing import NamedTuple
@@ -12,10 +12,13 @@ from gridrl.errors import GridRLError
 from gridrl.experiments.requests import PlanRequest
 from gridrl.ui import show
 from gridrl.ui.content import Shown
+from gridrl.ui.panels import entry_boxes
+from gridrl.ui.panels.entry_boxes import Entry
 from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.numbering import written_name
 
 LABEL = "Check my answer"
 MAX_CHARACTERS = 1_000_000
@@ -24,7 +27,7 @@ _GRID_HINTS = {
     "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
     "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
 }
-SPARE = 60  # pixels above the marked grid
+SPARE = 160  # pixels above the marked grid
 
 
 class AfterSweep(NamedTuple):
@@ -38,10 +41,10 @@ def hint(world: AnyWorld, kind: str) -> str:
     """How to write an answer of this kind: "values", "q" or "policy"."""
     if world.places.form_a_map:
         return _GRID_HINTS[kind].format(actions=", ".join(world.names.actions))
-    state = world.names.of(world.nonterminal[0])
+    state = written_name(world.names.of(world.nonterminal[0]))
     if kind != "q":
         return f"A line for each state, such as\n{state}: …"
-    action = world.names.actions[world.model.actions[0][0]]
+    action = written_name(world.names.actions[world.model.actions[0][0]])
     return f"A line for each state and action, such as\n{state}, {action}: …"
 
 
@@ -91,34 +94,59 @@ def _form(scope: str, world: AnyWorld, shown: Shown, after: AfterSweep | None = 
             key=f"{scope}.check.of",
             persist_state="session",
         )
-        text = st.text_area(
-            "Answer",
-            placeholder=hint(world, kind),
-            height=150,
-            key=f"{scope}.check.answer",
-            persist_state="session",
-        )
-        st.button("Check", key=f"{scope}.check.go")  # leaving the text box sends the text
-        note_if_too_long(text, MAX_CHARACTERS)
-        if not text.strip() or len(text) > MAX_CHARACTERS:
+        answer = _answer(scope, world, kind)
+        if not answer:
             return
         try:
-            report = _report(text, kind, shown, after)
+            report = _report(answer, kind, shown, after)
         except GridRLError as problem:
             show.error(problem)
             return
+    with right:
         _show_report(report)
-    marked = _marked((shown.key, after, text, kind), Ready(report, 0))
+    marked = _marked((shown.key, after, answer, kind), Ready(report, 0))
     show.chart(marked, right, spare=SPARE)
 
 
-def _report(text: str, kind: str, shown: Shown, after: AfterSweep | None) -> Report:
+def _answer(scope: str, world: AnyWorld, kind: str) -> str | list[Entry]:
+    """The pasted text, or else the boxes once they are full or Check is pressed, or nothing."""
+    text_key = f"{scope}.check.answer"
+    checked_key = f"{scope}.check.checked"
+    has_boxes = entry_boxes.fit(world, kind)
+    boxes_slot = st.container()
+    text = st.text_area(
+        "Or paste the whole answer" if has_boxes else "Answer",
+        placeholder=hint(world, kind),
+        height=90 if has_boxes else 150,
+        key=text_key,
+        persist_state="session",
+    )
+    is_pasted = bool(text.strip())
+    entries = []
+    if has_boxes:
+        with boxes_slot:
+            entries = entry_boxes.draw(f"{scope}.check", world, kind, disabled=is_pasted)
+    is_pressed = st.button("Check", key=f"{scope}.check.go")  # leaving a box sends its text
+    note_if_too_long(text, MAX_CHARACTERS)
+    if is_pasted:
+        return text if len(text) <= MAX_CHARACTERS else ""
+
+    if is_pressed:
+        st.session_state[checked_key] = entries
+    filled = [entry for entry in entries if entry.text.strip()]
+    if filled == entries or st.session_state.get(checked_key) == entries:
+        return filled
+    return ""
+
+
+def _report(given: str | list[Entry], kind: str, shown: Shown, after: AfterSweep | None) -> Report:
     """The task goes to a worker, so the task must not hold `shown`."""
-    key = key_of(check, shown.key, after, text, kind)
+    key = key_of(check, shown.key, after, given, kind)
+    answer = given if isinstance(given, str) else entry_boxes.as_dict(given)
     if after:
         request, sweep = after
-        return jobs.current().bounded(key, partial(check_sweep, text, request, sweep, kind))
-    return jobs.current().bounded(key, partial(check, text, shown.checked(kind), kind))
+        return jobs.current().bounded(key, partial(check_sweep, answer, request, sweep, kind))
+    return jobs.current().bounded(key, partial(check, answer, shown.checked(kind), kind))
 
 
 def _show_report(report: Report) -> None:

@@ -43,7 +43,7 @@ class Example(MDP):
         """The rows of the example's table."""
 
     def order(self) -> Iterable[State]:
-        """The states in order, if that is not the order in which the rows first name them."""
+        """The states in order, if that is not the usual order of a table's states."""
         return ()
 
     def with_reward_rules(self, changed: RewardChange) -> Self:
@@ -61,6 +61,10 @@ class Example(MDP):
         # A frozen dataclass refuses assignment, so the checked fields go straight into its dict.
         vars(self).update(values, start=None)
         vars(self).update(start=self._checked_start(start))
+
+    @property
+    def _possible_starts(self) -> list[State]:
+        return self.nonterminal
 
     @property
     def _rule_values(self) -> dict[str, object]:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 from typing import ClassVar, NamedTuple
 
-from gridrl.worlds.examples.base import Example, OutcomeRow
+from gridrl.worlds.examples.base import Example, ExampleRules, OutcomeRow
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.rules import NamedPolicies
 
@@ -113,3 +113,17 @@ class Blackjack(Example):
             "and a loss −1. A state is your sum, the dealer's card, and whether you can count an "
             "ace as 11."
         )
+
+    @property
+    def rules(self) -> "BlackjackRules":
+        return BlackjackRules(self)
+
+
+class BlackjackRules(ExampleRules):
+    def leaves_out(self, label: object) -> bool:
+        """Gymnasium also has the hands that are still drawing or are bust, and an unused card 0."""
+        match label:
+            case (int(total), int(dealer_card), 0 | 1):
+                is_in_gymnasium = 0 <= total <= 31 and 0 <= dealer_card <= 10
+                return is_in_gymnasium and not (SAFE_BELOW <= total <= 21 and dealer_card in CARDS)
+        return False

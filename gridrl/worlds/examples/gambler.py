@@ -1,6 +1,6 @@
 """The gambler's problem, Example 4.3."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from gridrl.parameters import Count, Number
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.examples.base import Example, ExampleEditor, ExampleRules, OutcomeRow
+from gridrl.worlds.names import State
 from gridrl.worlds.roles.rules import Control
 from gridrl.worlds.tables.places import TablePlaces
 
@@ -60,7 +61,7 @@ class Gambler(Example):
     def order(self) -> tuple[int, ...]:
         return self.states
 
-    # The rest of this file is for the app, where a lower goal may leave out the start.
+    # The rest of this file is for marking, and for the app, where a lower goal may lose the start.
 
     @property
     def rules(self) -> "GamblerRules":
@@ -76,6 +77,11 @@ LARGEST_GOAL_IN_APP = 201  # which has 100 stakes, the most actions that the app
 
 class GamblerRules(ExampleRules):
     _world: Gambler
+
+    @property
+    def terminal_values(self) -> Mapping[State, Sequence[float]]:
+        """The book pays no reward, and gives the goal a value of 1 in its place."""
+        return {0: (0.0,), self._world.goal: (0.0, 1.0)}
 
     def control(self, name: str) -> Control:
         if name != GOAL.name:

@@ -23,6 +23,7 @@ Splitter = Callable[[str], list[str]]  # cuts a line into cells
 # Any comments, perhaps a name and =, and then the opening bracket.
 _LIST_START = re.compile(r"(?:\s*# .*\n)*\s*(?:\w{1,80} *= *)?(?P<bracket>[\[{])")
 _SIZE_LINE = re.compile(r"\s*([0-9]{1,2})[ ,;x×\t]+([0-9]{1,2})\s*")  # such as 3 4, or 3x4
+_SLASHED_ROWS = re.compile(r"[^\s\d/]+(/[^\s\d/]+)+")  # such as SFFF/FHFH
 _WORD = re.compile(r"[^\W\d_]+")
 _WIDE_GAP = re.compile(r"\S  +\S")
 
@@ -30,6 +31,8 @@ _WIDE_GAP = re.compile(r"\S  +\S")
 def cell_texts(text: str, in_legend: Collection[str]) -> RawRows:
     """The map's rows, each as a list of its cells' texts."""
     lines = text.lstrip("\r\n").splitlines()
+    if _SLASHED_ROWS.fullmatch(text.strip()) and "/" not in in_legend:
+        lines = text.strip().split("/")
     lines = _without_title(lines, in_legend)
     lines = _without_size_line(lines, in_legend)
     rows = _rows(lines, in_legend)

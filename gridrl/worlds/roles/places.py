@@ -110,6 +110,11 @@ class Places(Sequence[State]):
         """Whether a table by place is a single map, which someone may write upside down."""
         return len(self.shape) == 2
 
+    @property
+    def book_shape(self) -> tuple[int, ...]:
+        """The shape in which a book prints a table by place: an axis for each part of a key."""
+        return self.shape
+
     def view(self, by_state: Array, slots: Array | None = None) -> Array:
         """The array in the world's shape. A blocked place gets NaN, and any other non-state 0."""
         if slots is None:

@@ -135,6 +135,15 @@ class Rules(Mapping[str, Parameter]):
         """A feature set other than the table, as (state, feature)."""
         raise NotImplementedError
 
+    @property
+    def terminal_values(self) -> Mapping[State, Sequence[float]]:
+        """The terminal states that an answer is marked at, each with the values that are right."""
+        return {}
+
+    def leaves_out(self, label: object) -> bool:
+        """Whether a label is a state in other people's form of this problem, but not here."""
+        return False
+
     def misreadings(self) -> Iterable[Misreading]:
         """The mistakes that students often make about these rules."""
         return ()

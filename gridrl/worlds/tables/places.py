@@ -1,6 +1,8 @@
 """An MDP's places are its named states, including the terminal states."""
 
 from collections.abc import Mapping
+from itertools import product
+from math import prod
 
 import numpy as np
 
@@ -24,6 +26,17 @@ class TablePlaces(Places):
     @property
     def shape(self) -> tuple[int, ...]:
         return (len(self._states),)
+
+    @lazy
+    def book_shape(self) -> tuple[int, ...]:
+        """As 21×21 for car rental, where the states are every combination of their parts."""
+        if not all(isinstance(state, tuple) for state in self._states):
+            return self.shape
+        parts = [tuple(dict.fromkeys(part)) for part in zip(*self._states, strict=False)]
+        shape = tuple(map(len, parts))
+        if prod(shape) == len(self._states) and tuple(product(*parts)) == self._states:
+            return shape
+        return self.shape
 
     @lazy
     def nonterminal(self) -> list[State]:

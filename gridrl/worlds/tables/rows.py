@@ -13,8 +13,15 @@ from gridrl.errors import GridRLError, quote
 from gridrl.lazy import lazy
 from gridrl.mdp.model import ALL, Array
 from gridrl.parameters import MAX_REWARD
-from gridrl.reading import number_in
-from gridrl.worlds.names import Name, checked_name, loosely, text_of
+from gridrl.reading import number_in, quoted, split
+from gridrl.worlds.names import (
+    Name,
+    checked_name,
+    loosely,
+    name_in,
+    text_of,
+    with_whole_numbers_first,
+)
 
 COLUMNS = ("state", "action", "next state", "probability", "reward")
 DEVIATION = "deviation"  # the standard deviation of the reward, which a row may add as a column
@@ -22,7 +29,6 @@ NO_ACTION = "go"  # the one action of a Markov reward process
 END = -1  # the next state of a row that ends the episode in no named state
 MAX_ROWS = 3_000_000
 MAX_PAIRS = 10_000_000  # of a state and an action, whether the state allows the action or not
-SUM_TOLERANCE = 1e-6  # a spreadsheet saves a third as 0.333333333
 
 T = TypeVar("T")
 SizeCheck = Callable[[int, int, int], None]  # may refuse the numbers of states, actions and rows
@@ -66,10 +72,33 @@ class Rows:
         return COLUMNS if self.deviation is None else (*COLUMNS, DEVIATION)
 
     @property
+    def pairs(self) -> Array:
+        """For each row, a number that stands for its state and action together."""
+        return self.state * len(self.actions) + self.action
+
+    @property
     def totals(self) -> Array:
         """For each row, the sum of the probabilities of all rows with its state and action."""
-        pair = self.state * len(self.actions) + self.action
-        return np.bincount(pair, self.probability)[pair]
+        pairs = self.pairs
+        return np.bincount(pairs, self.probability)[pairs]
+
+    @lazy
+    def with_rows(self) -> Array:
+        """By state, True if the state has rows."""
+        return np.bincount(self.state, minlength=len(self.states)) > 0
+
+    @lazy
+    def absorbing(self) -> Array:
+        """By state, True if other states lead there, and every action stays put for nothing."""
+        is_possible = self.probability > 0
+        leaves = is_possible & (self.next_state != self.state)
+        pays = self.reward != 0
+        if self.deviation is not None:
+            pays |= self.deviation != 0
+        is_absorbing = np.zeros(len(self.states), bool)
+        is_absorbing[self.next_state[leaves & (self.next_state != END)]] = True
+        is_absorbing[self.state[leaves | (is_possible & pays)]] = False
+        return is_absorbing & self.with_rows
 
     @lazy
     def digest(self) -> str:
@@ -101,7 +130,8 @@ class Rows:
 
     def _check_totals(self) -> None:
         totals = self.totals
-        is_wrong = abs(totals - 1) > SUM_TOLERANCE
+        pairs = self.pairs
+        is_wrong = ~adds_up_to_one(totals, terms=np.bincount(pairs)[pairs])
         if not is_wrong.any():
             return
         row = _first_true(is_wrong)
@@ -134,6 +164,11 @@ class Rows:
         """`uses` marks the rows that use each of two spellings. The rarer is likely the slip."""
         rarer = min(uses, key=np.count_nonzero)
         self._refuse(_first_true(rarer), f"{problem}. Write them alike.")
+
+
+def adds_up_to_one(total: Array | float, terms: Array | int) -> Array:
+    """Each of the terms may have been rounded to six decimals, as a third is to 0.333333."""
+    return np.abs(total - 1) <= 5e-7 * (terms + 1)
 
 
 def _first_true(flags: Array) -> int:
@@ -192,14 +227,20 @@ def _shown(name: Name) -> str:
 
 
 class _Numbering:
-    """Numbers names in the order in which they first appear."""
+    """Numbers the listed names in their order, and then the others as they first appear."""
 
-    def __init__(self, names: Iterable[Name]) -> None:
+    def __init__(self, listed: Iterable[Name]) -> None:
         self.names: list[Name] = []
         self._by_text: dict[str, int] = {}  # 2 and "2" are the same name
         self._by_repr: dict[str, int] = {}  # a shortcut, since checking every use would be slow
-        for name in names:
+        for name in listed:
             self.number(name)
+        self.n_listed = len(self.names)
+        # A table as text spells some names in another way, such as "1.0" as 1.
+        for number, name in enumerate(self.names):
+            if isinstance(name, str):
+                as_read = name_in(split(quoted(name), ",")[0])
+                self._by_text.setdefault(text_of(as_read), number)
 
     def number(self, given: object) -> int:
         key = repr(given)
@@ -211,6 +252,19 @@ class _Numbering:
                 self.names.append(name)
             self._by_repr[key] = self._by_text[text]
         return self._by_repr[key]
+
+    def in_final_order(self, column: Array) -> tuple[tuple[Name, ...], Array]:
+        """The names in their final order, and from each present number to its final number.
+
+        After the listed names come the whole numbers, then the names in the `column` as they
+        appear there, and then the rest.
+        """
+        by_appearance = dict.fromkeys([*column.tolist(), *range(len(self.names))])
+        unlisted = [self.names[number] for number in by_appearance if number >= self.n_listed]
+        names = (*self.names[: self.n_listed], *with_whole_numbers_first(unlisted))
+        final_number = {text_of(name): number for number, name in enumerate(names)}
+        renumbered = [final_number[text_of(name)] for name in self.names]
+        return names, np.array([*renumbered, END])  # END is −1, so it picks itself
 
 
 def _checked_number(entry: object, column: str) -> float:
@@ -234,7 +288,7 @@ def numbered_rows(
     actions: Iterable[Name] = (),
     check_size: SizeCheck = any_size,
 ) -> Rows:
-    """From rows with names. `states` and `actions` are numbered first, the rest as they appear."""
+    """From rows with names. Any `states` and `actions` that are listed come first."""
     if isinstance(rows, str | dict) or not isinstance(rows, Iterable):
         raise GridRLError(f"{quote(rows)} is not a list of rows. For a table as text, use parse.")
     if not isinstance(rows, Sequence):
@@ -254,10 +308,21 @@ def numbered_rows(
             raise _refusal(index, row, error) from None
     check_size(len(state_numbering.names), len(action_numbering.names), len(rows))
 
-    *columns, deviation = [np.array(column) for column in zip(*numbered, strict=True)]
-    if deviation.any():
-        columns.append(deviation)
-    return Rows(tuple(state_numbering.names), tuple(action_numbering.names), *columns)
+    state, action, next_state, probability, reward, deviation = map(
+        np.array, zip(*numbered, strict=True)
+    )
+    state_names, final_state = state_numbering.in_final_order(state)
+    action_names, final_action = action_numbering.in_final_order(action)
+    return Rows(
+        state_names,
+        action_names,
+        final_state[state],
+        final_action[action],
+        final_state[next_state],
+        probability,
+        reward,
+        deviation if deviation.any() else None,
+    )
 
 
 def _numbered_row(

@@ -1,9 +1,11 @@
 """An MDP's rules. Beside them, the sidebar offers a menu of starts."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gridrl.parameters import Choice
 from gridrl.wording import counted
+from gridrl.worlds.names import State
 from gridrl.worlds.roles.rules import Control, Rules
 
 if TYPE_CHECKING:
@@ -16,6 +18,10 @@ SEVERAL_STARTS = " "
 
 class TableRules(Rules):
     _world: "MDP"
+
+    @property
+    def terminal_values(self) -> Mapping[State, Sequence[float]]:
+        return dict.fromkeys(self._world.terminal_states, (0.0,))
 
     def more_controls(self) -> list[Control]:
         if len(self._world.nonterminal) == 1:

@@ -19,22 +19,23 @@ from gridrl.worlds.roles.file import FILE_VERSION, check_fields
 from gridrl.worlds.roles.layout import Layout
 from gridrl.worlds.roles.names import Names
 from gridrl.worlds.roles.rules import GAMMA
-from gridrl.worlds.tables.arrays import rows_of_arrays
+from gridrl.worlds.tables.arrays import FIRST, rows_of_arrays, with_action_first
 from gridrl.worlds.tables.editor import TableEditor
 from gridrl.worlds.tables.file import TableFile
 from gridrl.worlds.tables.layout import layout_of
+from gridrl.worlds.tables.nested import is_nested, rows_of_nested
 from gridrl.worlds.tables.places import TablePlaces
 from gridrl.worlds.tables.rows import (
     END,
     MAX_ROWS,
     NO_ACTION,
-    SUM_TOLERANCE,
     Rows,
+    adds_up_to_one,
     at_most,
     numbered_rows,
 )
 from gridrl.worlds.tables.rules import TableRules
-from gridrl.worlds.tables.text import rows_in
+from gridrl.worlds.tables.text import rows_in, written_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,9 +74,15 @@ class MDP(AnyWorld):
         actions: Iterable[Name] = (),
         axes: Iterable[str] = (),
     ) -> None:
-        """A state with no rows is terminal. `states` and `actions` set an order."""
+        """`rows` may also be a DataFrame, or Gymnasium's P[s][a].
+
+        A state is terminal if it has no rows, or if it is absorbing.
+        `states` and `actions` set an order.
+        """
         if hasattr(rows, "to_csv"):  # a DataFrame
             rows = rows_in(rows)
+        if is_nested(rows):
+            rows = rows_of_nested(rows, states, actions)
         if not isinstance(rows, Rows):
             rows = numbered_rows(rows, states, actions)
         gamma = GAMMA.check(gamma)
@@ -86,10 +93,22 @@ class MDP(AnyWorld):
 
     @classmethod
     def from_arrays(
-        cls, P: Any, R: Any, gamma: float = GAMMA.default, start: object = None
+        cls,
+        P: Any,
+        R: Any,
+        gamma: float = GAMMA.default,
+        start: object = None,
+        *,
+        first: str = FIRST.default,
     ) -> "MDP":
-        """From pymdptoolbox's P[a, s, s′], and R[s, a] or R[a, s, s′], dense or sparse."""
-        return MDP(rows_of_arrays(P, R), start, gamma)
+        """From pymdptoolbox's P[a, s, s′], and R[s], R[s, a] or R[a, s, s′], dense or sparse.
+
+        With `first="state"`, from QuantEcon's P[s, a, s′], and R[s], R[s, a] or R[s, a, s′].
+        """
+        from gridrl.worlds.tables.dense import dense_mdp  # which imports this file
+
+        P, R = with_action_first(P, R, first)
+        return dense_mdp(P, R, start, gamma) or MDP(rows_of_arrays(P, R), start, gamma)
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with another `start`, `gamma` or `rows`."""
@@ -126,16 +145,21 @@ class MDP(AnyWorld):
 
     # The start
 
+    @property
+    def _possible_starts(self) -> list[State]:
+        return [self.states[slot] for slot in np.flatnonzero(self.rows.with_rows).tolist()]
+
     def _checked_start(self, start: object) -> Start:
         if start is None:
             return None
-        known = {loosely(state): state for state in self.nonterminal}
+        possible = self._possible_starts
+        known = {loosely(state): state for state in possible}
 
         def state_called(name: object) -> State:
             if loosely(name) not in known:
                 raise GridRLError(
                     f"The start, {quote(name)}, is not a state that has rows. "
-                    f"Those are {self.names.list_of(self.nonterminal)}."
+                    f"Those are {self.names.list_of(possible)}."
                 )
             return known[loosely(name)]
 
@@ -143,9 +167,9 @@ class MDP(AnyWorld):
             return state_called(start)
         chances = {state_called(name): _START_CHANCE.check(p) for name, p in start.items()}
         total = sum(chances.values())
-        if abs(total - 1) > SUM_TOLERANCE:
+        if not adds_up_to_one(total, terms=len(chances)):
             raise GridRLError(f"The starts' probabilities add up to {total:.7g}, not 1.")
-        return {state: chances[state] for state in self.places.ordered(chances)}
+        return {state: chances[state] for state in possible if state in chances}
 
     @property
     def usual_start(self) -> dict[State, float]:
@@ -216,29 +240,34 @@ class MDP(AnyWorld):
         number_of_slot = np.full(len(rows.states) + 1, n_states)
         number_of_slot[slots] = np.arange(n_states)
         pairs = number_of_slot[rows.state] * n_actions + rows.action
-        allowed = np.zeros((n_states, n_actions), bool)
-        allowed.flat[pairs] = True
         # The model lists the rows that can happen, in the order of their pairs.
         order = np.argsort(pairs, kind="stable")
-        order = order[rows.probability[order] > 0]
+        can_happen = (rows.probability > 0) & (pairs < n_states * n_actions)
+        order = order[can_happen[order]]
+        allowed = np.zeros((n_states, n_actions), bool)
+        allowed.flat[pairs[order]] = True
+        # An absorbing state that is a start stays a state, whose every action ends the episode.
+        arrivals = np.where(rows.absorbing[rows.state], END, rows.next_state)
         return TableModel(
             self.gamma,
             self.start_chances,
             allowed,
             probabilities=(rows.probability / rows.totals)[order],
-            next_states=number_of_slot[rows.next_state[order]],
+            next_states=number_of_slot[arrivals[order]],
             outcome_rewards=rows.reward[order],
             pairs=pairs[order],
             deviations=None if rows.deviation is None else rows.deviation[order],
-            arrivals=rows.next_state[order],
+            arrivals=arrivals[order],
         )
 
     # The roles
 
     @lazy
     def places(self) -> TablePlaces:
-        slots_with_rows = np.flatnonzero(np.bincount(self.rows.state))
-        return TablePlaces(self.states, slots_with_rows)
+        is_state = self.rows.with_rows & ~self.rows.absorbing
+        starts = self.start if isinstance(self.start, dict) else {self.start}
+        is_state |= [state in starts for state in self.states]
+        return TablePlaces(self.states, np.flatnonzero(is_state))
 
     @lazy
     def names(self) -> Names:
@@ -287,11 +316,7 @@ class MDP(AnyWorld):
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [
-            (text_of(state), text_of(action), text_of(to), *numbers)
-            for state, action, to, *numbers in self.rows.named()
-        ]
-        frame = pd.DataFrame(rows, columns=self.rows.headings)
+        frame = pd.DataFrame(written_rows(self.rows), columns=self.rows.headings)
         if self.actions == (NO_ACTION,):
             return frame.drop(columns="action")
         return frame

@@ -9,7 +9,7 @@ import streamlit as st
 
 from gridrl.algorithms import dynamic_programming
 from gridrl.charts import curves, playback
-from gridrl.checking.marking import agrees, best_actions
+from gridrl.checking.marking import Precision, agrees, best_actions
 from gridrl.checking.verdict import OF
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.remarks import trapped_sentence
@@ -85,7 +85,7 @@ def _has_reached(plan: Plan, exact: Result) -> bool:
 
 
 def _all_agree(found: Array, true: Array) -> bool:
-    return bool(agrees(found, np.zeros(1), true, None, limit=True).all())
+    return bool(agrees(found, np.zeros(1), true, Precision(), limit=True).all())
 
 
 def _sentence(request: PlanRequest, plan: Plan, exact: Result) -> str:
