@@ -20,6 +20,7 @@ NUMBER = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 UNCLEAR_COMMA = re.compile(r"\W?[1-9]\d{0,2},\d{3}")  # 1,250 may be over a thousand
+_UNCLEAR_POINT = re.compile(r"\W?[1-9]\d{0,2}\.\d{3}")
 
 # A Markdown fence, Excel's sep= line, or a terminal's colour code.
 _WRAPPING = re.compile(r"^([ \t]*```+\w*|sep=.)[ \t\r]*$|\x1b\[[0-9;]*m", re.MULTILINE)
@@ -78,6 +79,11 @@ def with_decimal_points(texts: list[str]) -> list[str]:
     """Beside a clear decimal comma, as in 0,5, the comma in 1,250 is a decimal comma too."""
     if not any("," in text and number_and_decimals(text) for text in texts):
         return texts
+    if unclear := next(filter(_UNCLEAR_POINT.fullmatch, texts), None):
+        raise GridRLError(
+            f"Beside numbers with a decimal comma, the point in {quote(unclear)} could mark "
+            "thousands. Write it without a point."
+        )
     return [text.replace(",", ".") if NUMBER.fullmatch(text) else text for text in texts]
 
 

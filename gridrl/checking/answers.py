@@ -17,6 +17,7 @@ from gridrl.worlds.names import loosely
 from gridrl.worlds.numbering import has_numbers_as_actions, named_actions, not_an_action
 
 _EQUALS = re.compile(r"(?<![<>!])=|[≈~]")  # what follows the last of these is the answer
+_NO_LABEL = re.compile(r"\A([VQ]\*? *)?[=≈~]", re.IGNORECASE)  # V = names no state or action
 _COMPASS = set("nesw·")
 
 
@@ -94,7 +95,8 @@ def _is_blank(text: str, world: AnyWorld, of: str) -> bool:
 
 def read_number(text: str) -> tuple[float, float]:
     """One typed number and its rounding, by the same rule as a table's entries."""
-    entry = in_e_notation(text).strip() or " "
+    result = _EQUALS.split(in_e_notation(text))[-1]
+    entry = result.strip() or " "
     numbers, rounding = _numbers(np.array([entry], object), is_typed=True)
     return numbers.item(), rounding.item()
 
@@ -103,7 +105,7 @@ def _number(text: str) -> tuple[float, float] | None:
     """A number and its decimals, also from "V = 0.85", "≈ 2.47" or the end of a sentence."""
     if found := number_and_decimals(text):
         return found
-    result = _EQUALS.split(text)[-1].strip().removesuffix(".")
+    result = _NO_LABEL.sub("", text).strip().removesuffix(".")
     return number_and_decimals(with_hyphens(result))
 
 

@@ -68,6 +68,8 @@ def _entries_of_text(text: str, world: AnyWorld, of: str) -> Entries:
     rows = table_rows(text)
     filled = [row for row in rows if any(row)]
     for index, row in enumerate(filled[:-1][:TITLE_ROWS]):
+        if ":" in row[0] and named_entries(" ".join(row), world, of):
+            break  # a line that names a state, whose other words may be a header's too
         if entries := entries_under_header(row, filled[index + 1 :], world, of):
             return entries
         if not is_title(row, world):

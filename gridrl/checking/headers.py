@@ -7,17 +7,18 @@ import numpy as np
 from gridrl.checking.entries import BLANKS, HEADER, Entries
 from gridrl.checking.labels import Labelled, by_label
 from gridrl.checking.positions import listings
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, quote
 from gridrl.reading import RawRows, column_names, columns_of, number_in
 from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.names import loosely
-from gridrl.worlds.numbering import PlaceReader, whole_number
+from gridrl.worlds.numbering import PlaceReader, known_as, whole_number
 
 _ALIASES = {"col": "column", "cell": "state", "a": "action", "policy": "action"}
 _ALIASES |= dict.fromkeys(("q", "v(s)", "utility"), "value")
 _ALIASES |= dict.fromkeys(("index", "level0", "level1", "level2", "unnamed:0"), "")  # from pandas
 MOST_INDEX_COLUMNS = 3
+_NO_LABELS = ("value", "action", "best", "learned", "note", "notes", "comment")
 
 
 class _Header(NamedTuple):
@@ -36,21 +37,25 @@ def entries_under_header(
     if is_counted and of != "q" and (len(rows), len(header.others)) == world.places.book_shape:
         return _by_row_and_column(header, rows, world, of)
 
-    has_each_action = set(world.names.actions) <= set(header.names)
+    actions = world.names.actions
+    has_each_action = set(actions) <= set(header.names)
     single = "action" if of == "policy" else "value"
     is_long = {"action", "value"} <= set(header.names) and not has_each_action
+    names_actions = has_each_action and (of == "q" or (of == "policy" and single in actions))
     if header.labels and of == "q" and is_long:
         header = header._replace(labels=[*header.labels, "action"])
         wanted = ["value"]
-    elif header.labels and single in header.names and not (of == "q" and has_each_action):
+    elif header.labels and single in header.names and not names_actions:
         wanted = [single]
     elif of != "values" and has_each_action and (header.labels or _is_unlabelled(rows[0], header)):
-        wanted = list(world.names.actions)
+        wanted = list(actions)
     elif is_counted and len(header.others) in (1, len(world.actions)):
         wanted = header.others
     else:
         return None
 
+    if header.labels == header.unnamed:
+        header = _with_own_labels(header, wanted, rows, world)
     keys = _keys(header, rows, world)
     by_position = header.labels == header.unnamed and _are_only_counted(keys, header, world)
     if by_position:
@@ -59,7 +64,7 @@ def entries_under_header(
         raise GridRLError(
             f"The table has {counted(len(rows), 'row')}, not one a {world.names.noun}. {HEADER}"
         )
-    is_by_action = of != "values" and tuple(wanted) == world.names.actions
+    is_by_action = of != "values" and tuple(wanted) == actions
     labelled: list[Labelled] = []
     for key, row in zip(keys, columns_of(header.names, rows, wanted), strict=True):
         entries = dict(zip(wanted, row, strict=True))
@@ -85,7 +90,7 @@ def _read_header(row: list[Any], world: AnyWorld) -> _Header:
         labels = ["row", "column", "taken"]
     elif "row" in names and world.places.form_a_map:
         labels = ["row", "column"]
-    elif "state" in names:
+    elif "state" in names and not (index and "state" in world.names.actions):
         labels = ["state"]
     else:
         labels = index
@@ -132,6 +137,26 @@ def _is_unlabelled(row: list[Any], header: _Header) -> bool:
     return is_numbers and not any(map(str, row[len(header.names) :]))
 
 
+def _with_own_labels(header: _Header, wanted: list[str], rows: RawRows, world: AnyWorld) -> _Header:
+    """Beside a mere count of the rows, any other column may be what names the states."""
+    known = {*wanted, *world.names.actions, *_NO_LABELS}
+    unknown = [name for name in header.others if name not in known]
+    counts = [whole_number(key) for key in _keys(header, rows, world)]
+    has_named_rows = bool(header.unnamed) and None in counts
+    if not unknown or has_named_rows:
+        return header
+    labelled = header._replace(labels=unknown)
+    place_of = PlaceReader(world)
+    keys = _keys(labelled, rows, world)
+    are_states = all(known_as(key, place_of.names) or place_of.is_left_out(key) for key in keys)
+    if are_states and not world.places.form_a_map:  # on a map, two numbers may be x and y
+        return labelled
+    raise GridRLError(
+        f"The column {quote(unknown[0])} may say which {world.names.noun} a row is, but it cannot "
+        f"be read so. Delete it if it does not. {HEADER}"
+    )
+
+
 def _by_row_and_column(header: _Header, rows: RawRows, world: AnyWorld, of: str) -> Entries:
     labelled = []
     for row, *entries in columns_of(header.names, rows, header.labels[:1] + header.others):
@@ -155,7 +180,14 @@ def _are_only_counted(keys: list[Any], header: _Header, world: AnyWorld) -> bool
     if not header.unnamed:
         return True
     are_counts = set(map(whole_number, keys)) == set(range(len(keys)))
-    are_names = set(map(loosely, keys)) <= PlaceReader(world).names.keys()
+    texts = set(map(loosely, keys))
+    are_names = texts <= PlaceReader(world).names.keys()
+    leaves_states_out = not set(map(loosely, world.nonterminal)) <= texts
+    if are_counts and are_names and leaves_states_out and len(keys) == world.model.n_states:
+        raise GridRLError(
+            f"The rows are numbered 0 to {len(keys) - 1}, which could name the states or only "
+            "count them. Give each row its state, or give the numbers as an array."
+        )
     return are_counts and not are_names
 
 

@@ -20,10 +20,12 @@ SPARE_ITEMS = 2000  # for states that the world leaves out
 
 _GIVES = r"[:=→≈]|->"
 _AFTER_LABEL = re.compile(rf" *(?P<gives>{_GIVES}) *| *(?P<mark>[,;|\t]) *| +")
-_BETWEEN_ITEMS = re.compile(r"[;,] *")
+_BETWEEN_ITEMS = re.compile(r"[;,] *| +")
+_BETWEEN_NAMED_ENTRIES = re.compile(r"[;,] *(?=[^;,:=]{1,130}[:=])")
 _BETWEEN_ENTRIES = re.compile(r" *[;|\t] *|,? +")
 _BETWEEN_HEADINGS = re.compile(r"\s*[,;|]\s*|\s+")
 _FUNCTION = re.compile(r"[^\W\d][^\s(\[]*[(\[](.*)[)\]]")  # V*(cool), or V[cool]
+_SUBSCRIPT = re.compile(r"[VQvq]\*?_?(.+)")  # V_cool, or V3
 _NUMPY_NUMBER = re.compile(r"\bnp\.\w+\(([^()]*)\)")  # NumPy prints 1.0 as np.float64(1.0)
 
 
@@ -75,6 +77,8 @@ class _Reader:
                 title.append(line)
         if self._found:
             self._check_title(title)
+        elif len(title) > 1 and all(re.search("[:=] *[^ []", line) for line in title):
+            raise self._unknown(title[0])  # every line has a label, and none is known
         return self._found
 
     def _header(self, line: str) -> list[str] | None:
@@ -152,8 +156,9 @@ class _Reader:
         return self._has_several_lines and len(_parts(entries, start.mark)) == width
 
     def _label(self, text: str, is_given: bool) -> _Label | None:
-        texts = [text, text.removeprefix("'")]  # a spreadsheet's guard is an apostrophe
-        if function := _FUNCTION.fullmatch(text):
+        unmarked = text.removeprefix("'").removeprefix("- ")  # a spreadsheet's guard, or a bullet
+        texts = [text, unmarked]
+        if function := _FUNCTION.fullmatch(unmarked) or _SUBSCRIPT.fullmatch(unmarked):
             texts.append(function[1])
         for candidate in texts:
             state = self._state(candidate)
@@ -228,6 +233,8 @@ class _Reader:
                 entry = entry.strip("\"'")
             return state, entry if action is None else {action: entry}
 
+        if re.search("[:=]", text):  # as in "cool: slow = 2.75, fast = 3.5"
+            return state, _by_named_action(text)
         parts = _parts(text, start.mark)
         actions = self._columns or self._allowed_actions(state)
         if not any(parts[len(actions) :]) and len(parts) >= len(actions):
@@ -249,6 +256,17 @@ class _Reader:
         if s is None:
             return list(world.names.actions)
         return [world.names.actions[a] for a in world.model.actions[s]]
+
+
+def _by_named_action(text: str) -> dict[str, str]:
+    entries = {}
+    for item in _BETWEEN_NAMED_ENTRIES.split(text.strip(" ,;{}")):
+        name, _, entry = item.replace(":", "=").rpartition("=")
+        action = name.strip(" '\"")
+        if action in entries:
+            raise GridRLError(f"The line gives {quote(action)} twice. Keep one of them.")
+        entries[action] = entry
+    return entries
 
 
 def _parts(text: str, mark: str | None) -> list[str]:

@@ -21,8 +21,8 @@ State = Name  # the key of a place. None stands for the terminal state.
 
 LONGEST_NAME = 60
 _WHOLE_LIMIT = 1e15  # below this, a float holds every whole number exactly
-# A whole number as a spreadsheet may write it: 7, 7.0, 7,00 or 1.2E+03. But 007 stays text.
-_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0{1,2}|(\.[0-9]+)?E\+0[0-9])?")
+# A whole number as a spreadsheet may write it: 7.0, 7,00 or 1.2E+03. But 007 and 7.000 stay text.
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.|[.,]0{1,2}|\.0{4,}|(\.[0-9]+)?E\+0[0-9])?")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 

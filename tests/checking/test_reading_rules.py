@@ -49,6 +49,8 @@ def test_stakes_are_names_however_they_are_written():
         "Q fast slow\ncool: 3.5, 2.75\nwarm: -10, 2.5",
         "| Temp | fast | slow |\n|---|---|---|\n| cool | 3.5 | 2.75 |\n| warm | −10 | 2.5 |",
         "fast slow\n3.5 2.75\n-10 2.5",
+        "cool: fast=3.5, slow=2.75\nwarm: fast = -10; slow = 2.5",
+        "{'cool': {'fast': 3.5, 'slow': 2.75}, 'warm': {'fast': -10, 'slow': 2.5}}",
         "cool, slow: 2.75\ncool, fast: 3.5\nwarm, slow: 2.5\nwarm, fast: -10",
         "Q(cool, slow) ≈ 2.75; Q[cool, fast] = 3.5.\nwarm: [2.5, -10]",
     ],
@@ -64,16 +66,40 @@ def test_q_goes_by_its_labels(answer):
     ("answer", "of", "message"),
     [
         ("cool: 3.5\nwram: 2.5", "values", "wram"),
+        ("Vw=3.5\nVc=2.5", "values", "Vw"),
+        ("hot: 3.5\ncold: 2.5", "values", "states are cool and warm"),
+        (pd.DataFrame({"name": ["w", "c"], "value": [3.5, 2.5]}), "values", "column 'name'"),
+        ("cool: 3,5\nwarm: 2.500", "values", "could mark thousands"),
         ("col 3.5\nwarm 2.5", "values", "col 3.5"),
         ("cool: 3.5\nwarm: 2.5\nterminal: -10", "values", "worth 0"),
         ("fast slwo\ncool 3.5 2.75\nwarm -10 2.5", "q", "fast slwo"),
-        ("fast slwo\n3.5 2.75\n-10 2.5", "q", "not every action"),
+        ("fast slwo\n3.5 2.75\n-10 2.5\n0 0", "q", "not every action"),
         ("cool: 3.5\nwarm: 2.5 -10", "q", "one number for each"),
     ],
 )
 def test_no_line_is_dropped(answer, of, message):
     with pytest.raises(GridRLError, match=message):
         gridrl.check(answer, CAR, of)
+
+
+@pytest.mark.parametrize(
+    "form", ["warm={} cool={}", "V_warm = {}\nV_cool = {}", "- warm: {}\n- cool: {}"]
+)
+def test_values_go_by_their_labels(form):
+    assert gridrl.check(form.format(2.5, 3.5), CAR)
+    assert gridrl.check(form.format(3.5, 2.5), CAR).wrong == ["cool", "warm"]
+
+
+def test_a_column_of_states_decides_whatever_it_is_called():
+    assert gridrl.check(pd.DataFrame({"name": ["warm", "cool"], "value": [2.5, 3.5]}), CAR)
+    assert not gridrl.check(pd.DataFrame({"name": ["warm", "cool"], "value": [3.5, 2.5]}), CAR)
+    values = GAMBLER.values[1:100]
+    assert gridrl.check(pd.DataFrame({"capital": range(1, 100), "value": values}), GAMBLER)
+    with pytest.raises(GridRLError, match="could name the states or only count"):
+        gridrl.check(pd.Series(values), GAMBLER)
+    hands = pd.DataFrame(BLACKJACK.world.states, columns=["sum", "dealer", "ace"])
+    hands = hands.assign(value=BLACKJACK.values).sort_values("ace").reset_index(drop=True)
+    assert gridrl.check(hands, BLACKJACK)
 
 
 def test_a_terminal_state_is_worth_nothing():

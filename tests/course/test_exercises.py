@@ -107,7 +107,7 @@ def test_the_app_gives_the_solution_that_is_worked_out_without_it(name):
 @pytest.mark.parametrize(
     ("question", "right", "wrong", "hint"),
     [
-        ({"ask": "value"}, "0.75", "0.84", "no move ever goes astray"),
+        ({"ask": "value"}, "0.745", "0.840", "no move ever goes astray"),
         ({"ask": "value"}, "0.7453", "0.7053", "reward comes on leaving"),
         ({"ask": "value", "cell": [0, 2], "sweep": 2}, "0.867", "0.792", "one too few"),
         ({"ask": "q", "action": "left"}, "0.711", "1", ""),
@@ -277,13 +277,18 @@ def test_the_command_refuses_a_bad_course_before_it_starts(tmp_path):
 
 
 @pytest.mark.parametrize("decimals", range(1, 7))
-def test_a_question_and_the_library_have_one_rule_of_precision(decimals):
+def test_a_question_has_the_librarys_rule_of_precision_and_needs_three_digits(decimals):
     best = gridrl.solve(gridrl.preset("aima"))
     for offset in 0.0004, 0.002:
         values = best.values.copy()
         values[2, 0] += offset
         right = gridrl.check(values.round(decimals), best).correct
-        assert ("✓ Right" in marked("planning", f"{values[2, 0]:.{decimals}f}")) == right
+        typed = f"{values[2, 0]:.{decimals}f}"
+        has_three_digits = abs(float(typed) - best.values[2, 0]) <= 0.0005
+        text = marked("planning", typed)
+        assert ("✓ Right" in text) == (right and has_three_digits)
+        assert ("too coarse" in text) == (right and not has_three_digits)
+        assert ("Not right" in text) == (not right)
 
 
 def test_under_evaluation_a_question_asks_for_the_greedy_policy():

@@ -81,7 +81,9 @@ def test_a_results_own_numbers_are_marked_right_and_others_wrong(seed):
 
 def assert_the_same_as_a_list(world):
     order = {"states": range(world.model.n_states), "actions": range(len(world.actions))}
-    listed = gridrl.MDP(world.table(), gamma=world.gamma, **order)
+    # As starts, any absorbing cells stay states.
+    start = dict.fromkeys(order["states"], 1 / world.model.n_states)
+    listed = gridrl.MDP(world.table(), start, gamma=world.gamma, **order)
     for method in gridrl.solve, gridrl.evaluate, gridrl.policy_iteration:
         grid, bare = method(world).by_state, method(listed).by_state
         assert bare.values == approx(grid.values, abs=1e-9) and bare.q == approx(grid.q, abs=1e-9)

@@ -38,3 +38,57 @@ def test_a_capped_plan_is_marked_against_its_last_frame():
     app = opened("planning", settings_for("planning", max_sweeps=2))
     second = str(gridrl.value_iteration(AIMA, max_sweeps=2).values)
     assert "against sweep 2" in answered(app, "iterate", second) and app.success
+
+
+def boxes(app):
+    return {
+        box.label: box for box in [*app.text_input, *app.selectbox] if ".check." in str(box.key)
+    }
+
+
+def opened_on(preset, kind):
+    settings = settings_for("planning")
+    settings.world = gridrl.preset(preset)
+    app = opened("planning", settings)
+    answered(app, "iterate", "", of=kind)
+    return app
+
+
+def rerun(app):
+    app.session_state["iterate.check"] = True  # the fold stays open
+    assert not app.run().exception
+
+
+@pytest.mark.parametrize(
+    ("kind", "right"),
+    [
+        ("values", {"cool": "3.5", "warm": "V = 2,5"}),
+        (
+            "q",
+            {"cool, slow": "2.75", "cool, fast": "3.5", "warm, slow": "2.5", "warm, fast": "-10"},
+        ),
+        ("policy", {"cool": "fast", "warm": "slow"}),
+    ],
+)
+def test_each_entry_has_a_labelled_box(kind, right):
+    app = opened_on("racing-car", kind)
+    assert [label.replace("\\", "") for label in boxes(app)] == list(right)
+    first, *others = zip(boxes(app), right.values(), strict=True)
+    boxes(app)[first[0]].set_value(first[1])
+    rerun(app)
+    assert (
+        not app.success and not app.warning
+    )  # no verdict on half an answer, until it is asked for
+    app.button(key="iterate.check.go").click()
+    rerun(app)
+    assert "wrong" in app.warning[0].value
+    for label, text in others:
+        boxes(app)[label].set_value(text)
+    rerun(app)
+    assert "Correct" in app.success[0].value
+
+
+def test_a_grid_has_a_box_on_each_state_and_a_large_world_has_none():
+    assert len(boxes(opened_on("aima", "values"))) == 9
+    assert len(boxes(opened_on("aima", "q"))) == 36
+    assert not boxes(opened_on("gambler", "values"))

@@ -81,6 +81,11 @@ def test_what_could_change_the_result_is_refused_by_name(text, message):
         gridrl.parse(text)
 
 
+def test_the_books_headings_and_a_number_with_a_point():
+    text = "| s | a | s' | p(s'|s,a) | r(s,a,s') |\n| 1 | x | 2 | 1 | 1 |\n| 2 | x | 1. | 1 | 1 |"
+    assert solved(text, 0.5).values == approx([2, 2])
+
+
 def test_a_note_changes_nothing():
     noted = "\n".join(f"{line},{'why' if i else 'Notes'}" for i, line in enumerate(DONE.split()))
     assert gridrl.parse(noted) == gridrl.parse(DONE)

@@ -1,5 +1,6 @@
 """A labelled box for each entry of an answer, laid out like the world."""
 
+import re
 from typing import NamedTuple
 
 import streamlit as st
@@ -9,7 +10,9 @@ from gridrl.worlds.base import AnyWorld, State
 
 MOST_BOXES = 49
 MOST_ACROSS = 7
+ACTIONS_ACROSS = 5
 STATES_ACROSS = 4  # where the states form no map
+_NO_MARKDOWN = re.compile(r"[A-Za-z(][A-Za-z0-9(), ]*|[0-9][A-Za-z0-9, ]*")
 
 
 class Entry(NamedTuple):
@@ -28,7 +31,8 @@ Line = list[_Box | None]  # None leaves a gap
 
 def fit(world: AnyWorld, kind: str) -> bool:
     """Whether an answer of this kind is small enough for boxes."""
-    if world.model.n_states > MOST_BOXES:
+    entries = world.model.allowed.sum() if kind == "q" else world.model.n_states
+    if entries > 2 * MOST_BOXES:  # far too many, so the lines need not be made
         return False
     lines = _lines(world, kind)
     count = sum(box is not None for line in lines for box in line)
@@ -58,23 +62,23 @@ def as_dict(entries: list[Entry]) -> dict[State, dict[str | None, str]]:
 
 def _lines(world: AnyWorld, kind: str) -> list[Line]:
     model = world.model
-    if kind == "q":  # a line for each state, and a column for each action
-        return [_line_of_actions(world, state) for state in world.places.where(model.acts)]
     asked = world.places.where(model.has_choice if kind == "policy" else model.acts)
-    boxes: Line
+    if kind == "q":  # each state begins a line
+        width = min(int(model.allowed.sum(axis=1).max()), ACTIONS_ACROSS)
+        lines = []
+        for state in asked:
+            lines += _wrapped([_Box(state, a) for a in _allowed_actions(world, state)], width)
+        return lines
     if world.places.form_a_map:
-        boxes = [_Box(place) if place in asked else None for place in world.places]
         _, width = world.places.extent
-    else:
-        width = STATES_ACROSS
-        gaps = [None] * (-len(asked) % width)
-        boxes = [*map(_Box, asked), *gaps]
-    return [boxes[first : first + width] for first in range(0, len(boxes), width)]
+        return _wrapped([_Box(place) if place in asked else None for place in world.places], width)
+    return _wrapped([_Box(state) for state in asked], STATES_ACROSS)
 
 
-def _line_of_actions(world: AnyWorld, state: State) -> Line:
-    allowed = _allowed_actions(world, state)
-    return [_Box(state, action) if action in allowed else None for action in world.names.actions]
+def _wrapped(boxes: Line, width: int) -> list[Line]:
+    """The last line is filled up with gaps."""
+    filled = boxes + [None] * (-len(boxes) % width)
+    return [filled[first : first + width] for first in range(0, len(filled), width)]
 
 
 def _allowed_actions(world: AnyWorld, state: State) -> list[str]:
@@ -84,7 +88,9 @@ def _allowed_actions(world: AnyWorld, state: State) -> list[str]:
 
 def _draw_box(scope: str, world: AnyWorld, kind: str, box: _Box, disabled: bool) -> str:
     name = world.names.of(box.state)
-    label = show.plain(name if box.action is None else f"{name}, {box.action}")
+    label = name if box.action is None else f"{name}, {box.action}"
+    if not _NO_MARKDOWN.fullmatch(label):  # a screen reader would read the escapes out
+        label = show.plain(label)
     key = f"{scope}.{box.state!r}.{box.action!r}"
     if kind != "policy":
         return st.text_input(

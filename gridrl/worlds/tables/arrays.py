@@ -68,7 +68,9 @@ def rows_of_arrays(P: Iterable[object], R: object) -> Rows:
         raise GridRLError(shapes) from None
     are_square = all(matrix.shape == (n_states, n_states) for matrix in matrices)
     if not are_square or not _rewards_fit(rewards, n_states, n_actions):
-        raise GridRLError(f"{shapes} Here P is {(n_actions, *matrices[0].shape)}.")
+        p_shape = (n_actions, *matrices[0].shape)
+        r_shape = (len(rewards), *np.shape(rewards[0])) if len(rewards) else (0,)
+        raise GridRLError(f"{shapes} Here P is {p_shape}, and R is {r_shape}.")
 
     by_action = [_columns_of_action(a, matrix, rewards) for a, matrix in enumerate(matrices)]
     columns = [np.concatenate(parts) for parts in zip(*by_action, strict=True)]

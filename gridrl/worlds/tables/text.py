@@ -32,7 +32,7 @@ _OTHER_HEADINGS = {
         "endstate newstate successor target destination"
     ),
     "probability": "p prob prob. proba pr chance t transitionprobability transitionprob transprob",
-    "reward": "r rew rewards mean meanreward",
+    "reward": "r rew immediatereward rewards mean meanreward",
     DEVIATION: "sd std stdev sigma σ standarddeviation rewardsd rewardstd rewarddeviation",
     DONE: "isdone terminated terminal isterminal ended",
 }
@@ -42,6 +42,8 @@ _REMARK = re.compile(
     r"index|level0|unnamed:0|#|id|row|no\.?|notes?|comments?|remarks?|description|(next)?cell|move"
 )
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+# The bar in the book's heading p(s′ | s, a) would split a Markdown table's cell.
+_CONDITIONAL = re.compile(r"(?<=\b[pP])\(s['′’] ?\\?\| ?s, ?a\)")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _THREE_LETTERS = re.compile(r"[^\W\d_]{3}")
 
@@ -91,7 +93,10 @@ def _is_outcome(row: list[str]) -> bool:
 
 
 def _filled_rows(table: object) -> reading.RawRows:
-    separator = _separator_in_header(table) if isinstance(table, str) else None
+    separator = None
+    if isinstance(table, str):
+        table = _CONDITIONAL.sub("", table)
+        separator = _separator_in_header(table)
     rows = reading.table_rows(table, separator)
     return [row for row in rows if any(str(entry) for entry in row)]
 
