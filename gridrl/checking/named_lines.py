@@ -15,7 +15,7 @@ from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.numbering import PlaceReader, name_written, names_in
 
 TITLE_LINES = 10
-LONGEST_LABEL = 260  # characters, for a state and an action in quotes
+SPARE_CHARACTERS = 24  # in a label, for quotes, brackets and the name of a function
 SPARE_ITEMS = 2000  # for states that the world leaves out
 
 _GIVES = r"[:=→≈]|->"
@@ -59,6 +59,10 @@ class _Reader:
         self._has_several_lines = has_several_lines
         self._place_of = PlaceReader(world)
         self._most_items = len(world.places) * len(world.actions) + SPARE_ITEMS
+        longest_state = max(map(len, self._place_of.names))
+        longest_action = max(map(len, world.names.aliases))
+        # The names have no spaces here, and a label may have many.
+        self._longest_label = 2 * (longest_state + longest_action) + SPARE_CHARACTERS
         self._columns: list[str] | None = None  # the actions, in the order of a header
         self._found: list[Labelled] = []
 
@@ -126,7 +130,7 @@ class _Reader:
 
     def _start(self, line: str, position: int) -> _Start | None:
         """The longest label that begins at this position."""
-        ends = list(_AFTER_LABEL.finditer(line, position, position + LONGEST_LABEL))
+        ends = list(_AFTER_LABEL.finditer(line, position, position + self._longest_label))
         for end in reversed(ends):
             is_given = bool(end["gives"])
             if not is_given and (position > 0 or self._world.places.form_a_map):

@@ -162,6 +162,7 @@ def test_a_wrong_shape_names_the_other_order():
 def test_large_dense_arrays_give_what_their_rows_give(gamma):
     draw = np.random.default_rng(1)
     P, R = draw.dirichlet(np.ones(100), (2, 100)), draw.normal(size=(100, 2))
+    R[5, 0], R[6, 1], P[0, 7] = -np.inf, np.nan, 0  # three forbidden actions
     dense = MDP.from_arrays(P, R, start=3).replace(gamma=gamma)
     listed = MDP.from_arrays(list(P), R, gamma, start=3)
     P[:] = 0  # the world has its own copy
@@ -173,7 +174,7 @@ def test_large_dense_arrays_give_what_their_rows_give(gamma):
         lambda world: gridrl.train(world, "q_learning", episodes=3, max_steps=50),
     ):
         assert call(dense).q == approx(call(listed).q, nan_ok=True)
-    assert dense.describe() == listed.describe()
+    assert dense.describe() == listed.describe() and len(dense.rows) == len(listed.rows)
 
 
 def test_rows_between_slashes_are_a_map():

@@ -17,7 +17,7 @@ from gridrl.worlds.tables.world import MDP
 
 
 def dense_mdp(P: object, R: object, start: object, gamma: float) -> "DenseMDP | None":
-    """None unless P[a, s, s′] and R[s, a] are such arrays, with every action allowed and no ending.
+    """None unless P[a, s, s′] and R[s, a] are such arrays, and no state is terminal.
 
     Anything else, including any mistake, is left to `rows_of_arrays`.
     """
@@ -34,20 +34,24 @@ def dense_mdp(P: object, R: object, start: object, gamma: float) -> "DenseMDP | 
         return None
 
     totals = P @ np.ones(n_states)
-    is_valid = adds_up_to_one(totals, terms=1).all() and P.min() >= 0
+    is_allowed = (totals != 0) & (R.T > -np.inf)  # (action, state)
+    totals[~is_allowed] = 1
     stays_put = P.diagonal(axis1=1, axis2=2) == totals
-    if not is_valid or not abs(R).max() <= MAX_REWARD or stays_put.all(axis=0).any():
+    may_be_terminal = (stays_put | ~is_allowed).all(axis=0)
+    is_valid = adds_up_to_one(totals, terms=1).all() and P.min() >= 0
+    if not is_valid or may_be_terminal.any() or abs(R.T[is_allowed]).max() > MAX_REWARD:
         return None
     # Both are copies, so the caller may go on to change the arrays.
     chances = np.divide(P, totals[..., None], order="C")
-    return DenseMDP(chances, R.astype(float), start, gamma)
+    rewards = np.where(is_allowed.T, R, -np.inf)
+    return DenseMDP(chances, rewards, start, gamma)
 
 
 class DenseMDP(MDP):
     """No rows are built until they are needed."""
 
     _chances: Array  # (action, state, next state)
-    _rewards: Array  # (state, action)
+    _rewards: Array  # (state, action), with −∞ where the action is not allowed
 
     def __init__(self, chances: Array, rewards: Array, start: object, gamma: float) -> None:
         # A frozen dataclass refuses assignment, so the checked fields go straight into its dict.
@@ -84,13 +88,17 @@ class DenseMDP(MDP):
     def model(self) -> Model:
         """Each pair is its own afterstate. Sharing a model would mean comparing all the rows."""
         n_actions, n_states, _ = self._chances.shape
+        allowed = self._rewards > -np.inf
+        # In a model, an action that a state does not allow repeats the first allowed action.
+        actions = np.where(allowed.T, np.arange(n_actions)[:, None], allowed.argmax(axis=1))
+        states = np.arange(n_states)
         return AfterstateModel(
             self.gamma,
             self.start_chances,
-            allowed=np.ones((n_states, n_actions), bool),
+            allowed,
             probabilities=self._chances.reshape(-1, n_states),
-            next_states=np.arange(n_actions * n_states).reshape(n_actions, n_states),
-            outcome_rewards=self._rewards.T.copy(),
+            next_states=actions * n_states + states,
+            outcome_rewards=self._rewards[states, actions],
         )
 
     def outcome(self, s: int, action: int, outcome: int) -> tuple[float, State]:
