@@ -33,13 +33,18 @@ def dense_mdp(P: object, R: object, start: object, gamma: float) -> "DenseMDP | 
     if np.count_nonzero(P[0]) <= FULL_SHARE * P[0].size:
         return None
 
+    rewards_by_action = R.T
     totals = P @ np.ones(n_states)
-    is_allowed = (totals != 0) & (R.T > -np.inf)  # (action, state)
+    is_allowed = (totals != 0) & (rewards_by_action > -np.inf)  # (action, state)
     totals[~is_allowed] = 1
     stays_put = P.diagonal(axis1=1, axis2=2) == totals
     may_be_terminal = (stays_put | ~is_allowed).all(axis=0)
     is_valid = adds_up_to_one(totals, terms=1).all() and P.min() >= 0
-    if not is_valid or may_be_terminal.any() or abs(R.T[is_allowed]).max() > MAX_REWARD:
+    if (
+        not is_valid
+        or may_be_terminal.any()
+        or abs(rewards_by_action[is_allowed]).max() > MAX_REWARD
+    ):
         return None
     # Both are copies, so the caller may go on to change the arrays.
     chances = np.divide(P, totals[..., None], order="C")
