@@ -29,6 +29,7 @@ _QUOTED_OR_PAIR = re.compile(r'"[^"]*"|(?<!\w)([(\[] ?\d+ ?, *\d+ ?[)\]])')
 # The apostrophe before text that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?='*\s*[-+=@])")
 _NEEDS_QUOTES = re.compile(f'[{SEPARATORS}"\r\n]')
+_EMPHASIS = re.compile(r"\A(\*\*?|__|`)([^*`]+)\1\Z")  # around a cell of a Markdown table
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
 # A comment, a quoted text, two commas in a row, a word, or any other single mark.
 _LIST_TOKEN = re.compile(r"""\#.*|b?'[^'\n]*'|b?"[^"\n]*"|,\s*,|[^\s,;'"\[\]{}()]+|[^\s,;]""")
@@ -159,6 +160,8 @@ def split(line: str, separator: str) -> list[str]:
         entries = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise GridRLError(f"{quote(line)} cannot be read as a row: {error}.") from None
+    if separator == "|":
+        entries = [_EMPHASIS.sub(r"\2", entry.strip()) for entry in entries]
     return [_plain_entry(entry) for entry in entries]
 
 

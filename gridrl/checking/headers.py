@@ -47,7 +47,11 @@ def entries_under_header(
         wanted = ["value"]
     elif header.labels and single in header.names and not names_actions:
         wanted = [single]
-    elif of != "values" and has_each_action and (header.labels or _is_unlabelled(rows[0], header)):
+    elif (
+        of != "values"
+        and has_each_action
+        and (header.labels or _is_unlabelled(rows[0], header, world))
+    ):
         wanted = list(actions)
     elif is_counted and len(header.others) in (1, len(world.actions)):
         wanted = header.others
@@ -131,8 +135,11 @@ def _has_counted_columns(header: _Header, rows: RawRows, world: AnyWorld) -> boo
     return bool(header.labels) and set(header.others) == counts and not is_top_row
 
 
-def _is_unlabelled(row: list[Any], header: _Header) -> bool:
+def _is_unlabelled(row: list[Any], header: _Header, world: AnyWorld) -> bool:
     """A longer row begins with its state, which the header has no word for."""
+    others = set(header.others) - set(world.names.actions)
+    if any(number_in(name) is not None for name in others):
+        return False  # the header is itself a row of numbers
     is_numbers = all(number_in(str(entry)) is not None or entry in BLANKS for entry in row)
     return is_numbers and not any(map(str, row[len(header.names) :]))
 

@@ -1,6 +1,7 @@
 """Placing entries that are labelled by their states, and perhaps by their actions."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from gridrl.checking.entries import BLANKS, Entries
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import number_in
 from gridrl.worlds.base import AnyWorld, State
-from gridrl.worlds.names import text_of
 from gridrl.worlds.numbering import PlaceReader, action_of, whole_number, written_name
 
 Labelled = tuple[Any, Any]  # a label, and its entry or its entries by action
@@ -57,19 +57,52 @@ def _by_place_and_action(
     place_of = PlaceReader(world)
     acting = set(world.places.where(world.model.acts))
     found: dict[tuple[State, Action], object] = {}
-    for label, by_action in _by_state(labelled, place_of, of):
+    for label, by_action in _by_state(_with_ties(labelled, world, of), place_of, of):
         if place_of.is_left_out(label):
             continue
         place = place_of(label)
         if place is None:
             _require_no_value(label, by_action, of)
             continue
+        is_list = any(isinstance(name, Position) for name in by_action)
+        if is_list and of == "q" and place in acting and len(by_action) != len(world.actions):
+            raise GridRLError(
+                f"The list for {quote(label)} needs a number for each of the {len(world.actions)} "
+                "actions, with NaN for any that is not allowed. Or give a dict by action."
+            )
         for name, entry in by_action.items():
             action = _action(name, world, must_exist=place in acting)
             if place in acting and (place, action) in found:
                 raise GridRLError(f"The answer gives {quote(label)} twice. Keep one of them.")
             found[place, action] = entry
     return found
+
+
+def _with_ties(labelled: Iterable[Labelled], world: AnyWorld, of: str) -> Iterable[Labelled]:
+    """A policy's lists of numbers are tied actions, unless each has a number for every action."""
+    if of != "policy":
+        return labelled
+    labelled = list(labelled)
+    lists = [given for _, given in labelled if _is_list_of_numbers(given)]
+    if all(len(given) == len(world.actions) and not isinstance(given, set) for given in lists):
+        return labelled
+    if all(np.isclose(sum(given), 1) for given in lists) and max(map(len, lists)) > 1:
+        raise GridRLError(
+            "These lists could hold probabilities or tied actions. Give each state a dict from "
+            "action to probability."
+        )
+    return [
+        (label, dict.fromkeys(given, 1) if _is_list_of_numbers(given) else given)
+        for label, given in labelled
+    ]
+
+
+def _is_list_of_numbers(given: Any) -> bool:
+    if not isinstance(given, list | tuple | set) and np.ndim(given) != 1:
+        return False
+    if isinstance(given, pd.Series):  # its entries have labels
+        return False
+    return len(given) > 0 and all(isinstance(entry, Real) for entry in given)
 
 
 def _action(name: object, world: AnyWorld, must_exist: bool) -> Action:
@@ -119,8 +152,6 @@ def _by_action(given: Any, of: str) -> ByAction:
         return {None: given}
     if of == "policy" and all(isinstance(name, str) for name in given):
         return {None: "/".join(map(written_name, given))}  # tied actions
-    if of == "policy" and isinstance(given, set):
-        return {None: "/".join(map(text_of, given))}
     return {Position(a): entry for a, entry in enumerate(given)}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from gridrl.course.asks import Quantity
 from gridrl.course.questions import ASKS, check_markable, shows_values, world_in_force
 from gridrl.course.source import Source
 from gridrl.errors import GridRLError, quote
+from gridrl.experiments.results import Result
 from gridrl.settings.exercises import Question
 from gridrl.settings.whole import Settings
 from gridrl.wording import counted, listed, number
@@ -78,29 +80,40 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
         return Key(start.solution + " That is met with no change." * start.correct)
     form = ASKS[question.ask].form
     if form == "number":
-        return Key(solution, answer=f"{round(float(right), 12) + 0.0:.10g}")
+        return Key(solution, answer=_in_full(right))
     if form == "cells":
         names = map(source.world.names.of, source.world.places.ordered(right))
         return Key(solution, answer="; ".join(map(written_name, names)) or NO_STATE)
     if form in ("choice", "choices"):
         chosen = [written_name(name) for name in quantity.options if name in right]
         return Key(solution, answer=(", " if form == "choices" else "/").join(chosen))
-    world, shown, typed = right.world, [], []
+    return _key_of_table(right, form, quantity.subject)
+
+
+def _key_of_table(right: Result, form: str, subject: str) -> Key:
+    world = right.world
+    actions = [written_name(action) for action in world.names.actions]
+    shown = []
+    typed = []
     for s, row in enumerate(right_tables(right, form)[0]):
         name = written_name(world.names.of(world.nonterminal[s]))
-        numbers = row[~np.isnan(row)]
         if form == "policy":
-            actions = np.array(world.names.actions)[row].tolist()
-            shown.append(f"{name}: {', '.join(map(written_name, actions))}")
+            shown.append(f"{name}: {', '.join(compress(actions, row))}")
             # Among ties, the result's own action is one that really arrives.
             own = (right.by_state.policy[s] > 0) & row
-            action = world.names.actions[(own if own.any() else row).argmax()]
-            typed.append(f"{name}: {written_name(action)}")
+            typed.append(f"{name}: {actions[(own if own.any() else row).argmax()]}")
         else:
+            numbers = row[~np.isnan(row)]
             shown.append(f"{name}: {', '.join(map(number, numbers))}")
-            typed.append(f"{name}: {' '.join(f'{round(x, 12) + 0.0:.10g}' for x in numbers)}")
-    columns = f", for {listed(world.names.actions)}" * (form == "q")
-    return Key(f"{quantity.subject}{columns}:", "\n".join(shown), "; ".join(typed))
+            typed.append(f"{name}: {' '.join(map(_in_full, numbers))}")
+    if form == "q":
+        subject += f", for {listed(world.names.actions)}"
+    return Key(f"{subject}:", "\n".join(shown), "; ".join(typed))
+
+
+def _in_full(value: float) -> str:
+    """To ten digits, and without rounding error around 0."""
+    return f"{round(float(value), 12) + 0.0:.10g}"
 
 
 def precision(question: Question) -> str:

@@ -102,6 +102,20 @@ def test_a_column_of_states_decides_whatever_it_is_called():
     assert gridrl.check(hands, BLACKJACK)
 
 
+def test_a_policys_short_lists_are_its_tied_actions():
+    assert gridrl.check({"cool": [1], "warm": [0]}, CAR, "policy")
+    assert gridrl.check({"cool": (0,), "warm": {0, 1}}, CAR, "policy").wrong == ["cool", "warm"]
+    assert gridrl.check({"cool": [0, 1], "warm": [1, 0]}, CAR, "policy")  # probabilities
+    assert gridrl.check({s: [min(s, 100 - s)] for s in range(1, 100)}, GAMBLER, "policy")
+    with pytest.raises(GridRLError, match="each of the 2 actions"):
+        gridrl.check({"cool": [3.5], "warm": [2.5, -10]}, CAR, "q")
+
+
+def test_a_row_of_numbers_is_no_header_for_holding_the_actions():
+    rows = [(1, 1, None, 1, 3), (1, 2, None, 1, 2), (2, 1, None, 1, 5), (2, 2, None, 1, 6)]
+    assert gridrl.check("1, 3, 2\n2, 5, 6", gridrl.solve(MDP(rows)), "q")
+
+
 def test_a_terminal_state_is_worth_nothing():
     for answer in [3.5, 2.5, -10], "cool: 3.5; warm: 2.5; overheated: -10":
         report = gridrl.check(answer, CAR)

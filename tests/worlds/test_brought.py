@@ -3,6 +3,7 @@
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
@@ -84,6 +85,13 @@ def test_what_could_change_the_result_is_refused_by_name(text, message):
 def test_the_books_headings_and_a_number_with_a_point():
     text = "| s | a | s' | p(s'|s,a) | r(s,a,s') |\n| 1 | x | 2 | 1 | 1 |\n| 2 | x | 1. | 1 | 1 |"
     assert solved(text, 0.5).values == approx([2, 2])
+
+
+def test_emphasis_is_no_part_of_a_name_and_a_frame_may_end_in_none():
+    text = "|**s**|**a**|**s'**|**r**|\n|-|-|-|-|\n|**a**|x|b|1|\n|**b**|x|`c`|4|"
+    assert solved(text, 0.5).values == approx([3, 4, 0])
+    frame = pd.DataFrame([("a", "b", 1), ("b", None, 4)], columns=["s", "sp", "r"])
+    assert gridrl.solve(MDP(frame, gamma=0.5)).values == approx([3, 4])
 
 
 def test_a_note_changes_nothing():

@@ -219,8 +219,10 @@ def rows_in(table: object) -> reading.RawRows:
     if isinstance(table, str):
         rows = _with_names(rows)
     unnamed_end = end_text(row[STATE] for row in rows)
+    # pandas keeps None as a blank.
+    endings = [unnamed_end] if isinstance(table, str) else [unnamed_end, ""]
     for row in rows:
-        if len(row) > NEXT_STATE and row[NEXT_STATE] == unnamed_end:
+        if len(row) > NEXT_STATE and row[NEXT_STATE] in endings:
             row[NEXT_STATE] = None
     return rows
 
