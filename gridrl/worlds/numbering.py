@@ -99,7 +99,8 @@ def action_of(world: AnyWorld, label: object, has_order: bool = False) -> str | 
     Where names are numbers, a number is only ever a name, unless the caller gave an order.
     """
     aliases = world.names.aliases
-    if name := known_as(label, aliases):
+    name = known_as(label, aliases)
+    if name and aliases[name] in world.names.actions:  # a grid has aliases for every direction
         return aliases[name]
     number = whole_number(label)
     may_count = has_order or not has_numbers_as_actions(world)
