@@ -66,7 +66,9 @@ def entries_under_header(
         keys = _counted_places(keys, world)
     if () in keys:
         raise GridRLError(
-            f"The table has {counted(len(rows), 'row')}, not one a {world.names.noun}. {HEADER}"
+            f"Under its header of actions, the table has {counted(len(rows), 'row')}, not one a "
+            f"{world.names.noun}. If that line is no header, put a colon after each line's state. "
+            f"{HEADER}"
         )
     is_by_action = of != "values" and tuple(wanted) == actions
     labelled: list[Labelled] = []

@@ -91,10 +91,16 @@ def _with_ties(labelled: Iterable[Labelled], world: AnyWorld, of: str) -> Iterab
             "These lists could hold probabilities or tied actions. Give each state a dict from "
             "action to probability."
         )
-    return [
-        (label, dict.fromkeys(given, 1) if _is_list_of_numbers(given) else given)
-        for label, given in labelled
-    ]
+    return [(label, _as_marks(given)) for label, given in labelled]
+
+
+def _as_marks(given: Any) -> object:
+    """A 1 for each action of a tie, or for a single action."""
+    if _is_list_of_numbers(given):
+        return dict.fromkeys(given, 1)
+    if isinstance(given, Real):
+        return {given: 1}
+    return given
 
 
 def _is_list_of_numbers(given: Any) -> bool:

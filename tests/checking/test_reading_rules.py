@@ -107,6 +107,9 @@ def test_a_policys_short_lists_are_its_tied_actions():
     assert gridrl.check({"cool": (0,), "warm": {0, 1}}, CAR, "policy").wrong == ["cool", "warm"]
     assert gridrl.check({"cool": [0, 1], "warm": [1, 0]}, CAR, "policy")  # probabilities
     assert gridrl.check({s: [min(s, 100 - s)] for s in range(1, 100)}, GAMBLER, "policy")
+    stakes = {s: min(s, 100 - s) for s in range(1, 100)}
+    assert gridrl.check(stakes | {13: [12, 13]}, GAMBLER, "policy")
+    assert gridrl.check(stakes | {13: [11, 13]}, GAMBLER, "policy").wrong == [13]
     with pytest.raises(GridRLError, match="each of the 2 actions"):
         gridrl.check({"cool": [3.5], "warm": [2.5, -10]}, CAR, "q")
 

@@ -126,6 +126,8 @@ def _answer(scope: str, world: AnyWorld, kind: str) -> str | list[Entry]:
     if has_boxes:
         with boxes_slot:
             entries = entry_boxes.draw(f"{scope}.check", world, kind, disabled=is_pasted)
+        if is_pasted:
+            st.caption("The pasted text is marked. Clear it to use the boxes.")
     is_pressed = st.button("Check", key=f"{scope}.check.go")  # leaving a box sends its text
     note_if_too_long(text, MAX_CHARACTERS)
     if is_pasted:
