@@ -58,10 +58,10 @@ def test_a_state_is_picked_on_a_graph_by_mouse_and_keyboard(open_page):
     expect(visitor.headline).to_contain_text("from Class 3")
     visitor.page.get_by_role("button", name="By keyboard").focus()
     visitor.press("ArrowLeft", "Space")
-    expect(visitor.headline).to_contain_text("from Phone")
+    expect(visitor.headline).to_contain_text("from Class 2")
     visitor.press("ArrowRight", "ArrowRight", "Space")
     visitor.settle()
-    assert any(re.search(rb'"state":"Phone","action":"\w+"', sent) for sent in visitor.sent)
+    assert any(re.search(rb'"state":"Class 2","action":"\w+"', sent) for sent in visitor.sent)
 
 
 def test_a_list_is_scrolled_searched_and_picked_from(open_page):
