@@ -12,7 +12,7 @@ from gridrl.checking.labels import Labelled
 from gridrl.errors import GridRLError, quote
 from gridrl.reading import filled_lines, number_in, split
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.numbering import PlaceReader, name_written, names_in
+from gridrl.worlds.numbering import PlaceReader, allowed_in, name_in_piece, names_in
 
 TITLE_LINES = 10
 SPARE_CHARACTERS = 24  # in a label, for quotes, brackets and the name of a function
@@ -149,7 +149,7 @@ class _Reader:
         entries = line[start.position :]
         if not entries or (re.search(_GIVES, entries) and self._of != "policy"):
             return False
-        is_action_too = self._of == "policy" and name_written(text, self._world.names.aliases)
+        is_action_too = self._of == "policy" and name_in_piece(text, self._world.names.aliases)
         if is_action_too and not self._has_several_lines:
             return False  # a list of actions, the first of which is also a state's name
         first_cell = _BETWEEN_HEADINGS.split(text)[0]
@@ -181,7 +181,7 @@ class _Reader:
     def _state(self, text: str) -> str | None:
         """A tuple may be written without its brackets."""
         for candidate in (text, f"({text})"):
-            if name := name_written(candidate, self._place_of.names):
+            if name := name_in_piece(candidate, self._place_of.names):
                 return name
             if self._place_of.is_left_out(candidate):
                 return candidate
@@ -197,7 +197,7 @@ class _Reader:
         for cut in reversed(range(len(text))):
             if text[cut] not in marks:
                 continue
-            action = name_written(text[cut + 1 :], aliases)
+            action = name_in_piece(text[cut + 1 :], aliases)
             # In a table's row, a number after the state is an entry.
             if action is None or (not is_given and number_in(action) is not None):
                 continue
@@ -256,10 +256,10 @@ class _Reader:
 
     def _allowed_actions(self, state: str) -> list[str]:
         world = self._world
-        s = world.places.state_index.get(self._place_of.names.get(state))
-        if s is None:
+        place = self._place_of.names.get(state)
+        if place not in world.places.state_index:
             return list(world.names.actions)
-        return [world.names.actions[a] for a in world.model.actions[s]]
+        return allowed_in(world, place)
 
 
 def _by_named_action(text: str) -> dict[str, str]:

@@ -32,6 +32,12 @@ def action_order(world: AnyWorld, actions: Iterable[str] | None) -> list[int]:
     return [world.names.actions.index(name) for name in names]
 
 
+def allowed_in(world: AnyWorld, state: State) -> list[str]:
+    """The names of the actions that a state allows."""
+    s = world.places.state_index[state]
+    return [world.names.actions[a] for a in world.model.actions[s]]
+
+
 def whole_number(label: object) -> int | None:
     """The number that a label such as 3, "3" or 3.0 stands for."""
     found = _WHOLE_NUMBER.fullmatch(str(label))
@@ -57,7 +63,7 @@ def written_name(name: str) -> str:
     return quoted(name)
 
 
-def name_written(text: str, known: Container[str]) -> str | None:
+def name_in_piece(text: str, known: Container[str]) -> str | None:
     """As `known_as`, for a piece of a line. The piece may be in quotes."""
     if _SPACED_NUMBERS.fullmatch(text):
         return None
@@ -80,7 +86,7 @@ def names_in(text: str, known: Container[str], separator: re.Pattern[str]) -> li
         if len(rest) <= 3 * LONGEST_NAME:
             cuts.append((len(rest), len(rest)))
         for end, next_start in reversed(cuts):
-            if name := name_written(rest[:end], known):
+            if name := name_in_piece(rest[:end], known):
                 names.append(name)
                 rest = rest[next_start:]
                 break
@@ -170,11 +176,11 @@ class PlaceReader:
 
 
 def _spellings(text: str) -> list[str | int]:
-    """The ways to read a place's label, from the most literal."""
+    """The ways to read a label that is not a place's name, from the most literal."""
     spellings: list[str | int] = [loosely(text)]
     number = whole_number(text)
     if number is not None:
-        spellings += [str(number), number]
+        spellings.append(number)
     pair = _PAIR.fullmatch(text)
     if pair:
         spellings.append(f"({pair[1]},{pair[2]})")

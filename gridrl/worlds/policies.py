@@ -14,7 +14,7 @@ from gridrl.mdp.model import Array, evenly
 from gridrl.parameters import SEED, Number
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.names import Name, loosely, text_of
-from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, PlaceReader, action_order
+from gridrl.worlds.numbering import FROZEN_LAKE_ACTIONS, PlaceReader, action_order, allowed_in
 
 _PROBABILITY = Number("An action's probability")
 NAMED = {"uniform": "Uniform", "optimal": "Optimal", "random": "Random arrows"}  # in every world
@@ -127,7 +127,7 @@ def _table_of_dict(world: AnyWorld, policy: Mapping[Name, object]) -> Array:
         if s is None:  # a place where the agent never acts, such as a wall
             continue
         probabilities = entry.items() if isinstance(entry, Mapping) else [(entry, 1)]
-        allowed = [world.names.actions[a] for a in model.actions[s]]
+        allowed = allowed_in(world, world.nonterminal[s])
         table[s] = 0
         for written, probability in probabilities:
             action = world.names.aliases.get(loosely(written))

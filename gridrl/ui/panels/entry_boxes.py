@@ -7,6 +7,7 @@ import streamlit as st
 
 from gridrl.ui import show
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.numbering import allowed_in
 
 MOST_BOXES = 49
 MOST_ACROSS = 7
@@ -67,7 +68,7 @@ def _lines(world: AnyWorld, kind: str) -> list[Line]:
         width = min(int(model.allowed.sum(axis=1).max()), ACTIONS_ACROSS)
         lines = []
         for state in asked:
-            lines += _wrapped([_Box(state, a) for a in _allowed_actions(world, state)], width)
+            lines += _wrapped([_Box(state, a) for a in allowed_in(world, state)], width)
         return lines
     if world.places.form_a_map:
         _, width = world.places.extent
@@ -79,11 +80,6 @@ def _wrapped(boxes: Line, width: int) -> list[Line]:
     """The last line is filled up with gaps."""
     filled = boxes + [None] * (-len(boxes) % width)
     return [filled[first : first + width] for first in range(0, len(filled), width)]
-
-
-def _allowed_actions(world: AnyWorld, state: State) -> list[str]:
-    s = world.places.state_index[state]
-    return [world.names.actions[a] for a in world.model.actions[s]]
 
 
 def _draw_box(scope: str, world: AnyWorld, kind: str, box: _Box, disabled: bool) -> str:
@@ -98,7 +94,7 @@ def _draw_box(scope: str, world: AnyWorld, kind: str, box: _Box, disabled: bool)
         )
     action = st.selectbox(
         label,
-        _allowed_actions(world, box.state),
+        allowed_in(world, box.state),
         index=None,
         placeholder="",
         key=key,

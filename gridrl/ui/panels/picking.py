@@ -14,6 +14,7 @@ from gridrl.ui.controls import among
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import loosely
+from gridrl.worlds.numbering import allowed_in
 
 MOST_BUTTONS = 10
 HINT = 26  # pixels under a figure that can be clicked
@@ -86,9 +87,7 @@ def allowed_actions(world: AnyWorld, state: State) -> dict[str, str]:
     labels = world.layout.action_labels
     if state not in world.places.state_index:
         return labels
-    s = world.places.state_index[state]
-    allowed = [world.names.actions[a] for a in world.model.actions[s]]
-    return {action: labels[action] for action in allowed}
+    return {action: labels[action] for action in allowed_in(world, state)}
 
 
 def action_control(
