@@ -106,7 +106,12 @@ def check_sweep(answer: object, request: PlanRequest, sweep: int, of: str) -> Re
 
 
 def check_entry(
-    text: str, result: Result, state: State, action: int | None, precision: Precision
+    text: str,
+    result: Result,
+    state: State,
+    action: int | None,
+    precision: Precision,
+    explains: bool,
 ) -> Report:
     """Mark one state's value, or one action's value, by the same rules as a whole table."""
     world = result.world
@@ -124,15 +129,19 @@ def check_entry(
     table[row, column], rounding[row, column] = read_number(text)
     shape = (*world.shape, width)
     answer = Answer(of, table.reshape(shape), rounding.reshape(shape), numbered=False)
-    return mark_table(answer, None, result, precision)
+    return mark_table(answer, None, result, precision, explains)
 
 
 def mark_table(
-    given: Answer, actions: Iterable[str] | None, result: Result, precision: Precision
+    given: Answer,
+    actions: Iterable[str] | None,
+    result: Result,
+    precision: Precision,
+    explains: bool = True,
 ) -> Report:
-    """Mark an answer that has been read."""
+    """Mark an answer that has been read. Only with `explains` is its mistake looked for."""
     order = action_order(result.world, actions)
-    report = _marked_at_states(given, order, result, precision)
+    report = _marked_at_states(given, order, result, precision, explains)
     terminal = marking.wrong_terminal_states(given, result)
     if terminal and report.conclusive:
         report = _with_terminal_states(report, terminal, result)
@@ -171,7 +180,7 @@ def _reading(given: Answer, order: list[int], world: AnyWorld) -> str:
 
 
 def _marked_at_states(
-    given: Answer, order: list[int], result: Result, precision: Precision
+    given: Answer, order: list[int], result: Result, precision: Precision, explains: bool
 ) -> Report:
     answer = given.in_order(order)
     wrong = marking.wrong_entries(answer, result, precision)
@@ -194,6 +203,8 @@ def _marked_at_states(
             f"from it in {states}, and may still be right."
         )
         return replace(report, verdict=verdict, conclusive=False)
+    if not explains:
+        return report
 
     found = find_mistakes(given, order, result, precision)
     mistake = found[0].name if len(found) == 1 else None

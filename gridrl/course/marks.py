@@ -77,7 +77,9 @@ def key(question: Question, settings: Settings, by: MakeSource = Source) -> Key:
     quantity, right, solution = _worked_out(source)
     if question.seeks_setting:
         start = _setting(question, quantity, right)
-        return Key(start.solution + " That is met with no change." * start.correct)
+        if start.correct:
+            return Key(f"{start.solution} That is met with no change.")
+        return Key(start.solution)
     form = ASKS[question.ask].form
     if form == "number":
         return Key(solution, answer=_in_full(right))
@@ -202,21 +204,27 @@ def _compared(answer: Any, right: Any, source: Source, solution: str) -> Mark:
     if form == "cells":
         return _states(given, right, source.world, solution)
     strict = Precision(source.question.tolerance, three_digits=True)
-    marked = _numbers(answer, given, right, source, solution, strict)
+    marked = _numbers(answer, given, right, source, solution, strict, explains=True)
     if marked.correct or form == "policy" or strict.tolerance is not None:
         return marked
-    if _numbers(answer, given, right, source, solution, Precision()).correct:
+    if _numbers(answer, given, right, source, solution, Precision(), explains=False).correct:
         return marked._replace(hint=MORE_DIGITS, mistake="", too_coarse=True)
     return marked
 
 
 def _numbers(
-    text: str, given: Any, right: Any, source: Source, solution: str, how_near: Precision
+    text: str,
+    given: Any,
+    right: Any,
+    source: Source,
+    solution: str,
+    how_near: Precision,
+    explains: bool,
 ) -> Mark:
     """Marks one number, or a table. `given` is the text as it was read."""
     if not isinstance(given, Answer):
-        return _number(text.strip(), right, source, solution, how_near)
-    report = mark_table(given, None, right, how_near)
+        return _number(text.strip(), right, source, solution, how_near, explains)
+    report = mark_table(given, None, right, how_near, explains)
     hint = " ".join(filter(None, [report.verdict, report.hint, report.reading]))
     return Mark(_is_right(report), solution, hint, report.wrong, report.share, _known(report))
 
@@ -251,13 +259,14 @@ def _setting(question: Question, quantity: Quantity, found: Any) -> Mark:
     return Mark(met, solution, f"It is now {now}.")
 
 
-def _number(text: str, right: float, source: Source, solution: str, how_near: Precision) -> Mark:
+def _number(
+    text: str, right: float, source: Source, solution: str, how_near: Precision, explains: bool
+) -> Mark:
     ask = source.question.ask
     solution = f"You answered {text}. {solution}"
     if ask in ("value", "q"):
-        report = check_entry(
-            text, source.result, source.state, source.a if ask == "q" else None, how_near
-        )
+        action = source.a if ask == "q" else None
+        report = check_entry(text, source.result, source.state, action, how_near, explains)
         return Mark(_is_right(report), solution, report.hint, mistake=_known(report))
     given, rounding, exact = map(np.atleast_1d, (*read_number(text), float(right)))
     return Mark(bool(agrees(given, rounding, exact, how_near).all()), solution)
