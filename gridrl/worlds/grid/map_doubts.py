@@ -11,7 +11,10 @@ Key = str | float  # a cell's number if it is a number, and otherwise its text
 EMPTY = ""
 
 # Each doubt ends a sentence that begins with the cell's text.
-_ONLY_NUMBERS = "is in a grid of numbers alone, which does not say what is wall, floor or terminal"
+_ONLY_NUMBERS = (
+    "is in a grid of numbers alone, which does not say what is wall, floor or terminal. If this is "
+    "an MDP's table, give it a header: state, action, next state, probability, reward"
+)
 _LABEL = "could be a row or column label. Delete the labels"
 _COMMA = "could have a decimal comma or a thousands comma. Write it without one"
 _UNKNOWN = "has no meaning in a map. Write . for floor, # for a wall, S, G, H, P, C or a number"
