@@ -92,3 +92,12 @@ def test_a_grid_has_a_box_on_each_state_and_a_large_world_has_none():
     assert len(boxes(opened_on("aima", "values"))) == 9
     assert len(boxes(opened_on("aima", "q"))) == 36
     assert not boxes(opened_on("gambler", "values"))
+
+
+def test_a_wide_worlds_policy_is_typed_as_its_menus_would_be_too_narrow():
+    app = opened_on("random-walk", "policy")
+    assert [box.type for box in boxes(app).values()] == ["text_input"] * 5
+    for box in boxes(app).values():
+        box.set_value("right")
+    rerun(app)
+    assert "Correct" in app.success[0].value

@@ -27,7 +27,7 @@ _GRID_HINTS = {
     "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
     "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
 }
-SPARE = 160  # pixels above the marked grid
+SPARE = 60  # pixels above the marked grid
 
 
 class AfterSweep(NamedTuple):
@@ -102,8 +102,7 @@ def _form(scope: str, world: AnyWorld, shown: Shown, after: AfterSweep | None = 
         except GridRLError as problem:
             show.error(problem)
             return
-    with right:
-        _show_report(report)
+        _show_report(report)  # under Check, as many boxes put the top out of sight
     marked = _marked((shown.key, after, answer, kind), Ready(report, 0))
     show.chart(marked, right, spare=SPARE)
 

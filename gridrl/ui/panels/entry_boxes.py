@@ -11,6 +11,7 @@ from gridrl.worlds.numbering import allowed_in
 
 MOST_BOXES = 49
 MOST_ACROSS = 7
+MOST_MENUS_ACROSS = 5  # a narrower menu has no room for its action, so the action is typed
 ACTIONS_ACROSS = 5
 STATES_ACROSS = 4  # where the states form no map
 _NO_MARKDOWN = re.compile(r"[A-Za-z(][A-Za-z0-9(), ]*|[0-9][A-Za-z0-9, ]*")
@@ -44,11 +45,12 @@ def draw(scope: str, world: AnyWorld, kind: str, disabled: bool) -> list[Entry]:
     """Returns what every box holds."""
     entries = []
     for line in _lines(world, kind):
+        is_menu = kind == "policy" and len(line) <= MOST_MENUS_ACROSS
         columns = st.columns(len(line), gap="xsmall", vertical_alignment="bottom")
         for column, box in zip(columns, line, strict=True):
             if box is not None:
                 with column:
-                    text = _draw_box(f"{scope}.{kind}", world, kind, box, disabled)
+                    text = _draw_box(f"{scope}.{kind}", world, is_menu, box, disabled)
                 entries.append(Entry(box.state, box.action, text))
     return entries
 
@@ -82,13 +84,13 @@ def _wrapped(boxes: Line, width: int) -> list[Line]:
     return [filled[first : first + width] for first in range(0, len(filled), width)]
 
 
-def _draw_box(scope: str, world: AnyWorld, kind: str, box: _Box, disabled: bool) -> str:
+def _draw_box(scope: str, world: AnyWorld, is_menu: bool, box: _Box, disabled: bool) -> str:
     name = world.names.of(box.state)
     label = name if box.action is None else f"{name}, {box.action}"
     if not _NO_MARKDOWN.fullmatch(label):  # a screen reader would read the escapes out
         label = show.plain(label)
     key = f"{scope}.{box.state!r}.{box.action!r}"
-    if kind != "policy":
+    if not is_menu:
         return st.text_input(
             label, key=key, disabled=disabled, autocomplete="off", persist_state="session"
         )
@@ -97,7 +99,7 @@ def _draw_box(scope: str, world: AnyWorld, kind: str, box: _Box, disabled: bool)
         allowed_in(world, box.state),
         index=None,
         placeholder="",
-        key=key,
+        key=f"{key}.menu",
         disabled=disabled,
         persist_state="session",
     )
