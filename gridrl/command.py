@@ -3,13 +3,11 @@
 import os
 import sys
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 
 from gridrl import homework_commands
-from gridrl.course.lessons import Lesson, course
-from gridrl.course.marks import key
-from gridrl.course.source import Source
+from gridrl.course.course_file import course
+from gridrl.course.lessons import Lesson
 from gridrl.errors import GridRLError, OverBudget, quote
 from gridrl.wording import in_ascii
 
@@ -18,12 +16,10 @@ QUICK_STEPS = 30_000  # for each question, so that the app still starts at once
 
 def _print_answer(lesson: Lesson, budget: int, in_full: bool) -> bool:
     """Returns False if the lesson's question cannot be marked."""
-    settings = lesson.asking()
-    if not settings.exercise:
+    if not lesson.question:
         return True
-    source = partial(Source, budget=budget)
     try:
-        solution, table, _ = key(settings.exercise.question, settings, source)
+        solution, _, table, _ = lesson.posed(budget=budget).key
     except GridRLError as error:
         if in_full or not isinstance(error, OverBudget):
             print(in_ascii(lesson.unmarkable(error)), file=sys.stderr)

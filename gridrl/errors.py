@@ -14,6 +14,10 @@ class OverBudget(GridRLError):
     """The work needs more steps than its budget allows."""
 
 
+class Unfair(GridRLError):
+    """A question would not be marked as its author meant. The rest of its course can be used."""
+
+
 def quote(value: object) -> str:
     """A value as a message shows it, cut short so that a huge input gives a short message."""
     try:
@@ -31,4 +35,5 @@ def errors_at(place: str) -> Iterator[None]:
     try:
         yield
     except GridRLError as error:
-        raise GridRLError(f"{place}: {error}") from None
+        kind = Unfair if isinstance(error, Unfair) else GridRLError
+        raise kind(f"{place}: {error}") from None

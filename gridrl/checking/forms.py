@@ -14,8 +14,25 @@ from gridrl.errors import GridRLError, quote
 from gridrl.mdp.model import Array
 from gridrl.reading import list_rows, table_rows
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.numbering import written_name
 
 TITLE_ROWS = 10  # a header is looked for in so many rows
+_GRID_HINTS = {
+    "values": "A row of numbers for each row of the map, a CSV, or a printed array. # is a wall.",
+    "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
+    "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
+}
+
+
+def how_to_write(world: AnyWorld, kind: str) -> str:
+    """How to write an answer of this kind: "values", "q" or "policy"."""
+    if world.places.form_a_map:
+        return _GRID_HINTS[kind].format(actions=", ".join(world.names.actions))
+    state = written_name(world.names.of(world.nonterminal[0]))
+    if kind != "q":
+        return f"A line for each state, such as\n{state}: …"
+    action = written_name(world.names.actions[world.model.actions[0][0]])
+    return f"A line for each state and action, such as\n{state}, {action}: …"
 
 
 def read_entries(answer: object, world: AnyWorld, of: str) -> Entries:

@@ -150,6 +150,42 @@ def _wrong_numbers(answer: Answer, result: Result, precision: Precision) -> Arra
     return min(wrong_by_table, key=np.sum)
 
 
+def share_right(wrong: Array, answer: Answer, result: Result) -> float:
+    """Partial credit. An entry that takes no work earns nothing, though a wrong entry costs."""
+    if answer.of == "policy":
+        wrong = np.logical_or.reduce(wrong, axis=1, keepdims=True)
+    takes_work = _entries_that_take_work(answer, result)
+    earned = takes_work & ~wrong
+    counted = takes_work | wrong
+    return float(earned.sum() / max(counted.sum(), 1))
+
+
+def _entries_that_take_work(answer: Answer, result: Result) -> Array:
+    """By state: the numbers that have moved from where they began, or the choices that matter."""
+    model = result.world.model
+    if answer.of == "policy":
+        has_worse_action = (model.allowed & ~best_actions(result)).any(axis=1)
+        return (has_worse_action & model.has_choice)[:, None]
+    first = _first_estimates(result, answer.of)
+    takes_work = ~model.exits[:, None]
+    for right in right_tables(result, answer.of):
+        takes_work = takes_work & ~np.isnan(right) & ~np.isclose(right, first, atol=FLOAT_ERROR)
+    return takes_work
+
+
+def _first_estimates(result: Result, of: str) -> Array | float:
+    """A planner starts from 0, and a learner from its initial value or its starting table."""
+    if not isinstance(result, Run):
+        return 0.0
+    initial_value = result.settings["initial_value"]
+    if not isinstance(initial_value, list):
+        return initial_value
+    table = result.setup.starting_table()
+    if of == "q":
+        return table
+    return np.fmax.reduce(table, axis=1, keepdims=True)
+
+
 def wrong_terminal_states(answer: Answer, result: Result) -> list[State]:
     """The terminal states to which the answer gives a value that they cannot have."""
     world = result.world

@@ -15,7 +15,7 @@ from gridrl.experiments.requests import PlanRequest
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import Fit
 from gridrl.experiments.training import Run
-from gridrl.mdp.model import Array, Model
+from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Number
 from gridrl.wording import counted, in_ascii, listed, number
 from gridrl.worlds.base import AnyWorld, State
@@ -49,7 +49,7 @@ class Report:
     hint: str = ""  # why the states are wrong. A hint gives no right value away.
     example: str = ""  # the first wrong entry beside the right entry
     reading: str = ""  # how an answer with no labels was read
-    share: float = 1.0  # of the entries that count, the share that is right
+    share: float = 1.0  # of the entries that take work, the share that is right
     conclusive: bool = True  # False if the algorithm leaves a choice open that changes the answer
 
     @property
@@ -240,7 +240,7 @@ def _report_of_wrong(wrong: Array, answer: Answer, result: Result) -> Report:
     world = result.world
     states = world.places.where(np.logical_or.reduce(wrong, axis=-1))
     verdict = _verdict_on(states, answer, result)
-    return Report(world, answer, states, verdict, share=_share_right(wrong, answer.of, world.model))
+    return Report(world, answer, states, verdict, share=marking.share_right(wrong, answer, result))
 
 
 def _verdict_on(wrong: list[State], answer: Answer, result: Result) -> str:
@@ -250,17 +250,6 @@ def _verdict_on(wrong: list[State], answer: Answer, result: Result) -> str:
         f"Against {_marked_against(result, answer.of)}, {counted(len(wrong), names.noun)} {verb} "
         f"wrong, by {names.key}: {names.list_of(wrong, STATES_NAMED)}."
     )
-
-
-def _share_right(wrong: Array, of: str, model: Model) -> float:
-    """Partial credit. Q is counted by allowed action, and values and policies by state."""
-    if of == "q":
-        is_marked = ~model.exits[:, None] & model.allowed
-        right = is_marked & ~wrong
-    else:
-        is_marked = model.has_choice if of == "policy" else ~model.exits
-        right = is_marked & ~wrong.any(axis=-1)
-    return float(right.sum() / max(is_marked.sum(), 1))
 
 
 def _hint(found: list[Mistake], of: str) -> str:

@@ -1,9 +1,10 @@
-"""A sheet of homework, and the version of it that a student's id picks."""
+"""A sheet of homework, and the numbers that a student's id picks."""
 
 from hashlib import sha256
 from typing import NamedTuple
 
 from gridrl.course.lessons import Lesson
+from gridrl.course.varying import VARIANT, Picks
 from gridrl.errors import GridRLError, quote
 from gridrl.settings.exercises import MOST_VARIANTS
 from gridrl.settings.homework import canonical_id
@@ -24,7 +25,8 @@ def sheets(course: dict[str, Lesson]) -> dict[str, Sheet]:
 
 
 def sheet_named(course: dict[str, Lesson], name: str) -> Sheet:
-    if name not in (found := sheets(course)):
+    found = sheets(course)
+    if name not in found:
         known = f"It has {listed(list(map(quote, found)))}." if found else "It has none."
         raise GridRLError(f"The course has no homework {quote(name)}. {known}")
     return found[name]
@@ -35,17 +37,19 @@ def _number(*parts: str) -> int:
     return int.from_bytes(sha256("\n".join(parts).encode()).digest()[:8], "big")
 
 
-class Variant(NamedTuple):
-    picks: tuple[int, ...]  # a place in each of the lesson's lists under `vary`
-    number: int  # for a question with `variants`
+def picks_of(lesson: Lesson, student: str) -> Picks:
+    """The student's value from each list under `vary`, and any variant."""
+    student = canonical_id(student)
+    picks = {}
+    for name, varied in lesson.vary.items():
+        picks[name] = varied.values[_number(student, varied.lesson, name) % len(varied.values)]
+    if lesson.question.get("variants"):
+        picks[VARIANT] = _variant(student)
+    return picks
 
 
-def variant_of(lesson: Lesson, student: str) -> Variant:
-    student, number = canonical_id(student), 0
-    picks = [
-        _number(student, lesson.name, name) % len(values) for name, values in lesson.vary.items()
-    ]
-    if lesson.question.get("variants"):  # a numeric id is the variant of that number
-        is_variant = student.isascii() and student.isdecimal() and int(student) <= MOST_VARIANTS
-        number = int(student) if is_variant else 1 + _number(student) % MOST_VARIANTS
-    return Variant(tuple(picks), number)
+def _variant(student: str) -> int:
+    """An id that is a number gets the variant of that number, as in practice."""
+    if student.isascii() and student.isdecimal() and int(student) <= MOST_VARIANTS:
+        return int(student)
+    return 1 + _number(student) % MOST_VARIANTS

@@ -127,6 +127,12 @@ def update_in_full(replay: Replay, update: Update, gamma: float) -> list[Piece]:
     return _equation(old, step_size, ["[ ", *target, " − ", old, " ]"], update.new)
 
 
+def update_as_text(replay: Replay, update: Update) -> str:
+    """The update in full, as plain text."""
+    pieces = update_in_full(replay, update, replay.world.gamma)
+    return "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
+
+
 def replaces_estimate(update: Update) -> bool:
     """Whether the target simply takes the old estimate's place, as it does in a backup."""
     return update.alpha is None and update.step_size == 1

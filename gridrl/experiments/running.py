@@ -104,12 +104,12 @@ class Setup:
             slots = self.timeline.slots
             settings["features"] = feature_matrix(self.world, given["features"], slots)
         if isinstance(given["initial_value"], list):
-            settings["initial_value"] = self._starting_table()
+            settings["initial_value"] = self.starting_table()
         if "experience" in given:
             settings["experience"] = numbered(self.world, given["experience"])
         return settings
 
-    def _starting_table(self) -> Array:
+    def starting_table(self) -> Array:
         """The first estimates: (state, action), or (state, 1) if they are given as V."""
         table = np.array(self.settings["initial_value"])
         learns_q = not (self.learner.predicts or self.learner.learns_policy)

@@ -18,6 +18,8 @@ LONGEST_CHOICE = 400
 MOST_CHOICES = 10
 MAX_LESSONS = 200
 MOST_VARIANTS = 10**12
+MAX_GIVEN_TEXT = 30_000
+GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
 
 
 def _whole(label: str, default: int | None, low: int, high: int, unset: str = "") -> Number:
@@ -49,6 +51,15 @@ def _read_correct(places: object) -> list[int]:
         places = [places]
     place = Number("A correct choice", low=1, high=MOST_CHOICES, whole=True)
     return sorted(set(map(place.check, places)))
+
+
+def _read_policy(policy: object) -> object:
+    """Only the form is checked here, as the world is not known yet."""
+    if isinstance(policy, bool) or not isinstance(policy, str | int | dict | list):
+        raise GridRLError(
+            "policy must be a name, a table with an action for each state, or rows of arrows."
+        )
+    return policy
 
 
 def read_ticks(names: Sequence[object]) -> list[str]:
@@ -85,12 +96,15 @@ class Question(Section):
             steps="Steps in all",
         )
     )
+    # The policy whose values are asked for, or that is to be improved once.
+    policy = Setting[object](Checked("", optional=True, read=_read_policy))
     show_values = Setting[bool](Flag("", label="Show the values", default=False))
     variants = Setting[bool](
         Flag("", label="Variants", default=False, help="A number changes the rewards.")
     )
     choices = Setting[list[str]](Checked("", default=[], read=_read_choices))
     correct = Setting[list[int]](Checked("", default=[], read=_read_correct))  # counted from 1
+    answer = Setting[float | None](replace(_bound("The right answer"), unset="none"))
     points = Setting[float](Number("", "Points", 1, high=1000, step=1))
     tolerance = Setting[float | None](
         Number("", "Tolerance", high=1e12, step=0.005, unset="three significant digits")
@@ -119,8 +133,9 @@ class Exercise(Section):
     answer = Setting[str](long_text("An answer is", LONGEST_ANSWER))
     cells = Setting[list[State]](Checked("", default=[], read=_read_cells))
     variant = Setting[int](_whole("Variant", 0, 0, MOST_VARIANTS))
-    # The world as it was before a variant changed its rewards.
+    # The world and the given episodes as they were before a variant changed their rewards.
     unvaried = Setting[AnyWorld | None](Checked("", optional=True, read=read_world))
+    unvaried_experience = Setting[str](GIVEN_TEXT)
     # The settings that the answer is marked against. For any other, the visitor's own is used.
     kept = Setting[Values](Checked("", default={}, read=dict))
 

@@ -1,15 +1,18 @@
 """A student's work on a sheet. The questions stay on the server, in the course file."""
 
+import json
 from time import time_ns
+from typing import NamedTuple
 from unicodedata import normalize
 
 from gridrl.errors import GridRLError, quote
-from gridrl.parameters import Count, Text
+from gridrl.parameters import Count, Text, Values
 from gridrl.settings.exercises import LONGEST_ANSWER, MAX_LESSONS
 from gridrl.settings.section import Checked, Section, Setting
 
 LONGEST_ID = 64
 MOST_ANSWERS = MAX_LESSONS  # each question of a sheet is a lesson
+LONGEST_RECORD = 500_000  # characters, as in a whole course file
 # Where a student can be, besides at a question.
 HAND_IN = ":hand-in"
 PRINT = ":print"
@@ -53,30 +56,52 @@ def checked_times(times: object) -> dict[str, int]:
     return {name: _TIME.check(time) for name, time in times.items()}
 
 
+def checked_seen(seen: object) -> dict[str, Values]:
+    """By question, the record of what it showed. course/seen.py makes and reads the records."""
+    if not isinstance(seen, dict) or len(seen) > MOST_ANSWERS:
+        raise GridRLError('"seen" must give each question\'s name what that question showed.')
+    for name, record in seen.items():
+        if not isinstance(record, dict) or len(json.dumps(record)) > LONGEST_RECORD:
+            raise GridRLError(f"The record of {quote(name)} is damaged.")
+    return {name: record for name, record in seen.items() if record}
+
+
+class Answers(NamedTuple):
+    """A student's answers, and what each question showed when it was answered."""
+
+    texts: dict[str, str]
+    seen: dict[str, Values]
+
+
 class Homework(Section):
     sheet = Setting[str](Text("", default="", longest=400))
     student = Setting[str](Text("", default="", longest=LONGEST_ID))  # empty until it is typed
     at = Setting[str](Text("", default=""))  # a question's name, HAND_IN or PRINT
     answers = Setting[dict[str, str]](Checked("", default={}, read=checked_answers))
+    seen = Setting[dict[str, Values]](Checked("", default={}, read=checked_seen))
     # When each answer last changed. A deleted answer keeps its time, so that it stays deleted.
     times = Setting[dict[str, int]](Checked("", default={}, read=checked_times))
 
-    def answer(self, name: str, text: str) -> None:
+    def answer(self, name: str, text: str, seen: Values) -> None:
         now = time_ns() // 1_000_000
         # The new answer must count as newer even if the clock has been set back.
         time = max(now, self.times.get(name, 0) + 1)
-        self.merge({name: text}, {name: time})
+        self.merge(Answers({name: text}, {name: seen}), {name: time})
 
-    def merge(self, answers: dict[str, str], times: dict[str, int]) -> None:
+    def merge(self, others: Answers, times: dict[str, int]) -> None:
         """Takes each answer that is newer than this student's present answer to its question."""
         newer = {name: time for name, time in times.items() if time > self.times.get(name, -1)}
-        texts = {name: answers.get(name, "") for name in newer}
-        merged_times = checked_times(self.times | newer)  # first, so a refusal changes nothing
-        self.answers = checked_answers(self.answers | texts)
+        # Everything is checked first, so that a refusal changes nothing.
+        merged_times = checked_times(self.times | newer)
+        texts = checked_answers(self.answers | {name: others.texts.get(name) for name in newer})
+        seen = checked_seen(self.seen | {name: others.seen.get(name, {}) for name in newer})
+        self.answers = texts
+        self.seen = {name: record for name, record in seen.items() if name in texts}
         self.times = merged_times
 
     def sign_out(self) -> None:
         self.student = ""
         self.at = ""
         self.answers = {}
+        self.seen = {}
         self.times = {}

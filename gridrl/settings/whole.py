@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridrl.parameters import Text, Values
-from gridrl.settings.exercises import Exercise, read_ticks
+from gridrl.settings.exercises import GIVEN_TEXT, Exercise, read_ticks
 from gridrl.settings.homework import Homework
 from gridrl.settings.learners import Chosen, Learners
-from gridrl.settings.section import Checked, Section, Setting, choice, group, long_text
+from gridrl.settings.section import Checked, Section, Setting, choice, group
 from gridrl.settings.views import (
     PAGES,
     CompareView,
@@ -25,8 +25,6 @@ from gridrl.worlds.presets import PRESET, PRESETS, preset
 from gridrl.worlds.roles.editor import Painted
 
 PAGE = choice(**PAGES)
-MAX_GIVEN_TEXT = 30_000
-_GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
 # A visitor's progress through a course. No answer depends on these settings.
 _PROGRESS = ("lesson", "exercise", "ticks", "before_course", "homework")
 
@@ -67,8 +65,8 @@ class Settings(Section):
     world = Setting[AnyWorld](Checked("", default=preset().to_dict(), read=read_world))
     preset = Setting[str | None](replace(PRESET, options={**PRESET.options, None: ""}))
     painted = Setting[Painted](Checked("", default="", read=_read_painted))
-    experience = Setting[str](_GIVEN_TEXT)  # episodes to learn from, as CSV
-    starting_table = Setting[str](_GIVEN_TEXT)
+    experience = Setting[str](GIVEN_TEXT)  # episodes to learn from, as CSV
+    starting_table = Setting[str](GIVEN_TEXT)
     learners = Setting[Learners](group(Learners))
     environment = Setting[EnvironmentView](group(EnvironmentView))
     planning = Setting[PlanningView](group(PlanningView))

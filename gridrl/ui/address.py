@@ -5,7 +5,9 @@ from copy import deepcopy
 
 import streamlit as st
 
-from gridrl.course import homework, lessons, variants
+from gridrl.course.course_file import course
+from gridrl.course.homework import sheets
+from gridrl.course.varying import choose_variant
 from gridrl.errors import GridRLError
 from gridrl.settings import links
 from gridrl.settings.homework import Homework
@@ -25,7 +27,7 @@ def start_session() -> None:
     try:
         settings, page = _linked_settings_and_page(query)
         if "variant" in query:
-            variants.choose_variant(settings, query["variant"])
+            choose_variant(settings, query["variant"])
         state.start(settings)
     except GridRLError as error:
         show.error(f"This link cannot be opened. {error}")
@@ -46,9 +48,10 @@ def _linked_settings_and_page(query: dict[str, str]) -> tuple[Settings, str | No
         return navigation.linked_lesson(query["lesson"])
     if "homework" in query:
         name = st.query_params["homework"]  # a sheet's own name may end in punctuation
-        if name not in homework.sheets(lessons.course()):
+        if name not in sheets(course()):
             name = query["homework"]
-        return navigation.linked_sheet(name, query.get("student", "")), None
+        student = st.query_params.get("student", "")  # and so may an id
+        return navigation.linked_sheet(name, student), None
     return Settings.fresh(), None
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from gridrl.course import lessons
+from gridrl.course.course_file import course
 from gridrl.errors import GridRLError
 from gridrl.settings.homework import Homework
 from gridrl.settings.views import PAGES
@@ -81,7 +81,7 @@ def _title_and_logo(page: StreamlitPage) -> None:
 
 def _stop_unless_course_loads() -> None:
     try:
-        lessons.course()
+        course()
     except GridRLError as error:
         show.error(error)
         st.stop()

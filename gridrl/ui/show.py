@@ -13,7 +13,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
-from gridrl.course.lessons import course
+from gridrl.course.course_file import course
+from gridrl.course.maths import MATHS
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
 from gridrl.settings.views import View
@@ -40,8 +41,6 @@ TABLE_ROW = 35
 JOINER = "\u2060"  # an invisible character
 _LINK_POINTS = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", re.IGNORECASE)  # after : @ and www
 _ASCII_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
-# Pandoc's rule, by which "$5 and $10" is text.
-_MATHS = re.compile(r"(\$\$[^$]+\$\$|\$(?=\S)[^$]+(?<=\S)\$(?!\d))")
 
 
 class Packed(NamedTuple):
@@ -219,7 +218,7 @@ def with_maths(text: str) -> str:
 def _paragraph_with_maths(paragraph: str) -> str:
     line = " ".join(paragraph.split())
     markdown = ""
-    for index, part in enumerate(_MATHS.split(line)):
+    for index, part in enumerate(MATHS.split(line)):
         is_maths = index % 2 == 1  # the parts are words and maths by turns
         if is_maths:
             markdown += f"${part.strip('$')}$"

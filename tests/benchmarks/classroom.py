@@ -3,7 +3,7 @@
 from random import random
 from statistics import median
 
-from gridrl.course.lessons import LESSONS
+from gridrl.course.course_file import LESSONS
 from gridrl.settings.whole import Settings
 from tests.benchmarks.timing import fresh_seed
 from tests.benchmarks.visitors import crowd

@@ -10,13 +10,13 @@ import pytest
 import gridrl
 from gridrl import MDP, GridRLError
 from gridrl.checking.answers import read_number
-from gridrl.course.marks import key, mark, precision
 from gridrl.course.toml_text import lesson_text
 from gridrl.experiments import tables
 from gridrl.settings.exercises import Question
 from gridrl.settings.whole import Settings
 from gridrl.ui.panels.answer_box import hint
 from gridrl.worlds.files import world_of
+from tests.course.asking import key, mark, posed
 
 CAR, GAMBLER, RENTAL, BLACKJACK = (
     gridrl.solve(gridrl.preset(name))
@@ -195,7 +195,7 @@ def test_a_question_needs_three_significant_digits(answer, correct, too_coarse):
         question, settings = asked(world, ask=ask, cell="a")
         marked = mark(question, settings, text)
         assert (marked.correct, marked.too_coarse) == (correct, too_coarse)
-        assert "three significant" in precision(question)
+        assert "three significant" in posed(question, settings).form.how_near
     assert gridrl.check("11", gridrl.solve(world))
     assert mark(*asked(world, ask="value", cell="a", tolerance=0.2), "11").correct
 

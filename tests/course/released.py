@@ -13,7 +13,12 @@ from gridrl.settings import links
 
 DATA = Path(__file__).parents[1] / "data"
 RELEASED = json.loads((DATA / "links_v2.json").read_text(encoding="utf-8"))
-CHOICES = {"choices": ["SARSA", "Q-learning"], "correct": [2]}
+# What an author must add to a question whose answer is their own.
+OWN = {
+    "choice": {"choices": ["SARSA", "Q-learning"], "correct": [2]},
+    "number": {"text": "Where do they tie?", "answer": 0.316},
+    "text": {"text": "Why?"},
+}
 
 
 def query_of(name):
@@ -36,6 +41,5 @@ def example(ask):
     question, settings = released(ask if ask in RELEASED else stand_in)
     if ask not in RELEASED:
         question.ask, question.cell, question.next_cell = ask, (0, 0), (0, 0)
-    if ask == "choice":
-        question.plain.update(CHOICES)
+    question.plain.update(OWN.get(ask, {}))
     return question, settings

@@ -10,16 +10,16 @@ import pytest
 
 import gridrl
 from gridrl.charts import grids
-from gridrl.course.lessons import LESSONS, MAX_COURSE_BYTES, read_course
-from gridrl.course.marks import mark
+from gridrl.course.course_file import LESSONS, MAX_COURSE_BYTES, read_course
 from gridrl.course.questions import ASKS
-from gridrl.course.variants import varied
+from gridrl.course.varying import varied
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.learners import Chosen
 from gridrl.ui import show
-from gridrl.ui.course import picture
-from tests.course.released import CHOICES, RELEASED, released
+from gridrl.ui.course import posed_view
+from tests.course.asking import key
+from tests.course.released import OWN, RELEASED, released
 from tests.ui.apps import ROOT, button, opened, send, settings_for, settings_of, text_of
 
 MANUAL = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
@@ -43,12 +43,11 @@ def test_every_ask_is_in_the_manual():
     assert [name for name in ASKS if f"`{name}`" not in MANUAL] == []
 
 
-@pytest.mark.parametrize("ask", ASKS)
+@pytest.mark.parametrize("ask", [name for name in ASKS if name not in OWN])
 def test_every_ask_can_be_written_and_shown(ask):
     page = ASKS[ask].pages[-1]
     preset = "random-walk" if ask == "fit_gap" else "aima"  # its learners predict
-    options = CHOICES if ask == "choice" else {}
-    writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask, **options))
+    writer = opened(page, asked(page, stage="writing", preset=preset, ask=ask))
     app = opened(page, query=dict(parse_qsl(urlsplit(writer.code[-1].value).query)))
     assert app.session_state["session"].on_show.description in text_of(writer)
     assert "**Answer:**" in text_of(writer)
@@ -67,7 +66,7 @@ def drawn_answer(monkeypatch, **question):
         figures.append(grids.question(*args, **options))
         return show.pack(figures[-1])
 
-    monkeypatch.setattr(picture, "_figure", draw)
+    monkeypatch.setattr(posed_view, "_figure", draw)
     opened("planning", settings)
     return figures[-1].data
 
@@ -101,7 +100,8 @@ def test_a_question_says_what_is_meant_unless_its_author_does(question, restated
 def test_the_app_gives_the_solution_that_is_worked_out_without_it(name):
     question, settings = released(name)
     settings.exercise.stage = "shown"
-    assert mark(question, settings, None).solution in text_of(opened(question.page, settings))
+    told = key(question, settings).solution.removesuffix(":").split(", for ")[0]
+    assert told in text_of(opened(question.page, settings))
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,8 @@ def test_a_question_on_given_episodes():
     settings.td.source, settings.learners.td.given["alpha"] = "given", 0.5
     assert "✓ Right" in text_of(opened("td", settings))
     settings.exercise.stage = "open"
-    assert opened("td", settings).code[0].value == settings.experience
+    tables = [part.proto.body for part in opened("td", settings).get("html")]
+    assert any("<td>(3, 0)</td><td>up</td><td>5</td><td>terminal</td>" in body for body in tables)
 
 
 @pytest.mark.parametrize(

@@ -10,18 +10,18 @@ import pytest
 import gridrl
 from gridrl import command
 from gridrl.algorithms import LEARNERS
-from gridrl.course.lessons import LESSONS, course
-from gridrl.course.marks import key, mark
-from gridrl.course.questions import ASKS, world_in_force
+from gridrl.course.course_file import LESSONS, course
+from gridrl.course.questions import ASKS
 from gridrl.course.rounding import shown_values
 from gridrl.course.source import Source
-from gridrl.course.variants import choose_variant
+from gridrl.course.varying import choose_variant
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.learners import Chosen
 from gridrl.settings.whole import Settings
 from gridrl.worlds.walking import drive
-from tests.course.released import RELEASED, released
+from tests.course.asking import key, mark
+from tests.course.released import OWN, RELEASED, released
 from tests.course.test_exercises import COURSE, asked
 from tests.ui.apps import ROOT, button, number, opened, send, settings_of, text_of
 
@@ -82,7 +82,7 @@ def test_an_update_worked_from_the_shown_numbers_is_right(algorithm):
     count = len(Source(Question(page=page, episode=11), settings).replay)
     for update in {1, count // 2 + 1, count}:
         question = Question(page=page, ask="update", episode=11, update=update)
-        quantity = ASKS["update"].pose(Source(question, settings))
+        quantity = ASKS["update"].quantity(Source(question, settings))
         numbers = re.findall(r"-?\d+(?:\.\d+)?(?:e-\d+)?", quantity.given.replace("−", "-"))
         old, step_size, *rest = map(float, numbers)
         has_two_factors = "trace" in quantity.given or "gradient" in quantity.given
@@ -184,7 +184,7 @@ def changing(page, **question):
 
 
 @pytest.mark.parametrize(
-    "ask", [name for name in ASKS if "planning" in ASKS[name].pages and name != "choice"]
+    "ask", [name for name in ASKS if "planning" in ASKS[name].pages and name not in OWN]
 )
 def test_on_planning_a_question_is_about_the_chosen_map(ask):
     settings = changing("planning", ask=ask, cell=[1, 1], next_cell=[1, 2], action="right")
@@ -192,7 +192,7 @@ def test_on_planning_a_question_is_about_the_chosen_map(ask):
     later.world, later.preset = settings.world.after_change(), None
     question = settings.exercise.question
     assert key(question, settings) == key(question, later)
-    assert world_in_force(Source(question, settings)).map == later.world.map
+    assert Source(question, settings).shown_world.map == later.world.map
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_on_planning_a_question_is_about_the_chosen_map(ask):
 )
 def test_on_a_learning_page_a_question_draws_the_map_that_it_marks(ask, episode, row):
     settings = changing("td", ask=ask, episode=episode)
-    assert world_in_force(Source(settings.exercise.question, settings)).map[0] == row
+    assert Source(settings.exercise.question, settings).shown_world.map[0] == row
 
 
 PREDICTS = 'training = { algorithm = "td_prediction", episodes = 500 }'

@@ -7,17 +7,17 @@ from hashlib import sha256
 import pytest
 
 import gridrl
+from gridrl.course.course_file import read_course
 from gridrl.course.grading import Examiner
-from gridrl.course.homework import sheet_named, variant_of
-from gridrl.course.lessons import read_course
-from gridrl.course.marks import key, mark
+from gridrl.course.homework import picks_of, sheet_named
 from gridrl.course.questions import ASKS
 from gridrl.course.toml_text import lesson_text
-from gridrl.course.variants import varied
+from gridrl.course.varying import varied
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Question
 from gridrl.settings.whole import Settings
 from gridrl.worlds.episodes import read_episodes
+from tests.course.asking import key, mark
 from tests.course.released import DATA, example
 
 SHEET = sheet_named(read_course(DATA / "homework_v1.toml"), "Sheet 1")
@@ -42,13 +42,13 @@ def values_for(name, student):
         listed: values[
             int(sha256(f"{student}\n{name}\n{listed}".encode()).hexdigest()[:16], 16) % len(values)
         ]
-        for listed, values in SHEET.lessons[name].vary.items()
+        for listed, (values, _) in SHEET.lessons[name].vary.items()
     }
 
 
 @pytest.mark.parametrize("student", IDS)
 def test_the_key_is_what_the_students_own_numbers_give(student):
-    keys = {each.lesson.name: each.key.answer for each in Examiner(SHEET).paper(student)}
+    keys = {name: posed.key.answer for name, posed in Examiner(SHEET).posed(student).items()}
     gamma, fast = values_for("racing", student).values()
     onward = gamma * (fast + 1) / 2
     cool, warm = map(float, re.findall(r"[\d.]+", keys["racing"]))
@@ -61,16 +61,16 @@ def test_the_key_is_what_the_students_own_numbers_give(student):
 
 def test_case_and_spaces_make_no_other_student_and_zeros_do():
     def picks(student):
-        return [variant_of(lesson, student) for lesson in SHEET.lessons.values()]
+        return [picks_of(lesson, student) for lesson in SHEET.lessons.values()]
 
     assert picks("AB 12") == picks("ab12") != picks("ab012")
-    assert len({tuple(picks(f"{number:06}")) for number in range(120)}) == 120
+    assert len({str(picks(f"{number:06}")) for number in range(120)}) == 120
 
 
 def test_variants_keep_their_numbers_on_a_sheet(course):
     text = 'page = "planning"\nquestion = { ask = "value", variants = true }'
     lesson = course(HEAD + text)["one"]
-    assert lesson.asking(*variant_of(lesson, "0017")).world == varied(lesson.asking().world, 17)
+    assert lesson.asking(picks_of(lesson, "0017")).world == varied(lesson.asking().world, 17)
 
 
 @pytest.mark.parametrize("varying", ["vary = { step_reward = [-2], rewards = { G = [7] } }", ""])
@@ -81,7 +81,7 @@ def test_given_episodes_pay_what_the_varied_world_pays(course, varying):
     steps = "state,action,reward,next state\\n0,right,-1,1\\n1,right,1,2"
     text = f'{world}{HEAD}page = "td"\nworld = "w"\nexperience = "{steps}"\n{varying}\n{question}'
     lesson = course(text)["one"]
-    settings = lesson.asking(*variant_of(lesson, "4"))
+    settings = lesson.asking(picks_of(lesson, "4"))
     [episode] = read_episodes(settings.named_world, settings.experience)
     paid = [settings.world.step_reward, settings.world.cells["G"].reward]
     assert [step.reward for step in episode] == paid != [-1, 1]
@@ -114,7 +114,7 @@ def test_every_ask_comes_back_from_its_toml_and_its_key_earns_full_marks(course,
     [lesson] = course(lesson_text(question, settings)).values()
     again = lesson.asking()
     assert key(again.exercise.question, again) == right
-    assert mark(question, settings, right.answer).correct
+    assert ask == "text" or mark(question, settings, right.answer).correct
 
 
 @pytest.mark.parametrize("preset", ["cliff", "student", "gambler", "bandit", "mouse", "blackjack"])
@@ -135,7 +135,8 @@ def test_what_is_stated_is_enough_to_work_out_a_random_policys_value(course):
     view = 'view = { method = "evaluation", policy = "random" }\nvary = { seed = [1, 2, 3, 4] }\n'
     text = f'{HEAD}page = "planning"\npreset = "racing-car"\n{view}{VALUE}'
     examiner = Examiner(sheet_named(course(text), "A"))
-    for [version] in map(examiner.paper, IDS):
-        taken = re.findall(r"(slow|fast) in (cool|warm)", " ".join(version.stated))
-        exact = gridrl.evaluate(version.source.world, {state: action for action, state in taken})
+    for student in IDS:
+        version = examiner.posed(student)["one"]
+        [taken] = [table.rows for table in version.tables if table.title == "The policy"]
+        exact = gridrl.evaluate(version.source.world, dict(taken))
         assert float(version.key.answer) == pytest.approx(exact.by_state.values[0])

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import gridrl
-from gridrl.course.lessons import LESSONS
+from gridrl.course.course_file import LESSONS
 from gridrl.experiments.replay import Skip
 from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.ui.panels.planning.race import GAMMAS

@@ -8,47 +8,50 @@ import numpy as np
 import pytest
 
 import gridrl
-from gridrl.course.lessons import read_course
-from gridrl.course.marks import mark
+from gridrl.course.course_file import read_course
 from gridrl.course.questions import ASKS
 from gridrl.course.source import Source
-from gridrl.course.variants import varied
+from gridrl.course.varying import varied
 from gridrl.settings import links
 from gridrl.settings.exercises import Question
 from gridrl.settings.learners import Chosen
 from gridrl.settings.whole import Settings
+from tests.course.asking import key, mark, solution
 from tests.course.released import DATA, RELEASED, content_of, example, query_of, released
 
 MARK_EVERY_ASK = r"""
 import sys
 import gridrl.command
-from gridrl.course.lessons import course
-from gridrl.course.marks import mark
+from gridrl.course.course_file import course
+from gridrl.course.forms.numbers import OneNumber
+from gridrl.course.forms.states import States
+from gridrl.course.forms.tables import Policy
 from gridrl.course.questions import ASKS
-from gridrl.course.source import Source
+from tests.course.asking import mark, posed
 from tests.course.released import example
 
 def rows(table):
     return "\n".join(" ".join(f"{x:.4f}" for x in row) for row in table)
 
-def answers(form, quantity):
-    right = quantity.right()
-    if form == "number":
-        return f"{right:.6f}", f"{right + 1:.6f}"
-    if form in ("choice", "choices"):
-        return min(right), min(quantity.options.keys() - right)
-    if form == "cells":
-        return sorted(right), sorted(right)[1:]
-    if form == "policy":
+def answers(asked):
+    right = asked.key.answer
+    if isinstance(asked.form, OneNumber):
+        return right, str(float(right) + 1)
+    if asked.quantity.options:
+        return right, min(asked.quantity.options.keys() - asked.form.right)
+    if isinstance(asked.form, States):
+        return right, right.partition(";")[2] or "none"
+    if isinstance(asked.form, Policy):
         return ">>>#\n^#^#\n^<<<", "vvv#\nv#v#\nvvvv"
-    table = right.values if form == "values" else right.by_state.q
+    result = asked.form.right
+    table = result.values if asked.form.kind == "values" else result.by_state.q
     return rows(table), rows(table + 1)
 
 lesson = course()["slips"].asking()
 print("lesson", *(mark(lesson.exercise.question, lesson, a).correct for a in ("0.9", "0.8")))
-for name, ask in ASKS.items():
+for name in [name for name in ASKS if name != "text"]:
     question, settings = example(name)
-    given = answers(ask.form, ask.pose(Source(question, settings)))
+    given = answers(posed(question, settings))
     print(name, *(mark(question, settings, answer).correct for answer in given))
 print([name for name in sys.modules if name.startswith(("streamlit", "altair", "gridrl.ui"))])
 """
@@ -57,7 +60,7 @@ print([name for name in sys.modules if name.startswith(("streamlit", "altair", "
 def test_every_ask_is_marked_with_neither_streamlit_nor_altair():
     command = [sys.executable, "-c", MARK_EVERY_ASK]
     *marks, loaded = subprocess.check_output(command, cwd=DATA.parents[1], text=True).splitlines()
-    assert marks == [f"{name} True False" for name in ("lesson", *ASKS)]
+    assert marks == [f"{name} True False" for name in ("lesson", *ASKS) if name != "text"]
     assert loaded == "[]"
 
 
@@ -76,8 +79,8 @@ def test_a_released_link_opens_whole_and_keeps_its_answer(name):
     question, settings = released(name)
     assert holds(content_of(links.to_query(settings)), content_of(query_of(name)))
     answer = re.split(" is |: | can be ", RELEASED[name]["solution"])[-1]
-    answer = answer.replace("read from the page", "drawn on the question's picture")
-    assert mark(question, settings, None).solution.split(" The means")[0].endswith(f" {answer}")
+    found = key(question, settings)
+    assert found.table if "from the page" in answer else found.solution.endswith(f" {answer}")
 
 
 def test_a_released_course_file_opens_whole():
@@ -97,11 +100,11 @@ def test_a_variant_keeps_its_released_rewards():
 
 
 def right_answer(question, settings):
-    return ASKS[question.ask].pose(Source(question, settings)).right()
+    return ASKS[question.ask].quantity(Source(question, settings)).right()
 
 
 # A grid ends in places that are not states, and its rules and features are its own.
-@pytest.mark.parametrize("name", [n for n in ASKS if n not in ("flips", "fit_gap")])
+@pytest.mark.parametrize("name", [n for n in ASKS if n not in ("flips", "fit_gap", "text")])
 def test_an_ask_works_on_a_world_that_is_no_grid(name):
     question, settings = example(name)
     settings.environment.driver, grid = "policy", settings.world
@@ -126,11 +129,11 @@ def test_an_ask_works_on_a_world_that_is_no_grid(name):
     if isinstance(on_grid, set):
         renamed = grid.places.state_index
         assert bare == {renamed.get(item, item) for item in on_grid}
-    elif ASKS[name].form == "number":
+    elif isinstance(on_grid, int | float):
         assert bare == pytest.approx(on_grid)
     else:
         np.testing.assert_allclose(bare.by_state.q, on_grid.by_state.q)
-    assert "cell" not in mark(question, settings, None).solution
+    assert "cell" not in solution(question, settings)
 
 
 def test_q_after_a_sweep_is_right_by_either_reading():
@@ -139,10 +142,10 @@ def test_q_after_a_sweep_is_right_by_either_reading():
     question = Question(page="planning", ask="q", cell=[0, 2], action="right", sweep=1)
     marks = [mark(question, settings, answer) for answer in ("0.792", "0.8672", "0.83")]
     assert [marked.correct for marked in marks] == [True, True, False]
-    solution = mark(question, settings, None).solution
-    assert "is 0.8672." in solution and "0.792, is right too" in solution
+    told = solution(question, settings)
+    assert "is 0.8672." in told and "0.792, is right too" in told
     question.sweep = 200
-    assert "right too" not in mark(question, settings, None).solution
+    assert "right too" not in solution(question, settings)
 
 
 @pytest.mark.parametrize(("sweep", "differ"), [(1, True), (200, False), (None, False)])

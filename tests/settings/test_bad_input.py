@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from gridrl.course.lessons import LESSONS, read_course
+from gridrl.course.course_file import LESSONS, read_course
 from gridrl.errors import GridRLError
 from gridrl.settings import links
 from tests.course.released import content_of

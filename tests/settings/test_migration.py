@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import gridrl
-from gridrl.course.lessons import read_course
+from gridrl.course.course_file import read_course
 from gridrl.declaring import in_effect
 from gridrl.settings import links
 from gridrl.settings.whole import Settings

@@ -11,7 +11,6 @@ import pytest
 
 import gridrl
 from gridrl.algorithms import LEARNERS
-from gridrl.course.marks import key, mark
 from gridrl.course.questions import ASKS
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
@@ -21,6 +20,7 @@ from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.state import Session
 from gridrl.worlds.presets import NEW_MDP
 from gridrl.worlds.tables.text import text_of_rows
+from tests.course.asking import key
 from tests.helpers import AWKWARD
 from tests.ui.apps import PAGES, button, opened, send, settings_for, settings_of, text_of
 from tests.ui.test_one_story import assert_snippet_prints_the_sentence, view_of  # noqa: F401
@@ -216,10 +216,7 @@ def test_every_ask_can_be_set_and_shown(ask):
     settings.environment.driver = "policy"
     question = Question(page=page, ask=ask, cell="**$x$**", action="=SUM(A1)", next_cell=0)
     solution = key(question, settings).solution
-    assert (
-        ASKS[ask].form in ("values", "q", "policy")
-        or solution == mark(question, settings, None).solution
-    )
+    assert ASKS[ask].form in ("values", "q", "policy") or solution == solution(question, settings)
     for stage in ("writing", "open", "shown"):
         settings.exercise = Exercise.of(question, stage)
         settings.exercise.reviewing = True

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from gridrl.course.course_file import course
 from gridrl.course.grading import Examiner
 from gridrl.course.hand_ins import HandIn
 from gridrl.course.homework import sheet_named
-from gridrl.course.lessons import course
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
@@ -23,7 +23,7 @@ def student(monkeypatch):
 
 
 def test_no_screen_holds_a_right_answer_or_a_way_to_one(student):
-    paper = Examiner(sheet_named(course(), "Sheet 1")).paper("007100")
+    paper = Examiner(sheet_named(course(), "Sheet 1")).posed("007100").values()
     solutions = [version.key.solution for version in paper]
     for screen in [*map(str, range(1, 11)), "Hand in", "Print"]:
         button(student, screen).click().run()
@@ -35,7 +35,7 @@ def test_no_screen_holds_a_right_answer_or_a_way_to_one(student):
 
 
 def test_saving_an_answer_does_not_mark_it(student, monkeypatch):
-    monkeypatch.setattr("gridrl.course.marks._worked_out", None)
+    monkeypatch.setattr("gridrl.course.posed.Posed.key", None)
     button(student, "3").click().run()
     student.text_input[0].set_value("0.1").run()
     assert "Saved." in text_of(student) and not student.exception
@@ -83,15 +83,19 @@ def test_a_file_fills_blanks_and_asks_before_it_replaces(student, side, chosen):
 
 @pytest.mark.parametrize("is_copied", [True, False])
 def test_a_corrected_id_may_take_its_answers_along_and_is_told_of_new_numbers(student, is_copied):
-    browser_has(student, **{"slipping": ("0.1", 5), "off-policy": ("2", 5)})
+    student.text_input[0].set_value("0.1").run()
+    button(student, "9").click().run()
+    student.radio[0].set_value("Q-learning").run()
     button(student, "Another id").click().run()
     student.text_input[0].set_value("007101")
     student.checkbox[0].set_value(is_copied)
     button(student, "Begin").click().run()
     browser_has(student)
-    assert answers_in(student) == ({"slipping": "0.1", "off-policy": "2"} if is_copied else {})
+    assert answers_in(student) == (
+        {"slipping": "0.1", "off-policy": "“Q-learning”"} if is_copied else {}
+    )
     button(student, "Hand in").click().run()
-    assert text_of(student).count("other numbers") == (1 if is_copied else 0)
+    assert text_of(student).count("not as it was") == (1 if is_copied else 0)
 
 
 def test_answers_too_long_for_an_address_leave_the_sheet_and_the_id_in_it(student):

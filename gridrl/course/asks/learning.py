@@ -1,11 +1,16 @@
 """Asking about a learner's updates and scores, and which of several learners leads."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
 import numpy as np
 
-from gridrl.course.asks import Quantity, ask
+from gridrl.course.asks import ask
+from gridrl.course.forms.choices import OneOf
+from gridrl.course.forms.numbers import OneNumber
+from gridrl.course.forms.states import States
+from gridrl.course.quantity import Quantity
 from gridrl.course.rounding import as_written
 from gridrl.course.source import LEARNING, Source
 from gridrl.errors import GridRLError
@@ -17,12 +22,15 @@ from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
 
 MOST_COUNTED = 100_000
+# The settings that decide how many updates a given path makes.
+_UPDATE_COUNT = ("first_visit", "n", "planning_steps", "threshold", "trace_decay", "traces")
 _MEASURES = cast(Choice, Question.measure.parameter).options
 
 
-@ask("The result of one update", "number", LEARNING, "episode", "update", "entry")
+@ask("The result of one update", OneNumber, LEARNING, "episode", "update", "entry")
 def update(of: Source) -> Quantity:
-    replay, index = of.replay, of.question.update - 1
+    replay = of.replay
+    index = of.question.update - 1
     if index >= len(replay):
         raise GridRLError(f"That episode has only {counted(len(replay), 'update')}.")
     made = replay[index]
@@ -35,18 +43,19 @@ def update(of: Source) -> Quantity:
         path=path,
         given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
         at=(made.state, "" if path else made.action or ""),  # a path shows its action already
-        working=lambda: arithmetic.update_in_brief(made),
+        working=lambda: arithmetic.update_as_text(replay, made),
+        depends_on=(),  # every number is given
     )
 
 
-@ask("The number of updates in an episode", "number", LEARNING, "episode", "entry")
+@ask("The number of updates in an episode", OneNumber, LEARNING, "episode", "entry")
 def updates(of: Source) -> Quantity:
     steps = counted(len(of.replay.moves), "step")
     subject = f"The number of updates that {of.learner} makes in these {steps}"
-    return Quantity(subject, lambda: len(of.replay), path=of.replay.moves)
+    return Quantity(subject, lambda: len(of.replay), path=of.replay.moves, depends_on=_UPDATE_COUNT)
 
 
-@ask("The cells that an episode changes", "cells", LEARNING, "episode", "entry")
+@ask("The cells that an episode changes", States, LEARNING, "episode", "entry")
 def changed(of: Source) -> Quantity:
     def right() -> set[State]:
         replay = of.replay
@@ -56,18 +65,24 @@ def changed(of: Source) -> Quantity:
     return Quantity(f"The {of.world.names.noun}s whose estimates change in {episode}", right)
 
 
-@ask("A cell's visits", "number", LEARNING, "cell", "entry")
+@ask("A cell's visits", OneNumber, LEARNING, "cell", "entry")
 def visits(of: Source) -> Quantity:
     subject = f"The number of steps that {of.learner} takes from {of.place}"
     # Visits are kept by place, since a state that a change of map removes has had its own.
     place = of.world.places.index(of.state)
-    return Quantity(subject, lambda: of.run.visits.flat[place], at=(of.state, ""))
+    return _of_steps(of, subject, lambda: of.run.visits.flat[place], of.state)
+
+
+def _of_steps(of: Source, subject: str, right: Callable[[], float], at: State) -> Quantity:
+    """A number that the steps alone decide. If the steps are given, no setting plays a part."""
+    return Quantity(subject, right, at=(at, ""), depends_on=() if of.is_given else None)
 
 
 def _counted(of: Source, column: str) -> float:
     if of.run.steps.sum() > MOST_COUNTED:
         raise GridRLError(f"Only a run of at most {MOST_COUNTED:,} steps is counted.")
-    table, world = of.run.counted_model(), of.world
+    table = of.run.counted_model()
+    world = of.world
     tried = table[(table.state == of.place) & (table.action == of.question.action)]
     seen = tried[tried["next state"] == world.names.of(_written(world, of.next_state))]
     if tried.empty or (seen.empty and column == "reward"):
@@ -79,35 +94,36 @@ def _written(world: AnyWorld, place: State) -> State:
     return place if place in world.places.state_index else world.places.ending(place)
 
 
-@ask("A counted probability", "number", LEARNING, "cell", "action", "next_cell", "entry")
+@ask("A counted probability", OneNumber, LEARNING, "cell", "action", "next_cell", "entry")
 def counted_probability(of: Source) -> Quantity:
     subject = f"The counted T({of.place}, {of.question.action}, {of.world.names.of(of.next_state)})"
-    return Quantity(subject, partial(_counted, of, "probability"), at=(of.next_state, ""))
+    return _of_steps(of, subject, partial(_counted, of, "probability"), of.next_state)
 
 
-@ask("A counted reward", "number", LEARNING, "cell", "action", "next_cell", "entry")
+@ask("A counted reward", OneNumber, LEARNING, "cell", "action", "next_cell", "entry")
 def counted_reward(of: Source) -> Quantity:
     subject = f"The counted R({of.place}, {of.question.action}, {of.world.names.of(of.next_state)})"
-    return Quantity(subject, partial(_counted, of, "reward"), at=(of.next_state, ""))
+    return _of_steps(of, subject, partial(_counted, of, "reward"), of.next_state)
 
 
-@ask("An action's probability", "number", LEARNING, "cell", "action", "entry", needs="policy")
+@ask("An action's probability", OneNumber, LEARNING, "cell", "action", "entry", needs="policy")
 def action_probability(of: Source) -> Quantity:
     subject = f"The learned policy's probability of {of.move} {of.when}"
     return Quantity(subject, lambda: of.result.by_state.policy[of.s, of.a], at=of.pair)
 
 
-@ask("TD's error beyond the best fit's", "number", LEARNING, "entry", needs="fit")
+@ask("TD's error beyond the best fit's", OneNumber, LEARNING, "entry", needs="fit")
 def fit_gap(of: Source) -> Quantity:
     def right() -> float:
-        chosen = of.training[1]
+        _, chosen = of.training
         fit = partial(linear_fit, of.world, chosen["policy"], features=chosen["features"])
         return fit(method="td").error - fit(method="best").error
 
-    return Quantity("The error of TD's fixed point less that of the best fit", right)
+    subject = "The error of TD's fixed point less that of the best fit"
+    return Quantity(subject, right, depends_on=("policy", "features"))
 
 
-@ask("A score", "number", LEARNING, "measure", "entry")
+@ask("A score", OneNumber, LEARNING, "measure", "entry")
 def score(of: Source) -> Quantity:
     measure = of.question.measure
 
@@ -123,27 +139,30 @@ def score(of: Source) -> Quantity:
 def _extreme(of: Source, end: str) -> Quantity:
     """Any entry is right that is not clearly behind, as Compare's own verdict has it."""
     options = {str(place): entry.label for place, entry in enumerate(of.entries, 1)}
-    measure, is_lowest = of.question.measure, end == "lowest"
+    measure = of.question.measure
+    is_lowest = end == "lowest"
 
     def right() -> set[str]:
-        behind, means = of.comparison.behind(measure, is_lowest), of.comparison.summary[measure]
+        behind = of.comparison.behind(measure, is_lowest)
         if of.settings.compare.seeds == 1:  # there are no intervals
-            behind = list(means.index[means != (means.min() if is_lowest else means.max())])
+            means = of.comparison.summary[measure]
+            best = means.min() if is_lowest else means.max()
+            behind = list(means.index[means != best])
         return {place for place, label in options.items() if label not in behind}
 
     def remark() -> str:
         means = of.comparison.summary[measure].items()
-        return f" The means are {listed([f'{number(m, 3)} ({label})' for label, m in means])}."
+        return f"The means are {listed([f'{number(m, 3)} ({label})' for label, m in means])}."
 
     subject = f"The entry with the {end} mean of “{_MEASURES[measure]}”"
     return Quantity(subject, right, options, remark=remark)
 
 
-@ask("The entry that scores highest", "choice", ["compare"], "measure")
+@ask("The entry that scores highest", OneOf, ["compare"], "measure")
 def highest(of: Source) -> Quantity:
     return _extreme(of, "highest")
 
 
-@ask("The entry that scores lowest", "choice", ["compare"], "measure")
+@ask("The entry that scores lowest", OneOf, ["compare"], "measure")
 def lowest(of: Source) -> Quantity:
     return _extreme(of, "lowest")

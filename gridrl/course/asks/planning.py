@@ -4,7 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from gridrl.course.asks import ANY, Quantity, ask
+from gridrl.course.asks import ANY, ask
+from gridrl.course.forms.numbers import OneNumber
+from gridrl.course.forms.states import States
+from gridrl.course.quantity import Quantity
 from gridrl.course.source import Source, finished
 from gridrl.errors import GridRLError
 from gridrl.experiments.requests import PlanRequest
@@ -24,7 +27,7 @@ def _chances(of: Source) -> str:
     return listed([f"{number(p)} to {of.world.names.of(to)}" for to, p in _landings(of)[:12]])
 
 
-@ask("A transition's probability", "number", ANY, "cell", "action", "next_cell")
+@ask("A transition's probability", OneNumber, ANY, "cell", "action", "next_cell")
 def probability(of: Source) -> Quantity:
     subject = (
         f"The probability that {of.move} leaves the agent in {of.world.names.of(of.next_state)}"
@@ -33,7 +36,7 @@ def probability(of: Source) -> Quantity:
     return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_chances, of))
 
 
-@ask("The cells where an action can lead", "cells", ANY, "cell", "action")
+@ask("The cells where an action can lead", States, ANY, "cell", "action")
 def landings(of: Source) -> Quantity:
     subject = f"The {of.world.names.noun}s where {of.move} can leave the agent"
     return Quantity(
@@ -43,12 +46,12 @@ def landings(of: Source) -> Quantity:
     )
 
 
-@ask("The episode's return", "number", ["environment"])
+@ask("The episode's return", OneNumber, ["environment"])
 def episode_return(of: Source) -> Quantity:
     moves = played_episode(of.settings)
     returns = [0.0, *running_returns([move.reward for move in moves], of.world.gamma)]
     subject = f"The return of this episode of {counted(len(moves), 'step')}"
-    terms = (f"{of.world.gamma:g}^{t} × ({number(move.reward)})" for t, move in enumerate(moves))
+    terms = [f"{of.world.gamma:g}^{t} × ({number(move.reward)})" for t, move in enumerate(moves)]
     working = f"{' + '.join(terms)} = {number(returns[-1])}"
     return Quantity(subject, lambda: returns[-1], path=moves, working=lambda: working)
 
@@ -58,7 +61,7 @@ def _iterations(request: PlanRequest) -> float:
     return plan.iterations if plan.converged else np.inf
 
 
-@ask("The sweeps or rounds to converge", "number", ["planning"])
+@ask("The sweeps or rounds to converge", OneNumber, ["planning"])
 def iterations(of: Source) -> Quantity:
     unit = "rounds" if of.plan.method == "policy_iteration" else "sweeps"
     return Quantity(f"The number of {unit} to converge", lambda: of.planned(_iterations))
@@ -70,7 +73,7 @@ def _sweeps(request: PlanRequest) -> float:
     return made if plan.converged else np.inf
 
 
-@ask("The sweeps of all rounds", "number", ["planning"])
+@ask("The sweeps of all rounds", OneNumber, ["planning"])
 def sweeps(of: Source) -> Quantity:
     if "max_sweeps" not in of.plan.settings:
         raise GridRLError("A linear solve makes no sweeps. Switch on Evaluate by sweeps.")
@@ -79,18 +82,22 @@ def sweeps(of: Source) -> Quantity:
 
 def _first_change(request: PlanRequest, s: int) -> float:
     history = request.plan().state_history
-    return next((sweep for sweep, V in enumerate(history) if V[s] != history[0][s]), np.inf)
+    for sweep, V in enumerate(history):
+        if V[s] != history[0][s]:
+            return sweep
+    return np.inf
 
 
-@ask("The first sweep to change a cell", "number", ["planning"], "cell")
+@ask("The first sweep to change a cell", OneNumber, ["planning"], "cell")
 def first_sweep(of: Source) -> Quantity:
     subject = f"The first sweep that changes the value of {of.place}"
     return Quantity(subject, lambda: of.planned(_first_change, of.s), at=(of.state, ""))
 
 
-@ask("The number of policy flips", "number", ["planning"])
+@ask("The number of policy flips", OneNumber, ["planning"])
 def flips(of: Source) -> Quantity:
-    _, rule, low, high = request = flips_of(of.world, of.settings.planning)
-    span = f"{rule.replace('_', ' ')} goes from {number(low)} to {number(high)}"
+    request = flips_of(of.world, of.settings.planning)
+    rule = request.rule.replace("_", " ")
+    span = f"{rule} goes from {number(request.low)} to {number(request.high)}"
     subject = f"The number of times that the optimal policy flips as {span}"
     return Quantity(subject, lambda: len(finished(of.searched(request)).points))

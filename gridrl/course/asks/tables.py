@@ -3,85 +3,81 @@
 import numpy as np
 
 from gridrl.checking.marking import best_actions, right_tables
-from gridrl.course.asks import ANY, Quantity, ask
+from gridrl.course.asks import ANY, ask
+from gridrl.course.forms.choices import OneAction
+from gridrl.course.forms.numbers import OneEntry
+from gridrl.course.forms.states import States
+from gridrl.course.forms.tables import ActionValues, Policy, Values
+from gridrl.course.quantity import Quantity
 from gridrl.course.source import Source
 from gridrl.wording import number
 from gridrl.worlds.base import State
+from gridrl.worlds.numbering import allowed_in
 
-_READINGS = "That looks one step ahead from the sweep's values. The Q that gave those values"
+# The settings that say which result is meant. Q and arrows can be worked from values on show.
+_OF_VALUES = ("sweep", "entry", "policy")
+_OF_ACTIONS = (*_OF_VALUES, "show_values")
+_OTHER_Q = "That looks one step ahead from the sweep's values. The Q that gave those values"
 
 
-@ask("A cell's value", "number", ANY, "cell", "sweep", "entry", needs="values")
+@ask("A cell's value", OneEntry, ANY, "cell", *_OF_VALUES, needs="values")
 def value(of: Source) -> Quantity:
     subject = f"The value of {of.place} {of.when}"
     return Quantity(subject, lambda: of.result.by_state.values[of.s], at=(of.state, ""))
 
 
-@ask(
-    "An action's value", "number", ANY, "cell", "action", "sweep", "entry", "show_values", needs="q"
-)
+@ask("An action's value", OneEntry, ANY, "cell", "action", *_OF_ACTIONS, needs="q")
 def q(of: Source) -> Quantity:
     def remark() -> str:
-        ahead, *others = (number(table[of.s, of.a]) for table in right_tables(of.result, "q"))
-        return "".join(f" {_READINGS}, {x}, is right too." for x in others if x != ahead)
+        readings = [number(table[of.s, of.a]) for table in right_tables(of.result, "q")]
+        if readings[-1] == readings[0]:
+            return ""
+        return f"{_OTHER_Q}, {readings[-1]}, is right too."
 
     subject = f"The value of {of.move} {of.when}"
     return Quantity(subject, lambda: of.result.by_state.q[of.s, of.a], remark=remark, at=of.pair)
 
 
-@ask("A cell's best action", "choice", ANY, "cell", "sweep", "entry", "show_values", needs="policy")
+@ask("A cell's best action", OneAction, ANY, "cell", *_OF_ACTIONS, needs="policy")
 def action(of: Source) -> Quantity:
     def right() -> set[str]:
         best = best_actions(of.result)[of.s]
         return {of.world.names.actions[a] for a in np.flatnonzero(best)}
 
-    world = of.world
-    allowed = (
-        world.model.actions[world.places.state_index[of.state]]
-        if of.state in world.places.state_index
-        else None
-    )
-    names = [name for a, name in enumerate(world.names.actions) if not allowed or a in allowed]
+    names = list(of.world.names.actions)
+    if of.state in of.world.places.state_index:  # otherwise it is a state only on the later map
+        names = allowed_in(of.world, of.state)
     options = {name: name[0].upper() + name[1:] for name in names}
     return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
 
 
-@ask("Every value", "values", ANY, "sweep", "entry", needs="values")
+@ask("Every value", Values, ANY, *_OF_VALUES, needs="values")
 def values(of: Source) -> Quantity:
     return Quantity(f"Every value {of.when}", lambda: of.result)
 
 
-@ask("Every action's value", "q", ANY, "sweep", "entry", "show_values", needs="q")
+@ask("Every action's value", ActionValues, ANY, *_OF_ACTIONS, needs="q")
 def q_table(of: Source) -> Quantity:
     def remark() -> str:
-        ahead, *others = right_tables(of.result, "q")
-        differ = any(not np.allclose(table, ahead, equal_nan=True) for table in others)
-        return f" {_READINGS} is right too." if differ else ""
+        readings = right_tables(of.result, "q")
+        if np.allclose(readings[-1], readings[0], equal_nan=True):
+            return ""
+        return f"{_OTHER_Q} is right too."
 
     return Quantity(f"Every action's value {of.when}", lambda: of.result, remark=remark)
 
 
-@ask("Every arrow", "policy", ANY, "sweep", "entry", "show_values", needs="policy")
+@ask("Every arrow", Policy, ANY, *_OF_ACTIONS, needs="policy")
 def policy(of: Source) -> Quantity:
     return Quantity(f"Every greedy action {of.when}", lambda: of.result)
 
 
-@ask(
-    "The cells where an action is best",
-    "cells",
-    ANY,
-    "action",
-    "sweep",
-    "entry",
-    "show_values",
-    needs="policy",
-)
+@ask("The cells where an action is best", States, ANY, "action", *_OF_ACTIONS, needs="policy")
 def cells(of: Source) -> Quantity:
     def right() -> set[State]:
         result = of.result
         arrows = result.by_state.arrows if of.learns else best_actions(result)
         return set(result.world.places.where(arrows[:, of.a] & result.world.model.has_choice))
 
-    return Quantity(
-        f"The {of.world.names.noun}s where {of.question.action} is greedy {of.when}", right
-    )
+    subject = f"The {of.world.names.noun}s where {of.question.action} is greedy {of.when}"
+    return Quantity(subject, right)

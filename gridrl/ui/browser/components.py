@@ -171,6 +171,12 @@ def hide_saved_unless(entries: Sequence[str]) -> None:
     mount("saved", "saved.check", data={"entries": entries}, height=1)
 
 
+def scroll_to_top_for(screen: str) -> None:
+    """Scrolls to the top of the page whenever the screen changes."""
+    with st.container(key="top"):
+        mount("top", "top.screen", data={"screen": screen})
+
+
 def figure_downloads() -> None:
     mount("downloads", "downloads")
 

@@ -7,6 +7,7 @@
 const container = key => document.querySelector(`.st-key-${key}`);
 const isInside = (key, target) => container(key)?.contains(target);
 const app = () => document.querySelector(".stApp");
+const scrollingPart = () => document.querySelector("[data-testid=stMain]");
 const pageStyle = () => getComputedStyle(app());
 
 function onReconnect(act, signal) {

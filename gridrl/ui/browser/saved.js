@@ -1,13 +1,13 @@
 // Hides "Saved." while the box holds anything other than the answer that the server has.
 
-// In the form that answer_input.py returns: places of ticks, names of choices, or the text.
+// In the form that screen_inputs.py lists: places of ticks, names of choices, or each box's text.
 function entriesIn(box) {
   const ticks = [...box.querySelectorAll("input[type=radio], input[type=checkbox]")];
   if (ticks.length > 0) {
     const ticked = ticks.filter(tick => tick.checked);
     return ticked.map(tick => String(ticks.indexOf(tick)));
   }
-  return tagsIn(box) ?? [box.querySelector("textarea, input")?.value];
+  return tagsIn(box) ?? [...box.querySelectorAll("textarea, input")].map(input => input.value);
 }
 
 export default component => mounted(component, (root, instance, listening) => {

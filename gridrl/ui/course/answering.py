@@ -1,83 +1,91 @@
-"""A student's side of a question: giving an answer, and having it marked."""
+"""A student's side of a practice question: giving an answer, and having it marked."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from gridrl.course.asks import Quantity
-from gridrl.course.marks import Mark, goal_of, mark, precision
-from gridrl.course.questions import ASKS, check_markable, world_in_force
-from gridrl.course.source import Source
-from gridrl.course.stating import given_tables
-from gridrl.course.variants import choose_variant
+from gridrl.course.forms.base import Mark
+from gridrl.course.forms.goal import Goal
+from gridrl.course.forms.numbers import OneNumber
+from gridrl.course.forms.states import States
+from gridrl.course.posed import Posed
+from gridrl.course.varying import choose_variant
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise
-from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import widget
-from gridrl.ui.course import lesson_control
-from gridrl.ui.course.answer_input import answer_input
-from gridrl.ui.course.picture import picture
+from gridrl.ui.course import lesson_control, posed_view
+from gridrl.ui.course.screen_inputs import ScreenInputs
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.state import Session
-from gridrl.worlds.base import AnyWorld, State
+
+NOT_RIGHT = ":red[**✗ Not right.**]"
 
 
-def pose(session: Session, exercise: Exercise) -> None:
+def pose(session: Session, exercise: Exercise, shows_world: bool) -> None:
     """Marks the answer if one is in, and puts the question, or its answer, in the page's place."""
-    question, settings = exercise.question, session.settings
+    settings = session.settings
     if exercise.hides_page:
         session.on_show.in_place_of_tab = _nothing
     if not exercise.kept:
         settings.keep_for_question()
-    source = AppSource(question, settings if question.seeks_setting else settings.of_question())
-    marked, note = None, ""
+    if exercise.question.seeks_setting and exercise.stage == "checked" and settings.left_behind:
+        exercise.stage = "open"  # new settings wait for a new Check
     try:
-        if exercise.stage != "open":
-            marked, note = _marked(exercise, settings.of_question())
-        if exercise.hides_page or not (marked and (marked.correct or exercise.is_over)):
-            check_markable(source)
-            quantity = ASKS[question.ask].pose(source)
+        _pose(session, exercise, shows_world)
     except jobs.Paused:  # Run is on offer here, so the page must not offer it again
         session.on_show.in_place_of_tab = _nothing
-        return
+
+
+def _pose(session: Session, exercise: Exercise, shows_world: bool) -> None:
+    settings = session.settings
+    question = exercise.question
+    # While a setting is sought, the task follows the sidebar.
+    is_seeking = question.seeks_setting and exercise.stage == "open"
+    posed = Posed(
+        AppSource(question, settings if is_seeking else settings.of_question()), shows_world
+    )
+    marked, problem = _marked(exercise, posed)
     if marked and marked.correct and exercise.stage == "checked":
         exercise.stage = "solved"
         if settings.lesson and settings.lesson not in settings.ticks:
             settings.ticks = [*settings.ticks, settings.lesson]
         st.rerun()  # so that the link holds it
-    if question.seeks_setting and exercise.stage == "checked" and settings.left_behind:
-        exercise.stage, marked, note = "open", None, ""  # new settings wait for a new Check
-    feedback = _feedback(marked, note)
+
     if exercise.is_over and marked:
-        session.practice.verdict = _verdict(exercise, marked, lesson_control.stated(settings))
+        session.practice.verdict = _verdict(session, exercise, posed, marked)
         if exercise.hides_page:
-            session.on_show.in_place_of_tab = partial(_panel, session, source, quantity, None, ())
-    elif question.seeks_setting:
-        _seeking(session, exercise, quantity, feedback)
-        if note:
+            session.on_show.in_place_of_tab = partial(_answer_screen, session, exercise, posed)
+    elif isinstance(posed.form, Goal):
+        _seeking(session, exercise, posed.form, _feedback(marked, problem))
+        if problem:
             session.on_show.in_place_of_tab = _nothing
     else:
-        wrong = marked.wrong if marked else []
-        session.on_show.in_place_of_tab = partial(
-            _panel, session, source, quantity, feedback, wrong
-        )
+        screen = partial(_question_screen, session, exercise, posed, marked, problem)
+        session.on_show.in_place_of_tab = screen
 
 
-def _marked(exercise: Exercise, settings: Settings) -> tuple[Mark | None, str]:
+def _answer_of(exercise: Exercise, posed: Posed) -> str:
+    """States are chosen by clicks on the figure. Any other answer is kept as text."""
+    if isinstance(posed.form, States):
+        return posed.form.answer_of(posed.source.shown_world.places.ordered(exercise.cells))
+    return exercise.answer
+
+
+def _marked(exercise: Exercise, posed: Posed) -> tuple[Mark | None, str]:
     """The mark, or else why there is none, such as an answer that cannot be read."""
-    question = exercise.question
-    answer = exercise.cells if ASKS[question.ask].form == "cells" else exercise.answer
+    if exercise.stage == "open":
+        return None, ""
     try:
-        return mark(
-            question, settings, None if exercise.stage == "shown" else answer, AppSource
-        ), ""
+        if exercise.stage == "shown" and not exercise.question.seeks_setting:
+            _ = posed.key  # this refuses a question that has no answer
+            return Mark(False), ""
+        return posed.mark(_answer_of(exercise, posed)), ""
     except GridRLError as error:
         return None, str(error)
 
@@ -86,138 +94,150 @@ def _nothing() -> None:
     st.container(key="question").write("")
 
 
-def _feedback(marked: Mark | None, note: str) -> str:
+def _feedback(marked: Mark | None, problem: str) -> str:
     if marked is None:
-        return show.plain(note)
+        return show.plain(problem)
     if marked.too_coarse:
         return show.plain(marked.hint)
-    return f":red[**✗ Not right.**] {show.plain(marked.hint)}"
+    return f"{NOT_RIGHT} {show.plain(marked.hint)}"
 
 
-def _verdict(exercise: Exercise, marked: Mark, setting: str) -> str:
-    variant = f" Variant {exercise.variant}." if exercise.variant else ""
+def _verdict(session: Session, exercise: Exercise, posed: Posed, marked: Mark) -> str:
+    question = exercise.question
     if exercise.stage == "shown":
         # Unless a lesson has moved its control to the answer, there is only the present setting.
-        unmet = exercise.question.seeks_setting and not marked.correct
-        opening = "**As it stands:**" if unmet else "**Answer shown.**"
+        is_unmet = question.seeks_setting and not marked.correct
+        opening = "**As it stands:**" if is_unmet else "**Answer shown.**"
     elif marked.correct:
         opening = ":green[**✓ Right.**]"
     else:
-        opening = f":red[**✗ Not right.**] {show.plain(marked.hint)}"
-    if setting and exercise.question.seeks_setting:
-        opening += f" {show.plain(setting)}"
-    written = show.with_maths if exercise.question.ask == "choice" else show.plain
-    return f"{opening} {written(marked.solution)}{variant}"
+        opening = f"{NOT_RIGHT} {show.plain(marked.hint)}"
+
+    parts = [opening]
+    if question.seeks_setting:
+        parts.append(show.plain(lesson_control.stated(session.settings)))
+    elif exercise.stage != "shown" and isinstance(posed.form, OneNumber):
+        parts.append(show.plain(f"You answered {exercise.answer.strip()}."))
+    key = posed.key
+    solution = f"{posed.quantity.subject} is drawn in the figure." if key.table else key.solution
+    parts.append(posed_view.as_markdown(posed)(solution))
+    parts.append(show.plain(f"{key.remark} {marked.remark}"))
+    if exercise.variant:
+        parts.append(f"Variant {exercise.variant}.")
+    return " ".join(filter(None, parts))
 
 
-def _buttons(session: Session, exercise: Exercise) -> None:
-    settings = session.settings
-
+def _buttons(session: Session, exercise: Exercise, can_check: bool = True) -> None:
     def move_on(stage: str) -> None:
-        exercise.stage, exercise.reviewing = stage, True
+        exercise.stage = stage
+        exercise.reviewing = True
         if exercise.question.seeks_setting:
             if stage == "shown":
                 lesson_control.solve(session)
-            if exercise.question.variants:
-                exercise.unvaried = exercise.unvaried or settings.of_question().world
+            if exercise.question.variants and not exercise.unvaried:
+                exercise.unvaried = session.settings.of_question().world
             exercise.kept = {}  # they are kept anew once every change of this moment is in
 
-    for label, stage in (("Check", "checked"), ("Show the answer", "shown")):
-        kind: Literal["primary", "tertiary"] = "primary" if stage == "checked" else "tertiary"
-        st.button(label, key=f"exercise.{stage}", type=kind, on_click=move_on, args=(stage,))
+    if can_check:
+        st.button("Check", "exercise.checked", type="primary", on_click=move_on, args=("checked",))
+    label = "Show the answer" if can_check else "Done"
+    st.button(label, "exercise.shown", type="tertiary", on_click=move_on, args=("shown",))
 
 
 def _variant(session: Session, exercise: Exercise) -> None:
     def choose(variant: int) -> None:
-        choose_variant(session.settings, variant)
+        try:
+            choose_variant(session.settings, variant)
+        except GridRLError as error:
+            session.refusal = str(error)
         session.history.forget()  # or Undo and Reset would bring another variant's world back
 
     if exercise.question.variants:
         widget(Exercise.variant.parameter, "exercise.variant", exercise.variant, choose, width=160)
 
 
-def _seeking(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
+def _seeking(session: Session, exercise: Exercise, goal: Goal, feedback: str) -> None:
+    task = ""
+    if exercise.question.is_restated:
+        task = show.plain(f"{goal.quantity.subject} must be {goal.aim}.")
     with st.container(horizontal=True, vertical_alignment="center"):
         lesson_control.draw(session)
-        task = show.plain(f"{quantity.subject} must be {goal_of(exercise.question)}.")
-        st.markdown(f"{task * exercise.question.is_restated} {feedback}", width="stretch")
+        st.markdown(f"{task} {feedback}", width="stretch")
         _variant(session, exercise)
         _buttons(session, exercise)
 
 
-def _panel(
-    session: Session,
-    source: Source,
-    quantity: Quantity,
-    feedback: str | None,
-    wrong: Sequence[State],
+def _columns(session: Session, posed: Posed) -> list[DeltaGenerator]:
+    """The figure's column, and the answer's. With no world to show, both are the same."""
+    session.on_show.description = posed.quantity.subject
+    screen = st.container(key="question")
+    if not posed.shows_world:
+        return [screen, screen]
+    return list(screen.columns([3, 2], gap="medium"))
+
+
+def _question_screen(
+    session: Session, exercise: Exercise, posed: Posed, marked: Mark | None, problem: str
 ) -> None:
-    """The question's screen. Once it is over there is no feedback, and the answer is drawn."""
-    exercise, form = session.settings.exercise, ASKS[source.question.ask].form
-    assert exercise
-    session.on_show.description = quantity.subject
-    left, right = st.container(key="question").columns([3, 2], gap="medium")
+    left, right = _columns(session, posed)
+    is_clicked = isinstance(posed.form, States)
     with right:
-        if feedback is None:
-            st.markdown(f"{show.plain(quantity.given)}\n\n{session.practice.verdict}")
-            leave = partial(setattr, exercise, "reviewing", False)
-            st.button("Explore the page", type="primary", on_click=leave)
+        _variant(session, exercise)
+        posed_view.task(posed)
+        posed_view.tables(posed)
+        if is_clicked:
+            noun = posed.source.world.names.noun
+            st.markdown(f"Click each {noun} to choose it. You have chosen {len(exercise.cells)}.")
         else:
-            _form(session, exercise, quantity, feedback)
-        if session.settings.left_behind:
-            st.caption("You have changed the sidebar. The question keeps its own settings.")
-        _given_episodes(source)
-        world = world_in_force(source)
-        st.caption(show.plain(f"{world.describe()} {world.names.note}"))
+            _inputs(exercise, posed)
+        if posed.form.how_near:
+            st.caption(posed.form.how_near)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _buttons(session, exercise, can_check=not posed.form.needs_lecturer)
+        st.markdown(_feedback(marked, problem))
+        _rules(session, posed)
+    if not posed.shows_world:
+        return
+    drawing = posed.drawing._replace(wrong=marked.wrong if marked else [])
     with left:
-        figure = picture(source, quantity, exercise.cells, wrong, answered=feedback is None)
-        if form == "cells" and feedback is not None:
-            picking.clickable(figure, _toggle)
+        if is_clicked:
+            picking.clickable(posed_view.figure(drawing._replace(dotted=exercise.cells)), _toggle)
         else:
-            show.chart(figure)
+            show.chart(posed_view.figure(drawing))
 
 
-def _form(session: Session, exercise: Exercise, quantity: Quantity, feedback: str) -> None:
-    _variant(session, exercise)
-    subject = f"**{show.plain(quantity.subject)}.** " * (
-        exercise.question.is_restated and exercise.question.ask != "choice"
-    )
-    if told := subject + show.plain(quantity.given):
-        st.markdown(told)
-    world = session.settings.of_question().world
-    _answer_box(exercise, world, ASKS[exercise.question.ask].form, quantity)
-    if how_near := precision(exercise.question):
-        st.caption(how_near)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _buttons(session, exercise)
-    st.markdown(feedback)
+def _answer_screen(session: Session, exercise: Exercise, posed: Posed) -> None:
+    left, right = _columns(session, posed)
+    with right:
+        st.markdown(f"{show.plain(posed.quantity.given)}\n\n{session.practice.verdict}")
+        leave = partial(setattr, exercise, "reviewing", False)
+        st.button("Explore the page", type="primary", on_click=leave)
+        posed_view.tables(posed)
+        _rules(session, posed)
+    if posed.shows_world:
+        show.chart(posed_view.figure(posed.form.with_answer(posed.drawing)), left)
 
 
-def _given_episodes(source: Source) -> None:
-    """The student needs them, and their editor is hidden with the page."""
-    for text in given_tables(source):
-        st.code(text, language=None, height=170 if text.count("\n") > 6 else "content")
+def _rules(session: Session, posed: Posed) -> None:
+    if session.settings.left_behind:
+        st.caption("You have changed the sidebar. The question keeps its own settings.")
+    if posed.about_world:
+        st.caption(show.plain(posed.about_world))
 
 
 def _toggle(session: Session, stroke: Stroke) -> None:
-    if exercise := session.settings.exercise:
-        chosen = session.settings.of_question().world.places.ordered(
-            {*exercise.cells} ^ {*stroke.places}
-        )
-        exercise.cells, exercise.stage = chosen, "open"
+    exercise = session.settings.exercise
+    if exercise:
+        places = session.settings.of_question().world.places
+        exercise.cells = places.ordered({*exercise.cells} ^ {*stroke.places})
+        exercise.stage = "open"
 
 
-def _answer_box(exercise: Exercise, world: AnyWorld, form: str, quantity: Quantity) -> None:
-    if form == "cells":
-        st.markdown(
-            f"Click each {world.names.noun} to choose it. You have chosen {len(exercise.cells)}."
-        )
-        return
-
+def _inputs(exercise: Exercise, posed: Posed) -> None:
     def store(answer: str) -> None:
         exercise.answer = answer
         if exercise.stage == "checked":
             exercise.stage = "open"
 
-    key = f"answer.{key_of(_answer_box, exercise.question.plain, exercise.variant)[:12]}"
-    answer_input(key, exercise.question, quantity, world, exercise.answer, store)
+    key = f"answer.{key_of(_inputs, exercise.question.plain, exercise.variant)[:12]}"
+    posed.form.draw(ScreenInputs(key, posed_view.as_markdown(posed)), exercise.answer, store)

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from gridrl.course.lessons import Lesson, practice
+from gridrl.course.course_file import practice
+from gridrl.course.lessons import Lesson
 from gridrl.errors import GridRLError, OverBudget
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
@@ -18,7 +19,8 @@ from gridrl.ui.session.state import Session
 def card(session: Session) -> None:
     """It also decides whether the page's results are hidden."""
     session.on_show.in_place_of_tab = None
-    lesson, exercise = practice().get(session.settings.lesson or ""), session.settings.exercise
+    lesson = practice().get(session.settings.lesson or "")
+    exercise = session.settings.exercise
     if not exercise and (not lesson or st.context.is_embedded):
         return
     with st.container(border=True, key="lesson"):
@@ -83,10 +85,11 @@ def _neighbours(session: Session, name: str) -> None:
 
 def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bool:
     """True once it is over, or if it cannot be asked."""
-    question, line = exercise.question, st.container()
+    question = exercise.question
+    line = st.container()
     if exercise.hides_page or not (exercise.is_over and session.practice.verdict):
         try:
-            answering.pose(session, exercise)
+            answering.pose(session, exercise, shows_world=not lesson or lesson.shows_world)
         except OverBudget as error:
             show.error(error)
         except GridRLError as error:
@@ -101,9 +104,12 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
         exercise.is_over and bool(session.practice.verdict) and not session.on_show.in_place_of_tab
     )
     if not (explored and lesson):
-        verb = "Find it." if question.seeks_setting else "Predict." if lesson else ""
         text = show.with_maths(question.text)
-        line.container(key="asked").markdown(f"**{verb}** {text}" if verb else text)
+        if question.seeks_setting:
+            text = f"**Find it.** {text}"
+        elif lesson:
+            text = f"**Predict.** {text}"
+        line.container(key="asked").markdown(text)
     if explored:
         st.markdown(session.practice.verdict)
     return exercise.is_over and not session.on_show.in_place_of_tab

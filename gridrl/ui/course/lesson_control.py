@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.course.lessons import Lesson, practice
+from gridrl.course.course_file import practice
+from gridrl.course.lessons import Lesson
 from gridrl.settings.whole import Settings
 from gridrl.ui.controls import widget
 from gridrl.ui.session.state import Session

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from gridrl.course.course_file import course, practice
 from gridrl.course.homework import sheet_named
-from gridrl.course.lessons import course, practice
-from gridrl.course.variants import choose_variant
+from gridrl.course.varying import choose_variant
 from gridrl.errors import GridRLError, quote
 from gridrl.settings.homework import Homework, checked_id
 from gridrl.settings.whole import Place, Settings
@@ -32,7 +32,8 @@ def linked_sheet(name: str, student: str = "", at: str = "") -> Settings:
 def open_lesson(session: Session, name: str) -> None:
     """The visitor's own world and page wait, in the link too, until the course is closed."""
     own = session.settings
-    settings, session.go_to = linked_lesson(name)
+    settings, page = linked_lesson(name)
+    session.go_to = page
     settings.before_course = own.before_course if own.lesson else Place(session.page, own)
     settings.ticks = own.ticks
     if own.exercise and own.exercise.question.variants:
@@ -53,7 +54,9 @@ def close(session: Session) -> None:
         session.begin(place.settings)
         session.go_to = place.page
     else:
-        settings.lesson = settings.exercise = settings.homework = None
+        settings.lesson = None
+        settings.exercise = None
+        settings.homework = None
         session.history.keep_outside_course()  # the lesson's world is now the visitor's own
 
 

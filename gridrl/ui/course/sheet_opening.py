@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from gridrl.course.course_file import course
 from gridrl.course.hand_ins import HandIn
-from gridrl.course.homework import Sheet, sheet_named, variant_of
-from gridrl.course.lessons import course
+from gridrl.course.homework import Sheet, sheet_named
 from gridrl.errors import GridRLError
-from gridrl.settings.homework import Homework, checked_id
+from gridrl.settings.homework import Answers, Homework, checked_id
 from gridrl.ui import show
 from gridrl.ui.course import navigation
 from gridrl.ui.course.desk import Desk, Offer
@@ -27,8 +27,8 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
             session.refusal = str(error) if typed.strip() else "Type your student id first."
             return
         if previous and st.session_state["sheet.copy"]:
-            desk.make_offer(Offer(f"Given as {previous.student}", previous.answers))
-            desk.to_check = _with_other_numbers(sheet, previous, work.student)
+            answers = Answers(previous.answers, previous.seen)
+            desk.make_offer(Offer(f"Given as {previous.student}", answers))
         desk.previous = None
 
     def reopen() -> None:
@@ -42,13 +42,14 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
             session.refusal = str(error)
             return
         work.student = found.student
-        desk.make_offer(Offer("In the file", found.answers))
+        desk.make_offer(Offer("In the file", Answers(found.answers, dict(found.seen))))
         desk.previous = None
 
     st.header(show.plain(sheet.name), anchor=False)
     st.markdown(
-        f"There are {len(sheet.lessons)} questions. Your id chooses their numbers, so type it "
-        "exactly, with any leading zeros. At the end you download one file, and hand that in.\n\n"
+        f"It has {counted(len(sheet.lessons), 'question')}. Your id chooses their numbers, so "
+        "type it exactly, with any leading zeros. At the end you download one file, and hand that "
+        "in.\n\n"
         "This browser keeps your answers under your id. On a shared computer, have it forget "
         "them on the **Hand in** screen."
     )
@@ -64,16 +65,6 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
     st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
 
 
-def _with_other_numbers(sheet: Sheet, previous: Homework, student: str) -> set[str]:
-    """The answered questions whose numbers differ between the two ids."""
-    return {
-        name
-        for name, lesson in sheet.lessons.items()
-        if name in previous.answers
-        and variant_of(lesson, previous.student) != variant_of(lesson, student)
-    }
-
-
 def ask_which_to_keep(desk: Desk, sheet: Sheet, work: Homework) -> None:
     assert desk.offer
     if desk.awaits_browser:
@@ -87,7 +78,7 @@ def ask_which_to_keep(desk: Desk, sheet: Sheet, work: Homework) -> None:
     )
     sides = [
         ("In this browser", work.answers, False),
-        (desk.offer.source, desk.offer.answers, True),
+        (desk.offer.source, desk.offer.answers.texts, True),
     ]
     for column, (heading, answers, replace) in zip(st.columns(2, border=True), sides, strict=True):
         with column:

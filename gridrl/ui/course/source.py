@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from gridrl.course.source import Source, T, finished
 from gridrl.experiments.comparing import Comparison
@@ -11,6 +10,7 @@ from gridrl.experiments.requests import FlipsRequest
 from gridrl.experiments.solving import Flips
 from gridrl.experiments.training import Run
 from gridrl.lazy import lazy
+from gridrl.parameters import Values
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.learning import one_update
 from gridrl.ui.panels.learning.runs import RunRequest
@@ -20,16 +20,16 @@ from gridrl.ui.server.cache import key_of
 
 
 class AppSource(Source):
-    def planned(self, work: Callable[..., T], *arguments: Any) -> T:
-        key, task = key_of(work, self.plan, arguments), partial(work, self.plan, *arguments)
-        return jobs.current().bounded(key, task)
+    def planned(self, work: Callable[..., T], *arguments: object) -> T:
+        key = key_of(work, self.plan, arguments)
+        return jobs.current().bounded(key, partial(work, self.plan, *arguments))
 
     def searched(self, request: FlipsRequest) -> Flips:
         return flips.found_flips(request)
 
-    @lazy
-    def run(self) -> Run:
-        return finished(RunRequest(self.world, *self.training, jobs.step_limit()).trained().run())
+    def trained(self, algorithm: str, settings: Values) -> Run:
+        request = RunRequest(self.world, algorithm, settings, jobs.step_limit())
+        return finished(request.trained().run())
 
     @lazy
     def replay(self) -> Replay:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gridrl.course.marks import key
+from gridrl.course.posed import Posed, bare_drawing
 from gridrl.course.questions import ASKS, fitted_to, goals, reads
 from gridrl.course.toml_text import lesson_text
 from gridrl.errors import GridRLError
@@ -15,7 +15,7 @@ from gridrl.settings.whole import Settings
 from gridrl.ui import sharing, show
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import among, control
-from gridrl.ui.course.picture import picture
+from gridrl.ui.course import posed_view
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
 from gridrl.ui.panels.typed_table import text_box
@@ -31,12 +31,12 @@ def panel(session: Session, question: Question) -> None:
         asked = fitted_to(question, settings.world)
         source = AppSource(asked, settings)
         try:
-            solution, table, _ = key(asked, settings, AppSource)
-            quantity = ASKS[question.ask].pose(source)
-            figure = picture(source, quantity)
+            posed = Posed(source)
+            solution, _, table, _ = posed.key
+            figure = posed_view.figure(posed.drawing)
         except GridRLError as error:
             show.error(error)
-            figure = picture(source, None)
+            figure = posed_view.figure(bare_drawing(source))
         else:
             st.markdown(f"**Answer:** {show.plain(solution)}")
             if table:
@@ -87,7 +87,7 @@ def _controls(settings: Settings, question: Question) -> None:
                     source.world, source.state if "cell" in used else None
                 )
                 question.action = among(question, Question.action, allowed, width=170)
-            elif name not in ("cell", "next_cell", "choices", "correct"):
+            elif name not in ("cell", "next_cell", "choices", "correct", "policy"):
                 control(question, getattr(Question, name), width=170)
         control(question, Question.variants)
         control(question, Question.restate)

@@ -7,26 +7,21 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.charts.figure import Figure
+from gridrl.checking.boxes import Box, by_state
+from gridrl.checking.forms import how_to_write
 from gridrl.checking.verdict import OF, Report, check, check_sweep
 from gridrl.errors import GridRLError
 from gridrl.experiments.requests import PlanRequest
 from gridrl.ui import show
 from gridrl.ui.content import Shown
 from gridrl.ui.panels import entry_boxes
-from gridrl.ui.panels.entry_boxes import Entry
 from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.numbering import written_name
 
 LABEL = "Check my answer"
 MAX_CHARACTERS = 1_000_000
-_GRID_HINTS = {
-    "values": "A row of numbers for each row of the map, a CSV, or a printed array. # is a wall.",
-    "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
-    "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
-}
 SPARE = 60  # pixels above the marked grid
 
 
@@ -35,17 +30,6 @@ class AfterSweep(NamedTuple):
 
     request: PlanRequest
     sweep: int
-
-
-def hint(world: AnyWorld, kind: str) -> str:
-    """How to write an answer of this kind: "values", "q" or "policy"."""
-    if world.places.form_a_map:
-        return _GRID_HINTS[kind].format(actions=", ".join(world.names.actions))
-    state = written_name(world.names.of(world.nonterminal[0]))
-    if kind != "q":
-        return f"A line for each state, such as\n{state}: …"
-    action = written_name(world.names.actions[world.model.actions[0][0]])
-    return f"A line for each state and action, such as\n{state}, {action}: …"
 
 
 def box(scope: str, world: AnyWorld, shown: Shown) -> None:
@@ -103,11 +87,11 @@ def _form(scope: str, world: AnyWorld, shown: Shown, after: AfterSweep | None = 
             show.error(problem)
             return
         _show_report(report)  # under Check, as many boxes put the top out of sight
-    marked = _marked((shown.key, after, answer, kind), Ready(report, 0))
+    marked = _marked((shown.key, after, _as_key(answer), kind), Ready(report, 0))
     show.chart(marked, right, spare=SPARE)
 
 
-def _answer(scope: str, world: AnyWorld, kind: str) -> str | list[Entry]:
+def _answer(scope: str, world: AnyWorld, kind: str) -> str | dict[Box, str]:
     """The pasted text, or else the boxes once they are full or Check is pressed, or nothing."""
     text_key = f"{scope}.check.answer"
     checked_key = f"{scope}.check.checked"
@@ -115,16 +99,16 @@ def _answer(scope: str, world: AnyWorld, kind: str) -> str | list[Entry]:
     boxes_slot = st.container()
     text = st.text_area(
         "Or paste the whole answer" if has_boxes else "Answer",
-        placeholder=hint(world, kind),
+        placeholder=how_to_write(world, kind),
         height=90 if has_boxes else 150,
         key=text_key,
         persist_state="session",
     )
     is_pasted = bool(text.strip())
-    entries = []
+    entries: dict[Box, str] = {}
     if has_boxes:
         with boxes_slot:
-            entries = entry_boxes.draw(f"{scope}.check", world, kind, disabled=is_pasted)
+            entries = entry_boxes.for_checking(f"{scope}.check", world, kind, is_pasted)
         if is_pasted:
             st.caption("The pasted text is marked. Clear it to use the boxes.")
     is_pressed = st.button("Check", key=f"{scope}.check.go")  # leaving a box sends its text
@@ -134,20 +118,26 @@ def _answer(scope: str, world: AnyWorld, kind: str) -> str | list[Entry]:
 
     if is_pressed:
         st.session_state[checked_key] = entries
-    filled = [entry for entry in entries if entry.text.strip()]
+    filled = {box: text for box, text in entries.items() if text.strip()}
     if filled == entries or st.session_state.get(checked_key) == entries:
         return filled
     return ""
 
 
-def _report(given: str | list[Entry], kind: str, shown: Shown, after: AfterSweep | None) -> Report:
+def _report(
+    given: str | dict[Box, str], kind: str, shown: Shown, after: AfterSweep | None
+) -> Report:
     """The task goes to a worker, so the task must not hold `shown`."""
-    key = key_of(check, shown.key, after, given, kind)
-    answer = given if isinstance(given, str) else entry_boxes.as_dict(given)
+    key = key_of(check, shown.key, after, _as_key(given), kind)
+    answer = given if isinstance(given, str) else by_state(given)
     if after:
         request, sweep = after
         return jobs.current().bounded(key, partial(check_sweep, answer, request, sweep, kind))
     return jobs.current().bounded(key, partial(check, answer, shown.checked(kind), kind))
+
+
+def _as_key(answer: str | dict[Box, str]) -> object:
+    return answer if isinstance(answer, str) else list(answer.items())
 
 
 def _show_report(report: Report) -> None:

@@ -120,6 +120,13 @@ class Blackjack(Example):
 
 
 class BlackjackRules(ExampleRules):
+    @property
+    def conventions(self) -> str:
+        return (
+            "The deck is endless: each card is one of 13 kinds, of which four count 10. A draw "
+            "pays 0, and a natural is an ordinary 21."
+        )
+
     def leaves_out(self, label: object) -> bool:
         """Gymnasium also has the hands that are still drawing or are bust, and an unused card 0."""
         match label:

@@ -17,7 +17,7 @@ from gridrl.mdp.afterstates import AfterstateModel
 from gridrl.mdp.model import Array
 from gridrl.parameters import Count, reward_parameter
 from gridrl.wording import counted, number
-from gridrl.worlds.examples.base import Example, OutcomeRow
+from gridrl.worlds.examples.base import Example, ExampleRules, OutcomeRow
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.editor import RewardChange
 from gridrl.worlds.tables.places import TablePlaces
@@ -130,4 +130,17 @@ class CarRental(Example):
             f"Two places rent cars out for {RENT} each. Overnight, up to "
             f"{counted(self.most_moved, 'car')} can be moved for {number(self.cost)} each: a "
             f"positive move is from the first to the second. The future {self.rules.discounting}."
+        )
+
+    @property
+    def rules(self) -> "CarRentalRules":
+        return CarRentalRules(self)
+
+
+class CarRentalRules(ExampleRules):
+    @property
+    def conventions(self) -> str:
+        return (
+            f"Each place holds up to {MOST_CARS} cars. Requests are Poisson with means 3 and 4, "
+            "and returns with means 3 and 2. A returned car can be rented the next day."
         )

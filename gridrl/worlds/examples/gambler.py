@@ -79,6 +79,10 @@ class GamblerRules(ExampleRules):
     _world: Gambler
 
     @property
+    def conventions(self) -> str:
+        return "A stake is at least 1, and at most the capital or what the goal still lacks."
+
+    @property
     def terminal_values(self) -> Mapping[State, Sequence[float]]:
         """The book pays no reward, and gives the goal a value of 1 in its place."""
         return {0: (0.0,), self._world.goal: (0.0, 1.0)}

@@ -8,6 +8,7 @@ from scipy import sparse
 from gridrl.mdp.model import Array
 from gridrl.parameters import Choice, Flag, Number, Parameter, reward_parameter
 from gridrl.worlds.grid import features
+from gridrl.worlds.grid.describing import conventions_sentence
 from gridrl.worlds.grid.misreadings import misreadings
 from gridrl.worlds.roles.rules import GAMMA, Control, Misreading, Rules
 
@@ -70,6 +71,10 @@ class GridRules(Rules):
     @property
     def main(self) -> Sequence[str]:
         return ("gamma", "step_reward", "noise")
+
+    @property
+    def conventions(self) -> str:
+        return conventions_sentence(self._world)
 
     def more_controls(self) -> list[Control]:
         from gridrl.worlds.grid.editing import controls  # which imports this file

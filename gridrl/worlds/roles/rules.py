@@ -79,6 +79,11 @@ class Rules(Mapping[str, Parameter]):
         gamma = self._world.gamma
         return "is not discounted" if gamma == 1 else f"is discounted by {gamma:.12g}"
 
+    @property
+    def conventions(self) -> str:
+        """What else a student must know to work this world's numbers out by hand."""
+        return ""
+
     # Changing them
 
     def control(self, name: str) -> Control:

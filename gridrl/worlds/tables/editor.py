@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, Unfair
+from gridrl.wording import listed, number
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.names import Name, State, loosely, text_of
 from gridrl.worlds.roles.editor import Editor, Painted, RewardChange
@@ -30,19 +31,25 @@ class TableEditor(Editor):
         return self._world.replace(rows=replace(rows, reward=np.array(new)[index_by_row]))
 
     def with_reward(self, label: str, reward: float) -> "MDP":
-        """A label that gives no next state changes the reward of each of the action's outcomes."""
+        """A label may leave the next state out, if all of the action's outcomes pay alike."""
         world = self._world
         wanted = loosely(label)
-        is_found = False
+        replaced = set()
         rows = []
         for state, action, to, probability, paid, *deviation in world.rows.named():
             if wanted in (_label_of(state, action), _label_of(state, action, to)):
+                replaced.add(paid)
                 paid = reward
-                is_found = True
             rows.append([state, action, to, probability, paid, *deviation])
-        if not is_found:
+        if not replaced:
             raise GridRLError(
                 'No row is called that. Write "state, action" or "state, action, next state".'
+            )
+        if len(replaced) > 1:
+            rewards = listed([number(paid) for paid in sorted(replaced)[:5]])
+            raise Unfair(
+                f"Its outcomes pay {rewards}, and would all pay the same. Name one outcome, as "
+                '"state, action, next state".'
             )
         return world.replace(rows=numbered_rows(rows, world.states, world.actions))
 

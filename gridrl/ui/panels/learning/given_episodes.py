@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from gridrl.reading import table_text
+from gridrl.settings.exercises import MAX_GIVEN_TEXT
 from gridrl.settings.requests import given_fits
 from gridrl.settings.section import Setting
-from gridrl.settings.whole import MAX_GIVEN_TEXT, Settings
+from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.panels import typed_table
 from gridrl.ui.session.state import Session
