@@ -10,11 +10,11 @@ import pytest
 import gridrl
 from gridrl import MDP, GridRLError
 from gridrl.checking.answers import read_number
+from gridrl.checking.forms import how_to_write
 from gridrl.course.toml_text import lesson_text
 from gridrl.experiments import tables
 from gridrl.settings.exercises import Question
 from gridrl.settings.whole import Settings
-from gridrl.ui.panels.answer_box import hint
 from gridrl.worlds.files import world_of
 from tests.course.asking import key, mark, posed
 
@@ -238,7 +238,7 @@ def test_whatever_gridrl_writes_it_reads_back(seed):
             assert mark(question, settings, answer).correct, answer
     first = world.nonterminal[0]
     q = best.by_state.q[0, world.model.actions[0][0]]
-    suggested = hint(world, "q").splitlines()[1].replace("…", str(q))
+    suggested = how_to_write(world, "q").splitlines()[1].replace("…", str(q))
     read = gridrl.check(suggested, best, "q").answer.table[world.states.index(first)]
     assert read[world.model.actions[0][0]] == q
     question, settings = asked(world, ask="action", cell=first)

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from numbers import Real
 
 import numpy as np
 import pytest
@@ -129,7 +130,7 @@ def test_an_ask_works_on_a_world_that_is_no_grid(name):
     if isinstance(on_grid, set):
         renamed = grid.places.state_index
         assert bare == {renamed.get(item, item) for item in on_grid}
-    elif isinstance(on_grid, int | float):
+    elif isinstance(on_grid, Real):
         assert bare == pytest.approx(on_grid)
     else:
         np.testing.assert_allclose(bare.by_state.q, on_grid.by_state.q)
@@ -151,7 +152,7 @@ def test_q_after_a_sweep_is_right_by_either_reading():
 @pytest.mark.parametrize(("sweep", "differ"), [(1, True), (200, False), (None, False)])
 def test_a_table_of_q_names_its_other_reading_if_that_differs(sweep, differ):
     question = Question(page="planning", ask="q_table", sweep=sweep)
-    assert ("right too" in mark(question, Settings.fresh("aima"), None).solution) == differ
+    assert ("right too" in solution(question, Settings.fresh("aima"))) == differ
 
 
 @pytest.mark.parametrize(

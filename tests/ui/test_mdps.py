@@ -21,6 +21,7 @@ from gridrl.ui.session.state import Session
 from gridrl.worlds.presets import NEW_MDP
 from gridrl.worlds.tables.text import text_of_rows
 from tests.course.asking import key
+from tests.course.released import OWN
 from tests.helpers import AWKWARD
 from tests.ui.apps import PAGES, button, opened, send, settings_for, settings_of, text_of
 from tests.ui.test_one_story import assert_snippet_prints_the_sentence, view_of  # noqa: F401
@@ -209,14 +210,13 @@ def test_a_world_that_is_too_large_for_a_link_says_so_and_outlasts_a_reload():
     assert settings_of(again).world == TAXI
 
 
-@pytest.mark.parametrize("ask", [name for name in ASKS if name not in ("fit_gap", "choice")])
+@pytest.mark.parametrize("ask", [name for name in ASKS if name not in ("fit_gap", *OWN)])
 def test_every_ask_can_be_set_and_shown(ask):
     page = ASKS[ask].pages[-1 if "counted" not in ask else 1]
     settings = on(AWKWARD, page)
     settings.environment.driver = "policy"
     question = Question(page=page, ask=ask, cell="**$x$**", action="=SUM(A1)", next_cell=0)
-    solution = key(question, settings).solution
-    assert ASKS[ask].form in ("values", "q", "policy") or solution == solution(question, settings)
+    assert mark(question, settings, key(question, settings).answer).correct
     for stage in ("writing", "open", "shown"):
         settings.exercise = Exercise.of(question, stage)
         settings.exercise.reviewing = True
