@@ -105,7 +105,7 @@ def _policy(source: Source) -> list[str]:
         return [f"{name} takes each allowed action equally often."]
     if is_told_by_name(policy):
         return [f"{name} is “{policy_names(source.world)[str(policy)].lower()}”."]
-    return [f"{name} is given."]
+    return ["The given policy is the first."] if _has_rounds(source) else []
 
 
 def is_told_by_name(policy: object) -> bool:

@@ -20,8 +20,8 @@ ANSWERS = {
         "0.9",
         ["(3, 2)", "(2, 1)", "(4, 1)"],
         "1.25",
-        "cool: 3.2\nwarm: 2.2",
-        "empty: order\nstocked: sell",
+        {"cool": "3.2", "warm": "2.2"},
+        {"empty": "order", "stocked": "sell"},
         "11.4",
         "3.63",
         "0.45",
@@ -48,8 +48,15 @@ def give(student, answer):
     elif isinstance(answer, set):
         for place in answer:
             page.get_by_test_id("stCheckbox").nth(place).click()
+        student.expect(
+            lambda s: s.homework.answers.get("bootstrapping", "").count("“"), len(answer)
+        )
+    elif isinstance(answer, dict):
+        for label, text in answer.items():
+            page.get_by_label(label, exact=True).fill(text)
+            page.keyboard.press("Enter")
             student.expect(
-                lambda s, n=place: str(n + 1) in s.homework.answers.get("bootstrapping", ""), True
+                lambda s, line=f"{label}\t{text}": line in "".join(answers_of(s).values()), True
             )
     elif answer == "Q-learning":
         page.get_by_test_id("stRadio").get_by_text(answer).click()
@@ -194,9 +201,9 @@ def test_every_form_of_answer_outlasts_its_session(site, context):
         changes = [
             (1, lambda: box.fill("0.3"), "0.3"),
             (2, choose_a_cell, "(3, 2)"),
-            (4, lambda: box.fill("cool: 1\nwarm: 2"), "cool: 1\nwarm: 2"),
-            (9, page.get_by_test_id("stRadio").get_by_text("Q-learning").click, "2"),
-            (10, tick_two, "1, 2"),
+            (4, lambda: page.get_by_role("textbox", name="warm").fill("2"), "warm\t2"),
+            (9, page.get_by_test_id("stRadio").get_by_text("Q-learning").click, "“Q-learning”"),
+            (10, tick_two, "“$G_t$”\n“$R_{t+1} + \\gamma V(S_{t+1})$”"),
         ]
         wanted = []
         for number, change, answer in changes:
@@ -207,3 +214,20 @@ def test_every_form_of_answer_outlasts_its_session(site, context):
             wanted.append(answer)
             student.expect(lambda s: sorted(answers_of(s).values()), sorted(wanted))
             expect(saved).to_be_visible()
+
+
+def test_on_a_phone_next_tells_of_an_unreadable_answer_and_opens_at_the_top(site, visit):
+    student = visit(f"{site}/?homework=Sheet+1&student=s45")
+    page = student.page
+    page.set_viewport_size({"width": 390, "height": 600})
+    go(student, 4)
+    page.get_by_role("textbox", name="cool").fill("3")
+    page.keyboard.press("Tab")
+    page.keyboard.type("two")  # and straight on, with no pause
+    student.button("Next").click()
+    expect(page.locator(".st-key-saved")).to_contain_text("warm: 'two' is not a number")
+    expect(page.locator(".st-key-saved")).to_contain_text("press Next again")
+    student.button("Next").click()
+    at_question(student, 5)
+    expect(page.locator(".st-key-asked-5")).to_be_in_viewport(ratio=1)
+    student.expect(answers_of, {"racing": "cool\t3\nwarm\ttwo"})

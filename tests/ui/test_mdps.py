@@ -20,7 +20,7 @@ from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.state import Session
 from gridrl.worlds.presets import NEW_MDP
 from gridrl.worlds.tables.text import text_of_rows
-from tests.course.asking import key
+from tests.course.asking import key, mark
 from tests.course.released import OWN
 from tests.helpers import AWKWARD
 from tests.ui.apps import PAGES, button, opened, send, settings_for, settings_of, text_of

@@ -1,5 +1,6 @@
 """What a sheet sends to a student."""
 
+import os
 import random
 
 import pytest
@@ -25,7 +26,7 @@ def student(monkeypatch):
 def test_no_screen_holds_a_right_answer_or_a_way_to_one(student):
     paper = Examiner(sheet_named(course(), "Sheet 1")).posed("007100").values()
     solutions = [version.key.solution for version in paper]
-    for screen in [*map(str, range(1, 11)), "Hand in", "Print"]:
+    for screen in [*map(str, range(1, len(paper) + 1)), "Hand in", "Print"]:
         button(student, screen).click().run()
         sent = " ".join(str(getattr(part, "proto", "")) for part in student.main)
         assert not student.exception and not student.error and not student.sidebar.children
@@ -134,3 +135,43 @@ def test_in_practice_next_keeps_the_variant(monkeypatch, tmp_path):
         button(app, "Next").click().run()
         assert settings_of(app).exercise.variant == variant
     assert settings_of(app).world == world
+
+
+EDITED = """
+[one]
+chapter = "A"
+homework = true
+title = "One"
+page = "planning"
+preset = "racing-car"
+rules = { gamma = 0.5 }
+question = { ask = "value" }
+
+[two]
+title = "Two"
+page = "td"
+question = { ask = "choice", choices = ["red", "blue"], correct = [1] }
+"""
+
+
+def test_an_edit_is_pointed_out_until_the_student_has_looked(monkeypatch, tmp_path):
+    path = tmp_path / "course.toml"
+    path.write_text(EDITED)
+    monkeypatch.setenv("GRIDRL_COURSE", str(path))
+    app = opened("environment", query={"homework": "A", "student": "j.r."})
+    assert settings_of(app).homework.student == "j.r."
+    app.text_input[0].set_value("3.5").run()
+    button(app, "Next").click().run()
+    app.radio[0].set_value("red").run()
+
+    path.write_text(EDITED.replace("0.5", "0.9").replace('"red", "blue"', '"blue", "red"'))
+    os.utime(path, (0, 0))
+    app = opened("environment", query=dict(app.query_params))
+    assert app.radio[0].value == "red" and "not as it was" not in text_of(app)
+    button(app, "Hand in").click().run()
+    assert app.subheader[0].value == "1 still to do"
+    assert text_of(app).count("not as it was") == 1
+    button(app, "1 ⚠").click().run()
+    button(app, "My answer still holds").click().run()
+    assert "Saved." in text_of(app) and answers_in(app)["one"] == "3.5"
+    assert settings_of(app).homework.seen["one"]["rules"] == {"gamma": 0.9}

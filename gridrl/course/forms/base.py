@@ -57,8 +57,8 @@ class Inputs(Protocol):
         self, lines: list[Line], texts: Mapping[Box, str], store: Callable[[Box, str], None]
     ) -> None: ...
 
-    def paste(self, store: Store, hint: str) -> None:
-        """Offers to take a whole table at once, in place of empty boxes."""
+    def paste(self, store: Store | None, hint: str) -> None:
+        """Offers to take a whole table at once. With no `store`, the offer is greyed out."""
 
 
 class Form(ABC):

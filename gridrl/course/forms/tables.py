@@ -66,8 +66,7 @@ class Table(Numeric):
             store("\n".join(f"{box.label}\t{texts[box]}" for box in filled))
 
         inputs.boxes(self._lines, dict(texts), store_box)
-        if not texts:
-            inputs.paste(store, hint)
+        inputs.paste(None if texts else store, hint)  # a paste would replace what the boxes hold
 
     def read(self, answer: str) -> Answer:
         world = self.source.shown_world

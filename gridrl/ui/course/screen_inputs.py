@@ -118,7 +118,10 @@ class ScreenInputs:
                 else:
                     self._line(key, label, text, partial(store, box), LONGEST_ENTRY)
 
-    def paste(self, store: Store, hint: str) -> None:
-        with st.popover("Paste a whole table", type="tertiary"):
+    def paste(self, store: Store | None, hint: str) -> None:
+        popover = st.popover("Paste a whole table", type="tertiary", disabled=store is None)
+        if store is None:
+            return
+        with popover:
             draw = partial(st.text_area, "The table", height=PARAGRAPH_HEIGHT, placeholder=hint)
             bind_text(f"{self._key}.paste", "", store, LONGEST_ANSWER, draw)

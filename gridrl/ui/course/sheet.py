@@ -124,17 +124,24 @@ def _question(desk: Desk, sheet: Sheet, work: Homework, name: str) -> None:
         return
     with place:
         _answer(desk, work, question)
+        # The note comes last, so that no button moves when the note grows.
         with st.container(horizontal=True):
             back = partial(setattr, work, "at", names[index - 1])
             st.button("Back", f"sheet.back.{name}", on_click=back, disabled=index == 0)
             onward = partial(setattr, desk, "next_pressed_at", name)
             st.button("Next", f"sheet.next.{name}", on_click=onward)
+            st.container(key="saved").markdown(_saved(desk, work, question))
+        if has_changed(lesson, work):
+
+            def confirm() -> None:
+                work.answer(name, work.answers.get(name, ""), question.record)
+
+            st.button("My answer still holds", f"sheet.holds.{name}", on_click=confirm)
 
 
 def _answer(desk: Desk, work: Homework, question: OnSheet) -> None:
     name = question.lesson.name
     student = work.student
-    answer = work.answers.get(name, "")
 
     def store(text: str) -> None:
         # The click on Another id may have been handled first.
@@ -146,15 +153,7 @@ def _answer(desk: Desk, work: Homework, question: OnSheet) -> None:
     key = f"answer_text.{name}.{crc32(stored_name(work).encode())}"
     inputs = ScreenInputs(key, posed_view.as_markdown(question.posed), live=True)
     with st.container(key="given"):
-        question.posed.form.draw(inputs, answer, store)
-    st.container(key="saved").markdown(_saved(desk, work, question))
-    with st.container():  # always there, so that what follows keeps its place
-        if has_changed(question.lesson, work):
-
-            def confirm() -> None:
-                store(work.answers.get(name, ""))
-
-            st.button("My answer still holds", f"sheet.holds.{name}", on_click=confirm)
+        question.posed.form.draw(inputs, work.answers.get(name, ""), store)
     components.hide_saved_unless(inputs.shown)
 
 

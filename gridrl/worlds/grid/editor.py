@@ -64,13 +64,19 @@ class GridEditor(Editor):
     def fitted_policy(self, painted: Painted) -> list[str]:
         """Rows of arrows, with one copy of the map under another."""
         height, width = self._world.places.extent
-        arrows = [ARROWS[action] for action in self._world.actions]
+        actions = self._world.names.actions
+        # A course file may write an arrow as ^ > v or <.
+        arrow_of = {
+            sign: ARROWS[action]
+            for sign, action in self._world.names.aliases.items()
+            if action in actions
+        }
         lines = painted.split() if isinstance(painted, str) else []
         rows = []
         for row in range(height):
             line = lines[row] if row < len(lines) else ""
             signs = line[:width].ljust(width)
-            rows.append("".join(sign if sign in arrows else arrows[0] for sign in signs))
+            rows.append("".join(arrow_of.get(sign, ARROWS[actions[0]]) for sign in signs))
         return rows
 
     def paint_policy(self, painted: Painted, places: Iterable[State], action: str) -> str:
