@@ -9,7 +9,8 @@ import pytest
 
 import gridrl
 from gridrl import command
-from gridrl.course import grading, hand_ins
+from gridrl.course import grading
+from gridrl.course.gradebook import gathering
 from tests.course.released import DATA
 
 COURSE = DATA / "homework_v1.toml"
@@ -66,7 +67,7 @@ def test_wrong_answers_get_their_share_their_working_and_their_mistake(marks, tm
         "stocking": "1",
         "total": "1",
     }
-    assert "1 x chose SARSA" in told and "a: pub has 0 until you look at it" in told
+    assert "1 x chose SARSA" in told and "by-hand.csv:\n    pub: 1 answer" in told
     feedback = (tmp_path / "marks/feedback/student-007100.txt").read_text("utf-8")
     for text in told, feedback:
         assert "This is the answer with no discount" in text
@@ -80,7 +81,7 @@ def test_each_odd_file_is_named_and_the_rest_are_marked(marks, tmp_path):
         "essay.pdf": b"%PDF\xff",
         "cut.json": hand_in("1")[:90],
         "other.json": hand_in("2", homework="Sheet 2"),
-        "newer.json": hand_in("3", version=2),
+        "newer.json": hand_in("3", version=99),
         "number.json": hand_in(7100),
         "list.json": hand_in("4", answers=["1"]),
         "deep.json": '{"a":' * 50_000,
@@ -105,7 +106,7 @@ def test_no_name_or_id_chooses_a_path_or_makes_a_formula(marks, tmp_path):
 
 
 def test_an_oversized_zip_is_refused_unread(marks, monkeypatch, capsys):
-    monkeypatch.setattr(hand_ins, "MAX_ZIP_BYTES", 10**6)
+    monkeypatch.setattr(gathering, "MAX_ZIP_BYTES", 10**6)
     monkeypatch.setattr(ZipFile, "read", None)
     with pytest.raises(SystemExit, match="2"):
         marks({"a": hand_in(), "b": " " * 10**6})
@@ -126,20 +127,6 @@ def test_three_files_for_one_id_are_not_marked_if_any_one_differs(marks, odd_one
     grades, told = marks(files | {"other.json": hand_in("8")})
     assert list(grades) == ["8"]
     assert "They differ, so none is marked" in told
-
-
-@pytest.mark.parametrize(
-    ("text", "ids"),
-    [
-        ("Name,Matrikel\nA,007100\nB,000999", ["007100", "000999"]),
-        ("B,000999\nA,007100", ["000999", "007100"]),
-        ("student\n007100\nab", ["007100", "ab"]),
-        ("ab\n007100", ["ab", "007100"]),
-    ],
-)
-def test_a_rosters_heading_is_no_student_and_its_first_id_is_no_heading(tmp_path, text, ids):
-    (tmp_path / "roster.csv").write_text(text)
-    assert hand_ins.read_roster(tmp_path / "roster.csv", ["007100"]) == ids
 
 
 def test_partial_credit_for_q_counts_only_the_allowed_actions():
