@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from gridrl.course.course_file import read_course
 from gridrl.course.feedback import feedback
 from gridrl.course.gradebook import crediting, folder, grades, report, upload
 from gridrl.course.gradebook.by_hand import ByHand, Papers
@@ -16,7 +17,7 @@ from gridrl.course.gradebook.roster import Roster, column_name, read_roster
 from gridrl.course.grading import Examiner, total
 from gridrl.course.hand_ins import HandIn
 from gridrl.course.homework import Sheet, sheet_named, sheets
-from gridrl.course.lessons import Lesson, read_course
+from gridrl.course.lessons import Lesson
 from gridrl.errors import GridRLError, quote
 from gridrl.progress import part, shown_when_long
 from gridrl.progress import report as report_progress

@@ -9,8 +9,8 @@ import pytest
 
 import gridrl
 from gridrl import command
-from gridrl.course import grading
 from gridrl.course.gradebook import gathering
+from gridrl.course.lessons import Lesson
 from tests.course.released import DATA
 
 COURSE = DATA / "homework_v1.toml"
@@ -72,8 +72,8 @@ def test_wrong_answers_get_their_share_their_working_and_their_mistake(marks, tm
     for text in told, feedback:
         assert "This is the answer with no discount" in text
     assert "fast from cool: 0.5 × (2 + 0.8 × 2) + 0.5 × (2 + 0.8 × 1) = 3.2" in feedback
-    assert "Q(cool, fast) = 2 + 0.5 × (3.26) = 3.63" in feedback
-    assert "1: SARSA\n2: Q-learning\nYour answer: 1" in feedback
+    assert "Q(cool, fast) ← 2 + 0.5 × [ 4 + 0.9 × 1.4 − 2 ] = 3.63" in feedback
+    assert "Your answer: SARSA\nThe right choice is Q-learning." in feedback
 
 
 def test_each_odd_file_is_named_and_the_rest_are_marked(marks, tmp_path):
@@ -114,8 +114,14 @@ def test_an_oversized_zip_is_refused_unread(marks, monkeypatch, capsys):
 
 
 def test_equal_variants_are_worked_out_once(marks, monkeypatch):
-    worked, real = [], grading.key
-    monkeypatch.setattr(grading, "key", lambda q, *rest: worked.append(q.ask) or real(q, *rest))
+    worked = []
+    real = Lesson.posed
+
+    def posed(lesson, *arguments, **named):
+        worked.append(lesson.question["ask"])
+        return real(lesson, *arguments, **named)
+
+    monkeypatch.setattr(Lesson, "posed", posed)
     marks({str(each): hand_in(str(each), answers={}) for each in range(30)})
     assert worked.count("choice") == 2 and worked.count("landings") == 4
 
