@@ -182,7 +182,7 @@ def test_every_form_of_answer_outlasts_its_session(site, context):
         page.goto(f"{network.address}/?homework=Sheet+1&student=s44")
         page.wait_for_function("window.gridrlArrived")
         box = page.get_by_role("textbox", name="Your answer")
-        saved = page.get_by_text("Saved.")
+        saved = page.locator(".st-key-saved p")
         give(student, "0.1")
         with student.losing_the_session(network):
             pass

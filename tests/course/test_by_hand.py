@@ -23,7 +23,7 @@ def filled_in(desk, files=FILES):
 
 
 @pytest.mark.parametrize(
-    ("separator", "encoding"), [(",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")]
+    ("separator", "encoding"), [(",", "utf-8-sig"), (";", "utf-8"), ("\t", "utf-8")]
 )
 def test_entries_come_back_from_a_spreadsheet_and_outlast_every_run(desk, separator, encoding):
     row = filled_in(desk) | {"student": "7100", "points": "1,5", "answer": "02-Jan"}

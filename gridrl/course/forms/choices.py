@@ -95,7 +95,8 @@ class OwnChoices(OneOf):
         return {name_of[text] for text in texts}
 
     def key(self) -> Key:
-        solution = f"{self.quantity.subject} is {listed(self.labels(self.right))}."
+        subject = "The right choices are" if len(self.right) > 1 else "The right choice is"
+        solution = f"{subject} {listed(self.labels(self.right))}."
         return Key(solution, ", ".join(map(str, self.question.correct)))
 
     def mark(self, answer: str) -> Mark:

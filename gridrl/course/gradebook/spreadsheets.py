@@ -2,7 +2,6 @@
 
 import csv
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from io import StringIO
 from pathlib import Path
 
@@ -15,11 +14,13 @@ Row = list[str]
 def read_rows(path: Path) -> tuple[list[Row], str]:
     """The rows, blank ones too, and the mark that separates their cells."""
     try:
-        text = _decoded(path.read_bytes())
+        text = path.read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise GridRLError(f"{path} cannot be read: {error.strerror}.") from None
-    if "\0" in text:
-        raise GridRLError(f'{path} is not text. Save it as CSV, which in Excel is "CSV UTF-8".')
+    except UnicodeDecodeError:
+        raise GridRLError(
+            f'{path} is not CSV in UTF-8. Save it so, which in Excel is "CSV UTF-8".'
+        ) from None
     text = re.sub(r"\Asep=.\s*", "", text)
     separator = _separator(text)
     rows: list[Row] = []
@@ -30,15 +31,6 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
     except csv.Error as error:
         raise GridRLError(f"{path}, row {len(rows) + 1}: Check its quotes ({error}).") from None
     return rows, separator
-
-
-def _decoded(content: bytes) -> str:
-    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")  # Excel's plain "CSV"
 
 
 def _separator(text: str) -> str:
