@@ -53,7 +53,7 @@ def give(student, answer):
         )
     elif isinstance(answer, dict):
         for label, text in answer.items():
-            page.get_by_label(label, exact=True).fill(text)
+            page.locator(".st-key-boxes").get_by_label(label, exact=True).fill(text)
             page.keyboard.press("Enter")
             student.expect(
                 lambda s, line=f"{label}\t{text}": line in "".join(answers_of(s).values()), True
