@@ -177,6 +177,12 @@ def scroll_to_top_for(screen: str) -> None:
         mount("top", "top.screen", data={"screen": screen})
 
 
+def print_button() -> None:
+    """Sends print.css, and draws a button that prints the container named "paper"."""
+    st.html(f"<style>{asset('print.css')}</style>")
+    mount("print", "print", width="content")
+
+
 def figure_downloads() -> None:
     mount("downloads", "downloads")
 

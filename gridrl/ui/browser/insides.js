@@ -9,6 +9,8 @@ const isInside = (key, target) => container(key)?.contains(target);
 const app = () => document.querySelector(".stApp");
 const scrollingPart = () => document.querySelector("[data-testid=stMain]");
 const pageStyle = () => getComputedStyle(app());
+const scriptIsRunning = () => app().dataset.testScriptState !== "notRunning";
+const isLoadingIn = key => allIn(key, "[data-testid=stSkeleton]").length > 0;
 
 function onReconnect(act, signal) {
   const page = app();

@@ -2,22 +2,34 @@
 
 import streamlit as st
 
+from gridrl.charts import template
+from gridrl.charts.named import list_spec
 from gridrl.course.homework import Sheet
 from gridrl.errors import GridRLError
 from gridrl.ui import show
+from gridrl.ui.browser import components
 from gridrl.ui.course import posed_view, sheet_question
 from gridrl.ui.course.paper_inputs import PaperInputs
 from gridrl.ui.course.sheet_question import OnSheet
 from gridrl.ui.server import jobs
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.grid.layout import GridLayout
+from gridrl.worlds.tables.layout import GraphLayout, ListLayout, PanelLayout
 
-FIGURE_HEIGHT = 230  # pixels
+# Sizes, in px.
+HALF_PAGE = 342  # the width of a figure that has the question's words beside it
+TALLEST = 600  # leaves room on the page for the question's words
+GRID_CELL = 56
+GRAPH_CELL = 96
+PLOT_HEIGHT = 200
+PANELS_HEIGHT = 360
 
 
 def panel(sheet: Sheet, student: str) -> None:
-    st.container(key="print-hint").caption("Print this page from your browser, in the light theme.")
-    st.header(show.plain(f"{sheet.name} · {student}"), anchor=False)
-    for index, lesson in enumerate(sheet.lessons.values(), 1):
-        with st.container(key=f"printed-{index}", border=True):
+    components.print_button()
+    with st.container(key="paper"):
+        st.header(show.plain(f"{sheet.name} · {student}"), anchor=False)
+        for index, lesson in enumerate(sheet.lessons.values(), 1):
             try:
                 _question(index, OnSheet.of(lesson, student))
             except jobs.Paused:
@@ -27,6 +39,36 @@ def panel(sheet: Sheet, student: str) -> None:
 
 
 def _question(index: int, question: OnSheet) -> None:
-    inputs = PaperInputs(posed_view.as_markdown(question.posed))
-    with sheet_question.draw(index, question, height=FIGURE_HEIGHT):
-        question.posed.form.draw(inputs, answer="", store=lambda answer: None)
+    posed = question.posed
+    world = posed.source.shown_world
+    shape = "wide" if _needs_full_width(world) else "narrow"
+    with st.container(key=f"printed-{shape}-{index}"):
+        beside = sheet_question.draw(index, question, height=_figure_height(world))
+        inputs = PaperInputs(posed_view.as_markdown(posed), below=st.container())
+        with beside:
+            posed.form.draw(inputs, answer="", store=lambda answer: None)
+
+
+def _cell_size(layout: GridLayout | GraphLayout) -> int:
+    """The smallest at which the figure's text is easy to read."""
+    return GRID_CELL if isinstance(layout, GridLayout) else GRAPH_CELL
+
+
+def _needs_full_width(world: AnyWorld) -> bool:
+    layout = world.layout
+    if isinstance(layout, GridLayout | GraphLayout):
+        return template.MARGIN + layout.width * _cell_size(layout) > HALF_PAGE
+    return True
+
+
+def _figure_height(world: AnyWorld) -> int:
+    layout = world.layout
+    if isinstance(layout, GridLayout | GraphLayout):
+        drawing = round(layout.height * _cell_size(layout))
+        return min(template.BARE_TOP + drawing + template.SCALE_HEIGHT, TALLEST)
+    if isinstance(layout, ListLayout):  # paper cannot scroll, so every row is shown
+        rows = len(list(world.places)) * list_spec.ROW
+        return template.BARE_TOP + rows + list_spec.CONTROLS
+    if isinstance(layout, PanelLayout):
+        return PANELS_HEIGHT
+    return PLOT_HEIGHT
