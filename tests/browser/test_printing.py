@@ -8,7 +8,7 @@ from tests.browser.visitor import PATIENCE
 
 # A frame may print only with allow-modals.
 SANDBOX = "allow-forms allow-modals allow-same-origin allow-scripts"
-# Notes how many figures are drawn at each print. A headless browser has no dialog, but has the event.
+# Notes the figures that are drawn at each print. A headless browser has the event, but no dialog.
 WATCH = """() => {
   window.prints = [];
   addEventListener("beforeprint", () => prints.push(document.querySelectorAll(".marks").length));

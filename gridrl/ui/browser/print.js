@@ -8,6 +8,14 @@ function paperIsReady() {
   return charts().every(drawingOf);
 }
 
+// The browser puts the title at the top of each page, and names a PDF after it.
+function printPaper() {
+  const title = document.title;
+  document.title = container("paper").querySelector("h2").textContent;
+  addEventListener("afterprint", () => { document.title = title; }, { once: true });
+  window.print();
+}
+
 export default component => mounted(component, (root, instance, listening) => {
   const holder = element(root, "div", { className: "ours" });
   const button = element(holder, "button", { textContent: "Print this sheet" });
@@ -16,7 +24,7 @@ export default component => mounted(component, (root, instance, listening) => {
   function printWhenReady() {
     if (!paperIsReady()) return;
     clearInterval(timer);
-    window.print();
+    printPaper();
   }
 
   button.onclick = event => {

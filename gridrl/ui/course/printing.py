@@ -4,6 +4,7 @@ import streamlit as st
 
 from gridrl.charts import template
 from gridrl.charts.named import list_spec
+from gridrl.course.given import MOST_ROWS
 from gridrl.course.homework import Sheet
 from gridrl.errors import GridRLError
 from gridrl.ui import show
@@ -66,9 +67,9 @@ def _figure_height(world: AnyWorld) -> int:
     if isinstance(layout, GridLayout | GraphLayout):
         drawing = round(layout.height * _cell_size(layout))
         return min(template.BARE_TOP + drawing + template.SCALE_HEIGHT, TALLEST)
-    if isinstance(layout, ListLayout):  # paper cannot scroll, so every row is shown
-        rows = len(list(world.places)) * list_spec.ROW
-        return template.BARE_TOP + rows + list_spec.CONTROLS
+    if isinstance(layout, ListLayout):  # paper cannot scroll
+        rows = min(len(list(world.places)), MOST_ROWS)
+        return template.BARE_TOP + rows * list_spec.ROW + list_spec.CONTROLS
     if isinstance(layout, PanelLayout):
         return PANELS_HEIGHT
     return PLOT_HEIGHT
