@@ -78,7 +78,8 @@ def _actions_in(lines: list[Line]) -> list[str]:
 
 
 def _in_pairs(lines: list[Line]) -> list[Line]:
-    pairs = zip_longest(lines[0::2], lines[1::2], fillvalue=[])
+    no_boxes: Line = []
+    pairs = zip_longest(lines[0::2], lines[1::2], fillvalue=no_boxes)
     return [first + second for first, second in pairs]
 
 
