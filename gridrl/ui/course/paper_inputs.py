@@ -63,7 +63,7 @@ class PaperInputs:
         else:
             self._below.html(_table(lines))
 
-    def paste(self, store: Store, hint: str) -> None:
+    def paste(self, store: Store | None, hint: str) -> None:
         return
 
 

@@ -68,7 +68,7 @@ def _figure_height(world: AnyWorld) -> int:
         drawing = round(layout.height * _cell_size(layout))
         return min(template.BARE_TOP + drawing + template.SCALE_HEIGHT, TALLEST)
     if isinstance(layout, ListLayout):  # paper cannot scroll
-        rows = min(len(list(world.places)), MOST_ROWS)
+        rows = min(len(world.places), MOST_ROWS)
         return template.BARE_TOP + rows * list_spec.ROW + list_spec.CONTROLS
     if isinstance(layout, PanelLayout):
         return PANELS_HEIGHT
