@@ -243,7 +243,7 @@ class GridScene(Scene):
 
     def _terrains(self, world: World, copies: Sequence[int]) -> list[Terrain]:
         has_values = len(self._values) > 0 or len(self._estimates) > 0
-        has_marks = bool(self._overlay.rows["marks"])
+        has_marks = bool(self._overlay.rows["marks"]) or len(self._arrows) > 0
         return [Terrain(world, taken, self._seen, has_values, has_marks) for taken in copies]
 
     def _terrain_columns(self, terrains: Sequence[Terrain], prefix: str = "") -> ColumnTable:
