@@ -3,32 +3,42 @@
 import os
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from gridrl import homework_commands
-from gridrl.course.course_file import course
+from gridrl.course.auditing import audit, told
+from gridrl.course.course_file import Course, course
+from gridrl.course.flaws import Flaw
+from gridrl.course.idle_keys import idle_keys
 from gridrl.course.lessons import Lesson
+from gridrl.course.posed import Posed
+from gridrl.course.questions import shows_values
 from gridrl.errors import GridRLError, OverBudget, quote
-from gridrl.wording import in_ascii
+from gridrl.wording import counted, in_ascii
 
 QUICK_STEPS = 30_000  # for each question, so that the app still starts at once
+_TAKES_LONG = "Its answer takes long to work out. Add --check to see it."
 
 
-def _print_answer(lesson: Lesson, budget: int, in_full: bool) -> bool:
-    """Returns False if the lesson's question cannot be marked."""
-    if not lesson.question:
-        return True
+def _say(text: str) -> None:
+    print(in_ascii(text), flush=True)
+
+
+def _complain(faults: list[str]) -> None:
+    for fault in faults:
+        print(in_ascii(fault), file=sys.stderr, flush=True)
+
+
+def _print_quick_answer(lesson: Lesson) -> None:
     try:
-        solution, _, table, _ = lesson.posed(budget=budget).key
+        _say(told(lesson, lesson.posed(budget=QUICK_STEPS).key, picks={}))
+    except OverBudget:
+        _say(f"Lesson {quote(lesson.name)}: {_TAKES_LONG}")
     except GridRLError as error:
-        if in_full or not isinstance(error, OverBudget):
-            print(in_ascii(lesson.unmarkable(error)), file=sys.stderr)
-            return False
-        solution = "Its answer takes long to work out. Add --check to see it."
-        table = ""
-    answer = f"Lesson {quote(lesson.name)}: {solution}\n{table}"
-    print(in_ascii(answer.strip()), flush=True)
-    return True
+        _complain([lesson.unmarkable(error)])
 
 
 def _parser() -> ArgumentParser:
@@ -45,25 +55,56 @@ def _parser() -> ArgumentParser:
         "--course", type=Path, metavar="FILE.toml", help="teach from your own course file"
     )
     parser.add_argument(
-        "--check", action="store_true", help="print every answer of the course, and do not start"
+        "--check", action="store_true", help="try each question's versions for faults, and do not start"
     )
     return parser
 
 
-def _lessons_or_exit(parser: ArgumentParser) -> list[Lesson]:
+def _course_or_exit(parser: ArgumentParser) -> Course:
     """A mistake in the course file is told here, before a class meets it."""
     try:
-        return list(course().values())
+        return course()
     except GridRLError as error:
         parser.exit(2, f"{error}\n")
 
 
-def _print_every_answer(lessons: list[Lesson]) -> bool:
-    """Returns whether every question can be marked."""
+def _figure_flaws(posed: Posed) -> Iterator[Flaw]:
+    """Where `show_values` promises values that a student would not get."""
+    from gridrl.charts.legibility import may_scroll, writes_values
+
+    if not shows_values(posed.question) or posed.question.seeks_setting:
+        return
+    drawing = posed.drawing
+    instead = "Leave it out, and give the values in the text."
+    if drawing.blind:
+        yield Flaw(f"show_values shows nothing through a blindfold. {instead}")
+    elif np.isnan(drawing.tables["values"]).all():
+        yield Flaw("show_values shows nothing, as this learner has no values. Leave it out.")
+    elif not writes_values(drawing.world):
+        yield Flaw(f"show_values has no room for numbers in this world's figure. {instead}")
+    elif may_scroll(drawing.world):
+        yield Flaw("Its values are in a list that scrolls, so paper shows only some.", False)
+
+
+def _check(lessons: Course) -> int:
+    """Prints each lesson's answer and faults, and returns the number of faults."""
     from gridrl.ui.server.jobs import step_limit
 
-    markable = [_print_answer(lesson, step_limit(), in_full=True) for lesson in lessons]
-    return all(markable)
+    total = 0
+    for lesson in lessons.values():
+        faults = idle_keys(lesson, lessons)
+        if lesson.question:
+            report = audit(lesson, step_limit(), _figure_flaws)
+            if report.answer:
+                _say(report.answer)
+                _say(f"  {report.tried}")
+            for remark in report.remarks:
+                _say(f"  Remark: {remark}")
+            faults += report.faults
+        _complain(faults)
+        total += len(faults)
+    _say(f"{counted(len(lessons), 'lesson')}, with {counted(total, 'fault')}.")
+    return total
 
 
 def _start_app(streamlit_flags: list[str]) -> None:
@@ -88,9 +129,12 @@ def main() -> None:
             parser.error(f"there is no course file at {options.course}. Check its path.")
         os.environ["GRIDRL_COURSE"] = str(options.course.resolve())
     if options.check:
-        all_markable = _print_every_answer(_lessons_or_exit(parser))
-        parser.exit(0 if all_markable else 1)
+        faults = _check(_course_or_exit(parser))
+        parser.exit(1 if faults else 0)
     if os.environ.get("GRIDRL_COURSE"):
-        for lesson in _lessons_or_exit(parser):
-            _print_answer(lesson, QUICK_STEPS, in_full=False)
+        lessons = _course_or_exit(parser)
+        for lesson in lessons.values():
+            if lesson.question:
+                _print_quick_answer(lesson)
+            _complain(idle_keys(lesson, lessons))
     _start_app(streamlit_flags)

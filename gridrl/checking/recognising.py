@@ -105,18 +105,28 @@ def _breaks_ties_alike(chosen: Array, best: Array) -> bool:
 # Mistakes that give wrong numbers
 
 
+def known_miscalculations(result: Result) -> Miscalculations:
+    """Each known mistake that can be made on the way to this result."""
+    if isinstance(result, Run) and reruns.can_rerun(result):
+        yield from _known_mistakes(Reruns(result))
+    for calculation in _calculations(result):
+        yield from _misread_rules(calculation)
+        yield from _known_mistakes(calculation)
+
+
 def _miscalculations(answer: Answer, result: Result, is_whole_table: bool) -> Miscalculations:
-    if isinstance(result, Fit):
-        return
+    """Stopping early is among these, as the answer tells which sweep to try."""
     if isinstance(result, Run):
-        if reruns.can_rerun(result):
-            yield from _known_mistakes(Reruns(result))
-        return
-    for calculation in Calculation.giving(result):
+        yield from known_miscalculations(result)
+    for calculation in _calculations(result):
         yield from _misread_rules(calculation)
         yield from _known_mistakes(calculation)
         if calculation.is_limit and is_whole_table and answer.of != "policy":
             yield from _stopped_early(answer, calculation)
+
+
+def _calculations(result: Result) -> list[Calculation]:
+    return [] if isinstance(result, Fit | Run) else Calculation.giving(result)
 
 
 def _misread_rules(calculation: Calculation) -> Miscalculations:
