@@ -55,7 +55,9 @@ def _parser() -> ArgumentParser:
         "--course", type=Path, metavar="FILE.toml", help="teach from your own course file"
     )
     parser.add_argument(
-        "--check", action="store_true", help="try each question's versions for faults, and do not start"
+        "--check",
+        action="store_true",
+        help="try each question's versions for faults, and do not start",
     )
     return parser
 

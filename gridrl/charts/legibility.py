@@ -1,8 +1,8 @@
-"""Whether a question's figure writes its values as numbers. A browser drops those that do not fit."""
+"""Whether a question's figure writes its values as numbers, which it does only if they fit."""
 
 from gridrl.charts.layers import NUMBER_CELL
 from gridrl.charts.named.list_spec import FEWEST_ROWS
-from gridrl.charts.plots.spec import NUMBER_WIDTH
+from gridrl.charts.plots.spec import NUMBER_HEIGHT, NUMBER_WIDTH
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.tables.layout import LineLayout, ListLayout, PanelLayout
@@ -21,7 +21,8 @@ def writes_values(world: AnyWorld) -> bool:
     if isinstance(layout, PanelLayout):
         rows = len({state[0] for state in world.nonterminal})
         columns_of_all_panels = len({state[1:] for state in world.nonterminal})
-        return min(PANELS_WIDTH / columns_of_all_panels, PANELS_HEIGHT / rows) >= NUMBER_WIDTH
+        cell = min(PANELS_WIDTH / columns_of_all_panels, PANELS_HEIGHT / rows)
+        return cell >= max(NUMBER_WIDTH, NUMBER_HEIGHT)
     return not isinstance(layout, LineLayout)  # its values are a curve
 
 

@@ -1,4 +1,4 @@
-"""The keys of a course file that would have no effect. Their author surely meant them to have one."""
+"""The keys of a course file that have no effect, though their author meant them to have one."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -79,17 +79,21 @@ def _lacked_by_world(lesson: Lesson, world: AnyWorld) -> Idle:
     policy = lesson.view.get("policy")
     if policy is not None and fitting_policy(str(policy), world) != str(policy):
         yield "view.policy", f"This world has no policy {quote(policy)}. {policies}"
-    tables = [("training", lesson.training), *(("entries", entry) for entry in lesson.entries)]
-    for key, table in tables:
-        if "algorithm" not in table:  # it holds what Compare's entries share
-            continue
+    for key, table in _learners(lesson):
         chosen = Chosen.read(table).settings
         for name, stand_in in fitted(chosen, world).items():
             if name in table and stand_in != chosen[name]:
-                instead = policies
-                if name == "features":
-                    instead = f"Use: {', '.join(world.rules.feature_sets)}."
-                yield _within(key, name), f"This world has no {name} {quote(table[name])}. {instead}"
+                problem = f"This world has no {name} {quote(table[name])}."
+                names = world.rules.feature_sets if name == "features" else policy_names(world)
+                yield _within(key, name), f"{problem} Use: {', '.join(names)}."
+
+
+def _learners(lesson: Lesson) -> Iterator[tuple[str, Values]]:
+    """Each algorithm with its settings, and the key that holds them."""
+    if "algorithm" in lesson.training:  # otherwise it holds what Compare's entries share
+        yield "training", lesson.training
+    for entry in lesson.entries:
+        yield "entries", entry
 
 
 def _within(key: str, name: str) -> str:
@@ -127,7 +131,7 @@ def _of_view(lesson: Lesson, source: Source) -> Idle:
     if question.policy is not None:
         advice = "The question has a policy of its own. Keep only one of the two."
     elif "policy" in reads(question):
-        advice = 'The question is about the optimum. To evaluate a policy, put policy = "..." in it.'
+        advice = "The question does not use it. To evaluate a policy, give the question a policy."
     else:
         advice = "The question does not depend on a policy. Leave it out."
     if "policy" in lesson.vary:
@@ -170,21 +174,20 @@ def _on_a_sheet(lesson: Lesson, source: Source) -> Idle:
 
     if not source.is_given:
         advice = 'Only a question on the page "monte_carlo" or "td" learns from given episodes.'
-        yield "experience", f"{advice} Use one of those, or leave it out."
+        advice += " Use one of those, or leave it out."
+        yield "experience", advice
         if lesson.experience:
-            yield "starting_table", f"{advice} Use one of those, or leave it out."
+            yield "starting_table", advice
     if source.learns:
         yield from _of_learners(lesson, source)
     else:
-        for key in ("training", "entries"):
-            yield key, f"It needs a page that learns. Use one of {listed(LEARNING)}, or leave it out."
+        advice = f"Only the pages {listed(LEARNING)} learn. Use one of those, or leave it out."
+        yield "training", advice
+        yield "entries", advice
 
 
 def _of_learners(lesson: Lesson, source: Source) -> Idle:
-    tables = [("training", lesson.training), *(("entries", entry) for entry in lesson.entries)]
-    for key, table in tables:
-        if "algorithm" not in table:
-            continue
+    for key, table in _learners(lesson):
         algorithm = str(table["algorithm"])
         taken = learner_parameters(algorithm)
         for name in table:
@@ -196,7 +199,7 @@ def _of_learners(lesson: Lesson, source: Source) -> Idle:
     learner = source.settings.learners.on(source.question.page).learner
     with suppress(GridRLError):  # the question is then reported as one that cannot be marked
         _, settings = source.training
-        used: Values = in_effect(learner, settings)
+        used = in_effect(learner, settings)
         for name in lesson.vary:
             if name in settings and name not in used:
                 yield f"vary.{name}", f"{learner.name} does not use it here. Vary something else."
