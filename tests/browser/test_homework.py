@@ -27,8 +27,9 @@ ANSWERS = {
         "0.45",
         "Q-learning",
         {1, 2},
+        *[None] * 4,
     ],
-    "007101": ["2", None, None, None, None, None, None, None, "Q-learning", {1}],
+    "007101": ["2", None, None, None, None, None, None, None, "Q-learning", {1}, *[None] * 4],
 }
 
 
