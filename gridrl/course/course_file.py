@@ -12,14 +12,16 @@ from gridrl.course.lessons import Lesson, Varied, as_table, place_of
 from gridrl.course.varying import VARIANT, can_vary, read_vary
 from gridrl.errors import GridRLError, Unfair, errors_at, quote
 from gridrl.parameters import Choice, Flag, Text, Values
-from gridrl.settings.exercises import MAX_LESSONS, Question
+from gridrl.settings.exercises import LONGEST_LINE, MAX_LESSONS, Question
 from gridrl.settings.whole import PAGE
 from gridrl.settings.worlds import read_world
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESET
 
 MAX_COURSE_BYTES = 500_000
-LONGEST_TEXT = 400
+LONGEST_NAME = 60
+_GRADES_COLUMNS = ("student", "total")
+RESERVED_NAMES = ("worlds", *_GRADES_COLUMNS)
 BESIDE_APP = Path(__file__).parents[2] / "course.toml"
 KEYS = [item.name for item in fields(Lesson) if item.name not in ("name", "sheet", "own_keys")]
 
@@ -38,7 +40,7 @@ def _read_key(name: str, key: str, value: object, worlds: Worlds) -> object:
         return as_table(value)
     if key in ("title", "chapter", "attempt", "look_for", "why", "like"):
         line = " ".join(value.split()) if isinstance(value, str) else value
-        return Text("It", longest=LONGEST_TEXT).check(line)
+        return Text("It", longest=LONGEST_LINE).check(line)
     if key == "vary":
         lists = read_vary(as_table(value))
         if VARIANT in lists:
@@ -58,8 +60,10 @@ def _read_key(name: str, key: str, value: object, worlds: Worlds) -> object:
 def lesson_of(name: str, content: object, worlds: Worlds) -> Lesson:
     """A lesson with its own keys alone. Only the form of each is checked."""
     with errors_at(f"Lesson {quote(name)}"):
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", name):
-            raise GridRLError("Its name is its link, so use up to 60 letters, digits, - and _.")
+        if not re.fullmatch("[A-Za-z0-9_-]+", name) or len(name) > LONGEST_NAME:
+            raise GridRLError(
+                f"Its name is its link, so use up to {LONGEST_NAME} letters, digits, - and _."
+            )
         keys = as_table(content)
     checked: Values = {}
     for key in dict.fromkeys(["title", "page", *keys]):
@@ -73,16 +77,20 @@ def lesson_of(name: str, content: object, worlds: Worlds) -> Lesson:
 def _with_sheet(lesson: Lesson, earlier: Course) -> Lesson:
     """A lesson that begins no chapter is on the sheet of the lesson before, if that is on one."""
     sheets = [other.sheet for other in earlier.values()]
+    sheet_before = sheets[-1] if sheets else ""
+    if lesson.homework and sheet_before and lesson.chapter == sheet_before:
+        # The app writes the heading in each question of a sheet, and only the first begins it.
+        lesson = replace(lesson, chapter="", homework=False)
     if lesson.chapter:
         sheet = lesson.chapter if lesson.homework else ""
     else:
-        sheet = sheets[-1] if sheets else ""
+        sheet = sheet_before
     with lesson.at("homework"):
         if lesson.homework and not lesson.chapter:
             raise GridRLError("It goes with the chapter that begins a sheet.")
     with lesson.at("chapter"):
         if lesson.homework and sheet in sheets:
-            raise GridRLError("Another sheet has that heading.")
+            raise GridRLError("Another sheet has that heading. Keep a sheet's questions together.")
     with lesson.at("vary"):
         if "vary" in lesson.own_keys and not sheet:
             raise GridRLError("It needs a chapter with homework = true.")
@@ -142,7 +150,7 @@ def _check_homework(lesson: Lesson) -> None:
         if Question(**lesson.question).seeks_setting:
             raise GridRLError("A sheet's settings are fixed, so it cannot ask to find one.")
     with errors_at(f"Lesson {quote(lesson.name)}"):
-        if lesson.name in ("student", "total"):
+        if lesson.name in _GRADES_COLUMNS:
             raise GridRLError("The grades have a column of that name. Choose another.")
     firsts = {name: varied.values[0] for name, varied in lesson.vary.items()}
     for name, varied in lesson.vary.items():

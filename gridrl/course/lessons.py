@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gridrl.course.posed import Posed
 from gridrl.course.questions import check_question, reads
 from gridrl.course.source import Source
+from gridrl.course.toml_values import UNSET
 from gridrl.course.varying import Picks, vary
 from gridrl.errors import GridRLError, errors_at, quote
 from gridrl.parameters import Choice, Parameter, Values
@@ -73,7 +74,7 @@ class Lesson:
             settings.world = self.world
             settings.preset = None
         with self.at("rules"):
-            settings.world = settings.world.replace(**self.rules)
+            settings.world = settings.world.replace(**_with_unset(self.rules))
         for name in ("experience", "starting_table", "painted"):
             with self.at(name):
                 if given := getattr(self, name):
@@ -147,7 +148,7 @@ class Lesson:
                 _change_view(settings, "compare", self.training)
             elif self.training:
                 family = self.page if self.page in ("monte_carlo", "td") else None
-                chosen = Chosen.read(self.training, family)
+                chosen = Chosen.read(_with_unset(self.training), family)
                 settings.learners.plain[chosen.learner.family] = chosen
         if self.entries:
             with self.at("entries"):
@@ -167,8 +168,9 @@ class Lesson:
         tables += [("entries", entry) for entry in self.entries]
         for key, table in tables:
             for name in options.keys() & table.keys():
-                with self.at(key):
-                    Choice(name, options=options[name]).check(str(table[name]))
+                if table[name] != UNSET:
+                    with self.at(key):
+                        Choice(name, options=options[name]).check(str(table[name]))
 
 
 def place_of(lesson: str, key: str) -> str:
@@ -181,6 +183,16 @@ def as_table(content: object) -> Values:
     return content
 
 
+def _with_unset(table: Values) -> Values:
+    """Empty text stands for None, except in the settings that can be empty text."""
+    settings = dict(table)
+    for name, value in table.items():
+        if value == UNSET and name not in ("draft", "behaviour"):
+            settings[name] = None
+    return settings
+
+
 def _change_view(settings: Settings, page: str, changes: object) -> None:
     view = settings.view(PAGE.check(page))
-    settings.plain[page] = type(view)(**view.plain | current_view(page, as_table(changes)))
+    changed = current_view(page, _with_unset(as_table(changes)))
+    settings.plain[page] = type(view)(**view.plain | changed)

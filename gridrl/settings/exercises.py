@@ -15,11 +15,14 @@ from gridrl.worlds.names import checked_name
 LONGEST_ANSWER = 20_000
 LONGEST_TEXT = 4000
 LONGEST_CHOICE = 400
+LONGEST_LINE = 400  # of a lesson, such as its title
 MOST_CHOICES = 10
 MAX_LESSONS = 200
 MOST_VARIANTS = 10**12
 MAX_GIVEN_TEXT = 30_000
 GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
+UNTITLED = "A question"
+FIRST_SHEET = "Sheet 1"
 
 
 def _whole(label: str, default: int | None, low: int, high: int, unset: str = "") -> Number:
@@ -138,6 +141,10 @@ class Exercise(Section):
     unvaried_experience = Setting[str](GIVEN_TEXT)
     # The settings that the answer is marked against. For any other, the visitor's own is used.
     kept = Setting[Values](Checked("", default={}, read=dict))
+    # These three are for the TOML of a question that is being written.
+    purpose = Setting[str](choice("It is for", practice="Practice", sheet="A sheet"))
+    title = Setting[str](Text("The title", "Title", "", longest=LONGEST_LINE))
+    sheet = Setting[str](Text("The heading", "The sheet's heading", "", longest=LONGEST_LINE))
 
     @classmethod
     def of(cls, question: Question, stage: str = "open") -> "Exercise":

@@ -101,5 +101,9 @@ def _write_question(session: Session) -> None:
         if view.get(name) is not None:
             selected[name] = view[name]
     question = Question(page=session.page, **selected)
+    # Words that were too long to use, when the form was closed, come back to be shortened.
+    refused = session.history.refused.get(question.key(Question.text))
+    if refused:
+        question.text = refused.in_use
     session.settings.exercise = Exercise.of(question, "writing")
     st.session_state["share"] = False  # closes the menu
