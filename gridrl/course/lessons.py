@@ -106,7 +106,7 @@ class Lesson:
                 question = Question(**{"page": self.page} | self.question)
                 check_question(question, settings)
             if self.painted and question.policy is None and "policy" in reads(question):
-                question.policy = settings.world.editor.fitted_policy(settings.painted)
+                question.policy = _painted_policy(settings)
             settings.exercise = Exercise.of(question)
             settings.keep_for_question()
         return settings
@@ -181,6 +181,14 @@ def as_table(content: object) -> Values:
     if not isinstance(content, dict):
         raise GridRLError(f"{quote(content)} is not a table. Write {{ name = value, ... }}.")
     return content
+
+
+def _painted_policy(settings: Settings) -> object:
+    """A misspelt action stays in it, to be refused, where a page would show a stand-in."""
+    policy = settings.world.editor.fitted_policy(settings.painted)
+    if isinstance(policy, dict) and isinstance(settings.painted, dict):
+        return policy | settings.painted
+    return policy
 
 
 def _with_unset(table: Values) -> Values:
