@@ -7,7 +7,7 @@ from gridrl.course.course_file import Course
 from gridrl.course.lessons import Lesson, place_of
 from gridrl.course.questions import keys_in_effect, reads
 from gridrl.course.source import LEARNING, Source
-from gridrl.course.stating import uses_a_policy
+from gridrl.course.stating import uses_policy_of_view
 from gridrl.course.varying import varied
 from gridrl.course.versions import VARIANTS_TRIED
 from gridrl.declaring import EXPLORATION, in_effect
@@ -27,7 +27,6 @@ _NOT_ON_A_SHEET = {
     "look_for": "A sheet has no card to say it on. Put it in why, or leave it out.",
     "control": "A sheet's settings are fixed. Leave it out.",
     "solution": "A sheet shows no answer. Leave it out.",
-    "views": "A sheet opens no other page. Leave it out.",
 }
 
 
@@ -126,7 +125,7 @@ def _of_view(lesson: Lesson, source: Source) -> Idle:
         elif lesson.sheet:
             yield "view.sweep", f"ask {quote(question.ask)} takes no sweep. Leave it out."
 
-    if source.learns or _question_uses_policy_of_view(source):
+    if source.learns or uses_policy_of_view(source):
         return
     if question.policy is not None:
         advice = "The question has a policy of its own. Keep only one of the two."
@@ -139,14 +138,6 @@ def _of_view(lesson: Lesson, source: Source) -> Idle:
     is_lacked = "view.policy" in dict(_lacked_by_world(lesson, source.settings.world))
     if "policy" in lesson.view and not is_lacked and not _sets_up_the_page(lesson, source):
         yield "view.policy", advice
-
-
-def _question_uses_policy_of_view(source: Source) -> bool:
-    question = source.question
-    if question.page == "environment":
-        return question.ask == "episode_return" and source.settings.environment.driver == "policy"
-    has_own_policy = "policy" in source.reads and source.own_policy is not None
-    return uses_a_policy(source) and not has_own_policy
 
 
 def _sets_up_the_page(lesson: Lesson, source: Source) -> bool:
@@ -164,6 +155,10 @@ def _sets_up_the_page(lesson: Lesson, source: Source) -> bool:
 def _on_a_sheet(lesson: Lesson, source: Source) -> Idle:
     question = source.question
     yield from _NOT_ON_A_SHEET.items()
+    # Values on Environment are worked out with the settings of Planning, such as in_place.
+    uses_planner = question.page == "environment" and "sweep" in reads(question)
+    if not uses_planner or lesson.views.keys() != {"planning"}:
+        yield "views", "A sheet opens no other page. Leave it out."
     if not lesson.shows_world:
         yield "vary", "The question shows no world. Name one, or leave it out."
 

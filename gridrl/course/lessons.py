@@ -105,7 +105,8 @@ class Lesson:
             with self.at("question"):
                 question = Question(**{"page": self.page} | self.question)
                 check_question(question, settings)
-            if self.painted and question.policy is None and "policy" in reads(question):
+            takes_policy = "policy" in reads(question) and not question.seeks_setting
+            if self.painted and takes_policy and question.policy is None:
                 question.policy = _painted_policy(settings)
             settings.exercise = Exercise.of(question)
             settings.keep_for_question()
@@ -185,10 +186,11 @@ def as_table(content: object) -> Values:
 
 def _painted_policy(settings: Settings) -> object:
     """A misspelt action stays in it, to be refused, where a page would show a stand-in."""
-    policy = settings.world.editor.fitted_policy(settings.painted)
-    if isinstance(policy, dict) and isinstance(settings.painted, dict):
-        return policy | settings.painted
-    return policy
+    painted = settings.painted
+    if isinstance(painted, str):
+        return painted.split()
+    policy = settings.world.editor.fitted_policy(painted)
+    return policy | painted if isinstance(policy, dict) else painted
 
 
 def _with_unset(table: Values) -> Values:

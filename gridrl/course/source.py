@@ -121,7 +121,9 @@ class Source:
         question = self.question
         if question.policy is not None:
             return question.policy
-        if question.page == "planning" and self.settings.planning.tab == "paint":
+        shows_painted = question.page == "planning" and self.settings.planning.tab == "paint"
+        # A setting is sought for the optimum, whichever tab the student has open.
+        if shows_painted and self.settings.painted and not question.seeks_setting:
             return self.world.editor.fitted_policy(self.settings.painted)
         return None
 

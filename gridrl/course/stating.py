@@ -44,6 +44,15 @@ def uses_a_policy(source: Source) -> bool:
     return source.plan.method == "evaluation" or _has_rounds(source)
 
 
+def uses_policy_of_view(source: Source) -> bool:
+    """Whether the answer depends on the policy that is chosen on the question's page."""
+    question = source.question
+    if question.page == "environment":
+        return question.ask == "episode_return" and source.settings.environment.driver == "policy"
+    has_own_policy = "policy" in source.reads and source.own_policy is not None
+    return uses_a_policy(source) and not has_own_policy
+
+
 # Planning
 
 

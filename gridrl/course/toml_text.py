@@ -7,7 +7,7 @@ from hashlib import sha256
 from gridrl.course.course_file import LONGEST_NAME, RESERVED_NAMES
 from gridrl.course.questions import keys_in_effect, reads
 from gridrl.course.source import Source
-from gridrl.course.stating import uses_a_policy
+from gridrl.course.stating import uses_policy_of_view
 from gridrl.course.toml_values import table_text
 from gridrl.errors import GridRLError
 from gridrl.parameters import Values
@@ -20,6 +20,7 @@ from gridrl.settings.worlds import LIMITS
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import fitting_policy
 from gridrl.worlds.presets import PRESETS
+from gridrl.worlds.roles.editor import painted_form
 
 
 def lesson_text(question: Question, settings: Settings, title: str = "", sheet: str = "") -> str:
@@ -119,7 +120,7 @@ def _keys_after_world(source: Source, usual: Settings) -> Values:
         keys["experience"] = settings.experience
         keys["starting_table"] = settings.starting_table
     if "policy" in reads(question) and question.policy is None and source.own_policy is not None:
-        keys["painted"] = _painted(settings)
+        keys["painted"] = painted_form(settings.world.editor.fitted_policy(settings.painted))
     asked = {name: question.plain[name] for name in keys_in_effect(question)}
     keys["question"] = {"ask": question.ask} | _changed(asked, Question().plain)
     return keys
@@ -132,7 +133,7 @@ def _view(source: Source, usual: Settings) -> Values:
     view.pop("draft", None)  # the question is about the last valid table
     if source.question.sweep is None or "sweep" not in reads(source.question):
         view.pop("sweep", None)
-    if not _uses_policy_of_view(source):
+    if not uses_policy_of_view(source):
         view.pop("policy", None)
     # The settings may still name a policy or an action of an earlier world.
     if "policy" in view:
@@ -143,25 +144,11 @@ def _view(source: Source, usual: Settings) -> Values:
     return view
 
 
-def _uses_policy_of_view(source: Source) -> bool:
-    question = source.question
-    if question.page == "environment":
-        return question.ask == "episode_return" and source.settings.environment.driver == "policy"
-    if "policy" in reads(question) and source.own_policy is not None:
-        return False
-    return uses_a_policy(source)
-
-
 def _planner(source: Source) -> Values:
     """A question on Environment is worked out with some of the settings of Planning."""
     planner = _changed(dict(source.plan.settings), PlanningView().plain)
     planner.pop("policy", None)  # which is the question's own
     return planner
-
-
-def _painted(settings: Settings) -> object:
-    policy = settings.world.editor.fitted_policy(settings.painted)
-    return " ".join(policy) if isinstance(policy, list) else policy
 
 
 def _learner(chosen: Chosen, world: AnyWorld) -> Values:

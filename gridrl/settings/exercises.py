@@ -150,6 +150,11 @@ class Exercise(Section):
     def of(cls, question: Question, stage: str = "open") -> "Exercise":
         return cls(question=question.plain, stage=stage)
 
+    def as_written(self) -> "Exercise":
+        """What its author wrote, back in the form, without any work on the answer."""
+        written = {name: self.plain[name] for name in ("purpose", "title", "sheet")}
+        return Exercise(question=self.question.plain, stage="writing", **written)
+
     def to_dict(self) -> Values:
         """Whoever is sent the address of a question that is being written gets the question."""
         if self.stage == "writing":

@@ -19,6 +19,7 @@ from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.on_show import Exports
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.roles.editor import painted_form
 
 WIDTH = 480
 TOO_LARGE = (
@@ -101,6 +102,12 @@ def _write_question(session: Session) -> None:
         if view.get(name) is not None:
             selected[name] = view[name]
     question = Question(page=session.page, **selected)
+    if view["tab"] == "paint" and session.page == "planning":
+        # The arrows on show count as painted, even if the visitor has changed none.
+        world = session.settings.world
+        session.settings.painted = painted_form(
+            world.editor.fitted_policy(session.settings.painted)
+        )
     # Words that were too long to use, when the form was closed, come back to be shortened.
     refused = session.history.refused.get(question.key(Question.text))
     if refused:

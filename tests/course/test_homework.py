@@ -27,15 +27,6 @@ DRAW = random.Random(5)
 IDS = [f"{DRAW.randrange(10**6):06}" for _ in range(12)]
 
 
-@pytest.fixture
-def course(tmp_path):
-    def read(text):
-        (tmp_path / "course.toml").write_text(text, encoding="utf-8")
-        return read_course(tmp_path / "course.toml")
-
-    return read
-
-
 def values_for(name, student):
     """By the rule in the manual."""
     return {

@@ -8,7 +8,6 @@ import pytest
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.course import seen
-from gridrl.course.course_file import read_course
 from gridrl.course.feedback import feedback
 from gridrl.course.grading import Examiner
 from gridrl.course.hand_ins import HandIn
@@ -36,12 +35,8 @@ IDS = [str(number) for number in range(1, 31)]
 
 
 @pytest.fixture
-def sheet(tmp_path):
-    def read(text):
-        (tmp_path / "course.toml").write_text(text, encoding="utf-8")
-        return sheet_named(read_course(tmp_path / "course.toml"), "A")
-
-    return read
+def sheet(course):
+    return lambda text: sheet_named(course(text), "A")
 
 
 def hand_in(sheet, student, **answers):

@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from gridrl.course.course_file import KEYS, read_course
+from gridrl.course.course_file import KEYS
+from gridrl.course.idle_keys import idle_keys
 from gridrl.course.posed import Posed
 from gridrl.course.questions import ASKS, keys_in_effect
 from gridrl.course.source import Source
@@ -30,15 +31,6 @@ from tests.ui.apps import ROOT, button, opened, settings_for, settings_of, text_
 TEX = r"Find $\max_a \sum_{s'} T(s, a, s') \gamma$."
 SLOW = ("car-rental", "gambler", "blackjack")
 PAGES_AND_ASKS = [(page, name) for name, ask in ASKS.items() for page in ask.pages]
-
-
-@pytest.fixture
-def course(tmp_path):
-    def read(text):
-        (tmp_path / "course.toml").write_text(text, encoding="utf-8")
-        return read_course(tmp_path / "course.toml")
-
-    return read
 
 
 def edited(world, draw):
@@ -148,8 +140,7 @@ def test_the_toml_poses_the_question_that_was_written(course, preset):
         lesson = course(text)["uber-again"]
         assert (lesson.title, lesson.sheet) == ("Über γ, again", sheet)
         assert all_that_is_posed(lesson.posed()) == written, text
-        assert "n = 3" not in text or "n_step" in text
-        assert question.sweep or "sweep" not in lesson.view
+        assert idle_keys(lesson, {lesson.name: lesson}) == []
         compared += 1
     assert compared
 

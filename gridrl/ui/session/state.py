@@ -10,7 +10,6 @@ import streamlit as st
 
 from gridrl.errors import GridRLError
 from gridrl.settings import links
-from gridrl.settings.exercises import Exercise
 from gridrl.settings.requests import given_fits
 from gridrl.settings.whole import Settings
 from gridrl.settings.worlds import fitting_the_app
@@ -86,7 +85,7 @@ class Session:
     def resume_writing(self) -> None:
         """The address held the question as a student gets it, and this visitor is its author."""
         if self.settings.exercise:
-            self.settings.exercise = Exercise.of(self.settings.exercise.question, "writing")
+            self.settings.exercise = self.settings.exercise.as_written()
 
     def choose_preset(self, name: str) -> None:
         settings = self.settings

@@ -18,6 +18,11 @@ RewardChange = Callable[[str, float], float]
 Painted = str | dict[str, str]
 
 
+def painted_form(policy: list[str] | dict[str, str]) -> Painted:
+    """A whole policy, as the settings keep it."""
+    return " ".join(policy) if isinstance(policy, list) else policy
+
+
 class Editor(ABC):
     menu: str  # the menu of presets under which the app lists a world that is written this way
 
