@@ -104,10 +104,8 @@ def _write_question(session: Session) -> None:
     question = Question(page=session.page, **selected)
     if view["tab"] == "paint" and session.page == "planning":
         # The arrows on show count as painted, even if the visitor has changed none.
-        world = session.settings.world
-        session.settings.painted = painted_form(
-            world.editor.fitted_policy(session.settings.painted)
-        )
+        policy = session.settings.world.editor.fitted_policy(session.settings.painted)
+        session.settings.painted = painted_form(policy)
     # Words that were too long to use, when the form was closed, come back to be shortened.
     refused = session.history.refused.get(question.key(Question.text))
     if refused:
