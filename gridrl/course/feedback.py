@@ -70,7 +70,7 @@ def _marking(answer: Marked, posed: Posed) -> list[str]:
     key = posed.key
     solution = in_plain_text(key.solution) if posed.form.is_authors_own else key.solution
     lines = [solution, indent(key.table, INDENT), key.remark, answer.mark.remark]
-    if answer.is_right:
+    if answer.is_right or answer.mark.correct:
         return lines
     working = posed.working(answer.mark)
     if working:

@@ -13,6 +13,7 @@ from gridrl.course.varying import Picks
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Values
 from gridrl.settings.exercises import Question
+from gridrl.wording import listed
 
 BLANK = "blank"
 UNMARKED = "could not be marked"
@@ -105,7 +106,20 @@ class Examiner:
         except GridRLError as error:
             return replace(marked, mistake=UNMARKED, flag=lesson.unmarkable(error))
         marked = self._with_mark(replace(marked, posed=posed), posed, answer)
+        if not answer:
+            flag = self._stray_answers(hand_in)
         return replace(marked, flag=f"{flag} {marked.flag}".strip())
+
+    def _stray_answers(self, hand_in: HandIn) -> str:
+        """A flag for a blank, if its answer may be under a name that the question once had."""
+        strays = [
+            f"{quote(answer)} to {quote(name)}"
+            for name, answer in hand_in.answers.items()
+            if name not in self.sheet.lessons
+        ]
+        if not strays:
+            return ""
+        return f"It is blank. Was it renamed? The hand-in answers {listed(strays)}."
 
     def _to_mark_against(
         self, lesson: Lesson, picks: Picks, record: Values, changes: tuple[str, ...]
@@ -116,7 +130,7 @@ class Examiner:
         flag = f"The question has changed since it was answered: {'; '.join(changes)}."
         if self._as_seen:
             try:
-                return self._pose(*seen.as_seen(record, lesson), AS_SEEN_STEPS), ""
+                return self._pose(*seen.as_seen(record, lesson, picks), AS_SEEN_STEPS), ""
             except GridRLError as error:
                 flag += f" It cannot be marked as it was seen. {error}"
         return self._pose(lesson, picks), flag

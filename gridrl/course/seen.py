@@ -13,10 +13,12 @@ from gridrl.course.lessons import Lesson, as_table
 from gridrl.course.varying import Picks
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Values
+from gridrl.settings.exercises import Question
 from gridrl.settings.worlds import read_world
 
 _TABLES = ("rules", "view", "training")
 _SHOWN = ("page", "preset", *_TABLES, "entries", "experience", "starting_table", "painted")
+_CHOICES = "the question's choices"
 _DIGEST = "SHA-256 "
 _SECRET = ("correct", "answer")
 # A lecturer may change these two on purpose, after the sheet is done. Each has its default here.
@@ -60,7 +62,7 @@ def _flattened(record: Values) -> Values:
     if isinstance(question, dict):
         flat |= {f"the question's {key}": value for key, value in question.items()}
         if isinstance(question.get("choices"), list):  # a choice is kept by its text, in any order
-            flat["the question's choices"] = sorted(map(str, question["choices"]))
+            flat[_CHOICES] = sorted(map(str, question["choices"]))
     return flat
 
 
@@ -71,18 +73,21 @@ def _change(name: str, before: object, now: object) -> str:
     return f"{name} was {told[0]}, and is now {told[1]}"
 
 
+def _changed_names(seen: Values, now: Values) -> list[str]:
+    before = _flattened(seen)
+    after = _flattened(now)
+    scale = [f"the question's {key}" for key in _SCALE]
+    names = [name for name in after | before if name not in scale]
+    return [name for name in names if before.get(name) != after.get(name)]
+
+
 def changes(seen: Values, now: Values) -> list[str]:
     """How the question differs from what the student saw. An empty record tells nothing."""
     if not seen:
         return []
     before = _flattened(seen)
     after = _flattened(now)
-    scale = [f"the question's {key}" for key in _SCALE]
-    return [
-        _change(name, before.get(name), after.get(name))
-        for name in after | before
-        if before.get(name) != after.get(name) and name not in scale
-    ]
+    return [_change(name, before.get(name), after.get(name)) for name in _changed_names(seen, now)]
 
 
 def rescalings(seen: Values, now: Values) -> list[str]:
@@ -99,7 +104,7 @@ def rescalings(seen: Values, now: Values) -> list[str]:
     return found
 
 
-def as_seen(seen: Values, lesson: Lesson) -> tuple[Lesson, Picks]:
+def as_seen(seen: Values, lesson: Lesson, picks: Picks) -> tuple[Lesson, Picks]:
     """The lesson that a record describes. Its points and tolerance are the present lesson's."""
     present = _settings_of(lesson)
     keys = {key: seen[key] for key in (*_SHOWN, "world") if key in seen}
@@ -110,15 +115,23 @@ def as_seen(seen: Values, lesson: Lesson) -> tuple[Lesson, Picks]:
             keys[key] = present[key]
     world = read_world(keys.pop("world")) if "world" in keys else None
     keys["title"] = lesson.title
-    keys["question"] = _question_as_seen(as_table(seen.get("question")), lesson.question)
+    keys["question"] = _question_as_seen(seen, record_of(lesson, picks), lesson.question)
     earlier = lesson_of(lesson.name, keys, {})
     return replace(earlier, world=world, like=lesson.like), as_table(seen.get("picked", {}))
 
 
-def _question_as_seen(seen: Values, now: Values) -> Values:
-    question = {key: value for key, value in seen.items() if key not in (*_SCALE, *_SECRET)}
-    question |= {key: now[key] for key in _SCALE if key in now}
-    if seen.get("ask") in ("choice", "number"):
-        # A record holds no key, and the present key may be for other words or other numbers.
-        raise GridRLError("Only you know the answer to the question as it was.")
-    return question
+def _question_as_seen(seen: Values, now: Values, present: Values) -> Values:
+    """`seen` and `now` are records, and `present` is the question as the course file has it."""
+    recorded = as_table(seen.get("question"))
+    question = {key: value for key, value in recorded.items() if key not in (*_SCALE, *_SECRET)}
+    question |= {key: present[key] for key in _SCALE if key in present}
+    if question.get("ask") not in ("choice", "number"):
+        return question
+    # A record holds no key. The present key still holds if only wrong choices were edited.
+    if _changed_names(seen, now) == [_CHOICES]:
+        offered = Question(choices=question.get("choices")).choices
+        asked = Question(**present)
+        right = [asked.choices[place - 1] for place in asked.correct]
+        if set(right) <= set(offered):
+            return question | {"correct": [offered.index(choice) + 1 for choice in right]}
+    raise GridRLError("Only you know the answer to the question as it was.")

@@ -54,8 +54,12 @@ def give(student, answer):
         )
     elif isinstance(answer, dict):
         for label, text in answer.items():
-            page.locator(".st-key-boxes").get_by_label(label, exact=True).fill(text)
-            page.keyboard.press("Enter")
+            box = page.locator(".st-key-boxes").get_by_label(label, exact=True)
+            if box.get_attribute("role") == "combobox":
+                box.click()
+                page.get_by_role("option", name=text).click()
+            else:
+                box.fill(text)
             student.expect(
                 lambda s, line=f"{label}\t{text}": line in "".join(answers_of(s).values()), True
             )
@@ -232,3 +236,15 @@ def test_on_a_phone_next_tells_of_an_unreadable_answer_and_opens_at_the_top(site
     at_question(student, 5)
     expect(page.locator(".st-key-asked-5")).to_be_in_viewport(ratio=1)
     student.expect(answers_of, {"racing": "cool\t3\nwarm\ttwo"})
+
+
+def test_words_are_saved_while_they_are_typed_with_no_pause(site, visit):
+    student = visit(f"{site}/?homework=Sheet+1&student=s46")
+    go(student, 14)
+    words = "It is a contraction, so each sweep brings every value nearer."
+    box = student.page.get_by_role("textbox", name="Your answer")
+    box.press_sequentially(words[:45], delay=100)
+    assert answers_of(student.settings), "nothing was saved meanwhile"
+    box.press_sequentially(words[45:], delay=100)
+    student.expect(answers_of, {"why": words})
+    expect(box).to_have_value(words)

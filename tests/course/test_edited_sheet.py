@@ -69,3 +69,24 @@ def test_an_answer_in_words_waits_for_its_points(desk):
     desk.save_by_hand([row | {"points": "1", "comment": "Good"}])
     assert "Waiting" not in desk.mark(files)
     assert desk.totals() == {"1": "1", "2": "0"} and "Good" in desk.feedback("1")
+
+
+def test_an_accepted_automatic_mark_does_not_outlive_that_mark(desk):
+    files = right_work(desk)
+    desk.course.write_text(SMALL_COURSE.replace("[0.5, 0.8]", "[0.9]"))
+    desk.mark(files)
+    rows = [row | {"points": row["automatic"]} for row in desk.by_hand()]
+    rows[0]["points"] = "0.5"  # a mark of the lecturer's own
+    desk.save_by_hand(rows)
+    desk.mark(files)
+    told = desk.mark(files, "--as-seen")
+    assert "has since changed" in told and "Waiting" not in told
+    assert sorted(desk.totals().values()) == ["1.5"] + ["3"] * 7
+    assert len(desk.by_hand()) == 8
+
+
+def test_a_renamed_question_waits_for_the_lecturer(desk):
+    files = right_work(desk)
+    desk.course.write_text(SMALL_COURSE.replace("[off-policy]", "[renamed]"))
+    assert "8 students are not final" in desk.mark(files)
+    assert all("to 'off-policy'" in row["why"] for row in desk.by_hand())

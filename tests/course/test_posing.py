@@ -409,3 +409,16 @@ def test_feedback_has_the_tolerance_plain_maths_and_working_for_wrong_entries_al
 )
 def test_maths_is_readable_as_plain_text(tex, plain):
     assert in_plain_text(tex) == plain
+
+
+@pytest.mark.parametrize(("edited", "waits"), [('["2", "one"]', False), ('["two", "1"]', True)])
+def test_a_choice_is_marked_as_seen_only_while_its_key_still_holds(sheet, edited, waits):
+    file = hand_in(sheet(VARIED + CHOICE), "1", two="“2”")
+    after = sheet(VARIED + CHOICE.replace('["2", "1"]', edited))
+    _, marked = Examiner(after, as_seen=True).marked(file)
+    assert bool(marked.flag) == waits and marked.is_right != waits
+
+
+def test_a_blank_in_a_table_is_named_as_a_blank(sheet):
+    asked = sheet(CAR + "question = { ask = 'q_table', sweep = 1 }").lessons["one"].posed()
+    assert "It has a blank at warm, slow." in asked.mark("cool: 1 2\nwarm, fast: -10").hint

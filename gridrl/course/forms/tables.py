@@ -14,6 +14,7 @@ from gridrl.course.drawing import Drawing
 from gridrl.course.forms.base import STATES_NAMED, Inputs, Key, Mark, Store
 from gridrl.course.forms.numbers import Numeric, in_full, mark_of
 from gridrl.errors import GridRLError, errors_at
+from gridrl.experiments.arithmetic import entry_name
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.wording import listed, number
@@ -87,16 +88,16 @@ class Table(Numeric):
             given = self.read(answer)
         except GridRLError as error:
             return str(error)
-        world = self.source.shown_world
-        is_blank = self._blank_states(world.places.by_state(given.table)) & world.model.acts
-        if not is_blank.any():
-            return ""
-        return (
-            f"It has a blank at {world.names.list_of(world.places.where(is_blank), STATES_NAMED)}."
-        )
+        blanks = self._blanks(self.source.shown_world.places.by_state(given.table))
+        if len(blanks) > STATES_NAMED:
+            blanks[STATES_NAMED:] = [f"{len(blanks) - STATES_NAMED:,} more"]
+        return f"It has a blank at {'; '.join(blanks)}." if blanks else ""
 
-    def _blank_states(self, table: Array) -> Array:
-        return np.logical_or.reduce(np.isnan(table), axis=1)
+    def _blanks(self, table: Array) -> list[str]:
+        """The labels of the entries that the answer leaves out."""
+        world = self.source.shown_world
+        is_blank = np.isnan(table[:, 0]) & world.model.acts
+        return list(map(world.names.of, world.places.where(is_blank)))
 
     def written(self, answer: str) -> str:
         texts = self._in_boxes(answer)
@@ -126,7 +127,8 @@ class Table(Numeric):
 
     def mark_within(self, precision: Precision, answer: str, explains: bool) -> Mark:
         report = mark_table(self.read(answer), None, self.right, precision, explains)
-        hint = " ".join(filter(None, [report.verdict, report.hint, report.reading]))
+        blanks = "" if report.correct else self.problem(answer)
+        hint = " ".join(filter(None, [report.verdict, blanks, report.hint, report.reading]))
         return mark_of(report, hint)._replace(share=report.share, wrong=report.wrong)
 
     def with_answer(self, drawing: Drawing) -> Drawing:
@@ -147,9 +149,13 @@ class ActionValues(Table):
     def _subject(self) -> str:
         return f"{self.quantity.subject}, for {listed(self.right.world.names.actions)}"
 
-    def _blank_states(self, table: Array) -> Array:
-        is_blank = np.isnan(table) & self.source.shown_world.model.allowed
-        return np.logical_or.reduce(is_blank, axis=1)
+    def _blanks(self, table: Array) -> list[str]:
+        world = self.source.shown_world
+        is_blank = np.isnan(table) & world.model.allowed & world.model.acts[:, None]
+        return [
+            entry_name(world, world.nonterminal[s], world.names.actions[a])
+            for s, a in np.argwhere(is_blank)
+        ]
 
     def mark(self, answer: str) -> Mark:
         world = self.right.world
@@ -166,8 +172,10 @@ class Policy(Table):
     noun = "every arrow"
     takes_tolerance = False
 
-    def _blank_states(self, table: Array) -> Array:
-        return ~table.any(axis=1) & self.source.shown_world.model.has_choice
+    def _blanks(self, table: Array) -> list[str]:
+        world = self.source.shown_world
+        is_blank = ~table.any(axis=1) & world.model.has_choice & world.model.acts
+        return list(map(world.names.of, world.places.where(is_blank)))
 
     def _shown(self, row: Array) -> str:
         return ", ".join(compress(map(written_name, self.right.world.names.actions), row))

@@ -28,6 +28,8 @@ COLUMNS = [
 _NEEDED = ["student", "question", "points"]
 _REWRITTEN = set(COLUMNS) - {"points", "comment"}  # the other columns are the lecturer's
 _ROUNDED_ID = re.compile(r"[0-9][.,]?[0-9]*E\+[0-9]+")  # what Excel makes of a long id
+_NOT_COUNTED = "Kept, but not counted."
+_NEW_AUTOMATIC = "It accepted an automatic mark that has since changed."
 _NEW_ANSWER = "The answer has changed since you marked it."
 
 Papers = dict[str, list[Marked]]  # by student
@@ -57,6 +59,11 @@ class Entry:
     @property
     def points(self) -> float | None:
         return points_in(self["points"])
+
+    @property
+    def accepts_automatic(self) -> bool:
+        """Whether its points only repeat the mark that gridrl gave."""
+        return self.points is not None and self.points == points_in(self["automatic"])
 
     @property
     def is_filled_in(self) -> bool:
@@ -141,7 +148,7 @@ class ByHand:
 
         reason = self._why_not_counted(entry)
         if reason:
-            entry["why"] = f"Kept, but not counted. {reason}"
+            entry["why"] = f"{_NOT_COUNTED} {reason}"
             self._set_aside.append(entry)
             return
         if student not in papers:
@@ -149,7 +156,12 @@ class ByHand:
                 raise GridRLError(f"{quote(student)} has no hand-in, and is not on the roster.")
             papers[student] = self._examiner.marked(HandIn(self._sheet.name, student, {}))
 
-        [most] = [marked.most for marked in papers[student] if marked.name == question]
+        [marked] = [marked for marked in papers[student] if marked.name == question]
+        most = marked.most
+        if entry.accepts_automatic and entry.points != marked.points:
+            entry["why"] = f"{_NOT_COUNTED} {_NEW_AUTOMATIC} It is now {marked.points:g}."
+            self._set_aside.append(entry)
+            return
         if entry.points is not None:
             if entry.points > most:
                 raise GridRLError(f"{question} has at most {most:g}, not {entry.points:g} points.")
@@ -207,7 +219,7 @@ class ByHand:
         why = marked.flag
         for old in self._set_aside:
             is_this = old["student"] == student and old["question"] == marked.name
-            if is_this and old.points is not None and student in self._hand_ins:
+            if is_this and old.points is not None and _NEW_ANSWER in old["why"]:
                 why = f"{_NEW_ANSWER} {marked.flag}".strip()
         entries = self._counted[student, marked.name]
         if why and not entries:

@@ -2,6 +2,7 @@
 
 const DOUBLE_CLICK_TIME = 500;  // milliseconds
 const TYPING_PAUSE = 300;  // milliseconds
+const LONGEST_UNSENT = 2000;  // milliseconds, for a writer who never pauses
 const DOUBLE_CLICK_DISTANCE = 5;  // pixels
 const TABLE_BORDERS = 10;  // pixels
 const VANISHING_BUTTONS = ["add", "use"];
@@ -63,14 +64,20 @@ function tabToNextRow(listening) {
   }, listening);
 }
 
-// A pasted map is previewed, and a sheet's table saved, without leaving its box.
+// A pasted map is previewed, and a sheet's answer saved, without leaving its box.
 function submitAfterPause(listening) {
   let timer = null;
+  let unsentSince = null;
   addEventListener("input", event => {
     const area = event.target;
     if (!isTextAreaIn("map_text-pasted", area) && !isTextAreaIn("sheet", area)) return;
+    unsentSince ??= event.timeStamp;
+    const isOverdue = event.timeStamp - unsentSince > LONGEST_UNSENT;
     clearTimeout(timer);
-    timer = setTimeout(() => submit(area), TYPING_PAUSE);
+    timer = setTimeout(() => {
+      unsentSince = null;
+      submit(area);
+    }, isOverdue ? 0 : TYPING_PAUSE);
   }, listening);
 }
 

@@ -67,7 +67,11 @@ class ScreenInputs:
 
         def draw(default: str | None, **binding: Any) -> str | None:
             index = None if default is None else names.index(default)
-            return st.selectbox(label, names, index, labels.__getitem__, placeholder="", **binding)
+            # Typing is off, since text that is typed into a menu is dropped on Tab.
+            written = labels.__getitem__
+            return st.selectbox(
+                label, names, index, written, placeholder="Choose", filter_mode=None, **binding
+            )
 
         bind(key, chosen if chosen in labels else None, lambda name: store(name or ""), draw)
         self.shown.append(labels.get(chosen, ""))

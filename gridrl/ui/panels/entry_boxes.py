@@ -55,7 +55,8 @@ def for_checking(scope: str, world: AnyWorld, kind: str, disabled: bool) -> dict
                 label_of(box),
                 box.options,
                 index=None,
-                placeholder="",
+                placeholder="Choose",
+                filter_mode=None,  # text that is typed into a menu is dropped on Tab
                 key=f"{key}.menu",
                 disabled=disabled,
                 persist_state="session",
