@@ -17,6 +17,17 @@ NO_GAP = 1e-9  # a smaller gap to the optimum is only rounding
 STATES_NAMED = 4
 
 
+def from_where(world: AnyWorld) -> str:
+    """Where a start value is from, in words that follow "the expected return"."""
+    model = world.model
+    if len(model.starts) == 1:
+        return "from the start"
+    # Uneven chances, as of blackjack's deal, do not give the plain mean of all the values.
+    if np.allclose(model.start, 1 / len(model.start)):
+        return "averaged over all states"
+    return "averaged over the starts"
+
+
 def oddities(world: AnyWorld) -> list[str]:
     """A sentence for each thing about the world that would otherwise look like a fault."""
     model = world.model
