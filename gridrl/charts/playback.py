@@ -72,7 +72,6 @@ def sweeps(plan: Plan) -> Figure:
         flipped = _flipped(list(plan.round_policies))
         outlined = [flipped[k] for k in shown]
         frames = [_round(plan, k, flipped[k]) for k in shown]
-        frames[-1] = frames[-1]._replace(arrows=plan.by_state.arrows)
     else:
         outlined = []
         frames = [_sweep(plan, k) for k in shown]
@@ -80,6 +79,8 @@ def sweeps(plan: Plan) -> Figure:
     if plan.fixed_policy:
         frames[-1] = _exact_values(plan)
         ending = ". The arrows are greedy on these values"
+    else:
+        frames[-1] = frames[-1]._replace(arrows=plan.by_state.arrows)
 
     values = [frame.values for frame in frames]
     # A starting policy can be far worse than the last policies, and would wash out their colours.

@@ -9,7 +9,7 @@ from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.improvement import evaluate_policy
 from gridrl.exact.operators import greedy_on
 from gridrl.exact.optimum import optimum
-from gridrl.experiments.planning import Plan
+from gridrl.experiments.planning import STOPPING, Plan
 from gridrl.experiments.results import Result
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array, evenly
@@ -17,7 +17,6 @@ from gridrl.worlds.base import State
 
 # How far a right number may be off, as a share of its size.
 ARITHMETIC = 1e-6  # what single precision may lose
-STOPPING = 1e-3  # what an iteration may still lack when it stops
 FLOAT_ERROR = 1e-12  # what double precision may lose
 
 

@@ -47,19 +47,19 @@ def near_best(scores: Array, errors: Array) -> Array:
 def greedy(model: Model, V: Array) -> Array:
     """Every best action by one backup of exact, finite values, (state, action)."""
     if model.gamma > HIGH_GAMMA:
-        return _greedy_within(model, V, FINE_ROUNDING)
-    return _greedy_within(model, V, ROUNDING / 2)
+        return greedy_within(model, V, FINE_ROUNDING)
+    return greedy_within(model, V, ROUNDING / 2)
 
 
 def greedy_on(model: Model, V: Array) -> Array:
     """As `greedy`, for values that come from sweeps."""
     if model.gamma == 1:
-        return _greedy_within(model, V, ROUNDING)
+        return greedy_within(model, V, ROUNDING)
     # Each sweep's rounding fades by γ a sweep, so a small γ leaves nearly every digit good.
-    return _greedy_within(model, V, min(BACKUP_ROUNDING / (1 - model.gamma), ROUNDING))
+    return greedy_within(model, V, min(BACKUP_ROUNDING / (1 - model.gamma), ROUNDING))
 
 
-def _greedy_within(model: Model, V: Array, rounding: float) -> Array:
+def greedy_within(model: Model, V: Array, rounding: float) -> Array:
     """An action's value may be wrong by `rounding`, as a share of the terms that make it up."""
     Q = backup(model, V, model.gamma)
     sizes = model.reward_sizes + model.expect(abs(V), model.gamma)

@@ -11,7 +11,8 @@ from gridrl.algorithms import dynamic_programming
 from gridrl.exact.chains import ExactValues, difference, policy_values
 from gridrl.exact.improvement import Evaluation, PolicyImprovement, made_greedy, solve_steps
 from gridrl.exact.limits import check_loops
-from gridrl.exact.operators import backup, greedy_on
+from gridrl.exact.linear_system import DENSE_STATES
+from gridrl.exact.operators import backup, greedy_on, greedy_within
 from gridrl.exact.optimum import optimum
 from gridrl.exact.sweeps import Sweeps, in_place_groups
 from gridrl.experiments.arguments import PolicyLike
@@ -23,6 +24,8 @@ from gridrl.parameters import Count, Flag, Number
 from gridrl.progress import report
 from gridrl.worlds.base import AnyWorld, as_world
 from gridrl.worlds.policies import policy_table
+
+STOPPING = 1e-3  # what an iteration may still lack when it stops, as a share of a value
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,12 @@ class Plan(Result):
         return np.where(model.allowed, Q.T, np.nan)
 
     @lazy
+    def greedy_policy(self) -> Array:
+        """The policy that is greedy on these very values, shaped like `policy`."""
+        policy = evenly(greedy_on(self.world.model, self.by_state.values))
+        return np.nan_to_num(self.world.places.view(policy))
+
+    @lazy
     def history(self) -> Array:
         """The values after each sweep or round, each shaped like `values`."""
         return np.array([self.world.places.view(V) for V in self.state_history])
@@ -157,11 +166,33 @@ def value_iteration(
 ) -> Plan:
     """Value iteration. The result's policy is greedy on the values of the last sweep.
 
+    Once the sweeps have converged, it also keeps the ties that only their own error breaks.
     The sweeps stop once no value changes by more than `tolerance`, or after `max_sweeps`.
     `in_place` uses each new value at once. Otherwise a sweep reads the sweep before.
     """
     world = as_world(world)
-    return swept(world, world.model, None, in_place, tolerance, max_sweeps)
+    plan = swept(world, world.model, None, in_place, tolerance, max_sweeps)
+    if not plan.converged:
+        return plan
+    before, V = plan.state_history[-2:]
+    if np.array_equal(before, V):  # values that no longer move have no error
+        return plan
+    # A large world's optimum costs more than its sweeps, and two arrays keep symmetric ties anyway.
+    if not plan.in_place and world.model.n_states >= DENSE_STATES:
+        return plan
+    arrows = _with_lost_ties(world.model, V, plan.by_state.arrows)
+    return replace(plan, by_state=plan.by_state._replace(policy=evenly(arrows), arrows=arrows))
+
+
+def _with_lost_ties(model: Model, V: Array, arrows: Array) -> Array:
+    """Sweeps stop just short of their limit, which can break a tie that is really there.
+
+    An action that is close behind may also be really worse, and only the optimum can tell.
+    """
+    close_behind = greedy_within(model, V, STOPPING) & ~arrows
+    if not close_behind.any():
+        return arrows
+    return arrows | (close_behind & optimum(model).best)
 
 
 def policy_iteration(
@@ -195,6 +226,8 @@ def policy_iteration(
     if converged:
         arrows = evaluation.greedy | round_policies[-1]
         check_loops(world.model, evaluation.exact.values, arrows)
+        if isinstance(steps, SweptImprovement):
+            arrows = _with_lost_ties(world.model, evaluation.exact.values, arrows)
     sweep_counts = []
     if isinstance(steps, SweptImprovement):
         # The test of convergence may have evaluated one round more.
