@@ -29,6 +29,7 @@ class Axes(NamedTuple):
     points: bool = False  # whether each mean is a result of its own, and gets a dot
     height: int = 330
     x_names: tuple[str, ...] = ()  # names for the ticks at 0, 1, 2...
+    y_ticks: tuple[float, ...] = ()  # of a log axis whose lowest tick stands for 0
 
 
 def _axis_fonts(p: Scope) -> Spec:
@@ -60,6 +61,9 @@ def _y(p: Scope, axes: Axes, field: str) -> alt.Y:
     else:
         scale = alt.Scale(zero=False, domain=expression(p.y_span), nice=False)
     axis = alt.Axis(**_axis_fonts(p), tickCount=5, format=",.6~g", labelOverlap=True)
+    if axes.y_ticks:
+        label = when(f"datum.value == {axes.y_ticks[0]}", "'0'", "format(datum.value, ',.6~g')")
+        axis = alt.Axis(**_axis_fonts(p), values=list(axes.y_ticks), labelExpr=label)
     return alt.Y(f"{field}:Q", title=axes.y, scale=scale, axis=axis)
 
 
@@ -162,7 +166,12 @@ class _Layers:
         """A dot on each mean. An unseen dot still carries its tooltip."""
         opacity = expression(when(self.p.show_points, 1, 0))
         points = self.series.mark_circle(size=60, opacity=opacity, clip=True)
-        return points.encode(y=self.y, tooltip=[self.name_tip, self.x_tip, self.y_tip])
+        y_tip = self.y_tip
+        if self.axes.y_ticks:
+            is_zero = f"datum.mean == {self.axes.y_ticks[0]}"
+            points = points.transform_calculate(told=when(is_zero, 0, "datum.mean"))
+            y_tip = alt.Tooltip("told:Q", title=self.axes.y, format=",.4~g")
+        return points.encode(y=self.y, tooltip=[self.name_tip, self.x_tip, y_tip])
 
     def _left_out(self) -> alt.Chart:
         """Under a dot, how many runs its mean leaves out."""

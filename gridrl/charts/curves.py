@@ -8,7 +8,7 @@ import pandas as pd
 from gridrl.charts.curve_layout import Axes
 from gridrl.charts.figure import Figure
 from gridrl.charts.levels import optimum_levels, optimum_name, return_levels
-from gridrl.charts.line_chart import Level, curve, lines_table
+from gridrl.charts.line_chart import Level, curve, lines_table, with_zero
 from gridrl.exact.operators import best_return
 from gridrl.experiments.comparing import AXIS, ERRORS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
@@ -72,7 +72,8 @@ def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
         errors = np.where(plan.errors > ROUNDING_ERROR, plan.errors, 0)
         lines["True error"] = _thinned_line(errors, first)
     axes = Axes("Convergence", x_title, "Value (log scale)", log_y=True, height=400)
-    return curve(axes, lines_table(lines), cursor=[first + k for k in shown])
+    axes, series = with_zero(axes, lines_table(lines))
+    return curve(axes, series, cursor=[first + k for k in shown])
 
 
 def race(sweeps: Plan, rounds: Plan) -> Figure:

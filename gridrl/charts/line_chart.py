@@ -1,6 +1,7 @@
 """Makes a line chart from a table: chooses the ranges of its axes, and fills the layout."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil, floor, log10
 from textwrap import wrap
 
 import altair as alt
@@ -18,6 +19,7 @@ ColumnArrays = dict[str, Array]  # a table, by the names of its columns
 
 NAME_LETTERS = 42  # how many letters fit side by side under a narrow chart
 FEW_POINTS = 12  # a line with no more points shows them as dots
+LOG_GAPS = 4  # about how many gaps lie between the ticks of a log axis
 
 
 def lines_table(lines: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:
@@ -25,6 +27,21 @@ def lines_table(lines: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:
     xs, ys = zip(*lines.values(), strict=True)
     names = np.repeat(list(lines), [len(x) for x in xs])
     return pd.DataFrame({"entry": names, "x": np.concatenate(xs), "mean": np.concatenate(ys)})
+
+
+def with_zero(axes: Axes, series: pd.DataFrame) -> tuple[Axes, pd.DataFrame]:
+    """A log axis has no 0. So any 0 is drawn one tick below all else, and that tick reads "0"."""
+    heights = series["mean"].to_numpy(float)
+    if not (heights == 0).any():
+        return axes, series
+    low, high = _range_of(heights[heights > 0])
+    lowest_power = floor(log10(low))
+    highest_power = ceil(log10(high))
+    step = max(1, ceil((highest_power - lowest_power) / LOG_GAPS))
+    powers = range(lowest_power - step, highest_power + 1, step)
+    ticks = tuple(10.0**power for power in powers)
+    raised = series.assign(mean=np.where(heights == 0, ticks[0], heights))
+    return axes._replace(y_ticks=ticks), raised
 
 
 def curve(
@@ -157,6 +174,8 @@ def _y_domain(y_range: Span, axes: Axes) -> list[float]:
     """The range, with a margin above and below."""
     low, high = y_range
     if axes.log_y:
+        if axes.y_ticks:  # 0 must not be the only tick in view
+            high = max(high, axes.y_ticks[1])
         return [low / 1.3, high * 1.3]
     margin = (high - low) * 0.1
     if not margin:  # the line is flat
