@@ -16,7 +16,7 @@ def first_map_note(world: AnyWorld) -> str:
 
 def footnote(world: AnyWorld, settings: str = "") -> None:
     """The settings in force, and anything about the world that would look like a fault."""
-    text = " ".join([*_oddities(world), settings]).strip()
+    text = " ".join([*_oddities(world), _with_capital(settings)]).strip()
     if text:
         show.footnote(text)
 
@@ -24,12 +24,20 @@ def footnote(world: AnyWorld, settings: str = "") -> None:
 def one_map_footnote(world: AnyWorld, settings: str = "", varied: str = "") -> None:
     """For a view in which the map never changes. A rule that the view `varied` is left out."""
     caption = _joined(settings, world.rules.caption(without=varied))
-    footnote(world, f"{first_map_note(world)} {caption}")
+    footnote(world, f"{first_map_note(world)} {_with_capital(caption)}".strip())
 
 
 def settings_footnote(world: AnyWorld, settings: str) -> None:
     """A view's settings, and then the world's rules."""
     footnote(world, _joined(settings, world.rules.caption()))
+
+
+def _with_capital(text: str) -> str:
+    """A symbol keeps its case, as Γ is not γ."""
+    first_word = text.partition(" ")[0]
+    if len(first_word) > 1 and first_word.isascii():
+        return text[0].upper() + text[1:]
+    return text
 
 
 def _joined(*captions: str) -> str:

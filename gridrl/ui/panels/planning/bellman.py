@@ -67,6 +67,10 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
     with top:
         show.headline(shown.sentence, shown.exports)
     show.chart(bars, bars_place)
+    action_count = len(world.model.actions[world.places.state_index[state]])
+    if action_count > grids.MOST_BARS:
+        share = f"{grids.MOST_BARS} of {action_count:,} actions"
+        bars_place.caption(f"{share}: the chosen one, and the highest of the rest.")
     with left:
         picking.state_picker(view, grid, world, PlanningView.expanded)
     notes.one_map_footnote(world, _settings_caption(request))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gridrl.charts import grids
 from gridrl.checking.verdict import OF
-from gridrl.experiments.remarks import trapped_sentence
+from gridrl.experiments.remarks import from_where, trapped_sentence
 from gridrl.experiments.solving import evaluate, solve
 from gridrl.experiments.tables import result_tables
 from gridrl.settings.views import PlanningView, in_phase
@@ -22,7 +22,7 @@ def _content(world: AnyWorld, policy: list[str] | dict[str, str]) -> Content:
     result = evaluate(world, policy)
     optimum = solve(world)
     sentence = (
-        f"Your policy's expected return from the start is **{number(result.start_value)}**, "
+        f"Your policy's expected return {from_where(world)} is **{number(result.start_value)}**, "
         f"and the optimum is **{number(optimum.start_value)}**. "
         f"{show.plain(trapped_sentence(world, result.by_state.policy))}"
     )
