@@ -1,7 +1,8 @@
 """One value behind a view.
 
 A view is a function from plain settings to its `Content`. The sentence, the figures, Share and
-Check my answer all read what that function returns, so they cannot disagree.
+Check my answer all read what that function returns, so they cannot disagree. A view that plays
+has a second function, for the content of an earlier frame. `on_screen` hands either one to Share.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +16,8 @@ from gridrl.charts.figure import Figure
 from gridrl.experiments.results import Result
 from gridrl.ui import show
 from gridrl.ui.server.cache import key_of, remembered
+from gridrl.ui.session import state
+from gridrl.ui.session.on_show import Frame
 
 P = ParamSpec("P")
 
@@ -27,6 +30,7 @@ class Content:
     tables: show.CsvTables
     checked: Mapping[str, Result] = field(default_factory=dict)  # by the kind of answer
     earlier: Sequence[str] = ()  # the sentence at each frame but the last, if the figures play
+    iterations: Sequence[int] = ()  # how many sweeps or rounds are over at each of those frames
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Shown:
     table_names: list[str]
     answer_kinds: list[str]
     earlier: Sequence[str]
+    iterations: Sequence[int]
 
     def exports(self) -> show.Exports:
         tables = {name: partial(self._table, name) for name in self.table_names}
@@ -65,6 +70,7 @@ class _LightParts(NamedTuple):
     table_names: list[str]
     answer_kinds: list[str]
     earlier: Sequence[str]
+    iterations: Sequence[int]
 
     @classmethod
     def of(cls, content: Content) -> "_LightParts":
@@ -75,6 +81,7 @@ class _LightParts(NamedTuple):
             table_names=list(content.tables),
             answer_kinds=list(content.checked),
             earlier=content.earlier,
+            iterations=content.iterations,
         )
 
 
@@ -84,3 +91,10 @@ def shown_by(view: Callable[P, Content], *args: P.args, **kwargs: P.kwargs) -> S
     content = partial(view, *args, **kwargs)
     light_parts = remembered(key, lambda: _LightParts.of(content()))
     return Shown(key, content, *light_parts)
+
+
+def on_screen(shown: Shown, frame: Frame) -> None:
+    """Has Share offer this content, and has Share and Check my answer name its frame."""
+    on_show = state.session().on_show
+    on_show.exports = shown.exports
+    on_show.frame = frame

@@ -16,7 +16,7 @@ from gridrl.settings.whole import Settings
 from gridrl.ui import show
 from gridrl.ui.browser import components
 from gridrl.ui.panels.environment import drafts
-from gridrl.ui.session.on_show import Exports
+from gridrl.ui.session.on_show import Exports, Frame
 from gridrl.ui.session.state import Session
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.roles.editor import painted_form
@@ -63,10 +63,18 @@ def menu(session: Session) -> None:
         st.markdown(f"**Settings:** {show.plain(on_show.settings_line)}", width=WIDTH)
     st.button("Write a question on this view", on_click=_write_question, args=(session,))
     exports = on_show.exports() if on_show.exports else None
-    _files(session.settings.world, exports)
-    if exports:
-        st.markdown("**Reproduce in Python**")
-        st.code(exports.snippet, width=WIDTH)
+    frame = on_show.frame if exports else None
+    with st.container(key="exports"):
+        _files(session.settings.world, exports, frame)
+        if exports:
+            st.markdown(_heading("Reproduce in Python", frame))
+            st.code(exports.snippet, width=WIDTH)
+
+
+def _heading(title: str, frame: Frame | None) -> str:
+    if frame:
+        return f"**{title}:** {frame.name}"
+    return f"**{title}**"
 
 
 def _links(settings: Settings) -> None:
@@ -78,16 +86,24 @@ def _links(settings: Settings) -> None:
             show_link(settings, label, embedded=True, width=WIDTH)
 
 
-def _files(world: AnyWorld, exports: Exports | None) -> None:
+def _files(world: AnyWorld, exports: Exports | None, frame: Frame | None) -> None:
     tables = exports.tables if exports else {}
     download = partial(st.download_button, on_click="ignore")
-    st.markdown("**Files**")
+    st.markdown(_heading("Files", frame))
     with st.container(horizontal=True, gap="xsmall", width=WIDTH):
         download("World file", world.to_json(), "world.json", "application/json")
         for name, make_table in tables.items():
-            file_name = name.lower().replace(" ", "-") + ".csv"
+            file_name = _file_name(name, frame)
             download(f"{name} CSV", partial(_csv, make_table), file_name, "text/csv")
     components.figure_downloads()
+
+
+def _file_name(table_name: str, frame: Frame | None) -> str:
+    """An earlier frame's file says which frame it is, as in values-sweep-2.csv."""
+    name = table_name
+    if frame and not frame.is_last:
+        name += f" {frame.name}"
+    return name.lower().replace(",", "").replace(" ", "-") + ".csv"
 
 
 def _csv(make_table: Callable[[], pd.DataFrame]) -> bytes:

@@ -77,6 +77,7 @@ def headline(sentence: str, exports: Callable[[], Exports] | None = None) -> Non
     """The sentence about the tab's figure. Without its Markdown, it also describes the figure."""
     on_show = state.session().on_show
     on_show.exports = exports
+    on_show.frame = None
     on_show.description = re.sub(rf"[*\\{JOINER}]", "", sentence)
     if not st.context.is_embedded:
         st.container(key="headline").markdown(sentence)

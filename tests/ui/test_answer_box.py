@@ -4,6 +4,7 @@ import pytest
 
 import gridrl
 from tests.ui.apps import opened, settings_for, text_of
+from tests.ui.test_paused_frames import pause
 
 AIMA = gridrl.preset("aima")
 
@@ -20,7 +21,8 @@ def test_against_the_exact_answer_and_a_sweep():
     app = opened("planning")
     assert "Correct" in answered(app, "iterate", str(gridrl.solve(AIMA).values))
     third = str(gridrl.value_iteration(AIMA, max_sweeps=3).values)
-    assert "one too many" in answered(app, "iterate", third, sweep=2)
+    pause(app, 2)
+    assert "one too many" in answered(app, "iterate", third)
     assert "3 rows of 4" in answered(app, "iterate", "1 2")
 
 

@@ -1,6 +1,7 @@
 """Our own components, as Python calls. `mount(name)` runs `name.js`, from this folder."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -118,22 +119,46 @@ def number(key: str, accept: Callable[[float | None], object], data: dict[str, o
     mount("number", key, data=data | {"name": key} | receipt, height=40)
 
 
+@dataclass
+class _Paused:
+    """What a player last told the server."""
+
+    identity: str = ""
+    frame: int = 0
+
+
 def player(
     captions: Sequence[Caption], opening: int, identity: object, earlier: Sequence[str] = ()
-) -> None:
+) -> int:
     """Plays the charts in the container named "played". A new identity resets the position.
 
     `opening` is the first frame shown. The `earlier` sentences stand in for the headline,
     each at its frame.
+
+    Returns the frame on screen. The browser tells it only while Share or Check my answer is open.
     """
+    session = state.session()
+    paused = session.panel_state(_Paused)
+
+    def on_event(session: Session, event: tuple[str, int]) -> None:
+        paused.identity, paused.frame = event
+
+    listen("frame", on_event)
+    key = key_of(player, identity)
+    frame = opening
+    if paused.identity == key and paused.frame in range(len(captions)):
+        frame = paused.frame
     data = {
         "charts": "played",
         "captions": captions,
         "opening": opening,
         "earlier": earlier,
-        "identity": key_of(player, identity),
+        "identity": key,
+        "heard": frame,
+        "inbox": session.inbox.id,
     }
     mount("player", "player", data=data)
+    return frame
 
 
 def pad(actions: Sequence[str], handle: Handler) -> None:

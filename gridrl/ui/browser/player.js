@@ -1,4 +1,5 @@
 // Play, step and scrub the charts of one container. A frame costs the server nothing.
+// Only Share and Check my answer need the server to know the frame.
 
 const SPEEDS = [
   { label: "1×", milliseconds: 240 },
@@ -6,6 +7,7 @@ const SPEEDS = [
   { label: "⅓×", milliseconds: 720 },
 ];
 const WATCH_EVERY = 150;  // milliseconds
+const RESTING_TIME = 250;  // milliseconds on one frame, so that a drag tells only where it ends
 const ICONS = {
   back: "M3 3h2.5v12H3zM15 3v12L6.5 9z",
   forward: "M12.5 3H15v12h-2.5zM3 3v12l8.5-6z",
@@ -44,6 +46,9 @@ export default component => mounted(component, (root, instance, listening) => {
   let speedIndex = 0;
   let timer = null;  // null while paused
   let identity = null;  // of what is being played
+  let shownAt = 0;  // when the visitor last chose a frame
+  let told = null;  // the frame that the server takes to be on screen
+  let inbox = null;  // the id of the session that was told
   const lastFrame = () => instance.data.captions.length - 1;
 
   const box = element(root, "div", { className: "ours player" });
@@ -127,6 +132,7 @@ export default component => mounted(component, (root, instance, listening) => {
   function pauseAt(wanted) {
     pause();
     show(wanted);
+    shownAt = performance.now();
   }
 
   function playOrPause() {
@@ -146,8 +152,33 @@ export default component => mounted(component, (root, instance, listening) => {
     if (timer) play();
   }
 
-  // A chart that is drawn anew, as after a resize, starts at its opening frame.
-  const watch = setInterval(drawCharts, WATCH_EVERY);
+  // Telling the server
+
+  function tell() {
+    if (frame === told) return;
+    told = frame;
+    send("frame", [identity, frame]);
+  }
+
+  function tellIfNeeded() {
+    const isResting = !timer && performance.now() - shownAt > RESTING_TIME;
+    const isNeeded = container("exports") || container("checking");
+    if (isResting && isNeeded) tell();
+  }
+
+  function stopForShareOrCheck(event) {
+    if (!isInside("share", event.target) && !isInside("checking", event.target)) return;
+    pause();
+    tell();
+  }
+
+  addEventListener("click", stopForShareOrCheck, listening);
+  addEventListener("focusin", stopForShareOrCheck, listening);
+
+  const watch = setInterval(() => {
+    drawCharts();  // a chart that is drawn anew, as after a resize, starts at its opening frame
+    tellIfNeeded();
+  }, WATCH_EVERY);
   listening.signal.addEventListener("abort", () => {
     clearInterval(watch);
     clearInterval(timer);
@@ -158,6 +189,8 @@ export default component => mounted(component, (root, instance, listening) => {
     const data = instance.data;
     scrubber.max = lastFrame();
     box.classList.toggle("explained", data.captions.some(lines => lines.length > 1));
+    if (identity !== data.identity || inbox !== data.inbox) told = data.heard;
+    inbox = data.inbox;
     if (identity === data.identity) {
       show(frame);
     } else {

@@ -18,6 +18,7 @@ from gridrl.ui.panels import entry_boxes
 from gridrl.ui.panels.typed_table import note_if_too_long
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
+from gridrl.ui.session import state
 from gridrl.worlds.base import AnyWorld
 
 LABEL = "Check my answer"
@@ -37,27 +38,25 @@ def box(scope: str, world: AnyWorld, shown: Shown) -> None:
     if not shown.answer_kinds:
         return
     if folded := show.folded(LABEL, f"{scope}.check"):
-        with folded:
+        with folded, st.container(key="checking"):
             _form(scope, world, shown)
 
 
-def plan_box(request: PlanRequest, shown: Shown) -> None:
-    """As `box`, but if the method sweeps, an answer can also be marked against any one sweep."""
+def plan_box(request: PlanRequest, shown: Shown, skips_sweeps: bool) -> None:
+    """As `box`, but if the player skips sweeps, an answer can be marked against any one of them."""
     if folded := show.folded(LABEL, "iterate.check"):
-        with folded:
-            after = _sweep_control(request)
+        with folded, st.container(key="checking"):
+            after = _sweep_control(request) if skips_sweeps else None
             _form("iterate", request.world, shown, after)
 
 
 def _sweep_control(request: PlanRequest) -> AfterSweep | None:
-    if request.method == "policy_iteration":
-        return None
     sweep = st.number_input(
         "After sweep",
         min_value=0,
         max_value=request.settings["max_sweeps"],
         value=None,
-        placeholder="None: the last frame",
+        placeholder="None: the frame on screen",
         key="iterate.check.sweep",
         width=280,
         persist_state="session",
@@ -70,6 +69,11 @@ def _sweep_control(request: PlanRequest) -> AfterSweep | None:
 def _form(scope: str, world: AnyWorld, shown: Shown, after: AfterSweep | None = None) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
+        frame = state.session().on_show.frame
+        if after:
+            st.markdown(f"Marked against **sweep {after.sweep:,}**.")
+        elif frame:
+            st.markdown(f"Marked against **{frame.name}**.")
         kind = st.radio(
             OF.label,
             shown.answer_kinds,

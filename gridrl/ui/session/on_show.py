@@ -16,11 +16,19 @@ class Exports(NamedTuple):
     tables: CsvTables
 
 
+class Frame(NamedTuple):
+    """The frame that a player shows."""
+
+    name: str  # such as "sweep 2"
+    is_last: bool
+
+
 @dataclass
 class OnShow:
     description: str = ""  # of the figures, for a screen reader
     settings_line: str = ""  # what Share says of the page's settings
     exports: Callable[[], Exports] | None = None
+    frame: Frame | None = None  # that the exports hold, if the view plays
     in_place_of_tab: Callable[[], None] | None = None  # draws a question, which hides the results
 
     def forget(self) -> None:
