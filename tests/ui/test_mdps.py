@@ -111,8 +111,8 @@ def test_the_sidebar_has_only_the_worlds_own_rules():
     assert len(app.selectbox(key="world.preset").options) < 10
     app.selectbox(key="world.start").set_value("warm").run()
     assert "start is **2.5**" in text_of(app)
-    assert "start is **3**" in text_of(app.selectbox(key="world.start").set_value("").run())
-    assert "start is **1.5**" in text_of(send(app, "world.gamma", 0))
+    assert "states is **3**" in text_of(app.selectbox(key="world.start").set_value("").run())
+    assert "states is **1.5**" in text_of(send(app, "world.gamma", 0))
     app = button(app, "New MDP").click().run()
     assert settings_of(app).world == NEW_MDP and app.dataframe and "**End**" in text_of(app)
 
