@@ -157,7 +157,7 @@ def _mark(options: Namespace) -> None:
         _say(line)
     _say_edits(automatic, hand_ins, options.as_seen)
     _say_list("Differs from the last grades.csv", grades.differences(earlier, papers))
-    _say_list("Needs a look", problems + by_hand.not_counted())
+    _say_list("Needs a look", problems + by_hand.not_counted() + by_hand.lowered)
     for site in crediting.unchecked_sites(chosen, roster):
         _say(
             f"The typed ids are taken on trust. To check them against the uploaders, give {site}'s "
@@ -187,7 +187,10 @@ def _mark(options: Namespace) -> None:
 def _say_edits(papers: Papers, hand_ins: dict[str, HandIn], as_seen: bool) -> None:
     marked = list(papers.values())
     _say_list("Changed since students saw it", report.changed_questions(marked, as_seen))
-    _say_list("Marked on another scale than students saw", report.rescaled_questions(marked))
+    _say_list(
+        "Marked by the present file, though students saw otherwise",
+        report.rescaled_questions(marked),
+    )
     unrecorded = sum(1 for hand_in in hand_ins.values() if hand_in.answers and not hand_in.seen)
     if unrecorded:
         _say(

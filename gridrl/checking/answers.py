@@ -118,7 +118,7 @@ def _numbers(texts: Array, is_typed: bool) -> tuple[Array, Array]:
             continue
         found = _number(text)
         if found is None:
-            raise GridRLError(f"{quote(text)} is not a number with one meaning, as 1.25 is.")
+            raise GridRLError(f"{quote(text)} is not a number. Write it as in 1250 or 0.75.")
         numbers[index], decimals[index] = found
     return numbers, 0.5 * 0.1 ** _decimals_meant(numbers, decimals, is_typed)
 

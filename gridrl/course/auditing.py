@@ -8,7 +8,7 @@ from gridrl.course.flaws import Flaw, flaws_of
 from gridrl.course.forms.base import Key
 from gridrl.course.lessons import Lesson
 from gridrl.course.posed import Posed
-from gridrl.course.varying import Picks
+from gridrl.course.varying import Picks, mispaid_step
 from gridrl.course.versions import VARIANTS_TRIED, count_versions, versions_to_try
 from gridrl.errors import GridRLError, quote
 from gridrl.wording import counted
@@ -16,6 +16,8 @@ from gridrl.wording import counted
 # Finds what a question's figure fails to show. It is passed in, as only the charts can tell.
 FigureFlaws = Callable[[Posed], Iterator[Flaw]]
 Found = list[tuple[Picks, Flaw]]  # one flaw, in each version that has it
+
+_MISPAID = "Only some students get a given step's reward as you typed it. Type the world's own."
 
 
 @dataclass
@@ -33,6 +35,8 @@ def audit(lesson: Lesson, budget: int | None, figure_flaws: FigureFlaws) -> Audi
     versions = versions_to_try(lesson)
     answers = set()
     found: dict[str, Found] = defaultdict(list)  # by the flaw's text
+    is_repaid = False  # whether any version's given steps pay what its own world pays
+    as_typed: Found = []  # the versions whose steps keep a reward that their world does not pay
     for picks in versions:
         try:
             posed = lesson.posed(picks, budget=budget)
@@ -42,8 +46,16 @@ def audit(lesson: Lesson, budget: int | None, figure_flaws: FigureFlaws) -> Audi
         else:
             report.answer = report.answer or told(lesson, posed.key, picks)
             flaws = [*flaws_of(posed), *figure_flaws(posed)]
+            given = posed.source.settings.experience
+            if given != lesson.experience:
+                is_repaid = True
+            elif given and (step := mispaid_step(posed.source.settings)):
+                as_typed.append((picks, Flaw(_MISPAID, detail=step)))
         for text, flaw in {flaw.text: flaw for flaw in flaws}.items():
             found[text].append((picks, flaw))
+
+    if is_repaid and as_typed:
+        found[_MISPAID] = as_typed
 
     report.tried = _tried(lesson, len(versions), len(answers))
     faults = [cases for cases in found.values() if _flaw(cases).is_fault]

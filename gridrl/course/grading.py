@@ -34,7 +34,7 @@ class Marked:
     mistake: str = ""  # for the report on the class
     flag: str = ""  # why the lecturer must look at it
     changes: tuple[str, ...] = ()  # how the question differs from what the student saw
-    rescaled: tuple[str, ...] = ()  # the same, for its points and its tolerance
+    rescaled: tuple[str, ...] = ()  # the same, for points, tolerance and the order of choices
     # For the feedback
     posed: Posed | None = None  # None if the question cannot be marked
     mark: Mark = Mark(False)  # noqa: RUF009, as a Mark cannot be changed
@@ -98,7 +98,7 @@ class Examiner:
             points=0.0,
             most=Question(**lesson.question).points,
             changes=tuple(seen.changes(record, now)),
-            rescaled=tuple(seen.rescalings(record, now)),
+            rescaled=tuple(seen.rescalings(record, lesson.question)),
             why=lesson.why,
         )
         try:

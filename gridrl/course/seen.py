@@ -15,6 +15,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Values
 from gridrl.settings.exercises import Question
 from gridrl.settings.worlds import read_world
+from gridrl.wording import listed
 
 _TABLES = ("rules", "view", "training")
 _SHOWN = ("page", "preset", *_TABLES, "entries", "experience", "starting_table", "painted")
@@ -66,11 +67,16 @@ def _flattened(record: Values) -> Values:
     return flat
 
 
+def _told(value: object) -> str:
+    if value is None:
+        return "not set"
+    return f"{value:.12g}" if isinstance(value, float) else quote(value)
+
+
 def _change(name: str, before: object, now: object) -> str:
-    told = [quote(value) if value is not None else "not set" for value in (before, now)]
-    if max(map(len, told)) > LONGEST_QUOTED:
-        return f"{name} has changed"
-    return f"{name} was {told[0]}, and is now {told[1]}"
+    if max(len(_told(before)), len(_told(now))) > LONGEST_QUOTED:
+        return f"{name} changed"
+    return f"{name} was {_told(before)}, and is now {_told(now)}"
 
 
 def _changed_names(seen: Values, now: Values) -> list[str]:
@@ -90,18 +96,27 @@ def changes(seen: Values, now: Values) -> list[str]:
     return [_change(name, before.get(name), after.get(name)) for name in _changed_names(seen, now)]
 
 
-def rescalings(seen: Values, now: Values) -> list[str]:
-    """How the points and the tolerance differ from what the student saw."""
+def rescalings(seen: Values, present: Values) -> list[str]:
+    """The edits that leave a question as it was, but may change its marks."""
     question = seen.get("question")
     if not isinstance(question, dict):
         return []
     found = []
     for key, default in _SCALE.items():
         before = question.get(key, default)
-        after = now["question"].get(key, default)
+        after = present.get(key, default)
         if before != after:
             found.append(_change(key, before, after))
+    # `correct` counts places, so it must follow any choice that is moved.
+    if question.get("choices") != present.get("choices") and present.get("correct"):
+        right = listed([quote(choice) for choice in _right_choices(present)])
+        found.append(f"its choices have moved, and correct now means {right}")
     return found
+
+
+def _right_choices(present: Values) -> list[str]:
+    question = Question(**present)
+    return [question.choices[place - 1] for place in question.correct]
 
 
 def as_seen(seen: Values, lesson: Lesson, picks: Picks) -> tuple[Lesson, Picks]:
@@ -130,8 +145,7 @@ def _question_as_seen(seen: Values, now: Values, present: Values) -> Values:
     # A record holds no key. The present key still holds if only wrong choices were edited.
     if _changed_names(seen, now) == [_CHOICES]:
         offered = Question(choices=question.get("choices")).choices
-        asked = Question(**present)
-        right = [asked.choices[place - 1] for place in asked.correct]
+        right = _right_choices(present)
         if set(right) <= set(offered):
             return question | {"correct": [offered.index(choice) + 1 for choice in right]}
     raise GridRLError("Only you know the answer to the question as it was.")

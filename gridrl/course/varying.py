@@ -144,6 +144,22 @@ def _repay(settings: Settings, before: AnyWorld) -> None:
     _repay_walk(settings, before)
 
 
+def mispaid_step(settings: Settings) -> str:
+    """The first given step that the world would pay otherwise, in words, or nothing."""
+    world = settings.named_world
+    for steps in read_episodes(world, settings.experience):
+        for state, action, reward, to in steps:
+            possible = _rewards(world, state, action, to)
+            if (
+                reward is not None
+                and possible
+                and reward not in possible
+                and not world.model.spreads
+            ):
+                return f"the step from {world.names.of(state)} pays {reward:g}, not {possible[0]:g}"
+    return ""
+
+
 def _repay_walk(settings: Settings, before: AnyWorld) -> None:
     walk = []
     for move in walk_on(before, settings.environment.walk):

@@ -90,3 +90,11 @@ def test_a_renamed_question_waits_for_the_lecturer(desk):
     desk.course.write_text(SMALL_COURSE.replace("[off-policy]", "[renamed]"))
     assert "8 students are not final" in desk.mark(files)
     assert all("to 'off-policy'" in row["why"] for row in desk.by_hand())
+
+
+def test_an_entry_below_the_automatic_mark_is_pointed_out_on_every_run(desk):
+    files = right_work(desk)
+    desk.mark(files)
+    desk.save_by_hand([{"student": "007100", "question": "value", "points": "1"}])
+    for _ in range(2):
+        assert "Your 1 counts, though the automatic mark is 2" in desk.mark(files)

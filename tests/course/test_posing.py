@@ -8,6 +8,7 @@ import pytest
 import gridrl
 from gridrl.algorithms import LEARNERS
 from gridrl.course import seen
+from gridrl.course.auditing import audit
 from gridrl.course.feedback import feedback
 from gridrl.course.grading import Examiner
 from gridrl.course.hand_ins import HandIn
@@ -363,6 +364,7 @@ def test_reordered_choices_and_new_points_flag_nobody(sheet):
     one, two = Examiner(sheet(edited.replace("points = 2", "points = 3"))).marked(file)
     assert two.is_right and not two.flag and not one.flag
     assert one.rescaled == ("points was 2, and is now 3",)
+    assert two.rescaled == ("its choices have moved, and correct now means '2'",)
     assert "correct" not in file.to_json()
 
 
@@ -422,3 +424,11 @@ def test_a_choice_is_marked_as_seen_only_while_its_key_still_holds(sheet, edited
 def test_a_blank_in_a_table_is_named_as_a_blank(sheet):
     asked = sheet(CAR + "question = { ask = 'q_table', sweep = 1 }").lessons["one"].posed()
     assert "It has a blank at warm, slow." in asked.mark("cool: 1 2\nwarm, fast: -10").hint
+
+
+@pytest.mark.parametrize(("rewards", "faults"), [("[1, 3]", 1), ("[2, 3]", 0)])
+def test_check_finds_a_typed_reward_that_only_some_students_keep(sheet, rewards, faults):
+    keys = 'page = "td"\npreset = "racing-car"\nexperience = "cool,slow,5,cool"\n'
+    keys += f'vary.rewards."cool, slow" = {rewards}\nquestion = {{ ask = "value" }}'
+    report = audit(sheet(HEAD + keys).lessons["one"], None, lambda posed: [])
+    assert sum("pays 5, not 1" in fault for fault in report.faults) == faults

@@ -86,6 +86,7 @@ class ByHand:
         self._counted: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._set_aside: list[Entry] = []
         self._rows: list[Entry] = []
+        self.lowered: list[str] = []  # a line for each entry that is below the automatic mark
         self.mistakes: list[str] = []  # rows that cannot be used
         self.waiting: dict[str, list[str]] = defaultdict(list)  # by student, the questions
 
@@ -238,6 +239,11 @@ class ByHand:
         self._rows += entries
 
         points = next((entry.points for entry in entries if entry.points is not None), None)
+        if points is not None and points < marked.points:
+            self.lowered.append(
+                f"{self._path.name}: {student}, {marked.name}: Your {points:g} counts, though the "
+                f"automatic mark is {marked.points:g}."
+            )
         if why and points is None:
             self.waiting[student].append(marked.name)
         comments = dict.fromkeys(entry["comment"] for entry in entries if entry["comment"])
