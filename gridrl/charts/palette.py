@@ -21,6 +21,10 @@ UNKNOWN = "#c9ced6"
 WALL = "#2b3342"
 GRID_LINE = "#98a1b0"
 
+# A plot is mostly bare board, so the page shows through it. On white, BOARD looks like FLOOR.
+BOARD = "#b4a888"
+BOARD_OPACITY = 0.16
+
 # The scale of values. Orange to blue is safe for colour blindness, and dark ink reads on all of it.
 LOW = "#ec9247"
 MIDDLE = "#f9f7f3"
@@ -93,13 +97,6 @@ def line_colours(names: Sequence[str]) -> list[str]:
 def _is_one_of(name: str, algorithms: Sequence[str]) -> bool:
     """A name is an algorithm's title, and perhaps a comma and some settings."""
     return any(name == title or name.startswith(f"{title},") for title in algorithms)
-
-
-def tint(colour: str, strength: float) -> str:
-    """From white at 0 to the colour itself at 1."""
-    channels = bytes.fromhex(colour.removeprefix("#"))
-    tinted = [round(255 + (channel - 255) * strength) for channel in channels]
-    return "#" + bytes(tinted).hex()
 
 
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:

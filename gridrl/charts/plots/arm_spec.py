@@ -3,8 +3,9 @@
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import text_if, when
 from gridrl.charts.figure import Scope, expression
-from gridrl.charts.layers import number_text
+from gridrl.charts.layers import VALUE_TIP, number_text
 from gridrl.charts.named.spec import pickable
 from gridrl.charts.plots.boards import (
     Expression,
@@ -25,7 +26,8 @@ from gridrl.charts.plots.spec import (
 )
 
 FOOT = 0.93  # the y of the marks and texts at the foot of the board
-NUMBER_WIDTH = 22  # the narrowest arm that shows a number, in px
+NUMBER_WIDTH = 26  # the narrowest arm that shows a number, in px
+ARM_NAME = "'Arm ' + datum.action"
 
 
 def _own_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> OwnLayers:
@@ -46,15 +48,18 @@ def _own_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> OwnLayers:
     bar_fill = expression(f"datum.q < 0 ? '{palette.LOW}' : '{palette.HIGH}'")
 
     results = [
-        rects(highlights, width, p.board_h, fill=expression("datum.colour")),
+        rects(highlights, width, p.board_h, fill=expression("datum.colour"), opacity=0.45),
         _policy_shading(p, chosen),
-        rects(means, f"0.84 * {width}", spread_height, fill=palette.OPTIMAL_ROUTES, cornerRadius=4),
+        rects(means, f"0.84 * {width}", spread_height, fill=palette.OPTIMUM, opacity=0.25),
         rects(bars, f"0.56 * {width}", f"max(2, {bar_length})", fill=bar_fill),
-        rects(means, f"0.84 * {width}", 3, fill=palette.INK),
+        rects(means, f"0.84 * {width}", 3, fill=expression(p.text_colour)),
         _pull_dots(p),
         *_number_layers(p, states, known, chosen),
     ]
-    tooltips = [_click_targets(p, arms), estimate_tooltips(bars, width, f"{bar_length} + 8")]
+    with_tips = bars.transform_calculate(
+        tip=f"{ARM_NAME} + ' · ' + {p.bar_meaning} + ' ' + {VALUE_TIP}"
+    )
+    tooltips = [_click_targets(p, arms), estimate_tooltips(with_tips, width, f"{bar_length} + 8")]
     return OwnLayers(results, tooltips)
 
 
@@ -69,7 +74,7 @@ def _policy_shading(p: Scope, chosen: alt.Chart) -> alt.Chart:
         state_width(p),
         f"datum.share / 100 * {p.board_h}",
         fill=expression(f"{IS_WRONG} ? '{palette.MARKED}' : '{palette.ACCENT}'"),
-        opacity=0.35,
+        opacity=0.25,
     )
 
 
@@ -89,17 +94,19 @@ def _number_layers(
     at_top = _at_height(p, with_room, f"11 / {p.board_h}")
     state = _at_height(p, states.transform_filter(p.own_number), 0.1)
     at_foot = _at_height(p, chosen.transform_filter(f"datum.share < 100 && {is_wide}"), FOOT)
-    size = f"min(18, 0.4 * {state_width(p)})"
+    size = f"min(18, 0.36 * {state_width(p)})"
+    ink = expression(p.text_colour)
+    weight = expression(when("datum.best", 800, 400))
     return [
-        texts(at_top, "datum.text", size, fontWeight=expression("datum.best ? 800 : 400")),
-        texts(state, number_text(p, "datum.value", "3"), 24, fontWeight=700),
-        texts(at_foot, "datum.share + '%'", size),
+        texts(at_top, "datum.text", size, fontWeight=weight, fill=ink),
+        texts(state, number_text(p, "datum.value", "3"), 24, fontWeight=700, fill=ink),
+        texts(at_foot, "datum.share + '%'", size, fill=ink),
     ]
 
 
 def _click_targets(p: Scope, arms: alt.Chart) -> alt.Chart:
-    mean = "isValid(datum.mean) ? ' · mean reward ' + format(datum.mean, '.4~g') : ''"
-    look = pickable(f"datum.action + ({mean})")
+    mean = "' · a pull pays ' + format(datum.mean, '.4~g') + ' on average'"
+    look = pickable(f"{ARM_NAME} + {text_if('isValid(datum.mean)', mean)}")
     return rects(_at_height(p, arms, 0.5), state_width(p), p.board_h, **look)
 
 

@@ -18,6 +18,12 @@ from gridrl.worlds.base import AnyWorld, Move, State
 from gridrl.worlds.tables.layout import ArmLayout
 
 GOLDEN_RATIO = 0.618  # steps of this length, wrapped around at 1, spread points evenly
+NUMBERS_ROOM = 0.06  # over the bars, as a share of the axis
+
+# What the bars can mean, besides Q
+PREFERENCE = "Preference H"
+AVERAGE = "average pull"
+PULLS = "Pulls"
 
 
 class Pull(NamedTuple):
@@ -83,23 +89,27 @@ class ArmScene(PlotScene):
     def _draw_boards(self) -> dict[str, ColumnTable]:
         xs = self._axis.positions
         pulls = pd.DataFrame(self._pulls, columns=Pull._fields).astype({"action": int, "q": float})
-        title, bars = self._bars(pulls)
-
-        # A blindfold hides the true means, and preferences are not on the scale of rewards.
-        shows_means = self._seen is None and not title.startswith("Preference")
-        if shows_means:
-            means, deviations = self._true_rewards()
-            title = self._title_with_means(title, bars)
-        else:
+        meaning, bars = self._bars(pulls)
+        means, deviations = self._true_rewards()
+        # A blindfold hides the true means. Preferences and counts are not on the scale of rewards.
+        shows_means = self._seen is None and meaning not in (PREFERENCE, PULLS)
+        if not shows_means:
             means = np.full(len(xs), np.nan)
             deviations = np.full(len(xs), np.nan)
+
+        title = self._title(meaning, shows_means)
         if len(self._values) and bars.empty and not self._has_policy:
             self.params["own_number"] = True  # the state's value is written on the board
             title = self.params["scale_title"]
+        self.params["bar_meaning"] = meaning
+        if meaning == PULLS:
+            self.params["whole"] = True
+            self.params["bar_meaning"] = "pulls:"
 
-        self._add_value_board(title, bars.q, pulls.q, means - deviations, means + deviations)
+        drawn = [bars.q, pulls.q, means - deviations, means + deviations]
+        self._add_value_board(title, *drawn, headroom=0 if bars.empty else NUMBERS_ROOM)
         self._add_x_ticks(self._axis.tick_texts, self._axis.tick_positions)
-        self.params["axis_titles"] = ["", self._axis_name(0, default="Action")]
+        self.params["axis_titles"] = ["", self._axis_name(0, default="Arm")]
         policy = self._policy_rows()
         return {
             "arms": self._arm_table(means, deviations),
@@ -109,15 +119,15 @@ class ArmScene(PlotScene):
         }
 
     def _bars(self, pulls: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        """The bars' title, and their rows, with the columns that estimates have."""
+        """What the bars mean, if any, and their rows, with the columns that estimates have."""
         if len(self._estimates):
             return self.params["scale_title"], self._estimates
         if len(pulls):
             averages = pulls.groupby("action", as_index=False).q.mean()
-            return "Rewards, and their averages", averages.assign(state=0, best=False)
+            return AVERAGE, averages.assign(state=0, best=False)
         if len(self._action_values):
             return "Q", self._action_value_bars()
-        return "Reward", self._estimates
+        return "", self._estimates
 
     def _action_value_bars(self) -> pd.DataFrame:
         frames = []
@@ -131,13 +141,20 @@ class ArmScene(PlotScene):
             bars["last"] = bars["first"] + 1
         return bars
 
-    def _title_with_means(self, title: str, bars: pd.DataFrame) -> str:
+    def _title(self, meaning: str, shows_means: bool) -> str:
+        if meaning == PULLS:
+            return "Pulls of each arm"
+        if meaning == AVERAGE:
+            return "Each pull's reward, and each arm's average"
+        parts = []
+        if meaning:
+            parts.append(f"bars: {meaning}")
+        if shows_means and (meaning or self._has_policy):
+            parts.append("lines: true means")
         if self._has_policy:
-            subject = "Policy" if bars.empty else "Q"
-            return f"{subject} · lines: true means · shaded: chosen"
-        if bars.empty or self._pulls:
-            return title
-        return f"{title} · lines: true means"
+            parts.append("shaded: chosen")
+        title = " · ".join(parts) or "the reward of a pull"
+        return title[0].upper() + title[1:]
 
     def _true_rewards(self) -> tuple[Array, Array]:
         """The mean of each action's reward, and its standard deviation."""

@@ -6,6 +6,7 @@ The texts here are Vega expressions. `p.name` is a parameter, and `datum.name` a
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import when
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.template import SCALE_HEIGHT, fitted
 
@@ -15,7 +16,11 @@ LAST_SUBPLOT = -2
 
 GAP = 14  # px between boards
 HEADING = 22  # px above each board
+ROW_GAP = 8  # px between rows of boards that have their titles at the side
+AXIS_HEIGHT = 36  # px under the boards, for the ticks and the axis's title
+KEY_HEIGHT = 22  # px under those, for the key to the actions' colours
 LARGEST_CELL = 90  # px
+SMALLEST_TEXT = 11  # px
 
 Expression = str | float  # a Vega expression, or a plain number
 
@@ -24,13 +29,32 @@ def _board_count(p: Scope) -> str:
     return f"({p.subplots} * {p.panels})"
 
 
+def _side(p: Scope, across: str) -> str:
+    """The width of the titles and the key at the right, or 0 if they are above and below.
+
+    They go to the side when each row of boards is one subplot, and each column one panel.
+    """
+    return when(f"{across} == {p.panels}", p.side_room, 0)
+
+
+def _row_gap(side: str) -> str:
+    return when(side, ROW_GAP, HEADING)
+
+
+def _bottom(p: Scope, side: str) -> str:
+    key = when(f"length({p.actions}) && !{side}", KEY_HEIGHT, 0)
+    return f"({AXIS_HEIGHT} + {key})"
+
+
 def _board_room(p: Scope, across: str) -> tuple[str, str]:
     """The width and the height that a board can have, with so many boards side by side."""
-    width = f"(({p.width} - {p.margin} - 10 + {GAP}) / {across} - {GAP})"
+    side = _side(p, across)
+    width = f"(({p.width} - {p.margin} - max(10, {side}) + {GAP}) / {across} - {GAP})"
     scale = f"({p.scale_title} && {p.numbers} ? {SCALE_HEIGHT} : 0)"
-    whole_height = f"({p.tallest} - {p.top} - {p.bottom} - {scale})"
+    whole_height = f"({p.tallest} - {p.top} - {HEADING} - {_bottom(p, side)} - {scale})"
     down = f"ceil({_board_count(p)} / {across})"
-    return width, f"({whole_height} / {down} - {HEADING})"
+    gap = _row_gap(side)
+    return width, f"(({whole_height} + {gap}) / {down} - {gap})"
 
 
 def stretched_geometry(p: Scope) -> Spec:
@@ -67,15 +91,26 @@ def square_geometry(p: Scope) -> Spec:
 def _geometry(p: Scope, sizes: dict[str, str]) -> Spec:
     """Adds the whole drawing's size in cells, by which the title and the caption are placed."""
     down = f"ceil({_board_count(p)} / {p.across})"
+    boards_height = f"{down} * ({p.board_h} + {p.row_gap}) - {p.row_gap}"
+    centring = f"({p.width} - {p.side} - {p.columns} * {p.cell}) / 2"
     whole = {
+        "side": _side(p, p.across),
+        "row_gap": _row_gap(p.side),
+        "bottom": _bottom(p, p.side),
         "columns": f"({p.across} * ({p.board_w} + {GAP}) - {GAP}) / {p.cell}",
-        "rows": f"{down} * ({p.board_h} + {HEADING}) / {p.cell}",
+        "rows": f"({HEADING} + {boards_height}) / {p.cell}",
+        "left": f"floor(max({p.margin} - 2, {centring}))",
     }
     params = fitted(p)
     params["aside"] = {"value": 0}  # the title is never beside a plot
     for name, code in (sizes | whole).items():
         params[name] = {"expr": code}
     return params
+
+
+def right_edge(p: Scope) -> str:
+    """Where the boards end, in pixels."""
+    return f"({p.left} + {p.columns} * {p.cell})"
 
 
 def state_width(p: Scope) -> str:
@@ -100,7 +135,7 @@ def on_subplot(
     """
     is_shown_panel = f"{p.panels} > 1 || (datum.panel || 0) == {p.panel}"
     board = f"datum.on * {p.panels} + ({p.panels} > 1 ? datum.panel : 0)"
-    top = f"{p.top} + floor(datum.board / {p.across}) * ({p.board_h} + {HEADING}) + {HEADING}"
+    top = f"{p.top} + floor(datum.board / {p.across}) * ({p.board_h} + {p.row_gap}) + {HEADING}"
     left = f"{p.left} + datum.board % {p.across} * ({p.board_w} + {GAP})"
     px = f"{left} + datum.x * {p.board_w}"
     py = f"{top} + ({y}) * {p.board_h}"
@@ -136,11 +171,12 @@ def rects(rows: alt.Chart, width: Expression, height: Expression, **look: object
 
 
 def texts(rows: alt.Chart, text: str, size: Expression, **look: object) -> alt.Chart:
+    """Dark ink is for a filled mark. Text on a bare board needs the page's `text_colour`."""
     options: Spec = {
         "x": expression("datum.px"),
         "y": expression("datum.py + 1"),
         "text": expression(text),
-        "fontSize": expression(str(size)),
+        "fontSize": expression(f"max({SMALLEST_TEXT}, {size})"),
         "fill": palette.INK,
         "aria": False,
         **look,

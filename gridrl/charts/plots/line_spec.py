@@ -3,6 +3,7 @@
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import when
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.mistakes import RIGHT
 from gridrl.charts.named.graph_spec import HINT
@@ -73,7 +74,7 @@ def _value_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     )
     earlier_points = on_subplot(p, first_sweeps, p.value_subplot, y)
     return [
-        _curve(earlier_points, strokeWidth=1.5, opacity=0.4).encode(detail="k:N"),
+        _curve(earlier_points, strokeWidth=1.5, opacity=0.55).encode(detail="k:N"),
         _curve(points, strokeWidth=3),
         discs(points, _dot_diameter(p), fill=palette.WIND),
     ]
@@ -106,16 +107,17 @@ def _stems(p: Scope, pairs: alt.Chart) -> alt.Chart:
 def _action_marks(p: Scope, pairs: alt.Chart) -> alt.Chart:
     """With no policy, the pairs have no shares, and stand for all the allowed actions."""
     fill = (
-        f"!isDefined(datum.shares) ? '{palette.UPDATED}' : "
+        f"!isDefined(datum.shares) ? '{palette.VISITED}' : "
         f"{IS_WRONG} ? '{palette.MARKED}' : "
-        f"datum.share ? '{palette.INK}' : '{HINT}'"
+        f"datum.share ? {p.text_colour} : '{HINT}'"
     )
+    judged_opacity = when(f"datum.judged == {RIGHT}", 0.6, JUDGED_OPACITY)
     return rects(
         pairs,
         f"clamp(0.85 * {state_width(p)}, 2.5, 40)",
         f"clamp(0.85 * {_action_height(p)}, 3.5, 24)",
         fill=expression(fill),
-        opacity=expression(f"datum.judged == {RIGHT} ? 0.6 : {JUDGED_OPACITY}"),
+        opacity=expression(when("isDefined(datum.shares)", judged_opacity, 0.4)),
     )
 
 

@@ -9,6 +9,7 @@ from itertools import cycle
 import numpy as np
 
 from gridrl.charts import palette
+from gridrl.charts.layers import INFINITE
 from gridrl.charts.overlay import ColumnTable, Row
 from gridrl.charts.plots.boards import EVERY_SUBPLOT
 from gridrl.charts.plots.panel_spec import PANELS
@@ -20,26 +21,27 @@ from gridrl.worlds.names import Name, text_of
 from gridrl.worlds.tables.layout import is_number, is_pair
 
 SIDE_BY_SIDE = 3  # more panels than these get a menu
-AXIS_HEIGHT = 36  # px under the boards, for the ticks and the axis's title
-KEY_HEIGHT = 22  # px under those, for the key to the actions' colours
+LONGEST_AT_SIDE = 9  # letters in a title or an action's name that stands right of the boards
+MOST_AT_SIDE = 3  # actions in a key that stands there
 
 
 def action_looks(actions: Sequence[Name]) -> list[Row]:
-    """Each action's `name` in the key, its `short` text in a cell, and its `fill`."""
+    """Each action's `name` in the key, its `short` text in a cell, and its `fill` and `opacity`."""
     if len(actions) > 2 and all(map(is_number, actions)):
         return _number_looks(actions)
     return _word_looks([text_of(action) for action in actions])
 
 
 def _number_looks(actions: Sequence[float]) -> list[Row]:
-    """A scale of colours that diverges around 0."""
+    """A scale of colours that diverges around 0, which leaves the board bare."""
     largest = max(abs(action) for action in actions)
     looks: list[Row] = []
     for action in actions:
         name = number(action, 6)
         hue = palette.MORE if action > 0 else palette.FEWER
-        fill = palette.tint(hue, abs(action / largest) ** 0.75)
-        looks.append({"name": name, "short": "" if action == 0 else name, "fill": fill})
+        opacity = abs(action / largest) ** 0.75
+        short = "" if action == 0 else name
+        looks.append({"name": name, "short": short, "fill": hue, "opacity": opacity})
     return looks
 
 
@@ -49,7 +51,8 @@ def _word_looks(names: Sequence[str]) -> list[Row]:
     looks: list[Row] = []
     for name, initial, fill in zip(names, initials, cycle(palette.ACTIONS)):
         is_unique = initials.count(initial) == 1
-        looks.append({"name": name, "short": initial if is_unique else "", "fill": fill})
+        short = initial if is_unique else ""
+        looks.append({"name": name, "short": short, "fill": fill, "opacity": 1})
     return looks
 
 
@@ -96,15 +99,18 @@ class PanelScene(PlotScene):
         return {"action": self.world.names.actions.index(action)}
 
     def _draw_boards(self) -> dict[str, ColumnTable]:
-        for subplot, subject in enumerate(self._arrange_subplots()):
+        subjects = self._arrange_subplots()
+        for subplot, subject in enumerate(subjects):
             for panel, title in enumerate(self._panel_titles):
-                self._add_board(" · ".join(filter(None, [subject, title])), subplot, panel)
+                self._add_board(subject, subplot, panel, title)
         self._add_axes()
         self._arrange_panels()
-        self.params["bottom"] = AXIS_HEIGHT
         if self._has_policy:
             self.params["actions"] = action_looks(self.world.actions)
-            self.params["bottom"] += KEY_HEIGHT
+        self.params["side_room"] = self._side_room(subjects)
+        self.params["one_panel"] = len(self._panel_titles) == 1
+        if len(self._changes):
+            self._colour_by_last_sweep()
 
         slots = self.world.places.slots
         rows = self._policy_rows()
@@ -114,6 +120,23 @@ class PanelScene(PlotScene):
         estimates |= self._positions(slots[self._estimates.state])
         estimates["subplot"] = self._estimates.action.to_numpy(np.int16)
         return {"policy": policy, "estimates": estimates}
+
+    def _side_room(self, subjects: Sequence[str]) -> int:
+        """The pixels that the subplots' titles and the key need at the side, or 0 to go without."""
+        if len(subjects) == 1 or self.params["panels"] == 1:
+            return 0
+        names = [look["name"] for look in self.params.get("actions", [])]
+        longest = max(len(text) for text in [*subjects, *names])
+        if longest > LONGEST_AT_SIDE or len(names) > MOST_AT_SIDE:
+            return 0
+        return 4 + 7 * longest
+
+    def _colour_by_last_sweep(self) -> None:
+        """Sweeps start from 0. A scale that reached down to 0 would leave the answer one colour."""
+        last = self._values[-1]
+        finite = last[abs(last) < INFINITE]
+        if len(finite):
+            self.values(self._values, (float(finite.min()), float(finite.max())))
 
     def _arrange_subplots(self) -> list[str]:
         """Decides what each subplot shows, and gives the subplots' titles."""

@@ -21,7 +21,7 @@ from gridrl.charts.overlay import Column, ColumnTable, Field, Overlay, Row
 from gridrl.charts.palette import LegendEntry
 from gridrl.charts.plots.axes import lengths_needed, round_numbers
 from gridrl.charts.plots.boards import EVERY_SUBPLOT
-from gridrl.charts.plots.spec import JUDGEMENT_DIGITS, SHARE_DIGITS
+from gridrl.charts.plots.spec import JUDGEMENT_DIGITS, SHARE_DIGITS, SOLID
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State
@@ -33,9 +33,10 @@ CANVAS_STATES = 300
 CENTRE = 0.5 + 0.5j  # of a board
 
 # A dot's size is in cells. A tick is drawn if its side of the board has `least` pixels.
+# A tag with no ink has the colour of the page's text.
 _BOARD: Row = {"subplot": 0, "panel": 0}
 _TABLES: dict[str, Row] = {
-    "boards": _BOARD | {"text": ""},
+    "boards": _BOARD | {"text": "", "subject": "", "panel_title": ""},
     "ticks": _BOARD | {"text": "", "upright": False, "least": 0.0},
     "boxes": _BOARD | {"w": 0.0, "h": 0.0, "fill": "", "stroke": "", "opacity": 1.0},
     "dots": _BOARD | {"size": 0.5, "fill": palette.ACCENT, "opacity": 1.0},
@@ -181,12 +182,16 @@ class PlotScene(NamedScene):
                     tag["y"] = 0.2 + 0.1 * index
                 self._put("tags", arrival, "", **tag)
             elif chance >= 0.005:
-                self._put("tags", arrival, "", text=f"{chance:.2f}".removeprefix("0"), least=22)
+                text = f"{chance:.2f}".removeprefix("0")
+                ink = palette.INK if chance / top > SOLID else ""
+                self._put("tags", arrival, "", text=text, ink=ink, least=22)
 
     # Boards and axes
 
-    def _add_board(self, title: str, subplot: int, panel: int = 0) -> None:
-        self._overlay.add("boards", CENTRE, text=title, subplot=subplot, panel=panel)
+    def _add_board(self, subject: str, subplot: int, panel: int = 0, panel_title: str = "") -> None:
+        title = " · ".join(part for part in (subject, panel_title) if part)
+        texts: Row = {"text": title, "subject": subject, "panel_title": panel_title}
+        self._overlay.add("boards", CENTRE, subplot=subplot, panel=panel, **texts)
 
     def _add_x_ticks(self, texts: Sequence[str], xs: Array, panel: int = 0) -> None:
         lengths = lengths_needed(texts, upright=False)
@@ -200,15 +205,21 @@ class PlotScene(NamedScene):
             tick: Row = {"text": text, "least": least, "upright": True}
             self._overlay.add("ticks", complex(0, y), subplot=subplot, panel=panel, **tick)
 
-    def _add_value_board(self, title: str, *drawn: ArrayLike) -> None:
-        """The first subplot. Its y axis covers 0, the span of the colours, and what is `drawn`."""
+    def _add_value_board(self, title: str, *drawn: ArrayLike, headroom: float = 0) -> None:
+        """The first subplot. Its y axis covers 0, the span of the colours, and what is `drawn`.
+
+        `headroom` is left free above all that, as a share of the axis.
+        """
         span = [self.params.get("span_low", 0), self.params.get("span_high", 0)]
         values = np.concatenate([[0], span, *drawn])
         finite = values[abs(values) < INFINITE]
+        if not finite.any():  # nothing is drawn yet
+            finite = np.array([-1, 1])
         ticks = round_numbers(finite.min(), finite.max())
-        padding = (ticks[-1] - ticks[0]) * 0.04
+        extent = ticks[-1] - ticks[0]
+        padding = extent * 0.04
         low = ticks[0] - padding
-        high = ticks[-1] + padding
+        high = ticks[-1] + padding + extent * headroom
         # The axis takes the place of the colour scale, which is not drawn when it has no title.
         self.params |= {"value_subplot": 0, "low": low, "high": high, "scale_title": ""}
         self._add_board(title, subplot=0)
@@ -254,7 +265,8 @@ class PlotScene(NamedScene):
         is_drawn = np.zeros_like(allowed)
         for frame in percentages + judgements:
             is_drawn |= frame != 0
-        s, a = np.nonzero(allowed & is_drawn)
+        is_visible = self._visible[self.world.places.slots]
+        s, a = np.nonzero(allowed & is_drawn & is_visible[:, None])
 
         columns: ColumnTable = {}
         if percentages:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import altair as alt
 
 from gridrl.charts import palette
+from gridrl.charts.expressions import when
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import current
 from gridrl.charts.mistakes import WRONG
@@ -18,6 +19,7 @@ from gridrl.charts.named.spec import (
     with_state_fields,
 )
 from gridrl.charts.plots.boards import (
+    AXIS_HEIGHT,
     EVERY_SUBPLOT,
     GAP,
     HEADING,
@@ -25,6 +27,7 @@ from gridrl.charts.plots.boards import (
     on_subplot,
     on_subplots,
     rects,
+    right_edge,
     state_height,
     state_width,
     texts,
@@ -34,9 +37,12 @@ from gridrl.charts.template import Template
 # The smallest box that shows a number, in pixels
 NUMBER_WIDTH = 26
 NUMBER_HEIGHT = 18
+DIGIT_WIDTH = 5.2  # in the smallest text, on average over a number
 # The digits for each frame, in the texts of the policy's table
 SHARE_DIGITS = 3
 JUDGEMENT_DIGITS = 1
+SOLID = 0.7  # a fill that is more opaque than this needs dark ink, on a dark page too
+UNKNOWN_OPACITY = 0.35  # of the grey over a board, where nothing is known
 
 IS_WRONG = f"datum.judged >= {WRONG}"  # whether costly or not
 JUDGED_OPACITY = f"datum.judged == {WRONG} ? 0.4 : 1"  # a mistake that costs nothing is pale
@@ -45,7 +51,8 @@ _SETTINGS: Spec = SETTINGS | {
     "rows": 14,
     "columns": 20,
     "margin": 46,
-    "bottom": 36,
+    "bottom": AXIS_HEIGHT,
+    "side_room": 0,  # px for titles right of the boards. With 0, they stay above.
     "axis_titles": ["", ""],  # of y, and of x
     "subplots": 1,
     "panels": 1,  # side by side
@@ -60,6 +67,8 @@ _SETTINGS: Spec = SETTINGS | {
     "action_h": 1,  # an action's height on a line's board, as a share of the board's
     "stems": False,
     "actions": [],  # how each action looks on a heatmap
+    "one_panel": False,  # whether one heatmap holds all the states
+    "bar_meaning": "",  # what the height of an arm's bar is, for its tooltip
     "own_number": False,  # whether a bandit's only state shows its value
 }
 
@@ -68,7 +77,7 @@ class OwnLayers(NamedTuple):
     """The layers of one kind of plot."""
 
     results: list[alt.Chart]  # under the marks
-    tooltips: list[alt.Chart]  # unseen, on top of everything
+    on_top: list[alt.Chart]  # over the marks and the titles, such as tooltips
 
 
 DrawOwnLayers = Callable[[Scope, alt.Chart, alt.Chart], OwnLayers]  # from states and estimates
@@ -85,15 +94,16 @@ def _layers(p: Scope, own: DrawOwnLayers) -> list[alt.Chart]:
     estimates = with_estimate_fields(p, current(p, "estimates"))
     own_layers = own(p, states, estimates)
     return [
-        rects(boards, p.board_w, p.board_h, fill=palette.FLOOR),
+        rects(boards, p.board_w, p.board_h, fill=palette.BOARD, opacity=palette.BOARD_OPACITY),
         _grid_lines(p, ticks),
         *own_layers.results,
         _board_titles(p, boards),
+        _side_titles(p, boards),
         *_tick_layers(p, ticks),
         *_axis_titles(p),
         *_mark_layers(p),
         _click_targets(p, states),
-        *own_layers.tooltips,
+        *own_layers.on_top,
     ]
 
 
@@ -105,15 +115,27 @@ def _grid_lines(p: Scope, ticks: alt.Chart) -> alt.Chart:
 
 
 def _board_titles(p: Scope, boards: alt.Chart) -> alt.Chart:
+    """With subplots named at the side, only the top row has titles, which name the panels."""
+    titled = boards.transform_filter(f"!{p.side} || datum.on == 0").transform_calculate(
+        title=when(p.side, "datum.panel_title", "datum.text")
+    )
     return texts(
-        boards,
-        "datum.text",
-        f"clamp(2.1 * {p.board_w} / length(datum.text), 10, 15)",
+        titled,
+        "datum.title",
+        f"min(15, 2.1 * {p.board_w} / length(datum.title))",
         dy=expression(f"-{p.board_h} / 2 - 10"),
         limit=expression(f"{p.board_w} + {GAP}"),
         fontWeight=600,
         fill=expression(p.text_colour),
     )
+
+
+def _side_titles(p: Scope, boards: alt.Chart) -> alt.Chart:
+    rows = boards.transform_filter(f"{p.side} && datum.panel == 0").transform_calculate(
+        px=f"{right_edge(p)} + 5", py=f"datum.py - {p.board_h} / 2 + 8"
+    )
+    ink = expression(p.text_colour)
+    return texts(rows, "datum.subject", 14, align="left", fontWeight=600, fill=ink)
 
 
 def _tick_layers(p: Scope, ticks: alt.Chart) -> list[alt.Chart]:
@@ -150,6 +172,7 @@ def _mark_layers(p: Scope) -> list[alt.Chart]:
     tags = _placed_tags(p)
     fill = expression("datum.fill || 'transparent'")
     opacity = expression("datum.opacity")
+    tag_ink = f"datum.ink || {p.text_colour}"
     return [
         rects(
             boxes,
@@ -162,7 +185,7 @@ def _mark_layers(p: Scope) -> list[alt.Chart]:
         ),
         discs(dots, f"max(3, datum.size * {p.cell})", fill=fill, opacity=opacity),
         rects(tags, "10 + 8 * length(datum.text)", 20, fill=fill, cornerRadius=10),
-        texts(tags, "datum.text", 14, fill=expression("datum.ink"), fontWeight=700),
+        texts(tags, "datum.text", 14, fill=expression(tag_ink), fontWeight=700),
     ]
 
 
@@ -204,22 +227,36 @@ def policy_pairs(p: Scope) -> alt.Chart:
     return pairs.transform_filter("datum.share || datum.judged || !isDefined(datum.shares)")
 
 
+def has_room_for_number(width: str, height: str) -> str:
+    return f"({width} >= {NUMBER_WIDTH} && {height} >= {NUMBER_HEIGHT})"
+
+
 def number_layer(rows: alt.Chart, width: str, height: str, **look: object) -> alt.Chart:
-    """Each row's text, if its box has room."""
-    has_room = f"{width} >= {NUMBER_WIDTH} && {height} >= {NUMBER_HEIGHT}"
-    size = f"min(18, 0.6 * {height}, 1.8 * {width} / length(datum.text))"
-    shown = rows.transform_filter(f"{has_room} && isValid(datum.value)")
-    return texts(shown, "datum.text", size, **look)
+    """Each row's text, if the boxes have room for the longest. Narrow boxes have .5 for 0.5."""
+    is_narrow = f"{width} < {NUMBER_WIDTH + 10}"
+    without_zero = "replace(datum.text, regexp('^(−?)0[.]'), '$1.')"
+    shown = (
+        rows.transform_filter(f"{has_room_for_number(width, height)} && isValid(datum.value)")
+        .transform_calculate(written=when(is_narrow, without_zero, "datum.text"))
+        .transform_calculate(letters="length(datum.written)")
+        .transform_joinaggregate(longest="max(letters)")
+        .transform_filter(f"{DIGIT_WIDTH} * datum.longest <= {width}")
+    )
+    size = f"min(18, 0.6 * {height}, 1.8 * {width} / datum.longest)"
+    return texts(shown, "datum.written", size, **look)
 
 
 def estimate_layers(p: Scope, estimates: alt.Chart, width: str, height: str) -> list[alt.Chart]:
     """A tile for each estimate. Where there is no room for bold numbers, a dot marks the best."""
-    is_small = f"({width} < {NUMBER_WIDTH} || {height} < {NUMBER_HEIGHT})"
+    is_small = f"!{has_room_for_number(width, height)}"
     is_best_action = f"datum.best && isValid(datum.q) && !{p.of_states}"
     dotted = estimates.transform_filter(f"{is_best_action} && {is_small}")
+    known = estimates.transform_filter("isValid(datum.q) || datum.colour")
+    unknown = estimates.transform_filter("!isValid(datum.q) && !datum.colour")
     fill = expression("datum.colour || datum.shade")
     return [
-        rects(estimates, f"{width} + 0.5", f"{height} + 0.5", fill=fill),
+        rects(unknown, width, height, fill=palette.MUTED, opacity=UNKNOWN_OPACITY),
+        rects(known, f"{width} + 0.5", f"{height} + 0.5", fill=fill),
         number_layer(estimates, width, height, fontWeight=expression("datum.best ? 800 : 400")),
         discs(dotted, f"max(2, 0.25 * min({width}, {height}))", fill=palette.INK, opacity=0.7),
     ]
@@ -231,12 +268,15 @@ def estimate_tooltips(estimates: alt.Chart, width: str, height: str) -> alt.Char
 
 
 def blank_states(p: Scope, states: alt.Chart) -> alt.Chart:
-    """Covers the states that are terminal, hidden, or of unknown value."""
+    """Greys the states that are terminal, hidden, or of unknown value."""
     is_unknown = "datum.valued && !isValid(datum.value)"
     blanks = states.transform_filter(f"datum.terminal || datum.hidden || {is_unknown}")
     return rects(
         on_subplots(p, blanks, EVERY_SUBPLOT),
-        f"{state_width(p)} + 0.5",
+        when("datum.terminal", f"{state_width(p)} + 0.5", state_width(p)),
         state_height(p),
-        fill=expression(f"datum.terminal ? '{palette.WALL}' : '{palette.UNKNOWN}'"),
+        fill=expression(f"datum.terminal ? '{palette.WALL}' : '{palette.MUTED}'"),
+        opacity=expression(when("datum.terminal", 1, UNKNOWN_OPACITY)),
+        stroke=palette.MUTED,  # or a terminal state would vanish on a dark page
+        strokeWidth=expression(when("datum.terminal", 0.75, 0)),
     )
