@@ -106,7 +106,7 @@ class ArmScene(PlotScene):
             self.params["whole"] = True
             self.params["bar_meaning"] = "pulls:"
 
-        drawn = [bars.q, pulls.q, means - deviations, means + deviations]
+        drawn = (bars.q, pulls.q, means - deviations, means + deviations)
         self._add_value_board(title, *drawn, headroom=0 if bars.empty else NUMBERS_ROOM)
         self._add_x_ticks(self._axis.tick_texts, self._axis.tick_positions)
         self.params["axis_titles"] = ["", self._axis_name(0, default="Arm")]
