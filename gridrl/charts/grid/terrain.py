@@ -14,6 +14,7 @@ from gridrl.worlds.grid.layout import Landmark
 from gridrl.worlds.grid.world import World
 
 MOST_KINDS = 6  # of cell in a legend; tooltips name the rest
+LARGE_CELLS = 5  # with no more rows or columns, a badge can grow with its cell
 SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
 CORNER = 0.33  # from a cell's centre to a badge in its corner
 MOST_GUSTS = 3  # wind icons in a cell
@@ -84,6 +85,7 @@ class Terrain(GridOverlay):
             self._draw_landmark(landmark)
         rows, columns = world.size
         has_large_cells = max(rows, columns) <= SMALL_CELLS or rows == 1
+        self._number_pickups(world.pickups)
         self._draw_starts(in_corner=has_large_cells and (has_values or has_marks))
         self._draw_axes()
         if self._seen is None:
@@ -129,6 +131,20 @@ class Terrain(GridOverlay):
                 self.arrow(
                     cell, landmark.to, gaps=(0.5, 0), width=0.025, colour=colour, opacity=0.6
                 )
+
+    def _number_pickups(self, pickups: list[Position]) -> None:
+        """As in the name "(0, 1) taken 1+3". The names give a lone pick-up no number."""
+        if len(pickups) == 1:
+            return
+        # A negative size is in pixels. Any other is in cells.
+        size = 0.2 if max(self._layout.shape) <= LARGE_CELLS and not self._has_values else -13
+        for cell in self._visible(pickups):
+            text = str(pickups.index(cell) + 1)
+            row, column = cell
+            self.tooltips[cell] += f" · pick-up {text}"
+            # Among values, the pick-up's icon has the corner, and its number stands beside it.
+            at = (row - CORNER, column + (0.1 if self.shows_value[cell] else CORNER))
+            self.label(at, text, size=size, colour=palette.INK, least=NUMBER_CELL)
 
     def _draw_starts(self, in_corner: bool) -> None:
         offset = CORNER if in_corner else 0
