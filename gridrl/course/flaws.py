@@ -189,5 +189,5 @@ def _typed(posed: Posed, table: Array) -> str:
     lines = []
     for s, state in enumerate(world.nonterminal):
         entries = " ".join(f"{entry:.{digits}g}" for entry in table[s, asked[s]])
-        lines.append(f"{written_name(world.names.of(state))}: {entries}")
+        lines.append(f"{written_name(world.names.stored(state))}: {entries}")
     return "\n".join(lines)

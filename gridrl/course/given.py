@@ -85,10 +85,12 @@ def _policy(world: AnyWorld, policy: Array) -> GivenTable:
 def _episodes(source: Source) -> GivenTable:
     world = source.settings.named_world
     episodes = read_episodes(world, source.settings.experience)
+    shown_name = {world.names.stored(place): world.names.of(place) for place in world.places}
     rows = []
     for episode, state, action, reward, next_state in named_rows(world, episodes):
         paid = "" if reward is None else number(reward, DIGITS)
-        rows.append([str(episode), state, action or "", paid, next_state])
+        next_name = shown_name.get(next_state, next_state)  # an end may be no place
+        rows.append([str(episode), shown_name[state], action or "", paid, next_name])
     left_out = set()
     if len(episodes) == 1:
         left_out.add("episode")

@@ -202,7 +202,7 @@ class Source:
 
     @property
     def move(self) -> str:
-        return f"{self.question.action} from {self.place}"
+        return f"{self.world.names.of_action(self.question.action)} from {self.place}"
 
     @property
     def learner(self) -> str:

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from gridrl.errors import GridRLError, quote
@@ -79,6 +80,10 @@ class AnyWorld(ABC):
     def describe(self) -> str:
         """The world's rules in a few sentences."""
 
+    def describe_briefly(self) -> str:
+        """Only what someone needs to know for a first move."""
+        return "Earn as much reward as you can."
+
     # The roles
 
     @property
@@ -119,6 +124,13 @@ class AnyWorld(ABC):
     @abstractmethod
     def given_move(self, state: State, action: str | None, reward: float, to: State) -> Move:
         """A step that someone wrote down, which the model need not allow."""
+
+    def tell(self, move: Move, random: Random) -> str:
+        """What happened in a step, such as a coin's fall, or nothing if the step says it all.
+
+        What the model leaves out is drawn from `random`, with its chance given the step.
+        """
+        return ""
 
     def transitions(self, state: State, action: int) -> list[Transition]:
         """One row of P(s′ | s, a), the likeliest first. Outcomes that are alike are merged."""

@@ -7,6 +7,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.reading import quoted
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.names import LONGEST_NAME, checked_name, loosely, name_in, text_of
+from gridrl.worlds.roles.names import WordedNames
 
 FROZEN_LAKE_ACTIONS = ("left", "down", "right", "up")
 _TERMINAL_WORDS = ("terminal", "end", "none", "done", "x", "")
@@ -130,7 +131,9 @@ class PlaceReader:
     def __init__(self, world: AnyWorld) -> None:
         self._world = world
         self._keys = {loosely(place): place for place in world.places}
-        self.names = {loosely(world.names.of(place)): place for place in world.places}
+        self.names = {loosely(world.names.stored(place)): place for place in world.places}
+        if isinstance(world.names, WordedNames):
+            self.names |= {loosely(world.names.of(place)): place for place in world.places}
         for place in world.places:
             if isinstance(place, tuple) and any(isinstance(part, bool) for part in place):
                 # Gymnasium writes True as 1.

@@ -83,8 +83,10 @@ def _counted(of: Source, column: str) -> float:
         raise GridRLError(f"Only a run of at most {MOST_COUNTED:,} steps is counted.")
     table = of.run.counted_model()
     world = of.world
-    tried = table[(table.state == of.place) & (table.action == of.question.action)]
-    seen = tried[tried["next state"] == world.names.of(_written(world, of.next_state))]
+    tried = table[
+        (table.state == world.names.stored(of.state)) & (table.action == of.question.action)
+    ]
+    seen = tried[tried["next state"] == world.names.stored(_written(world, of.next_state))]
     if tried.empty or (seen.empty and column == "reward"):
         return np.nan
     return seen[column].sum()

@@ -16,13 +16,20 @@ class States(Form):
     def draw(self, inputs: Inputs, answer: str, store: Store) -> None:
         world = self.source.shown_world
         names = [NO_STATE, *map(world.names.of, world.places)]
-        chosen = [name for name in answer.split("\n") if name in names]
-        inputs.places(names, chosen, lambda chosen: store("\n".join(chosen)))
+        stored_names = [NO_STATE, *map(world.names.stored, world.places)]
+        stored_name = dict(zip(names, stored_names, strict=True))
+        shown_name = dict(zip(stored_names, names, strict=True))
+
+        def store_chosen(chosen: list[str]) -> None:
+            store("\n".join(stored_name[name] for name in chosen))
+
+        chosen = [shown_name[line] for line in answer.split("\n") if line in shown_name]
+        inputs.places(names, chosen, store_chosen)
 
     def answer_of(self, states: list[State]) -> str:
         """The answer that names these states."""
         names = self.source.shown_world.names
-        return "; ".join(written_name(names.of(state)) for state in states) or NO_STATE
+        return "; ".join(written_name(names.stored(state)) for state in states) or NO_STATE
 
     def read(self, answer: str) -> set[State]:
         """From lines of names, with semicolons between the names on a line."""

@@ -41,8 +41,12 @@ class Table(Numeric):
 
     @lazy
     def _boxes(self) -> dict[str, Box]:
-        """By label."""
-        return {box.label: box for line in self._lines for box in line if box}
+        """By the label that an answer stores."""
+        return {self._stored_label(box): box for line in self._lines for box in line if box}
+
+    def _stored_label(self, box: Box) -> str:
+        state = self.source.shown_world.names.stored(box.state)
+        return state if box.action is None else f"{state}, {box.action}"
 
     def _in_boxes(self, answer: str) -> dict[Box, str] | None:
         """What each box holds, or None if the answer did not come from the boxes."""
@@ -64,7 +68,7 @@ class Table(Numeric):
         def store_box(box: Box, text: str) -> None:
             texts[box] = text.replace("\t", " ")
             filled = [box for box in self._boxes.values() if texts.get(box, "").strip()]
-            store("\n".join(f"{box.label}\t{texts[box]}" for box in filled))
+            store("\n".join(f"{self._stored_label(box)}\t{texts[box]}" for box in filled))
 
         inputs.boxes(self._lines, dict(texts), store_box)
         inputs.paste(None if texts else store, hint)  # a paste would replace what the boxes hold
@@ -110,9 +114,9 @@ class Table(Numeric):
         shown = []
         typed = []
         for s, row in enumerate(right_tables(self.right, self.kind)[0]):
-            name = written_name(world.names.of(world.nonterminal[s]))
-            shown.append(f"{name}: {self._shown(row)}")
-            typed.append(f"{name}: {self._typed(s, row)}")
+            state = world.nonterminal[s]
+            shown.append(f"{written_name(world.names.of(state))}: {self._shown(row)}")
+            typed.append(f"{written_name(world.names.stored(state))}: {self._typed(s, row)}")
         return Key(f"{self._subject}:", "; ".join(typed), "\n".join(shown))
 
     @property

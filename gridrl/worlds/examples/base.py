@@ -50,6 +50,9 @@ class Example(MDP):
         """A copy in which each rule that is a reward has changed, for a student's own variant."""
         return self
 
+    def describe_briefly(self) -> str:
+        return self.describe()
+
     # An example can leave the rest as it is.
 
     def __init__(self, start: object = None, **given: object) -> None:

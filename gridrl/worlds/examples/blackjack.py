@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
+from random import Random
 from typing import ClassVar, NamedTuple
 
+from gridrl.lazy import lazy
+from gridrl.worlds.base import Move
 from gridrl.worlds.examples.base import Example, ExampleRules, OutcomeRow
 from gridrl.worlds.names import State
+from gridrl.worlds.roles.names import WordedNames
 from gridrl.worlds.roles.rules import NamedPolicies
 
 ACE = 1
@@ -114,9 +118,71 @@ class Blackjack(Example):
             "ace as 11."
         )
 
+    def describe_briefly(self) -> str:
+        return "Get nearer to 21 than the dealer, without passing it."
+
+    def tell(self, move: Move, random: Random) -> str:
+        if move.action == "hit":
+            return _tell_hit(move, random)
+        return _tell_stick(move, random)
+
+    @lazy
+    def names(self) -> "BlackjackNames":
+        return BlackjackNames(self.actions, self.axes)
+
     @property
     def rules(self) -> "BlackjackRules":
         return BlackjackRules(self)
+
+
+def _tell_hit(move: Move, random: Random) -> str:
+    """The card is drawn from those that lead where the step led."""
+    total, dealer_card, usable_ace = move.state
+    before = Hand(total, usable_ace)
+    cards = []
+    for card in CARDS:
+        hand = add_card(before, card)
+        next_state = None if hand.total > 21 else (hand.total, dealer_card, hand.usable_ace)
+        if next_state == move.next_state:
+            cards.append(card)
+    [card] = random.choices(cards, weights=[CARDS[card] for card in cards])
+
+    hand = add_card(before, card)
+    drew = f"The hit draws {_card_in_words(card)}"
+    if hand.total > 21:
+        return f"{drew}, which makes {hand.total}: bust."
+    if usable_ace and not hand.usable_ace:
+        return f"{drew}, so the usable ace now counts as 1."
+    return f"{drew}."
+
+
+def _tell_stick(move: Move, random: Random) -> str:
+    """The dealer's hand is drawn from those that pay what the step paid."""
+    total, dealer_card, _ = move.state
+    chances = draw_until(DEALER_STICKS, add_card(NO_CARDS, dealer_card))
+    hands = [hand for hand in chances if payoff(total, hand.total) == move.reward]
+    [hand] = random.choices(hands, weights=[chances[hand] for hand in hands])
+
+    ends = "goes bust with" if hand.total > 21 else "reaches"
+    result = {WIN: "a win", DRAW: "a draw", LOSS: "a loss"}[move.reward]
+    return f"The dealer {ends} {hand.total}, so sticking on {total} is {result}."
+
+
+def _card_in_words(card: int) -> str:
+    if card == ACE:
+        return "an ace"
+    if card == 8:
+        return "an 8"
+    return f"a {card}"
+
+
+class BlackjackNames(WordedNames):
+    episode = "game"
+
+    def in_words(self, place: State) -> str:
+        total, dealer_card, usable_ace = place
+        ace = " with a usable ace" if usable_ace else ""
+        return f"sum {total}{ace} against {_card_in_words(dealer_card)}"
 
 
 class BlackjackRules(ExampleRules):

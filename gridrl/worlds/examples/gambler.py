@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
 from gridrl.lazy import lazy
 from gridrl.parameters import Count, Number
 from gridrl.wording import number
-from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.examples.base import Example, ExampleEditor, ExampleRules, OutcomeRow
 from gridrl.worlds.names import State
+from gridrl.worlds.roles.names import WordedNames
 from gridrl.worlds.roles.rules import Control
 from gridrl.worlds.tables.places import TablePlaces
 
@@ -44,6 +46,25 @@ class Gambler(Example):
             f"The future {self.rules.discounting}."
         )
 
+    def describe_briefly(self) -> str:
+        return (
+            f"Reach a capital of {self.goal:,} before you are ruined. Heads wins your stake, and "
+            f"comes up {number(100 * self.heads, 3)}% of the time."
+        )
+
+    def tell(self, move: Move, random: Random) -> str:
+        if move.arrival == self.goal:
+            return f"Heads: the stake of {move.action} is won, which reaches the goal."
+        if move.arrival == 0:
+            return f"Tails: the stake of {move.action} is lost, which is ruin."
+        if move.arrival > move.state:
+            return f"Heads: the stake of {move.action} is won."
+        return f"Tails: the stake of {move.action} is lost."
+
+    @lazy
+    def names(self) -> "GamblerNames":
+        return GamblerNames(self.actions, self.axes)
+
     # There are goal² / 2 rows, so the states and actions are given without building the rows.
 
     @lazy
@@ -73,6 +94,16 @@ class Gambler(Example):
 
 
 LARGEST_GOAL_IN_APP = 201  # which has 100 stakes, the most actions that the app takes
+
+
+class GamblerNames(WordedNames):
+    episode = "game"
+
+    def in_words(self, place: State) -> str:
+        return f"capital {place}"
+
+    def of_action(self, action: str) -> str:
+        return f"a stake of {action}"
 
 
 class GamblerRules(ExampleRules):

@@ -77,6 +77,18 @@ def rules_sentence(world: "World") -> str:
     return " ".join(sentences)
 
 
+def first_move_sentence(world: "World") -> str:
+    """What the map and its legend do not show."""
+    sentences = []
+    if world.step_reward:
+        sentences.append(f"A step pays {number(world.step_reward, sign='+')}.")
+    if world.bump_reward is not None:
+        sentences.append(f"A bump pays {number(world.bump_reward, sign='+')}.")
+    if world.noise:
+        sentences.append(f"A move slips {number(100 * world.noise, 3)}% of the time.")
+    return " ".join(sentences)
+
+
 def conventions_sentence(world: "World") -> str:
     if world.wind or world.moves > 5:
         sentences = ["A wall cancels a move, and an edge cuts it short."]

@@ -91,6 +91,9 @@ class World(AnyWorld):
     def describe(self) -> str:
         return describing.rules_sentence(self)
 
+    def describe_briefly(self) -> str:
+        return f"{super().describe_briefly()} {describing.first_move_sentence(self)}".strip()
+
     # The map
 
     @property

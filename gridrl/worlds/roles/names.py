@@ -1,5 +1,6 @@
 """What sentences and tables call a world's places and actions."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ class Names:
     """Places go by the names that their user gave them. A grid makes up names for its cells."""
 
     noun = "state"  # what a sentence calls a place
+    episode = "episode"  # what Play calls an episode
     key = "name"  # completes "States are named by ..."
     not_a_place = "is not a state"  # what an error says of a name that the world lacks
     scheme = ""  # the way of naming that is in use, if there are several
@@ -26,7 +28,16 @@ class Names:
         self.axes = axes  # what each part of a state's name stands for, if that is given
 
     def of(self, place: State) -> str:
+        """The name that a person reads."""
         return TERMINAL if place is None else text_of(place)
+
+    def stored(self, place: State) -> str:
+        """The name that links, hand-ins and CSVs hold. Either name is read."""
+        return self.of(place)
+
+    def of_action(self, action: str) -> str:
+        """An action in a sentence, where a bare number may be unclear."""
+        return action
 
     def list_of(self, places: Sequence[State], most: int = 9) -> str:
         """The first few names, as in "a, b and 3 more"."""
@@ -51,4 +62,18 @@ class Names:
 
     def columns(self, states: Sequence[State], by_state: Columns) -> Columns:
         """The columns by state, together with columns that say which state each row is."""
-        return [(self.noun, list(map(self.of, states))), *by_state]
+        return [(self.noun, list(map(self.stored, states))), *by_state]
+
+
+class WordedNames(Names, ABC):
+    """People read a state in words, and files hold its key, which programs can take apart."""
+
+    @abstractmethod
+    def in_words(self, place: State) -> str:
+        """It has no comma or semicolon, so that it stays whole in a list."""
+
+    def of(self, place: State) -> str:
+        return TERMINAL if place is None else self.in_words(place)
+
+    def stored(self, place: State) -> str:
+        return TERMINAL if place is None else text_of(place)
