@@ -7,7 +7,7 @@ from gridrl.declaring import ALPHA, EPISODES, MAX_STEPS, POLICY, TOTAL_STEPS
 from gridrl.experiments.comparing import AXIS, MEASURE, SEEDS
 from gridrl.experiments.planning import IN_PLACE, MAX_SWEEPS, TOLERANCE
 from gridrl.experiments.solving import RULE
-from gridrl.parameters import MAX_REWARD, SEED, Flag, Number, Text, reward_parameter
+from gridrl.parameters import MAX_REWARD, SEED, Count, Flag, Number, Text, reward_parameter
 from gridrl.reading import MAX_CHARACTERS
 from gridrl.settings.section import Checked, Section, Setting, choice, long_text
 from gridrl.settings.worlds import ACTION
@@ -79,6 +79,7 @@ class EnvironmentView(View):
     seed = Setting[int](SEED)
     # Moves are kept whole, so that a change of noise cannot rewrite them.
     walk = Setting[list[Move]](Checked("", default=[], read=_read_walk))
+    restarts = Setting[int](Count("", default=0, low=0, high=10**9))  # presses of Start again
     blindfold = Setting[bool](
         Flag("", label="Blindfold", default=False, help="See only what a learner sees.")
     )
@@ -101,6 +102,11 @@ class EnvironmentView(View):
             **{name: name for name in RULE_SETS},
         )
     )
+
+    @property
+    def walk_seed(self) -> int:
+        """Each new start has new luck, and a link still holds the luck of its own walk."""
+        return self.seed + self.restarts
 
 
 class PlanningView(View):

@@ -18,6 +18,7 @@ from gridrl.course.maths import MATHS
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
 from gridrl.settings.views import View
+from gridrl.ui import device
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import cached
 from gridrl.ui.session import state
@@ -75,6 +76,7 @@ def cached_figure(draw: Callable[P, Figure]) -> Callable[P, Packed]:
 
 def headline(sentence: str, exports: Callable[[], Exports] | None = None) -> None:
     """The sentence about the tab's figure. Without its Markdown, it also describes the figure."""
+    sentence = device.worded(sentence)
     on_show = state.session().on_show
     on_show.exports = exports
     on_show.description = re.sub(rf"[*\\{JOINER}]", "", sentence)

@@ -13,7 +13,7 @@ from gridrl.course.posed import Posed
 from gridrl.course.varying import choose_variant
 from gridrl.errors import GridRLError
 from gridrl.settings.exercises import Exercise
-from gridrl.ui import show
+from gridrl.ui import device, show
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import widget
 from gridrl.ui.course import lesson_control, posed_view
@@ -187,7 +187,8 @@ def _question_screen(
         posed_view.tables(posed)
         if is_clicked:
             noun = posed.source.world.names.noun
-            st.markdown(f"Click each {noun} to choose it. You have chosen {len(exercise.cells)}.")
+            advice = device.worded(f"Click each {noun} to choose it.")
+            st.markdown(f"{advice} You have chosen {len(exercise.cells)}.")
         else:
             _inputs(exercise, posed)
         if posed.form.how_near:

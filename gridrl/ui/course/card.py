@@ -10,7 +10,7 @@ from gridrl.errors import GridRLError, OverBudget
 from gridrl.settings.exercises import Exercise
 from gridrl.settings.views import PAGES
 from gridrl.settings.whole import Settings
-from gridrl.ui import show
+from gridrl.ui import device, show
 from gridrl.ui.browser import components
 from gridrl.ui.course import answering, lesson_control, navigation, writing
 from gridrl.ui.session.state import Session
@@ -120,7 +120,7 @@ def _explanation(session: Session, lesson: Lesson) -> None:
         back = f"Back to the lesson, on {PAGES[lesson.page]}"
         st.button(back, type="tertiary", on_click=setattr, args=(session, "go_to", lesson.page))
         return
-    parts = {"Try": lesson.attempt, "Look for": lesson.look_for, "Why": lesson.why}
+    parts = {"Try": device.worded(lesson.attempt), "Look for": lesson.look_for, "Why": lesson.why}
     with st.container(horizontal=True, gap="medium"):
         lesson_control.draw(session)
         for column, (heading, text) in zip(st.columns(3), parts.items(), strict=True):

@@ -9,7 +9,7 @@ from gridrl.course.course_file import course
 from gridrl.course.homework import Sheet, sheet_named
 from gridrl.errors import GridRLError
 from gridrl.settings.homework import HAND_IN, PRINT, Homework
-from gridrl.ui import show
+from gridrl.ui import device, show
 from gridrl.ui.browser import components
 from gridrl.ui.course import (
     handing_in,
@@ -165,7 +165,7 @@ def _saved(desk: Desk, work: Homework, question: OnSheet) -> str:
         return f":orange[**Saved, but:**] {CHANGED}"
     if problem := question.problem(work):
         is_held = desk.held_at == (name, work.answers[name])
-        advice = " To go on anyway, press Next again." if is_held else ""
+        advice = device.worded(" To go on anyway, press Next again.") if is_held else ""
         return f":red[**Saved, but:**] {show.plain(problem)}{advice}"
     if desk.cannot_keep:
         return f":orange[**Saved in this tab only.**] {CANNOT_KEEP}"

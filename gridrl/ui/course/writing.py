@@ -13,7 +13,7 @@ from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
 from gridrl.settings.exercises import FIRST_SHEET, LONGEST_TEXT, Exercise, Question
 from gridrl.settings.whole import Settings
-from gridrl.ui import sharing, show
+from gridrl.ui import device, sharing, show
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import among, control, widget
 from gridrl.ui.course import posed_view
@@ -100,9 +100,10 @@ def _controls(settings: Settings, question: Question) -> None:
     if "choices" in keys:
         _options_box(question)
     elif "next_cell" in keys:
-        st.caption(f"Click the {noun} that the move starts from, and then the one where it ends.")
+        advice = f"Click the {noun} that the move starts from, and then the one where it ends."
+        st.caption(device.worded(advice))
     elif "cell" in keys:
-        st.caption(f"Click the {noun} to ask about.")
+        st.caption(device.worded(f"Click the {noun} to ask about."))
     if goals(question):
         _goal(question, source)
 

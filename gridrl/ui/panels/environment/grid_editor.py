@@ -70,7 +70,7 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     if view.tool == "text":
         return f"Type the map, a character a cell. It changes when you leave the box.{which_map}"
     if brushes.waiting_cells(session, view.brush):
-        return "**Now click the teleport's destination.**"
+        return "Now click the **teleport's destination**."
     return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**.{which_map}"
 
 

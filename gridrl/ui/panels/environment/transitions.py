@@ -39,7 +39,8 @@ def panel(world: AnyWorld, view: EnvironmentView) -> None:
 
 
 def _sentence(world: AnyWorld, state: State, action: str, outcomes: list[Transition]) -> str:
-    capitalised = action[0].upper() + action[1:]  # str.capitalize would lower the other letters
+    words = world.names.of_action(action)
+    capitalised = words[0].upper() + words[1:]  # str.capitalize would lower the other letters
     reward = sum(outcome.probability * outcome.reward for outcome in outcomes)
     return (
         f"**{show.plain(capitalised)}** from **{show.plain(world.names.of(state))}** has "
