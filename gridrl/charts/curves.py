@@ -10,8 +10,10 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.levels import optimum_levels, optimum_name, return_levels
 from gridrl.charts.line_chart import Level, curve, lines_table
 from gridrl.exact.operators import best_return
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.comparing import AXIS, ERRORS, MEASURE, Comparison, interval
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.remarks import from_where
 from gridrl.experiments.snapshots import thinned
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
@@ -107,8 +109,13 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
     series = comparison.curves(measure, x).rename(columns={x: "x"})
     series = _within_bounds(series, comparison.world, comparison.entries, measure)
     log = _needs_log_axis(measure, series["mean"])
-    title = _title(measure, comparison.entries) + _partial(comparison.seeds, comparison.complete)
-    axes = Axes(title, AXIS.options[x], axis_title(Y_TITLES[measure], log), log_y=log, height=370)
+    # As in Fig. 5.3, where the estimates differ most in the first ten episodes.
+    log_x = measure == "start_error" and x == "episodes"
+    title = _title(measure, comparison.world, comparison.entries)
+    title += _partial(comparison.seeds, comparison.complete)
+    x_title = axis_title(worded(comparison.world, AXIS.options[x]), log_x)
+    y_title = axis_title(worded(comparison.world, Y_TITLES[measure]), log)
+    axes = Axes(title, x_title, y_title, log_y=log, log_x=log_x, height=370)
 
     marks = []
     change_at = comparison.change_at(x)
@@ -126,6 +133,7 @@ def seed_dots(comparison: Comparison, measure: str = "policy_value") -> Figure:
     """Each seed's final result as a dot, beside the mean and its 95% interval."""
     measure = MEASURE.check(measure)
     column, y_title = _final_result(comparison, measure)
+    y_title = worded(comparison.world, y_title)
     labels = [entry.label for entry in comparison.entries]
     samples = comparison.runs[column].to_numpy(float).reshape(len(labels), -1)  # (entry, seed)
 
@@ -162,11 +170,11 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     rows = study.table[study.table.measure == MEASURE.check(measure)]
     rows = _within_bounds(rows, study.world, study.entries, measure)
 
-    title = _title(measure, study.entries)
+    title = _title(measure, study.world, study.entries)
     title += ", on average" if _is_averaged(study, measure) else ", at the end"
     title += _partial(study.seeds, study.complete)
     algorithms = {entry.learner.title for entry in study.entries}
-    if len(algorithms) == 1:
+    if len(algorithms) == 1 and rows.entry.str.startswith(tuple(algorithms)).all():
         # The title names the algorithm, so the legend needs only what tells the lines apart.
         [algorithm] = algorithms
         title = f"{algorithm}: {title[0].lower()}{title[1:]}"
@@ -175,7 +183,7 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     varied = study.parameter
     log = _needs_log_axis(measure, rows["mean"])
     x_title = f"{varied.label} {varied.symbol}".strip()
-    y_title = axis_title(Y_TITLES[measure], log)
+    y_title = axis_title(worded(study.world, Y_TITLES[measure]), log)
     axes = Axes(title, x_title, y_title, log_y=log, points=True, height=370)
     return curve(axes, rows.rename(columns={varied.name: "x"}))
 
@@ -187,8 +195,10 @@ def _is_averaged(study: Study, measure: str) -> bool:
     return study.averaged and measure != "cumulative_reward"
 
 
-def _title(measure: str, entries: list[Entry]) -> str:
-    return TITLES[measure].replace("greedy", policy_kind(entries))
+def _title(measure: str, world: AnyWorld, entries: list[Entry]) -> str:
+    if measure == "start_error" and len(world.model.starts) > 1:
+        return f"Error in the value {from_where(world)}"
+    return worded(world, TITLES[measure]).replace("greedy", policy_kind(entries))
 
 
 def _partial(seeds: int, complete: bool) -> str:

@@ -1,10 +1,9 @@
 """The panels of a comparison. Each title carries a verdict on the one run that its panel draws."""
 
-import numpy as np
-
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
-from gridrl.charts.mistakes import mistakes
+from gridrl.charts.grid.scene import GridScene
+from gridrl.charts.mistakes import mistakes, should_arrive
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import scene_of
 from gridrl.experiments.results import Result
@@ -16,6 +15,8 @@ from gridrl.wording import counted, number
 def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
     """The optimum, or a fixed policy's values. With `routes`, optimal routes replace the values."""
     scene = scene_of(answer.world, title)
+    if isinstance(scene, GridScene):
+        scene.thin_out(keeps_labels=True)
     scene.values([answer.by_state.values], span)
     scene.action_values([answer.by_state.q])
     if answer.fixed_policy:
@@ -37,6 +38,8 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
     tables = result.by_state
     title = f"{entry.label} (diverged)" if trial.diverged else entry.label
     scene = scene_of(result.world, title)
+    if isinstance(scene, GridScene):
+        scene.thin_out(keeps_labels=False)  # the exact answer's grid has them
     scene.values([tables.known_values], span)
     if entry.learner.predicts:
         scene.arrows([tables.arrows])
@@ -65,9 +68,9 @@ def _earnings(trial: Trial, optimum: Result) -> str:
 
 def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
     """That the policy is optimal, or else the worst that can be said of it."""
-    if np.isclose(trial.score.policy_value, optimum.start_value, rtol=1e-9, atol=1e-12):
+    if trial.is_optimal:
         return "✓ optimal"
-    if result.world.model.can_end and not trial.score.arrives:
+    if not trial.score.arrives and should_arrive(result.world):
         return "may never arrive"
     found = mistakes(result.world, result.by_state.policy, result.by_state.arrows, optimum)
     costly = int(found.costly.sum())

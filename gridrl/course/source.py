@@ -8,7 +8,8 @@ from typing import TypeVar
 from gridrl.algorithms import LEARNERS
 from gridrl.course.rounding import best_by, from_shown_values
 from gridrl.errors import GridRLError, OverBudget
-from gridrl.experiments.comparing import Comparison, compare
+from gridrl.experiments.bandits import with_book_names
+from gridrl.experiments.comparing import Comparison, planned_comparison
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.replay import Replay
 from gridrl.experiments.requests import FlipsRequest, PlanRequest
@@ -111,7 +112,8 @@ class Source:
     def comparison(self) -> Comparison:
         entries, shared = comparison_of(self.settings)
         seeds = self.settings.compare.seeds
-        return finished(compare(self.world, entries, seeds=seeds, budget=self.budget, **shared))
+        batch = planned_comparison(self.world, entries, seeds, self.budget, shared, book_names=True)
+        return finished(Comparison.of(batch.run(n_jobs=None)))
 
     # What the question refers to
 
@@ -142,7 +144,7 @@ class Source:
 
     @lazy
     def entries(self) -> list[Entry]:
-        return make_entries(*comparison_of(self.settings))
+        return with_book_names(self.world, make_entries(*comparison_of(self.settings)))
 
     @lazy
     def training(self) -> tuple[str, Values]:

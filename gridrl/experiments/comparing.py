@@ -9,7 +9,9 @@ from scipy.special import stdtrit
 
 from gridrl.declaring import RULE_SETTINGS, in_effect
 from gridrl.experiments.arguments import EntryLike
+from gridrl.experiments.bandits import with_book_names
 from gridrl.experiments.batches import KEPT_SEEDS, Batch
+from gridrl.experiments.ranking import Ranking, rank
 from gridrl.experiments.training import BUDGET
 from gridrl.experiments.trials import (
     CURVE_POINTS,
@@ -55,7 +57,6 @@ AXIS = Choice(
     default="episodes",
     options={"episodes": "Episodes", "steps": "Steps taken", "updates": "Updates"},
 )
-ROUNDING = 1e-9  # means that differ by less than this share of their size are equal
 
 
 @dataclass(frozen=True, repr=False)
@@ -156,24 +157,49 @@ class Comparison:
             return False
         return any(value is not None for value in rules.pop())
 
-    def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
-        """The entries whose interval for a column of `runs` lies wholly short of the best entry's.
+    @property
+    def all_optimal(self) -> bool:
+        """Whether every run of every entry ended with an optimal policy."""
+        return all(trial.is_optimal for trial in self._all_trials)
+
+    def optimal_from(self, x: str) -> Array:
+        """By (seed, entry), where on an axis a run became optimal for good. All runs must have."""
+        x_row = _axis_row(x)
+        by_entry = [[trial.optimal_from(x_row) for trial in trials] for trials in self.trials]
+        return np.array(by_entry).T
+
+    def ranking(self, samples: Array, lower_is_better: bool) -> Ranking:
+        """Ranks the entries by a number for each (seed, entry).
 
         One run at −∞ puts an entry's mean there, behind any entry that has no such run.
         Divergence cuts a run short, so an entry with a diverged run is never taken for the best.
         """
+        may_win = (self.summary.diverged == 0).to_numpy()
+        if self.seeds < 2 or np.isnan(samples).any() or not may_win.any():
+            nobody = np.zeros(len(self.entries), bool)
+            return Ranking(behind=nobody, trailing=nobody)
+        means, margins = _means_with_infinities(samples)
+        return rank(means, margins, lower_is_better, may_win)
+
+    def _ranking_by(self, column: str, lower_is_better: bool) -> Ranking:
         by_entry = self.runs[column].to_numpy(float).reshape(len(self.entries), -1)
-        samples = by_entry.T  # (seed, entry)
-        if lower_is_better:
-            samples = -samples
-        candidates = np.flatnonzero(self.summary.diverged == 0)
-        if self.seeds < 2 or np.isnan(samples).any() or len(candidates) == 0:
-            return []
-        bounds = _interval_with_infinities(samples)
-        best = candidates[bounds["mean"][candidates].argmax()]
-        best_size = abs(np.nan_to_num(bounds["mean"][best], posinf=0, neginf=0))
-        is_behind = bounds["high"] < bounds["low"][best] - ROUNDING * best_size
-        return [self.entries[index].label for index in np.flatnonzero(is_behind)]
+        return self.ranking(by_entry.T, lower_is_better)
+
+    def labels_of(self, chosen: Array) -> list[str]:
+        """The labels of the entries whose flag is set."""
+        return [self.entries[index].label for index in np.flatnonzero(chosen)]
+
+    def behind(self, column: str, lower_is_better: bool = False) -> list[str]:
+        """The entries that are clearly behind in a column of `runs`.
+
+        Their interval lies wholly short of the best entry's, or their mean is worse than such an
+        entry's.
+        """
+        return self.labels_of(self._ranking_by(column, lower_is_better).behind)
+
+    def trailing(self, column: str, lower_is_better: bool = False) -> list[str]:
+        """The entries that only the width of their own interval keeps from being behind."""
+        return self.labels_of(self._ranking_by(column, lower_is_better).trailing)
 
     def leader(self, column: str, lower_is_better: bool = False) -> str | None:
         """The entry that all the others are clearly behind, if there is such an entry."""
@@ -236,9 +262,12 @@ def planned_comparison(
     seeds: int,
     budget: int | None,
     settings: Mapping[str, object],
+    book_names: bool = False,
 ) -> Batch:
-    """The trials that `compare` runs, not yet started."""
+    """The trials that `compare` runs, not yet started. The app asks for `book_names`."""
     checked_entries = make_entries(entries, settings)
+    if book_names:
+        checked_entries = with_book_names(world, checked_entries)
     return Batch(world, checked_entries, SEEDS.check(seeds), BUDGET.check(budget), KEPT_SEEDS)
 
 
@@ -256,14 +285,15 @@ def interval(samples: Array) -> dict[str, Array]:
     return {"mean": mean, "low": mean - half_width, "high": mean + half_width, "left_out": left_out}
 
 
-def _interval_with_infinities(samples: Array) -> dict[str, Array]:
-    """As `interval`, but one infinite sample takes its column's whole interval to that infinity."""
+def _means_with_infinities(samples: Array) -> tuple[Array, Array]:
+    """Each column's mean, and its interval's margin. One infinite sample takes the mean there."""
     bounds = interval(samples)
+    means = bounds["mean"]
     for infinity in (np.inf, -np.inf):
         reached = (samples == infinity).any(axis=0)
-        for name in ("mean", "low", "high"):
-            bounds[name] = np.where(reached, infinity, bounds[name])
-    return bounds
+        means = np.where(reached, infinity, means)
+    margins = np.where(np.isinf(means), 0, bounds["high"] - bounds["mean"])
+    return means, margins
 
 
 def _run_row(entry: Entry, trial: Trial) -> dict[str, object]:

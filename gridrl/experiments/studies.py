@@ -9,6 +9,7 @@ import pandas as pd
 from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError, quote
 from gridrl.experiments.arguments import EntryLike
+from gridrl.experiments.bandits import with_book_names
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import MEASURE, SEEDS, interval
 from gridrl.experiments.training import BUDGET
@@ -97,8 +98,9 @@ def planned_study(
     budget: int | None,
     settings: Mapping[str, object],
     lines: Mapping[str, Sequence[float]] | None = None,
+    book_names: bool = False,
 ) -> Batch:
-    """The trials that `study` runs, not yet started."""
+    """The trials that `study` runs, not yet started. The app asks for `book_names`."""
     varied = make_entries(entries, settings)
     if lines is None:
         lines = {}
@@ -107,6 +109,8 @@ def planned_study(
     for line_parameter, line_values in lines.items():
         varied = _with_values(varied, line_parameter, line_values)
     varied = _with_values(varied, parameter, values)
+    if book_names:
+        varied = with_book_names(world, varied)
     return Batch(world, varied, SEEDS.check(seeds), BUDGET.check(budget))
 
 

@@ -64,6 +64,29 @@ class Trial:
     work: int  # steps, updates and exact evaluations
     result: Result | None  # what the run ended with, if that was kept
 
+    @property
+    def is_optimal(self) -> bool:
+        """Whether the run ended with a policy that earns the optimum."""
+        return bool(_equal_but_for_rounding(self.score.policy_value, self._optimum))
+
+    @property
+    def _optimum(self) -> float:
+        if isinf(self.score.gap):
+            return np.nan
+        return self.score.policy_value + self.score.gap
+
+    def optimal_from(self, axis_row: int) -> float:
+        """Where on an axis an optimal run's policy was first seen to be optimal for good."""
+        curve = self.curves["policy_value"]
+        was_optimal = _equal_but_for_rounding(curve[MEASURE_ROW], self._optimum)
+        lapses = np.flatnonzero(~was_optimal)
+        first = lapses[-1] + 1 if len(lapses) else 0
+        return float(curve[axis_row, first])
+
+
+def _equal_but_for_rounding(values: Array | float, optimum: float) -> Array:
+    return np.asarray(np.isclose(values, optimum, rtol=1e-9, atol=1e-12))
+
 
 class Unfinished(NamedTuple):
     """A trial that its budget stopped."""
@@ -83,7 +106,7 @@ def make_entries(given: Sequence[EntryLike], shared: Mapping[str, object]) -> li
             raise GridRLError(
                 f"None of these algorithms has a setting {quote(name)}. Leave it out."
             )
-    return _labelled(entries)
+    return _labelled_by_algorithm(entries)
 
 
 def _unlabelled_entry(item: EntryLike, shared: Mapping[str, object]) -> Entry:
@@ -102,20 +125,26 @@ def apart_from(entries: list[Entry], name: str) -> list[Entry]:
         # A dict cannot be a key, and a setting may be an array, so the settings go as text.
         settings_text = json.dumps(alike.settings, default=np.ndarray.tolist)
         distinct.setdefault((id(entry.learner), settings_text), alike)
-    return _labelled(list(distinct.values()))
+    return _labelled_by_algorithm(list(distinct.values()))
 
 
-def _labelled(entries: list[Entry]) -> list[Entry]:
-    """The entries, each with a label of its own. A label that comes again is numbered."""
-    labelled = []
+def _labelled_by_algorithm(entries: list[Entry]) -> list[Entry]:
+    return labelled(entries, [entry.learner.title for entry in entries])
+
+
+def labelled(entries: list[Entry], names: list[str]) -> list[Entry]:
+    """The entries, each with a label that begins with its name. A repeated label is numbered."""
+    named = list(zip(entries, names, strict=True))
+    result = []
     uses: Counter[str] = Counter()
-    for entry in entries:
-        label = ", ".join([entry.learner.title, *_differences(entry, entries)])
+    for entry, name in named:
+        namesakes = [other for other, other_name in named if other_name == name]
+        label = ", ".join([name, *_differences(entry, namesakes)])
         uses[label] += 1
         if uses[label] > 1:
             label += f" ({uses[label]})"
-        labelled.append(replace(entry, label=label))
-    return labelled
+        result.append(replace(entry, label=label))
+    return result
 
 
 def _differences(entry: Entry, entries: list[Entry]) -> list[str]:

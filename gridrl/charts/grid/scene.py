@@ -21,9 +21,11 @@ from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.grid.cells import DIRECTIONS, Position
+from gridrl.worlds.grid.layout import Landmark
 from gridrl.worlds.grid.world import World
 
 CROWDED = 400  # with more cells, a policy is drawn as its route over the values
+SMALL = 30  # with more cells, a grid that stands beside others draws less
 AXIS_HEIGHT = 22  # px, for the labels of the columns
 LINE_HEIGHT = 20  # px, for a further line under a map: the wind, or the title of a copy
 OVER_EDGE = (0.33, 0.36)  # the gaps of an arrow that only crosses the edge between two cells
@@ -33,6 +35,20 @@ def _ahead(move: Move) -> Point:
     """The cell that the move went toward."""
     down, right = DIRECTIONS[move.direction]
     return shifted(move.state, down, right)
+
+
+class _BareTerrain(Terrain):
+    """A map with no axes and no written rewards, for use beside a map that has them."""
+
+    def _draw_axes(self) -> None:
+        pass
+
+    def _draw_landmark(self, landmark: Landmark) -> None:
+        super()._draw_landmark(landmark)
+        reward = number(landmark.reward, 3, "+")
+        written = (reward, f"r {reward}")
+        labels = self.rows["labels"]
+        self.rows["labels"] = [row for row in labels if row["text"] not in written]
 
 
 class GridScene(Scene):
@@ -45,12 +61,25 @@ class GridScene(Scene):
         super().__init__(world, title, seen)
         self._overlay = GridOverlay()
         self._walked_to: Position | None = None
+        self._terrain_kind = Terrain
+        self._fades_off_route = False
         self.params["bottom"] = AXIS_HEIGHT
         if self.world.wind and seen is None:
             self.params["bottom"] += LINE_HEIGHT
 
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
+
+    def thin_out(self, keeps_labels: bool) -> None:
+        """For one of several grids. Unless it is small, the arrows off its policy's route fade.
+
+        `keeps_labels` says whether it still has axes and written rewards.
+        """
+        if len(self.world.places) <= SMALL:
+            return
+        self._fades_off_route = True
+        if not keeps_labels:
+            self._terrain_kind = _BareTerrain
 
     def _is_crowded(self) -> bool:
         return len(self.world.places) > CROWDED
@@ -216,6 +245,9 @@ class GridScene(Scene):
         if self._optimal_policy is not None:
             on_routes = travel.on_routes(world.model, self._optimal_policy)
             columns["optimal"] = world.places.view(on_routes).ravel()
+        if self._fades_off_route and len(self._travelling):
+            is_travelled = travel.is_travelled(world.model, self._travelling[-1])
+            columns["off_route"] = world.places.view(~is_travelled).ravel()
         return columns
 
     def _by_cell(self, by_state: Array, frame: int) -> Array:
@@ -244,7 +276,8 @@ class GridScene(Scene):
     def _terrains(self, world: World, copies: Sequence[int]) -> list[Terrain]:
         has_values = len(self._values) > 0 or len(self._estimates) > 0
         has_marks = bool(self._overlay.rows["marks"]) or len(self._arrows) > 0
-        return [Terrain(world, taken, self._seen, has_values, has_marks) for taken in copies]
+        kind = self._terrain_kind
+        return [kind(world, taken, self._seen, has_values, has_marks) for taken in copies]
 
     def _terrain_columns(self, terrains: Sequence[Terrain], prefix: str = "") -> ColumnTable:
         """Each cell's tooltip and fill. A cell with no fill takes the colour of its value."""

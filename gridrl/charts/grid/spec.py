@@ -34,6 +34,7 @@ MARK_BIT = 1 << len(DIRECTIONS)
 # A cell's mistake holds its wrong arrows, then its right arrows, and then this bit.
 COSTLY_BIT = MARK_BIT**2
 LEVELS = 32  # a cell's probabilities travel as one number, with a digit in this base for each
+FADED = 0.22  # the opacity of an arrow that is off the route
 CANVAS_CELLS = 300  # a larger playback is only fast enough on a canvas
 
 # The smallest cell that shows each thing, in px.
@@ -201,7 +202,7 @@ def _arrow_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         among=_ARROWS,
         shown=fits,
         size=size,
-        opacity=1,
+        opacity=expression(when("datum.off_route", FADED, 1)),
     )
     # A costly mistake is larger and bolder, and shows even on cells too small for other arrows.
     wrong = _arrow_layer(
@@ -234,11 +235,14 @@ def _probability_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     y = f"datum.row + {when(_has_number(p), 0.36, 0.5)}"
     full_size = f"{p.cell} * {when(_has_number(p), 0.6, 0.9)}"
     is_wrong = "((datum.wrong >> datum.way) & 1)"
+    is_harmless = f"{is_wrong} && !datum.costly"
+    is_faded = f"!{is_wrong} && datum.off_route"
+    opacity = cases({is_harmless: 0.4, is_faded: FADED}, otherwise=1)
     return ways.mark_point(
         **at(p, _CENTRE_X, y),
         shape=expression(f"{paths}[datum.way]"),
         size=expression(f"datum.share * {area(full_size)}"),
-        opacity=expression(when(f"{is_wrong} && !datum.costly", 0.4, 1)),
+        opacity=expression(opacity),
         fill=expression(when(is_wrong, quoted(palette.MARKED), quoted(palette.INK))),
         filled=True,
         strokeWidth=0,

@@ -43,6 +43,12 @@ def band(world: World, policy: Array) -> dict[float, str]:
     return paths
 
 
+def is_travelled(model: GridModel, policy: Array) -> Array:
+    """The states that episodes from some start pass about as often as the faintest stroke needs."""
+    visits = Chain(model, policy).visits(ALMOST_ONE)
+    return visits * len(model.starts) >= min(STROKES.values())
+
+
 def _segment(world: World, edge: Crossing) -> str:
     start, stop = edge
     start_y, start_x = world.layout.spot(start)

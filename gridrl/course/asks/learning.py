@@ -137,13 +137,14 @@ def score(of: Source) -> Quantity:
 
 
 def _extreme(of: Source, end: str) -> Quantity:
-    """Any entry is right that is not clearly behind, as Compare's own verdict has it."""
+    """Any entry is right that Compare's own verdict does not name as behind or as trailing."""
     options = {str(place): entry.label for place, entry in enumerate(of.entries, 1)}
     measure = of.question.measure
     is_lowest = end == "lowest"
 
     def right() -> set[str]:
         behind = of.comparison.behind(measure, is_lowest)
+        behind += of.comparison.trailing(measure, is_lowest)
         if of.settings.compare.seeds == 1:  # there are no intervals
             means = of.comparison.summary[measure]
             best = means.min() if is_lowest else means.max()

@@ -43,7 +43,9 @@ class CompareRequest(NamedTuple):
         """This request, started as a plain comparison and not as a parameter study."""
 
         def planned(budget: int) -> Batch:
-            return planned_comparison(self.world, self.entries, self.seeds, budget, self.shared)
+            return planned_comparison(
+                self.world, self.entries, self.seeds, budget, self.shared, book_names=True
+            )
 
         return self.started(key_of(planned_comparison, self), planned)
 

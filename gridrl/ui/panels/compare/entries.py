@@ -1,10 +1,11 @@
 """Compare's sidebar: the entries, and what they share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
+from gridrl.experiments.bandits import with_book_names, worded
 from gridrl.experiments.trials import make_entries
 from gridrl.settings.learners import MAX_ENTRIES, Chosen
 from gridrl.settings.views import CompareView
@@ -12,6 +13,7 @@ from gridrl.ui import show, sidebar
 from gridrl.ui.controls import control
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.session.state import Session
+from gridrl.worlds.base import AnyWorld
 
 
 @dataclass
@@ -22,7 +24,8 @@ class _OpenEntry:
 def controls(session: Session, view: CompareView) -> CompareRequest:
     request = CompareRequest.of(session.settings)
     entries = session.settings.learners.entries
-    labels = [entry.label for entry in make_entries(request.entries, {})]
+    named = with_book_names(request.world, make_entries(request.entries, {}))
+    labels = [entry.label for entry in named]
     for entry, label in zip(entries, labels, strict=True):
         _entry(session, entry, label)
     if len(entries) < MAX_ENTRIES:
@@ -30,18 +33,20 @@ def controls(session: Session, view: CompareView) -> CompareRequest:
         key = f"entries.{len(entries)}.add"
         add = partial(_add, session)
         st.button("Add an entry", key=key, icon=":material/add:", on_click=add, type="tertiary")
-    _shared_controls(view)
+    _shared_controls(request.world, view)
     return request
 
 
-def _shared_controls(view: CompareView) -> None:
+def _shared_controls(world: AnyWorld, view: CompareView) -> None:
     """A run is limited by episodes or by steps. The limit that is in force is on show."""
     left, right = st.columns(2, gap="xsmall")
     with left:
         if view.total_steps:
             control(view, CompareView.total_steps)
         else:
-            control(view, CompareView.episodes)
+            episodes = CompareView.episodes.parameter
+            episodes = replace(episodes, label=worded(world, episodes.label))
+            control(view, CompareView.episodes, parameter=episodes)
     with right:
         control(view, CompareView.seeds)
     if folded := show.folded("Seed and step cap", "compare.more"):

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.charts import curves
-from gridrl.experiments.comparing import AXIS, MEASURE
+from gridrl.experiments.comparing import AXIS
 from gridrl.settings.views import CompareView
 from gridrl.ui import show, snippets
 from gridrl.ui.content import Content, shown_by
@@ -14,6 +14,7 @@ from gridrl.ui.panels import notes
 from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.compare.summary import compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
+from gridrl.worlds.base import AnyWorld
 
 CONTROL_ROW = 50  # pixels of height
 AFFECTED_BY_EXPLORING = ("return", "steps", "cumulative_reward", "best_action")  # measures
@@ -32,15 +33,22 @@ def _content(request: CompareRequest, measure: str, x: str) -> Content:
     return Content(sentence, figures, code, tables)
 
 
+def _axes(world: AnyWorld) -> dict[str, str]:
+    if world.rules.is_bandit:  # a pull is both an episode and a step
+        return {"episodes": "Pulls", "updates": AXIS.options["updates"]}
+    return dict(AXIS.options)
+
+
 def panel(request: CompareRequest, view: CompareView) -> None:
     request = request.compared()
     summary = compare_summary(request)
     top = st.container()
     with st.container(horizontal=True, gap="small"):
-        measures = {name: MEASURE.options[name] for name in summary.measures}
-        measure = among(view, CompareView.measure, measures, "buttons", usual=summary.clearest)
+        measure = among(
+            view, CompareView.measure, summary.measures, "buttons", usual=summary.clearest
+        )
         usual_axis = "steps" if view.total_steps else "episodes"
-        x = among(view, CompareView.x, AXIS.options, "buttons", usual=usual_axis)
+        x = among(view, CompareView.x, _axes(request.world), "buttons", usual=usual_axis)
     shown = shown_by(_content, request, measure, x)
     with top:
         request.headline(shown)

@@ -35,6 +35,7 @@ ROOM_HEIGHT = 440
 MARGINS_WITH_TITLE_ABOVE = (40, 70)
 MARGINS_WITH_TITLE_BESIDE = (215, 31)
 PLOT_LEGEND = "**Red** marks an action that is not optimal."
+BANDIT_LEGEND = "**Red** marks a chosen arm that is not the best."
 ROUTES_LEGEND = (
     "The band is where the agent travels, and gold is every optimal route.  \n"
     "**Red** marks a costly mistake. A pale one costs next to nothing."
@@ -81,7 +82,9 @@ def _controls(
         width=120,
         label_visibility="collapsed",
     )
-    if has_policies:
+    if has_policies and request.world.rules.is_bandit:
+        st.caption(BANDIT_LEGEND, width="content")
+    elif has_policies:
         st.caption(ROUTES_LEGEND if has_routes else PLOT_LEGEND, width="content")
     return layer, seed
 

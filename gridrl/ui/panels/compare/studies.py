@@ -7,6 +7,7 @@ import streamlit as st
 from gridrl.charts import curves
 from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import ERRORS
 from gridrl.experiments.studies import Study, planned_study
@@ -23,6 +24,7 @@ from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.compare.summary import offered_measures
 from gridrl.ui.panels.compare.verdict import study_verdict
 from gridrl.ui.server.cache import key_of
+from gridrl.worlds.base import AnyWorld
 
 MAX_VALUES = 12
 CONTROL_ROW = 60  # pixels that the controls take from the figure's height
@@ -65,7 +67,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         shown = shown_by(_content, request, varied, measure, average)
         request.headline(shown)
         show.chart(shown.figures[0], spare=CONTROL_ROW)
-    notes.settings_footnote(request.world, _run_length(view))
+    notes.settings_footnote(request.world, _run_length(request.world, view))
 
 
 def _variable(entries: list[Entry]) -> dict[str, Number]:
@@ -129,10 +131,11 @@ def _read_values(parameter: Number, text: str) -> list[float]:
     return sorted({parameter.check(value) for value in numbers})
 
 
-def _run_length(view: CompareView) -> str:
+def _run_length(world: AnyWorld, view: CompareView) -> str:
     if view.total_steps:
         return CompareView.total_steps.parameter.describe(view.total_steps)
-    return CompareView.episodes.parameter.describe(view.episodes)
+    length = CompareView.episodes.parameter.describe(view.episodes)
+    return length.replace("episodes", worded(world, "episodes"))
 
 
 def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
@@ -146,6 +149,7 @@ def _started(request: CompareRequest, varied: Varied) -> CompareRequest:
             budget,
             request.shared,
             varied.lines,
+            book_names=True,
         )
 
     return request.started(key_of(planned_study, request, varied), planned)

@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from gridrl.charts.mistakes import should_arrive
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.comparing import ERRORS, Comparison
+from gridrl.experiments.ranking import rank
+from gridrl.experiments.remarks import from_where
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import policy_kind
@@ -23,9 +28,6 @@ class Contest(NamedTuple):
     lower_is_better: bool = False
 
 
-_START_ERROR = Contest(
-    "start_error", "ends with the least squared error at the start", lower_is_better=True
-)
 _VALUE_ERROR = Contest("value_error", "ends with the lowest RMS error", lower_is_better=True)
 _STEPS = Contest("steps", "takes the fewest steps in all", lower_is_better=True)
 _BEST_ACTION = Contest("best_action", "takes a best action most often late in training")
@@ -46,7 +48,7 @@ def _finding(result: Comparison, measure: str | None) -> str:
     if len(policies) > 1:
         return "these entries estimate different values, so they are not ranked"
     if measure == "start_error":
-        return _ranking(result, _START_ERROR, "the mean squared error at the start is {}")
+        return _start_error_finding(result)
     if measure == "best_action":
         return _ranking(result, _BEST_ACTION, "the late share of best actions is {}")
     if measure == "value_error" and result.summary.value_error.isna().any():
@@ -62,6 +64,12 @@ def _finding(result: Comparison, measure: str | None) -> str:
     return _policy_finding(result, with_training=measure is None)
 
 
+def _start_error_finding(result: Comparison) -> str:
+    error = f"squared error in the value {from_where(result.world)}"
+    contest = Contest("start_error", f"ends with the least {error}", lower_is_better=True)
+    return _ranking(result, contest, f"the {error} is {{}}")
+
+
 def _steps_finding(result: Comparison) -> str:
     if result.by_steps:
         return f"the same number of steps makes {_range(result, 'episodes')} episodes"
@@ -74,22 +82,69 @@ def _policy_finding(result: Comparison, with_training: bool) -> str:
     """Which entry finds the best policy, and `with_training`, which earns most while it learns."""
     kind = policy_kind(result.entries)
     best_policy = Contest("policy_value", f"finds the best {kind} policy")
-    contests = [best_policy]
+    training = []
     if with_training and result.explore_alike:
-        contests.append(_CUMULATIVE_REWARD if result.by_steps else _LATE_RETURN)
-    if winners := _winners(result, contests):
+        training.append(_CUMULATIVE_REWARD if result.by_steps else _LATE_RETURN)
+    if result.all_optimal:
+        finding = f"every run ends with an optimal policy, which earns {_optima(result)}"
+        sentences = [finding, _first_to_be_optimal(result), _winners(result, training)]
+        return ". ".join(sentence for sentence in sentences if sentence)
+    if winners := _winners(result, [best_policy, *training]):
         return winners
-    optima = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
     return (
         f"the {kind} policies earn {_range(result, 'policy_value')} on average "
-        f"(optimum {optima}){_losers(result, best_policy)}"
+        f"(optimum {_optima(result)}){_losers(result, best_policy)}"
     )
+
+
+def _optima(result: Comparison) -> str:
+    optima = " or ".join(number(solve(world).start_value, 3) for world in result.final_worlds)
+    if len(result.world.model.starts) == 1:
+        return optima
+    return f"{optima}, {from_where(result.world)}"
+
+
+def _first_to_be_optimal(result: Comparison) -> str:
+    """How soon the runs became optimal for good. Empty if they all were from the outset."""
+    unit = "step" if result.by_steps else "episode"
+    samples = result.optimal_from(f"{unit}s")
+    if not samples.any():
+        return ""
+    means = samples.mean(axis=0)
+    soonest = round(means.min())
+    latest = round(means.max())
+    unit = worded(result.world, unit)
+
+    ranking = result.ranking(samples, lower_is_better=True)
+    ahead = result.labels_of(~ranking.behind)
+    if ranking.behind.any() and len(ahead) == 1:
+        others = "the other" if len(means) == 2 else "the others"
+        after = _about(round(means[ranking.behind].min()), latest, unit)
+        return (
+            f"{_names(ahead)} gets there first, in {_about(soonest, soonest, unit)}, "
+            f"and {others} in {after}"
+        )
+    sentence = f"That takes {_about(soonest, latest, unit)}"
+    if slower := result.labels_of(ranking.behind):
+        verb = "is" if len(slower) == 1 else "are"
+        return f"{sentence}, and {_names(slower)} {verb} clearly slower"
+    if len(means) > 1:
+        return f"{sentence}, and no entry is clearly first"
+    return sentence
+
+
+def _about(least: int, most: int, unit: str) -> str:
+    """A policy is scored only now and then, so a count is not exact."""
+    if least == most:
+        return f"about {counted(most, unit)}"
+    return f"about {least:,} to {counted(most, unit)}"
 
 
 def _ranking(result: Comparison, contest: Contest, template: str) -> str:
     """The winner. With no winner, the `template` filled in with the range of the means."""
     if winner := _winners(result, [contest]):
         return winner
+    template = worded(result.world, template)
     return template.format(_range(result, contest.column)) + _losers(result, contest)
 
 
@@ -104,20 +159,27 @@ def _winners(result: Comparison, contests: list[Contest]) -> str:
         subject = "also" if winner in named else f"**{plain(winner)}**"
         named.add(winner)
         mean = result.summary[contest.column][winner]
-        claims.append(f"{subject} {contest.claim} (mean {number(mean, 3)})")
+        claim = worded(result.world, contest.claim)
+        claims.append(f"{subject} {claim} (mean {number(mean, 3)})")
     return listed(claims)
 
 
 def _losers(result: Comparison, contest: Contest) -> str:
     """Ends the finding of a contest that has no winner."""
-    labels = result.behind(contest.column, contest.lower_is_better)
-    if labels:
-        names = listed([f"**{plain(label)}**" for label in labels])
-        verb = "is" if len(labels) == 1 else "are"
-        return f". {names} {verb} clearly behind"
-    if len(result.entries) > 1:
+    ending = ""
+    if behind := result.behind(contest.column, contest.lower_is_better):
+        verb = "is" if len(behind) == 1 else "are"
+        ending += f". {_names(behind)} {verb} clearly behind"
+    if trailing := result.trailing(contest.column, contest.lower_is_better):
+        verb = "trails" if len(trailing) == 1 else "trail"
+        ending += f". {_names(trailing)} {verb} on average, with results that vary more by seed"
+    if not ending and len(result.entries) > 1:
         return ", with no clear winner"
-    return ""
+    return ending
+
+
+def _names(labels: list[str]) -> str:
+    return listed([f"**{plain(label)}**" for label in labels])
 
 
 def _range(result: Comparison, column: str) -> str:
@@ -147,12 +209,14 @@ def shorter_is_better(world: AnyWorld) -> bool:
 
 
 def _never_arriving(result: Comparison) -> str:
-    stuck = [
-        f"{counted(count, 'seed')} of {plain(entry.label)}"
-        for entry, count in zip(result.entries, result.summary.never_arrive, strict=True)
-        if count and not entry.learner.predicts
-    ]
-    if not stuck or not result.world.model.can_end:
+    if not all(should_arrive(world) for world in result.final_worlds):
+        return ""
+    stuck = []
+    for entry, trials in zip(result.entries, result.trials, strict=True):
+        count = sum(not trial.score.arrives and not trial.is_optimal for trial in trials)
+        if count and not entry.learner.predicts:
+            stuck.append(f"{counted(count, 'seed')} of {plain(entry.label)}")
+    if not stuck:
         return ""
     return f" The {policy_kind(result.entries)} policy may never arrive for {listed(stuck)}."
 
@@ -202,8 +266,10 @@ def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> 
 
 
 def _among_the_best(points: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
-    """The points whose interval meets the best point's. One seed gives no intervals: all count."""
-    best = points.sort_values("mean", ascending=lower_is_better).iloc[0]
-    rounding = 1e-9 * abs(best["mean"])
-    apart = (points.high < best.low - rounding) | (points.low > best.high + rounding)
-    return points[~apart]
+    """All the points, unless some are clearly behind. With one seed, none can be."""
+    means = points["mean"].to_numpy()
+    margins = points.high.to_numpy() - means
+    ranking = rank(means, margins, lower_is_better, may_win=np.ones(len(points), bool))
+    if not ranking.behind.any():
+        return points
+    return points[ranking.best]
