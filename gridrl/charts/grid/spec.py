@@ -215,7 +215,7 @@ def _arrow_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         fill=palette.MARKED,
         stroke=palette.PAPER,
         strokeWidth=expression(when("datum.costly", f"min(1.5, {p.cell} / 25)", 0)),
-        opacity=expression(when("datum.costly", 1, 0.4)),
+        opacity=expression(cases({"datum.costly": 1, "datum.off_route": 0.3}, otherwise=0.4)),
     )
     return [hints, good, wrong]
 
