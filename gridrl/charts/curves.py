@@ -109,6 +109,8 @@ def learning_curves(comparison: Comparison, measure: str = "return", x: str = "e
     series = comparison.curves(measure, x).rename(columns={x: "x"})
     series = _within_bounds(series, comparison.world, comparison.entries, measure)
     log = _needs_log_axis(measure, series["mean"])
+    if log:  # this axis has no 0, so a band that reaches 0 is drawn to just past its foot
+        series["low"] = series.low.clip(lower=series["mean"].min() / 2)
     # As in Fig. 5.3, where the estimates differ most in the first ten episodes.
     log_x = measure == "start_error" and x == "episodes"
     title = _title(measure, comparison.world, comparison.entries)
