@@ -58,14 +58,14 @@ OPTIMAL_ROUTES = "#fbe9b4"  # the states on its routes
 
 # The colours of lines and routes, with the algorithms that own each. Red is kept for mistakes.
 LINES = {
-    "#8a55e6": ("Q-learning", "TD(0) prediction"),
+    "#8a55e6": ("Q-learning", "TD(0) prediction", "ε-greedy"),
     "#12a37a": ("SARSA", "Adaptive dynamic programming"),
     "#2a86d6": ("Monte Carlo control", "Monte Carlo prediction"),
     "#e06cb8": ("Expected SARSA", "Dyna-Q+", "TD(λ) prediction"),
     "#b0703c": ("Double Q-learning", "Prioritized sweeping", "n-step TD prediction"),
     "#7d8798": ("Off-policy Monte Carlo", "Actor-critic"),
     "#14a9c4": ("Dyna-Q", "Monte Carlo, exploring starts"),
-    "#7fa31b": ("REINFORCE",),
+    "#7fa31b": ("REINFORCE", "Gradient"),
     "#b83fb0": ("n-step SARSA",),
     "#5668e8": ("SARSA(λ)",),
 }
