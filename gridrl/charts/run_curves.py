@@ -13,6 +13,7 @@ from gridrl.charts.representation import fits
 from gridrl.charts.scenes import value_span
 from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
@@ -32,6 +33,14 @@ def _snapshot_episodes(run: Run) -> Array:
     return np.array([shot.episodes for shot in run.snapshots])
 
 
+def _episodes_title(run: Run) -> str:
+    return "Pulls" if run.world.rules.is_bandit else "Episodes"
+
+
+def _return_title(run: Run, measure: str) -> str:
+    return "Mean reward of a pull" if run.world.rules.is_bandit else Y_TITLES[measure]
+
+
 def returns(run: Run, *, played: bool = False) -> Figure:
     """Each episode's return, faint, and its mean over neighbouring episodes."""
     name = run.learner.title
@@ -41,12 +50,13 @@ def returns(run: Run, *, played: bool = False) -> Figure:
     groups = int(np.clip(count // 10, min(count, 10), 50))
     ends, means = binned(run.returns, groups)
     return curve(
-        Axes("Return while training", "Episodes", Y_TITLES["return"]),
+        Axes("Return while training", _episodes_title(run), _return_title(run, "return")),
         lines_table({name: (ends, means)}),
         raw=lines_table({name: (picked + 1, run.returns[picked])}),
         levels=return_levels(run.world, [run.settings]),
         settle=True,
         cursor=[shot.episodes for shot in run.snapshots] if played else [],
+        note=noting_partial(run, ""),
     )
 
 
@@ -60,7 +70,7 @@ def changes(run: Run, *, played: bool = False) -> Figure:
     if played:
         return _played(run, title, y_title, ends, largest, log_y=run.diverged)
     line = lines_table({run.learner.title: (ends, largest)})
-    return curve(Axes(title, "Episodes", y_title), line)
+    return curve(Axes(title, _episodes_title(run), y_title), line, note=noting_partial(run, ""))
 
 
 def is_cumulative(run: Run) -> bool:
@@ -89,7 +99,7 @@ def policy_values(scorer: Scorer) -> Figure:
 
     kind = "learned" if run.learner.learns_policy else "greedy"
     title = TITLES["policy_value"].replace("greedy", kind)
-    y_title = Y_TITLES["policy_value"]
+    y_title = _return_title(run, "policy_value")
     worlds = list(dict.fromkeys([run.first_world, run.world]))
     levels = optimum_levels(worlds, run.changed)
     log_x = _rises_early(episodes, heights) and not is_cumulative(run)
@@ -156,7 +166,7 @@ def x_axis(run: Run) -> tuple[str, Array]:
     """The axis's title, and where the run stood on the axis after 0, 1, 2... episodes."""
     if run.settings["total_steps"]:
         return "Steps", np.append(0, run.steps.cumsum())
-    return "Episodes", np.arange(len(run.steps) + 1)
+    return _episodes_title(run), np.arange(len(run.steps) + 1)
 
 
 def _played(
@@ -187,5 +197,5 @@ def _played(
         marks=marks,
         levels=levels,
         settle=settle,
-        note=note,
+        note=noting_partial(run, note),
     )

@@ -70,6 +70,8 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
         f"Step {update.step + 1}: {move.action} from {world.names.of(move.state)} {went} "
         f"{_name(world, move.next_state)}."
     )
+    if world.rules.is_bandit:
+        title = f"A pull of arm {move.action} pays {number(move.reward)}."
     if update.horizon > 1:
         onward = _name(world, update.next_state)
         title += f" The target holds {update.horizon:,} rewards, up to {onward}."

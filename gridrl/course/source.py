@@ -24,6 +24,7 @@ from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.episodes import Episodes, read_episodes
 from gridrl.worlds.names import loosely
 
 LEARNING = ("monte_carlo", "td", "compare")
@@ -170,6 +171,13 @@ class Source:
             if "cell" in reads or "sweep" in reads:
                 return self.run.world
         return self.world
+
+    @lazy
+    def given_episodes(self) -> Episodes:
+        """Empty if the learner samples the world."""
+        if not self.is_given:
+            return []
+        return read_episodes(self.settings.named_world, self.settings.experience)
 
     def check_episode(self, episodes: int) -> None:
         if self.question.episode >= episodes:

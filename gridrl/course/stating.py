@@ -150,7 +150,7 @@ def _entries(source: Source) -> list[str]:
 
 
 def _learner(source: Source, quantity: Quantity) -> list[str]:
-    algorithm, every_setting = source.training
+    algorithm, _ = source.training
     learner = LEARNERS[algorithm]
     settings = _settings_that_matter(source, quantity)
     initial_value = settings.pop("initial_value", None)
@@ -172,13 +172,13 @@ def _learner(source: Source, quantity: Quantity) -> list[str]:
     if learns_q and ASKS[source.question.ask].needs == "values":
         sentences.append("A state's value is its greatest Q.")
     uses_returns = learner.family == "monte_carlo" or "n" in settings
-    if source.is_given and uses_returns and _is_cut_short(source, every_setting):
+    if source.is_given and uses_returns and _is_cut_short(source):
         sentences.append("Where an episode is cut short, an estimate stands for the rest.")
     return sentences
 
 
-def _is_cut_short(source: Source, settings: Values) -> bool:
-    last_steps = [steps[-1] for steps in settings["experience"]]
+def _is_cut_short(source: Source) -> bool:
+    last_steps = [steps[-1] for steps in source.given_episodes]
     return any(
         reward is None or next_state in source.world.places.state_index
         for _, _, reward, next_state in last_steps

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 PolicyLike: TypeAlias = "str | int | Mapping[Any, object] | pd.Series | Sequence[object] | Array"
 
 # Episodes whose steps are (state, action, reward, next state), or a table with a step in each row.
-ExperienceLike: TypeAlias = "Iterable[Iterable[Sequence[object]]] | pd.DataFrame | str"
+# A dict holds each episode under its label.
+Steps: TypeAlias = Iterable[Sequence[object]]
+ExperienceLike: TypeAlias = "Iterable[Steps] | Mapping[str, Steps] | pd.DataFrame | str"
 
 # An algorithm, or a dict with "algorithm" and that entry's own settings.
 EntryLike: TypeAlias = str | Learner | Mapping[str, object]

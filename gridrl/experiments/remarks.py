@@ -28,6 +28,21 @@ def from_where(world: AnyWorld) -> str:
     return "averaged over the starts"
 
 
+def should_arrive(world: AnyWorld) -> bool:
+    """Whether the optimum is certain to end the episode. If not, going on for ever is no fault."""
+    model = world.model
+    return Chain(model, optimum(model).policy).arrives()
+
+
+def noting_partial(run: Run, title: str) -> str:
+    """The title of a run's figure, which may be saved and shown without the page's sentence."""
+    if run.complete:
+        return title
+    if not title:
+        return "Partial run"
+    return f"{title} (partial)"
+
+
 def oddities(world: AnyWorld) -> list[str]:
     """A sentence for each thing about the world that would otherwise look like a fault."""
     model = world.model
@@ -85,8 +100,7 @@ def run_remark(run: Run) -> str:
         return ""
 
     model = run.world.model
-    optimal = Chain(model, optimum(model).policy)
-    seeks_an_end = not run.learner.predicts and optimal.arrives()
+    seeks_an_end = not run.learner.predicts and should_arrive(run.world)
     scored = score(run)
     falls_short = scored.gap > NO_GAP
     episodes = counted(len(run.steps), "episode")
@@ -100,10 +114,11 @@ def run_remark(run: Run) -> str:
         verb = "was" if capped.sum() == 1 else "were"
         return f"{capped.sum():,} of {episodes} {verb} truncated by the step cap."
 
-    if seeks_an_end and not scored.arrives:
-        return "The greedy policy loops, and may never arrive."
+    if seeks_an_end and falls_short and not scored.arrives:
+        kind = "learned" if run.learner.learns_policy else "greedy"
+        return f"The {kind} policy loops, and may never arrive."
     if falls_short:
-        return _caution_remark(run, optimal.policy)
+        return _caution_remark(run, optimum(model).policy)
     return ""
 
 

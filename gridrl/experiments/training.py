@@ -52,6 +52,7 @@ class Run(Result):
     returns: Array  # by episode: the undiscounted sum of its rewards
     steps: Array  # by episode: its length
     openings: Array  # by episode: its first state, and its first action's place among the allowed
+    opening_counts: Array  # by such a place: how many episodes began with that action
     changes: Array  # by episode: its largest single update
     cut: Array  # by episode: True if the step cap truncated it
     snapshots: list[Snapshot]
@@ -286,6 +287,7 @@ def _as_run(
     timeline = setup.timeline
     experience = agent.experience
     last = Snapshot.of(agent, timeline)
+    openings = np.array(experience.openings, np.int32).reshape(-1, 2)
     predicted_policy = None
     counted: Counted = {}
     if setup.learner.predicts:
@@ -304,7 +306,8 @@ def _as_run(
         last_rewards=set(experience.last_rewards),
         returns=np.array(experience.returns),
         steps=np.array(experience.steps),
-        openings=np.array(experience.openings).reshape(-1, 2),
+        openings=openings,
+        opening_counts=np.bincount(openings[:, 1], minlength=len(last.world.actions)),
         changes=np.array(agent.changes),
         cut=np.array(experience.truncated),
         snapshots=[*snapshots, last],

@@ -120,6 +120,7 @@ class Given(NamedTuple):
 
     episodes: list[list[Step]]
     single_action: set[int]
+    labels: Sequence[str] = ()  # what the episodes are called, if they do not count from 0
 
 
 class GivenExperience(Sampler):
@@ -129,14 +130,16 @@ class GivenExperience(Sampler):
         super().__init__(Phase.only(model), lambda: 0.0)
         self.given = given.episodes
         self.single_action = given.single_action
+        self.labels = given.labels
 
     def episode(self, s: int, a: int, choose: Choose, look_ahead: bool = False) -> Iterator[Step]:
         number = len(self.steps) % len(self.given)
         steps = self.given[number]
         *_, last_state, last_action = steps[-1]
         if look_ahead and last_action is None:
+            name = self.labels[number] if self.labels else number
             raise GridRLError(
-                f"This algorithm needs the next action, and episode {number} stops before it. End "
+                f"This algorithm needs the next action, and episode {name} stops before it. End "
                 "the episode, or add a last step with only that state and action."
             )
         self.openings.extend(steps[0][:2])

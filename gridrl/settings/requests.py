@@ -9,7 +9,7 @@ from gridrl.settings.learners import SHARED
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, Move
-from gridrl.worlds.episodes import read_episodes
+from gridrl.worlds.episodes import Episodes, episode_labels, read_episodes
 from gridrl.worlds.policies import behaviour_table, fitting_policy
 from gridrl.worlds.walking import last_episode, trajectory, walk_on
 
@@ -65,11 +65,20 @@ def training_of(settings: Settings, page: str) -> tuple[str, Values]:
     view = settings.monte_carlo if page == "monte_carlo" else settings.td
     fitting = fitted(chosen.settings, world)
     if view.source == "given":
-        episodes = [list(map(tuple, steps)) for steps in read_episodes(world, settings.experience)]
-        fitting |= {"experience": episodes, "episodes": len(episodes), "total_steps": None}
+        episodes = read_episodes(world, settings.experience)
+        fitting |= {"experience": _plain(episodes), "episodes": len(episodes), "total_steps": None}
         if settings.starting_table.strip():
             fitting["initial_value"] = _starting_table(settings.starting_table, world)
     return chosen.algorithm, fitting
+
+
+def _plain(episodes: Episodes) -> object:
+    """The episodes as a snippet or a cache's key can hold them, with any labels."""
+    lists = [list(map(tuple, steps)) for steps in episodes]
+    labels = episode_labels(episodes)
+    if labels:
+        return dict(zip(labels, lists, strict=True))
+    return lists
 
 
 def given_fits(settings: Settings) -> bool:

@@ -26,28 +26,28 @@ class _Decay(NamedTuple):
     """A kind of schedule, as its menu offers it."""
 
     label: str
-    usual: str  # the schedule that choosing this kind starts from
-    fields: Mapping[str, str]  # the label of each field of the schedule that can be set
+    usual: float | str  # the schedule that choosing this kind starts from
+    fields: Mapping[str, Number]  # each field of the schedule that has a box in the menu
 
 
-_ENDS = {"start": "From", "end": "To"}
+_ENDS = {"start": Number("From", label="From"), "end": Number("To", label="To")}
+_COUNT_POWER = Number("Power", label="Power")
+_RUN_POWER = Number("Power", label="Power", help="Of the share of the run left.", high=MAX_POWER)
+_FACTOR = Number("Factor", label="Factor")
 _DECAYS = {
+    "constant": _Decay("Constant", 0.1, {}),
     "average": _Decay("Sample average, 1/n", "1/n", {}),
-    "count": _Decay("By the count, 1/n to a power", "n^-0.7", {"speed": "Power"}),
-    "power": _Decay(
-        "Over the whole run",
-        "1 to 0.05, power 3",
-        _ENDS | {"speed": "Power of the share of the run left"},
-    ),
+    "count": _Decay("By the count, 1/n to a power", "n^-0.7", {"speed": _COUNT_POWER}),
+    "power": _Decay("Over the whole run", "1 to 0.05, power 3", _ENDS | {"speed": _RUN_POWER}),
     "rate": _Decay(  # the rate of the decay, and not a `Rate`, which is α or ε
         "By a factor each episode",
         "1 to 0.05, rate 0.99",
-        _ENDS | {"speed": "Factor for each episode"},
+        _ENDS | {"speed": _FACTOR},
     ),
 }
 _NOT_GIVEN = object()  # None cannot stand for this, as None is a setting's value too
-_CONSTANT_RATE = 0.1
-_SCHEDULE_WIDTH = 240
+_KIND_WIDTH = 240
+_FIELD_WIDTH = 96
 _MOST_DIGITS = 19  # of a typed count
 EPISODE_COUNTS = [n * 10**power for power in range(6) for n in (1, 2, 5)] + [1_000_000]
 
@@ -249,44 +249,40 @@ def _number_box(number: Number, default: float | None, **widget_args: Any) -> ob
 
 
 def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
-    """A constant has a slider. A schedule is told in words, on a button that opens its settings."""
-    decays = isinstance(value, str)
-    usual_schedule = rate.default if isinstance(rate.default, str) else _DECAYS["count"].usual
-
-    def switch(to_decaying: bool) -> None:
-        store(usual_schedule if to_decaying else _CONSTANT_RATE)
-
+    """The label opens the schedule's settings. Under it is a slider, or the schedule in words."""
+    schedule = Schedule.of(value)
+    is_constant = schedule.kind == "constant"
+    manner = "is constant" if is_constant else "decays"
     with st.container(key=f"rate-{key}", gap=None):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"{rate.label} {rate.symbol}", width="stretch")
-            flag = Flag("decays", label=f"{rate.symbol} decays", help=rate.help)
-            widget(flag, f"{key}.decays", decays, switch)
-        if not decays:
+        # Another key closes the menu, which would cover the slider that has just come.
+        with st.popover(f"{_label(rate)} {manner}", type="tertiary", key=f"{key}.{manner}"):
+            _schedule(rate, key, schedule, store)
+        if is_constant:
             constant = Number(rate.name, label=rate.label, help=rate.help, symbol=rate.symbol)
             widget(constant, key, value, store, "dragged", labelled=False)
-            return
-        schedule = Schedule.of(value)
-        words = rate.milestones(schedule)
-        menu = st.popover(words, key=f"{key}.menu", on_change="rerun", width="stretch", wrap=True)
-    if menu.open:
-        with menu:
-            _schedule(rate, key, schedule, store)
+        else:
+            st.caption(rate.milestones(schedule))
 
 
 def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
+    """The settings stand in one row, as a short screen has little room under the label."""
+
     def store_kind(kind: str) -> None:
         store(_DECAYS[kind].usual)
 
-    def store_field(name: str, new: Any) -> None:
+    def store_field(name: str, new: float) -> None:
         changed = schedule._replace(**{name: new})
         store(changed.setting)
 
-    kind = "average" if schedule.setting == "1/n" else schedule.kind
+    menu_key = f"{key}.kind"
+    kind = schedule.kind
+    # A count to the power 1 is the sample average, but whoever typed that power keeps its box.
+    if schedule.setting == "1/n" and st.session_state.get(menu_key) != "count":
+        kind = "average"
     labels = {name: decay.label for name, decay in _DECAYS.items()}
-    kinds = Choice("kind", label=f"How {rate.symbol} decays", help=rate.help, options=labels)
-    widget(kinds, f"{key}.kind", kind, store_kind, width=_SCHEDULE_WIDTH)
-    for name, label in _DECAYS[kind].fields.items():
-        is_power = kind == "power" and name == "speed"
-        number = Number(label, label=label, high=MAX_POWER if is_power else 1)
-        value = getattr(schedule, name)
-        widget(number, f"{key}.{name}", value, partial(store_field, name), width=_SCHEDULE_WIDTH)
+    kinds = Choice("kind", label=f"Schedule of {rate.symbol}", help=rate.help, options=labels)
+    with st.container(horizontal=True, width="content"):
+        widget(kinds, menu_key, kind, store_kind, width=_KIND_WIDTH)
+        for name, number in _DECAYS[kind].fields.items():
+            value = getattr(schedule, name)
+            widget(number, f"{key}.{name}", value, partial(store_field, name), width=_FIELD_WIDTH)

@@ -20,6 +20,7 @@ from gridrl.worlds.policies import behaviour_table, policy_names
 from gridrl.worlds.presets import GROUPS, NEW_MDP, PRESETS
 from gridrl.worlds.roles.rules import Control
 
+NEW_MDP_OPTION = "new-mdp"  # in the World menu, beside the names of the presets
 OPEN_RULES = 3  # the rest of a world's rules are folded away
 # The settings of a learner that are not folded away, in their order.
 _LEADING = (
@@ -43,9 +44,7 @@ def world_menu(session: Session) -> None:
         first_preset = next(iter(GROUPS[group].options))
         session.choose_preset(first_preset)
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="kinds"):
-        widget(groups, "world.group", world.editor.menu, open_group, "buttons")
-        st.button("New MDP", type="tertiary", on_click=_new_mdp, args=(session,))
+    widget(groups, "world.group", world.editor.menu, open_group, "buttons")
     _preset_menu(session)
     if drafts.mistake(session.settings) and not _shows_table(session):
         st.warning("Your table has a mistake, so this page uses its last valid version.")
@@ -57,11 +56,19 @@ def _preset_menu(session: Session) -> None:
     world = session.settings.world
     preset = session.settings.preset
     is_unedited = preset is not None and world == PRESETS[preset].world
+    presets = GROUPS[world.editor.menu]
+
+    def choose(name: str) -> None:
+        if name == NEW_MDP_OPTION:
+            _new_mdp(session)
+        else:
+            session.choose_preset(name)
+
     widget(
-        GROUPS[world.editor.menu],
+        replace(presets, options={NEW_MDP_OPTION: "New MDP…", **presets.options}),
         "world.preset",
         preset if is_unedited else None,
-        session.choose_preset,
+        choose,
         index=None,
         placeholder=f"{PRESETS[preset].title}, edited" if preset else "Your own world",
         label_visibility="collapsed",

@@ -1,6 +1,7 @@
 """Episodes that a person writes down: as lists of steps, or as a table."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from gridrl import reading
@@ -29,17 +30,63 @@ class GivenStep(NamedTuple):
 Episodes = list[list[GivenStep]]
 
 
+class LabelledEpisode(list[GivenStep]):
+    """An episode that goes by what its writer called it. Any other goes by its position."""
+
+    def __init__(self, label: str, steps: Iterable[GivenStep]) -> None:
+        super().__init__(steps)
+        self.label = label
+
+
+def episode_labels(episodes: Episodes | None) -> list[str]:
+    """What each episode is called. Empty if the episodes only count from 0."""
+    return [steps.label for steps in episodes or [] if isinstance(steps, LabelledEpisode)]
+
+
+def episode_name(episodes: Episodes | None, position: int) -> str:
+    """What follows the word "episode". The position counts from 0."""
+    labels = episode_labels(episodes)
+    if position < len(labels):
+        return labels[position]
+    return f"{position:,}"
+
+
+def _labelled(episodes: Episodes, written: list[str]) -> Episodes:
+    """`written` has each episode's label, or a blank. A repeated label is numbered, as "A (2)"."""
+    labels = []
+    repeats: Counter[str] = Counter()
+    taken = set()
+    for position, text in enumerate(written):
+        stem = text or str(position)
+        label = stem
+        while label in taken:
+            repeats[stem] += 1
+            label = f"{stem} ({repeats[stem] + 1})"
+        taken.add(label)
+        labels.append(label)
+    if labels == [str(position) for position in range(len(episodes))]:
+        return episodes
+    return [LabelledEpisode(label, steps) for label, steps in zip(labels, episodes, strict=True)]
+
+
 def checked_episodes(
     world: AnyWorld, episodes: Any, actions: Iterable[str] | None = None
 ) -> Episodes:
     """From lists of steps, text or a data frame. `actions` is the order of any numbered actions.
 
+    A dict gives each list of steps a label.
     The steps need not obey the world's model, but each starts where the last one ended.
     """
     is_data_frame = hasattr(episodes, "to_csv")
     if isinstance(episodes, str) or is_data_frame:
         return read_episodes(world, episodes, actions)
     form = "a list of episodes, each a list of (state, action, reward, next state or None)"
+    labels = []
+    if isinstance(episodes, Mapping):
+        labels = [str(label) for label in episodes]
+        episodes = episodes.values()
+    elif isinstance(episodes, list):
+        labels = episode_labels(episodes)
     try:
         unchecked = [[GivenStep(*step) for step in episode] for episode in episodes]
     except TypeError:
@@ -48,14 +95,16 @@ def checked_episodes(
         raise GridRLError(f"The experience, or one of its episodes, is empty. Give {form}.")
 
     checker = _StepChecker(world, actions)
+    if len(labels) != len(unchecked):
+        labels = [str(position) for position in range(len(unchecked))]
     checked = []
-    for number, steps in enumerate(unchecked):
+    for label, steps in zip(labels, unchecked, strict=True):
         episode: list[GivenStep] = []
         for t, step in enumerate(steps):
-            with errors_at(f"Episode {number}, step {t}"):
+            with errors_at(f"Episode {label}, step {t}"):
                 episode.append(checker.checked(step, earlier=episode))
         checked.append(episode)
-    return checked
+    return _labelled(checked, labels)
 
 
 def read_episodes(world: AnyWorld, table: object, actions: Iterable[str] | None = None) -> Episodes:
@@ -67,6 +116,7 @@ def read_episodes(world: AnyWorld, table: object, actions: Iterable[str] | None 
     rewards = reading.with_decimal_points([_reward_text(row) for row in rows])
 
     episodes: Episodes = []
+    labels = []
     current_label = ""
     for number, (row, reward) in enumerate(zip(rows, rewards, strict=True), 1):
         with errors_at(f"Row {number}"):
@@ -76,9 +126,10 @@ def read_episodes(world: AnyWorld, table: object, actions: Iterable[str] | None 
                 current_label = label
             if has_new_label or _needs_new_episode(world, episodes):
                 episodes.append([])
+                labels.append(str(current_label))
             episode = episodes[-1]
             episode.append(checker.checked(step, earlier=episode))
-    return episodes
+    return _labelled(episodes, labels)
 
 
 def _reward_text(row: list[object]) -> str:
@@ -240,7 +291,7 @@ def numbered(world: AnyWorld, episodes: Episodes) -> Given:
             if action == EXIT and not exit_is_own_action:
                 exit_states.add(s)
         numbered_episodes.append(episode)
-    return Given(numbered_episodes, exit_states)
+    return Given(numbered_episodes, exit_states, episode_labels(episodes))
 
 
 def _numbered_actions(world: AnyWorld, steps: list[GivenStep]) -> list[int | None]:
@@ -282,10 +333,11 @@ def episodes_of(world: AnyWorld, moves: Iterable[Move]) -> Episodes:
 
 def named_rows(
     world: AnyWorld, episodes: Episodes, first: int = 0
-) -> list[tuple[int, str, str | None, float | None, str]]:
-    """The rows that `read_episodes` reads, with the episodes numbered from `first`."""
+) -> list[tuple[int | str, str, str | None, float | None, str]]:
+    """The rows that `read_episodes` reads, where episodes with no label count from `first`."""
     rows = []
     for number, steps in enumerate(episodes, first):
+        label = steps.label if isinstance(steps, LabelledEpisode) else number
         for state, action, reward, next_state in steps:
             if next_state is not None:
                 next_name = world.names.of(next_state)
@@ -293,5 +345,5 @@ def named_rows(
                 next_name = ""
             else:
                 next_name = TERMINAL
-            rows.append((number, world.names.of(state), action, reward, next_name))
+            rows.append((label, world.names.of(state), action, reward, next_name))
     return rows

@@ -29,7 +29,7 @@ def test_typing_alpha_then_epsilon_in_one_of_two_like_entries(open_page):
     you = open_page("compare", comparing("sarsa", "sarsa"))
     you.sidebar.get_by_role("button", name="SARSA").last.click()
     for symbol in "αε":
-        you.sidebar.get_by_text(f"{symbol} decays", exact=True).click()
+        you.hold_constant(symbol)
         you.page.get_by_role("spinbutton", name=symbol).wait_for()
     for symbol, text in (("α", "0.25"), ("ε", "0.375")):
         you.page.get_by_role("spinbutton", name=symbol).click()

@@ -132,7 +132,8 @@ def test_every_kind_of_control_outlasts_its_session(open_through, network, site)
     with you.losing_the_session(network):
         you.page.get_by_role("combobox", name="Episodes").fill("37")
         you.press("Enter")
-        you.sidebar.get_by_text("α decays", exact=True).click()
+        you.hold_constant("α")
+        you.press("Escape")
         you.type("Seed", "4")
         you.type("Noise", "0.5")
         seed.fill("5")  # and no Enter

@@ -45,6 +45,6 @@ def test_one_cursor_moves_the_grid_and_the_curve_and_a_new_run_resets_it(open_pa
     you.expect(lambda s: s.td.curve, "errors")
     expect(position(you)).to_have_value("1")
     expect(headline).to_contain_text("After 1 episode,")
-    you.sidebar.get_by_text("α decays", exact=True).click()
+    you.hold_constant("α")
     expect(position(you)).to_have_value(position(you).get_attribute("max"))
     expect(headline).to_contain_text("After 2,000 episodes")

@@ -6,7 +6,7 @@ from gridrl.worlds.presets import NEW_MDP
 
 def test_a_new_mdp_is_typed_cell_by_cell_with_its_graph_beside_it(open_page):
     you = open_page("td")
-    you.button("New MDP").click()
+    you.select("World", "New MDP")
     you.expect(lambda s: (s.world, s.environment.tab), (NEW_MDP, "edit"))
     table = you.page.get_by_test_id("stDataFrame").locator("canvas").first
     expect(you.figures.first).to_contain_text("risky")

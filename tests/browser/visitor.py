@@ -69,6 +69,10 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).click()
         self.page.get_by_role("option", name=option).first.click()
 
+    def hold_constant(self, symbol):
+        self.sidebar.get_by_role("button", name=f"{symbol} decays").click()
+        self.select(f"Schedule of {symbol}", "Constant")
+
     def type(self, label, text):
         self.page.get_by_role("spinbutton", name=label).fill(text)
         self.page.keyboard.press("Enter")

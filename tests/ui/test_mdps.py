@@ -113,7 +113,7 @@ def test_the_sidebar_has_only_the_worlds_own_rules():
     assert "start is **2.5**" in text_of(app)
     assert "start is **3**" in text_of(app.selectbox(key="world.start").set_value("").run())
     assert "start is **1.5**" in text_of(send(app, "world.gamma", 0))
-    app = button(app, "New MDP").click().run()
+    app = app.selectbox(key="world.preset").set_value("new-mdp").run()
     assert settings_of(app).world == NEW_MDP and app.dataframe and "**End**" in text_of(app)
 
 

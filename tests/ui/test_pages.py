@@ -73,7 +73,7 @@ def test_every_learner_is_on_its_page(name):
 
 
 def hold_alpha(app, value):
-    app.toggle(key="td.alpha.decays").set_value(False).run()
+    app.selectbox(key="td.alpha.kind").set_value("constant").run()
     send(app, "td.alpha", value)
 
 
@@ -90,7 +90,7 @@ def test_settings_survive_a_change_of_page():
 
 def test_visitors_do_not_share_settings():
     hold_alpha(opened("td"), 0.25)
-    assert opened("td").toggle(key="td.alpha.decays").value
+    assert opened("td").selectbox(key="td.alpha.kind").value == "count"
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
@@ -101,7 +101,7 @@ def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     assert number(app, "td.alpha") == 0.5
     app.button(key="world.undo").click().run()
     assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
-    assert app.toggle(key="td.alpha.decays").value
+    assert app.selectbox(key="td.alpha.kind").value == "count"
 
 
 def test_undoing_a_preset_restores_how_long_compare_trains():

@@ -9,7 +9,8 @@ from tests.ui.apps import number, opened, settings_for, settings_of
 
 def controls(app):
     kinds = "selectbox", "number_input", "text_input", "toggle"
-    return {widget.key for kind in kinds for widget in app.sidebar.get(kind)}
+    keys = {widget.key for kind in kinds for widget in app.sidebar.get(kind)}
+    return {key for key in keys if not key.endswith((".kind", ".start", ".end", ".speed"))}
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -28,9 +29,9 @@ def test_a_rate_has_a_slider_only_while_it_is_constant():
     app = opened("td", settings_for("td", tab="algorithm"))
     with pytest.raises(StopIteration):
         number(app, "td.epsilon")
-    app.toggle(key="td.epsilon.decays").set_value(False).run()
+    app.selectbox(key="td.epsilon.kind").set_value("constant").run()
     assert number(app, "td.epsilon") == settings_of(app).learners.td.given["epsilon"]
-    app.toggle(key="td.epsilon.decays").set_value(True).run()
+    app.selectbox(key="td.epsilon.kind").set_value("power").run()
     assert settings_of(app).learners.td.given["epsilon"] == EPSILON.default
 
 

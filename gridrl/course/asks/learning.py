@@ -20,6 +20,7 @@ from gridrl.parameters import Choice
 from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.episodes import episode_name
 
 MOST_COUNTED = 100_000
 # The settings that decide how many updates a given path makes.
@@ -61,7 +62,8 @@ def changed(of: Source) -> Quantity:
         replay = of.replay
         return {state for made in replay for state in replay.world.places.where(replay.moved(made))}
 
-    episode = f"episode {of.question.episode:,} of {of.learner}"
+    name = episode_name(of.given_episodes, of.question.episode)
+    episode = f"episode {name} of {of.learner}"
     return Quantity(f"The {of.world.names.noun}s whose estimates change in {episode}", right)
 
 

@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids
 from gridrl.checking.verdict import OF
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import q_frame
@@ -39,7 +40,8 @@ def _content(request: RunRequest) -> Content:
     run = request.run()
     exact = Scorer(run).exact()
     span = grids.q_span(exact, run_summary(request).span)
-    learned = grids.action_values(run, f"{run.learner.title}: estimates of Q", span=span)
+    title = noting_partial(run, f"{run.learner.title}: estimates of Q")
+    learned = grids.action_values(run, title, span=span)
     optimal = grids.action_values(exact, "The optimum: true Q", span=span)
     code = request.snippet(snippets.printed(q="run.q", true_q="gridrl.solve(run.world).q"))
     tables = {"Q": partial(q_frame, run), "True Q": partial(q_frame, exact)}
@@ -53,13 +55,8 @@ def _sentence(run: Run, exact: Result) -> str:
     s = world.places.state_index[world.layout.first_state]
     a = int(run.by_state.policy[s].argmax())
     action = world.names.actions[a]
-    if world.rules.is_bandit:
-        subject = f"The agent prefers action **{show.plain(action)}**, which"
-    else:
-        pair = f"{world.names.of(world.nonterminal[s])}, {action}"
-        subject = (
-            f"Each {world.names.noun} holds an estimate for each action. At {show.plain(pair)}"
-        )
+    pair = f"{world.names.of(world.nonterminal[s])}, {action}"
+    subject = f"Each {world.names.noun} holds an estimate for each action. At {show.plain(pair)}"
     return (
         f"{subject} is estimated at **{number(run.by_state.q[s, a])}**, and its optimal value is "
         f"**{number(exact.by_state.q[s, a])}**."

@@ -18,14 +18,14 @@ from gridrl.settings.views import LearningView
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
-from gridrl.ui.controls import control, within
+from gridrl.ui.controls import among, control, within
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.learning.runs import RunRequest, share_settings
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
 from gridrl.ui.session import state
 from gridrl.wording import counted, number
-from gridrl.worlds.episodes import episodes_of
+from gridrl.worlds.episodes import LabelledEpisode, episode_labels, episode_name, episodes_of
 
 MAX_EVENTS = 60_000
 LIGHT_EPISODE = 300  # steps, up to which an episode is too quick to queue
@@ -45,7 +45,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         replay = ready.result
         step = _step_control(view, replay)
         what_if = _what_if_controls(request, view, replay)
-        st.caption(_length(replay, episode))
+        st.caption(_length(early.run(), replay, episode))
     shown = shown_by(_content, request, early, ready, step, what_if)
     [figure] = shown.figures
     # This tab has no headline, which would give these two to Share and to the figure.
@@ -82,9 +82,13 @@ def _episode_control(request: RunRequest, view: LearningView, beginning: Run) ->
     def forget_step() -> None:
         view.step = None
 
-    last = _episode_count(request, beginning) - 1
     usual = _telling_episode(beginning)
-    return within(view, LearningView.episode, 0, last, usual, then=forget_step)
+    labels = episode_labels(beginning.experience)
+    count = _episode_count(request, beginning)
+    if labels:  # the setting is still a position, whatever the episode is called
+        offered = dict(enumerate(labels[:count]))
+        return among(view, LearningView.episode, offered, usual=usual, then=forget_step, help=None)
+    return within(view, LearningView.episode, 0, count - 1, usual, then=forget_step)
 
 
 def _episode_count(request: RunRequest, beginning: Run) -> int:
@@ -139,11 +143,12 @@ def _spare(what_if: WhatIf) -> int:
     return spare
 
 
-def _length(replay: Replay, episode: int) -> str:
-    text = f"{counted(len(replay.moves), 'step')} and {counted(len(replay), 'update')}"
+def _length(run: Run, replay: Replay, episode: int) -> str:
+    move = "pull" if run.world.rules.is_bandit else "step"
+    text = f"{counted(len(replay.moves), move)} and {counted(len(replay), 'update')}"
     if not replay.complete:
         text += " before the recording stops"
-    return f"Episode {episode:,} has {text}."
+    return f"Episode {show.plain(episode_name(run.experience, episode))} has {text}."
 
 
 def _content(
@@ -159,11 +164,13 @@ def _content(
     whole = early if run.complete else request  # the code must not stop where the beginning does
     code = whole.snippet(*_code(replay, episode, what_if))
     episodes = episodes_of(replay.world, replay.moves)
+    if labels := episode_labels(run.experience):
+        episodes = [LabelledEpisode(labels[episode], steps) for steps in episodes]
     tables = {
         "Updates": partial(updates_frame, replay),
         "This episode": partial(experience_frame, request.world, episodes, episode),
     }
-    return Content(_length(replay, episode), [figure], code, tables)
+    return Content(_length(run, replay, episode), [figure], code, tables)
 
 
 def _code(replay: Replay, episode: int, what_if: WhatIf) -> list[str]:

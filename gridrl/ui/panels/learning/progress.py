@@ -13,7 +13,7 @@ from gridrl.checking.verdict import OF
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
-from gridrl.experiments.tables import result_tables, values_frame
+from gridrl.experiments.tables import q_frame, result_tables, values_frame
 from gridrl.experiments.training import Run
 from gridrl.settings.views import LearningView
 from gridrl.ui import show, snippets
@@ -79,7 +79,11 @@ def _curve_labels(run: Run) -> dict[str, str]:
 def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
     learned, exact, curve = figures
     played = st.container(key="played")
-    if world.layout.is_strip:  # one above another
+    if world.rules.is_bandit:  # the arms show their true means already
+        left, right = played.columns([5, 2])
+        show.chart(learned, left, spare=spare, played=True)
+        show.chart(curve, right, spare=spare, played=True)
+    elif world.layout.is_strip:  # one above another
         show.chart(learned, played, played=True)
         show.chart(exact, played, played=True)
         show.chart(curve, played, spare=spare + TWO_STRIPS, played=True)
@@ -91,11 +95,13 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
     else:
         left, middle, right = played.columns([9, 9, 7], gap="xsmall")
         show.chart(learned, left, spare=spare + SCALE_ROW, played=True)
-        show.chart(exact, middle.container(key="optimum"), spare=spare + SCALE_ROW, played=True)
+        show.chart(exact, middle, spare=spare + SCALE_ROW, played=True)
         show.chart(curve, right, spare=spare, played=True)
 
 
 def _legend(request: RunRequest) -> str:
+    if request.world.rules.is_bandit:
+        return "Box: one deviation around an arm's true mean."
     if request.learner.predicts:
         return f"A grey {request.world.names.noun} is unknown."
     if not request.world.layout.has_routes:
@@ -139,6 +145,9 @@ def _content(request: RunRequest, curve_name: str) -> Content:
             tables["Estimates"] = partial(values_frame, run)
             arrays["estimates"] = "run.values"
     tables["True values"] = partial(values_frame, exact)
+    if run.world.rules.is_bandit and "Q" in tables:
+        tables["True Q"] = partial(q_frame, exact)
+        arrays["true_q"] = "exact.q"
     tables["Curve"] = points.copy
     tables.update(request.history_tables())
 

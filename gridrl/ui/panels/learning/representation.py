@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids, representation
 from gridrl.charts.scenes import shared_span
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import state_frame, values_frame
 from gridrl.settings.views import LearningView
@@ -165,7 +166,8 @@ def _fit_content(request: RunRequest) -> Content:
     )
     exact = scorer.exact()
     results = {"Values": run, "Best fit": best, "Fixed point": fixed_point, "True values": exact}
-    titles = ["Learned", "The best fit", "TD's fixed point", "True values"]
+    learned_title = noting_partial(run, "Learned")
+    titles = [learned_title, "The best fit", "TD's fixed point", "True values"]
     values = [result.by_state.known_values for result in results.values()]
     span = shared_span(run.world, [exact.by_state.values], values)
     figures = [

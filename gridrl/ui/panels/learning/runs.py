@@ -25,6 +25,7 @@ from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session import state
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.episodes import episode_labels
 
 EARLY_STEPS = 25_000  # for the first picture of a long run, which then starts again
 DOWNLOAD_STEPS = 100_000  # the most steps that a table of experience holds
@@ -98,7 +99,12 @@ class RunRequest(NamedTuple):
         def experience() -> pd.DataFrame:
             return experience_frame(self.world, run.episodes(count))
 
-        episodes = partial(episodes_frame, run)
+        def episodes() -> pd.DataFrame:
+            table = episodes_frame(run)
+            if labels := episode_labels(run.experience):
+                table["episode"] = labels[: len(table)]
+            return table
+
         if count != len(run.steps):
             return {"Episodes": episodes, f"First {count} episodes": experience}
         return {"Episodes": episodes, "Experience": experience, "Counted model": run.counted_model}

@@ -4,10 +4,13 @@ import numpy as np
 
 from gridrl.declaring import is_linear
 from gridrl.exact.chains import Chain, difference
+from gridrl.experiments.remarks import from_where, should_arrive
 from gridrl.experiments.scoring import Scorer, wrong_arrows
 from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.training import Run
+from gridrl.ui import show
 from gridrl.wording import counted, number
+from gridrl.worlds.base import AnyWorld
 
 OPTIMAL_WITHIN = 1e-9  # a policy is optimal if its return falls short by no more than this share
 
@@ -19,6 +22,8 @@ def found_by(scorer: Scorer, snapshot: Snapshot) -> str:
         found = _divergence(scorer, snapshot)
     elif scorer.predicts:
         found = _prediction(scorer, snapshot)
+    elif run.world.rules.is_bandit:
+        found = _favourite_arm(scorer, snapshot)
     else:
         found = _policy(scorer, snapshot) + _start_estimate(run, snapshot)
     return f"{_when(run, snapshot)}, {found}"
@@ -33,6 +38,8 @@ def _when(run: Run, snapshot: Snapshot) -> str:
         unit = "episode"
         done = snapshot.episodes
         wanted = run.settings["episodes"]
+    if run.world.rules.is_bandit:
+        unit = "pull"
     where = "" if snapshot.world == run.first_world else ", on the new map"
     if not run.complete and snapshot is run.snapshots[-1]:
         return f"**Partial result:** after {done:,} of {wanted:,} {unit}s{where}"
@@ -41,13 +48,27 @@ def _when(run: Run, snapshot: Snapshot) -> str:
     return f"After {counted(done, unit)}{where}"
 
 
+def _has_one_start(world: AnyWorld) -> bool:
+    return len(world.model.starts) == 1
+
+
+def _averaged(world: AnyWorld) -> str:
+    """Words to follow a start value, if it is a mean."""
+    if _has_one_start(world):
+        return ""
+    return f" {from_where(world)}"
+
+
 def _divergence(scorer: Scorer, snapshot: Snapshot) -> str:
     estimates = np.append(snapshot.table, snapshot.values)
     largest = estimates[np.nanargmax(abs(estimates))]
+    world = snapshot.world
+    truth = "the start is truly worth"
+    if not _has_one_start(world):
+        truth = f"the true value {from_where(world)} is"
     return (
         "the estimates **have diverged**, which ended the run. One has reached "
-        f"{number(largest, 3)}, while the start is truly worth "
-        f"{number(scorer.exact().start_value)}."
+        f"{number(largest, 3)}, while {truth} {number(scorer.exact().start_value)}."
     )
 
 
@@ -59,8 +80,13 @@ def _prediction(scorer: Scorer, snapshot: Snapshot) -> str:
         error = f"Weighted by visits, the RMS error is {weighted_error}."
     else:
         error = f"The RMS error is {number(scorer.value_error(snapshot), 3)}."
+    subject = "the start"
+    if snapshot.world.rules.is_bandit:
+        subject = "a pull's mean reward"
+    elif not _has_one_start(snapshot.world):
+        subject = f"the value {from_where(snapshot.world)}"
     return (
-        f"the start is estimated at **{number(estimate)}**, and its true value is "
+        f"{subject} is estimated at **{number(estimate)}**, and its true value is "
         f"**{number(true_value)}**. {error}"
     )
 
@@ -74,7 +100,7 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
     is_optimal = gap <= OPTIMAL_WITHIN * scale
     is_stochastic = scorer.run.learner.learns_policy
     if is_optimal and not is_stochastic:
-        return _best_route(scorer, snapshot)
+        return _optimal_policy(scorer, snapshot)
 
     if number(value) != number(best):
         comparison = f"**{number(value)}**, against the optimum's **{number(best)}**"
@@ -82,23 +108,34 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
         comparison = f"the optimum's, **{number(best)}**"
     else:  # the two returns differ, but look the same once rounded
         comparison = f"only {number(gap, 2)} short of the optimum's **{number(best)}**"
-    model = snapshot.world.model
-    if model.can_end and not Chain(model, snapshot.policy).arrives():
+    world = snapshot.world
+    if (
+        not is_optimal
+        and should_arrive(world)
+        and not Chain(world.model, snapshot.policy).arrives()
+    ):
         comparison += ", and it may never arrive"
     kind = "stochastic" if is_stochastic else "greedy"
-    return f"the {kind} policy's expected return is {comparison}."
+    return f"the {kind} policy's expected return{_averaged(world)} is {comparison}."
 
 
-def _best_route(scorer: Scorer, snapshot: Snapshot) -> str:
-    exact = scorer.exact(snapshot.world)
+def _optimal_policy(scorer: Scorer, snapshot: Snapshot) -> str:
+    world = snapshot.world
+    exact = scorer.exact(world)
+    if world.layout.has_routes and _has_one_start(world) and should_arrive(world):
+        subject = "the best route"
+        elsewhere = "Away from that route"
+    else:
+        subject = "an optimal policy"
+        elsewhere = "Where it never goes"
     found = (
-        "the agent has **found the best route**, with an expected return of "
-        f"**{number(exact.start_value)}**."
+        f"the agent has **found {subject}**, with an expected return of "
+        f"**{number(exact.start_value)}**{_averaged(world)}."
     )
     is_wrong = wrong_arrows(snapshot.arrows, exact)
-    wrong_count = int(is_wrong[snapshot.world.model.has_choice].sum())
+    wrong_count = int(is_wrong[world.model.has_choice].sum())
     if wrong_count:
-        found += f" Away from that route, it still has {counted(wrong_count, 'wrong choice')}."
+        found += f" {elsewhere}, it still has {counted(wrong_count, 'wrong choice')}."
     return found
 
 
@@ -107,4 +144,36 @@ def _start_estimate(run: Run, snapshot: Snapshot) -> str:
     if np.isnan(estimate):  # REINFORCE without a baseline estimates no values
         return ""
     bonuses = ", bonuses included" if run.settings.get("bonus") else ""
-    return f" The agent estimates the start at {number(estimate, 3)}{bonuses}."
+    if _has_one_start(snapshot.world):
+        return f" The agent estimates the start at {number(estimate, 3)}{bonuses}."
+    return f" The agent's own estimate is {number(estimate, 3)}{bonuses}."
+
+
+def _favourite_arm(scorer: Scorer, snapshot: Snapshot) -> str:
+    """The arm that the policy is likeliest to pull, and how it compares with the best arm."""
+    [means] = scorer.exact().by_state.q
+    [chances] = snapshot.policy
+    best = np.nanmax(means)
+    favourites = np.flatnonzero(chances == chances.max())
+    if len(favourites) > 1:
+        return (
+            f"the agent has no favourite, as **{len(favourites)} arms** tie. "
+            f"The best arm's true mean is **{number(best)}**."
+        )
+
+    [arm] = favourites
+    name = snapshot.world.names.actions[arm]
+    if snapshot is scorer.run.snapshots[-1]:  # only the last sentence is read as Markdown
+        name = show.plain(name)
+    if scorer.run.learner.learns_policy:
+        belief = f"pulls with probability **{number(chances[arm], 3)}**"
+    else:
+        belief = f"estimates at **{number(snapshot.table[0, arm])}**"
+    if means[arm] == best:
+        verdict = "and no arm is better"
+    else:
+        verdict = f"against the best arm's **{number(best)}**"
+    return (
+        f"the agent prefers **arm {name}**, which it {belief}. "
+        f"Its true mean is **{number(means[arm])}**, {verdict}."
+    )

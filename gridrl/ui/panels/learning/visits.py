@@ -7,6 +7,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids
+from gridrl.charts.pulls import pull_counts, pulls
+from gridrl.experiments.remarks import noting_partial
+from gridrl.experiments.solving import solve
 from gridrl.experiments.tables import state_frame
 from gridrl.experiments.training import Run
 from gridrl.settings.views import LearningView
@@ -26,6 +29,8 @@ def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Sh
 
 def _content(request: RunRequest) -> Content:
     run = request.run()
+    if run.world.rules.is_bandit:
+        return _pulls_content(request)
     noun = run.world.names.noun
     steps = int(run.visits.sum())
     unvisited = int((run.world.places.by_state(run.visits) == 0).sum())
@@ -34,10 +39,35 @@ def _content(request: RunRequest) -> Content:
         f"began there, which leaves {counted(unvisited, noun)} unvisited."
     )
     code = request.snippet("print(run.visits.sum())", snippets.printed(visits="run.visits"))
-    return Content(sentence, [grids.visits(run)], code, {"Visits": partial(_visits_frame, run)})
+    figure = grids.visits(run, noting_partial(run, ""))
+    return Content(sentence, [figure], code, {"Visits": partial(_visits_frame, run)})
+
+
+def _pulls_content(request: RunRequest) -> Content:
+    run = request.run()
+    counts = pull_counts(run)
+    [is_best] = solve(run.world).by_state.arrows
+    best = "the best arm" if is_best.sum() == 1 else "the best arms"
+    sentence = (
+        f"The agent made **{counted(int(counts.sum()), 'pull')}**, "
+        f"and **{counts[is_best].sum():,}** of them went to {best}."
+    )
+    if untried := int((counts == 0).sum()):
+        sentence += f" It never pulled {counted(untried, 'arm')}."
+    code = request.snippet("print(run.visits.sum())", snippets.printed(visits=_visits_code(run)))
+    figure = pulls(run, noting_partial(run, ""))
+    return Content(sentence, [figure], code, {"Visits": partial(_visits_frame, run)})
+
+
+def _visits_code(run: Run, variable: str = "run") -> str:
+    if run.world.rules.is_bandit:
+        return f"{variable}.opening_counts"
+    return f"{variable}.visits"
 
 
 def _visits_frame(run: Run) -> pd.DataFrame:
+    if run.world.rules.is_bandit:
+        return pd.DataFrame({"arm": run.world.names.actions, "pulls": pull_counts(run)})
     return state_frame(run.world, visits=run.world.places.by_state(run.visits))
 
 
@@ -63,24 +93,32 @@ def _at_epsilon(request: RunRequest, epsilon: float) -> RunRequest:
 def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
     runs = [low.run(), high.run()]
     top_share = max(run.visits.max() / run.visits.sum() for run in runs)  # for one colour scale
+    is_bandit = low.world.rules.is_bandit
     figures = []
     means = []
     for run in runs:
-        label = f"at ε {run.settings['epsilon']:g}"
-        if not run.complete:
-            label += " (partial)"
+        label = noting_partial(run, f"at ε {run.settings['epsilon']:g}")
         means.append(f"**{number(run.returns.mean(), 3)}** {label}")
-        figures.append(grids.visits(run, f"Visits {label}", top_share=top_share))
-    sentence = (
-        f"The mean return is {listed(means)}. "
-        f"Numbers count steps, and colour is a {low.world.names.noun}'s share of its run."
-    )
+        if is_bandit:
+            most_pulls = max(pull_counts(each).max() for each in runs)  # for one axis
+            figures.append(pulls(run, f"Pulls {label}", top=most_pulls))
+        else:
+            figures.append(grids.visits(run, f"Visits {label}", top_share=top_share))
+    if is_bandit:
+        sentence = f"The mean reward of a pull is {listed(means)}."
+    else:
+        sentence = (
+            f"The mean return is {listed(means)}. "
+            f"Numbers count steps, and colour is a {low.world.names.noun}'s share of its run."
+        )
     code = snippets.snippet(
         low.world,
         f"low = {low.call()}",
         f"high = {high.call()}",
         "print(low.returns.mean(), high.returns.mean())",
-        snippets.printed(low_visits="low.visits", high_visits="high.visits"),
+        snippets.printed(
+            low_visits=_visits_code(low.run(), "low"), high_visits=_visits_code(high.run(), "high")
+        ),
     )
     tables = {
         "Low visits": partial(_visits_frame, low.run()),

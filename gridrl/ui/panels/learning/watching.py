@@ -49,8 +49,7 @@ def _offered_views(request: RunRequest, view: LearningView) -> dict[str, str]:
     learns_q = not (learner.predicts or learner.learns_policy)
     has_epsilon = "epsilon" in in_effect(learner, request.settings)
     applies = {
-        "values": not (learns_q and request.world.rules.is_bandit),  # there, Q shows it all
-        "q": learns_q,
+        "q": learns_q and not request.world.rules.is_bandit,  # there, Values draws Q
         "two_epsilons": has_epsilon and view.source != "given",
         "model": learner is adp_prediction,
         "features": linear,

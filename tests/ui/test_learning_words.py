@@ -1,0 +1,111 @@
+"""What Monte Carlo and TD say is true of the world, the frame and the episode on show."""
+
+import pytest
+
+import gridrl
+from gridrl.charts import run_curves
+from gridrl.charts.pulls import pull_counts
+from gridrl.exact.chains import Chain
+from gridrl.experiments import training
+from gridrl.experiments.scoring import Scorer
+from gridrl.settings.requests import training_of
+from gridrl.ui.panels.learning.sentences import found_by
+from gridrl.worlds.episodes import episode_labels, named_rows, read_episodes
+from gridrl.worlds.presets import PRESETS
+from tests.ui.apps import opened, settings_for, settings_of, text_of
+
+CAR = gridrl.preset("racing-car")
+BANDIT = gridrl.preset("bandit")
+TYPED = "1,cool,fast,2,warm\n1,warm,fast,-10,overheated\n2,cool,slow,1,cool"
+
+
+def sentences(world, algorithm):
+    run = gridrl.train(world, algorithm, episodes=6, max_steps=20, snapshots=4)
+    scorer = Scorer(run)
+    return " ".join(found_by(scorer, snapshot) for snapshot in run.snapshots)
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "car-rental"])
+def test_no_sentence_invents_a_start_or_a_need_to_arrive(preset):
+    world = gridrl.preset(preset)
+    said = " ".join(sentences(world, name) for name in ("q_learning", "td_prediction", "reinforce"))
+    if len(world.model.starts) > 1:
+        assert "averaged over" in said
+        assert "the start " not in said and "route" not in said
+    if not Chain(world.model, gridrl.solve(world).by_state.policy).arrives():
+        assert "arrive" not in said and "route" not in said
+    if world.rules.is_bandit:
+        assert "episode" not in said and "start" not in said and "action" not in said
+
+
+def test_a_policy_that_ought_to_arrive_is_still_said_not_to():
+    assert "may never arrive" in sentences(gridrl.preset("cliff"), "sarsa")
+
+
+def test_every_curve_of_a_stopped_run_says_so():
+    run = gridrl.train(gridrl.preset("aima"), "sarsa", budget=300, snapshots=5)
+    scorer = Scorer(run)
+    figures = [run_curves.policy_values(scorer), run_curves.errors(scorer)]
+    figures += [run_curves.rewards(run), run_curves.changes(run)]
+    assert all("partial" in repr(figure).lower() for figure in figures)
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        (["1", "2"], ["1", "2"]),
+        (["B", "A", "B"], ["B", "A", "B (2)"]),
+        (["7", "", "7 (2)"], ["7", "7 (2)", "7 (2) (2)"]),
+        (["", "0"], ["0", "0 (2)"]),
+        (["0", "1"], []),
+        (["", ""], []),
+    ],
+)
+def test_episodes_keep_their_labels_and_stay_apart(typed, labels):
+    episodes = read_episodes(CAR, "\n".join(f"{label},warm,fast,-10,overheated" for label in typed))
+    assert len(episodes) == len(typed) and episode_labels(episodes) == labels
+    assert [row[0] for row in named_rows(CAR, episodes)] == (labels or [0, 1])
+
+
+def test_a_typed_episode_goes_by_its_label_and_a_link_by_its_position():
+    settings = settings_for("td", "racing-car", source="given", tab="update", episode=1)
+    settings.experience = TYPED
+    app = opened("td", settings)
+    assert "Episode 2 has 1 step" in text_of(app)
+    assert app.selectbox(key="td.episode").options == ["1", "2"]
+    assert "Episode 1 has 2 steps" in text_of(app.selectbox(key="td.episode").set_value(0).run())
+    _, given = training_of(settings, "td")
+    with pytest.raises(gridrl.GridRLError, match="episode 2 stops before"):
+        gridrl.train(CAR, "sarsa", **given)
+
+
+def test_pulls_are_counted_in_a_run_too_long_to_keep_its_episodes(monkeypatch):
+    monkeypatch.setattr(training, "MANY_EPISODES", 10)
+    run = training.train_lightly(BANDIT, "sarsa", snapshots=0, budget=10**6, episodes=40)
+    pulled = [steps[0].action for steps in run.episodes()]
+    assert pull_counts(run).tolist() == [pulled.count(arm) for arm in BANDIT.names.actions]
+
+
+@pytest.mark.parametrize(
+    ("grid", "figures", "words"),
+    [("q", 2, "prefers **arm"), ("visits", 1, "1,000 pulls"), ("two_epsilons", 2, "of a pull")],
+)
+def test_a_bandit_has_arms_and_pulls(grid, figures, words):
+    app = opened("td", settings_for("td", "bandit", grid=grid))
+    assert words in text_of(app) and len(app.get("vega_lite_chart")) == figures
+
+
+def test_a_power_of_one_keeps_its_box():
+    app = opened("td", settings_for("td", tab="algorithm"))
+    app.number_input(key="td.alpha.speed").set_value(1).run()
+    assert settings_of(app).learners.td.given["alpha"] == "1/n"
+    assert app.selectbox(key="td.alpha.kind").value == "count"
+    assert app.number_input(key="td.alpha.speed").value == 1
+    app.selectbox(key="td.alpha.kind").set_value("average").run()
+    assert "td.alpha.speed" not in [box.key for box in app.number_input]
+
+
+@pytest.mark.parametrize("page", ["monte_carlo", "td"])
+@pytest.mark.parametrize("preset", ["blackjack", "gambler"])
+def test_the_curve_opens_on_the_value_of_the_policy(page, preset):
+    assert settings_for(page, preset).view(page).curve == "usual"
