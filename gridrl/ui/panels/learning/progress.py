@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gridrl.charts import playback, run_curves
 from gridrl.charts.figure import Figure
 from gridrl.checking.verdict import OF
+from gridrl.experiments.remarks import has_arms
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
@@ -79,7 +80,7 @@ def _curve_labels(run: Run) -> dict[str, str]:
 def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
     learned, exact, curve = figures
     played = st.container(key="played")
-    if world.rules.is_bandit:  # the arms show their true means already
+    if has_arms(world):  # the arms show their true means already
         left, right = played.columns([5, 2])
         show.chart(learned, left, spare=spare, played=True)
         show.chart(curve, right, spare=spare, played=True)
@@ -100,7 +101,7 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
 
 
 def _legend(request: RunRequest) -> str:
-    if request.world.rules.is_bandit:
+    if has_arms(request.world):
         return "Box: one deviation around an arm's true mean."
     if request.learner.predicts:
         return f"A grey {request.world.names.noun} is unknown."
@@ -145,7 +146,7 @@ def _content(request: RunRequest, curve_name: str) -> Content:
             tables["Estimates"] = partial(values_frame, run)
             arrays["estimates"] = "run.values"
     tables["True values"] = partial(values_frame, exact)
-    if run.world.rules.is_bandit and "Q" in tables:
+    if has_arms(run.world) and "Q" in tables:
         tables["True Q"] = partial(q_frame, exact)
         arrays["true_q"] = "exact.q"
     tables["Curve"] = points.copy
