@@ -253,15 +253,19 @@ def _rate(rate: Rate, key: str, value: float | str, store: Store) -> None:
     schedule = Schedule.of(value)
     is_constant = schedule.kind == "constant"
     manner = "is constant" if is_constant else "decays"
+    # Another key closes the menu, which would cover the slider that has just come.
+    menu_key = f"{key}.constant" if is_constant else f"{key}.decays"
     with st.container(key=f"rate-{key}", gap=None):
-        # Another key closes the menu, which would cover the slider that has just come.
-        with st.popover(f"{_label(rate)} {manner}", type="tertiary", key=f"{key}.{manner}"):
-            _schedule(rate, key, schedule, store)
+        label = f"{_label(rate)} {manner}"
+        menu = st.popover(label, type="tertiary", key=menu_key, on_change="rerun")
         if is_constant:
             constant = Number(rate.name, label=rate.label, help=rate.help, symbol=rate.symbol)
             widget(constant, key, value, store, "dragged", labelled=False)
         else:
             st.caption(rate.milestones(schedule))
+    if menu.open:  # a widget in a closed menu would miss the value that it is sent
+        with menu:
+            _schedule(rate, key, schedule, store)
 
 
 def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
@@ -270,19 +274,19 @@ def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
     def store_kind(kind: str) -> None:
         store(_DECAYS[kind].usual)
 
-    def store_field(name: str, new: float) -> None:
+    def store_field(name: str, new: Any) -> None:
         changed = schedule._replace(**{name: new})
         store(changed.setting)
 
-    menu_key = f"{key}.kind"
+    kind_key = f"{key}.kind"
     kind = schedule.kind
     # A count to the power 1 is the sample average, but whoever typed that power keeps its box.
-    if schedule.setting == "1/n" and st.session_state.get(menu_key) != "count":
+    if schedule.setting == "1/n" and st.session_state.get(kind_key) != "count":
         kind = "average"
     labels = {name: decay.label for name, decay in _DECAYS.items()}
     kinds = Choice("kind", label=f"Schedule of {rate.symbol}", help=rate.help, options=labels)
     with st.container(horizontal=True, width="content"):
-        widget(kinds, menu_key, kind, store_kind, width=_KIND_WIDTH)
+        widget(kinds, kind_key, kind, store_kind, width=_KIND_WIDTH)
         for name, number in _DECAYS[kind].fields.items():
             value = getattr(schedule, name)
             widget(number, f"{key}.{name}", value, partial(store_field, name), width=_FIELD_WIDTH)

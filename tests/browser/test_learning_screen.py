@@ -17,6 +17,7 @@ def test_a_remark_keeps_to_its_frame_and_the_menu_and_the_learner_to_the_screen(
 
     you.sidebar.get_by_role("button", name="ε decays").click()
     expect(you.page.get_by_role("spinbutton", name="Power")).to_be_in_viewport(ratio=1)
+    expect(you.page.get_by_role("spinbutton", name="Power")).to_have_value("3")
     you.press("Escape")
 
     you.page.set_viewport_size({"width": 390, "height": 800})

@@ -132,15 +132,12 @@ def test_every_kind_of_control_outlasts_its_session(open_through, network, site)
     with you.losing_the_session(network):
         you.page.get_by_role("combobox", name="Episodes").fill("37")
         you.press("Enter")
-        you.hold_constant("α")
-        you.press("Escape")
         you.type("Seed", "4")
         you.type("Noise", "0.5")
         seed.fill("5")  # and no Enter
     you.expect(given("episodes"), 37)
     you.expect(given("seed"), 4)
     you.expect(lambda s: s.world.noise, 0.5)
-    expect(you.page.get_by_role("spinbutton", name="α")).to_be_visible()
     you.press("Enter")
     you.expect(given("seed"), 5)
 

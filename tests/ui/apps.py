@@ -56,6 +56,17 @@ def send(app, name, event):
     return app.run()
 
 
+def with_schedule_open(app, key):
+    """The next run has the menu of this rate open."""
+    app.session_state[f"{key}.decays"] = app.session_state[f"{key}.constant"] = True
+    return app
+
+
+def choose_schedule(app, key, kind):
+    with_schedule_open(app, key).run().selectbox(key=f"{key}.kind").set_value(kind)
+    return with_schedule_open(app, key).run()
+
+
 def text_of(app):
     parts = (*app.markdown, *app.caption, *app.info, *app.warning, *app.error)
     return " ".join(part.value for part in parts).replace("\\", "")

@@ -8,11 +8,20 @@ from gridrl.charts.pulls import pull_counts
 from gridrl.exact.chains import Chain
 from gridrl.experiments import training
 from gridrl.experiments.scoring import Scorer
+from gridrl.settings.exercises import Question
 from gridrl.settings.requests import training_of
 from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.worlds.episodes import episode_labels, named_rows, read_episodes
 from gridrl.worlds.presets import PRESETS
-from tests.ui.apps import opened, settings_for, settings_of, text_of
+from tests.course.asking import posed
+from tests.ui.apps import (
+    choose_schedule,
+    opened,
+    settings_for,
+    settings_of,
+    text_of,
+    with_schedule_open,
+)
 
 CAR = gridrl.preset("racing-car")
 BANDIT = gridrl.preset("bandit")
@@ -97,11 +106,12 @@ def test_a_bandit_has_arms_and_pulls(grid, figures, words):
 
 def test_a_power_of_one_keeps_its_box():
     app = opened("td", settings_for("td", tab="algorithm"))
-    app.number_input(key="td.alpha.speed").set_value(1).run()
+    with_schedule_open(app, "td.alpha").run().number_input(key="td.alpha.speed").set_value(1)
+    with_schedule_open(app, "td.alpha").run()
     assert settings_of(app).learners.td.given["alpha"] == "1/n"
     assert app.selectbox(key="td.alpha.kind").value == "count"
     assert app.number_input(key="td.alpha.speed").value == 1
-    app.selectbox(key="td.alpha.kind").set_value("average").run()
+    choose_schedule(app, "td.alpha", "average")
     assert "td.alpha.speed" not in [box.key for box in app.number_input]
 
 
@@ -109,3 +119,12 @@ def test_a_power_of_one_keeps_its_box():
 @pytest.mark.parametrize("preset", ["blackjack", "gambler"])
 def test_the_curve_opens_on_the_value_of_the_policy(page, preset):
     assert settings_for(page, preset).view(page).curve == "usual"
+
+
+def test_a_question_and_its_table_name_an_episode_alike():
+    settings = settings_for("td", "racing-car", source="given")
+    settings.experience = TYPED
+    asked = posed(Question(page="td", ask="changed", episode=1), settings)
+    [steps] = [table for table in asked.tables if "episode" in table.header]
+    assert [row[0] for row in steps.rows] == ["1", "1", "2"]
+    assert "episode 2 of" in asked.quantity.subject

@@ -17,7 +17,17 @@ from gridrl.ui.session.state import Session
 from gridrl.worlds.grid.editing import paint, with_change
 from gridrl.worlds.walking import drive
 from tests.helpers import any_world, world_of
-from tests.ui.apps import PAGES, button, number, opened, send, settings_for, settings_of, text_of
+from tests.ui.apps import (
+    PAGES,
+    button,
+    choose_schedule,
+    number,
+    opened,
+    send,
+    settings_for,
+    settings_of,
+    text_of,
+)
 
 # The settings that choose what a tab shows.
 SUB_VIEWS = {
@@ -73,7 +83,7 @@ def test_every_learner_is_on_its_page(name):
 
 
 def hold_alpha(app, value):
-    app.selectbox(key="td.alpha.kind").set_value("constant").run()
+    choose_schedule(app, "td.alpha", "constant")
     send(app, "td.alpha", value)
 
 
@@ -90,7 +100,7 @@ def test_settings_survive_a_change_of_page():
 
 def test_visitors_do_not_share_settings():
     hold_alpha(opened("td"), 0.25)
-    assert opened("td").selectbox(key="td.alpha.kind").value == "count"
+    assert "by the 10th update" in text_of(opened("td"))
 
 
 def test_choosing_a_preset_over_an_edited_world_can_be_undone():
@@ -101,7 +111,7 @@ def test_choosing_a_preset_over_an_edited_world_can_be_undone():
     assert number(app, "td.alpha") == 0.5
     app.button(key="world.undo").click().run()
     assert settings_of(app).world == gridrl.preset("aima").replace(gamma=0.5)
-    assert app.selectbox(key="td.alpha.kind").value == "count"
+    assert "by the 10th update" in text_of(app)
 
 
 def test_undoing_a_preset_restores_how_long_compare_trains():

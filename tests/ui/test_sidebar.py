@@ -4,13 +4,12 @@ from gridrl.algorithms import LEARNERS
 from gridrl.declaring import ALPHA, EPSILON
 from gridrl.learning.schedules import Schedule
 from gridrl.settings.learners import Chosen
-from tests.ui.apps import number, opened, settings_for, settings_of
+from tests.ui.apps import choose_schedule, number, opened, settings_for, settings_of
 
 
 def controls(app):
     kinds = "selectbox", "number_input", "text_input", "toggle"
-    keys = {widget.key for kind in kinds for widget in app.sidebar.get(kind)}
-    return {key for key in keys if not key.endswith((".kind", ".start", ".end", ".speed"))}
+    return {widget.key for kind in kinds for widget in app.sidebar.get(kind)}
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -29,9 +28,9 @@ def test_a_rate_has_a_slider_only_while_it_is_constant():
     app = opened("td", settings_for("td", tab="algorithm"))
     with pytest.raises(StopIteration):
         number(app, "td.epsilon")
-    app.selectbox(key="td.epsilon.kind").set_value("constant").run()
+    choose_schedule(app, "td.epsilon", "constant")
     assert number(app, "td.epsilon") == settings_of(app).learners.td.given["epsilon"]
-    app.selectbox(key="td.epsilon.kind").set_value("power").run()
+    choose_schedule(app, "td.epsilon", "power")
     assert settings_of(app).learners.td.given["epsilon"] == EPSILON.default
 
 
