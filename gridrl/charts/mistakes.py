@@ -6,7 +6,6 @@ import numpy as np
 
 from gridrl.exact.chains import Chain, difference
 from gridrl.experiments.results import Result
-from gridrl.experiments.solving import solve
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import AnyWorld
 
@@ -59,11 +58,6 @@ def mistakes(world: AnyWorld, policy: Array | None, arrows: Array, exact: Result
     judgements[wrong] = WRONG
     judgements[wrong & is_costly[:, None]] = COSTLY
     return Mistakes(judgements)
-
-
-def should_arrive(world: AnyWorld) -> bool:
-    """Whether never arriving is a fault. It is not where the optimal policy goes on for ever."""
-    return Chain(world.model, solve(world).by_state.policy).arrives()
 
 
 def _costs(world: AnyWorld, policy: Array, wrong: Array, exact: Result) -> Array:

@@ -3,9 +3,10 @@
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.grid.scene import GridScene
-from gridrl.charts.mistakes import mistakes, should_arrive
+from gridrl.charts.mistakes import mistakes
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import scene_of
+from gridrl.experiments.remarks import should_arrive
 from gridrl.experiments.results import Result
 from gridrl.experiments.solving import solve
 from gridrl.experiments.trials import Entry, Trial

@@ -340,10 +340,10 @@ def named_rows(
         label = steps.label if isinstance(steps, LabelledEpisode) else number
         for state, action, reward, next_state in steps:
             if next_state is not None:
-                next_name = world.names.of(next_state)
+                next_name = world.names.stored(next_state)
             elif reward is None:  # the step only names the next action
                 next_name = ""
             else:
                 next_name = TERMINAL
-            rows.append((label, world.names.of(state), action, reward, next_name))
+            rows.append((label, world.names.stored(state), action, reward, next_name))
     return rows

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tests.worlds.samples import SAMPLES
 
 import gridrl
 from gridrl.charts import curves, palette, side_by_side
@@ -17,7 +18,6 @@ from gridrl.settings.whole import Settings
 from gridrl.ui.panels.compare.summary import _clearest, _table, offered_measures
 from gridrl.ui.panels.compare.verdict import study_verdict, verdict
 from gridrl.worlds.presets import PRESETS
-from tests.worlds.samples import SAMPLES
 
 AIMA = gridrl.preset("aima")
 BANDIT = gridrl.preset("bandit")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gridrl.charts.mistakes import should_arrive
 from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.bandits import worded
 from gridrl.experiments.batches import KEPT_SEEDS
 from gridrl.experiments.comparing import ERRORS, MEASURE, Comparison
+from gridrl.experiments.remarks import should_arrive
 from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.settings.learners import SHARED
 from gridrl.ui import show

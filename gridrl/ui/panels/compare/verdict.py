@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gridrl.charts.mistakes import should_arrive
 from gridrl.experiments.bandits import worded
 from gridrl.experiments.comparing import ERRORS, Comparison
 from gridrl.experiments.ranking import rank
-from gridrl.experiments.remarks import from_where
+from gridrl.experiments.remarks import from_where, should_arrive
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import policy_kind

@@ -59,7 +59,7 @@ def _model_content(request: RunRequest, state: State) -> Content:
     next_states = list(true | seen)
     table = pd.DataFrame(
         {
-            "next_state": [world.names.of(next_state) for next_state in next_states],
+            "next_state": [world.names.stored(next_state) for next_state in next_states],
             "counted": [seen.get(next_state, 0.0) for next_state in next_states],
             "true": [true.get(next_state, 0.0) for next_state in next_states],
         }
