@@ -50,8 +50,9 @@ BEHAVIOUR = Behaviour(
     unset="on-policy",
 )
 BEHAVIOUR_OR_Q = replace(BEHAVIOUR, unset="exploring on Q")
-# Off-policy control learns only from the end of an episode. A loop in the greedy policy is
-# therefore found only when an episode is truncated inside the loop, so episodes are kept short.
+# A greedy policy may loop until the step cap, so two learners keep their episodes short.
+# With exploring starts, the return of one long loop would swamp every estimate that led into it.
+# Off-policy control learns only from an episode's end, so it finds a loop only if that is inside.
 SHORT_EPISODES = replace(MAX_STEPS, default=None, unset="twice the states")
 EXPLORING = ("exploration", *RULE_SETTINGS.values())
 RETURN = "G ← R + γ G,  "
@@ -160,12 +161,13 @@ def gradient_monte_carlo(agent: Agent, policy: Table, first_visit: bool) -> None
     family="monte_carlo",
     section="5.3",
     rule=RETURN + toward("{G}"),
-    parameters=(ALPHA, replace(FIRST_VISIT, default=True)),
+    parameters=(ALPHA, replace(FIRST_VISIT, default=True), SHORT_EPISODES),
 )
 def mc_exploring_starts(agent: Agent, first_visit: bool) -> None:
     """Start from a random state and action, and then act greedily.
 
-    Section 5.3. The default α forgets early returns, where the book averages them all.
+    Section 5.3. The default α forgets early returns, where the book averages them all. The default
+    step cap is short, because a greedy policy may loop.
     """
     for episode in agent.episodes(exploring=True):
         learn_from_returns(agent, list(episode), first_visit)

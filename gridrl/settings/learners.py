@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import count
 
 from gridrl.algorithms import LEARNERS
-from gridrl.declaring import AGENT_SETTINGS, Learner
+from gridrl.declaring import AGENT_SETTINGS, EPISODES, Learner
 from gridrl.errors import GridRLError, quote
 from gridrl.parameters import Choice, Parameter, Values
 from gridrl.settings.section import Checked, Section, Setting, for_app
@@ -18,6 +18,8 @@ SHARED = ("episodes", "total_steps", "max_steps", "seed")  # Compare sets these 
 # Each learning page's usual algorithm, for control and for prediction.
 _CONTROLLING = {"monte_carlo": "mc_control", "td": "q_learning"}
 _PREDICTING = {"monte_carlo": "mc_prediction", "td": "td_prediction"}
+# These learn little from an episode, so Compare gives them as many as their own page does.
+_SLOW = ("mc_exploring_starts", "mc_off_policy", "reinforce", "actor_critic")
 _serials = count()
 
 
@@ -174,8 +176,18 @@ class Learners(Section):
 
     def episodes_needed(self, preset: str | None, usual: int) -> int:
         """The most that this preset gives any entry, as Compare runs all entries equally long."""
-        suited = [_suited(entry.algorithm, preset) for entry in self.entries]
-        return max(settings.get("episodes", usual) for settings in suited)
+        needs = []
+        for entry in self.entries:
+            otherwise = EPISODES.default if entry.algorithm in _SLOW else usual
+            needs.append(_suited(entry.algorithm, preset).get("episodes", otherwise))
+        return max(needs)
+
+    def shared_cap(self, preset: str | None) -> int | None:
+        """The preset's step cap, or None if an entry is better off with its algorithm's own."""
+        caps = [_suited(entry.algorithm, preset).get("max_steps") for entry in self.entries]
+        if preset is None or None in caps:
+            return None
+        return PRESETS[preset].training.get("max_steps")
 
     @classmethod
     def suited_to(cls, preset: str) -> "Learners":

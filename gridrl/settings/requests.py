@@ -1,11 +1,11 @@
 """The work that the settings ask for. A page and a question both start from these."""
 
 from gridrl.checking.answers import read_answer
-from gridrl.declaring import INITIAL_VALUE, TABLE
+from gridrl.declaring import INITIAL_VALUE, MAX_STEPS, TABLE
 from gridrl.errors import GridRLError
 from gridrl.experiments.requests import METHODS, SWEEPING, FlipsRequest, PlanRequest
 from gridrl.parameters import Values
-from gridrl.settings.learners import SHARED
+from gridrl.settings.learners import SHARED, Chosen
 from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, Move
@@ -98,9 +98,22 @@ def _starting_table(text: str, world: AnyWorld) -> list[object]:
 def comparison_of(settings: Settings) -> tuple[list[Values], Values]:
     """Compare's entries, and the settings that they share."""
     view = settings.compare
-    entries = [fitted(chosen.entry, settings.world) for chosen in settings.learners.entries]
+    entries = []
+    for chosen in settings.learners.entries:
+        entry = fitted(chosen.entry, settings.world)
+        if view.max_steps is None and _had_the_long_cap(chosen):
+            entry["max_steps"] = MAX_STEPS.default
+        entries.append(entry)
     idle = "episodes" if view.total_steps else "total_steps"
     return entries, {name: view.plain[name] for name in SHARED if name != idle}
+
+
+def _had_the_long_cap(chosen: Chosen) -> bool:
+    """In a link of an earlier release, exploring starts has a number for its cap.
+
+    Its own cap was then that of the other learners, and the link must keep its numbers.
+    """
+    return chosen.algorithm == "mc_exploring_starts" and chosen.given["max_steps"] is not None
 
 
 def played_episode(settings: Settings) -> list[Move]:

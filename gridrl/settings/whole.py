@@ -143,7 +143,7 @@ class Settings(Section):
         view = self.compare
         view.episodes = self.learners.episodes_needed(preset, usual.episodes)
         view.total_steps = source.training.get("total_steps")
-        view.max_steps = source.training.get("max_steps", usual.max_steps)
+        view.max_steps = self.learners.shared_cap(preset)
         view.seeds = source.seeds
         if source.world.timeline.changes_at or source.entries:
             # Such a preset makes its point in the curves. Left unset, their axes suit the run.
@@ -152,12 +152,15 @@ class Settings(Section):
             view.x = None
 
     def switch(self, chosen: Chosen, algorithm: str) -> None:
-        """Changes an algorithm. Compare's episodes follow, unless the visitor has set them."""
+        """Changes an algorithm. Compare's episodes and cap follow, unless the visitor set them."""
         usual = CompareView().episodes
-        is_untouched = self.compare.episodes == self.learners.episodes_needed(self.preset, usual)
+        episodes_before = self.learners.episodes_needed(self.preset, usual)
+        cap_before = self.learners.shared_cap(self.preset)
         chosen.switch(algorithm, self.preset)
-        if is_untouched:
+        if self.compare.episodes == episodes_before:
             self.compare.episodes = self.learners.episodes_needed(self.preset, usual)
+        if self.compare.max_steps == cap_before:
+            self.compare.max_steps = self.learners.shared_cap(self.preset)
 
     @property
     def training(self) -> Training:

@@ -101,8 +101,11 @@ _TD = ("sarsa", "q_learning")
 _CONSTANT_RATES = {"episodes": 500, "alpha": 0.5, "epsilon": 0.1}
 _MANY_EPISODES: dict[str, float | None] = {"episodes": 2000}
 _OWN_ALPHA = {"alpha": None}
+_OWN_CAP = {"max_steps": None}
+_OWN_SCHEDULES = {"alpha": None, "epsilon": None}
+_SMALL_BONUS = {"bonus": 1e-5}  # in a long run, the usual bonus outgrows a distant reward of 1
 _FOR_LONG_PATHS: dict[str, TrainingSettings] = {
-    "mc_exploring_starts": _MANY_EPISODES,
+    "mc_exploring_starts": {"episodes": 5000, "alpha": 0.3},
     "mc_control": _MANY_EPISODES,
     "mc_off_policy": {"episodes": 5000, "alpha": 0.5, "epsilon": 0.1, "max_steps": 30},
     "n_step_sarsa": {"alpha": 0.1},
@@ -145,6 +148,7 @@ PRESETS = {
             bump_reward=-1,
         ),
         training={"episodes": 500, "max_steps": 50},
+        exceptions={"mc_exploring_starts": _MANY_EPISODES, "mc_off_policy": {"episodes": 5000}},
     ),
     "corners": Preset(
         "Two corners",
@@ -171,7 +175,12 @@ PRESETS = {
         naming="letters",
         training={"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
         learners=("td_prediction", "n_step_td"),
-        exceptions={"td_lambda": _OWN_ALPHA, "actor_critic": _BOLD_CRITIC | {"episodes": 100}},
+        exceptions={
+            "mc_exploring_starts": _OWN_CAP | {"episodes": 200},
+            "td_lambda": _OWN_ALPHA,
+            "reinforce": {"episodes": 200},
+            "actor_critic": _BOLD_CRITIC | {"episodes": 100},
+        },
     ),
     "windy": Preset(
         "Windy grid",
@@ -194,7 +203,11 @@ PRESETS = {
         learners=_TD,
         exceptions={
             **_FOR_LONG_PATHS,
+            "expected_sarsa": {"episodes": 500},
+            "double_q": _MANY_EPISODES | {"alpha": 0.2},
+            "sarsa_lambda": {"episodes": 1000, "alpha": 0.1},
             "reinforce": _MANY_EPISODES | {"alpha": 0.001, "max_steps": 200},
+            "actor_critic": _MANY_EPISODES | {"value_alpha": 0.5},
         },
     ),
     "cliff": Preset(
@@ -231,10 +244,13 @@ PRESETS = {
         training={"episodes": 50, "alpha": 0.1, "epsilon": 0.1, "max_steps": 10_000},
         learners=("q_learning", "dyna_q"),
         exceptions={
-            "mc_exploring_starts": _MANY_EPISODES | {"max_steps": 100},
-            "mc_off_policy": _MANY_EPISODES | {"max_steps": None},
-            "reinforce": {"alpha": 1.0, "episodes": 500},
-            "actor_critic": _BOLD_CRITIC | {"episodes": 500},
+            "mc_exploring_starts": _OWN_CAP | {"episodes": 5000},
+            "mc_off_policy": _MANY_EPISODES | _OWN_CAP,
+            "expected_sarsa": _OWN_SCHEDULES | {"episodes": 500},
+            "double_q": _OWN_SCHEDULES | {"episodes": 500},
+            "sarsa_lambda": _OWN_SCHEDULES | {"episodes": 500},
+            "reinforce": _MANY_EPISODES | {"alpha": 0.5},
+            "actor_critic": _BOLD_CRITIC | _MANY_EPISODES,
         },
     ),
     "blocking-maze": Preset(
@@ -273,8 +289,9 @@ PRESETS = {
         training={"episodes": 500},
         learners=("q_learning", "dyna_q"),
         exceptions={
-            "mc_exploring_starts": _MANY_EPISODES | {"max_steps": 200},
+            "mc_exploring_starts": {"episodes": 5000},
             "mc_off_policy": _MANY_EPISODES,
+            "dyna_q_plus": _SMALL_BONUS,
         },
     ),
     "zhao": Preset(
@@ -294,6 +311,7 @@ PRESETS = {
             bump_reward=-1,
         ),
         training={"episodes": 1000, "max_steps": 50},
+        exceptions={"mc_off_policy": {"episodes": 3000}},
     ),
     "berkeley-book": Preset(
         "Berkeley book grid",
@@ -328,7 +346,12 @@ PRESETS = {
         "Gymnasium, FrozenLake-v1",
         _grid(["S...", ".H.H", "...H", "H..G"], {"G": 1, "H": 0}, **_LAKE),
         training={"episodes": 10_000, "max_steps": 100},
-        exceptions={"reinforce": {"alpha": 0.5}, "actor_critic": {"alpha": 1.0}},
+        exceptions={
+            "double_q": {"alpha": 0.1},
+            "dyna_q_plus": _SMALL_BONUS,
+            "reinforce": {"alpha": 0.5},
+            "actor_critic": {"alpha": 1.0},
+        },
     ),
     "frozen-lake-8x8": Preset(
         "Frozen lake 8×8",
@@ -348,7 +371,12 @@ PRESETS = {
             **_LAKE,
         ),
         training={"episodes": 10_000, "max_steps": 200, "alpha": 0.1},
-        exceptions=dict.fromkeys(["dyna_q", "dyna_q_plus", "prioritized_sweeping"], _OWN_ALPHA),
+        exceptions={
+            "dyna_q": _OWN_ALPHA,
+            "dyna_q_plus": _OWN_ALPHA | _SMALL_BONUS,
+            "prioritized_sweeping": _OWN_ALPHA,
+            "actor_critic": {"alpha": 1.0, "value_alpha": 0.3},
+        },
         seeds=7,
     ),
     "aliased": Preset(

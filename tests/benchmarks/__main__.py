@@ -1,4 +1,4 @@
-"""Every speed figure in docs/performance.md. Run: python -m tests.benchmarks [part ...]"""
+"""The figures in docs/performance.md and algorithms.md. Run: python -m tests.benchmarks [part ...]"""
 
 import sys
 from importlib import import_module
@@ -19,6 +19,7 @@ PARTS = [
     "stamina",
     "drawing",
     "clicks",
+    "survey",
 ]
 
 for part in sys.argv[1:] or PARTS:

@@ -28,7 +28,7 @@ def test_control_learners_share_their_schedules():
 @pytest.mark.parametrize("preset", ["aima", "corners", "berkeley-book"])
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("mc_control", 9), ("mc_exploring_starts", 5), ("sarsa", 9), ("double_q", 9)],
+    [("mc_control", 9), ("mc_exploring_starts", 9), ("sarsa", 9), ("double_q", 9)],
 )
 def test_runs_end_near_the_optimum(preset, name, least):
     best = gridrl.solve(gridrl.preset(preset)).start_value
