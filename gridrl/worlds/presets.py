@@ -176,7 +176,6 @@ PRESETS = {
         training={"episodes": 10, "alpha": 0.4, "max_steps": 10_000},
         learners=("td_prediction", "n_step_td"),
         exceptions={
-            "mc_exploring_starts": _OWN_CAP | {"episodes": 200},
             "td_lambda": _OWN_ALPHA,
             "reinforce": {"episodes": 200},
             "actor_critic": _BOLD_CRITIC | {"episodes": 100},

@@ -1,4 +1,4 @@
-"""The figures in docs/performance.md and algorithms.md. Run: python -m tests.benchmarks [part ...]"""
+"""The measured figures in docs/. Run: python -m tests.benchmarks [part ...]"""
 
 import sys
 from importlib import import_module
