@@ -8,7 +8,8 @@ from typing import TypeVar
 from gridrl.algorithms import LEARNERS
 from gridrl.course.rounding import best_by, from_shown_values
 from gridrl.errors import GridRLError, OverBudget
-from gridrl.experiments.comparing import Comparison, compare
+from gridrl.experiments.bandits import with_book_names
+from gridrl.experiments.comparing import Comparison, planned_comparison
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.replay import Replay
 from gridrl.experiments.requests import FlipsRequest, PlanRequest
@@ -24,6 +25,7 @@ from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.episodes import Episodes, read_episodes
 from gridrl.worlds.names import loosely
 
 LEARNING = ("monte_carlo", "td", "compare")
@@ -111,7 +113,8 @@ class Source:
     def comparison(self) -> Comparison:
         entries, shared = comparison_of(self.settings)
         seeds = self.settings.compare.seeds
-        return finished(compare(self.world, entries, seeds=seeds, budget=self.budget, **shared))
+        batch = planned_comparison(self.world, entries, seeds, self.budget, shared, book_names=True)
+        return finished(Comparison.of(batch.run(n_jobs=None)))
 
     # What the question refers to
 
@@ -142,7 +145,7 @@ class Source:
 
     @lazy
     def entries(self) -> list[Entry]:
-        return make_entries(*comparison_of(self.settings))
+        return with_book_names(self.world, make_entries(*comparison_of(self.settings)))
 
     @lazy
     def training(self) -> tuple[str, Values]:
@@ -170,6 +173,13 @@ class Source:
             if "cell" in reads or "sweep" in reads:
                 return self.run.world
         return self.world
+
+    @lazy
+    def given_episodes(self) -> Episodes:
+        """Empty if the learner samples the world."""
+        if not self.is_given:
+            return []
+        return read_episodes(self.settings.named_world, self.settings.experience)
 
     def check_episode(self, episodes: int) -> None:
         if self.question.episode >= episodes:
@@ -202,7 +212,7 @@ class Source:
 
     @property
     def move(self) -> str:
-        return f"{self.question.action} from {self.place}"
+        return f"{self.world.names.of_action(self.question.action)} from {self.place}"
 
     @property
     def learner(self) -> str:

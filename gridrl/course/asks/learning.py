@@ -20,6 +20,7 @@ from gridrl.parameters import Choice
 from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
+from gridrl.worlds.episodes import episode_name
 
 MOST_COUNTED = 100_000
 # The settings that decide how many updates a given path makes.
@@ -61,7 +62,8 @@ def changed(of: Source) -> Quantity:
         replay = of.replay
         return {state for made in replay for state in replay.world.places.where(replay.moved(made))}
 
-    episode = f"episode {of.question.episode:,} of {of.learner}"
+    name = episode_name(of.given_episodes, of.question.episode)
+    episode = f"episode {name} of {of.learner}"
     return Quantity(f"The {of.world.names.noun}s whose estimates change in {episode}", right)
 
 
@@ -83,8 +85,10 @@ def _counted(of: Source, column: str) -> float:
         raise GridRLError(f"Only a run of at most {MOST_COUNTED:,} steps is counted.")
     table = of.run.counted_model()
     world = of.world
-    tried = table[(table.state == of.place) & (table.action == of.question.action)]
-    seen = tried[tried["next state"] == world.names.of(_written(world, of.next_state))]
+    tried = table[
+        (table.state == world.names.stored(of.state)) & (table.action == of.question.action)
+    ]
+    seen = tried[tried["next state"] == world.names.stored(_written(world, of.next_state))]
     if tried.empty or (seen.empty and column == "reward"):
         return np.nan
     return seen[column].sum()
@@ -137,13 +141,14 @@ def score(of: Source) -> Quantity:
 
 
 def _extreme(of: Source, end: str) -> Quantity:
-    """Any entry is right that is not clearly behind, as Compare's own verdict has it."""
+    """Any entry is right that Compare's own verdict does not name as behind or as trailing."""
     options = {str(place): entry.label for place, entry in enumerate(of.entries, 1)}
     measure = of.question.measure
     is_lowest = end == "lowest"
 
     def right() -> set[str]:
         behind = of.comparison.behind(measure, is_lowest)
+        behind += of.comparison.trailing(measure, is_lowest)
         if of.settings.compare.seeds == 1:  # there are no intervals
             means = of.comparison.summary[measure]
             best = means.min() if is_lowest else means.max()
