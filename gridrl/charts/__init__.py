@@ -1,13 +1,13 @@
 """What the pages draw, as Altair charts: results in, charts out. See docs/api.md."""
 
-from gridrl.charts import curves, grids, playback, run_curves, updates
+from gridrl.charts import curves, grids, playback, pulls, run_curves, updates
 from gridrl.charts.standalone import as_altair
 
 world = as_altair(grids.world)
 values = as_altair(grids.values)
 action_values = as_altair(grids.action_values)
 marked = as_altair(grids.marked)
-visits = as_altair(grids.visits)
+visits = as_altair(pulls.visits)
 
 sweeps = as_altair(playback.sweeps)
 training = as_altair(playback.training)

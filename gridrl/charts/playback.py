@@ -15,6 +15,7 @@ from gridrl.checking.marking import best_actions
 from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
+from gridrl.experiments.remarks import has_arms, noting_partial
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.snapshots import Snapshot
@@ -23,6 +24,7 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.wording import counted, number
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.episodes import episode_labels
 
 
 def frame_count(world: AnyWorld) -> int:
@@ -161,7 +163,7 @@ def training(run: Run, *, span: Span | None = None, exact: Result | None = None)
     """
     learner = run.learner
     subject = "its policy's values" if learner.learns_policy else "estimates"
-    scene = _training_scene(run, f"{learner.title}: {subject}")
+    scene = _training_scene(run, noting_partial(run, f"{learner.title}: {subject}"))
     values = [shown_values(run, shot) for shot in run.snapshots]
     scene.values(values, span or value_span(run.world, values[-1]))
     if not learner.predicts:
@@ -217,13 +219,18 @@ def _training_scene(run: Run, title: str) -> Scene:
 
 def _training_captions(run: Run) -> list[Caption]:
     steps_after = np.append(0, run.steps.cumsum())  # 0, 1, 2... episodes
+    is_labelled = bool(episode_labels(run.experience))
     captions: list[Caption] = []
     for shot in run.snapshots:
         if run.settings["total_steps"]:
             text = f"Step {steps_after[shot.episodes]:,} of {steps_after[-1]:,}"
+        elif is_labelled:  # "Episode 1" could be the name of another episode
+            text = f"{shot.episodes:,} of {counted(len(run.steps), 'episode')}"
+        elif has_arms(run.world):
+            text = f"Pull {shot.episodes:,} of {len(run.steps):,}"
         else:
             text = f"Episode {shot.episodes:,} of {len(run.steps):,}"
         if shot.world != run.first_world:
             text += ", on the new map"
-        captions.append([[text]])
+        captions.append([[noting_partial(run, text)]])
     return captions

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gridrl.charts import grids
 from gridrl.charts.figure import Figure
-from gridrl.charts.grids import estimate_rows
 from gridrl.charts.scenes import scene_of
 from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
@@ -23,7 +23,14 @@ def pulls(run: Run, title: str, top: int = 0) -> Figure:
     counts = pull_counts(run)
     # The true means are not on the scale of a count, so they are hidden as from a blindfold.
     scene = scene_of(world, title, seen=set(world.nonterminal))
-    rows = estimate_rows(world, counts[np.newaxis].astype(float), known=np.array([True]))
+    rows = grids.estimate_rows(world, counts[np.newaxis].astype(float), known=np.array([True]))
     scene.estimates(rows, (0, float(max(top, counts.max()))), "Pulls")
     scene.params["decimals"] = 0
     return scene.figure()
+
+
+def visits(run: Run, title: str = "", *, top_share: float = 0) -> Figure:
+    """How many steps were taken from each state, or how often each arm of a bandit was pulled."""
+    if run.world.rules.is_bandit:
+        return pulls(run, title, top=round(top_share * run.steps.sum()))
+    return grids.visits(run, title, top_share=top_share)

@@ -26,6 +26,7 @@ _BETWEEN_ENTRIES = re.compile(r" *[;|\t] *|,? +")
 _BETWEEN_HEADINGS = re.compile(r"\s*[,;|]\s*|\s+")
 _FUNCTION = re.compile(r"[^\W\d][^\s(\[]*[(\[](.*)[)\]]")  # V*(cool), or V[cool]
 _SUBSCRIPT = re.compile(r"[VQvq]\*?_?(.+)")  # V_cool, or V3
+_TWO_NUMBERS = re.compile(r"\d\s+\d")
 _NUMPY_NUMBER = re.compile(r"\bnp\.\w+\(([^()]*)\)")  # NumPy prints 1.0 as np.float64(1.0)
 
 
@@ -182,12 +183,17 @@ class _Reader:
         """A tuple may be written without its brackets."""
         for candidate in (text, f"({text})"):
             if name := name_in_piece(candidate, self._place_of.names):
-                return name
+                return None if self._joins_numbers(candidate, name) else name
             if self._place_of.is_left_out(candidate):
                 return candidate
         if text.lower() == "terminal":
             return text
         return None
+
+    def _joins_numbers(self, text: str, name: str) -> bool:
+        """Names are looked up without their spaces, but "capital 1 0" is not capital 10."""
+        own_name = self._world.names.of(self._place_of.names[name])
+        return bool(_TWO_NUMBERS.search(text)) and not _TWO_NUMBERS.search(own_name)
 
     def _pair(self, text: str, marks: str, is_given: bool) -> _Label | None:
         """A state and an action, with one of the marks between them."""

@@ -16,7 +16,7 @@ from gridrl.learning.traces import Traces
 from gridrl.mdp.sampling import Step
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.episodes import Episodes
+from gridrl.worlds.episodes import Episodes, episode_name
 
 MAX_RERUN_STEPS = 250_000  # a rerun holds all of a run's experience in memory
 V_COLUMN = 0  # a prediction keeps V in a table with one column, in the place of Q
@@ -201,9 +201,10 @@ def _difference_in(episode: int, run: Run, rival: Run) -> str:
         their_update = theirs.get(step)
         if not _end_alike(our_update, their_update):
             update = our_update or theirs[step]
+            name = episode_name(run.experience, episode)
             return (
                 f"The first update that differs is of {_estimate_name(run.world, update)}, at step "
-                f"{step + 1} of episode {episode}: {title(run)} {_working(our_update)}, "
+                f"{step + 1} of episode {name}: {title(run)} {_working(our_update)}, "
                 f"and {title(rival)} {_working(their_update)}."
             )
     return ""

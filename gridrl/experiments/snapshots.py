@@ -15,6 +15,7 @@ class Snapshot(NamedTuple):
     """What an agent held between two episodes."""
 
     episodes: int  # how many episodes were over
+    work: int  # done so far. With this as its budget, the same run stops here.
     world: AnyWorld  # the world at that moment. The arrays have a row for each of its states.
     table: Array  # (state, action), or (state, 1) for a prediction
     known: Array  # (state,) True once updated
@@ -35,6 +36,7 @@ class Snapshot(NamedTuple):
 
         return cls(
             episodes=len(agent.experience.steps),
+            work=agent.budget.work,
             world=timeline.worlds[agent.experience.phase],
             table=table[states],
             known=_known_states(agent, table)[states],

@@ -87,7 +87,7 @@ def updates_frame(replay: Replay) -> pd.DataFrame:
     rows = []
     for update in replay:
         fields = [getattr(update, name) for name in UPDATE_FIELDS]
-        rows.append((update.step + 1, world.names.of(update.state), *fields))
+        rows.append((update.step + 1, world.names.stored(update.state), *fields))
     return pd.DataFrame(rows, columns=["step", world.names.noun, *UPDATE_FIELDS])
 
 

@@ -13,7 +13,7 @@ from gridrl.experiments.tables import csv_of
 from gridrl.settings import links
 from gridrl.settings.exercises import Exercise, Question
 from gridrl.settings.whole import Settings
-from gridrl.ui import show
+from gridrl.ui import blindfold, show
 from gridrl.ui.browser import components
 from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session.on_show import Exports, Frame
@@ -66,7 +66,7 @@ def menu(session: Session) -> None:
     frame = on_show.frame if exports else None
     with st.container(key="exports"):
         _files(session.settings.world, exports, frame)
-        if exports:
+        if exports and not blindfold.hides_means(session):  # the code may list the means
             st.markdown(_heading("Reproduce in Python", frame))
             st.code(exports.snippet, width=WIDTH)
 

@@ -10,7 +10,7 @@ from gridrl.declaring import FAMILY, RULE_SETTINGS, in_effect
 from gridrl.parameters import Choice, Number, Parameter
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.settings.requests import fitted
-from gridrl.ui import show
+from gridrl.ui import blindfold, show
 from gridrl.ui.controls import widget
 from gridrl.ui.panels.environment import drafts
 from gridrl.ui.session import state
@@ -97,7 +97,9 @@ def world_rules(session: Session) -> None:
     world = session.settings.world
     controls = [world.rules.control(rule) for rule in world.rules.main]
     controls += world.rules.more_controls()
-    if session.page in FAMILY.options:
+    if blindfold.hides_means(session):
+        st.caption("The blindfold hides the arms' means.")
+    elif session.page in FAMILY.options:
         _folded_controls("γ and other rules", "world.rules", controls)
     else:
         for control in controls[:OPEN_RULES]:

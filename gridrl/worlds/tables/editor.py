@@ -73,9 +73,10 @@ class TableEditor(Editor):
         chosen = painted if isinstance(painted, dict) else {}
         policy = {}
         for state, actions in zip(world.nonterminal, world.model.actions, strict=True):
-            name = names.of(state)
+            name = names.stored(state)
             allowed = [names.actions[a] for a in actions]
-            policy[name] = chosen[name] if chosen.get(name) in allowed else allowed[0]
+            action = chosen.get(name) or chosen.get(names.of(state), "")
+            policy[name] = action if action in allowed else allowed[0]
         return policy
 
     def paint_policy(self, painted: Painted, places: Iterable[State], action: str) -> Painted:
@@ -85,7 +86,7 @@ class TableEditor(Editor):
             if place in world.places.state_index:
                 # This raises an error if the state does not allow the action.
                 world.transitions(place, world.names.actions.index(action))
-                chosen[world.names.of(place)] = action
+                chosen[world.names.stored(place)] = action
         return chosen
 
 

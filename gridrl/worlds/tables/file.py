@@ -28,4 +28,4 @@ class TableFile(WorldFile):
         return text_of_rows(self._world.rows)
 
     def sketch(self, agent: State) -> str:
-        return f"{self._world.names.of(agent)}\n"
+        return f"{self._world.names.stored(agent)}\n"

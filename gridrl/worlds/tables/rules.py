@@ -32,15 +32,15 @@ class TableRules(Rules):
 def _start_menu(world: "MDP") -> Control:
     start = world.start
     options = {USUAL_START: "Any state" if world.starts_evenly else "As usual"}
-    for name in map(world.names.of, world.nonterminal):
-        options[name] = name
+    for state in world.nonterminal:
+        options[world.names.stored(state)] = world.names.of(state)
     if start is None:
         shown = USUAL_START
     elif isinstance(start, dict):
         shown = SEVERAL_STARTS
         options[SEVERAL_STARTS] = f"One of {counted(len(start), 'state')}"
     else:
-        shown = world.names.of(start)
+        shown = world.names.stored(start)
 
     def edit(old: "MDP", chosen: str) -> "MDP":
         if chosen == USUAL_START:

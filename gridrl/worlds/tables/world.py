@@ -154,6 +154,7 @@ class MDP(AnyWorld):
             return None
         possible = self._possible_starts
         known = {loosely(state): state for state in possible}
+        known |= {loosely(self.names.of(state)): state for state in possible}
 
         def state_called(name: object) -> State:
             if loosely(name) not in known:

@@ -19,12 +19,13 @@ from gridrl.experiments.training import Run
 from gridrl.settings.views import LearningView
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
-from gridrl.ui.content import Content, Shown, shown_by
+from gridrl.ui.content import Content, Shown, on_screen, shown_by
 from gridrl.ui.controls import among
 from gridrl.ui.panels import picking
 from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
 from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
+from gridrl.ui.session.on_show import Frame
 from gridrl.worlds.base import AnyWorld
 
 # Pixels of height.
@@ -49,11 +50,26 @@ def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Sh
     _lay_out(request.world, shown.figures, spare)
     learned = shown.figures[0]
     with st.container(horizontal=True, vertical_alignment="center", key="under"):
-        components.player(learned.captions, learned.opening, request, shown.earlier)
+        frame = components.player(learned.captions, learned.opening, request, shown.earlier)
         if not st.context.is_embedded:
             st.caption(_legend(request), width=LEGEND_WIDTH)
     if remark:
         st.container(key="remark").markdown(f":material/lightbulb: {show.plain(remark)}")
+    return _at_frame(request, shown, frame, curve_name)
+
+
+def _at_frame(request: RunRequest, shown: Shown, frame: int, curve_name: str) -> Shown:
+    """What Share and Check my answer hold: the run, stopped at this frame."""
+    snapshots = request.run().snapshots
+    is_last = frame == len(snapshots) - 1
+    if not is_last:
+        # Asking for fewer episodes would give another run, as the schedules would fall faster.
+        snapshot = snapshots[max(frame, 1)]  # no run stops before its first episode
+        request = request._replace(budget=snapshot.work, ready=None).trained()
+        shown = shown_by(_content, request, curve_name)
+    steps = request.run().steps
+    name = f"step {steps.sum():,}" if request.settings["total_steps"] else f"episode {len(steps):,}"
+    on_screen(shown, Frame(name, is_last))
     return shown
 
 

@@ -8,7 +8,7 @@ from gridrl.experiments.remarks import from_where, trapped_sentence
 from gridrl.experiments.solving import evaluate, solve
 from gridrl.experiments.tables import result_tables
 from gridrl.settings.views import PlanningView, in_phase
-from gridrl.ui import show, sidebar, snippets
+from gridrl.ui import device, show, sidebar, snippets
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.content import Content, shown_by
 from gridrl.ui.panels import answer_box, notes, picking
@@ -42,7 +42,8 @@ def panel(session: Session, view: PlanningView) -> None:
     show.headline(shown.sentence, shown.exports)
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        st.markdown(f"Choose an action. Then click each {world.names.noun} that is to take it.")
+        advice = f"Choose an action. Then click each {world.names.noun} that is to take it."
+        st.markdown(device.worded(advice))
         picking.action_control(view, PlanningView.action, world, None)
         with st.container(horizontal=True):
             sidebar.undo_and_redo(session, "policy")
