@@ -72,7 +72,7 @@ def _course_or_exit(parser: ArgumentParser) -> Course:
 
 def _figure_flaws(posed: Posed) -> Iterator[Flaw]:
     """Where `show_values` promises values that a student would not get."""
-    from gridrl.charts.legibility import may_scroll, writes_values
+    from gridrl.charts.legibility import is_cut_on_paper, writes_values
 
     if not shows_values(posed.question) or posed.question.seeks_setting:
         return
@@ -84,7 +84,7 @@ def _figure_flaws(posed: Posed) -> Iterator[Flaw]:
         yield Flaw("show_values shows nothing, as this learner has no values. Leave it out.")
     elif not writes_values(drawing.world):
         yield Flaw(f"show_values has no room for numbers in this world's figure. {instead}")
-    elif may_scroll(drawing.world):
+    elif is_cut_on_paper(drawing.world):
         yield Flaw("Its values are in a list that scrolls, so paper shows only some.", False)
 
 

@@ -106,7 +106,8 @@ def overlay_layers(p: Scope) -> list[alt.Chart]:
     marks = current(p, "marks").transform_filter(has_room)
     labels = current(p, "labels").transform_filter(has_room)
     # A label's size is in cells if positive, and in pixels if negative. 0 means 13 px.
-    font_size = when("datum.size > 0", f"datum.size * {p.cell}", "-datum.size || 13")
+    scaled = f"max(datum.size * {p.cell}, {p.least_text})"
+    font_size = when("datum.size > 0", scaled, "-datum.size || 13")
     return [
         marks.mark_point(
             **at(p, "datum.x", "datum.y"),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from textwrap import wrap
+from typing import Any
 
 import altair as alt
 
@@ -33,6 +34,8 @@ SCALE_HEIGHT = 20
 CAPTION_HEIGHT = 62
 TITLE_WIDTH = 175  # of a title beside the drawing
 BARE_TOP = 9  # above a drawing that has no title over it
+TITLE_TOP = 26
+VERDICT_TOP = 48
 MARGIN = 30  # for the labels of rows
 STANDALONE_HEIGHT = 390  # of the drawing itself, at most
 STANDALONE_LEAST_WIDTH = 360
@@ -65,6 +68,7 @@ _SETTINGS: Spec = {
     "scale_title": "",
     "mark_colour": palette.MARKED,  # of outlined states
     "text_colour": palette.TEXT,
+    "least_text": 0,  # px. Smaller text is enlarged.
     "span_low": 0,  # the values at the ends of the colour scale
     "span_high": 1,
 }
@@ -82,6 +86,13 @@ def _largest_cell(p: Scope, aside: Code, top: Code) -> str:
     return f"min(({width}) / {p.columns}, ({height}) / {p.rows}, {LARGEST_CELL})"
 
 
+def title_height(title: str, verdict: Sequence[str]) -> int:
+    """The room above a drawing, for a layout that must know it beforehand."""
+    if verdict:
+        return VERDICT_TOP
+    return TITLE_TOP if title else BARE_TOP
+
+
 def fitted(p: Scope) -> Spec:
     """The parameters that place the drawing: the largest square cells that fit, centred.
 
@@ -89,9 +100,9 @@ def fitted(p: Scope) -> Spec:
     """
     has_verdict = f"length({p.verdict})"
     has_heading = f"{p.heading}[0]"
-    title_height = cases({has_verdict: 48, has_heading: 26}, otherwise=BARE_TOP)
+    above = cases({has_verdict: VERDICT_TOP, has_heading: TITLE_TOP}, otherwise=BARE_TOP)
     with_title_beside = _largest_cell(p, aside=TITLE_WIDTH, top=BARE_TOP)
-    with_title_above = _largest_cell(p, aside=0, top=title_height)
+    with_title_above = _largest_cell(p, aside=0, top=above)
     goes_beside = f"{has_verdict} && {with_title_beside} > {with_title_above}"
 
     in_half_pixels = f"floor({_largest_cell(p, p.aside, p.top)} * 2) / 2"
@@ -99,7 +110,7 @@ def fitted(p: Scope) -> Spec:
     scale_height = when(has_scale(p), SCALE_HEIGHT, 0)
     return {
         "aside": {"expr": when(goes_beside, TITLE_WIDTH, 0)},
-        "top": {"expr": when(p.aside, BARE_TOP, title_height)},
+        "top": {"expr": when(p.aside, BARE_TOP, above)},
         "cell": {"expr": f"max(1, {in_half_pixels})"},
         "left": {"expr": f"{p.aside} + floor(max({p.margin} - 2, {centring}))"},
         # Where the drawing and its scale end, and a caption may begin.
@@ -115,6 +126,8 @@ class Template:
     layers: Callable[[Scope], list[alt.Chart]]
     settings: Spec
     geometry: Callable[[Scope], Spec] = fitted
+    # For a drawing that cannot shrink: its width and height in a notebook, from its settings.
+    whole_size: Callable[[Spec], tuple[int, int]] | None = None
 
 
 def _derived(template: Template, p: Scope) -> Spec:
@@ -163,7 +176,13 @@ def _standalone(
     else:
         width = max(STANDALONE_LEAST_WIDTH, round(columns * cell) + MARGIN)
         below = SCALE_HEIGHT
-    height = BARE_TOP + round(rows * cell) + settings["bottom"] + below
+    drawn_height = round(rows * cell)
+    usermeta: Any = alt.Undefined
+    if template.whole_size:
+        width, drawn_height = template.whole_size(settings)
+        settings["title_height"] = BARE_TOP  # Altair draws the title
+        usermeta = {"embedOptions": {"renderer": "svg"}}  # a canvas has a greatest height
+    height = BARE_TOP + drawn_height + settings["bottom"] + below
 
     p = Standalone(settings, data)
     sizes = {
@@ -179,6 +198,7 @@ def _standalone(
         title=alt.Title(title, fontSize=16, color=p.ink) if title else alt.Undefined,
         width=width,
         height=height,
+        usermeta=usermeta,
         view=alt.ViewBackground(stroke=None),
     )
 

@@ -13,18 +13,20 @@ from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.marks import ALWAYS, Dot, During, Outcome, Tag
 from gridrl.charts.mistakes import RIGHT, UNJUDGED
 from gridrl.charts.named.graph_spec import GRAPH, VALUE_DROP
-from gridrl.charts.named.scene import NamedScene
+from gridrl.charts.named.listable import ListableScene
 from gridrl.charts.overlay import MARKS_AND_LABELS, ColumnTable, Overlay, Row
 from gridrl.charts.palette import LegendEntry
 from gridrl.mdp.model import Array
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move, State
+from gridrl.worlds.presets import preset
 from gridrl.worlds.tables.curves import arrowhead
 from gridrl.worlds.tables.graph_parts import LABEL_SIZE, NAME_SIZE, TAG, ActionNode, Graph, Route
-from gridrl.worlds.tables.layout import GraphLayout
+from gridrl.worlds.tables.layout import LEAST_TEXT, STATE_LINE, GraphLayout
 from gridrl.worlds.tables.lettering import extent, wrapped
 
 STEM = 0  # the index of a route's curve from the state to the action's dot
+BOOK_GRAPHS = ("racing-car", "student", "recycling-robot")
 
 _TABLES: dict[str, Row] = MARKS_AND_LABELS | {
     "bands": {"shape": "", "colour": palette.ACCENT, "width": 0.16, "opacity": 1.0}
@@ -38,6 +40,11 @@ class Edge(NamedTuple):
 
     choice: ActionNode
     curve: int  # the index among the route's curves and labels
+
+
+def is_from_a_book(world: AnyWorld) -> bool:
+    """Such a graph is known by its shape, so it is drawn whole and to scale in any room."""
+    return any(list(world.places) == list(preset(name).places) for name in BOOK_GRAPHS)
 
 
 def _curve_path(points: Array) -> str:
@@ -83,7 +90,7 @@ def _name_sizes(labels: Sequence[str], has_number: Array, is_terminal: Array) ->
     return np.minimum(width / extents.real, height / extents.imag).clip(max=0.28)
 
 
-class GraphScene(NamedScene):
+class GraphScene(ListableScene):
     agent_size = 0.32
 
     def __init__(self, world: AnyWorld, title: str, seen: set[State] | None) -> None:
@@ -214,7 +221,9 @@ class GraphScene(NamedScene):
         }
         self.params["rows"] = self._graph.size.imag
         self.params["columns"] = self._graph.size.real
-        return self._filled(GRAPH, data, captions, opening)
+        if not is_from_a_book(self.world):
+            self.params["least_text"] = LEAST_TEXT
+        return self._listable(self._filled(GRAPH, data, captions, opening))
 
     def _draw_starts(self) -> None:
         if self._agent is not None:  # the agent takes the place of its state's S
@@ -236,7 +245,7 @@ class GraphScene(NamedScene):
         if self._shows_values or self._shows_state_estimates:
             has_number = ~is_terminal
         has_number[self._tagged] = True
-        labels = [wrapped(name or "end", 10) for name in np.asarray(states["state"])]
+        labels = [wrapped(name or "end", STATE_LINE) for name in np.asarray(states["state"])]
         return states | {
             "label": np.array(labels),
             "size": _name_sizes(labels, has_number, is_terminal),

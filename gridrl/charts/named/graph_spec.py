@@ -20,6 +20,7 @@ from gridrl.charts.named.spec import (
 from gridrl.charts.template import Template
 from gridrl.worlds.tables.curves import HALF_SQUARE
 from gridrl.worlds.tables.graph_parts import LABEL_SIZE, NAME_SIZE
+from gridrl.worlds.tables.layout import WHOLE_CELL
 from gridrl.worlds.tables.lettering import LINE_HEIGHT
 
 HINT = "#12a37a"  # the colour of an action that is judged RIGHT
@@ -54,12 +55,14 @@ def _text(
 ) -> alt.Chart:
     """One line or several, centred on (x, y).
 
-    `size` is in cells. Text that would have fewer than `smallest` pixels is left out.
+    `size` is in cells. Text that would have fewer than `smallest` pixels is left out, and
+    the rest has at least `least_text`.
     """
     pixels = f"({size}) * {p.cell}"
     rows = rows.transform_filter(f"{pixels} >= ({smallest})")
     rows = rows.transform_calculate(lines=f"split({text}, '\\n')")
-    first_line_y = f"{y} - (length(datum.lines) - 1) * ({size}) * {LINE_HEIGHT / 2}"
+    pixels = f"max({pixels}, {p.least_text})"
+    first_line_y = f"{y} - (length(datum.lines) - 1) * {pixels} / {p.cell} * {LINE_HEIGHT / 2}"
     return rows.mark_text(
         **at(p, x, first_line_y),
         text=expression("datum.lines"),
@@ -95,8 +98,12 @@ def _with_policy(p: Scope, table: str) -> alt.Chart:
         {f"!{_HAS_POLICY}": 0.8, f"datum.judged == {RIGHT}": 0.9},
         otherwise=f"(0.25 + 0.75 * datum.weight) * {paler_if_wrong}",
     )
-    return p.source(table).transform_calculate(
-        weight=in_frame(p, "a"),  # how strongly the policy chooses the action, from 0 to 1
+    # Where enlarged names would crowd the graph, only the policy's own actions are drawn.
+    has_room = f"!{p.least_text} || {p.cell} >= {WHOLE_CELL}"
+    weight = in_frame(p, "a")
+    rows = p.source(table).transform_filter(f"{has_room} || !isValid({weight}) || {weight} > 0.1")
+    return rows.transform_calculate(
+        weight=weight,  # how strongly the policy chooses the action, from 0 to 1
         judged=in_frame(p, "w"),
         travel=in_frame(p, "t"),  # the visits to the action's state, as a percentage
         ink=when("datum.judged", f"{colours}[datum.judged - 1]", p.text_colour),
@@ -225,7 +232,8 @@ def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
         fill=palette.INK,
         fontWeight=700,
     )
-    changed = states.transform_filter(f"datum.numbered && {p.cell} >= 64 && {HAS_CHANGE}")
+    has_room = f"{p.cell} >= max(64, {p.least_text} / 0.13)"
+    changed = states.transform_filter(f"datum.numbered && {has_room} && {HAS_CHANGE}")
     changes = _text(p, changed, CHANGE, y="datum.y + 0.37", size=0.13, fill=palette.INK)
     return [names, values, changes]
 

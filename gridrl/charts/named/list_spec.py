@@ -1,7 +1,10 @@
-"""The Altair layers of every list. A cell is a row's height. The browser searches and scrolls.
+"""The Altair layers of every list. A cell is a row's height, and all other sizes are in px.
 
-A row has four columns: the state's name, its value, its actions and a note. The edges of columns
-are given as shares of the list's width.
+A row has the state's name, then one or more parts, and then a note. A part is what one figure says
+of the state: a value and the actions, or the estimates.
+
+Only the rows in view are drawn, so that thousands of states play as fast as ten. In the app,
+lists.js says how far the chart's box has been scrolled.
 """
 
 from typing import Any
@@ -11,7 +14,16 @@ import altair as alt
 from gridrl.charts import palette
 from gridrl.charts.expressions import Code, joined, quoted, text_if, when
 from gridrl.charts.figure import Scope, Spec, expression
-from gridrl.charts.layers import CHANGE, current
+from gridrl.charts.layers import CHANGE, current, in_frame, one_row
+from gridrl.charts.named.list_sizes import (
+    CHIP_TEXT,
+    FOOT,
+    LARGE_TEXT,
+    LINE,
+    PADDING,
+    ROW,
+    SMALL_TEXT,
+)
 from gridrl.charts.named.spec import (
     HAS_CHANGE,
     SETTINGS,
@@ -20,87 +32,106 @@ from gridrl.charts.named.spec import (
     with_estimate_fields,
     with_state_fields,
 )
-from gridrl.charts.template import Template, fitted
+from gridrl.charts.template import WIDTH, Template, fitted
 
-# Sizes, in px.
-ROW = 32
-WIDEST = 820
-CONTROLS = 56  # the height of the search box and the slider
+ROOMY = 820  # a list grows to this width, or by STRETCH, if there is room
+STRETCH = 1.4
+SCROLLBAR = 12
+FEWEST_ROWS = 3  # in view, however small the window
 
-FEWEST_ROWS = 5  # a list with no more rows is always shown whole, and needs no controls
-VALUE = 0.27  # where the column of values begins
-ACTIONS = 0.45  # where the column of actions begins
-
-# A state's note has three parts.
-_NOTE_RANK = "datum.note[0]"
-_NOTE_COLOUR = "datum.note[1]"  # of the row's outline
-_NOTE_TEXT = "datum.note[2]"
+# A state's note has two parts.
+_NOTE_COLOUR = "datum.note[0]"  # of the row's outline
+_NOTE_TEXT = "datum.note[1]"
 
 _BAR: Spec = {"cornerRadius": 4, "aria": False}
-_TEXT: Spec = {"align": "left", "fontSize": 16, "fill": palette.INK, "aria": False}
+_TEXT: Spec = {"align": "left", "lineHeight": LINE, "fill": palette.INK, "aria": False}
 
 
 def _geometry(p: Scope) -> Spec:
-    fitting_rows = f"floor(({p.tallest} - {p.top} - {CONTROLS}) / {ROW})"
-    width = f"min({p.width} - {p.margin}, {WIDEST})"
+    fitting_rows = f"floor(({p.tallest} - {p.top} - {p.bottom}) / {p.row_height})"
+    roomy = f"max({ROOMY}, {STRETCH} * {p.least_width})"
+    width_in_view = f"min({p.width} - {SCROLLBAR}, {roomy})"
+    whole_width = f"max({p.columns} * {p.cell}, {p.least_width})"
+    rows_above = f"round({p.scrolled_down} / {p.cell})"
     return fitted(p) | {
         "aside": {"value": 0},
-        "cell": {"value": ROW},
+        "top": {"expr": p.title_height},
+        "cell": {"expr": p.row_height},
         "rows": {"expr": f"min({p.count}, max({FEWEST_ROWS}, {fitting_rows}))"},
-        "columns": {"expr": f"{width} / {ROW}"},
+        "columns": {"expr": f"{width_in_view} / {p.cell}"},
+        "left": {"expr": f"floor(({p.width} - {SCROLLBAR} - {p.columns} * {p.cell}) / 2)"},
+        "part_width": {"expr": f"({whole_width} - {p.name_width} - {p.note_width}) / {p.parts}"},
+        "first_row": {"expr": f"clamp({rows_above}, 0, {p.count} - {p.rows})"},
     }
 
 
-def _scrolls(p: Scope) -> str:
-    return f"{p.count} > {p.rows}"
+def _whole_size(settings: Spec) -> tuple[int, int]:
+    width = max(WIDTH, settings["least_width"] + SCROLLBAR)
+    return width, settings["count"] * settings["row_height"]
 
 
-def _notes_start(p: Scope) -> str:
-    """Where the column of notes begins."""
-    return f"(1 - {p.note_share})"
+def _is_in_view(p: Scope) -> str:
+    return f"({p.first_row} <= datum.index && datum.index < {p.first_row} + {p.rows})"
+
+
+def _note(p: Scope) -> str:
+    return f"{p.notes}[{p.frame}][datum.index]"
 
 
 def _in_view(p: Scope, rows: alt.Chart) -> alt.Chart:
-    """The rows that match the search and are scrolled into view, each with its `line` from 0.
+    """Adds each row's note, and the `y` of its top."""
+    y = f"{p.top} + {p.head} + (datum.index - {p.first_row}) * {p.cell}"
+    return rows.transform_filter(_is_in_view(p)).transform_calculate(note=_note(p), y=y)
 
-    `rank` counts the matching states from 1, and `found` is how many states match.
-    """
-    matches = f"indexof(lower(datum.state), lower(trim({p.search}))) >= 0"
-    note = f"{p.notes}[{p.frame}][datum.index]"
-    # In a list that scrolls, the states with a note come first.
-    order = when(f"datum.note && {_scrolls(p)}", f"{_NOTE_RANK} - 1e6", "datum.index")
-    out_of_view = f"max(0, datum.found - {p.rows})"
-    above_view = f"round({p.scroll} / {p.count} * {out_of_view})"
-    return (
-        rows.transform_filter(matches)
-        .transform_calculate(note=note, order=order)
-        .transform_window(rank="dense_rank()", sort=[alt.SortField("order")])
-        .transform_joinaggregate(found="max(rank)")
-        .transform_calculate(line=f"datum.rank - 1 - {above_view}")
-        .transform_filter(f"0 <= datum.line && datum.line < {p.rows}")
-    )
+
+# Columns, each as the x of its two edges. The names stay in place when the rest scrolls sideways.
+
+Edges = tuple[str, str]
+
+
+def _names(p: Scope) -> Edges:
+    return p.left, f"({p.left} + {p.name_width})"
+
+
+def _part_start(p: Scope, part: str) -> str:
+    return f"({p.left} + {p.name_width} + {part} * {p.part_width} - {p.scrolled_across})"
+
+
+def _part(p: Scope) -> Edges:
+    start = _part_start(p, "datum.part")
+    return f"({start} + 3)", f"({start} + {p.part_width})"  # a gap sets the parts apart
+
+
+def _values(p: Scope) -> Edges:
+    start, stop = _part(p)
+    return start, when(p.action_ems, f"{start} + {p.value_width}", stop)
+
+
+def _actions(p: Scope) -> Edges:
+    start, stop = _part(p)
+    return f"({start} + {p.value_width})", stop
+
+
+def _notes(p: Scope) -> Edges:
+    start = _part_start(p, p.parts)
+    return start, f"({start} + {p.note_width})"
+
+
+def _whole_row(p: Scope) -> Edges:
+    return p.left, f"({p.left} + {p.columns} * {p.cell})"
 
 
 # The two kinds of mark
 
 
-def _x(p: Scope, share: Code, shift: float = 0) -> alt.ExprRef:
-    """`shift` pixels to the right of a share of the list's width."""
-    return expression(f"{p.left} + ({share}) * {p.columns} * {ROW} + {shift}")
-
-
-def _y(p: Scope, shift: Code) -> alt.ExprRef:
-    """`shift` pixels below the top of the row's line."""
-    return expression(f"{p.top} + datum.line * {ROW} + {shift}")
-
-
-def _bar(p: Scope, rows: alt.Chart, start: Code, stop: Code, **look: Any) -> alt.Chart:
-    """A box over the columns from `start` to `stop`, with a margin of one pixel."""
+def _bar(p: Scope, rows: alt.Chart, edges: Edges, height: str = "", **look: Any) -> alt.Chart:
+    """A box with a margin of one pixel. It is as tall as a row, unless `height` is given."""
+    start, stop = edges
     return rows.mark_rect(**(_BAR | look)).encode(
-        x=alt.value(_x(p, start, 1)),
-        x2=alt.value(_x(p, stop, -1)),
-        y=alt.value(_y(p, 1)),
-        y2=alt.value(_y(p, ROW - 1)),
+        x=alt.value(expression(f"{start} + 1")),
+        x2=alt.value(expression(f"{stop} - 1")),
+        y=alt.value(expression("datum.y + 1")),
+        y2=alt.value(expression(f"datum.y + {height or p.cell} - 1")),
     )
 
 
@@ -108,80 +139,79 @@ def _text(
     p: Scope,
     rows: alt.Chart,
     text: str,
-    start: Code,
-    stop: Code,
-    y: Code = ROW / 2 + 1,
+    edges: Edges,
+    size: Code = LARGE_TEXT,
+    drop: Code = 1,
     **look: Any,
 ) -> alt.Chart:
-    """Text that is shortened to fit between `start` and `stop`."""
+    """One line, or several smaller ones, `drop` pixels below the middle of the row."""
     look = _TEXT | look
+    start, stop = edges
     if look["align"] == "left":
-        x = _x(p, start, 8)
+        x = f"{start} + {PADDING}"
     else:
-        x = _x(p, f"({start} + {stop}) / 2")
-    width = f"({stop} - ({start})) * {p.columns} * {ROW}"
-    limit = expression(f"max(1, {width} - 10)")
-    return rows.mark_text(x=x, y=_y(p, y), text=expression(text), limit=limit, **look)
+        x = f"({start} + {stop}) / 2"
+    more_lines = "(length(datum.lines) - 1)"
+    return rows.transform_calculate(lines=f"split({text}, '\\n')").mark_text(
+        x=expression(x),
+        y=expression(f"datum.y + {p.cell} / 2 + {drop} - {more_lines} * {LINE / 2}"),
+        text=expression("datum.lines"),
+        fontSize=expression(when(more_lines, f"min({size}, {SMALL_TEXT})", size)),
+        **look,
+    )
 
 
 # States
 
 
-def _background_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
-    """Each row, its value's colour, and a tab on the left if the policy travels there."""
-    row_fill = when("datum.numbered", quoted(palette.FLOOR), "datum.fill")
-    numbered = states.transform_filter("datum.numbered")
-    eight_pixels = f"8 / {ROW} / {p.columns}"
-    travel = _bar(
-        p,
-        states.transform_filter("datum.travel >= 5"),
-        0,
-        eight_pixels,
-        fill=expression(p.travel_colour),
-        opacity=expression("0.3 + 0.007 * datum.travel"),
-    )
-    return [
-        _bar(p, states, 0, 1, fill=expression(row_fill)),
-        _bar(p, numbered, VALUE, ACTIONS, fill=expression("datum.shade")),
-        travel,
-    ]
+def _row_fill() -> Any:
+    return expression(when("datum.numbered", quoted(palette.FLOOR), "datum.fill"))
 
 
-def _name_and_value_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
-    name = joined("datum.state", text_if("datum.start", "' (start)'"))
+def _value_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     numbered = states.transform_filter("datum.numbered")
     return [
-        _text(p, states, name, 0, VALUE, fill=expression("datum.ink"), fontWeight=600),
-        _text(p, numbered, "datum.text", VALUE, ACTIONS, align="center", fontWeight=700),
+        _bar(p, states, _part(p), fill=_row_fill()),
+        _bar(p, numbered, _values(p), fill=expression("datum.shade")),
+        _text(p, numbered, "datum.text", _values(p), align="center", fontWeight=700),
     ]
 
 
 def _action_layer(p: Scope, states: alt.Chart) -> alt.Chart:
     """The policy's actions, or else the actions on offer. A mistake is red, and is corrected."""
-    correction = text_if("datum.right", "' · best: ' + datum.right")
-    actions = joined("(datum.chosen || datum.offered || '')", correction)
-    has_values = f"(isDefined(datum.v0) && {p.numbers}) || {p.of_states}"
+    chosen = f"datum['b' + min({p.frame}, {p.settled})]"
+    correction = text_if("datum.right", "'\\nbest: ' + " + in_frame(p, "c"))
+    actions = joined(f"({chosen} || datum.offered || '')", correction)
+    start, stop = _actions(p)
+    fitting_size = f"({stop} - {start} - {2 * PADDING}) / max(1, {p.action_ems})"
     return _text(
         p,
         states,
         when("datum.terminal", "'terminal'", actions),
-        when(has_values, ACTIONS, VALUE),
-        _notes_start(p),
+        _actions(p),
+        size=f"clamp({fitting_size}, {SMALL_TEXT}, {LARGE_TEXT})",
         fontWeight=expression(when("datum.chosen", 600, 400)),
         fill=expression(when("datum.right", quoted(palette.MARKED), "datum.ink")),
     )
 
 
+def _name_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
+    return [
+        _bar(p, states, _names(p), fill=_row_fill()),
+        _text(p, states, "datum.label", _names(p), fill=expression("datum.ink"), fontWeight=600),
+    ]
+
+
 def _note_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     """The last column shows a value's change, or a note on top of that."""
-    start = _notes_start(p)
     changed = states.transform_filter("datum.numbered").transform_filter(HAS_CHANGE)
     noted = states.transform_filter(f"datum.note && {_NOTE_TEXT}")
     fill = f"{_NOTE_COLOUR} || {quoted(palette.ACCENT)}"
     return [
-        _text(p, changed, CHANGE, start, 1, align="center", fontSize=13),
-        _bar(p, noted, start, 1, fill=expression(fill)),
-        _text(p, noted, _NOTE_TEXT, start, 1, align="center", fill=palette.PAPER),
+        _bar(p, states.transform_filter(p.note_width), _notes(p), fill=_row_fill()),
+        _text(p, changed, CHANGE, _notes(p), SMALL_TEXT, align="center"),
+        _bar(p, noted, _notes(p), fill=expression(fill)),
+        _text(p, noted, _NOTE_TEXT, _notes(p), SMALL_TEXT, align="center", fill=palette.PAPER),
     ]
 
 
@@ -189,33 +219,68 @@ def _outline_layer(p: Scope, states: alt.Chart) -> alt.Chart:
     note_colour = f"(datum.note && {_NOTE_COLOUR})"
     outlined = states.transform_filter(f"datum.marked || {note_colour}")
     stroke = expression(f"{note_colour} || {p.mark_colour}")
-    return _bar(p, outlined, 0, 1, fill="transparent", strokeWidth=3, stroke=stroke)
+    return _bar(p, outlined, _whole_row(p), fill="transparent", strokeWidth=3, stroke=stroke)
 
 
-def _count_layer(p: Scope, states: alt.Chart) -> alt.Chart:
-    """Under a list that scrolls, a text such as "1–12 of 40"."""
-    top_row = states.transform_filter(f"datum.line == 0 && {_scrolls(p)}")
-    last_rank = f"min(datum.found, datum.rank + {p.rows} - 1)"
-    return top_row.mark_text(
-        x=_x(p, 1),
-        y=expression(f"{p.top} + {p.rows} * {ROW} + 9"),
-        align="right",
-        fontSize=13,
-        fill=expression(p.text_colour),
-        text=expression(joined("datum.rank", "'–'", last_rank, "' of '", "datum.found")),
+# Over and under the rows
+
+
+def _header_layers(p: Scope) -> list[alt.Chart]:
+    """Each part's title and verdict, under a stripe in the colour that it has in other charts."""
+    headers = p.source("headers").transform_calculate(y=p.top)
+    corner = one_row().transform_filter(p.head).transform_calculate(y=p.top)
+    start, _ = _part(p)
+
+    def lines(text: str, below: Code, **look: Any) -> alt.Chart:
+        return headers.mark_text(
+            x=expression(f"{start} + {PADDING}"),
+            y=expression(f"datum.y + {LINE} * (1 + {below})"),
+            text=expression(f"split({text}, '\\n')"),
+            fontSize=SMALL_TEXT,
+            **(_TEXT | look),
+        )
+
+    return [
+        _bar(p, headers, _part(p), p.head, fill=palette.FLOOR),
+        _bar(p, headers, _part(p), "6", fill=expression("datum.colour")),
+        lines("datum.title", 0, fontWeight=700),
+        lines("datum.verdict", "datum.title_lines"),
+        _bar(p, corner, _names(p), p.head, fill=palette.FLOOR),
+    ]
+
+
+def _foot_layers(p: Scope) -> list[alt.Chart]:
+    """Under a list that scrolls: "1–12 of 40", and how many rows with a note are out of view."""
+    start, stop = _whole_row(p)
+    look: Spec = {
+        "y": expression(f"{p.top} + {p.head} + {p.rows} * {p.cell} + {FOOT / 2}"),
+        "fontSize": SMALL_TEXT,
+        "fill": expression(p.text_colour),
+    }
+    shown = joined(f"({p.first_row} + 1)", "'–'", f"({p.first_row} + {p.rows})", "' of '", p.count)
+    scrolling = one_row().transform_filter(f"{p.count} > {p.rows}")
+    unseen = (
+        p.source("states")
+        .transform_filter(f"{_note(p)} && !{_is_in_view(p)}")
+        .transform_aggregate(unseen="count()")
+        .transform_filter("datum.unseen")
     )
+    warning = "datum.unseen + ' marked out of view'"
+    return [
+        scrolling.mark_text(x=expression(stop), align="right", text=expression(shown), **look),
+        unseen.mark_text(x=expression(start), align="left", text=expression(warning), **look),
+    ]
 
 
 # Estimates. Each is a chip in one of its row's `slots`. A chip with a `colour` is a highlight.
 
 
-def _chip_edges(p: Scope) -> tuple[str, str]:
-    """A state's estimate fills the column of values. Action values run on as far as the notes."""
-    room = when(p.of_states, ACTIONS - VALUE, f"{_notes_start(p)} - {VALUE}")
-    width = f"{room} / datum.slots"
-    start = f"({VALUE} + (datum.slot + 0) * {width})"
-    stop = f"({VALUE} + (datum.slot + 1) * {width})"
-    return start, stop
+def _chip_edges(p: Scope) -> Edges:
+    """A state's estimate fills the column of values, and action values share the whole part."""
+    start, part_stop = _part(p)
+    _, value_stop = _values(p)
+    width = f"({when(p.of_states, value_stop, part_stop)} - {start}) / datum.slots"
+    return f"({start} + datum.slot * {width})", f"({start} + (datum.slot + 1) * {width})"
 
 
 def _action_chips(p: Scope, chips: alt.Chart) -> alt.Chart:
@@ -224,19 +289,17 @@ def _action_chips(p: Scope, chips: alt.Chart) -> alt.Chart:
 
 def _chip_layers(p: Scope, chips: alt.Chart) -> list[alt.Chart]:
     """Each chip's box, and in the box its action's name over its number."""
-    start, stop = _chip_edges(p)
-    boxes = _bar(p, chips, start, stop, fill=expression("datum.colour || datum.shade"))
+    edges = _chip_edges(p)
+    boxes = _bar(p, chips, edges, fill=expression("datum.colour || datum.shade"))
     of_actions = _action_chips(p, chips)
-    names = _text(p, of_actions, "datum.action", start, stop, y=8, align="center", fontSize=11)
+    names = _text(p, of_actions, "datum.action", edges, CHIP_TEXT, drop=-8, align="center")
     numbers = _text(
         p,
         chips.transform_filter("!datum.colour"),
         "datum.text",
-        start,
-        stop,
-        y=when(p.of_states, 17, 23),
+        edges,
+        drop=when(p.of_states, 1, 7),
         align="center",
-        fontSize=15,
         fontWeight=expression("datum.best ? 800 : 400"),
     )
     return [boxes, names, numbers]
@@ -244,29 +307,43 @@ def _chip_layers(p: Scope, chips: alt.Chart) -> list[alt.Chart]:
 
 def _layers(p: Scope) -> list[alt.Chart]:
     states = with_state_fields(p, _in_view(p, p.source("states")))
-    chips = _in_view(p, current(p, "estimates")).transform_filter("datum.slots")
-    chips = with_estimate_fields(p, chips)
+    once_each = states.transform_filter("datum.part == 0")
+    chips = with_estimate_fields(p, _in_view(p, current(p, "estimates")))
+    name_start, _ = _names(p)
+    part_start, part_stop = _part(p)
+    _, row_stop = _notes(p)
+    # The first part takes the clicks on the name, and the last those on the note.
+    target = (
+        when("datum.part == 0", name_start, part_start),
+        when(f"datum.part == {p.parts} - 1", row_stop, part_stop),
+    )
     return [
-        *_background_layers(p, states),
-        *_name_and_value_layers(p, states),
+        *_value_layers(p, states),
         _action_layer(p, states),
         *_chip_layers(p, chips),
-        *_note_layers(p, states),
+        *_note_layers(p, once_each),
+        *_name_layers(p, once_each),
         _outline_layer(p, states),
-        _count_layer(p, states),
-        _bar(p, states, 0, 1, **pickable(STATE_TIP)),
-        _bar(p, _action_chips(p, chips), *_chip_edges(p), **pickable("datum.tip")),
+        *_header_layers(p),
+        *_foot_layers(p),
+        _bar(p, states, target, **pickable(STATE_TIP)),
+        _bar(p, _action_chips(p, chips), _chip_edges(p), **pickable("datum.tip")),
     ]
 
 
 _SETTINGS: Spec = {
-    "rows": 12,
-    "columns": 16,
     "count": 1,  # of the states
-    "bottom": 18,
+    "parts": 1,
     "notes": [{}],  # for each frame, the notes by their states' indices
-    "note_share": 0,  # the width of the column of notes
-    "search": "",
-    "scroll": 0,  # from 0 to `count`
+    "title_height": 0,
+    "head": 0,  # the height of the parts' headers. `bottom` counts it too.
+    "row_height": ROW,
+    "name_width": 0,
+    "value_width": 0,
+    "action_ems": 0,  # the width of the longest text of actions
+    "note_width": 0,
+    "least_width": 0,  # in less room, the list scrolls sideways
+    "scrolled_down": 0,
+    "scrolled_across": 0,
 }
-LIST = Template("States", _layers, SETTINGS | _SETTINGS, _geometry)
+LIST = Template("States", _layers, SETTINGS | _SETTINGS, _geometry, _whole_size)

@@ -16,13 +16,13 @@ The `a` columns end at the frame `settled`, as the policy is the same from there
 A row with a `colour` only highlights its entry.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from gridrl.charts import template
-from gridrl.charts.figure import Caption, Figure
+from gridrl.charts.figure import Caption, Figure, Spec
 from gridrl.charts.layers import INFINITE
 from gridrl.charts.mistakes import ALMOST_ONE
 from gridrl.charts.overlay import Column, ColumnTable, frames_shown
@@ -43,7 +43,7 @@ def distinct_rows(table: Array) -> tuple[Array, Array]:
     return table[firsts], indices
 
 
-def _settled_frame(frames: Sequence[Array]) -> int:
+def settled_frame(frames: Sequence[Array]) -> int:
     """The first of the frames from which nothing changes any more."""
     for frame in reversed(range(1, len(frames))):
         if not np.array_equal(frames[frame], frames[frame - 1]):
@@ -60,7 +60,7 @@ class NamedScene(Scene):
         self._visible = np.array([seen is None or place in seen for place in world.places])
         self._is_start = world.places.view(world.model.start > 0)
         starts_anywhere = (world.model.start > 0).all()
-        if starts_anywhere and not world.rules.is_bandit:  # then no start is worth a mark
+        if starts_anywhere and world.model.n_states > 1:  # then no start is worth a mark
             self._is_start[:] = False
 
     @property
@@ -91,12 +91,15 @@ class NamedScene(Scene):
         opening: int,
         on_canvas: bool = False,
     ) -> Figure:
-        settings = self.params | {
-            "settled": _settled_frame(self._weights),
+        settings = self._settings()
+        return template.filled(kind, self.title, settings, data, captions, opening, on_canvas)
+
+    def _settings(self) -> Spec:
+        return self.params | {
+            "settled": settled_frame(self._weights),
             "of_states": self._shows_state_estimates,
             "travel_colour": self._travel_colour,
         }
-        return template.filled(kind, self.title, settings, data, captions, opening, on_canvas)
 
     def _state_table(self) -> ColumnTable:
         world = self.world
@@ -108,7 +111,7 @@ class NamedScene(Scene):
             "terminal": ~is_state & self._visible,
         }
         if world.model.has_choice.any():
-            changing = self._weights[: _settled_frame(self._weights) + 1]
+            changing = self._weights[: settled_frame(self._weights) + 1]
             for frame, weights in enumerate(changing):
                 table[f"a{frame}"] = self._in_words(weights)
             for frame, mistakes in enumerate(self._mistakes):
@@ -131,12 +134,13 @@ class NamedScene(Scene):
         """Each state's visits in an episode, up to 1."""
         return Chain(self.world.model, policy).visits(ALMOST_ONE).clip(0, 1)
 
-    def _in_words(self, weights: Array) -> Column:
+    def _in_words(self, weights: Array, words: Callable[[Array], str] | None = None) -> Column:
         """Each place's likeliest actions, with their probability if that is less than 1."""
         top = weights.max(axis=1, keepdims=True)
         percent = np.where(weights == top, (100 * top).round(), 0).astype(np.uint8)
         choices, indices = distinct_rows(self.world.places.view(percent))
-        texts = [self._choice_in_words(choice) for choice in choices]
+        words = words or self._choice_in_words
+        texts = [words(choice) for choice in choices]
         return pd.Categorical(texts)[indices]
 
     def _choice_in_words(self, percent: Array) -> str:

@@ -63,6 +63,7 @@ def page_setup() -> DeltaGenerator:
         is_new = not state.started()
         browser = mount("styled", "styled", data={"asked": is_new}, on_styled_change=lambda: None)
         mount("history", "history")
+        mount("lists", "lists")
     if is_new and st.context.url:  # only a browser has a URL
         if not browser.get("styled"):
             st.session_state["asked_for_style"] = True

@@ -27,6 +27,14 @@ function charts() {
   return all.filter(chart => chart.checkVisibility());
 }
 
+const chartAround = target => target.closest?.("[data-testid=stVegaLiteChart]");
+
+// The other charts in the same row of columns.
+function chartsBeside(chart) {
+  const row = chart.closest("[data-testid=stHorizontalBlock]");
+  return charts().filter(other => other !== chart && row?.contains(other));
+}
+
 // A chart's SVG or canvas.
 const drawingOf = chart => chart.querySelector(".marks");
 const datumOf = mark => mark.__data__.datum;

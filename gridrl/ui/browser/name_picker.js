@@ -2,6 +2,8 @@
 // It sends their names.
 
 const SIDEWAYS_COST = 9;  // a pixel to the side counts as this many pixels ahead
+const ROW_GAP = 2;  // pixels between the rows of a list
+const REDRAW_TIME = 100;  // milliseconds
 
 function namesOf(mark) {
   const datum = datumOf(mark);
@@ -61,6 +63,20 @@ export default component => mounted(component, (root, instance, listening) => {
     cursor = namesOf(next);
     showFrame(frame, next.getBoundingClientRect());
     keys.ariaDescription = next.ariaLabel;
+    scrollAhead(next, marks, step.down + step.right);
+  }
+
+  // A list draws only the rows in view, so it scrolls when the cursor reaches the last of them.
+  function scrollAhead(mark, marks, direction) {
+    const last = direction > 0 ? marks.at(-1) : marks[0];
+    if (namesOf(last).state !== cursor.state) return;
+    chartAround(mark).scrollTop += direction * (mark.getBoundingClientRect().height + ROW_GAP);
+    setTimeout(frameCursor, REDRAW_TIME);
+  }
+
+  function frameCursor() {
+    const mark = marksInOrder().find(isAtCursor);
+    if (mark && !frame.hidden) showFrame(frame, mark.getBoundingClientRect());
   }
 
   // The pointer. A "click" would be lost if the chart were redrawn while the button is down.
@@ -100,7 +116,7 @@ export default component => mounted(component, (root, instance, listening) => {
       return;
     }
     sendChoice(instance.data, cursor);
-    frame.hidden = true;  // a list brings the chosen state to its top
+    frame.hidden = true;  // the figure is about to be drawn anew
   };
 
   keys.onkeydown = event => {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from scipy import sparse
 
 from gridrl.declaring import TABLE
@@ -123,8 +124,9 @@ class Rules(Mapping[str, Parameter]):
 
     @property
     def is_bandit(self) -> bool:
-        """Whether every choice is made in the same state, so that only the actions differ."""
-        return self._world.model.n_states == 1
+        """Whether there is one state, and every action ends the episode."""
+        model = self._world.model
+        return model.n_states == 1 and not model.expect(np.ones(1)).any()
 
     @property
     def policies(self) -> NamedPolicies:

@@ -1,7 +1,8 @@
-"""How an MDP is drawn: as a graph if a clean one is found, as a plot of numbers, or as a list."""
+"""How an MDP is drawn: as a graph if one can be read, as a plot of numbers, or as a list."""
 
 from collections import defaultdict
 from fractions import Fraction
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from gridrl.wording import number
 from gridrl.worlds.names import State
 from gridrl.worlds.roles.layout import Layout, typical_start
 from gridrl.worlds.tables.graph_parts import ActionNode, Graph
-from gridrl.worlds.tables.lettering import wrapped
+from gridrl.worlds.tables.lettering import extent, wrapped
 from gridrl.worlds.tables.routing import graph_of
 from gridrl.worlds.tables.rows import END
 
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
 MOST_STATES = 12
 MOST_EDGES = 48
 MOST_ROWS = 200
+# A graph must be readable in half a page of a window of 1366 by 650. Sizes are in px.
+ROOM_WIDTH = 490
+ROOM_HEIGHT = 415
+LEAST_TEXT = 11
+WHOLE_CELL = 45  # the least diameter of a state at which all the labels have room
 # The limits of a plot
 MOST_ON_LINE = 201
 LONGEST_SIDE = 50
@@ -31,6 +37,7 @@ FEW_STATES = 12  # among more states than this, the eye cannot tell which one th
 PLOT_SIDE = 5  # a plot takes the shape of its room, so it counts as a small square
 STATE_ROOM = 1.6  # in diameters: a state with its edges needs about as much as a grid's cell
 ACTION_LINE = 11  # the characters on one line of an action's name in a graph
+STATE_LINE = 10  # and of a state's name
 
 RewardChances = dict[float, float]  # the probability of each reward, for one next state
 
@@ -91,15 +98,24 @@ class GraphLayout(TableLayout):
     def __init__(self, world: "MDP", graph: Graph) -> None:
         super().__init__(world, graph.size.real / STATE_ROOM, graph.size.imag / STATE_ROOM)
         self.graph = graph
+        labels = [wrapped(world.names.of(state), STATE_LINE) for state in world.states]
+        # The least diameter, in px, of a state that holds any of the names.
+        self.cell_for_names = LEAST_TEXT * max(extent(label).real for label in labels)
+
+    def cell_in(self, width: float, height: float) -> float:
+        """A state's diameter when the graph fills so many pixels."""
+        return min(width / self.graph.size.real, height / self.graph.size.imag)
 
 
 def layout_of(world: "MDP") -> Layout:
     states = world.nonterminal
-    if len(states) == 1 and 1 < len(world.actions) <= MOST_ON_LINE:
+    if world.rules.is_bandit and 1 < len(world.actions) <= MOST_ON_LINE:
         return ArmLayout(world)
     graph = _clean_graph(world)
     if graph:
-        return GraphLayout(world, graph)
+        layout = GraphLayout(world, graph)
+        if layout.cell_in(ROOM_WIDTH, ROOM_HEIGHT) >= max(WHOLE_CELL, layout.cell_for_names):
+            return layout
     if world.model.allowed.sum() <= MOST_PAIRS:
         if 1 < len(states) <= MOST_ON_LINE and all(map(is_number, states)):
             return LineLayout(world)
@@ -131,10 +147,19 @@ def _fill_panels(states: list[State]) -> bool:
 def _clean_graph(world: "MDP") -> Graph | None:
     if len(world.states) > MOST_STATES or world.model.n_outcomes > MOST_ROWS:
         return None
+    if _cuts_a_name(world):
+        return None
     choices = _choices(world)
     if sum(len(choice.outcomes) for choice in choices) > MOST_EDGES:
         return None
     return graph_of(choices, len(world.states))
+
+
+def _cuts_a_name(world: "MDP") -> bool:
+    """Whether some name needs more than the two lines that a graph gives it."""
+    lines = [wrap(world.names.of(state), STATE_LINE) for state in world.states]
+    lines += [wrap(action, ACTION_LINE) for action in world.names.actions]
+    return max(map(len, lines)) > 2
 
 
 def _choices(world: "MDP") -> tuple[ActionNode, ...]:

@@ -1,0 +1,68 @@
+// A list draws only the rows in view, and stays in place while its box scrolls. This tells each
+// list how far that is, and scrolls to the state that the list marks.
+
+const inputIn = (box, name) => box.querySelector(`input[name=${name}]`);
+
+function setInput(input, value) {
+  if (Number(input.value) === value) return;
+  input.value = value;
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function tellList(box) {
+  setInput(inputIn(box, "scrolled_down"), Math.round(box.scrollTop));
+  setInput(inputIn(box, "scrolled_across"), Math.round(box.scrollLeft));
+}
+
+// A row that is in view already stays where it is, as the pointer may be on it.
+function showMarkedRow(box) {
+  const list = inputIn(box, "scrolled_down").dataset;
+  const frame = Number(inputIn(box, "frame")?.value ?? 0);
+  const row = JSON.parse(list.markedRows)[frame];
+  if (row === null) return;
+  const rowHeight = Number(list.rowHeight);
+  const rowsInView = Math.round((drawingOf(box).clientHeight - list.aroundRows) / rowHeight);
+  const firstRow = Math.round(box.scrollTop / rowHeight);
+  if (firstRow <= row && row < firstRow + rowsInView) return;
+  box.scrollTop = (row - Math.floor(rowsInView / 2)) * rowHeight;
+}
+
+export default component => mounted(component, (root, instance, listening) => {
+  const inputs = document.getElementsByName("scrolled_down");  // the browser keeps this up to date
+  const known = new WeakSet();  // of inputs. A list that is drawn anew has a new one.
+  const positions = new WeakMap();  // by box
+  const isKnownList = box => box && known.has(inputIn(box, "scrolled_down"));
+
+  function follow(box) {
+    positions.set(box, { top: box.scrollTop, left: box.scrollLeft });
+    tellList(box);
+  }
+
+  // A click draws the list anew, which must not send it back to its top.
+  function takeUpNewLists() {
+    for (const input of inputs) {
+      const box = chartAround(input);
+      if (known.has(input) || !box.querySelector("[aria-roledescription=choice]")) continue;
+      known.add(input);
+      if (positions.has(box)) box.scrollTo(positions.get(box));
+      showMarkedRow(box);
+      follow(box);
+    }
+  }
+  observe(document.body, { childList: true, subtree: true }, takeUpNewLists, listening.signal);
+
+  addEventListener("scroll", event => {
+    const box = chartAround(event.target);
+    if (!isKnownList(box)) return;
+    follow(box);
+    // Lists that stand side by side show the same states.
+    for (const other of chartsBeside(box).filter(isKnownList)) other.scrollTop = box.scrollTop;
+  }, listening);
+
+  addEventListener("input", event => {
+    const box = chartAround(event.target);
+    if (event.target.name === "frame" && isKnownList(box)) showMarkedRow(box);
+  }, listening);
+
+  return takeUpNewLists;
+});
