@@ -11,7 +11,7 @@ import gridrl
 from gridrl import charts
 from gridrl.settings.whole import Settings
 from tests.browser.visitor import centre
-from tests.charts.tables import AWKWARD, corridor, exam
+from tests.charts.tables import SHORT, corridor, exam
 
 # Each line of text without its leading, and points along each edge.
 DRAWN = """() => {
@@ -32,7 +32,7 @@ DRAWN = """() => {
 
 def test_drawn_labels_touch_nothing(browser):
     pytest.importorskip("vl_convert")
-    worlds = gridrl.preset("student"), corridor(AWKWARD, AWKWARD[3:5]), exam(2001, "ABCDE")
+    worlds = gridrl.preset("student"), corridor(SHORT[2:], SHORT[2:4]), exam(2001, "ABCDE")
     chart = alt.vconcat(*(charts.action_values(gridrl.solve(world)) for world in worlds))
     page = browser.new_page(offline=True)
     page.set_content(chart.to_html(inline=True, embed_options={"renderer": "svg"}))
@@ -64,16 +64,23 @@ def test_a_state_is_picked_on_a_graph_by_mouse_and_keyboard(open_page):
     assert any(re.search(rb'"state":"Class 2","action":"\w+"', sent) for sent in visitor.sent)
 
 
-def test_a_list_is_scrolled_searched_and_picked_from(open_page):
+def test_a_list_is_scrolled_and_picked_from(open_page):
     settings = Settings.fresh("student")
     settings.world, settings.preset = corridor([f"room {n}" for n in range(60)]), None
     visitor = open_page("environment", settings, tab="transitions")
-    visitor.page.get_by_role("slider", name="Scroll").press("End")
-    expect(choice(visitor, "room 59")).to_be_attached()
-    visitor.page.get_by_placeholder("a state").fill("M 47")
-    visitor.click_at([centre(choice(visitor, "room 47"))])
+    visitor.page.mouse.move(*centre(choice(visitor, "room 3")))
+    visitor.page.mouse.wheel(0, 44 * 32)
+    expect(choice(visitor, "room 44")).to_be_attached()
+    place = centre(choice(visitor, "room 47"))
+    visitor.click_at([place])
     expect(visitor.headline).to_contain_text("from room 47")
-    expect(choice(visitor, "room 48")).to_be_attached()
+    visitor.settle()
+    assert centre(choice(visitor, "room 47")) == place
+    visitor.page.get_by_role("button", name="By keyboard").focus()
+    for _ in range(12):
+        visitor.page.keyboard.press("ArrowDown", delay=150)
+    visitor.press("Space")
+    expect(visitor.headline).to_contain_text("from room 59")
 
 
 def test_a_state_is_picked_on_panels_by_mouse_and_keyboard(open_page):

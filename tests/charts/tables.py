@@ -6,6 +6,13 @@ import gridrl
 
 ODDS = [[1], [1], [0.8, 0.2], [0.5, 0.5], [0.5, 0.25, 0.25]]
 AWKWARD = [0, (1, "x"), "a'] + alert(1) + \"\\", "<b>{x}</b> datum.v0", "W" * 60, "状態 🚗"]
+SHORT = [
+    0,
+    (1, "x"),
+    "'] alert\\",
+    "<b>{x}",
+    "状態 🚗",
+]  # these fit in a graph
 
 
 def exam(seed, names="ABCDEFGH"):

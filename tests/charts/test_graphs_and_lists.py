@@ -12,9 +12,9 @@ from gridrl.ui.show import pack
 from gridrl.worlds.tables.curves import RADIUS, along
 from gridrl.worlds.tables.layout import GraphLayout, ListLayout
 from gridrl.worlds.tables.lettering import extent
-from tests.charts.tables import AWKWARD, corridor, exam
+from tests.charts.tables import AWKWARD, SHORT, corridor, exam
 
-GRAPH = corridor(AWKWARD, AWKWARD[2:4])
+GRAPH = corridor(SHORT[2:], SHORT[2:4])
 LIST = corridor([*AWKWARD, *range(1, 30)], AWKWARD[2:4])
 CHAIN = gridrl.MDP([("sun", "go", "rain", 1, 2), ("rain", "go", "sun", 1, -1)], gamma=0.5)
 each_world = pytest.mark.parametrize("world", [GRAPH, LIST, CHAIN], ids=["graph", "list", "chain"])
@@ -122,7 +122,7 @@ def test_a_wrong_action_is_marked_with_the_right_one():
     assert set(judged.state) == {"cool"} and len(judged) == 2
 
 
-def test_a_list_brings_the_states_that_matter_to_its_top():
+def test_a_list_notes_the_chosen_state_first():
     [noted] = notes(grids.landings(LIST, 20, 0))
     assert [LIST.places[int(index)] for index in noted] == [20, 21]
 

@@ -228,9 +228,10 @@ class GraphScene(ListableScene):
     def _draw_starts(self) -> None:
         if self._agent is not None:  # the agent takes the place of its state's S
             self._is_start[self._place_index[self._agent]] = False
+        size = 0.25 if is_from_a_book(self.world) else 0.32  # for an enlarged S
         for place in np.flatnonzero(self._is_start & self._visible):
             at = self._graph.badges[place]
-            self._overlay.add("marks", at, size=0.25, fill=palette.INK, stroke=palette.PAPER)
+            self._overlay.add("marks", at, size=size, fill=palette.INK, stroke=palette.PAPER)
             self._overlay.add(
                 "labels", at + 0.01j, text="S", size=0.17, colour=palette.PAPER, least=36
             )

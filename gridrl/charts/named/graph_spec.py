@@ -26,6 +26,7 @@ from gridrl.worlds.tables.lettering import LINE_HEIGHT
 HINT = "#12a37a"  # the colour of an action that is judged RIGHT
 VALUE_DROP = 0.14  # from a state's centre down to its number, in cells
 TAG = "M-.18,-.15H.18A.15,.15 0 0 1 .18,.15H-.18A.15,.15 0 0 1 -.18,-.15Z"  # behind an action's Q
+SELDOM = 0.1  # an action with no more probability than this is the first to be left out
 _FONT = "Source Sans, Arial, Liberation Sans, sans-serif"  # each fits the room kept for a label
 _VALUE_SIZE = "min(0.3, 1.4 / length(datum.text))"  # of a state's number, in cells
 _HAS_POLICY = "isValid(datum.weight)"
@@ -87,6 +88,11 @@ def _disc(p: Scope, states: alt.Chart, grown: float = 0, **look: Any) -> alt.Cha
 # Actions and their edges
 
 
+def _is_roomy(p: Scope) -> str:
+    """Whether all the labels stay apart, though the small ones are enlarged."""
+    return f"(!{p.least_text} || {p.cell} >= {WHOLE_CELL})"
+
+
 def _with_policy(p: Scope, table: str) -> alt.Chart:
     """Adds how each row's action is drawn: its colour `ink`, and its opacity `strength`.
 
@@ -99,12 +105,13 @@ def _with_policy(p: Scope, table: str) -> alt.Chart:
         otherwise=f"(0.25 + 0.75 * datum.weight) * {paler_if_wrong}",
     )
     # Where enlarged names would crowd the graph, only the policy's own actions are drawn.
-    has_room = f"!{p.least_text} || {p.cell} >= {WHOLE_CELL}"
     weight = in_frame(p, "a")
-    rows = p.source(table).transform_filter(f"{has_room} || !isValid({weight}) || {weight} > 0.1")
+    judged = in_frame(p, "w")
+    is_drawn = f"{_is_roomy(p)} || !isValid({weight}) || {weight} > {SELDOM} || {judged}"
+    rows = p.source(table).transform_filter(is_drawn)
     return rows.transform_calculate(
         weight=weight,  # how strongly the policy chooses the action, from 0 to 1
-        judged=in_frame(p, "w"),
+        judged=judged,
         travel=in_frame(p, "t"),  # the visits to the action's state, as a percentage
         ink=when("datum.judged", f"{colours}[datum.judged - 1]", p.text_colour),
         strength=strength,
@@ -151,7 +158,7 @@ def _edge_layers(p: Scope, edges: alt.Chart) -> list[alt.Chart]:
     heads = _shape(p, outcomes, "datum.head", fill=ink, strokeWidth=0, opacity=opacity)
     labels = _text(
         p,
-        outcomes,
+        outcomes.transform_filter(_is_roomy(p)),
         "datum.label",
         size=LABEL_SIZE,
         smallest=when(_HAS_POLICY, 11, 7),  # small labels would clutter a policy

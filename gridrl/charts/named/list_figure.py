@@ -16,7 +16,7 @@ from gridrl.charts.named import list_sizes as sizes
 from gridrl.charts.named.list_spec import LIST
 from gridrl.charts.overlay import Column, ColumnTable
 
-TITLE_LETTERS = 26  # in a line of a header
+TITLE_LETTERS = 20  # in a line of a header
 CHIP_WIDTH = 52  # px, at least
 
 Notes = Sequence[dict[str, list[str]]]  # for each frame, a colour and a text by the row's index
@@ -77,6 +77,8 @@ def list_figure(
 
 def _shared_settings(parts: Sequence[Part]) -> Spec:
     settings = dict(parts[0].settings)
+    settings.pop("rows", None)  # a graph's size
+    settings.pop("columns", None)
     if len(parts) > 1:
         settings["verdict"] = []  # the headers have these two
         settings["own_colour"] = ""

@@ -181,7 +181,8 @@ def _action_layer(p: Scope, states: alt.Chart) -> alt.Chart:
     """The policy's actions, or else the actions on offer. A mistake is red, and is corrected."""
     chosen = f"datum['b' + min({p.frame}, {p.settled})]"
     correction = text_if("datum.right", "'\\nbest: ' + " + in_frame(p, "c"))
-    actions = joined(f"({chosen} || datum.offered || '')", correction)
+    unknown = text_if("datum.valued && !datum.numbered && !isValid(datum.value)", "'unknown'")
+    actions = joined(f"({chosen} || datum.offered || {unknown})", correction)
     start, stop = _actions(p)
     fitting_size = f"({stop} - {start} - {2 * PADDING}) / max(1, {p.action_ems})"
     return _text(

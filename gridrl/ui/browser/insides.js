@@ -40,6 +40,10 @@ const drawingOf = chart => chart.querySelector(".marks");
 const datumOf = mark => mark.__data__.datum;
 const allIn = (key, selector) => [...(container(key)?.querySelectorAll(selector) ?? [])];
 
+function hideTooltip() {
+  document.getElementById("vg-tooltip-element")?.classList.remove("visible");
+}
+
 // A played chart binds its frame to a hidden slider. Moving the slider redraws the chart.
 const frameInputs = key => allIn(key, ".vega-bind input[name=frame]");
 

@@ -55,6 +55,7 @@ export default component => mounted(component, (root, instance, listening) => {
     const box = chartAround(event.target);
     if (!isKnownList(box)) return;
     follow(box);
+    hideTooltip();  // another row is under the pointer now
     // Lists that stand side by side show the same states.
     for (const other of chartsBeside(box).filter(isKnownList)) other.scrollTop = box.scrollTop;
   }, listening);

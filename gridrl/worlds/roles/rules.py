@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 from scipy import sparse
 
 from gridrl.declaring import TABLE
@@ -126,7 +125,7 @@ class Rules(Mapping[str, Parameter]):
     def is_bandit(self) -> bool:
         """Whether there is one state, and every action ends the episode."""
         model = self._world.model
-        return model.n_states == 1 and not model.expect(np.ones(1)).any()
+        return model.n_states == 1 and bool(model.ends.all())
 
     @property
     def policies(self) -> NamedPolicies:
