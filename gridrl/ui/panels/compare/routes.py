@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import palette, side_by_side
+from gridrl.charts.named import together
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import shared_span
 from gridrl.experiments.batches import KEPT_SEEDS
@@ -65,7 +66,8 @@ def _controls(
     request: CompareRequest, view: CompareView, summary: CompareSummary
 ) -> tuple[str, int]:
     """Returns the layer and the seed to show."""
-    has_routes = request.world.layout.has_routes
+    is_one_list = _is_one_list(request.world, len(request.entries))
+    has_routes = request.world.layout.has_routes and not is_one_list
     has_policies = "policy_value" in summary.measures
     layer = "values"
     if has_policies:
@@ -95,6 +97,14 @@ def _with_tables_of(request: CompareRequest, seed: int) -> CompareRequest:
         return request
     alone = request._replace(shared=request.shared | {"seed": seed}, seeds=1, ready=None)
     return alone.compared()
+
+
+def _is_one_list(world: AnyWorld, entries: int) -> bool:
+    count = entries + 1  # with the exact answer
+    across = _figures_across(world, count)
+    _, title_height = MARGINS_WITH_TITLE_ABOVE
+    height = ROOM_HEIGHT / ceil(count / across) - title_height
+    return together.needs_one_list(world, ROOM_WIDTH / across, height)
 
 
 def _show_in_rows(world: AnyWorld, figures: list[show.Packed], place: DeltaGenerator) -> None:
@@ -138,6 +148,8 @@ def _content(
     colours = palette.line_colours([entry.label for entry in entries])
     for entry, trial, colour in zip(entries, trials, colours, strict=True):
         figures.append(side_by_side.learned(entry, trial, colour, span, routes))
+    if _is_one_list(request.world, len(request.entries)):
+        figures = [together.one_list(figures)]
 
     def by_entry(frame: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
         frames = {}

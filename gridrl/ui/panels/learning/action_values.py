@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids
+from gridrl.charts.named import together
 from gridrl.checking.verdict import OF
 from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.results import Result
@@ -24,6 +25,10 @@ SIDE_BY_SIDE = 6  # the greatest width of a world at which two figures of Q can 
 def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Shown:
     shown = shown_by(_content, request)
     headline(request, shown)
+    if together.are_lists(request.world):
+        show.chart(shown.figures[0], played=True)
+        return shown
+
     learned, optimal = shown.figures
     if request.world.layout.width <= SIDE_BY_SIDE:
         left, right = st.columns(2)
@@ -43,10 +48,13 @@ def _content(request: RunRequest) -> Content:
     title = noting_partial(run, f"{run.learner.title}: estimates of Q")
     learned = grids.action_values(run, title, span=span)
     optimal = grids.action_values(exact, "The optimum: true Q", span=span)
+    figures = [learned, optimal]
+    if together.are_lists(run.world):
+        figures = [together.one_list(figures)]
     code = request.snippet(snippets.printed(q="run.q", true_q="gridrl.solve(run.world).q"))
     tables = {"Q": partial(q_frame, run), "True Q": partial(q_frame, exact)}
     checked = dict.fromkeys(OF.options, run)
-    return Content(_sentence(run, exact), [learned, optimal], code, tables, checked)
+    return Content(_sentence(run, exact), figures, code, tables, checked)
 
 
 def _sentence(run: Run, exact: Result) -> str:

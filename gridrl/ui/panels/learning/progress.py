@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import playback, run_curves
 from gridrl.charts.figure import Figure
+from gridrl.charts.named import together
 from gridrl.checking.verdict import OF
 from gridrl.experiments.remarks import has_arms
 from gridrl.experiments.results import Result
@@ -35,6 +36,9 @@ TWO_STRIPS = 220
 # Pixels of width.
 MENU_WIDTH = 250
 LEGEND_WIDTH = 350
+# The pixels of width and height that each of the two drawings has on a projector.
+ROOM_IN_ROW = (350, 320)
+ROOM_IN_COLUMN = (610, 140)
 
 EVALUATE_CODE = "gridrl.evaluate(run.world, run.policy)"
 
@@ -77,9 +81,19 @@ def _curve_labels(run: Run) -> dict[str, str]:
     return labels
 
 
+def _is_one_list(world: AnyWorld) -> bool:
+    room = ROOM_IN_COLUMN if world.layout.is_wide else ROOM_IN_ROW
+    return together.needs_one_list(world, *room)
+
+
 def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
-    learned, exact, curve = figures
     played = st.container(key="played")
+    if _is_one_list(world):
+        for figure, column in zip(figures, played.columns([18, 7], gap="xsmall"), strict=True):
+            show.chart(figure, column, spare=spare, played=True)
+        return
+
+    learned, exact, curve = figures
     if has_arms(world):  # the arms show their true means already
         left, right = played.columns([5, 2])
         show.chart(learned, left, spare=spare, played=True)
@@ -105,7 +119,7 @@ def _legend(request: RunRequest) -> str:
         return "Box: one deviation around an arm's true mean."
     if request.learner.predicts:
         return f"A grey {request.world.names.noun} is unknown."
-    if not request.world.layout.has_routes:
+    if not request.world.layout.has_routes or _is_one_list(request.world):
         return "Red: a wrong action. Grey: unknown."
     if request.learner.learns_policy:
         return "Band: the route. Arrow's area: its probability."
@@ -129,6 +143,8 @@ def _content(request: RunRequest, curve_name: str) -> Content:
     marked_against = None if run.learner.learns_policy else exact
     learned = playback.training(run, span=span, exact=marked_against)
     figures = [learned, playback.exact_answer(run, span=span), curve]
+    if _is_one_list(run.world):
+        figures = [together.one_list(figures[:2]), curve]
 
     # What an answer is checked by, what can be downloaded, and the code that prints the same.
     checked: dict[str, Result] = dict.fromkeys(OF.options, run)
