@@ -177,7 +177,8 @@ def test_a_graphs_disc_holds_its_own_name_number_and_colour():
 
 def test_a_lists_row_holds_its_own_name_number_colour_and_action():
     drawing = solved("list")
-    rows = sorted(drawing.all("rect", fill=palette.FLOOR), key=lambda row: row["y"])
+    bars = drawing.all("rect", fill="transparent")  # each takes the clicks on a whole row
+    rows = sorted(bars, key=lambda row: row["y"])[: len(NAMES["list"])]
     assert len(rows) > 5
     colours = []
     for n, row in enumerate(rows):
