@@ -10,6 +10,7 @@ from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import CHANGE, at, current, in_frame, overlay_layers
 from gridrl.charts.mistakes import RIGHT, WRONG
 from gridrl.charts.named.spec import (
+    FONT,
     HAS_CHANGE,
     SETTINGS,
     STATE_TIP,
@@ -27,7 +28,6 @@ HINT = "#12a37a"  # the colour of an action that is judged RIGHT
 VALUE_DROP = 0.14  # from a state's centre down to its number, in cells
 TAG = "M-.18,-.15H.18A.15,.15 0 0 1 .18,.15H-.18A.15,.15 0 0 1 -.18,-.15Z"  # behind an action's Q
 SELDOM = 0.1  # an action with no more probability than this is the first to be left out
-_FONT = "Source Sans, Arial, Liberation Sans, sans-serif"  # each fits the room kept for a label
 _VALUE_SIZE = "min(0.3, 1.4 / length(datum.text))"  # of a state's number, in cells
 _HAS_POLICY = "isValid(datum.weight)"
 
@@ -69,7 +69,7 @@ def _text(
         text=expression("datum.lines"),
         fontSize=expression(pixels),
         lineHeight=expression(f"{pixels} * {LINE_HEIGHT}"),
-        font=_FONT,
+        font=FONT,
         **look,
     )
 

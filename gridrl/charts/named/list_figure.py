@@ -92,7 +92,7 @@ def _scroll_inputs(settings: Spec) -> Spec:
     """Two unseen inputs for lists.js. Each is as long as the list, which makes its box scroll."""
     row = settings["row_height"]
     height = settings["title_height"] + settings["count"] * row + settings["bottom"]
-    marked_rows = [next(map(int, notes), None) for notes in settings["notes"]]
+    marked_rows = [list(map(int, notes)) for notes in settings["notes"]]
     down = {
         "input": "number",
         "style": f"height: {height}px",

@@ -44,5 +44,6 @@ def name_label(name: str, is_start: bool) -> str:
 
 def row_height(world: AnyWorld) -> int:
     """All rows are as tall as the longest name needs."""
-    labels = [name_label(world.names.of(place), is_start=True) for place in world.places]
+    starts = {world.nonterminal[s] for s in world.model.starts}
+    labels = [name_label(world.names.of(place), place in starts) for place in world.places]
     return max(ROW, line_count(labels) * LINE + 2)

@@ -25,6 +25,7 @@ from gridrl.charts.named.list_sizes import (
     SMALL_TEXT,
 )
 from gridrl.charts.named.spec import (
+    FONT,
     HAS_CHANGE,
     SETTINGS,
     STATE_TIP,
@@ -44,7 +45,13 @@ _NOTE_COLOUR = "datum.note[0]"  # of the row's outline
 _NOTE_TEXT = "datum.note[1]"
 
 _BAR: Spec = {"cornerRadius": 4, "aria": False}
-_TEXT: Spec = {"align": "left", "lineHeight": LINE, "fill": palette.INK, "aria": False}
+_TEXT: Spec = {
+    "align": "left",
+    "font": FONT,
+    "lineHeight": LINE,
+    "fill": palette.INK,
+    "aria": False,
+}
 
 
 def _geometry(p: Scope) -> Spec:
@@ -258,8 +265,11 @@ def _foot_layers(p: Scope) -> list[alt.Chart]:
         "fontSize": SMALL_TEXT,
         "fill": expression(p.text_colour),
     }
-    shown = joined(f"({p.first_row} + 1)", "'–'", f"({p.first_row} + {p.rows})", "' of '", p.count)
-    scrolling = one_row().transform_filter(f"{p.count} > {p.rows}")
+    rows = joined(f"({p.first_row} + 1)", "'–'", f"({p.first_row} + {p.rows})", "' of '", p.count)
+    goes_on = f"{p.least_width} - {p.scrolled_across} > {p.columns} * {p.cell} + {SCROLLBAR}"
+    shown = joined(
+        text_if(f"{p.count} > {p.rows}", rows), text_if(goes_on, "' (more to the right)'")
+    )
     unseen = (
         p.source("states")
         .transform_filter(f"{_note(p)} && !{_is_in_view(p)}")
@@ -268,7 +278,7 @@ def _foot_layers(p: Scope) -> list[alt.Chart]:
     )
     warning = "datum.unseen + ' marked out of view'"
     return [
-        scrolling.mark_text(x=expression(stop), align="right", text=expression(shown), **look),
+        one_row().mark_text(x=expression(stop), align="right", text=expression(shown), **look),
         unseen.mark_text(x=expression(start), align="left", text=expression(warning), **look),
     ]
 

@@ -25,6 +25,7 @@ SETTINGS: Spec = {
     "travel_colour": palette.ACCENT,  # marks where a policy travels
     "settled": 0,  # the frame from which the policy stays the same
 }
+FONT = "Source Sans, Arial, Liberation Sans, sans-serif"  # each fits the room kept for a text
 HAS_CHANGE = f"{SHOWS_CHANGE} && abs(datum.change) < {INFINITE}"
 
 _ABOUT_STATE = joined(

@@ -14,17 +14,25 @@ function tellList(box) {
   setInput(inputIn(box, "scrolled_across"), Math.round(box.scrollLeft));
 }
 
-// A row that is in view already stays where it is, as the pointer may be on it.
-function showMarkedRow(box) {
-  const list = inputIn(box, "scrolled_down").dataset;
+// A frame's marked rows, the most important first. If they do not fit together, only that one.
+function rowsToShow(box, rowsInView) {
   const frame = Number(inputIn(box, "frame")?.value ?? 0);
-  const row = JSON.parse(list.markedRows)[frame];
-  if (row === null) return;
+  const rows = JSON.parse(inputIn(box, "scrolled_down").dataset.markedRows)[frame];
+  const fitTogether = Math.max(...rows) - Math.min(...rows) < rowsInView;
+  return fitTogether ? rows : rows.slice(0, 1);
+}
+
+function showMarkedRows(box) {
+  const list = inputIn(box, "scrolled_down").dataset;
   const rowHeight = Number(list.rowHeight);
   const rowsInView = Math.round((drawingOf(box).clientHeight - list.aroundRows) / rowHeight);
   const firstRow = Math.round(box.scrollTop / rowHeight);
-  if (firstRow <= row && row < firstRow + rowsInView) return;
-  box.scrollTop = (row - Math.floor(rowsInView / 2)) * rowHeight;
+  const isInView = row => firstRow <= row && row < firstRow + rowsInView;
+  const rows = rowsToShow(box, rowsInView);
+  if (rows.every(isInView)) return;
+  if (box.matches(":hover") && isInView(rows[0])) return;  // a clicked row stays under the pointer
+  const middle = (Math.min(...rows) + Math.max(...rows) + 1) / 2;
+  box.scrollTop = Math.round(middle - rowsInView / 2) * rowHeight;
 }
 
 export default component => mounted(component, (root, instance, listening) => {
@@ -45,7 +53,7 @@ export default component => mounted(component, (root, instance, listening) => {
       if (known.has(input) || !box.querySelector("[aria-roledescription=choice]")) continue;
       known.add(input);
       if (positions.has(box)) box.scrollTo(positions.get(box));
-      showMarkedRow(box);
+      showMarkedRows(box);
       follow(box);
     }
   }
@@ -62,7 +70,7 @@ export default component => mounted(component, (root, instance, listening) => {
 
   addEventListener("input", event => {
     const box = chartAround(event.target);
-    if (event.target.name === "frame" && isKnownList(box)) showMarkedRow(box);
+    if (event.target.name === "frame" && isKnownList(box)) showMarkedRows(box);
   }, listening);
 
   return takeUpNewLists;
