@@ -266,7 +266,7 @@ def _foot_layers(p: Scope) -> list[alt.Chart]:
         "fill": expression(p.text_colour),
     }
     rows = joined(f"({p.first_row} + 1)", "'–'", f"({p.first_row} + {p.rows})", "' of '", p.count)
-    goes_on = f"{p.least_width} - {p.scrolled_across} > {p.columns} * {p.cell} + {SCROLLBAR}"
+    goes_on = f"{p.least_width} - {p.scrolled_across} > {p.width} + {PADDING}"
     shown = joined(
         text_if(f"{p.count} > {p.rows}", rows), text_if(goes_on, "' (more to the right)'")
     )
