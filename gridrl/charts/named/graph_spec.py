@@ -10,6 +10,7 @@ from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import CHANGE, at, current, in_frame, overlay_layers
 from gridrl.charts.mistakes import RIGHT, WRONG
 from gridrl.charts.named.spec import (
+    FONT,
     HAS_CHANGE,
     SETTINGS,
     STATE_TIP,
@@ -20,12 +21,13 @@ from gridrl.charts.named.spec import (
 from gridrl.charts.template import Template
 from gridrl.worlds.tables.curves import HALF_SQUARE
 from gridrl.worlds.tables.graph_parts import LABEL_SIZE, NAME_SIZE
+from gridrl.worlds.tables.layout import WHOLE_CELL
 from gridrl.worlds.tables.lettering import LINE_HEIGHT
 
 HINT = "#12a37a"  # the colour of an action that is judged RIGHT
 VALUE_DROP = 0.14  # from a state's centre down to its number, in cells
 TAG = "M-.18,-.15H.18A.15,.15 0 0 1 .18,.15H-.18A.15,.15 0 0 1 -.18,-.15Z"  # behind an action's Q
-_FONT = "Source Sans, Arial, Liberation Sans, sans-serif"  # each fits the room kept for a label
+SELDOM = 0.1  # an action with no more probability than this is the first to be left out
 _VALUE_SIZE = "min(0.3, 1.4 / length(datum.text))"  # of a state's number, in cells
 _HAS_POLICY = "isValid(datum.weight)"
 
@@ -54,18 +56,20 @@ def _text(
 ) -> alt.Chart:
     """One line or several, centred on (x, y).
 
-    `size` is in cells. Text that would have fewer than `smallest` pixels is left out.
+    `size` is in cells. Text that would have fewer than `smallest` pixels is left out, and
+    the rest has at least `least_text`.
     """
     pixels = f"({size}) * {p.cell}"
     rows = rows.transform_filter(f"{pixels} >= ({smallest})")
     rows = rows.transform_calculate(lines=f"split({text}, '\\n')")
-    first_line_y = f"{y} - (length(datum.lines) - 1) * ({size}) * {LINE_HEIGHT / 2}"
+    pixels = f"max({pixels}, {p.least_text})"
+    first_line_y = f"{y} - (length(datum.lines) - 1) * {pixels} / {p.cell} * {LINE_HEIGHT / 2}"
     return rows.mark_text(
         **at(p, x, first_line_y),
         text=expression("datum.lines"),
         fontSize=expression(pixels),
         lineHeight=expression(f"{pixels} * {LINE_HEIGHT}"),
-        font=_FONT,
+        font=FONT,
         **look,
     )
 
@@ -84,6 +88,11 @@ def _disc(p: Scope, states: alt.Chart, grown: float = 0, **look: Any) -> alt.Cha
 # Actions and their edges
 
 
+def _is_roomy(p: Scope) -> str:
+    """Whether all the labels stay apart, though the small ones are enlarged."""
+    return f"(!{p.least_text} || {p.cell} >= {WHOLE_CELL})"
+
+
 def _with_policy(p: Scope, table: str) -> alt.Chart:
     """Adds how each row's action is drawn: its colour `ink`, and its opacity `strength`.
 
@@ -95,9 +104,14 @@ def _with_policy(p: Scope, table: str) -> alt.Chart:
         {f"!{_HAS_POLICY}": 0.8, f"datum.judged == {RIGHT}": 0.9},
         otherwise=f"(0.25 + 0.75 * datum.weight) * {paler_if_wrong}",
     )
-    return p.source(table).transform_calculate(
-        weight=in_frame(p, "a"),  # how strongly the policy chooses the action, from 0 to 1
-        judged=in_frame(p, "w"),
+    # Where enlarged names would crowd the graph, only the policy's own actions are drawn.
+    weight = in_frame(p, "a")
+    judged = in_frame(p, "w")
+    is_drawn = f"{_is_roomy(p)} || !isValid({weight}) || {weight} > {SELDOM} || {judged}"
+    rows = p.source(table).transform_filter(is_drawn)
+    return rows.transform_calculate(
+        weight=weight,  # how strongly the policy chooses the action, from 0 to 1
+        judged=judged,
         travel=in_frame(p, "t"),  # the visits to the action's state, as a percentage
         ink=when("datum.judged", f"{colours}[datum.judged - 1]", p.text_colour),
         strength=strength,
@@ -144,7 +158,7 @@ def _edge_layers(p: Scope, edges: alt.Chart) -> list[alt.Chart]:
     heads = _shape(p, outcomes, "datum.head", fill=ink, strokeWidth=0, opacity=opacity)
     labels = _text(
         p,
-        outcomes,
+        outcomes.transform_filter(_is_roomy(p)),
         "datum.label",
         size=LABEL_SIZE,
         smallest=when(_HAS_POLICY, 11, 7),  # small labels would clutter a policy
@@ -225,7 +239,8 @@ def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
         fill=palette.INK,
         fontWeight=700,
     )
-    changed = states.transform_filter(f"datum.numbered && {p.cell} >= 64 && {HAS_CHANGE}")
+    has_room = f"{p.cell} >= max(64, {p.least_text} / 0.13)"
+    changed = states.transform_filter(f"datum.numbered && {has_room} && {HAS_CHANGE}")
     changes = _text(p, changed, CHANGE, y="datum.y + 0.37", size=0.13, fill=palette.INK)
     return [names, values, changes]
 

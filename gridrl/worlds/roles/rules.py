@@ -123,8 +123,9 @@ class Rules(Mapping[str, Parameter]):
 
     @property
     def is_bandit(self) -> bool:
-        """Whether every choice is made in the same state, so that only the actions differ."""
-        return self._world.model.n_states == 1
+        """Whether there is one state, and every action ends the episode."""
+        model = self._world.model
+        return model.n_states == 1 and bool(model.ends.all())
 
     @property
     def policies(self) -> NamedPolicies:
