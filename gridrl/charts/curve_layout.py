@@ -41,7 +41,12 @@ def _x(p: Scope, axes: Axes) -> alt.X:
     look: Spec = {**_axis_fonts(p), "grid": False}
     if axes.x_names:
         ticks = list(range(len(axes.x_names)))
-        look["labelFontSize"] = expression(f"min(13, {p.width} / length({p.x_names}) / 6)")
+        fitting_size = f"{p.width} / length({p.x_names}) / 6"
+        look["labelFontSize"] = expression(f"clamp({fitting_size}, 11, 13)")
+        look["labelAngle"] = expression(
+            when(f"{fitting_size} < 11", 320, 0)
+        )  # or names would touch
+        look["labelAlign"] = expression(when(f"{fitting_size} < 11", "'right'", "'center'"))
         name = f"{p.x_names}[datum.value]"
         axis = alt.Axis(**look, values=ticks, labelExpr=name, labelOverlap=False)
         scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)

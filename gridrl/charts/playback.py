@@ -15,7 +15,7 @@ from gridrl.checking.marking import best_actions
 from gridrl.exact.chains import difference, policy_values
 from gridrl.exact.operators import greedy_on
 from gridrl.experiments.planning import Plan
-from gridrl.experiments.remarks import has_arms, noting_partial
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.snapshots import Snapshot
@@ -226,7 +226,7 @@ def _training_captions(run: Run) -> list[Caption]:
             text = f"Step {steps_after[shot.episodes]:,} of {steps_after[-1]:,}"
         elif is_labelled:  # "Episode 1" could be the name of another episode
             text = f"{shot.episodes:,} of {counted(len(run.steps), 'episode')}"
-        elif has_arms(run.world):
+        elif run.world.rules.is_bandit:
             text = f"Pull {shot.episodes:,} of {len(run.steps):,}"
         else:
             text = f"Episode {shot.episodes:,} of {len(run.steps):,}"

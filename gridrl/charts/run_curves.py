@@ -13,7 +13,7 @@ from gridrl.charts.representation import fits
 from gridrl.charts.scenes import value_span
 from gridrl.declaring import is_linear
 from gridrl.errors import GridRLError
-from gridrl.experiments.remarks import has_arms, noting_partial
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.training import Run
@@ -34,11 +34,11 @@ def _snapshot_episodes(run: Run) -> Array:
 
 
 def _episodes_title(run: Run) -> str:
-    return "Pulls" if has_arms(run.world) else "Episodes"
+    return "Pulls" if run.world.rules.is_bandit else "Episodes"
 
 
 def _return_title(run: Run, measure: str) -> str:
-    return "Mean reward of a pull" if has_arms(run.world) else Y_TITLES[measure]
+    return "Mean reward of a pull" if run.world.rules.is_bandit else Y_TITLES[measure]
 
 
 def returns(run: Run, *, played: bool = False) -> Figure:

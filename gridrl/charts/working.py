@@ -7,7 +7,6 @@ from gridrl.charts import palette, rules
 from gridrl.charts.figure import Caption, Phrase
 from gridrl.charts.frames import Frame
 from gridrl.experiments import arithmetic
-from gridrl.experiments.remarks import has_arms
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.training import Run
 from gridrl.learning.priority_queue import SHOWN
@@ -71,7 +70,7 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
         f"Step {update.step + 1}: {move.action} from {world.names.of(move.state)} {went} "
         f"{_name(world, move.next_state)}."
     )
-    if has_arms(world):
+    if world.rules.is_bandit:
         title = f"A pull of arm {move.action} pays {number(move.reward)}."
     if update.horizon > 1:
         onward = _name(world, update.next_state)

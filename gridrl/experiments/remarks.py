@@ -28,11 +28,6 @@ def from_where(world: AnyWorld) -> str:
     return "averaged over the starts"
 
 
-def has_arms(world: AnyWorld) -> bool:
-    """Whether to speak of arms and pulls. A grid with one open cell is still drawn as a grid."""
-    return world.rules.is_bandit and not world.places.form_a_map
-
-
 def should_arrive(world: AnyWorld) -> bool:
     """Whether the optimum is certain to end the episode. If not, going on for ever is no fault."""
     model = world.model

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.worlds.samples import SAMPLES
 
 import gridrl
 from gridrl.charts import curves, palette, side_by_side
@@ -18,6 +17,7 @@ from gridrl.settings.whole import Settings
 from gridrl.ui.panels.compare.summary import _clearest, _table, offered_measures
 from gridrl.ui.panels.compare.verdict import study_verdict, verdict
 from gridrl.worlds.presets import PRESETS
+from tests.worlds.samples import SAMPLES
 
 AIMA = gridrl.preset("aima")
 BANDIT = gridrl.preset("bandit")

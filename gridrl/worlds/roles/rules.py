@@ -123,7 +123,9 @@ class Rules(Mapping[str, Parameter]):
 
     @property
     def is_bandit(self) -> bool:
-        """Whether there is one state, and every action ends the episode."""
+        """Whether there is one state, and every action ends the episode. A grid is no bandit."""
+        if self._world.places.form_a_map:
+            return False
         model = self._world.model
         return model.n_states == 1 and bool(model.ends.all())
 

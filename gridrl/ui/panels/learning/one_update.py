@@ -10,7 +10,6 @@ from gridrl.charts import updates
 from gridrl.charts.frames import frames_of, window
 from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
-from gridrl.experiments.remarks import has_arms
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import experience_frame, updates_frame
@@ -145,7 +144,7 @@ def _spare(what_if: WhatIf) -> int:
 
 
 def _length(run: Run, replay: Replay, episode: int) -> str:
-    move = "pull" if has_arms(run.world) else "step"
+    move = "pull" if run.world.rules.is_bandit else "step"
     text = f"{counted(len(replay.moves), move)} and {counted(len(replay), 'update')}"
     if not replay.complete:
         text += " before the recording stops"

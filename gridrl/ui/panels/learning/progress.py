@@ -11,7 +11,6 @@ from gridrl.charts import playback, run_curves
 from gridrl.charts.figure import Figure
 from gridrl.charts.named import together
 from gridrl.checking.verdict import OF
-from gridrl.experiments.remarks import has_arms
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
@@ -110,7 +109,7 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
         return
 
     learned, exact, curve = figures
-    if has_arms(world):  # the arms show their true means already
+    if world.rules.is_bandit:  # the arms show their true means already
         left, right = played.columns([5, 2])
         show.chart(learned, left, spare=spare, played=True)
         show.chart(curve, right, spare=spare, played=True)
@@ -131,7 +130,7 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
 
 
 def _legend(request: RunRequest) -> str:
-    if has_arms(request.world):
+    if request.world.rules.is_bandit:
         return "Box: one deviation around an arm's true mean."
     if request.learner.predicts:
         return f"A grey {request.world.names.noun} is unknown."
@@ -178,7 +177,7 @@ def _content(request: RunRequest, curve_name: str) -> Content:
             tables["Estimates"] = partial(values_frame, run)
             arrays["estimates"] = "run.values"
     tables["True values"] = partial(values_frame, exact)
-    if has_arms(run.world) and "Q" in tables:
+    if run.world.rules.is_bandit and "Q" in tables:
         tables["True Q"] = partial(q_frame, exact)
         arrays["true_q"] = "exact.q"
     tables["Curve"] = points.copy

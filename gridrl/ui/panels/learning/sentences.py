@@ -4,7 +4,7 @@ import numpy as np
 
 from gridrl.declaring import is_linear
 from gridrl.exact.chains import Chain, difference
-from gridrl.experiments.remarks import from_where, has_arms, should_arrive
+from gridrl.experiments.remarks import from_where, should_arrive
 from gridrl.experiments.scoring import Scorer, wrong_arrows
 from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.training import Run
@@ -22,7 +22,7 @@ def found_by(scorer: Scorer, snapshot: Snapshot) -> str:
         found = _divergence(scorer, snapshot)
     elif scorer.predicts:
         found = _prediction(scorer, snapshot)
-    elif has_arms(run.world):
+    elif run.world.rules.is_bandit:
         found = _favourite_arm(scorer, snapshot)
     else:
         found = _policy(scorer, snapshot) + _start_estimate(run, snapshot)
@@ -38,7 +38,7 @@ def _when(run: Run, snapshot: Snapshot) -> str:
         unit = "episode"
         done = snapshot.episodes
         wanted = run.settings["episodes"]
-    if has_arms(run.world):
+    if run.world.rules.is_bandit:
         unit = "pull"
     where = "" if snapshot.world == run.first_world else ", on the new map"
     if not run.complete and snapshot is run.snapshots[-1]:
@@ -81,7 +81,7 @@ def _prediction(scorer: Scorer, snapshot: Snapshot) -> str:
     else:
         error = f"The RMS error is {number(scorer.value_error(snapshot), 3)}."
     subject = "the start"
-    if has_arms(snapshot.world):
+    if snapshot.world.rules.is_bandit:
         subject = "a pull's mean reward"
     elif not _has_one_start(snapshot.world):
         subject = f"the value {from_where(snapshot.world)}"

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gridrl.charts import grids
 from gridrl.charts.pulls import pull_counts, pulls
-from gridrl.experiments.remarks import has_arms, noting_partial
+from gridrl.experiments.remarks import noting_partial
 from gridrl.experiments.solving import solve
 from gridrl.experiments.tables import state_frame
 from gridrl.experiments.training import Run
@@ -29,7 +29,7 @@ def panel(request: RunRequest, view: LearningView, beside: DeltaGenerator) -> Sh
 
 def _content(request: RunRequest) -> Content:
     run = request.run()
-    if has_arms(run.world):
+    if run.world.rules.is_bandit:
         return _pulls_content(request)
     noun = run.world.names.noun
     steps = int(run.visits.sum())
@@ -60,13 +60,13 @@ def _pulls_content(request: RunRequest) -> Content:
 
 
 def _visits_code(run: Run, variable: str = "run") -> str:
-    if has_arms(run.world):
+    if run.world.rules.is_bandit:
         return f"{variable}.opening_counts"
     return f"{variable}.visits"
 
 
 def _visits_frame(run: Run) -> pd.DataFrame:
-    if has_arms(run.world):
+    if run.world.rules.is_bandit:
         return pd.DataFrame({"arm": run.world.names.actions, "pulls": pull_counts(run)})
     return state_frame(run.world, visits=run.world.places.by_state(run.visits))
 
@@ -93,7 +93,7 @@ def _at_epsilon(request: RunRequest, epsilon: float) -> RunRequest:
 def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
     runs = [low.run(), high.run()]
     top_share = max(run.visits.max() / run.visits.sum() for run in runs)  # for one colour scale
-    is_bandit = has_arms(low.world)
+    is_bandit = low.world.rules.is_bandit
     figures = []
     means = []
     for run in runs:

@@ -4,7 +4,6 @@ import streamlit as st
 
 from gridrl.algorithms.dyna import adp_prediction
 from gridrl.declaring import in_effect, is_linear
-from gridrl.experiments.remarks import has_arms
 from gridrl.settings.views import LearningView
 from gridrl.ui import show
 from gridrl.ui.controls import among
@@ -50,7 +49,7 @@ def _offered_views(request: RunRequest, view: LearningView) -> dict[str, str]:
     learns_q = not (learner.predicts or learner.learns_policy)
     has_epsilon = "epsilon" in in_effect(learner, request.settings)
     applies = {
-        "q": learns_q and not has_arms(request.world),  # there, Values draws Q
+        "q": learns_q and not request.world.rules.is_bandit,  # there, Values draws Q
         "two_epsilons": has_epsilon and view.source != "given",
         "model": learner is adp_prediction,
         "features": linear,
