@@ -43,10 +43,9 @@ def _x(p: Scope, axes: Axes) -> alt.X:
         ticks = list(range(len(axes.x_names)))
         fitting_size = f"{p.width} / length({p.x_names}) / 6"
         look["labelFontSize"] = expression(f"clamp({fitting_size}, 11, 13)")
-        look["labelAngle"] = expression(
-            when(f"{fitting_size} < 11", 320, 0)
-        )  # or names would touch
-        look["labelAlign"] = expression(when(f"{fitting_size} < 11", "'right'", "'center'"))
+        would_touch = f"{fitting_size} < 9"
+        look["labelAngle"] = expression(when(would_touch, 320, 0))
+        look["labelAlign"] = expression(when(would_touch, "'right'", "'center'"))
         name = f"{p.x_names}[datum.value]"
         axis = alt.Axis(**look, values=ticks, labelExpr=name, labelOverlap=False)
         scale = alt.Scale(domain=[-0.5, len(ticks) - 0.5], nice=False)
