@@ -85,11 +85,11 @@ def test_a_list_is_scrolled_and_picked_from(open_page):
 
 def test_a_state_is_picked_on_panels_by_mouse_and_keyboard(open_page):
     visitor = open_page("environment", "blackjack", tab="transitions")
-    visitor.click_at([centre(choice(visitor, "(15, 10, False)"))])
-    expect(visitor.headline).to_contain_text("from (15, 10, False)")
+    visitor.click_at([centre(choice(visitor, "sum 15 against a 10"))])
+    expect(visitor.headline).to_contain_text("sum 15 against a 10")
     visitor.page.get_by_role("button", name="By keyboard").focus()
     visitor.press("ArrowUp", "ArrowRight", "Space")
-    expect(visitor.headline).to_contain_text("from (16, 1, True)")
+    expect(visitor.headline).to_contain_text("sum 16 with a usable ace")
 
 
 def test_a_click_on_a_copy_of_the_map_says_what_is_taken(open_page):

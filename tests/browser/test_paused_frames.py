@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 def test_share_and_check_follow_the_player(open_page):
     you = open_page("planning", method="evaluation")
     position = you.page.get_by_role("slider", name="Position")
+    expect(you.page.get_by_text("True error")).to_be_visible()
+    you.settle()
     place = position.bounding_box()
     position.fill("2")
     expect(you.page.locator(".st-key-headline p:visible")).to_contain_text("After sweep 2,")
