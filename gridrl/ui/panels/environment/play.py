@@ -117,8 +117,9 @@ def _take_step(session: Session, action: str) -> None:
 def _by_policy(world: AnyWorld, view: EnvironmentView) -> Drive:
     policy = among(view, EnvironmentView.policy, policy_names(world))
     seed = control(view, EnvironmentView.seed)
+    control(view, EnvironmentView.blindfold)
     moves = trajectory(world, policy, seed, LONGEST_TRAJECTORY)
-    return Drive(moves, moves[-1].next_state, seed, by_hand=False)
+    return Drive(moves, moves[-1].next_state, seed, by_hand=False, blindfolded=view.blindfold)
 
 
 def _exports(world: AnyWorld, moves: list[Move]) -> show.Exports:
