@@ -11,6 +11,7 @@ from gridrl.experiments.results import Result
 from gridrl.experiments.solving import solve
 from gridrl.experiments.trials import Entry, Trial
 from gridrl.wording import counted, number
+from gridrl.worlds.base import AnyWorld
 
 
 def exact(answer: Result, title: str, span: Span, routes: bool) -> Figure:
@@ -67,13 +68,21 @@ def _earnings(trial: Trial, optimum: Result) -> str:
     return f"Seed {trial.seed} earns {amount}"
 
 
+def has_best_route(world: AnyWorld) -> bool:
+    """Whether to earn the optimum is to take the best route from one start to an end."""
+    return world.layout.has_routes and len(world.model.starts) == 1 and should_arrive(world)
+
+
 def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
     """That the policy is optimal, or else the worst that can be said of it."""
+    found = mistakes(result.world, result.by_state.policy, result.by_state.arrows, optimum)
     if trial.is_optimal:
-        return "✓ optimal"
+        if not found.wrong.any():
+            return "✓ optimal"
+        # Its wrong choices are in states that it never reaches.
+        return "✓ best route" if has_best_route(result.world) else "✓ best return"
     if not trial.score.arrives and should_arrive(result.world):
         return "may never arrive"
-    found = mistakes(result.world, result.by_state.policy, result.by_state.arrows, optimum)
     costly = int(found.costly.sum())
     if costly:
         return counted(costly, "costly mistake")

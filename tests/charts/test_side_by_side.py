@@ -68,7 +68,12 @@ def test_a_title_is_true_of_the_seed_that_it_draws(name):
             told = number(value, 3) if "about 0" not in said[0] else f"about {abs(value):.0f}"
             assert said[0] == f"Seed {trial.seed} earns {told}"
             best = gridrl.solve(ended.world).start_value
-            assert ("optimal" in said[1]) == (value == pytest.approx(best))
+            assert ("✓" in said[1]) == (value == pytest.approx(best))
+            if "optimal" in said[1]:
+                arrows = ended.by_state.arrows
+                assert not mistakes(
+                    ended.world, None, arrows, gridrl.solve(ended.world)
+                ).wrong.any()
 
 
 def test_the_opening_seed_ranks_the_entries_as_the_means_do():

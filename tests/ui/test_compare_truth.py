@@ -64,6 +64,7 @@ def test_where_all_end_optimal_the_first_to_get_there_is_named():
     result = compared(
         world, ["q_learning", {"algorithm": "dyna_q", "planning_steps": 50}], 5, episodes=30
     )
+    assert "every run finds the best route from the start" in verdict(result)
     assert "**Dyna\\-Q** gets there first" in verdict(result)
     twins = compared(world, ["q_learning", "q_learning"], episodes=30)
     assert "no entry is clearly first" in verdict(twins)

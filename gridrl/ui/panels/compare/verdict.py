@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gridrl.charts.side_by_side import has_best_route
 from gridrl.experiments.bandits import worded
 from gridrl.experiments.comparing import ERRORS, Comparison
 from gridrl.experiments.ranking import rank
@@ -85,7 +86,7 @@ def _policy_finding(result: Comparison, with_training: bool) -> str:
     if with_training and result.explore_alike:
         training.append(_CUMULATIVE_REWARD if result.by_steps else _LATE_RETURN)
     if result.all_optimal:
-        finding = f"every run ends with an optimal policy, which earns {_optima(result)}"
+        finding = _all_optimal_finding(result)
         sentences = [finding, _first_to_be_optimal(result), _winners(result, training)]
         return ". ".join(sentence for sentence in sentences if sentence)
     if winners := _winners(result, [best_policy, *training]):
@@ -94,6 +95,13 @@ def _policy_finding(result: Comparison, with_training: bool) -> str:
         f"the {kind} policies earn {_range(result, 'policy_value')} on average "
         f"(optimum {_optima(result)}){_losers(result, best_policy)}"
     )
+
+
+def _all_optimal_finding(result: Comparison) -> str:
+    """A policy that earns the optimum may still be wrong in the states that it never reaches."""
+    if all(has_best_route(world) for world in result.final_worlds):
+        return f"every run finds the best route from the start, which earns {_optima(result)}"
+    return f"every run ends with a policy that earns the optimum, {_optima(result)}"
 
 
 def _optima(result: Comparison) -> str:
