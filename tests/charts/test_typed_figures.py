@@ -107,3 +107,10 @@ def test_one_state_is_a_bandit_only_if_it_cannot_return():
     for world in (once, gridrl.preset("bandit")):
         assert world.rules.is_bandit and isinstance(world.layout, ArmLayout)
     assert isinstance(ROAD.layout, ListLayout)
+
+
+def test_a_list_that_is_wider_than_a_phone_says_so_at_its_head():
+    _, pair = learned_and_exact(LONG_NAMES)
+    figure = together.one_list(pair)
+    assert "More to the right" in words(drawn(figure, 366, 400))
+    assert "More to the right" not in words(drawn(figure, 900, 400))

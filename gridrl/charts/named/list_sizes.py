@@ -43,7 +43,7 @@ def name_label(name: str, is_start: bool) -> str:
 
 
 def row_height(world: AnyWorld) -> int:
-    """All rows are as tall as the longest name needs."""
+    """All rows are as tall as the longest name needs, with room for an outline around it."""
     starts = {world.nonterminal[s] for s in world.model.starts}
     labels = [name_label(world.names.of(place), place in starts) for place in world.places]
-    return max(ROW, line_count(labels) * LINE + 2)
+    return max(ROW, line_count(labels) * LINE + 6)

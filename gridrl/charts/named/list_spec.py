@@ -38,6 +38,7 @@ from gridrl.charts.template import WIDTH, Template, fitted
 ROOMY = 820  # a list grows to this width, or by STRETCH, if there is room
 STRETCH = 1.4
 SCROLLBAR = 12
+HINT_WIDTH = 66  # of the words that say that a list goes on to the right
 FEWEST_ROWS = 3  # in view, however small the window
 
 # A state's note has two parts.
@@ -124,7 +125,7 @@ def _notes(p: Scope) -> Edges:
     return start, f"({start} + {p.note_width})"
 
 
-def _whole_row(p: Scope) -> Edges:
+def _row_in_view(p: Scope) -> Edges:
     return p.left, f"({p.left} + {p.columns} * {p.cell})"
 
 
@@ -227,10 +228,16 @@ def _outline_layer(p: Scope, states: alt.Chart) -> alt.Chart:
     note_colour = f"(datum.note && {_NOTE_COLOUR})"
     outlined = states.transform_filter(f"datum.marked || {note_colour}")
     stroke = expression(f"{note_colour} || {p.mark_colour}")
-    return _bar(p, outlined, _whole_row(p), fill="transparent", strokeWidth=3, stroke=stroke)
+    _, stop = _notes(p)  # which is out of view if the row goes on to the right
+    return _bar(p, outlined, (p.left, stop), fill="transparent", strokeWidth=3, stroke=stroke)
 
 
 # Over and under the rows
+
+
+def _goes_on(p: Scope) -> str:
+    """Whether some columns are out of view to the right."""
+    return f"{p.least_width} - {p.scrolled_across} > {p.width} + {PADDING}"
 
 
 def _header_layers(p: Scope) -> list[alt.Chart]:
@@ -238,6 +245,8 @@ def _header_layers(p: Scope) -> list[alt.Chart]:
     headers = p.source("headers").transform_calculate(y=p.top)
     corner = one_row().transform_filter(p.head).transform_calculate(y=p.top)
     start, _ = _part(p)
+    # On a phone, the player can cover the foot, which says the same.
+    hint = text_if(f"{_goes_on(p)} && {p.name_width} >= {HINT_WIDTH}", "'More to\\nthe right'")
 
     def lines(text: str, below: Code, **look: Any) -> alt.Chart:
         return headers.mark_text(
@@ -254,21 +263,21 @@ def _header_layers(p: Scope) -> list[alt.Chart]:
         lines("datum.title", 0, fontWeight=700),
         lines("datum.verdict", "datum.title_lines"),
         _bar(p, corner, _names(p), p.head, fill=palette.FLOOR),
+        _text(p, corner, hint, _names(p), SMALL_TEXT, drop=f"({p.head} - {p.cell}) / 2"),
     ]
 
 
 def _foot_layers(p: Scope) -> list[alt.Chart]:
     """Under a list that scrolls: "1–12 of 40", and how many rows with a note are out of view."""
-    start, stop = _whole_row(p)
+    start, stop = _row_in_view(p)
     look: Spec = {
         "y": expression(f"{p.top} + {p.head} + {p.rows} * {p.cell} + {FOOT / 2}"),
         "fontSize": SMALL_TEXT,
         "fill": expression(p.text_colour),
     }
     rows = joined(f"({p.first_row} + 1)", "'–'", f"({p.first_row} + {p.rows})", "' of '", p.count)
-    goes_on = f"{p.least_width} - {p.scrolled_across} > {p.width} + {PADDING}"
     shown = joined(
-        text_if(f"{p.count} > {p.rows}", rows), text_if(goes_on, "' (more to the right)'")
+        text_if(f"{p.count} > {p.rows}", rows), text_if(_goes_on(p), "' (more to the right)'")
     )
     unseen = (
         p.source("states")
