@@ -14,6 +14,7 @@ PALE_INK = "#eef0f5"  # the dark theme's text
 TEXT = "currentColor"  # follows the page's theme without a rerun
 ACCENT = "#6a4fe0"
 MARKED = "#d1124a"  # a mistake
+PALE_MARKED = "#ffdfe7"  # a mistake that costs little, on a coloured cell
 WIND = "#2f74c0"
 
 FLOOR = "#f3f1ec"
@@ -97,6 +98,14 @@ def line_colours(names: Sequence[str]) -> list[str]:
 def _is_one_of(name: str, algorithms: Sequence[str]) -> bool:
     """A name is an algorithm's title, and perhaps a comma and some settings."""
     return any(name == title or name.startswith(f"{title},") for title in algorithms)
+
+
+def tint(colour: str, strength: float) -> str:
+    """A colour between the pale MIDDLE, at a strength of 0, and the given colour, at 1."""
+    pale = bytes.fromhex(MIDDLE.removeprefix("#"))
+    full = bytes.fromhex(colour.removeprefix("#"))
+    channels = [round(low + strength * (high - low)) for low, high in zip(pale, full, strict=True)]
+    return "#" + bytes(channels).hex()
 
 
 def polygon(points: list[tuple[float, float]], angle: float = 0) -> str:

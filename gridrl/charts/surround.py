@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from gridrl.charts.expressions import area, when
+from gridrl.charts.expressions import area, text_if, when
 from gridrl.charts.figure import Scope, expression
 from gridrl.charts.layers import NUMBER_CELL, one_row, shaded
 
@@ -93,12 +93,15 @@ def _scale_layers(p: Scope) -> list[alt.Chart]:
     ends = steps.transform_filter(f"datum.i % {SCALE_STEPS} == 0")
     is_high_end = "datum.i"  # the low end has i = 0
     title = when(is_high_end, "''", f"{p.scale_title} + '  '")
+    or_more = text_if(p.passes_high, "' or more'")
+    or_less = text_if(p.passes_low, "' or less'")
+    beyond = when(is_high_end, or_more, or_less)
     labels = ends.mark_text(
         x=expression(f"{x} + {when(is_high_end, 8, -8)}"),
         y=expression(y),
         fontSize=12,
         fill=expression(p.text_colour),
-        text=expression(f"{title} + format(datum.value, ',.3~r')"),
+        text=expression(f"{title} + format(datum.value, ',.3~r') + {beyond}"),
         align=expression(when(is_high_end, "'left'", "'right'")),
         aria=False,
     )

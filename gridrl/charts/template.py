@@ -71,6 +71,8 @@ _SETTINGS: Spec = {
     "least_text": 0,  # px. Smaller text is enlarged.
     "span_low": 0,  # the values at the ends of the colour scale
     "span_high": 1,
+    "passes_low": False,  # whether some values lie beyond that end
+    "passes_high": False,
 }
 
 

@@ -10,6 +10,7 @@ import pytest
 import gridrl
 from gridrl.charts import grids, palette, playback
 from gridrl.charts.figure import with_params
+from gridrl.charts.named.graph_spec import HINT
 from gridrl.charts.scenes import scene_of
 from gridrl.worlds.walking import drive
 from tests.charts.test_rendered import Drawing
@@ -99,3 +100,49 @@ def test_counts_of_pulls_have_no_means_among_them():
     figure = scene.figure()
     assert figure.data["arms"]["mean"].isna().all()
     assert {"Pulls of each arm", "Arm", "9"} <= set(words(drawn(figure)))
+
+
+def test_every_action_of_a_heatmap_has_a_solid_colour_and_no_number_touches_the_next():
+    drawing = drawn(grids.values(best("car-rental")))
+    staying = drawing.all("rect", fill=palette.MIDDLE)
+    assert len(staying) > 100 and all(cell.get("opacity", 1) == 1 for cell in staying)
+    assert words(drawing).count("−1") == 1  # in the key
+
+
+def test_the_key_says_when_values_lie_beyond_it():
+    sweeps = playback.sweeps(gridrl.value_iteration(gridrl.preset("car-rental"), max_sweeps=3))
+    assert any(text.endswith(" or less") for text in words(drawn(sweeps)))
+    assert "Value  421" in words(drawn(grids.values(best("car-rental"))))
+
+
+def judged(optimum, arrows):
+    scene = scene_of(optimum.world)
+    policy = arrows / arrows.sum(axis=1, keepdims=True).clip(min=1)
+    scene.policy([policy], [arrows], palette.ACCENT, [optimum])
+    return drawn(scene.figure(), BESIDE_ANOTHER)
+
+
+def test_a_wrong_tie_leaves_its_colours_in_view():
+    optimum = best("blackjack")
+    drawing = judged(optimum, optimum.world.model.allowed)
+    cell = drawing.all("rect", fill=palette.BOARD)[0]["width"] / 10
+    discs = drawing.all("symbol", fill=palette.MARKED)
+    assert discs and all(disc["size"] ** 0.5 < cell / 2 for disc in discs)
+
+
+def test_among_many_stakes_only_the_costly_mistake_is_red():
+    optimum = best("gambler")
+    arrows = optimum.by_state.arrows.copy()
+    stakes = np.array(optimum.world.actions)
+    for capital, stake in [(50, 17), (7, 6), (93, 6)]:
+        arrows[optimum.world.nonterminal.index(capital)] = stakes == stake
+    drawing = judged(optimum, arrows)
+    disc = drawing.one("symbol", fill=palette.MARKED)
+    assert all(abs(bar["x"] - disc["x"]) < 1 for bar in drawing.all("rect", fill=palette.MARKED))
+    assert drawing.one("symbol", fill=HINT)["x"] == disc["x"]
+
+
+def test_narrow_arms_write_only_the_best_estimate():
+    figure = grids.values(best("bandit"))
+    assert {"1.50", "−1.50"} <= set(words(drawn(figure)))
+    assert {"1.50", "−1.50"} & set(words(drawn(figure, (335, 220)))) == {"1.50"}

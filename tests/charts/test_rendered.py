@@ -128,13 +128,14 @@ def test_an_arrow_points_its_way_and_is_red_where_it_is_wrong(way):
     drawing = Drawing(charts.values(gridrl.evaluate(AIMA, way), exact=best))
     tiles = grid_cells(drawing)
     arrows = drawing.all("symbol", fill=palette.MARKED)
+    arrows += drawing.all("symbol", stroke=palette.MARKED, opacity=1)  # pale, so outlined
     arrows += drawing.all("symbol", fill=palette.INK, opacity=1)
     for cell in CHOICES:
         best_way = AIMA.actions[best.arrows[cell].argmax()]
         [arrow] = [mark for mark in inside(tiles[cell], arrows) if mark["shape"] != "circle"]
         hints = inside(tiles[cell], drawing.all("symbol", fill=palette.INK, opacity=0.3))
         assert way_of(arrow) == way
-        assert (arrow["fill"] == palette.MARKED) == (way != best_way)
+        assert (palette.MARKED in (arrow["fill"], arrow.get("stroke"))) == (way != best_way)
         assert list(map(way_of, hints)) == ([] if way == best_way else [best_way])
 
 

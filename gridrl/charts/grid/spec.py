@@ -204,6 +204,10 @@ def _arrow_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         size=size,
         opacity=expression(when("datum.off_route", FADED, 1)),
     )
+    # A faint red would vanish on the colours of values. There it is pale, with a red outline.
+    is_outlined = f"({p.numbers} && !datum.costly)"
+    outline_width = cases({"datum.costly": f"min(1.5, {p.cell} / 25)", is_outlined: 0.9}, 0)
+    opacity = cases({"datum.costly": 1, is_outlined: 1, "datum.off_route": 0.3}, otherwise=0.4)
     # A costly mistake is larger and bolder, and shows even on cells too small for other arrows.
     wrong = _arrow_layer(
         p,
@@ -212,10 +216,10 @@ def _arrow_layers(p: Scope, cells: alt.Chart) -> list[alt.Chart]:
         among=_ARROWS,
         shown=f"{fits} || (datum.costly && !{is_tie})",
         size=when("datum.costly", f"max(1.25 * {size}, {ARROW_CELL})", size),
-        fill=palette.MARKED,
-        stroke=palette.PAPER,
-        strokeWidth=expression(when("datum.costly", f"min(1.5, {p.cell} / 25)", 0)),
-        opacity=expression(cases({"datum.costly": 1, "datum.off_route": 0.3}, otherwise=0.4)),
+        fill=expression(when(is_outlined, quoted(palette.PALE_MARKED), quoted(palette.MARKED))),
+        stroke=expression(when(is_outlined, quoted(palette.MARKED), quoted(palette.PAPER))),
+        strokeWidth=expression(outline_width),
+        opacity=expression(opacity),
     )
     return [hints, good, wrong]
 

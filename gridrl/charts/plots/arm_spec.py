@@ -27,6 +27,7 @@ from gridrl.charts.plots.spec import (
 
 FOOT = 0.93  # the y of the marks and texts at the foot of the board
 NUMBER_WIDTH = 26  # the narrowest arm that shows a number, in px
+EVERY_NUMBER_WIDTH = 34  # on narrower arms, only the best estimate is written
 ARM_NAME = "'Arm ' + datum.action"
 
 
@@ -91,7 +92,8 @@ def _number_layers(
     """The estimates or the state's own value at the top, and the probabilities at the foot."""
     is_wide = f"{state_width(p)} >= {NUMBER_WIDTH}"
     with_room = estimates.transform_filter(f"{is_wide} && {p.board_h} >= 80")
-    at_top = _at_height(p, with_room, f"11 / {p.board_h}")
+    written = with_room.transform_filter(f"datum.best || {state_width(p)} >= {EVERY_NUMBER_WIDTH}")
+    at_top = _at_height(p, written, f"11 / {p.board_h}")
     state = _at_height(p, states.transform_filter(p.own_number), 0.1)
     at_foot = _at_height(p, chosen.transform_filter(f"datum.share < 100 && {is_wide}"), FOOT)
     size = f"min(18, 0.36 * {state_width(p)})"

@@ -3,9 +3,9 @@
 import altair as alt
 
 from gridrl.charts import palette
-from gridrl.charts.expressions import when
+from gridrl.charts.expressions import quoted, when
 from gridrl.charts.figure import Scope, Spec, expression
-from gridrl.charts.mistakes import RIGHT
+from gridrl.charts.mistakes import COSTLY, RIGHT, UNJUDGED
 from gridrl.charts.named.graph_spec import HINT
 from gridrl.charts.plots.boards import (
     discs,
@@ -27,11 +27,13 @@ from gridrl.charts.plots.spec import (
 )
 
 FAINT_SWEEPS = 3  # the first sweeps, which stay behind the curve
+JUDGED_WIDTH = 8  # px. Narrower states show only their costly mistakes.
+MOST_STRESSED = 12  # with more costly mistakes than these, none is made to stand out
 
 
 def _own_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> OwnLayers:
     tiles = on_subplot(p, estimates.transform_filter(f"!{p.of_states}"), 0)
-    pairs = on_subplot(p, policy_pairs(p), p.policy_subplot)
+    pairs = on_subplot(p, _judged_pairs(p), p.policy_subplot)
     marked = on_subplot(p, states.transform_filter("datum.marked"), p.value_subplot, y=0.97)
     results = [
         blank_states(p, states),
@@ -40,9 +42,25 @@ def _own_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> OwnLayers:
         *estimate_layers(p, tiles, state_width(p), _action_height(p)),
         _stems(p, pairs),
         _action_marks(p, pairs),
+        *_stressed_discs(pairs),
         discs(marked, _dot_diameter(p), fill=expression(p.mark_colour)),
     ]
     return OwnLayers(results, [estimate_tooltips(tiles, state_width(p), _action_height(p))])
+
+
+def _judged_pairs(p: Scope) -> alt.Chart:
+    """The policy's pairs, with the mistakes that there is room for. A few are `stressed`."""
+    is_judged = f"datum.worst == {COSTLY} || {state_width(p)} >= {JUDGED_WIDTH}"
+    are_few = f"datum.costly_count <= {MOST_STRESSED}"
+    return (
+        policy_pairs(p)
+        .transform_joinaggregate(worst="max(judged)", groupby=["x"])
+        .transform_calculate(judged=when(is_judged, "datum.judged", UNJUDGED))
+        .transform_filter("datum.share || datum.judged || !isDefined(datum.shares)")
+        .transform_calculate(costly=when(f"datum.judged == {COSTLY}", 1, 0))
+        .transform_joinaggregate(costly_count="sum(costly)")
+        .transform_calculate(stressed=when(are_few, "datum.costly", 0))
+    )
 
 
 def _action_height(p: Scope) -> str:
@@ -101,7 +119,18 @@ def _stems(p: Scope, pairs: alt.Chart) -> alt.Chart:
         .transform_filter("datum.y == datum.least")
         .transform_calculate(py=f"datum.py + {length} / 2")
     )
-    return rects(stems, f"0.8 * {state_width(p)}", length, fill=palette.VISITED)
+    fill = when("datum.stressed", quoted(palette.MARKED), quoted(palette.VISITED))
+    return rects(stems, f"0.8 * {state_width(p)}", length, fill=expression(fill))
+
+
+def _stressed_discs(pairs: alt.Chart) -> list[alt.Chart]:
+    """A stressed mistake, and the best actions of its state."""
+    best = pairs.transform_joinaggregate(has_stress="max(stressed)", groupby=["x"])
+    best = best.transform_filter(f"datum.has_stress && datum.judged == {RIGHT}")
+    return [
+        discs(best, 9, fill=HINT),
+        discs(pairs.transform_filter("datum.stressed"), 11, fill=palette.MARKED),
+    ]
 
 
 def _action_marks(p: Scope, pairs: alt.Chart) -> alt.Chart:
@@ -111,7 +140,7 @@ def _action_marks(p: Scope, pairs: alt.Chart) -> alt.Chart:
         f"{IS_WRONG} ? '{palette.MARKED}' : "
         f"datum.share ? {p.text_colour} : '{HINT}'"
     )
-    judged_opacity = when(f"datum.judged == {RIGHT}", 0.6, JUDGED_OPACITY)
+    judged_opacity = when(f"datum.judged == {RIGHT}", 0.85, JUDGED_OPACITY)
     return rects(
         pairs,
         f"clamp(0.85 * {state_width(p)}, 2.5, 40)",

@@ -8,6 +8,7 @@ from gridrl.charts.figure import Scope, expression
 from gridrl.charts.mistakes import COSTLY
 from gridrl.charts.plots.boards import (
     HEADING,
+    SMALLEST_TEXT,
     discs,
     on_subplot,
     rects,
@@ -18,7 +19,6 @@ from gridrl.charts.plots.boards import (
 from gridrl.charts.plots.spec import (
     IS_WRONG,
     JUDGED_OPACITY,
-    SOLID,
     OwnLayers,
     blank_states,
     estimate_layers,
@@ -30,6 +30,7 @@ from gridrl.charts.plots.spec import (
 )
 
 LETTER_CELL = 12  # the smallest cell that shows an action's letter, in px
+LETTER_WIDTH = 8  # px, with enough space to keep neighbours apart
 MOST_MARKED = 40  # more wrong actions than these would bury the policy, so they are counted
 MOST_IN_KEY = 64  # actions
 CHIP_HEIGHT = 18  # px
@@ -53,39 +54,42 @@ def _own_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> OwnLayers:
         _mistake_discs(p, chosen),
         _policy_letters(p, chosen),
         discs(marked, f"{cell} * 0.35", fill=expression(p.mark_colour)),
-        _corner_numbers(p, values),
+        *_corner_numbers(p, values),
         *_key_layers(p),
     ]
     return OwnLayers(results, [*_mistake_count(p, chosen), estimate_tooltips(tiles, cell, cell)])
 
 
 def _look(p: Scope) -> str:
-    """The look of a row's action: its `name`, its `short` text, its `fill` and its `opacity`."""
+    """The look of a row's action: its `name`, its `short` text and its `fill`."""
     return f"{p.actions}[datum.a]"
 
 
 def _action_rects(p: Scope, rows: alt.Chart, width: str, height: str | float) -> alt.Chart:
-    fill = expression(f"{_look(p)}.fill")
-    return rects(rows, width, height, fill=fill, opacity=expression(f"{_look(p)}.opacity"))
+    return rects(rows, width, height, fill=expression(f"{_look(p)}.fill"))
 
 
-def _action_ink(p: Scope) -> str:
-    return when(f"{_look(p)}.opacity > {SOLID}", quoted(palette.INK), p.text_colour)
+def _corner_numbers(p: Scope, values: alt.Chart) -> list[alt.Chart]:
+    """Where the cells have no room for numbers, each corner's value reaches into the board.
 
-
-def _corner_numbers(p: Scope, values: alt.Chart) -> alt.Chart:
-    """Where the cells have no room for numbers, each corner's value reaches into the board."""
+    It stands on a pale label, as the cells under it may be unknown, and dark.
+    """
     is_wanted = f"{p.one_panel} && !{has_room_for_number(p.cell, p.cell)}"
     at_side = f"abs(datum.x - 0.5) > 0.5 - {p.box_w}"
     at_end = f"abs(datum.y - 0.5) > 0.5 - {p.box_h}"
     outward_x = when("datum.x < 0.5", -1, 1)
     outward_y = when("datum.y < 0.5", -1, 1)
+    size = f"clamp({p.board_w} / 11, {SMALLEST_TEXT}, 17)"
+    width = f"(0.52 * {size} * length(datum.text) + 4)"
+    height = f"({size} + 1)"
     corners = values.transform_filter(f"{is_wanted} && {at_side} && {at_end}").transform_calculate(
-        px=f"datum.px + {outward_x} * ({p.cell} / 2 - 3)",
-        py=f"datum.py + {outward_y} * ({p.cell} / 2 - 10)",
+        px=f"datum.px + {outward_x} * ({p.cell} - {width}) / 2",
+        py=f"datum.py + {outward_y} * ({p.cell} - {height}) / 2",
     )
-    align = expression(when("datum.x < 0.5", "'left'", "'right'"))
-    return texts(corners, "datum.text", f"min(17, {p.board_w} / 10)", align=align, fontWeight=700)
+    return [
+        rects(corners, width, height, fill=palette.MIDDLE, cornerRadius=3),
+        texts(corners, "datum.text", size, fontWeight=700),
+    ]
 
 
 def _policy_strips(p: Scope, chosen: alt.Chart) -> alt.Chart:
@@ -110,9 +114,16 @@ def _with_mistakes_counted(p: Scope, chosen: alt.Chart) -> alt.Chart:
     )
 
 
+def _is_lettered(p: Scope) -> str:
+    """Whether a row's action has most of its cell, and cells have room for every action's text."""
+    has_room = f"{p.cell} >= max({LETTER_CELL}, {LETTER_WIDTH} * {p.action_letters})"
+    return f"(datum.share > 50 && {_look(p)}.short && {has_room})"
+
+
 def _mistake_discs(p: Scope, chosen: alt.Chart) -> alt.Chart:
+    """With no letter, as in a tie, only the cell's colours tell its actions, so a disc is small."""
     wrong = chosen.transform_filter("datum.circled")
-    diameter = f"{p.cell} * ({p.cell} < {LETTER_CELL} ? 0.6 : 0.95)"
+    diameter = when(_is_lettered(p), f"0.95 * {p.cell}", f"max(4, 0.4 * {p.cell})")
     return discs(wrong, diameter, fill=palette.MARKED, opacity=expression(JUDGED_OPACITY))
 
 
@@ -133,13 +144,11 @@ def _mistake_count(p: Scope, chosen: alt.Chart) -> list[alt.Chart]:
 
 
 def _policy_letters(p: Scope, chosen: alt.Chart) -> alt.Chart:
-    """The short text of an action that has most of its cell."""
     short = f"{_look(p)}.short"
-    has_room = f"{p.cell} >= max({LETTER_CELL}, 6 * length({short}))"
-    lettered = chosen.transform_filter(f"datum.share > 50 && {short} && {has_room}")
+    lettered = chosen.transform_filter(_is_lettered(p))
     size = f"min(20, {p.cell} * (length({short}) > 1 ? 0.72 : 0.85))"
     is_on_red = f"datum.circled && datum.judged == {COSTLY}"
-    ink = when(is_on_red, quoted(palette.PAPER), _action_ink(p))
+    ink = when(is_on_red, quoted(palette.PAPER), quoted(palette.INK))
     return texts(lettered, short, size, fontWeight=600, fill=expression(ink))
 
 
@@ -168,7 +177,7 @@ def _key_layers(p: Scope) -> list[alt.Chart]:
     room = expression(f"{chip_width} * {stride}")
     return [
         _action_rects(p, chips, f"{chip_width} - 1", CHIP_HEIGHT),
-        texts(named, name, size, limit=room, fontWeight=600, fill=expression(_action_ink(p))),
+        texts(named, name, size, limit=room, fontWeight=600),
     ]
 
 

@@ -26,22 +26,22 @@ MOST_AT_SIDE = 3  # actions in a key that stands there
 
 
 def action_looks(actions: Sequence[Name]) -> list[Row]:
-    """Each action's `name` in the key, its `short` text in a cell, and its `fill` and `opacity`."""
+    """Each action's `name` in the key, its `short` text in a cell, and its `fill`."""
     if len(actions) > 2 and all(map(is_number, actions)):
         return _number_looks(actions)
     return _word_looks([text_of(action) for action in actions])
 
 
 def _number_looks(actions: Sequence[float]) -> list[Row]:
-    """A scale of colours that diverges around 0, which leaves the board bare."""
+    """A scale of colours that diverges around 0, which is pale: a bare board looks unknown."""
     largest = max(abs(action) for action in actions)
     looks: list[Row] = []
     for action in actions:
         name = number(action, 6)
         hue = palette.MORE if action > 0 else palette.FEWER
-        opacity = abs(action / largest) ** 0.75
+        fill = palette.tint(hue, abs(action / largest) ** 0.75)
         short = "" if action == 0 else name
-        looks.append({"name": name, "short": short, "fill": hue, "opacity": opacity})
+        looks.append({"name": name, "short": short, "fill": fill})
     return looks
 
 
@@ -52,7 +52,7 @@ def _word_looks(names: Sequence[str]) -> list[Row]:
     for name, initial, fill in zip(names, initials, cycle(palette.ACTIONS)):
         is_unique = initials.count(initial) == 1
         short = initial if is_unique else ""
-        looks.append({"name": name, "short": short, "fill": fill, "opacity": 1})
+        looks.append({"name": name, "short": short, "fill": fill})
     return looks
 
 
@@ -106,7 +106,9 @@ class PanelScene(PlotScene):
         self._add_axes()
         self._arrange_panels()
         if self._has_policy:
-            self.params["actions"] = action_looks(self.world.actions)
+            looks = action_looks(self.world.actions)
+            self.params["actions"] = looks
+            self.params["action_letters"] = max(len(str(look["short"])) for look in looks)
         self.params["side_room"] = self._side_room(subjects)
         self.params["one_panel"] = len(self._panel_titles) == 1
         if len(self._changes):

@@ -67,6 +67,7 @@ _SETTINGS: Spec = SETTINGS | {
     "action_h": 1,  # an action's height on a line's board, as a share of the board's
     "stems": False,
     "actions": [],  # how each action looks on a heatmap
+    "action_letters": 1,  # in the longest text that stands for an action there
     "one_panel": False,  # whether one heatmap holds all the states
     "bar_meaning": "",  # what the height of an arm's bar is, for its tooltip
     "own_number": False,  # whether a bandit's only state shows its value

@@ -27,6 +27,7 @@ from gridrl.ui.panels.compare.comparisons import CompareRequest
 from gridrl.ui.panels.compare.summary import CompareSummary, compare_summary
 from gridrl.ui.panels.compare.verdict import verdict
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.tables.layout import LineLayout
 
 CONTROL_ROW = 50  # pixels of height
 # The pixels that all the figures together have on a projector.
@@ -36,6 +37,7 @@ ROOM_HEIGHT = 440
 MARGINS_WITH_TITLE_ABOVE = (40, 70)
 MARGINS_WITH_TITLE_BESIDE = (215, 31)
 PLOT_LEGEND = "**Red** marks an action that is not optimal."
+LINE_LEGEND = "**Bold red** marks a costly mistake, and green the best actions there."
 BANDIT_LEGEND = "**Red** marks a chosen arm that is not the best."
 ROUTES_LEGEND = (
     "The band is where the agent travels, and gold is every optimal route.  \n"
@@ -84,11 +86,17 @@ def _controls(
         width=120,
         label_visibility="collapsed",
     )
-    if has_policies and request.world.rules.is_bandit:
-        st.caption(BANDIT_LEGEND, width="content")
-    elif has_policies:
-        st.caption(ROUTES_LEGEND if has_routes else PLOT_LEGEND, width="content")
+    if has_policies:
+        st.caption(_legend(request.world, has_routes), width="content")
     return layer, seed
+
+
+def _legend(world: AnyWorld, has_routes: bool) -> str:
+    if world.rules.is_bandit:
+        return BANDIT_LEGEND
+    if isinstance(world.layout, LineLayout):
+        return LINE_LEGEND
+    return ROUTES_LEGEND if has_routes else PLOT_LEGEND
 
 
 def _with_tables_of(request: CompareRequest, seed: int) -> CompareRequest:

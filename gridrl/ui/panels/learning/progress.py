@@ -27,6 +27,7 @@ from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.ui.session.on_show import Frame
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.tables.layout import LineLayout
 
 # Pixels of height.
 SWITCH_ROW = 46
@@ -134,6 +135,8 @@ def _legend(request: RunRequest) -> str:
         return "Box: one deviation around an arm's true mean."
     if request.learner.predicts:
         return f"A grey {request.world.names.noun} is unknown."
+    if isinstance(request.world.layout, LineLayout) and not request.learner.learns_policy:
+        return "Red: a wrong action. Green: the best. Grey: unknown."
     if not request.world.layout.has_routes or _is_one_list(request.world):
         return "Red: a wrong action. Grey: unknown."
     if request.learner.learns_policy:
