@@ -1,14 +1,20 @@
 """One episode as the algorithm lived it: each move, and each update with its working."""
 
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from gridrl.experiments.snapshots import Snapshot
+from gridrl.lazy import lazy
 from gridrl.learning.importance import weighted_step
 from gridrl.mdp.model import Array
 from gridrl.worlds.base import Move, State
+
+ROUNDING = 1e-9  # as a share of a number's size
+
+EntryAt = tuple[State, str | None, int]  # a state, an action and a step
 
 
 class Update(NamedTuple):
@@ -40,7 +46,6 @@ class Update(NamedTuple):
 
     # Traces
     trace: float | None = None  # z, or for a preference the gradient of ln π
-    decay: tuple[float, bool] = (0.0, False)  # a trace's γλ, and whether the trace accumulates
     shares: "Update | None" = None  # the real update whose error a trace passes back
 
     # Planning
@@ -129,9 +134,7 @@ class Replay(list[Update]):
     def _at_discount(self, update: Update, gamma: float) -> Update | None:
         """The update with the error that this γ gives, or None if that error is unknown."""
         if update.shares is not None:
-            real = self._at_discount(update.shares, gamma)
-            if real is not None:
-                return update._replace(error=real.error, trace=self._trace_at(update, gamma))
+            return self._shared_at_discount(update, update.shares, gamma)
         if update.next_estimate is None:
             return None
         G = self.discounted(update, update.next_estimate, gamma)
@@ -141,28 +144,53 @@ class Replay(list[Update]):
             target = update.weight * G
         return update._replace(G=G, target=target, error=target - update.old)
 
-    def _trace_at(self, update: Update, gamma: float) -> float:
-        """The update's trace, scaled to another γ.
+    def _shared_at_discount(self, update: Update, real: Update, gamma: float) -> Update | None:
+        """A trace's update, which passes back the error of the `real` update."""
+        if not isclose(update.error, real.error, rel_tol=ROUNDING):
+            return None  # the algorithm passes back another error, whose form is unknown
+        redone = self._at_discount(real, gamma)
+        trace = self._trace_at(update, gamma)
+        if redone is None or trace is None:
+            return None
+        return update._replace(error=redone.error, trace=trace)
 
-        An accumulating trace is the sum of (γλ)ᵏ over the visits that were k steps ago.
-        Any other trace counts only the latest visit.
+    def _trace_at(self, update: Update, gamma: float) -> float | None:
+        """The update's trace at another γ, or None if the episode does not show how it arose.
+
+        At each step a visit adds 1 to the trace, which then fades by a multiple of γ. That multiple
+        is read from the recorded traces, so it may vary, and a trace that was cut starts afresh.
         """
-        decay, accumulates = update.decay
-        ages = []
-        for t, move in enumerate(self.moves[: update.step]):
-            if move.state == update.state and update.action in (None, move.action):
-                ages.append(update.step - t)
-        if not accumulates:
-            ages = ages[-1:]
+        state = update.state
+        action = update.action
+        first_step = update.step
+        while (state, action, first_step) in self._traces:
+            first_step -= 1
 
-        def sum_of_visits(discount: float) -> float:
-            return sum((decay * discount / self.world.gamma) ** age for age in ages)
+        trace = 0.0
+        for t in range(first_step, update.step):
+            visit = 1.0 if (state, action, t) in self._visits else 0.0
+            before = self._traces.get((state, action, t), 0.0) + visit
+            after = self._traces[state, action, t + 1]
+            discounted = self.world.gamma * before
+            if discounted == 0 or after > discounted * (1 + ROUNDING):
+                return None  # it comes from an earlier episode, or does not fade by γ
+            multiple = after / discounted
+            trace = (trace + visit) * gamma * multiple
+        return trace
 
-        old_sum = sum_of_visits(self.world.gamma)
-        new_sum = sum_of_visits(gamma)
-        if old_sum == 0:
-            return 0.0
-        return (update.trace or 0.0) * new_sum / old_sum
+    @lazy
+    def _traces(self) -> dict[EntryAt, float]:
+        """The trace that each entry had from its earlier visits, at each step where it had one."""
+        traces = {}
+        for update in self:
+            if update.kind == "trace" and update.trace is not None:
+                traces[update.state, update.action, update.step] = update.trace
+        return traces
+
+    @lazy
+    def _visits(self) -> set[EntryAt]:
+        real_updates = [update for update in self if update.kind == "real"]
+        return {(update.state, update.action, update.step) for update in real_updates}
 
 
 def _at_step_size(update: Update, alpha: float) -> Update:

@@ -19,7 +19,6 @@ class Traces:
         self.budget = agent.budget
         self.accumulating = kind == "accumulating"
         self.faintest = SMALLEST if agent.given else FAINT
-        self.last_decay = 1.0  # a replay shows it
         self.z: dict[Pair, float] = {}
         self.alpha: dict[Pair, float] = {}  # the step size of each pair's latest real update
 
@@ -41,14 +40,13 @@ class Traces:
             s_past, a_past = pair
             if recorder.on:
                 recorder.note(kind="trace", target=None, error=delta, trace=trace)
-                recorder.note(step_size=alpha[pair], decay=(self.last_decay, self.accumulating))
+                recorder.note(step_size=alpha[pair])
             # A step of α z toward Q + δ adds α δ z.
             update(s_past, a_past, Q[s_past][a_past] + delta, None, alpha[pair] * trace)
         self.budget.spend(len(z))
         z[s, a] = z.get((s, a), 0.0) + 1.0
 
     def decay(self, factor: float) -> None:
-        """z ← factor × z."""
-        self.last_decay = factor
+        """z ← factor × z. Call it once a step. What if γ takes the factor to be a multiple of γ."""
         faintest = self.faintest
         self.z = {pair: z * factor for pair, z in self.z.items() if z * factor >= faintest}
