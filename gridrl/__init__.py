@@ -21,6 +21,7 @@ from gridrl.worlds.tables.world import MDP
 if TYPE_CHECKING:
     import gymnasium
 
+    from gridrl.checking.own_results import result
     from gridrl.checking.verdict import check
     from gridrl.experiments.comparing import compare
     from gridrl.experiments.studies import study
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _NEEDING_PANDAS = {
     "check": "gridrl.checking.verdict",
     "compare": "gridrl.experiments.comparing",
+    "result": "gridrl.checking.own_results",
     "study": "gridrl.experiments.studies",
 }
 
@@ -51,6 +53,7 @@ __all__ = [
     "preset",
     "random_world",
     "register_gymnasium",
+    "result",
     "score",
     "solve",
     "study",

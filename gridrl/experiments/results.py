@@ -111,3 +111,19 @@ class Result:
         from gridrl import charts
 
         return charts.values(self)._repr_mimebundle_(**options)
+
+
+class OwnResult(Result):
+    """Tables that someone's own code has found. `known` is False where they hold nothing."""
+
+    def _repr_mimebundle_(self, **options: object) -> object:
+        """A notebook shows it beside the optimum, with its wrong arrows marked."""
+        from gridrl import charts
+        from gridrl.charts.scenes import shared_span
+        from gridrl.experiments.solving import solve
+
+        best = solve(self.world)
+        span = shared_span(self.world, [best.by_state.values], [self.by_state.known_values])
+        yours = charts.values(self, "Yours", span=span, exact=best)
+        optimum = charts.values(best, "The optimum", span=span)
+        return (yours | optimum)._repr_mimebundle_(**options)

@@ -12,7 +12,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.exact.chains import Chain, difference, policy_values, reachable
 from gridrl.exact.fitting import on_policy_distribution, weighted_error
 from gridrl.exact.improvement import solve_steps
-from gridrl.experiments.results import Result
+from gridrl.experiments.results import OwnResult, Result
 from gridrl.experiments.snapshots import Snapshot
 from gridrl.experiments.solving import evaluated, solve
 from gridrl.experiments.training import Run
@@ -32,10 +32,15 @@ class Score:
     arrives: bool  # whether the policy is certain to end the episode
 
 
-def score(run: Run) -> Score:
-    """How near a run came to the optimum or, for a prediction, to its policy's exact values."""
+def score(run: Run | OwnResult) -> Score:
+    """How near a run or your own result came to the optimum.
+
+    A prediction's run is held against its policy's exact values.
+    """
+    if isinstance(run, OwnResult):
+        return _score_of_own(run)
     if not isinstance(run, Run):
-        raise GridRLError(f"{quote(run)} is not a run. Give score what train returns.")
+        raise GridRLError(f"{quote(run)} is not a run. Give score what train or result returns.")
     return Scorer(run).score()
 
 
@@ -44,6 +49,44 @@ class _Truth(NamedTuple):
 
     exact: Result
     reachable: Array  # (state,) True for the states that count
+
+    @classmethod
+    def optimal(cls, world: AnyWorld) -> "_Truth":
+        return cls(solve(world), reachable(world.model))
+
+    def gap(self, policy_value: float) -> float:
+        shortfall = difference(np.array(self.exact.start_value), np.array(policy_value))
+        return float(np.maximum(shortfall, 0))
+
+    def optimal_share(self, arrows: Array) -> float:
+        """A state with no arrow is unknown, and so is not optimal."""
+        counts = self.reachable & self.exact.world.model.has_choice
+        if not counts.any():
+            return np.nan
+        is_optimal = arrows.any(axis=1) & ~wrong_arrows(arrows, self.exact)
+        return float(is_optimal[counts].mean())
+
+    def value_error(self, values: Array) -> float:
+        exact_values = self.exact.by_state.values
+        counts = self.reachable & np.isfinite(exact_values)
+        errors = values[counts] - exact_values[counts]
+        if len(errors) == 0:
+            return np.nan
+        return sqrt(errors @ errors / len(errors))
+
+
+def _score_of_own(result: OwnResult) -> Score:
+    model = result.world.model
+    tables = result.by_state
+    truth = _Truth.optimal(result.world)
+    policy_value = model.start_value(policy_values(model, tables.policy))
+    return Score(
+        policy_value=policy_value,
+        gap=truth.gap(policy_value),
+        optimal_share=truth.optimal_share(tables.arrows),
+        value_error=truth.value_error(tables.values),
+        arrives=Chain(model, tables.policy).arrives(),
+    )
 
 
 class Scorer:
@@ -63,7 +106,7 @@ class Scorer:
 
     def _find_truth(self, world: AnyWorld) -> _Truth:
         if not self.predicts:
-            return _Truth(solve(world), reachable(world.model))
+            return _Truth.optimal(world)
         setup = self.run.setup
         phase = setup.timeline.phases[setup.timeline.worlds.index(world)]
         policy = setup.policy(POLICY.name)[phase.states]
@@ -96,13 +139,7 @@ class Scorer:
 
     def value_error(self, snapshot: Snapshot) -> float:
         """The root mean square error, over the reachable states whose exact value is finite."""
-        truth = self._truth(snapshot.world)
-        exact_values = truth.exact.by_state.values
-        counts = truth.reachable & np.isfinite(exact_values)
-        errors = snapshot.values[counts] - exact_values[counts]
-        if len(errors) == 0:
-            return np.nan
-        return sqrt(errors @ errors / len(errors))
+        return self._truth(snapshot.world).value_error(snapshot.values)
 
     def start_error(self, snapshot: Snapshot) -> float:
         """The square of how far the start's estimate is from its exact value."""
@@ -133,25 +170,15 @@ class Scorer:
         """The score of what the run ended with."""
         run = self.run
         last = run.snapshots[-1]
-        exact_value = self._truth(run.world).exact.start_value
+        truth = self._truth(run.world)
         policy_value = self.policy_value(last)
-        shortfall = difference(np.array(exact_value), np.array(policy_value))
         return Score(
             policy_value=policy_value,
-            gap=float(np.maximum(shortfall, 0)),
-            optimal_share=self._optimal_share(),
+            gap=truth.gap(policy_value),
+            optimal_share=np.nan if self.predicts else truth.optimal_share(run.by_state.arrows),
             value_error=self.value_error(last),
             arrives=Chain(run.world.model, run.by_state.policy).arrives(),
         )
-
-    def _optimal_share(self) -> float:
-        truth = self._truth(self.run.world)
-        counts = truth.reachable & self.run.world.model.has_choice
-        if self.predicts or not counts.any():
-            return np.nan
-        learned = self.run.by_state
-        is_optimal = learned.known & ~wrong_arrows(learned.arrows, truth.exact)
-        return float(is_optimal[counts].mean())
 
 
 @lru_cache(maxsize=2)  # every seed of a comparison needs the same answer
