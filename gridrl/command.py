@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,8 @@ from gridrl.course.lessons import Lesson
 from gridrl.course.posed import Posed
 from gridrl.course.questions import shows_values
 from gridrl.errors import GridRLError, OverBudget, quote
-from gridrl.wording import counted, in_ascii
+from gridrl.experiments.own_learners import OwnFile, add_learners
+from gridrl.wording import counted, in_ascii, listed
 
 QUICK_STEPS = 30_000  # for each question, so that the app still starts at once
 _TAKES_LONG = "Its answer takes long to work out. Add --check to see it."
@@ -41,10 +43,42 @@ def _print_quick_answer(lesson: Lesson) -> None:
         _complain([lesson.unmarkable(error)])
 
 
+def _own_files_parser() -> ArgumentParser:
+    """The one option that every command takes, as a course may name the file's learners."""
+    parser = ArgumentParser(prog="gridrl", add_help=False, allow_abbrev=False)
+    parser.add_argument(
+        "--with",
+        dest="own_files",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE.py",
+        help="add the learners that this file declares. It also goes with key and mark",
+    )
+    return parser
+
+
+def _add_own_learners() -> list[str]:
+    """Adds the learners of each file that --with names, and returns the other arguments."""
+    parser = _own_files_parser()
+    options, others = parser.parse_known_args()
+    for path in options.own_files:
+        try:
+            # What the file prints must stay out of the table that `key` writes.
+            with redirect_stdout(sys.stderr):
+                added = add_learners(OwnFile.read(path))
+                _say(f"{path.name} adds {listed([learner.name for learner in added])}.")
+        except GridRLError as error:
+            _complain([str(error)])
+            parser.exit(2)
+    return others
+
+
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
+        parents=[_own_files_parser()],
         prog="gridrl",
-        usage="gridrl [--course FILE.toml] [--check] [--server.port PORT] ...\n"
+        usage="gridrl [--course FILE.toml] [--with FILE.py] [--check] [--server.port PORT] ...\n"
         "       gridrl key COURSE.toml ID ...\n"
         "       gridrl mark COURSE.toml FOLDER-OR-ZIP [--out FOLDER]",
         description="Start the gridrl app, on localhost unless --server.address says otherwise.",
@@ -121,6 +155,7 @@ def _start_app(streamlit_flags: list[str]) -> None:
 
 
 def main() -> None:
+    sys.argv[1:] = _add_own_learners()
     if len(sys.argv) > 1 and sys.argv[1] in ("key", "mark"):
         homework_commands.main()
         return

@@ -21,7 +21,7 @@ def _discover() -> dict[str, Learner]:
     return {learner.name: learner for learner in found}
 
 
-LEARNERS = _discover()  # in the book's order
+LEARNERS = _discover()  # in the book's order. `gridrl --with` adds a user's own after them.
 
 
 def find_learner(algorithm: str | Learner) -> Learner:

@@ -9,6 +9,7 @@ from itertools import count
 from gridrl.algorithms import LEARNERS
 from gridrl.declaring import AGENT_SETTINGS, EPISODES, Learner
 from gridrl.errors import GridRLError, quote
+from gridrl.experiments.own_learners import menu_title
 from gridrl.parameters import Choice, Parameter, Values
 from gridrl.settings.section import Checked, Section, Setting, for_app
 from gridrl.worlds.presets import PRESET, PRESETS
@@ -28,15 +29,11 @@ def learner_parameters(algorithm: str) -> dict[str, Parameter]:
     return {name: for_app(parameter) for name, parameter in LEARNERS[algorithm].parameters.items()}
 
 
-@cache
 def algorithm_choice(family: str | None = None) -> Choice:
     """A family's algorithms, or all of them. The predicting ones come first."""
     offered = [learner for learner in LEARNERS.values() if family in (None, learner.family)]
     offered.sort(key=lambda learner: not learner.predicts)
-    titles = {}
-    for learner in offered:
-        task = "Prediction" if learner.predicts else "Control"
-        titles[learner.name] = f"{task} · {learner.title.removesuffix(' prediction')}"
+    titles = {learner.name: menu_title(learner) for learner in offered}
     return Choice("algorithm", label="Algorithm", default=offered[0].name, options=titles)
 
 
@@ -62,7 +59,10 @@ class Chosen:
 
     @classmethod
     def read(cls, content: Mapping[str, object], family: str | None = None) -> "Chosen":
-        algorithm = algorithm_choice(family).check(content.get("algorithm"))
+        named = content.get("algorithm")
+        if isinstance(named, str) and named not in LEARNERS:
+            raise _lacking(named, family)
+        algorithm = algorithm_choice(family).check(named)
         own = learner_parameters(algorithm)
         given = {name: parameter.default for name, parameter in own.items()}
         for name, value in content.items():
@@ -113,6 +113,14 @@ class Chosen:
 
     def to_dict(self) -> Values:
         return self.given | {"algorithm": self.algorithm}
+
+
+def _lacking(name: str, family: str | None) -> GridRLError:
+    offered = ", ".join(algorithm_choice(family).options)
+    return GridRLError(
+        f"This gridrl has no algorithm {quote(name)}. If it is someone's own, start gridrl with "
+        f"the file that declares it: gridrl --with FILE.py. Otherwise use one of {offered}."
+    )
 
 
 def _check_kept(name: str, value: object) -> object:

@@ -19,6 +19,7 @@ from gridrl.progress import watching, within_budget
 from gridrl.ui.server import stale
 from gridrl.ui.server.host import setting_from_environment, worker_count
 from gridrl.ui.server.models import forget_models
+from gridrl.ui.server.own_files import warn_of_edits
 from gridrl.ui.server.pool import Job, Pool
 from gridrl.ui.server.progress_bar import ProgressBar
 from gridrl.ui.server.turns import Turns
@@ -244,6 +245,7 @@ def _raise_failure(job: Job) -> None:
 @contextmanager
 def rerun(session: Session) -> Iterator[Rerun]:
     """Goes around a page. Work that is done in the page's own thread shows its progress too."""
+    warn_of_edits()
     this = Rerun(session)
     _current.rerun = this
     # Streamlit records what is drawn during a cached call, but not if it is drawn in this context.

@@ -1,8 +1,8 @@
 """A worker process, and the server's handle on it. A worker loads neither Streamlit nor pandas.
 
-Pickled messages go through the worker's standard input and output. The server sends a task and then
-orders. The worker sends progress and then an outcome. An executor would do the same, but with two
-more processes that take 30 MB.
+Pickled messages go through the worker's standard input and output. The server first sends its files
+of learners. From then on it sends a task and then orders, and the worker sends progress and then an
+outcome. An executor would do the same, but with two more processes that take 30 MB.
 """
 
 import os
@@ -12,10 +12,13 @@ import sys
 import threading
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from io import StringIO
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import IO, NamedTuple
 
+from gridrl.errors import GridRLError
+from gridrl.experiments.own_learners import FILES, OwnFile, add_learners
 from gridrl.ui.server.tasks import Order, Progress, Supervisor, Task, perform_here
 from gridrl.ui.server.tuning import tune_process
 
@@ -53,6 +56,7 @@ class Worker:
         )
         self._news: SimpleQueue[Progress | Ending] = SimpleQueue()
         threading.Thread(target=_listen, args=(self._process, self._news), daemon=True).start()
+        self._tell(FILES)
 
     def perform(self, task: Task, supervisor: Supervisor) -> object:
         """A process that has died is replaced, and the task is tried once more."""
@@ -78,7 +82,7 @@ class Worker:
             raise news.error
         return news.result
 
-    def _tell(self, message: Task | Order) -> None:
+    def _tell(self, message: list[OwnFile] | Task | Order) -> None:
         assert self._process.stdin
         with suppress(OSError):  # if the process has died, `_listen` says so
             _send(self._process.stdin, message)
@@ -105,11 +109,25 @@ class _Server:
         self._report_due = 0.0
         self._pipe = sys.stdout.buffer
         sys.stdout = sys.stderr  # a stray print must not get among the messages
+        self._incoming = sys.stdin.buffer
+        sys.stdin = StringIO()  # nor may a stray input() take one
+
+    def add_its_learners(self) -> None:
+        """A file that fails here leaves the worker to serve the other learners."""
+        try:
+            files = pickle.load(self._incoming)
+        except EOFError:  # the server has ended already
+            os._exit(0)
+        for file in files:
+            try:
+                add_learners(file)
+            except GridRLError as error:
+                print(f"A worker could not load {error}", file=sys.stderr, flush=True)
 
     def listen(self) -> None:
         try:
             while True:
-                message = pickle.load(sys.stdin.buffer)
+                message = pickle.load(self._incoming)
                 if isinstance(message, Order):
                     self._order = message
                 else:
@@ -136,6 +154,7 @@ def serve() -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # pages come first
     server = _Server()
+    server.add_its_learners()
     threading.Thread(target=server.listen, daemon=True).start()
     while True:
         try:

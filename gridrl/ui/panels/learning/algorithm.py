@@ -41,13 +41,13 @@ def panel(request: RunRequest) -> None:
         return show.Exports(request.snippet("print(gridrl.score(run))"), {})
 
     learner = request.learner.running(request.settings)
-    sentence = f"**{learner.title}.** {show.plain(learner.idea)}"
+    sentence = f"**{show.plain(learner.title)}.** {show.plain(learner.idea)}"
     if learner.section:
         sentence += f" It is §{learner.section} of Sutton & Barto, 2nd edition."
     show.headline(sentence, exports)
     for equation in equations(request.learner, request.settings):
         st.latex(equation)
-    show.source(learner.learn)
+    show.source(inspect.unwrap(learner.learn))  # a user's own function is wrapped in a guard
     label = "The update and the exploration that algorithms share"
     if folded := show.folded(label, "algorithm.shared"):
         with folded:

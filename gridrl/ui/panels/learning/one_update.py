@@ -43,6 +43,7 @@ def panel(request: RunRequest, view: LearningView) -> None:
         episode = _episode_control(request, view, early.run())
         ready = recorded(request, early.run(), episode)
         replay = ready.result
+        _require_recorded_updates(early.run(), replay, episode)
         step = _step_control(view, replay)
         what_if = _what_if_controls(request, view, replay)
         st.caption(_length(early.run(), replay, episode))
@@ -76,6 +77,12 @@ def recorded(request: RunRequest, beginning: Run, episode: int) -> Ready[Replay]
     light = episode < len(beginning.steps) and beginning.steps[episode] <= LIGHT_EPISODE
     replay = jobs.current().call(key_of(replay_of, request, episode), task, light=light)
     return Ready(replay, episode)
+
+
+def _require_recorded_updates(beginning: Run, replay: Replay, episode: int) -> None:
+    """A learner that writes to its table itself has no updates to show, and its run says why."""
+    if len(replay) == 0 and episode < len(beginning.steps):
+        beginning.replay(episode, MAX_EVENTS)
 
 
 def _episode_control(request: RunRequest, view: LearningView, beginning: Run) -> int:
