@@ -185,7 +185,8 @@ def _located(error: BaseException, file: OwnFile, otherwise: str) -> GridRLError
         cause = str(error)
     for frame in reversed(extract_tb(error.__traceback__)):
         if frame.filename == filename and frame.lineno:
-            return GridRLError(f"{file.at(frame.lineno)}: {cause}\n    at: {frame.line}")
+            place = file.at(frame.lineno)
+            return GridRLError(f"{place}: {cause.removesuffix('.')}. The line is: {frame.line}")
     return GridRLError(f"{otherwise}: {cause}")
 
 
