@@ -29,5 +29,5 @@ def test_a_comparison_runs_the_files_learner_in_a_worker(browser, tmp_path):
         with browser.new_page() as page:
             page.goto(f"{address}/compare?{urlencode(links.to_query(settings))}")
             expect(page.get_by_text("Over 2 seeds").first).to_be_visible()
-            expect(page.get_by_role("img", name="Mine Seed")).to_be_visible()
+            expect(page.locator(serving.CHART).last).to_contain_text("Mine")
             expect(page.get_by_text("Restart gridrl")).to_be_visible()
