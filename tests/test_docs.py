@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -93,13 +92,12 @@ def test_the_files_that_the_architecture_page_names_exist():
 
 
 def test_adding_an_algorithm_as_the_manual_says(tmp_path):
-    for name in ("gridrl", "pages", "tests/ui"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "app.py", tmp_path)
-    (tmp_path / "gridrl/algorithms/blended.py").write_text(
-        blocks("architecture.md", "python")[0], encoding="utf-8"
-    )
+    path = tmp_path / "mine.py"
+    path.write_text(blocks("architecture.md", "python")[0], encoding="utf-8")
     visit = """
+from gridrl import command
+command._start_app = lambda flags: None
+command.main()
 from tests.ui.apps import opened, text_of
 app = opened("td")
 app.selectbox(key="td.algorithm").set_value("blended").run()
@@ -110,4 +108,4 @@ app.run()
 assert not app.exception and "boldness 0.75" in text_of(app) and "expected return" in text_of(app)
 assert "**0.7" in text_of(app)
 """
-    subprocess.run([sys.executable, "-c", visit], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", visit, "--with", path], cwd=ROOT, check=True)

@@ -10,6 +10,7 @@ from gridrl.course.rounding import best_by, from_shown_values
 from gridrl.errors import GridRLError, OverBudget
 from gridrl.experiments.bandits import with_book_names
 from gridrl.experiments.comparing import Comparison, planned_comparison
+from gridrl.experiments.own_learners import DECLARED_IN
 from gridrl.experiments.planning import Plan
 from gridrl.experiments.replay import Replay
 from gridrl.experiments.requests import FlipsRequest, PlanRequest
@@ -114,7 +115,9 @@ class Source:
         entries, shared = comparison_of(self.settings)
         seeds = self.settings.compare.seeds
         batch = planned_comparison(self.world, entries, seeds, self.budget, shared, book_names=True)
-        return finished(Comparison.of(batch.run(n_jobs=None)))
+        # joblib's workers know only our own learners by name.
+        has_own_learner = any(entry["algorithm"] in DECLARED_IN for entry in entries)
+        return finished(Comparison.of(batch.run(n_jobs=1 if has_own_learner else None)))
 
     # What the question refers to
 

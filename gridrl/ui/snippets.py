@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from gridrl.experiments.own_learners import DECLARED_IN
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.presets import PRESETS
 
@@ -22,9 +23,24 @@ def _keywords(settings: Mapping[str, object]) -> list[str]:
     return [f"{name}={value!r}" for name, value in settings.items()]
 
 
+def algorithm(name: str) -> str:
+    """One of ours goes by its name. A user's own is taken from its file."""
+    if name not in DECLARED_IN:
+        return repr(name)
+    return f"runpy.run_path({DECLARED_IN[name].path.name!r})[{name!r}]"
+
+
 def entries(items: Sequence[Mapping[str, object]]) -> str:
-    lines = "".join(f"    {item!r},\n" for item in items)
+    lines = "".join(f"    {_entry(item)},\n" for item in items)
     return f"entries = [\n{lines}]"
+
+
+def _entry(item: Mapping[str, object]) -> str:
+    parts = []
+    for name, value in item.items():
+        source = algorithm(str(value)) if name == "algorithm" else repr(value)
+        parts.append(f"{name!r}: {source}")
+    return "{" + ", ".join(parts) + "}"
 
 
 def printed(**arrays: str) -> str:
@@ -44,6 +60,8 @@ def snippet(world: AnyWorld, *lines: str) -> str:
     """A whole program, which makes the world and then runs these lines."""
     body = "\n".join([f"world = {_world_source(world)}", *lines])
     imports = "import numpy as np\nimport gridrl" if "np." in body else "import gridrl"
+    if "runpy." in body:
+        imports = f"import runpy\n{imports}"
     return f"{imports}\n\n{body}"
 
 

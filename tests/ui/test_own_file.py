@@ -11,6 +11,8 @@ from gridrl.algorithms import LEARNERS
 from gridrl.experiments.own_learners import DECLARED_IN, FILES, OwnFile, add_learners
 from gridrl.settings import links
 from gridrl.settings.learners import Chosen, learner_parameters
+from gridrl.ui import snippets
+from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.server.cache import remembered
 from gridrl.ui.server.tasks import Order
 from gridrl.ui.server.worker import Worker
@@ -179,3 +181,13 @@ def test_a_link_names_the_learner_that_the_server_lacks(page, path):
     forget_own_learners()
     with pytest.raises(GridRLError, match=r"no algorithm 'mine'.*--with"):
         links.from_query(query)
+
+
+def test_a_snippet_runs_beside_the_file_with_no_app(path, monkeypatch):
+    load(path)
+    request = RunRequest(AIMA, "mine", Chosen.of("mine", episodes=5).settings, budget=1000)
+    entries = snippets.entries([{"algorithm": "mine"}, {"algorithm": "sarsa"}])
+    code = request.snippet(entries, "gridrl.compare(world, entries, seeds=1, episodes=2)")
+    forget_own_learners()
+    monkeypatch.chdir(path.parent)
+    exec(code, {})

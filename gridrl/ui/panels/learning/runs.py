@@ -85,7 +85,7 @@ class RunRequest(NamedTuple):
             settings["budget"] = self.run().budget
         if settings["total_steps"]:
             del settings["episodes"]
-        return snippets.call("train", "world", repr(self.algorithm), **settings)
+        return snippets.call("train", "world", snippets.algorithm(self.algorithm), **settings)
 
     def snippet(self, *lines: str) -> str:
         return snippets.snippet(self.world, f"run = {self.call()}", *lines)
