@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from gridrl.declaring import learner
-from gridrl.errors import GridRLError
+from gridrl.errors import GridRLError, require_gymnasium
 from gridrl.experiments.planning import evaluate_by_sweeps, policy_iteration, value_iteration
 from gridrl.experiments.scoring import score
 from gridrl.experiments.solving import best_soft_value, evaluate, linear_fit, policy_flips, solve
@@ -21,6 +20,7 @@ from gridrl.worlds.tables.world import MDP
 if TYPE_CHECKING:
     import gymnasium
 
+    from gridrl.checking.code.check import check_code
     from gridrl.checking.verdict import check
     from gridrl.experiments.comparing import compare
     from gridrl.experiments.studies import study
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # These are loaded on first use, so that a worker process can do without pandas.
 _NEEDING_PANDAS = {
     "check": "gridrl.checking.verdict",
+    "check_code": "gridrl.checking.code.check",
     "compare": "gridrl.experiments.comparing",
     "study": "gridrl.experiments.studies",
 }
@@ -38,6 +39,7 @@ __all__ = [
     "World",
     "best_soft_value",
     "check",
+    "check_code",
     "compare",
     "evaluate",
     "evaluate_by_sweeps",
@@ -64,7 +66,7 @@ def to_gymnasium(
     world: AnyWorld, *, actions: Sequence[str] | None = None, render_mode: str | None = None
 ) -> "gymnasium.Env":
     """The world as a Gymnasium environment, which numbers its actions in the order of `actions`."""
-    _require_gymnasium()
+    require_gymnasium()
     from gridrl.worlds.gymnasium_env import make
 
     return make(world, actions, render_mode)
@@ -72,7 +74,7 @@ def to_gymnasium(
 
 def from_gymnasium(environment: "gymnasium.Env") -> AnyWorld:
     """The world of an environment with a table `P`. FrozenLake and CliffWalking become grids."""
-    _require_gymnasium()
+    require_gymnasium()
     from gridrl.worlds.gymnasium_reading import read
 
     return read(environment)
@@ -80,15 +82,10 @@ def from_gymnasium(environment: "gymnasium.Env") -> AnyWorld:
 
 def register_gymnasium() -> None:
     """Let `gymnasium.make` find "gridrl/Grid-v1". `to_gymnasium` does this too."""
-    _require_gymnasium()
+    require_gymnasium()
     from gridrl.worlds.gymnasium_env import register
 
     register()
-
-
-def _require_gymnasium() -> None:
-    if find_spec("gymnasium") is None:
-        raise GridRLError("This needs Gymnasium. Run: pip install gymnasium")
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 LONGEST_QUOTE = 40
 
@@ -37,3 +38,8 @@ def errors_at(place: str) -> Iterator[None]:
     except GridRLError as error:
         kind = Unfair if isinstance(error, Unfair) else GridRLError
         raise kind(f"{place}: {error}") from None
+
+
+def require_gymnasium() -> None:
+    if find_spec("gymnasium") is None:
+        raise GridRLError("This needs Gymnasium. Run: pip install gymnasium")

@@ -42,7 +42,7 @@ def imports(node, package, displaying=False):
         module = resolve_name("." * node.level + (node.module or ""), package)
         names = [f"{module}.{alias.name}" for alias in node.names]
     elif isinstance(node, ast.FunctionDef):
-        displaying = node.name.startswith("_repr_")
+        displaying = node.name.startswith(("_repr_", "_ipython_display_"))
     yield from (name for name in names if not (displaying and name.startswith("gridrl.charts")))
     for child in ast.iter_child_nodes(node):
         yield from imports(child, package, displaying)

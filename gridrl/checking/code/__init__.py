@@ -1,0 +1,1 @@
+"""Checking a student's own function. `check.py` is the way in."""

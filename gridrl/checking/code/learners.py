@@ -1,0 +1,424 @@
+"""Checking a learner: its steps are recorded, and our own learner replays them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, product
+from typing import NamedTuple
+
+import numpy as np
+
+from gridrl.algorithms import LEARNERS
+from gridrl.checking import reruns
+from gridrl.checking.code import exploring, probes, slips
+from gridrl.checking.code.probes import END, N_ACTIONS, UNREACHABLE, Probe
+from gridrl.checking.code.readings import (
+    ALPHA,
+    EPSILON,
+    GAMMA,
+    Reading,
+    knows_every_setting,
+    may_have_schedule,
+    readings,
+)
+from gridrl.checking.code.report import UNKNOWN_MISTAKE, Case, CodeReport, Stopped, unsure, wrong
+from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
+from gridrl.checking.code.student import Attempt, Student
+from gridrl.checking.recognising import known_miscalculations
+from gridrl.experiments import arithmetic
+from gridrl.experiments.replay import Update
+from gridrl.experiments.training import Run, checked_setup, run_of
+from gridrl.lazy import lazy
+from gridrl.mdp.model import Array
+from gridrl.parameters import Values
+from gridrl.wording import counted, number
+from gridrl.worlds.base import Move
+from gridrl.worlds.episodes import Episodes, GivenStep
+from gridrl.worlds.roles.rules import Mistake
+
+EPISODES = 400
+STEP_CAP = 200  # no episode of a probe is nearly so long
+FEWEST_EPISODES = 5  # a function may stop once it has converged, but not so soon
+SHORTEST_CAP = 5  # a function that leaves an episode sooner has no step cap, but a bug
+SEEDS = 12  # for each size of small case
+LONGEST_SHOWN = 12  # steps
+TOLERANCE = 1e-3  # single precision is good enough
+READINGS_WITH_MISTAKES = 4
+# A prediction may estimate Q. Its updates are then those of this learner.
+_FOR_Q = {"mc_prediction": "mc_control", "td_prediction": "sarsa"}
+
+
+class Sample(NamedTuple):
+    """What the function did in one call, and what it learned."""
+
+    attempt: Attempt
+    episodes: Episodes
+    yours: Array  # by (state, action), or (state, 1) for V
+    initial: object  # where its estimates started, as `train` takes that
+
+
+class LearnerCheck:
+    def __init__(self, student: Student, algorithm: str, stated: Values) -> None:
+        self._student = student
+        self._algorithm = algorithm
+        self._predicts = LEARNERS[algorithm].predicts
+        self._readings = readings(student, algorithm, stated)
+        self._table_at: Path = ()
+        self._initial: float | None = 0.0  # None if the estimates start at random
+
+    def report(self) -> CodeReport:
+        attempt = self._attempt(probes.large_for_learners(), EPISODES)
+        self._check_episodes(attempt)
+        self._find_table(attempt)
+        sample = self._sample(attempt)
+        fit = self._fit(sample, self._readings)
+        if fit is None:
+            return self._failure(sample)
+
+        reading, run = fit
+        steps = counted(int(run.steps.sum()), "step")
+        report = CodeReport(
+            True, f"Correct. All its updates held over {steps}, with {reading.describe()}."
+        )
+        if self._predicts:
+            return exploring.of_prediction(self._student, attempt, report)
+
+        def replayed(probe: Probe, episodes: int, seed: int, epsilon: float) -> Run | None:
+            again = self._attempt(probe, episodes, seed, epsilon)
+            if not again.env.episodes:
+                return None
+            return next(self._replays(self._sample(again, seed), reading))
+
+        return exploring.of_control(self._student, attempt, run, replayed, report)
+
+    # Calling the function
+
+    def _attempt(
+        self, probe: Probe, episodes: int, seed: int = 0, epsilon: float = EPSILON
+    ) -> Attempt:
+        length = STEP_CAP if self._student.signature.has("episodes") else episodes
+        return self._student.attempt(
+            probe, seed, alpha=ALPHA, gamma=GAMMA, epsilon=epsilon, episodes=episodes, length=length
+        )
+
+    @property
+    def _takes_episodes(self) -> bool:
+        return self._student.signature.has("episodes")
+
+    def _check_episodes(self, attempt: Attempt) -> None:
+        episodes = attempt.env.episodes
+        if not episodes:
+            raise Stopped(wrong("It never takes a step in the environment that it is given."))
+        if self._takes_episodes and len(episodes) < FEWEST_EPISODES:
+            why = f"It played {counted(len(episodes), 'episode')}, where {EPISODES} were asked for."
+            if attempt.env.steps_past_the_end:
+                raise Stopped(wrong(f"{why} Reset the environment before each.", "no_reset"))
+            raise Stopped(wrong(f"{why} See where it returns.", "too_few_episodes"))
+        left = [len(steps) for steps in episodes[:-1] if not _has_ended(steps)]
+        if left and min(left) < SHORTEST_CAP:
+            why = f"It left an episode after {counted(min(left), 'step')}, before its end."
+            raise Stopped(wrong(f"{why} Go on until it is terminated.", "leaves_early"))
+
+    def _find_table(self, attempt: Attempt) -> None:
+        """Its estimates, and not its policy or its counts."""
+        tables = tables_in(attempt)
+        usual_axes = 1 if self._predicts else 2
+
+        def unlikeliness(path: Path) -> tuple[bool, bool]:
+            table = np.nan_to_num(tables[path])
+            return not (table % 1).any(), table.ndim != usual_axes
+
+        paths = [path for path, table in tables.items() if not is_policy(table)]
+        if not paths:
+            name = "V" if self._predicts else "Q"
+            raise Stopped(unsure(f"It returns no table of estimates. Return {name}."))
+        self._table_at = min(paths, key=unlikeliness)
+
+        untouched = np.unique(np.nan_to_num(tables[self._table_at][UNREACHABLE]))
+        is_constant = len(untouched) == 1 and untouched[0] == round(untouched[0], 4)
+        self._initial = float(untouched[0]) if is_constant else None
+
+    def _table(self, attempt: Attempt) -> Array:
+        table = table_at(self._table_at, attempt)
+        if table is None:
+            raise Stopped(unsure("It does not return its table in the same way every time."))
+        return table
+
+    def _sample(self, attempt: Attempt, seed: int = 0) -> Sample:
+        table = self._table(attempt)
+        yours = by_state(table, attempt).reshape(attempt.probe.world.model.n_states, -1)
+        episodes = attempt.env.episodes
+        if self._takes_episodes and len(episodes) > EPISODES + 1:  # the rest may only be a test
+            episodes = episodes[:EPISODES]
+        initial = self._initial
+        if initial is None:
+            return Sample(attempt, episodes, yours, self._random_start(attempt, table, seed))
+        return Sample(attempt, episodes, yours, initial)
+
+    def _random_start(self, attempt: Attempt, last_table: Array, seed: int) -> object:
+        """With the same luck and no episodes, the function returns the table that it began with."""
+        cannot = unsure(
+            "Its estimates start at random, in a way that cannot be repeated. Start at 0."
+        )
+        if not self._takes_episodes:
+            raise Stopped(cannot)
+        try:
+            table = self._table(self._attempt(attempt.probe, 0, seed))
+        except Stopped:
+            raise Stopped(cannot) from None
+        if len(table) > UNREACHABLE and not np.array_equal(
+            table[UNREACHABLE], last_table[UNREACHABLE]
+        ):
+            raise Stopped(cannot)
+        return attempt.probe.world.places.view(np.nan_to_num(by_state(table, attempt))).tolist()
+
+    # Replaying its steps
+
+    def _replays(self, sample: Sample, reading: Reading) -> Iterator[Run]:
+        """Each run that is right on these steps, under this reading."""
+        algorithm = self._algorithm
+        if sample.yours.shape[1] > 1:
+            algorithm = _FOR_Q.get(algorithm, algorithm)
+        world = sample.attempt.probe.at(reading.gamma).world
+        settings = reading.settings | {"initial_value": sample.initial}
+        for episodes in _completions(sample, algorithm):
+            run = run_of(checked_setup(world, LEARNERS[algorithm], settings, episodes))
+            yield run
+            yield from reruns.equally_right(run)
+
+    def _fit(self, sample: Sample, readings: list[Reading]) -> tuple[Reading, Run] | None:
+        for reading in readings:
+            for run in self._replays(sample, reading):
+                if not _wrong_entries(sample, run).any():
+                    return reading, run
+        return None
+
+    # The report on a function that fits no reading
+
+    def _failure(self, sample: Sample) -> CodeReport:
+        """Short runs match a mistake by chance, so the long run names it."""
+        # In a long run, a mistake may make the estimates overflow.
+        named = self._mistake(sample) or self._mistake_in_one_episode()
+        if named:
+            reading, mistake = named
+            report = wrong(f"This is the answer {mistake.how}. {mistake.advice}", mistake.name)
+            smallest = self._smallest_failure([reading]) or sample
+            return self._with_case(report, smallest, reading)
+
+        if doubt := self._doubt(sample):
+            return unsure(doubt)
+        smallest = self._smallest_failure(self._readings) or sample
+        if self._updates_the_end(sample):
+            report = wrong(
+                "It updates the terminal state, from which no step is taken. Begin each episode "
+                "from the state that reset returns.",
+                "updates_terminal",
+            )
+        elif may_have_schedule(self._student) and self._is_right_in_one_episode():
+            return unsure(
+                "It is right for one episode, but not for many. If α or ε decays, say how, as in "
+                'check_code(..., alpha="0.5 to 0.01, rate 0.99"). If not, see what it carries over '
+                "from one episode to the next."
+            )
+        elif self._algorithm == "sarsa" and self._has_other_next_actions(smallest):
+            report = wrong(
+                "Its targets use a next action that it does not then take. Choose the next action "
+                "once, and use it both in the target and for the next step.",
+                "other_next_action",
+            )
+        else:
+            report = wrong(UNKNOWN_MISTAKE)
+        return self._with_case(report, smallest, self._nearest(smallest))
+
+    def _updates_the_end(self, sample: Sample) -> bool:
+        if self._initial is None:
+            return False
+        estimates = np.nan_to_num(self._table(sample.attempt)[END])
+        return not np.isin(estimates, (0, self._initial)).all()
+
+    def _mistake(self, sample: Sample) -> tuple[Reading, Mistake] | None:
+        for reading in self._readings[:READINGS_WITH_MISTAKES]:
+            for right in list(self._replays(sample, reading))[:1]:
+                for mistake, made in chain(known_miscalculations(right), slips.of_learner(right)):
+                    assert isinstance(made, Run)
+                    if not _wrong_entries(sample, made).any():
+                        return reading, mistake
+        return None
+
+    def _doubt(self, sample: Sample) -> str:
+        """Why the function may be right, though it fits no reading."""
+        if not knows_every_setting(self._student, self._algorithm):
+            return "Its α, γ or ε is unknown. Have it take them, as alpha, gamma and epsilon."
+        if not all(map(_has_ended, sample.episodes[:-1])):
+            return "Its own step cap cut episodes short. Have it take the cap, as max_steps."
+        if len(sample.attempt.env.episodes) > len(sample.episodes):
+            return "It plays more episodes than it is asked for, and may not learn from them all."
+        return ""
+
+    def _samples(self, probe: Probe, episodes: int) -> Iterator[Sample]:
+        """A call for each seed. A call that fails in some other way is passed over."""
+        for seed in range(1, SEEDS + 1):
+            try:
+                attempt = self._attempt(probe, episodes, seed)
+                if attempt.env.episodes:
+                    yield self._sample(attempt, seed)
+            except Stopped:
+                return
+
+    @lazy
+    def _single_episodes(self) -> list[Sample]:
+        """No schedule that goes by episodes has had time to change anything."""
+        if not self._takes_episodes:
+            return []
+        return list(self._samples(probes.long_for_learners(), 1))
+
+    def _is_right_in_one_episode(self) -> bool:
+        samples = self._single_episodes
+        return bool(samples) and all(self._fit(sample, self._readings) for sample in samples)
+
+    def _mistake_in_one_episode(self) -> tuple[Reading, Mistake] | None:
+        longest = max(self._single_episodes, key=_length, default=None)
+        if longest is None or self._fit(longest, self._readings):
+            return None
+        return self._mistake(longest)
+
+    def _smallest_failure(self, readings: list[Reading]) -> Sample | None:
+        if not self._takes_episodes:
+            return None
+        samples: list[Sample] = []
+        for probe, episodes in product(probes.small_for_learners(), (1, 2)):
+            samples += self._samples(probe, episodes)
+        short = [sample for sample in samples if _length(sample) <= LONGEST_SHOWN]
+        for sample in sorted(short, key=_length):
+            if self._fit(sample, readings) is None:
+                return sample
+        return None
+
+    def _nearest(self, sample: Sample) -> Reading:
+        """The reading under which the fewest entries are wrong."""
+
+        def count_wrong(reading: Reading) -> float:
+            counts = [_wrong_entries(sample, run).sum() for run in self._replays(sample, reading)]
+            return min(counts, default=np.inf)
+
+        return min(self._readings[:READINGS_WITH_MISTAKES], key=count_wrong)
+
+    def _has_other_next_actions(self, sample: Sample) -> bool:
+        """Whether some choice of next actions, other than those taken, gives its very table."""
+        steps = [
+            step for episode in sample.episodes for step in episode if step.next_state is not None
+        ]
+        if len(steps) > 3:
+            return False
+        right = next(self._replays(sample, self._readings[0]))
+        for choices in product(range(N_ACTIONS), repeat=len(steps)):
+            made = _with_next_actions(right, iter(choices))
+            if not _wrong_entries(sample, made).any():
+                return True
+        return False
+
+    def _with_case(self, report: CodeReport, sample: Sample, reading: Reading) -> CodeReport:
+        run = next(self._replays(sample, reading))
+        is_wrong = _wrong_entries(sample, run)
+        right = _table_of(run, sample)
+        s, a = np.argwhere(is_wrong)[0].tolist()
+        world = run.world
+        action = world.names.actions[a] if right.shape[1] > 1 else None
+        entry = _entry(sample.attempt.probe, world.nonterminal[s], action)
+        yours = "not a number" if np.isnan(sample.yours[s, a]) else number(sample.yours[s, a])
+        ending = f"{entry} should be {number(right[s, a])}, and yours is {yours}."
+
+        steps = counted(_length(sample), "step")
+        if _length(sample) > LONGEST_SHOWN:
+            return replace(report, lines=[f"After {steps}, with {reading.describe()}, {ending}"])
+        start = "Every estimate starts at " + (
+            number(self._initial) if self._initial is not None else "random"
+        )
+        lines = [f"The smallest case that fails has {steps}, with {reading.describe()}. {start}."]
+        lines += _working(sample.attempt.probe, run)
+        kind = "q" if action else "values"
+        moves = [move for episode in range(len(run.steps)) for move in run.replay(episode).moves]
+        wrong_states = world.places.where(is_wrong.sum(axis=1) > 0)
+        case = Case(world, kind, sample.yours, right, wrong_states, moves)
+        return replace(report, lines=[*lines, f"So {ending}"], case=case)
+
+
+def _with_next_actions(run: Run, actions: Iterator[int]) -> Run:
+    return reruns.Reruns(run).one_step(lambda Q, s, a, s_next: Q[s_next][next(actions)])
+
+
+def _has_ended(steps: list[GivenStep]) -> bool:
+    return steps[-1].next_state is None
+
+
+def _length(sample: Sample) -> int:
+    return sum(map(len, sample.episodes))
+
+
+def _completions(sample: Sample, algorithm: str) -> Iterator[Episodes]:
+    """The episodes as our learner can take them, where the function has left some unfinished."""
+    episodes = sample.episodes
+    ended = [steps for steps in episodes if _has_ended(steps)]
+    if ended == episodes or algorithm not in ("sarsa", "mc_control", "mc_prediction"):
+        yield episodes
+    elif algorithm == "sarsa":  # the next action was chosen, but never taken
+        for action in sample.attempt.probe.actions:
+            yield [
+                steps
+                if _has_ended(steps)
+                else [*steps, GivenStep(steps[-1].next_state, action, None, None)]
+                for steps in episodes
+            ]
+    else:  # an unfinished return is left out, or is taken as it stands
+        if ended:
+            yield ended
+        yield [[*steps[:-1], steps[-1]._replace(next_state=None)] for steps in episodes]
+
+
+def _table_of(run: Run, sample: Sample) -> Array:
+    """Q or V, whichever the function returned."""
+    if sample.yours.shape[1] > 1:
+        return run.by_state.q
+    return run.by_state.values[:, None]
+
+
+def _wrong_entries(sample: Sample, run: Run) -> Array:
+    """Only the entries that the steps could change count, since a table may leave others out."""
+    world = run.world
+    is_q = sample.yours.shape[1] > 1
+    is_visited = np.zeros(sample.yours.shape, bool)
+    visits = {(step.state, step.action) for steps in sample.episodes for step in steps}
+    for state, action in visits:
+        a = world.names.actions.index(action) if is_q else 0
+        is_visited[world.places.state_index[state], a] = True
+    is_near = np.isclose(sample.yours, _table_of(run, sample), rtol=TOLERANCE / 10, atol=TOLERANCE)
+    return is_visited & ~is_near
+
+
+def _entry(probe: Probe, state: object, action: str | None) -> str:
+    """As the function's own code would index it."""
+    observation = probe.world.places.index(state)
+    if action is None:
+        return f"V[{observation}]"
+    return f"Q[{observation}][{probe.actions.index(action)}]"
+
+
+def _working(probe: Probe, run: Run) -> list[str]:
+    """Each step, and the arithmetic of each right update."""
+    places = probe.world.places
+    lines = []
+    for episode in range(len(run.steps)):
+        if len(run.steps) > 1:
+            lines.append(f"Episode {episode + 1}:")
+        replay = run.replay(episode)
+        for event in replay.events:
+            if isinstance(event, Move):
+                where = "the episode ends"
+                if event.next_state is not None:
+                    where = f"leads to state {places.index(event.next_state)}"
+                action = probe.actions.index(event.action)
+                step = f"In state {places.index(event.state)}, action {action}"
+                lines.append(f"  {step} pays {number(event.reward)}, and {where}.")
+            elif isinstance(event, Update):
+                entry = _entry(probe, event.state, event.action)
+                lines.append(f"      {entry} = {arithmetic.update_as_text(replay, event)}")
+    return lines

@@ -1,0 +1,96 @@
+"""The small worlds that a function is tried on.
+
+A frozen lake hides bugs: its rewards are never negative, and nothing follows its ends. Each
+probe here has what some bug needs in order to show. All have four actions, as the lake has.
+"""
+
+from functools import cache
+from random import Random
+from typing import NamedTuple
+
+from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.grid.cells import Cell
+from gridrl.worlds.grid.world import World
+from gridrl.worlds.tables.world import MDP
+
+N_ACTIONS = 4
+N_REACHABLE = 5
+UNREACHABLE = 5  # a state that no episode visits, so its estimates show where a table started
+END = 6
+CORRIDOR_ACTIONS = ("right", "up", "left", "down")
+
+
+class Probe(NamedTuple):
+    world: AnyWorld
+    live_ends: bool = False  # whether a terminal state has rows that pay, as in Taxi
+    split_rows: bool = False  # whether P lists one next state twice, as on the frozen lake
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """In the order in which the function numbers them."""
+        return CORRIDOR_ACTIONS if self.world.places.form_a_map else self.world.names.actions
+
+    def at(self, gamma: float) -> "Probe":
+        return self._replace(world=self.world.replace(gamma=gamma))
+
+
+@cache
+def tangle(seed: int, lowest: int = -6, highest: int = 9, ending: float = 0.25) -> AnyWorld:
+    """An MDP with noise and loops. Every step ends the episode with the probability `ending`."""
+    random = Random(seed)
+    rewards = [reward for reward in range(lowest, highest + 1) if reward != 0]
+    rows = []
+    for state in range(UNREACHABLE + 1):
+        for action in range(N_ACTIONS):
+            likelier, other = random.sample(range(N_REACHABLE), 2)
+            rows.append((state, action, likelier, 0.7 * (1 - ending), random.choice(rewards)))
+            rows.append((state, action, other, 0.3 * (1 - ending), random.choice(rewards)))
+            rows.append((state, action, END, ending, random.choice(rewards)))
+    return MDP(rows, start=0)
+
+
+def corridor(cells: str, step_reward: float, goal: float = 10, noise: float = 0) -> AnyWorld:
+    """A world that a student can work out by hand."""
+    kinds = {"G": Cell(reward=goal, to="end")}
+    return World((cells,), kinds, step_reward=step_reward, noise=noise, slip="any")
+
+
+def large_for_planners() -> list[Probe]:
+    """The first is the plainest, and is where a mistake is named."""
+    return [
+        Probe(tangle(1)),
+        Probe(tangle(2, lowest=-9, highest=-1)),  # a maximum must not start from 0
+        Probe(tangle(3, lowest=1, ending=0.02)),  # its values are slow to settle
+        Probe(tangle(4), split_rows=True),
+        Probe(tangle(5), live_ends=True),
+        # More worlds give more choices to get wrong, for a function that returns only a policy.
+        *(Probe(tangle(seed, lowest=-9, highest=6)) for seed in range(6, 12)),
+    ]
+
+
+def small_for_planners() -> list[Probe]:
+    """From the smallest."""
+    return [
+        Probe(corridor("SG", -1)),
+        Probe(corridor("SG", -1), live_ends=True),
+        Probe(corridor("SG", -1), split_rows=True),
+        Probe(corridor("S.G", -1)),
+        Probe(corridor("SG", -1, noise=0.3)),
+        Probe(corridor("S.G", -2, goal=-4)),
+        Probe(corridor("S.G", -1, noise=0.3)),
+        Probe(corridor("S.G", -2, goal=-4, noise=0.3)),
+    ]
+
+
+def large_for_learners() -> Probe:
+    return Probe(tangle(0))
+
+
+def long_for_learners() -> Probe:
+    """One episode of it is long enough to show any bug that a single episode can."""
+    return Probe(tangle(0, ending=0.03))
+
+
+def small_for_learners() -> list[Probe]:
+    """Moves slip so often that any policy soon ends the episode."""
+    return [Probe(corridor("SG", 2, noise=0.5)), Probe(corridor("S.G", -1, noise=0.5))]

@@ -1,0 +1,244 @@
+"""`check_code`, on right solutions in many styles, and on those with one bug planted."""
+
+import inspect
+import random
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import gridrl
+from gridrl.charts.cases import failing_case
+from tests.checking import solutions as right
+from tests.checking.solutions import RIGHT
+
+ALGORITHM_OF = {function: name for name, functions in RIGHT.items() for function in functions}
+UPDATE = "Q[s, a] += alpha * (r + gamma * np.max(Q[s2]) - Q[s, a])"
+
+# The function, what is replaced in it and by what, and the mistake that is named, if one is.
+BUGS = [
+    (right.vi_plain, "best = -np.inf", "best = 0", "max_from_zero"),
+    (right.vi_plain, "q += p", "q = p", "last_outcome"),
+    (right.vi_plain, "q += p * (r + gamma", "q += r + p * (gamma", "reward_outside"),
+    (right.vi_plain, "gamma * V[s2] * (not done)", "gamma * V[s2]", "ignores_terminated"),
+    (right.vi_plain, "gamma * V[s2]", "V[s2]", "no_discount"),
+    (right.vi_plain, "V[s2] * (not done))", "V[s2]) * (not done)", "last_reward_lost"),
+    (right.vi_plain, "V[s2]", "V[s]", "own_value"),
+    (
+        right.vi_plain,
+        "(r + gamma * V[s2] * (not done))",
+        "gamma * (r + V[s2] * (not done))",
+        "discounted_reward",
+    ),
+    (right.vi_plain, "abs(best - V[s])", "best - V[s]", "stopped_early"),
+    (right.vi_plain, "max(delta, abs(best - V[s]))", "abs(best - V[s])", "stopped_early"),
+    (right.vi_plain, "delta < tol", "delta < 0.5", "stopped_early"),
+    (right.vi_plain, "delta < tol", "delta < 0", "endless"),
+    (
+        right.vi_plain,
+        "range(nA):\n                q",
+        "range(nA - 1):\n                q",
+        "stops_improving",
+    ),
+    (right.vi_plain, "np.argmax(values)", "np.argmin(values)", None),
+    (right.vi_plain, "p * (r + gamma * V[t] * (1 - d))", "p * V[t]", None),
+    (right.vi_plain, "V[s] = best", "V[s + 1] = best", "raises"),
+    (right.vi_arrays, "T[s, a, s2] +=", "T[s, a, s2] =", "drops_repeated_outcome"),
+    (right.vi_arrays, "Q.max(1)", "Q.mean(1)", "mean_for_max"),
+    (right.vi_arrays, "Q.max(1)", "Q.min(1)", "min_for_max"),
+    (right.vi_own_numbers, "r + GAMMA * V[t]", "r * GAMMA + V[t]", None),
+    (right.vi_policy_only, "p * (r + (0", "(r + (0", None),
+    (right.evaluate_matrix, "chance * p", "p / env.nA", "uniform_policy"),
+    (right.evaluate_matrix, "chance * p", "chance", None),
+    (right.evaluate_actions, "b[s] += p * r", "b[s] += r", "reward_outside"),
+    (
+        right.evaluate_function,
+        "        before = V",
+        "        before = V\n        return V",
+        "no_future",  # one sweep from 0 gives the rewards alone
+    ),
+    (right.pi_plain, "stable = False", "stable = True", "stops_improving"),
+    (right.pi_shared_ties, "policy, env, discount_factor)", "policy, env)", "no_discount"),
+    (right.q_plain, "np.max(Q[s2]) - Q[s, a])", "(np.max(Q[s2]) - Q[s, a]))", "misplaced_bracket"),
+    (right.q_plain, "np.max(Q[s2]) - Q[s, a])", "np.max(Q[s2])) - Q[s, a]", "misplaced_bracket"),
+    (right.q_plain, " - Q[s, a])", ")", "old_not_subtracted"),
+    (right.q_plain, "Q[s, a] +=", "Q[s, a] =", "overwritten"),
+    (right.q_plain, "+= alpha *", "+=", "no_alpha"),
+    (right.q_plain, "gamma * np.max", "np.max", "no_discount"),
+    (right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])", "argmax_for_max"),
+    (right.q_plain, "np.max(Q[s2])", "Q[s2, a]", "same_action"),
+    (right.q_plain, "np.max(Q[s2])", "np.max(Q[s]) * (not done)", "max_at_s"),
+    (right.q_plain, "            s = s2\n", "", "state_not_advanced"),
+    (right.q_plain, UPDATE, f"if not done:\n                {UPDATE}", "last_step_skipped"),
+    (
+        right.q_plain,
+        "        s, _ = env.reset()",
+        "        Q *= 0\n        s, _ = env.reset()",
+        "table_reset",
+    ),
+    (right.q_plain, "rand() < epsilon", "rand() > epsilon", "not_greedy"),
+    (right.q_plain, "a = np.argmax", "a = np.argmin", "not_greedy"),
+    (right.q_plain, "np.random.rand() < epsilon", "False", "no_exploration"),
+    (right.q_plain, "terminated or truncated", "terminated and truncated", "endless"),
+    (right.q_plain, "terminated or truncated", "True", "leaves_early"),
+    (right.q_plain, "    return Q", "        return Q", "too_few_episodes"),
+    (right.q_plain, "s, _ = env.reset()", "s = env.reset()", "raises"),
+    (
+        right.q_plain,
+        "s, _ = env.reset()",
+        "s = (env.reset(), locals().get('s', 0))[1]",
+        "updates_terminal",
+    ),
+    (right.q_old_gym, "(1 - lr) * Q[s][a] + lr", "lr * Q[s][a] + (1 - lr)", "weights_swapped"),
+    (right.q_optimistic, " * (not terminated)", "", "past_the_end"),
+    (right.q_own_numbers, "GAMMA * max", "GAMMA * min", "min_for_max"),
+    (right.sarsa_plain, "Q[s2, a2]", "Q[s2].max()", "other_algorithm"),
+    (right.sarsa_plain, "s, a = s2, a2", "s, a = s2, choose(Q[s2], epsilon)", "other_next_action"),
+    (right.sarsa_plain, "s, a = s2, a2", "s = s2", "other_next_action"),
+    (right.expected_plain, "chances @ Q[s2]", "Q[s2].mean()", "plain_mean"),
+    (right.expected_plain, "+= 1 - epsilon", "= 1 - epsilon", None),
+    (right.expected_plain, "np.argmax(Q[s2])", "np.argmax(Q[s])", None),
+    (right.td_plain, "V[s] += alpha", "V[s] -= alpha", "wrong_sign"),
+    (right.td_plain, ", p=policy[s]", "", "ignores_policy"),
+    (
+        right.mc_first_visit,
+        "reversed(range(len(steps)))",
+        "range(len(steps))",
+        "return_of_the_past",
+    ),
+    (right.mc_first_visit, "states[:t]", "states[t + 1 :]", "last_visit"),
+    (
+        right.mc_first_visit,
+        "r + discount_factor * G",
+        "discount_factor * (r + G)",
+        "discounted_reward",
+    ),
+    (right.mc_first_visit, " / len(found)", "", None),
+    (right.mc_of_q, "gamma**k", "gamma ** (k + t)", "discounted_from_the_start"),
+    (
+        right.mc_control_plain,
+        "(s, a) not in pairs[:t]",
+        "s not in dict(pairs[:t])",
+        "first_visit_by_state",
+    ),
+    (right.mc_control_plain, "/ N[s, a]", "/ N[s].sum()", None),
+    (right.mc_control_plain, "choose(Q[s], epsilon)", "choose(Q[s], 1)", "not_greedy"),
+]
+
+
+def planted(function, old, new):
+    source = inspect.getsource(function)
+    assert old in source
+    names = dict(vars(right))
+    exec(source.replace(old, new), names)
+    return names[function.__name__]
+
+
+@pytest.mark.parametrize("function", ALGORITHM_OF, ids=lambda function: function.__name__)
+def test_a_right_solution_passes(function):
+    report = gridrl.check_code(function, ALGORITHM_OF[function])
+    assert report.correct and report.conclusive and report, report
+
+
+@pytest.mark.parametrize(("function", "old", "new", "mistake"), BUGS)
+def test_a_planted_bug_is_caught_and_named(function, old, new, mistake):
+    report = gridrl.check_code(planted(function, old, new), ALGORITHM_OF[function])
+    assert not report.correct and report.conclusive and not report, report
+    assert report.mistake == mistake, report
+
+
+def test_one_algorithm_does_not_pass_for_another():
+    plain = {"q_learning": right.q_plain, "sarsa": right.sarsa_plain}
+    plain |= {"expected_sarsa": right.expected_plain, "mc_control": right.mc_control_constant}
+    for asked in plain:
+        passes = [name for name, function in plain.items() if gridrl.check_code(function, asked)]
+        assert passes == [asked]
+
+
+def test_a_learners_smallest_case_can_be_followed_by_hand():
+    bracket = planted(right.q_plain, "np.max(Q[s2]) - Q[s, a])", "(np.max(Q[s2]) - Q[s, a]))")
+    report = gridrl.check_code(bracket, "q_learning")
+    step = r"In state (\d), action (\d) pays (\S+), and (?:leads to state (\d)|the episode ends)"
+    steps = re.findall(step, str(report))
+    assert 1 <= len(steps) <= 3
+    right_q, wrong_q = np.zeros((2, 3, 4))
+    for s, a, r, s2 in steps:
+        s, a, r, s2 = int(s), int(a), float(r), int(s2 or 2)
+        right_q[s, a] += 0.3 * (r + 0.8 * right_q[s2].max() - right_q[s, a])
+        wrong_q[s, a] += 0.3 * (r + 0.8 * (wrong_q[s2].max() - wrong_q[s, a]))
+    s, a, should, yours = re.search(
+        r"Q\[(\d)\]\[(\d)\] should be (\S+), and yours is (\S+)\.$", str(report)
+    ).groups()
+    entry = int(s), int(a)
+    assert (float(should), float(yours)) == pytest.approx(
+        (right_q[entry], wrong_q[entry]), rel=1e-3
+    )
+    assert len(failing_case(report.case).to_dict()["hconcat"]) == 3
+
+
+def test_a_planners_smallest_case_gives_the_arithmetic_beside_its_number():
+    report = gridrl.check_code(planted(right.vi_plain, "gamma * V[s2]", "V[s2]"), "value_iteration")
+    assert "has 3 states" in str(report) and "1 * (-1 + 0.9 * 10) = 8" in str(report)
+    assert str(report).endswith("which is 8. Yours is 9.")
+    assert len(failing_case(report.case).to_dict()["hconcat"]) == 2
+
+
+def test_a_check_repeats_itself_and_leaves_no_trace(capsys):
+    bug = planted(right.q_optimistic, "discount *", "")  # it seeds no generator
+    before = random.getstate(), np.random.get_state()[1].tolist(), sys.gettrace()
+    assert str(gridrl.check_code(bug, "q_learning")) == str(gridrl.check_code(bug, "q_learning"))
+    assert gridrl.check_code(right.vi_own_numbers, "value_iteration")
+    assert before == (random.getstate(), np.random.get_state()[1].tolist(), sys.gettrace())
+    assert capsys.readouterr().out == ""
+    assert np.random.default_rng().random() != np.random.default_rng().random()
+
+
+def test_an_error_is_told_with_its_line():
+    def mine(env, gamma):
+        return env.unwrapped.transitions
+
+    report = gridrl.check_code(mine, "value_iteration")
+    assert "AttributeError" in str(report) and "return env.unwrapped.transitions" in str(report)
+
+
+def test_an_unknown_parameter_gets_a_lambda_that_works():
+    def mine(env, rounds, alpha, gamma, epsilon):
+        return right.q_plain(env, rounds, alpha, gamma, epsilon)
+
+    with pytest.raises(gridrl.GridRLError, match="pass as 'rounds'") as refusal:
+        gridrl.check_code(mine, "q_learning")
+    [line] = [line for line in str(refusal.value).splitlines() if "check_code" in line]
+    assert eval(line.replace("...", "300"), {"gridrl": gridrl, "mine": mine}).correct
+
+
+def test_an_unstated_schedule_is_unsure_and_a_stated_one_passes():
+    def mine(env, episodes, gamma, alpha=0.5, epsilon=0.1):
+        Q = np.zeros((env.nS, env.nA))
+        for episode in range(episodes):
+            for s, a, r, s2 in with_next_states(
+                right.play(env, lambda s: right.choose(Q[s], epsilon))
+            ):
+                Q[s, a] += alpha / 2 ** (episode / 50) * (r + gamma * Q[s2].max() - Q[s, a])
+        return Q
+
+    def with_next_states(steps):
+        return [(*step, later[0]) for step, later in zip(steps, [*steps[1:], [-1]], strict=True)]
+
+    report = gridrl.check_code(mine, "q_learning")
+    assert not report.correct and not report.conclusive and "decays" in str(report)
+    assert gridrl.check_code(mine, "q_learning", alpha=f"0.3 to 0, rate {2 ** (-1 / 50)}").correct
+
+
+@pytest.mark.parametrize(
+    ("function", "algorithm", "told"),
+    [
+        (right.q_plain, "qlearning", "one of 'policy_evaluation'"),
+        (np.zeros(3), "sarsa", "without calling it"),
+        (lambda episodes: None, "sarsa", "must take the environment"),
+        (right.vi_plain, "policy_evaluation", "must take the policy"),
+    ],
+)
+def test_a_call_that_cannot_work_is_refused(function, algorithm, told):
+    with pytest.raises(gridrl.GridRLError, match=told):
+        gridrl.check_code(function, algorithm)
