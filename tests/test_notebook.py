@@ -1,17 +1,21 @@
-"""The manual's notebook runs in a real kernel, and its answers are marked as it says."""
+"""The manual's notebook runs in a real kernel, and its saved outputs are today's."""
 
-from pathlib import Path
-
-import nbformat
-from nbclient import NotebookClient
-
-ROOT = Path(__file__).parents[1]
+from tests import notebook
 
 
-def test_the_notebook_runs():
-    notebook = nbformat.read(ROOT / "docs/value_iteration.ipynb", as_version=4)
-    assert not any(cell.get("outputs") for cell in notebook.cells)
-    marks = "print(report.correct, policy_report.correct, slip_report.mistake)"
-    notebook.cells.append(nbformat.v4.new_code_cell(marks))
-    NotebookClient(notebook, timeout=120).execute(cwd=ROOT)
-    assert notebook.cells[-1].outputs[0].text.split() == ["True", "True", "no_discount"]
+def shown(cells):
+    """What each cell prints, and how many pictures it draws."""
+    summary = []
+    for cell in cells:
+        outputs = cell.get("outputs", [])
+        printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
+        pictures = sum("image/png" in output.get("data", ()) for output in outputs)
+        summary.append((printed, pictures))
+    return summary
+
+
+def test_the_notebook_finds_and_mends_two_bugs_as_saved():
+    fresh = shown(notebook.executed().cells)
+    assert fresh == shown(notebook.saved().cells)
+    verdicts = [(text.split(".")[0], pictures) for text, pictures in fresh if "orrect." in text]
+    assert verdicts == [("Not correct", 1), ("Correct", 0)] * 2

@@ -10,11 +10,7 @@ _question = as_altair(grids.question)
 
 
 def failing_case(case: Case) -> alt.HConcatChart:
-    """The wrong states are outlined. A learner's steps are drawn on the world, at the left."""
-    charts = [
-        _question(case.world, "Yours", tables={case.kind: case.yours}, wrong=case.wrong),
-        _question(case.world, "Right", tables={case.kind: case.right}),
-    ]
-    if case.path:
-        charts.insert(0, _question(case.world, "The steps", path=case.path))
-    return alt.hconcat(*charts)
+    """The wrong states are outlined."""
+    yours = _question(case.world, "Yours", tables={case.kind: case.yours}, wrong=case.wrong)
+    right = _question(case.world, "Expected", tables={case.kind: case.right})
+    return alt.hconcat(yours, right)

@@ -31,7 +31,7 @@ BUGS = [
         "gamma * (r + V[s2] * (not done))",
         "discounted_reward",
     ),
-    (right.vi_plain, "abs(best - V[s])", "best - V[s]", "stopped_early"),
+    (right.vi_plain, "abs(best - V[s])", "best - V[s]", "stops_when_values_fall"),
     (right.vi_plain, "max(delta, abs(best - V[s]))", "abs(best - V[s])", "stopped_early"),
     (right.vi_plain, "delta < tol", "delta < 0.5", "stopped_early"),
     (right.vi_plain, "delta < tol", "delta < 0", "endless"),
@@ -174,7 +174,7 @@ def test_a_learners_smallest_case_can_be_followed_by_hand():
     assert (float(should), float(yours)) == pytest.approx(
         (right_q[entry], wrong_q[entry]), rel=1e-3
     )
-    assert len(failing_case(report.case).to_dict()["hconcat"]) == 3
+    assert len(failing_case(report.case).to_dict()["hconcat"]) == 2
 
 
 def test_a_planners_smallest_case_gives_the_arithmetic_beside_its_number():

@@ -200,7 +200,7 @@ class LearnerCheck:
         named = self._mistake(sample) or self._mistake_in_one_episode()
         if named:
             reading, mistake = named
-            report = wrong(f"This is the answer {mistake.how}. {mistake.advice}", mistake.name)
+            report = wrong(f"It gives the answer {mistake.how}. {mistake.advice}", mistake.name)
             smallest = self._smallest_failure([reading]) or sample
             return self._with_case(report, smallest, reading)
 
@@ -336,9 +336,8 @@ class LearnerCheck:
         lines = [f"The smallest case that fails has {steps}, with {reading.describe()}. {start}."]
         lines += _working(sample.attempt.probe, run)
         kind = "q" if action else "values"
-        moves = [move for episode in range(len(run.steps)) for move in run.replay(episode).moves]
         wrong_states = world.places.where(is_wrong.sum(axis=1) > 0)
-        case = Case(world, kind, sample.yours, right, wrong_states, moves)
+        case = Case(world, kind, sample.yours, right, wrong_states)
         return replace(report, lines=[*lines, f"So {ending}"], case=case)
 
 

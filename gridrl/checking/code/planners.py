@@ -37,6 +37,11 @@ _DROPS_REPEATS = Mistake(
     "if a next state that is listed twice is counted once",
     "Add the probabilities up, with += where you have =.",
 )
+_NO_ABS = Mistake(
+    "stops_when_values_fall",
+    "of an iteration that stops too soon, but only when values fall",
+    "See that you measure the size of each change, with abs.",
+)
 _STOPS_IMPROVING = Mistake(
     "stops_improving",
     "for a policy that can still be improved",
@@ -155,7 +160,7 @@ class PlannerCheck:
         """Small cases match a mistake by chance, so a large case names it."""
         mistake = self._mistake(fault)
         if mistake:
-            report = wrong(f"This is the answer {mistake.how}. {mistake.advice}", mistake.name)
+            report = wrong(f"It gives the answer {mistake.how}. {mistake.advice}", mistake.name)
         elif fault.kind == "policy" and self._values_at is not None:
             report = wrong("Its values are right, but its policy is not greedy on them.")
         else:
@@ -180,6 +185,8 @@ class PlannerCheck:
             return _DROPS_REPEATS
         if fault.kind == "policy" or not np.isfinite(fault.yours).all():
             return None
+        if self._stops_when_values_fall(fault):
+            return _NO_ABS
         for mistake, values in slips.of_planner(fault.exact):
             if np.allclose(fault.yours, values, rtol=0, atol=self._tolerance):
                 return mistake
@@ -191,6 +198,13 @@ class PlannerCheck:
             return None
         how, _, advice = report.hint.removeprefix("This is the answer ").partition(". ")
         return Mistake(report.mistake, how.rstrip("."), advice)
+
+    def _stops_when_values_fall(self, fault: Fault) -> bool:
+        """It has passed the first probe. Where all values fall from 0, they fall too little."""
+        if fault.attempt.probe != probes.falling():
+            return False
+        is_on_the_way = (fault.yours < 0) & (fault.yours > fault.exact.by_state.values)
+        return bool(is_on_the_way.all()) and not self._fault_on(probes.rising())
 
     def _is_some_policys_value(self, fault: Fault) -> bool:
         """Whether in each state some action's backup gives that state's value again."""
@@ -256,6 +270,6 @@ def _case(fault: Fault) -> Case:
     exact = fault.exact
     wrong_states = exact.world.places.where(fault.wrong)
     if fault.kind == "policy":
-        return Case(exact.world, "policy", fault.yours, exact.by_state.arrows, wrong_states, [])
+        return Case(exact.world, "policy", fault.yours, exact.by_state.arrows, wrong_states)
     right = exact.by_state.values[:, None]
-    return Case(exact.world, "values", fault.yours[:, None], right, wrong_states, [])
+    return Case(exact.world, "values", fault.yours[:, None], right, wrong_states)

@@ -55,12 +55,22 @@ def corridor(cells: str, step_reward: float, goal: float = 10, noise: float = 0)
     return World((cells,), kinds, step_reward=step_reward, noise=noise, slip="any")
 
 
+def falling() -> Probe:
+    """Every reward is negative, so a maximum must not start from 0."""
+    return Probe(tangle(2, lowest=-9, highest=-1))
+
+
+def rising() -> Probe:
+    """Every reward is positive, and the values are slow to settle."""
+    return Probe(tangle(3, lowest=1, ending=0.02))
+
+
 def large_for_planners() -> list[Probe]:
     """The first is the plainest, and is where a mistake is named."""
     return [
         Probe(tangle(1)),
-        Probe(tangle(2, lowest=-9, highest=-1)),  # a maximum must not start from 0
-        Probe(tangle(3, lowest=1, ending=0.02)),  # its values are slow to settle
+        falling(),
+        rising(),
         Probe(tangle(4), split_rows=True),
         Probe(tangle(5), live_ends=True),
         # More worlds give more choices to get wrong, for a function that returns only a policy.

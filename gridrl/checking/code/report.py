@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gridrl.mdp.model import Array
 from gridrl.wording import in_ascii
-from gridrl.worlds.base import AnyWorld, Move, State
+from gridrl.worlds.base import AnyWorld, State
 
 UNKNOWN_MISTAKE = "It makes none of the usual mistakes, so follow this case through your code."
 
@@ -18,7 +18,6 @@ class Case(NamedTuple):
     yours: Array  # by state
     right: Array
     wrong: list[State]
-    path: list[Move]  # the steps that a learner took
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridrl.charts.side_by_side import has_best_route
 from gridrl.declaring import is_linear
 from gridrl.exact.chains import Chain, difference
 from gridrl.experiments.remarks import from_where, should_arrive
@@ -122,7 +123,7 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
 def _optimal_policy(scorer: Scorer, snapshot: Snapshot) -> str:
     world = snapshot.world
     exact = scorer.exact(world)
-    if world.layout.has_routes and _has_one_start(world) and should_arrive(world):
+    if has_best_route(world):
         subject = "the best route"
         elsewhere = "Away from that route"
     else:
