@@ -151,7 +151,7 @@ def no_alpha(reruns: Reruns) -> Ways:
         yield "with α left out", reruns.changed(settings={"alpha": 1})
 
 
-@known(Reruns, "The target takes the best action of the next state.")
+@known(Reruns, "Q-learning takes the next state's best action, and SARSA the next one taken.")
 def same_action(reruns: Reruns) -> Ways:
     if reruns.run.learner.name in ONE_STEP_CONTROL and reruns.world.model.allowed.all():
         how = "with Q(s′, a) of the same action in the target"

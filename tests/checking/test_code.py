@@ -43,6 +43,7 @@ BUGS = [
     ),
     (right.vi_plain, "np.argmax(values)", "np.argmin(values)", None),
     (right.vi_plain, "p * (r + gamma * V[t] * (1 - d))", "p * V[t]", None),
+    (right.vi_plain, "gamma * V[t]", "V[t]", "undiscounted_choice"),
     (right.vi_plain, "V[s] = best", "V[s + 1] = best", "raises"),
     (right.vi_arrays, "T[s, a, s2] +=", "T[s, a, s2] =", "drops_repeated_outcome"),
     (right.vi_arrays, "Q.max(1)", "Q.mean(1)", "mean_for_max"),
@@ -194,6 +195,13 @@ def test_a_check_repeats_itself_and_leaves_no_trace(capsys):
     assert np.random.default_rng().random() != np.random.default_rng().random()
 
 
+def test_a_failed_assert_shows_the_whole_case():
+    report = gridrl.check_code(planted(right.vi_plain, "gamma * V[s2]", "V[s2]"), "value_iteration")
+    with pytest.raises(AssertionError) as failure:
+        assert report.correct, report
+    assert all(line.strip() in str(failure.value) for line in report.text.splitlines())
+
+
 def test_an_error_is_told_with_its_line():
     def mine(env, gamma):
         return env.unwrapped.transitions
@@ -235,6 +243,7 @@ def test_an_unstated_schedule_is_unsure_and_a_stated_one_passes():
     [
         (right.q_plain, "qlearning", "one of 'policy_evaluation'"),
         (np.zeros(3), "sarsa", "without calling it"),
+        (dict, "sarsa", "is a class"),
         (lambda episodes: None, "sarsa", "must take the environment"),
         (right.vi_plain, "policy_evaluation", "must take the policy"),
     ],

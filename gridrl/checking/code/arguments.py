@@ -85,11 +85,12 @@ class Signature:
             names = listed([quote(name) for name in unknown])
             raise self._refusal(function, algorithm, f"It is not clear what to pass as {names}.")
         if not any(map(self.has, ("env", "P", "model"))):
-            problem = "The function must take the environment to use, as env."
-            raise self._refusal(function, algorithm, problem)
+            raise GridRLError(
+                "The function must take the environment as a parameter, env, and use no other. "
+                "The check passes in environments of its own."
+            )
         if algorithm == "policy_evaluation" and not self.has("policy"):
-            problem = "The function must take the policy to evaluate, as policy."
-            raise self._refusal(function, algorithm, problem)
+            raise GridRLError("The function must take the policy to evaluate, as policy.")
 
     def has(self, role: str) -> bool:
         return role in self.roles.values()
@@ -139,6 +140,11 @@ class Signature:
 
 
 def _parameters_of(function: Callable[..., object]) -> dict[str, inspect.Parameter]:
+    if inspect.isclass(function):
+        raise GridRLError(
+            f"{function.__name__} is a class. Give a function that takes env, makes an agent, "
+            "trains it and returns it."
+        )
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):

@@ -124,18 +124,21 @@ def _where(error: BaseException) -> list[str]:
 
 def _raised(error: BaseException) -> CodeReport:
     report = wrong(f"It raised {type(error).__name__}: {error}", mistake="raises")
-    return report.with_remarks(_where(error))
+    return report.with_lines(_where(error))
 
 
 def _endless(stop: Endless, env: RecordingEnv) -> CodeReport:
     if env.steps_past_the_end > 1:
         why = "It goes on stepping after the episode has ended. Leave the loop once terminated."
-        return wrong(why, mistake="endless").with_remarks(_where(stop))
+        return wrong(why, mistake="endless").with_lines(_where(stop))
     ran = f"It was stopped after running {MOST_LINES:,} lines"
     if not _has_while(stop):  # a for loop would have ended, given time
-        return unsure(f"{ran}. Have it take its number of sweeps, as max_iterations.")
+        return unsure(
+            f"{ran}. See that its test for stopping can be met. If it is meant to run so long, "
+            "have it take its number of sweeps, as max_iterations."
+        )
     why = f"{ran}, so it seems never to stop. See that its loop's condition can change."
-    return wrong(why, mistake="endless").with_remarks(_where(stop))
+    return wrong(why, mistake="endless").with_lines(_where(stop))
 
 
 def _has_while(stop: Endless) -> bool:

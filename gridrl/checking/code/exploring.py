@@ -53,7 +53,7 @@ def of_control(
             return wrong(
                 "Its updates are right, but it never explores, whatever ε is.", "no_exploration"
             )
-        return passed.with_remarks(
+        return passed.with_lines(
             ["Remark: it was not seen to explore. If ε decays, that may be why."]
         )
 
@@ -69,7 +69,7 @@ def of_control(
             )
         if not takes_epsilon:
             seen = f"{late_share:.0%} of its late choices were not greedy"
-        return passed.with_remarks([f"Remark: {seen}. See that this is what you mean."])
+        return passed.with_lines([f"Remark: {seen}. See that this is what you mean."])
 
     taken = {step.action for steps in attempt.env.episodes for step in steps}
     for a, action in enumerate(attempt.probe.actions):

@@ -1,7 +1,6 @@
 """Checking a learner: its steps are recorded, and our own learner replays them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -20,7 +19,15 @@ from gridrl.checking.code.readings import (
     may_have_schedule,
     readings,
 )
-from gridrl.checking.code.report import UNKNOWN_MISTAKE, Case, CodeReport, Stopped, unsure, wrong
+from gridrl.checking.code.report import (
+    UNKNOWN_MISTAKE,
+    Case,
+    CodeReport,
+    Stopped,
+    right,
+    unsure,
+    wrong,
+)
 from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.checking.recognising import known_miscalculations
@@ -76,9 +83,7 @@ class LearnerCheck:
 
         reading, run = fit
         steps = counted(int(run.steps.sum()), "step")
-        report = CodeReport(
-            True, f"Correct. All its updates held over {steps}, with {reading.describe()}."
-        )
+        report = right(f"All its updates held over {steps}, with {reading.describe()}.")
         if self._predicts:
             return exploring.of_prediction(self._student, attempt, report)
 
@@ -201,12 +206,14 @@ class LearnerCheck:
         if named:
             reading, mistake = named
             report = wrong(f"It gives the answer {mistake.how}. {mistake.advice}", mistake.name)
-            smallest = self._smallest_failure([reading]) or sample
-            return self._with_case(report, smallest, reading)
+            for small in self._small_failures([reading]):
+                if mistake in self._mistakes_that_fit(small, reading):
+                    return self._with_case(report, small, reading)
+            return self._with_case(report, sample, reading)
 
         if doubt := self._doubt(sample):
             return unsure(doubt)
-        smallest = self._smallest_failure(self._readings) or sample
+        smallest = next(self._small_failures(self._readings), sample)
         if self._updates_the_end(sample):
             report = wrong(
                 "It updates the terminal state, from which no step is taken. Begin each episode "
@@ -237,12 +244,16 @@ class LearnerCheck:
 
     def _mistake(self, sample: Sample) -> tuple[Reading, Mistake] | None:
         for reading in self._readings[:READINGS_WITH_MISTAKES]:
-            for right in list(self._replays(sample, reading))[:1]:
-                for mistake, made in chain(known_miscalculations(right), slips.of_learner(right)):
-                    assert isinstance(made, Run)
-                    if not _wrong_entries(sample, made).any():
-                        return reading, mistake
+            for mistake in self._mistakes_that_fit(sample, reading):
+                return reading, mistake
         return None
+
+    def _mistakes_that_fit(self, sample: Sample, reading: Reading) -> Iterator[Mistake]:
+        run = next(self._replays(sample, reading))
+        for mistake, made in chain(known_miscalculations(run), slips.of_learner(run)):
+            assert isinstance(made, Run)
+            if not _wrong_entries(sample, made).any():
+                yield mistake
 
     def _doubt(self, sample: Sample) -> str:
         """Why the function may be right, though it fits no reading."""
@@ -251,7 +262,7 @@ class LearnerCheck:
         if not all(map(_has_ended, sample.episodes[:-1])):
             return "Its own step cap cut episodes short. Have it take the cap, as max_steps."
         if len(sample.attempt.env.episodes) > len(sample.episodes):
-            return "It plays more episodes than it is asked for, and may not learn from them all."
+            return "It plays more episodes than it is asked for. Leave out any that only test it."
         return ""
 
     def _samples(self, probe: Probe, episodes: int) -> Iterator[Sample]:
@@ -281,17 +292,17 @@ class LearnerCheck:
             return None
         return self._mistake(longest)
 
-    def _smallest_failure(self, readings: list[Reading]) -> Sample | None:
+    def _small_failures(self, readings: list[Reading]) -> Iterator[Sample]:
+        """From the shortest."""
         if not self._takes_episodes:
-            return None
+            return
         samples: list[Sample] = []
-        for probe, episodes in product(probes.small_for_learners(), (1, 2)):
+        for probe, episodes in product(probes.small_for_learners(), (1, 2, 4)):
             samples += self._samples(probe, episodes)
         short = [sample for sample in samples if _length(sample) <= LONGEST_SHOWN]
         for sample in sorted(short, key=_length):
             if self._fit(sample, readings) is None:
-                return sample
-        return None
+                yield sample
 
     def _nearest(self, sample: Sample) -> Reading:
         """The reading under which the fewest entries are wrong."""
@@ -309,9 +320,9 @@ class LearnerCheck:
         ]
         if len(steps) > 3:
             return False
-        right = next(self._replays(sample, self._readings[0]))
+        run = next(self._replays(sample, self._readings[0]))
         for choices in product(range(N_ACTIONS), repeat=len(steps)):
-            made = _with_next_actions(right, iter(choices))
+            made = _with_next_actions(run, iter(choices))
             if not _wrong_entries(sample, made).any():
                 return True
         return False
@@ -319,26 +330,28 @@ class LearnerCheck:
     def _with_case(self, report: CodeReport, sample: Sample, reading: Reading) -> CodeReport:
         run = next(self._replays(sample, reading))
         is_wrong = _wrong_entries(sample, run)
-        right = _table_of(run, sample)
+        expected = _table_of(run, sample)
         s, a = np.argwhere(is_wrong)[0].tolist()
         world = run.world
-        action = world.names.actions[a] if right.shape[1] > 1 else None
+        action = world.names.actions[a] if expected.shape[1] > 1 else None
         entry = _entry(sample.attempt.probe, world.nonterminal[s], action)
         yours = "not a number" if np.isnan(sample.yours[s, a]) else number(sample.yours[s, a])
-        ending = f"{entry} should be {number(right[s, a])}, and yours is {yours}."
+        ending = f"{entry} should be {number(expected[s, a])}, and yours is {yours}."
 
         steps = counted(_length(sample), "step")
         if _length(sample) > LONGEST_SHOWN:
-            return replace(report, lines=[f"After {steps}, with {reading.describe()}, {ending}"])
+            return report.with_lines([f"After {steps}, with {reading.describe()}, {ending}"])
         start = "Every estimate starts at " + (
             number(self._initial) if self._initial is not None else "random"
         )
         lines = [f"The smallest case that fails has {steps}, with {reading.describe()}. {start}."]
+        if run.learner.family == "monte_carlo":
+            lines.append("An episode's updates are shown from its last step backwards.")
         lines += _working(sample.attempt.probe, run)
         kind = "q" if action else "values"
         wrong_states = world.places.where(is_wrong.sum(axis=1) > 0)
-        case = Case(world, kind, sample.yours, right, wrong_states)
-        return replace(report, lines=[*lines, f"So {ending}"], case=case)
+        case = Case(world, kind, sample.yours, expected, wrong_states)
+        return report.with_lines([*lines, f"So {ending}"], case)
 
 
 def _with_next_actions(run: Run, actions: Iterator[int]) -> Run:

@@ -1,14 +1,21 @@
 """Checking policy evaluation, policy iteration and value iteration against the exact answer."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gridrl.checking.code import probes, slips
 from gridrl.checking.code.probes import N_ACTIONS, Probe
-from gridrl.checking.code.report import UNKNOWN_MISTAKE, Case, CodeReport, Stopped, unsure, wrong
+from gridrl.checking.code.report import (
+    UNKNOWN_MISTAKE,
+    Case,
+    CodeReport,
+    Stopped,
+    right,
+    unsure,
+    wrong,
+)
 from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.checking.verdict import check
@@ -41,6 +48,11 @@ _NO_ABS = Mistake(
     "stops_when_values_fall",
     "of an iteration that stops too soon, but only when values fall",
     "See that you measure the size of each change, with abs.",
+)
+_UNDISCOUNTED_CHOICE = Mistake(
+    "undiscounted_choice",
+    "if γ is left out when the best action is chosen",
+    "Compare the actions by r + γ V(s′) there too.",
 )
 _STOPS_IMPROVING = Mistake(
     "stops_improving",
@@ -82,7 +94,7 @@ class PlannerCheck:
         if self._values_at is None:
             checked = "policy"
         worlds = counted(1 + len(others), "world")
-        return CodeReport(True, f"Correct. Its {checked} held on {worlds}, at γ = {self._gamma:g}.")
+        return right(f"Its {checked} held on {worlds}, at γ = {self._gamma:g}.")
 
     def _attempt(self, probe: Probe) -> Attempt:
         return self._student.attempt(probe, gamma=GAMMA, theta=THETA, iterations=ITERATIONS)
@@ -166,7 +178,7 @@ class PlannerCheck:
         else:
             report = wrong(UNKNOWN_MISTAKE)
         smallest = next(self._small_faults(), fault)
-        return replace(report, lines=self._explained(smallest), case=_case(smallest))
+        return report.with_lines(self._explained(smallest), _case(smallest))
 
     def _small_faults(self) -> Iterator[Fault]:
         for probe in probes.small_for_planners():
@@ -183,6 +195,8 @@ class PlannerCheck:
             return _IGNORES_TERMINATED
         if probe.split_rows and not self._fault_on(Probe(probe.world)):
             return _DROPS_REPEATS
+        if probe == probes.now_or_later() and fault.wrong[0]:
+            return _UNDISCOUNTED_CHOICE
         if fault.kind == "policy" or not np.isfinite(fault.yours).all():
             return None
         if self._stops_when_values_fall(fault):
@@ -251,10 +265,12 @@ class PlannerCheck:
             return [*lines, f"So action {best} is best there, and yours takes {yours or 'none'}."]
         how = "the greatest of these"
         if self._evaluates:
+            chances = ", ".join(map(number, attempt.policy[observation]))
+            lines.append(f"The policy takes those actions with the probabilities [{chances}].")
             how = writer.average(attempt.policy[observation], action_values)
-        right = number(fault.exact.by_state.values[s])
+        expected = number(fault.exact.by_state.values[s])
         yours = _told(fault.yours[s])
-        return [*lines, f"So V[{observation}] is {how}, which is {right}. Yours is {yours}."]
+        return [*lines, f"So V[{observation}] is {how}, which is {expected}. Yours is {yours}."]
 
 
 def _told(value: float) -> str:
@@ -271,5 +287,5 @@ def _case(fault: Fault) -> Case:
     wrong_states = exact.world.places.where(fault.wrong)
     if fault.kind == "policy":
         return Case(exact.world, "policy", fault.yours, exact.by_state.arrows, wrong_states)
-    right = exact.by_state.values[:, None]
-    return Case(exact.world, "values", fault.yours[:, None], right, wrong_states)
+    expected = exact.by_state.values[:, None]
+    return Case(exact.world, "values", fault.yours[:, None], expected, wrong_states)

@@ -51,7 +51,7 @@ def tangle(seed: int, lowest: int = -6, highest: int = 9, ending: float = 0.25) 
 
 def corridor(cells: str, step_reward: float, goal: float = 10, noise: float = 0) -> AnyWorld:
     """A world that a student can work out by hand."""
-    kinds = {"G": Cell(reward=goal, to="end")}
+    kinds = {"G": Cell(reward=goal, to="end"), "g": Cell(reward=0.95 * goal, to="end")}
     return World((cells,), kinds, step_reward=step_reward, noise=noise, slip="any")
 
 
@@ -65,6 +65,22 @@ def rising() -> Probe:
     return Probe(tangle(3, lowest=1, ending=0.02))
 
 
+@cache
+def now_or_later() -> Probe:
+    """States 0 and 1 choose between a prize now and 100 a step later, so γ decides."""
+    prizes = {0: 99.5, 1: 85.0}
+    rows = []
+    for state in range(UNREACHABLE + 1):
+        for action in range(N_ACTIONS):  # later actions pay less, so that none tie
+            if state not in prizes:
+                rows.append((state, action, END, 1, 100.0 - action))
+            elif action == N_ACTIONS - 1:
+                rows.append((state, action, END, 1, prizes[state]))
+            else:
+                rows.append((state, action, len(prizes), 1, -action))
+    return Probe(MDP(rows, start=0))
+
+
 def large_for_planners() -> list[Probe]:
     """The first is the plainest, and is where a mistake is named."""
     return [
@@ -75,6 +91,7 @@ def large_for_planners() -> list[Probe]:
         Probe(tangle(5), live_ends=True),
         # More worlds give more choices to get wrong, for a function that returns only a policy.
         *(Probe(tangle(seed, lowest=-9, highest=6)) for seed in range(6, 12)),
+        now_or_later(),
     ]
 
 
@@ -89,6 +106,7 @@ def small_for_planners() -> list[Probe]:
         Probe(corridor("S.G", -2, goal=-4)),
         Probe(corridor("S.G", -1, noise=0.3)),
         Probe(corridor("S.G", -2, goal=-4, noise=0.3)),
+        Probe(corridor("gS.G", 0)),
     ]
 
 

@@ -1,6 +1,5 @@
 """What `check_code` returns."""
 
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from gridrl.mdp.model import Array
@@ -20,23 +19,40 @@ class Case(NamedTuple):
     wrong: list[State]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CodeReport:
-    """A report is true if the function is correct, and prints as its `text`."""
+class CodeReport(str):
+    """A report is true if the function is correct.
+
+    It is a string, since pytest cuts short any other message of a failed `assert`.
+    """
 
     correct: bool
-    verdict: str
-    conclusive: bool = True  # False if the function could be neither passed nor failed
-    mistake: str | None = None  # the name of the known mistake that the function makes
-    lines: list[str] = field(default_factory=list)  # the failing case, and any remarks
-    case: Case | None = None
+    conclusive: bool  # False if the function could be neither passed nor failed
+    mistake: str | None  # the name of the known mistake that the function makes
+    case: Case | None
+
+    def __new__(
+        cls,
+        text: str,
+        correct: bool = False,
+        conclusive: bool = True,
+        mistake: str | None = None,
+        case: Case | None = None,
+    ) -> "CodeReport":
+        report = super().__new__(cls, text)
+        report.correct = correct
+        report.conclusive = conclusive
+        report.mistake = mistake
+        report.case = case
+        return report
 
     @property
     def text(self) -> str:
-        return "\n".join([self.verdict, *self.lines])
+        """With its symbols, which not every terminal can print."""
+        return super().__str__()
 
-    def with_remarks(self, remarks: list[str]) -> "CodeReport":
-        return replace(self, lines=[*self.lines, *remarks])
+    def with_lines(self, lines: list[str], case: Case | None = None) -> "CodeReport":
+        text = "\n".join([self.text, *lines])
+        return CodeReport(text, self.correct, self.conclusive, self.mistake, case)
 
     def __bool__(self) -> bool:
         """So that `assert check_code(...)` can fail."""
@@ -44,6 +60,8 @@ class CodeReport:
 
     def __repr__(self) -> str:
         return in_ascii(self.text)
+
+    __str__ = __repr__
 
     def _ipython_display_(self) -> None:
         """A notebook shows the text, and draws the failing case."""
@@ -56,12 +74,16 @@ class CodeReport:
             display(failing_case(self.case))
 
 
+def right(why: str) -> CodeReport:
+    return CodeReport(f"Correct. {why}", correct=True)
+
+
 def wrong(why: str, mistake: str | None = None) -> CodeReport:
-    return CodeReport(False, f"Not correct. {why}", mistake=mistake)
+    return CodeReport(f"Not correct. {why}", mistake=mistake)
 
 
 def unsure(why: str) -> CodeReport:
-    return CodeReport(False, f"Not sure. {why}", conclusive=False)
+    return CodeReport(f"Not sure. {why}", conclusive=False)
 
 
 class Stopped(Exception):
