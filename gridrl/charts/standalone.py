@@ -46,7 +46,18 @@ def panel_size(side: str, joined: int) -> Spec:
     return {"expr": f"{side} || {joined}"}
 
 
-class Player(alt.LayerChart):
+class Joinable(alt.LayerChart):
+    """A chart that drops its `usermeta` when joined to another, as only a whole chart has any."""
+
+    def to_dict(self, *args: Any, **options: Any) -> Spec:
+        spec = super().to_dict(*args, **options)
+        context = options.get("context") or {}
+        if not context.get("top_level", True):
+            spec.pop("usermeta", None)
+        return spec
+
+
+class Player(Joinable):
     """A chart with a Play box. Joined to another chart, it keeps only its slider."""
 
     def to_dict(self, *args: Any, **options: Any) -> Spec:

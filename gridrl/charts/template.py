@@ -24,7 +24,7 @@ from gridrl.charts.figure import (
     scrubber,
     with_params,
 )
-from gridrl.charts.standalone import Player, Standalone, panel_size
+from gridrl.charts.standalone import Joinable, Player, Standalone, panel_size
 from gridrl.charts.surround import has_scale, surround_layers
 
 # Sizes, in px.
@@ -193,7 +193,7 @@ def _standalone(
         # `below` already has room for the scale, so give back what `fitted` sets aside.
         "tallest": {"expr": f"{p.height} - {below} + {_kept_for_scale(p)}"},
     }
-    chart_class = Player if captions else alt.LayerChart
+    chart_class = Player if captions else Joinable
     return chart_class(
         layer=_layers(template, p),
         params=p.params(settings | sizes | _derived(template, p)),

@@ -68,7 +68,20 @@ def _entries_of_array(answer: object, world: AnyWorld, of: str) -> Entries:
     if _is_indexed_by_state(array, world):
         key_shape = array.shape[: len(world.places.book_shape)]
         return by_label([(key, array[key]) for key in np.ndindex(key_shape)], world, of)
+    if of != "values":
+        _refuse_transposed(array, world)
     return by_position(array.reshape(-1, array.shape[-1]).tolist(), world, of)
+
+
+def _refuse_transposed(array: Array, world: AnyWorld) -> None:
+    """On a map with as many rows as actions, it would otherwise be read row by row."""
+    n_actions = len(world.actions)
+    n_places = len(world.places)
+    if array.shape == (n_actions, n_places) and n_actions not in (1, n_places):
+        raise GridRLError(
+            f"The array has the shape {array.shape}, which looks like a row for each action. "
+            f"Give it a row for each {world.names.noun}, with the shape ({n_places}, {n_actions})."
+        )
 
 
 def _is_indexed_by_state(array: Array, world: AnyWorld) -> bool:

@@ -66,6 +66,7 @@ def add_learners(file: OwnFile) -> list[Learner]:
     for learner in _declared_in(file):
         with errors_at(_place_of(learner.learn, file)):
             _refuse_clash(learner, LEARNERS | added)
+            _refuse_undeclared_arguments(learner)
             learner.settings({})  # checks the defaults
         added[learner.name] = _guarded_learner(learner, file)
     if not added:
@@ -114,6 +115,16 @@ def _refuse_clash(learner: Learner, others: dict[str, Learner]) -> None:
             raise GridRLError(
                 f"{other.name} already has the title {quote(other.title)}, so a menu could not "
                 "tell the two apart. Give yours another."
+            )
+
+
+def _refuse_undeclared_arguments(learner: Learner) -> None:
+    arguments = list(inspect.signature(learner.learn).parameters.values())
+    for argument in arguments[1:]:  # the first is the agent
+        is_required = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
+        if is_required and argument.name not in learner.parameters:
+            raise GridRLError(
+                f"{learner.name} takes {quote(argument.name)}, which is not among its parameters."
             )
 
 

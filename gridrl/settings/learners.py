@@ -1,15 +1,15 @@
 """The learners that a visitor has chosen: one for each learning page, and Compare's entries."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
 
 from gridrl.algorithms import LEARNERS
 from gridrl.declaring import AGENT_SETTINGS, EPISODES, Learner
-from gridrl.errors import GridRLError, quote
-from gridrl.experiments.own_learners import menu_title
+from gridrl.errors import GridRLError, errors_at, quote
+from gridrl.experiments.own_learners import DECLARED_IN, menu_title
 from gridrl.parameters import Choice, Parameter, Values
 from gridrl.settings.section import Checked, Section, Setting, for_app
 from gridrl.worlds.presets import PRESET, PRESETS
@@ -65,11 +65,12 @@ class Chosen:
         algorithm = algorithm_choice(family).check(named)
         own = learner_parameters(algorithm)
         given = {name: parameter.default for name, parameter in own.items()}
-        for name, value in content.items():
-            if name in own:
-                given[name] = own[name].check(value)
-            elif name != "algorithm":
-                given[name] = _check_kept(name, value)
+        with _naming_its_file(algorithm):
+            for name, value in content.items():
+                if name in own:
+                    given[name] = own[name].check(value)
+                elif name != "algorithm":
+                    given[name] = _check_kept(name, value)
         return cls(algorithm, given)
 
     @property
@@ -97,6 +98,8 @@ class Chosen:
     def switch(self, algorithm: str, preset: str | None = None) -> None:
         """Another algorithm as it comes on this preset, with the visitor's changes."""
         changes = self.changes(preset)
+        # A link that kept a user's own setting would not open without their file.
+        changes = {name: value for name, value in changes.items() if _is_built_in(name)}
         if LEARNERS[algorithm].learns_policy != self.learner.learns_policy:
             changes.pop("alpha", None)  # a step size for values does not suit preferences
         given = _suited(algorithm, preset) | changes
@@ -113,6 +116,18 @@ class Chosen:
 
     def to_dict(self) -> Values:
         return self.given | {"algorithm": self.algorithm}
+
+
+def _is_built_in(setting: str) -> bool:
+    ours = LEARNERS.keys() - DECLARED_IN.keys()
+    return any(setting in learner_parameters(algorithm) for algorithm in ours)
+
+
+def _naming_its_file(algorithm: str) -> AbstractContextManager[None]:
+    """A user's learner may have been edited since its settings were saved."""
+    if algorithm not in DECLARED_IN:
+        return nullcontext()
+    return errors_at(f"{algorithm}, as {DECLARED_IN[algorithm].path.name} now declares it")
 
 
 def _lacking(name: str, family: str | None) -> GridRLError:

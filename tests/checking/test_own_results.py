@@ -94,3 +94,21 @@ def test_bad_tables_are_refused_by_name():
         gridrl.result(AIMA, values=[1, 2, 3])
     with pytest.raises(GridRLError, match="does not allow 50"):
         gridrl.result(gridrl.preset("gambler"), policy={2: 50})
+
+
+@pytest.mark.parametrize("name", ["frozen-lake", "cliff", "aima"])
+@pytest.mark.parametrize("kind", ["q", "policy"])
+def test_a_transposed_table_is_refused(name, kind):
+    world = gridrl.preset(name)
+    transposed = np.full((4, np.prod(world.shape)), 0.25)
+    with pytest.raises(GridRLError, match="a row for each action"):
+        gridrl.result(world, actions=ORDER, **{kind: transposed})
+
+
+def test_a_long_list_of_states_is_drawn_beside_the_optimum():
+    chain = gridrl.MDP([(s, "on", s + 1, 1, -1) for s in range(60)], start=0)
+    names = gridrl.MDP([(f"s{s}", "on", f"s{s + 1}", 1, -1) for s in range(60)], start="s0")
+    for world in (chain, names):
+        mine = gridrl.result(world, values=np.zeros(60))
+        assert "hconcat" in (charts.values(mine) | charts.action_values(mine)).to_dict()
+    assert charts.values(mine).to_dict()["usermeta"]["embedOptions"]["renderer"] == "svg"

@@ -130,7 +130,6 @@ def test_a_course_may_name_the_learner(path, capsys):
     [
         ("max(q)", "q[9]", "mine.py, line 11: IndexError"),
         ("return max(q)", "raise SystemExit", "mine.py, line 11: SystemExit"),
-        ("mine(agent)", "mine(agent, n)", "line 4: TypeError.*'n'"),
         (UPDATE, "return", "line 4: mine returned before its episodes were over"),
     ],
 )
@@ -191,3 +190,21 @@ def test_a_snippet_runs_beside_the_file_with_no_app(path, monkeypatch):
     forget_own_learners()
     monkeypatch.chdir(path.parent)
     exec(code, {})
+
+
+def test_a_users_setting_is_not_kept_for_our_learners_and_is_named_once_it_is_gone(path):
+    declared = '"Mine", parameters=(ALPHA, EPSILON, Number("worry", "Worry", 0.5, low=0, high=1))'
+    source = MINE.replace('"Mine"', declared).replace("mine(agent)", "mine(agent, worry)")
+    imports = "from gridrl.declaring import ALPHA, EPSILON\nfrom gridrl.parameters import Number\n"
+    load(path, imports + source)
+    chosen = Chosen.of("mine", worry=0.9)
+    saved = chosen.to_dict()
+    chosen.switch("sarsa")
+    assert "worry" not in chosen.to_dict()
+
+    forget_own_learners()
+    with pytest.raises(GridRLError, match="takes 'wory', which is not among"):
+        load(path, imports + source.replace("agent, worry", "agent, wory"))
+    load(path)
+    with pytest.raises(GridRLError, match=r"mine, as mine.py now declares it.*'worry'"):
+        Chosen.read(saved)
