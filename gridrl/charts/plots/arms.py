@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from gridrl.charts import palette
 from gridrl.charts.marks import Dot, During, Outcome, Tag
@@ -19,6 +20,7 @@ from gridrl.worlds.tables.layout import ArmLayout
 
 GOLDEN_RATIO = 0.618  # steps of this length, wrapped around at 1, spread points evenly
 NUMBERS_ROOM = 0.06  # over the bars, as a share of the axis
+TAG_ROOM = 0.12  # over a reward, likewise
 
 # What the bars can mean, besides Q
 PREFERENCE = "Preference H"
@@ -39,6 +41,7 @@ class ArmScene(PlotScene):
         super().__init__(world, title, seen)
         self._axis = Axis(world.names.actions)
         self._pulls: list[Pull] = []
+        self._rewards: list[tuple[Move, Tag, During]] = []
         self._centres[world.places.slots] = CENTRE
         self.params |= {"box_w": self._axis.room, "box_h": 1, "of_arms": True}
 
@@ -71,11 +74,14 @@ class ArmScene(PlotScene):
         self._put("tags", state, action, during, y=FOOT, subplot=0, **look)
 
     def _draw_move(self, move: Move, opacity: float, during: During, among_numbers: bool) -> None:
-        if among_numbers:
-            super()._draw_move(move, opacity, during, among_numbers)
-        else:
+        """Among numbers, a pull is drawn only as its reward."""
+        if not among_numbers:
             a = self.world.names.actions.index(move.action)
             self._pulls.append(Pull(a, move.reward, opacity))
+
+    def _draw_reward(self, move: Move, tag: Tag, during: During) -> None:
+        """Its height is known only when the axis is."""
+        self._rewards.append((move, tag, during))
 
     def _draw_outcomes(
         self, state: State, action: str, outcomes: Sequence[Outcome], among_numbers: bool
@@ -106,8 +112,21 @@ class ArmScene(PlotScene):
             self.params["whole"] = True
             self.params["bar_meaning"] = "pulls:"
 
-        drawn = (bars.q, pulls.q, means - deviations, means + deviations)
-        self._add_value_board(title, *drawn, headroom=0 if bars.empty else NUMBERS_ROOM)
+        if self.params.get("decimals", 0) > 0:
+            del self.params["decimals"]  # an arm has room for only the usual three digits
+
+        drawn: list[ArrayLike] = [bars.q, pulls.q, means - deviations, means + deviations]
+        headroom = 0 if bars.empty else NUMBERS_ROOM
+        has_reward_axis = meaning not in (PREFERENCE, PULLS)
+        if self._rewards and has_reward_axis:
+            drawn.append([move.reward for move, _, _ in self._rewards])
+            headroom += TAG_ROOM
+        self._add_value_board(title, *drawn, headroom=headroom)
+        if has_reward_axis:
+            self._put_rewards()
+        else:
+            for move, tag, during in self._rewards:
+                self._draw_tag(move.state, move.action, tag, during)
         self._add_x_ticks(self._axis.tick_texts, self._axis.tick_positions)
         self.params["axis_titles"] = ["", self._axis_name(0, default="Arm")]
         policy = self._policy_rows()
@@ -117,6 +136,16 @@ class ArmScene(PlotScene):
             "policy": policy.columns | {"x": xs[policy.actions]},
             "estimates": self._estimate_table(bars) | {"x": xs[bars.action]},
         }
+
+    def _put_rewards(self) -> None:
+        """A dot at each reward's height, under its tag."""
+        low = self.params["low"]
+        high = self.params["high"]
+        for move, tag, during in self._rewards:
+            y = (high - move.reward) / (high - low)
+            look: Row = {"text": tag.text, "fill": tag.fill, "ink": tag.ink}
+            self._put("dots", move.state, move.action, during, y=y, size=0.4, opacity=1)
+            self._put("tags", move.state, move.action, during, y=y, **look)
 
     def _bars(self, pulls: pd.DataFrame) -> tuple[str, pd.DataFrame]:
         """What the bars mean, if any, and their rows, with the columns that estimates have."""
