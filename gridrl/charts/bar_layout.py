@@ -7,9 +7,11 @@ import altair as alt
 from gridrl.charts import palette
 from gridrl.charts.figure import Spec, expression, layout
 
+LINE = 16  # px, of a name
+
 
 @cache
-def bar_layout(actions: int) -> Spec:
+def bar_layout(actions: int, name_lines: int) -> Spec:
     """Draws the table "bars", which has the columns action, q, text and colour."""
     names = alt.Axis(
         labelFontSize=15,
@@ -17,7 +19,12 @@ def bar_layout(actions: int) -> Spec:
         ticks=False,
         domain=False,
         labelPadding=8,
-        labelLimit=130,
+        labelLimit=0,  # a name is wrapped, and never cut
+        labelExpr="split(datum.value, '\\n')",
+        labelOverlap=False,
+        labelFlush=False,
+        labelLineHeight=LINE,
+        labelOffset=expression(f"(1 - length(split(datum.value, '\\n'))) * {LINE / 2}"),
     )
     y = alt.Y("action:N", sort=None, title=None, axis=names)
     rows = alt.Chart(alt.NamedData("bars")).encode(y=y)
@@ -31,5 +38,7 @@ def bar_layout(actions: int) -> Spec:
     ).encode(text="text:N")
 
     height = min(30 * actions, 190) + 10
+    if name_lines > 1:
+        height = actions * (name_lines * LINE + 8)
     spec = layout(alt.layer(bars, numbers, height=height))
     return spec | {"usermeta": {"embedOptions": {"renderer": "svg", "padding": 2}}}

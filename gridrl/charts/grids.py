@@ -11,6 +11,7 @@ from gridrl.charts.bar_layout import bar_layout
 from gridrl.charts.figure import Figure
 from gridrl.charts.grid.terrain import bare_floor
 from gridrl.charts.mistakes import mistakes
+from gridrl.charts.named import list_sizes
 from gridrl.charts.palette import LegendEntry, Span
 from gridrl.charts.scene import Scene
 from gridrl.charts.scenes import scene_of, value_span
@@ -23,7 +24,8 @@ from gridrl.mdp.model import Array
 from gridrl.wording import fixed
 from gridrl.worlds.base import AnyWorld, Move, State
 
-MOST_BARS = 9
+MOST_BARS = 9  # of many actions
+CAPTION_ROWS = 2  # the room that it takes to say that some bars are left out
 
 
 def _value_scene(
@@ -216,6 +218,13 @@ def q_span(result: Result, span: Span | None = None) -> Span:
     return min(low, max(worst, furthest)), high
 
 
+def bar_count(action_count: int) -> int:
+    """Actions are left out only if that saves room."""
+    if action_count <= MOST_BARS + CAPTION_ROWS:
+        return action_count
+    return MOST_BARS
+
+
 def action_bars(result: Result, state: State, best: Array, expanded: int, decimals: int) -> Figure:
     """One state's action values. The best actions are named so, and the expanded action stands out.
 
@@ -225,7 +234,7 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
     q = result.by_state.q[s]
     allowed = result.world.model.actions[s]
     expanded_then_highest = sorted(allowed, key=lambda a: (a != expanded, -q[a]))
-    actions = sorted(expanded_then_highest[:MOST_BARS])
+    actions = sorted(expanded_then_highest[: bar_count(len(allowed))])
 
     # An infinite value gets a bar as long as the longest finite bar on its side of 0.
     finite = q[np.isfinite(q)]
@@ -234,13 +243,15 @@ def action_bars(result: Result, state: State, best: Array, expanded: int, decima
     for a in actions:
         text = fixed(q[a], decimals)
         texts.append(f"{text}  best" if best[a] else text)
+    labels = [list_sizes.action_label(result.world.names.actions[a]) for a in actions]
     columns = {
-        "action": [result.world.names.actions[a] for a in actions],
+        "action": labels,
         "q": lengths,
         "text": texts,
         "colour": [palette.ACCENT if a == expanded else palette.GRID_LINE for a in actions],
     }
-    return Figure("Action values", bar_layout(len(actions)), {"bars": pd.DataFrame(columns)})
+    spec = bar_layout(len(actions), list_sizes.line_count(labels))
+    return Figure("Action values", spec, {"bars": pd.DataFrame(columns)})
 
 
 # Questions and answers

@@ -51,8 +51,10 @@ def list_figure(
     first = parts[0]
     notes = notes or [{} for _ in range(len(captions) or 1)]
     headers = _headers(parts)
+    letters = sizes.ACTION_LETTERS if len(parts) <= 2 else sizes.CROWDED_ACTION_LETTERS
+    states = _with_wrapped_actions(_stacked([part.states for part in parts]), letters)
     data = {
-        "states": _stacked([part.states for part in parts]),
+        "states": states,
         "estimates": _stacked([part.chips for part in parts]),
         "headers": headers,
     }
@@ -66,7 +68,7 @@ def list_figure(
         "title_height": template.title_height(title, settings.get("verdict", ())),
         "head": head,
         "bottom": head + sizes.FOOT,
-        "row_height": first.row_height,
+        "row_height": max(first.row_height, _action_height(states)),
     }
     settings |= _widths(settings, data["states"], data["estimates"], headers)
     figure = template.filled(LIST, title, settings, data, captions, opening)
@@ -137,6 +139,17 @@ def _column_of(table: ColumnTable, name: str, example: Column) -> Column:
     return np.full(len(table["state"]), "" if dtype.kind == "O" else 0, dtype)
 
 
+def _with_wrapped_actions(states: ColumnTable, letters: int) -> ColumnTable:
+    wrapped = dict(states)
+    for name, column in states.items():
+        if re.fullmatch(r"[bc]\d+", name):
+            codes, texts = pd.factorize(column)
+            labels = [sizes.action_label(text, letters) for text in texts]
+            if labels != list(texts):
+                wrapped[name] = pd.Categorical(np.array(labels, object)[codes])
+    return wrapped
+
+
 def _headers(parts: Sequence[Part]) -> ColumnTable:
     """A part that stands alone has the figure's title, and no header."""
     if len(parts) == 1:
@@ -161,6 +174,21 @@ def _header_height(headers: ColumnTable) -> int:
     pairs = zip(headers["title"], headers["verdict"], strict=True)
     texts = [f"{title}\n{verdict}".strip() for title, verdict in pairs]
     return (sizes.line_count(texts) + 1) * sizes.LINE - 2
+
+
+def _action_height(states: ColumnTable) -> int:
+    """The height that the longest choice needs, over the longest correction."""
+    choices = {""}
+    corrections = {""}
+    for name, column in states.items():
+        if re.fullmatch(r"b\d+", name):
+            choices.update(pd.unique(column))
+        elif re.fullmatch(r"c\d+", name):
+            corrections.update(pd.unique(column))
+    lines = sizes.line_count(choices)
+    if any(corrections):
+        lines += sizes.line_count(corrections)
+    return lines * sizes.LINE + 2
 
 
 def _action_texts(states: ColumnTable) -> set[str]:

@@ -17,6 +17,8 @@ VALUE_WIDTH = 64
 NOTE_WIDTH = 76  # at least
 FOOT = 18  # under the rows, where they are counted
 NAME_LETTERS = 26  # in a line
+ACTION_LETTERS = 24  # likewise
+CROWDED_ACTION_LETTERS = 18  # in a list of more than two parts
 
 _NARROWING = 0.92  # `extent` allows for a bolder font than a list has
 
@@ -40,6 +42,12 @@ def name_label(name: str, is_start: bool) -> str:
     if len(name) <= NAME_LETTERS:
         return name
     return fill(name, NAME_LETTERS)
+
+
+def action_label(text: str, letters: int = ACTION_LETTERS) -> str:
+    if len(text) <= letters:
+        return text
+    return fill(text, letters)
 
 
 def row_height(world: AnyWorld) -> int:

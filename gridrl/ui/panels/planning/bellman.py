@@ -68,7 +68,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
         show.headline(shown.sentence, shown.exports)
     show.chart(bars, bars_place)
     action_count = len(world.model.actions[world.places.state_index[state]])
-    if action_count > grids.MOST_BARS:
+    if grids.bar_count(action_count) < action_count:
         share = f"{grids.MOST_BARS} of {action_count:,} actions"
         bars_place.caption(f"{share}: the chosen one, and the highest of the rest.")
     with left:
@@ -205,7 +205,8 @@ def _greatest_sentence(backup: Backup, state: State) -> str:
     result = backup.result
     world = result.world
     greatest = np.nanmax(result.by_state.q[world.places.state_index[state]])
-    best = listed([world.names.actions[a] for a in np.flatnonzero(backup.best)])
+    actions = [world.names.actions[a] for a in np.flatnonzero(backup.best)]
+    best = listed([world.names.of_action(action) for action in actions])
     return (
         f"The backup of **{show.plain(world.names.of(state))}** takes its greatest action value: "
         f"**{fixed(greatest, _decimals(result))}**, for **{show.plain(best)}**. "
