@@ -66,8 +66,9 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
     move = replay.moves[update.step]
     slipped = move.direction not in (move.action, "stay")
     went = f"slips {move.direction} to" if slipped else "leads to"
+    action = world.names.of_action(move.action)
     title = (
-        f"Step {update.step + 1}: {move.action} from {world.names.of(move.state)} {went} "
+        f"Step {update.step + 1}: {action} from {world.names.of(move.state)} {went} "
         f"{_name(world, move.next_state)}."
     )
     if world.rules.is_bandit:
@@ -85,8 +86,10 @@ def _trace_title(world: AnyWorld, count: int, largest: Update) -> str:
         f"{counted(count, 'trace update')} after step {largest.step + 1}. "
         f"The largest is of {_name(world, largest.state, largest.action)}"
     )
-    if largest.trace is not None and largest.trace > 1:
-        title += ", whose visits have added up to a trace above 1"
+    if largest.trace is not None:
+        title += f", scaled by its trace z = {number(largest.trace)}"
+        if largest.trace > 1:
+            title += ", as its visits have added up"
     return f"{title}."
 
 

@@ -36,7 +36,7 @@ ROOM_HEIGHT = 440
 # The pixels of width and of height that a figure needs around its grid.
 MARGINS_WITH_TITLE_ABOVE = (40, 70)
 MARGINS_WITH_TITLE_BESIDE = (215, 31)
-PLOT_LEGEND = "**Red** marks an action that is not optimal."
+PLOT_LEGEND = "**Red** marks or counts the actions that are not optimal."
 LINE_LEGEND = "**Bold red** marks a costly mistake, and green the best actions there."
 BANDIT_LEGEND = "**Red** marks a chosen arm that is not the best."
 ROUTES_LEGEND = (

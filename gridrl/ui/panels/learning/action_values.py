@@ -62,7 +62,7 @@ def _sentence(run: Run, exact: Result) -> str:
     world = run.world
     s = world.places.state_index[world.layout.first_state]
     a = int(run.by_state.policy[s].argmax())
-    action = world.names.actions[a]
+    action = world.names.of_action(world.names.actions[a])
     pair = f"{world.names.of(world.nonterminal[s])}, {action}"
     subject = f"Each {world.names.noun} holds an estimate for each action. At {show.plain(pair)}"
     return (
