@@ -37,6 +37,8 @@ class Names:
 
     def of_action(self, action: str) -> str:
         """An action in a sentence, where a bare number may be unclear."""
+        if action.lstrip("+-−").replace(".", "", 1).isdigit():
+            return f"action {action}"
         return action
 
     def list_of(self, places: Sequence[State], most: int = 9) -> str:
