@@ -38,7 +38,7 @@ def _read_key(name: str, key: str, value: object, worlds: Worlds) -> object:
         raise GridRLError(f"A lesson has no such key. Use: {', '.join(KEYS)}.")
     if key in ("rules", "view", "views", "training", "question"):
         return as_table(value)
-    if key in ("title", "chapter", "attempt", "look_for", "why", "like"):
+    if key in ("title", "chapter", "attempt", "look_for", "why", "explanation", "like"):
         line = " ".join(value.split()) if isinstance(value, str) else value
         return Text("It", longest=LONGEST_LINE).check(line)
     if key == "vary":

@@ -51,6 +51,7 @@ class Lesson:
     vary: dict[str, Varied] = field(default_factory=dict)
     attempt: str = ""
     look_for: str = ""
+    explanation: str = ""  # of the question's answer
     why: str = ""
     control: str = ""  # a rule of the world or a setting of the learner, to show in the card
     solution: object = None  # a value of that control which meets the question's goal
