@@ -1,5 +1,6 @@
-"""Each lesson's claim, on the lesson's own settings."""
+"""Each lesson's claim and question, on the lesson's own settings."""
 
+import math
 import re
 from ast import literal_eval
 
@@ -12,7 +13,9 @@ from gridrl.course.course_file import LESSONS
 from gridrl.experiments.replay import Skip
 from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.ui.panels.planning.race import GAMMAS
+from gridrl.wording import number
 from gridrl.worlds import walking
+from tests.course.asking import mark
 from tests.ui.apps import ROOT, button, opened, settings_of, text_of
 
 CLAIMS = {}
@@ -103,12 +106,17 @@ def _(settings, world):
     found = gridrl.policy_flips(world, "gamma", 0, 0.99)
     assert found.points == approx([5 / 9], abs=1e-5)
     assert [each.optimum.table().action["low"] for each in found.intervals] == ["wait", "recharge"]
+    low = gridrl.solve(world.replace(gamma=0.5)).table().loc["low"]
+    assert low[["Q(wait)", "Q(recharge)"]].tolist() == approx([2, 1.83], abs=5e-3)
 
 
 @claim("counting")
 def _(settings, world):
     table = trained(settings, "td").counted_model().set_index(["state", "action", "next state"])
     assert table.loc["cool", "fast", "warm"].tolist() == [0.75, 3, 2]
+    # The figure mixes a state's actions, so it shows the card's numbers only if there is one.
+    assert set(table.index.get_level_values("action")) == {"fast"}
+    assert settings.learners.td.settings["policy"] == "fast"
 
 
 @claim("spread")
@@ -121,6 +129,7 @@ def _(settings, world):
     intervals = gridrl.policy_flips(world, "step_reward", -2, 0).intervals
     beside_pit = [world.actions[interval.optimum.policy[1, 2].argmax()] for interval in intervals]
     assert len(intervals) == 9 and (beside_pit[0], beside_pit[-1]) == ("right", "left")
+    assert gridrl.policy_flips(world, "step_reward", -0.025, 0).points == approx([-0.022], abs=5e-4)
 
 
 @claim("editions")
@@ -142,7 +151,8 @@ def _(settings, world):
 def _(settings, world):
     worlds = [world.replace(gamma=gamma) for gamma in GAMMAS]
     sweeps = [gridrl.value_iteration(each).iterations for each in worlds]
-    assert sweeps == sorted(sweeps) and 10 <= sweeps[0] < 100 and 200 <= sweeps[-1] < 1000
+    assert sweeps == sorted(sweeps) and (sweeps[0], sweeps[-1]) == (16, 370)
+    assert gridrl.value_iteration(world.replace(gamma=0.92)).iterations == 105
     assert max(gridrl.policy_iteration(each).iterations for each in worlds) < 10
 
 
@@ -155,11 +165,15 @@ def _(settings, world):
 def _(settings, world):
     plan = plan_of(world, settings.planning).plan()
     assert plan.iterations == 5 and plan.table().action[20, 0] == "5"
+    under_five_requests = sum(math.exp(-4) * 4**k / math.factorial(k) for k in range(5))
+    assert 1 - under_five_requests == approx(0.37, abs=5e-3)
 
 
 @claim("mouse")
 def _(settings, world):
-    actions = gridrl.solve(world).table().action
+    values = gridrl.solve(world).table().value
+    assert (values["(0, 0)"], values["(0, 0) taken"]) == approx((9.1, 8.1))
+    actions = gridrl.solve(world.replace(gamma=0.99)).table().action
     assert (actions["(0, 2)"], actions["(0, 2) taken"]) == ("left", "down")
 
 
@@ -222,6 +236,7 @@ def _(settings, world):
 def _(settings, world):
     low, high = (trained(settings, "td", epsilon=epsilon) for epsilon in (0.05, 0.8))
     assert high.visits[2, 3] > 10 * low.visits[2, 3] and high.returns.mean() < low.returns.mean()
+    assert trained(settings, "td", epsilon=1).visits[2, 3] == 642
 
 
 @claim("q-optimum")
@@ -260,14 +275,17 @@ def _(settings, world):
 @statistical_claim("n-step")
 def _(settings, world):
     view, (entries, shared) = settings.compare, comparison_of(settings)
-    alphas, lines = literal_eval(view.values), {view.second: literal_eval(view.second_values)}
-    options = {"seeds": view.seeds, "average": view.average, "lines": lines} | shared
+    alphas = literal_eval(view.values)
+    options = {"seeds": view.seeds, "average": view.average} | shared
     table = gridrl.study(world, entries, "alpha", alphas, **options).table
     errors = table.query("measure == 'value_error'")
     best = errors.loc[errors.groupby("entry", sort=False)["mean"].idxmin()]
-    assert best["mean"].argmin() in (1, 2) and best["mean"].min() == approx(0.27, abs=0.02)
-    assert best.alpha.is_monotonic_decreasing and best.alpha.nunique() > 3
-    assert compared(settings).leader("value_error", lower_is_better=True).endswith("n 4")
+    assert best.alpha.is_monotonic_decreasing and best.alpha.is_unique
+    # The study's lines pass through the question's own numbers.
+    result = compared(settings)
+    asked = errors.query("alpha == 0.4")["mean"]
+    assert asked.tolist() == approx(result.summary.value_error.tolist())
+    assert result.leader("value_error", lower_is_better=True).endswith("n 4")
 
 
 @claim("td-lambda")
@@ -396,57 +414,122 @@ def test_the_claim_holds(name):
     CLAIMS[name](settings, settings.world)
 
 
-# A right answer to each question: text, cells to click, or a change to the settings.
+STEP = -0.04
+
+# Each question's right answer, and then likely wrong ones. An answer is a number, an option,
+# cells to click, or a change to the settings. An entry of Compare is named by its place.
 ANSWERS = {
-    "slips": "0.9",
-    "return": "0.344",
-    "backup": "0.671",
-    "racing-car": "2.75",
-    "student": "9.4",
-    "robot": {"gamma": 0.5},
-    "counting": "3/4",
-    "gambler": "0.16",
-    "car-rental": "5",
-    "mouse": "10.801",
-    "bandit": "1",
-    "blackjack": "1/13",
-    "one-hand": "4/13",
-    "spread": "14",
-    "flips": {"step_reward": -0.01},
-    "editions": "0.752",
-    "evaluation": "0.22",
-    "race": {"gamma": 0.92},
-    "blindfold": [(0, 0), (0, 1), (1, 0)],
-    "visits": "5",
-    "sampling": "2",
-    "random-walk": "1",
-    "q-update": "0.279",
-    "exploration": {"epsilon": 1.0},
-    "q-optimum": "left",
-    "cliff": "1",
-    "traces": "1",
-    "dyna": [(1, 8)],
-    "sweeping": "5",
-    "n-step": "2",
-    "td-lambda": "0.32",
-    "adp": "0.75",
-    "blocking": "2",
-    "shortcut": "left",
-    "five-moves": "10",
-    "explorers": "1",
-    "casino": "1",
-    "tiles": "2",
-    "fit": {"gamma": 0.5},
-    "divergence": {"features": "table"},
-    "aliased": "0.5",
-    "baseline": "2",
-    "actor-critic": "0.25",
+    "slips": [0.8 + 0.1, 0.8, 1, 0.1],
+    "return": [
+        sum(STEP * 0.9**t for t in range(6)) + 0.9**6,
+        6 * STEP + 1,  # not discounted
+        sum(STEP * 0.9**t for t in range(1, 7)) + 0.9**7,  # discounted once too often
+        sum(STEP * 0.9**t for t in range(7)) + 0.9**6,  # the last step costs too
+    ],
+    "backup": [
+        STEP + 0.8 * 0.695 + 0.1 * 0.802 + 0.1 * 0.745,
+        STEP + 0.695,  # no slips
+        0.8 * 0.695 + 0.1 * 0.802 + 0.1 * 0.745,  # no reward
+        0.745,  # the best action
+    ],
+    "racing-car": [2 + 0.5 * (2 + 1) / 2, 2, 2 + (2 + 1) / 2, 2 + 0.5 * 2],
+    "student": [1 + 0.2 * 6 + 0.4 * 8 + 0.4 * 10, 0.2 * 6 + 0.4 * 8 + 0.4 * 10, 10, 1 + 24 / 3],
+    "spread": [14, 13, 15, 2 + 8],
+    "flips": [{"step_reward": reward} for reward in (-0.01, -0.04, -0.03, -2)],
+    "robot": [{"gamma": gamma} for gamma in (0.5, 0.9, 0.6, 0.99)],
+    "editions": [STEP + 0.8 + 0.2 * STEP, STEP + 0.8, 0.8 + 0.2 * STEP, STEP + 1],
+    "evaluation": [(1 + 3 * STEP) / 4, STEP + 1 / 4, 1 / 4, 0.8 + 0.2 * STEP],
+    "race": [{"gamma": gamma} for gamma in (0.92, 0.99, 0.95, 0.8)],
+    "gambler": [0.4 * 0.4, 25 / 100, 0.4, 0.4**3],
+    "car-rental": ["5", "0", "4", "3"],
+    "mouse": [
+        1 + 0.9**2 * 10,
+        1 + 10,  # not discounted
+        0.9 + 0.9**2 * 10,  # the cheese is discounted once too often
+        0.9 + 0.9**3 * 10,  # so is the goal
+        0.9**2 * 10,  # no cheese
+    ],
+    "bandit": ["1", "2", "3", "4", "5"],
+    "blindfold": [
+        [(0, 0), (0, 1), (1, 0)],
+        [(1, 0)],
+        [(0, 1), (1, 0)],
+        [(0, 0), (0, 1), (1, 0), (1, 1)],
+    ],
+    "counting": [3 / 4, 0.5, 3 / 7, 1 / 4],
+    "visits": [len("ABCDE"), 17, 6, 1],
+    "blackjack": [1 / 13, 1 / 10, 4 / 13, 4 / 49],
+    "one-hand": [4 / 13, 1 / 13, 3 / 13, 16 / 49],
+    "sampling": ["2", "1"],
+    "random-walk": ["1", "2"],
+    "q-update": [
+        0.1773 + 0.5 * (-0.1 + 0.95 * 0.5054 - 0.1773),
+        0.1773 + 0.5 * (-0.1 + 0.5054 - 0.1773),  # not discounted
+        0.1773 + 0.5 * (-0.1 + 0.95 * 0.5054),  # the old Q is not subtracted
+        -0.1 + 0.95 * 0.5054,  # the target
+    ],
+    "exploration": [{"epsilon": epsilon} for epsilon in (1.0, 0.05, 0.0, 0.5)],
+    "q-optimum": ["left", "up", "right", "down"],
+    "cliff": ["1", "2"],
+    "traces": ["1", "2", "3"],
+    "dyna": [[(1, 8)], [(2, 0)], [(1, 8), (2, 8)]],
+    "sweeping": [5, 1, 5 + 1, 5 * 1626],
+    "n-step": ["2", "1", "3"],
+    "td-lambda": [0.5 * 0.8**2, 0, 0.5 * 0.8, 0.5 * 0.8**3],
+    "adp": [6 / 8, 0, 6 / 7, 2 / 3],
+    "blocking": ["2", "1"],
+    "shortcut": ["left", "right", "up", "down"],
+    "five-moves": [1 / (1 - 0.9), 1, 0.9 / (1 - 0.9), 1 + 0.9],
+    "explorers": ["1", "2", "3", "4"],
+    "casino": ["1", "2"],
+    "tiles": ["2", "1"],
+    "fit": [{"gamma": gamma} for gamma in (0.5, 1, 0.99, 0.9)],
+    "divergence": [{"features": "table"}, {"features": "plane"}],
+    "aliased": [1 / 2, 1, 1 / 4, 0],
+    "baseline": ["2", "1"],
+    "actor-critic": [1 * 0.5 * (1 - 0.5), 0, 0.5, 0.5**3],
 }
+
+
+def typed(answer):
+    """A student gives a number to three significant digits."""
+    return f"{answer:.3g}" if isinstance(answer, int | float) else answer
+
+
+def is_accepted(lesson, posed, answer):
+    if isinstance(answer, list):
+        return posed.mark(posed.form.answer_of(answer)).correct
+    if not isinstance(answer, dict):
+        return posed.mark(typed(answer)).correct
+    settings = lesson.asking()
+    if lesson.control in settings.world.rules:
+        settings.world = settings.world.replace(**answer)
+    else:
+        settings.learners.on(lesson.page).given.update(answer)
+    return mark(settings.exercise.question, settings, "").correct
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_only_the_right_answer_is_accepted_and_it_is_explained(name):
+    lesson = LESSONS[name]
+    posed = lesson.posed()
+    right, *wrong = ANSWERS[name]
+    assert [answer for answer in (right, *wrong) if is_accepted(lesson, posed, answer)] == [right]
+
+    assert lesson.explanation
+    quoted = re.findall(r"−?\d+(?:[.,]\d+)*", lesson.explanation)
+    if isinstance(right, int | float):
+        assert typed(right) in quoted or number(right) in quoted
+    elif posed.question.ask in ("highest", "lowest"):
+        means = posed.source.comparison.summary[posed.question.measure]
+        mean = means.iloc[int(right) - 1]
+        assert number(mean, 3) in quoted or f"{mean:,.0f}" in quoted
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_lesson_asks_and_then_tells(name):
-    lesson, answer = LESSONS[name], ANSWERS[name]
+    lesson = LESSONS[name]
+    answer = typed(ANSWERS[name][0])
     app = opened(lesson.page, query={"lesson": name})
     assert lesson.question["text"] in text_of(app) and app.get("vega_lite_chart") and not app.error
     assert not settings_of(app).left_behind
@@ -478,7 +561,7 @@ def test_the_lesson_asks_and_then_tells(name):
     assert "✓ Right" in text_of(opened("environment", settings))
 
 
-@pytest.mark.parametrize("name", [name for name in ANSWERS if isinstance(ANSWERS[name], dict)])
+@pytest.mark.parametrize("name", [name for name in LESSONS if LESSONS[name].solution is not None])
 def test_showing_the_answer_finds_the_setting(name):
     app = opened(LESSONS[name].page, query={"lesson": name})
     button(app, "Show the answer").click().run()
