@@ -243,6 +243,8 @@ def _(settings, world):
 def _(settings, world):
     run, best = trained(settings, "td"), gridrl.solve(world)
     assert (run.arrows == best.arrows).all() and np.nanmax(abs(run.values - best.values)) < 0.02
+    for cell in (2, 1), (1, 2), (2, 2), (2, 3):
+        assert f"× {run.values[cell]:.3f}" in LESSONS["q-optimum"].explanation
 
 
 @claim("cliff")
@@ -270,6 +272,8 @@ def _(settings, world):
     curves = compared(settings).curves("policy_value", "updates").query("mean > 0.3")
     dyna, sweeping = curves.groupby("entry", sort=False).updates.min()
     assert sweeping < dyna / 2
+    first_episode = trained(settings, "td", episodes=1).replay(0)
+    assert len(first_episode) == LESSONS["sweeping"].question["answer"]
 
 
 @statistical_claim("n-step")
