@@ -98,7 +98,8 @@ ALPHA = Rate(
     "alpha",
     label="Step size",
     default="n^-0.7",
-    help="How far an estimate moves toward its target. n counts that estimate's updates.",
+    help="How far an estimate moves toward its target. In a schedule, n is how often that "
+    "estimate has been updated.",
     symbol="α",
     study=(0.1, 0.2, 0.4, 0.6, 0.8, 1.0),
 )
@@ -122,7 +123,7 @@ TEMPERATURE = Number(
     "temperature",
     label="Temperature",
     default=0.1,
-    help="A higher one makes the actions more equally likely.",
+    help="A higher temperature makes the choice of action more random.",
     low=1e-6,
     high=1e6,
     symbol="τ",
@@ -132,7 +133,7 @@ CONFIDENCE = Number(
     "confidence",
     label="Confidence",
     default=1.0,
-    help="How much an action gains for having been tried seldom.",
+    help="The size of the bonus for actions that have rarely been tried.",
     high=1e6,
     step=0.1,
     symbol="c",
@@ -158,7 +159,7 @@ INITIAL_VALUE = InitialValue(
     "initial_value",
     label="Initial value",
     default=0.0,
-    help="Every estimate starts here. A high one invites exploration.",
+    help="Every estimate starts at this value. A high value makes the agent explore more.",
     low=-MAX_REWARD,
     high=MAX_REWARD,
     step=0.01,
@@ -170,7 +171,8 @@ FEATURES = Features(
     "features",
     label="Features",
     default=TABLE,
-    help="What the estimates are made of. With anything but the table, one update moves many.",
+    help="How the estimates are stored. A table has one for each state. With other features, one "
+    "update changes many states.",
 )
 FAMILY = Choice(
     "family", label="Family", default="td", options={"monte_carlo": "Monte Carlo", "td": "TD"}

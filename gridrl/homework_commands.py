@@ -188,7 +188,7 @@ def _say_edits(papers: Papers, hand_ins: dict[str, HandIn], as_seen: bool) -> No
     marked = list(papers.values())
     _say_list("Changed since students saw it", report.changed_questions(marked, as_seen))
     _say_list(
-        "Marked by the present file, though students saw otherwise",
+        "Marked with the new points or tolerance, which students did not see",
         report.rescaled_questions(marked),
     )
     unrecorded = sum(1 for hand_in in hand_ins.values() if hand_in.answers and not hand_in.seen)
@@ -206,8 +206,8 @@ def _say_waiting(waiting: dict[str, list[str]]) -> None:
     lines = [f"{question}: {counted(count, 'answer')}" for question, count in counts.items()]
     _say_list(f"Waiting for your points in {folder.BY_HAND}", lines)
     _say(
-        f"So the marks of {counted(len(waiting), 'student')} are not final, and are in no file "
-        "for the site. Fill in the points, and mark again."
+        f"So the marks of {counted(len(waiting), 'student')} are not final, and are left out of "
+        "the files for the site. Fill in the points, and mark again."
     )
 
 

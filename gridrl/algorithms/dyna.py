@@ -16,7 +16,7 @@ PLANNING_STEPS = Count(
     "planning_steps",
     label="Planning steps",
     default=5,
-    help="Remembered steps replayed after each real one.",
+    help="How many remembered steps are replayed after each real step.",
     low=0,
     high=1000,
     study=(0, 1, 5, 20, 50),
@@ -26,14 +26,16 @@ MODEL = Choice(
     "model",
     label="Model",
     default="counted",
-    help="Counting every outcome suits noise. Keeping only the last suits a world that changes.",
+    help="Count every outcome in a noisy world. Keep only the last outcome in a world that "
+    "changes.",
     options={"counted": "Counted", "last": "Last outcome"},
 )
 BONUS = Number(
     "bonus",
     label="Bonus",
     default=1e-3,
-    help="A planned step earns κ√τ more, where τ is the steps since it was really tried.",
+    help="A planned step gets an extra reward of κ√τ. τ is the number of steps since the agent "
+    "last tried that action there.",
     high=1e3,
     step=1e-3,
     symbol="κ",
@@ -43,7 +45,7 @@ THRESHOLD = Number(
     "threshold",
     label="Threshold",
     default=1e-4,
-    help="A pair joins the queue if its error is larger than this.",
+    help="A state and action join the queue if their error is larger than this.",
     high=1e3,
     step=1e-4,
     symbol="θ",

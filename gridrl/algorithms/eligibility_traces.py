@@ -20,7 +20,8 @@ TRACES = Choice(
     "traces",
     label="Traces",
     default="replacing",
-    help="On a revisit, a replacing trace goes back to 1, and an accumulating one gains 1.",
+    help="When the agent visits a state again, a replacing trace is set to 1. An accumulating "
+    "trace grows by 1.",
     options={"replacing": "Replacing", "accumulating": "Accumulating"},
 )
 

@@ -32,21 +32,22 @@ FIRST_VISIT = Flag(
     "first_visit",
     label="First visit only",
     default=False,
-    help="Count only the first time that an episode passes through, and not every time.",
+    help="Use only the first visit in each episode. If this is off, every visit is used.",
     off="every visit",
 )
 SAMPLING = Choice(
     "sampling",
     label="Importance sampling",
     default="weighted",
-    help="Ordinary sampling averages W·G, and weighted sampling divides by the sum of W.",
+    help="Both add up W·G, the weighted returns. Ordinary sampling divides by their number, and "
+    "weighted sampling by the sum of W.",
     options={"weighted": "Weighted", "ordinary": "Ordinary"},
 )
 BEHAVIOUR = Behaviour(
     "behaviour",
     label="Behaviour policy",
-    help="The policy that walks: uniform, or a probability for each action, such as "
-    "0.4, 0.4, 0.1, 0.1 for up, right, down and left.",
+    help="The policy that chooses the actions. Write uniform, or a probability for each action, "
+    "such as 0.4, 0.4, 0.1, 0.1 for up, right, down and left.",
     unset="on-policy",
 )
 BEHAVIOUR_OR_Q = replace(BEHAVIOUR, unset="exploring on Q")

@@ -11,7 +11,7 @@ N = Count(
     "n",
     label="Steps ahead",
     default=4,
-    help="How many real rewards a target holds.",
+    help="How many real rewards the target adds up before it uses an estimate.",
     high=512,
     symbol="n",
     study=(1, 2, 4, 8, 16),

@@ -27,7 +27,7 @@ BASELINE = Flag(
     "baseline",
     label="Baseline",
     default=True,
-    help="Judge a return against a learned V(s), which lowers the variance.",
+    help="Subtract a learned V(s) from each return. This lowers the variance.",
     off="no baseline",
 )
 CRITIC_SETTINGS = ("value_alpha", "initial_value")

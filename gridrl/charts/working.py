@@ -75,16 +75,16 @@ def _step_title(run: Run, replay: Replay, update: Update) -> str:
         title = f"A pull of arm {move.action} pays {number(move.reward)}."
     if update.horizon > 1:
         onward = _name(world, update.next_state)
-        title += f" The target holds {update.horizon:,} rewards, up to {onward}."
+        title += f" The target uses {update.horizon:,} rewards, up to {onward}."
     if update.next_state is not None and run.learner.family == "monte_carlo":
-        title += " The episode was truncated, so an estimate completes it."
+        title += " The episode was truncated, so an estimate completes the return."
     return title
 
 
 def _trace_title(world: AnyWorld, count: int, largest: Update) -> str:
     title = (
-        f"{counted(count, 'trace update')} after step {largest.step + 1}. "
-        f"The largest is of {_name(world, largest.state, largest.action)}"
+        f"{counted(count, 'trace update')} after step {largest.step + 1}. The largest is for "
+        f"{_name(world, largest.state, largest.action)}"
     )
     if largest.trace is not None:
         title += f", scaled by its trace z = {number(largest.trace)}"
@@ -97,7 +97,7 @@ def _planned_title(world: AnyWorld, count: int, largest: Update) -> str:
     entry = _name(world, largest.state, largest.action)
     when = f"after step {largest.step + 1}"
     if count > 1:
-        title = f"{count:,} planned updates {when}. The largest is of {entry}"
+        title = f"{count:,} planned updates {when}. The largest is for {entry}"
     else:
         title = f"Planned {when}: {entry}"
     if largest.outcomes > 1:

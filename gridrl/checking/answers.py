@@ -118,7 +118,9 @@ def _numbers(texts: Array, is_typed: bool) -> tuple[Array, Array]:
             continue
         found = _number(text)
         if found is None:
-            raise GridRLError(f"{quote(text)} is not a number. Write it as in 1250 or 0.75.")
+            raise GridRLError(
+                f"{quote(text)} is not a number. Write numbers like 1250 or 0.75, with no commas."
+            )
         numbers[index], decimals[index] = found
     return numbers, 0.5 * 0.1 ** _decimals_meant(numbers, decimals, is_typed)
 
@@ -199,4 +201,7 @@ def _refuse_unclear_s(texts: Array, world: AnyWorld) -> None:
     aliases = world.names.aliases
     signs = {text.lower() for text in texts.flat if len(text) == 1} & aliases.keys()
     if "s" in signs and aliases["s"] == "down" and not signs <= _COMPASS:
-        raise GridRLError('"S" could mean south, stay or the start. Write that cell as the others.')
+        raise GridRLError(
+            '"S" could mean south, stay or the start. Write that cell in the same way as the '
+            "other cells."
+        )

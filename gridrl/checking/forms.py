@@ -18,9 +18,15 @@ from gridrl.worlds.numbering import written_name
 
 TITLE_ROWS = 10  # a header is looked for in so many rows
 _GRID_HINTS = {
-    "values": "A row of numbers for each row of the map, a CSV, or a printed array. # is a wall.",
+    "values": (
+        "Type a row of numbers for each row of the map, with # for a wall. "
+        "A CSV or a printed array works too."
+    ),
     "q": "A line for each cell, in reading order, with a number for each action: {actions}.",
-    "policy": "A row for each row of the map, in arrows, ^ > v <, letters or words. # is a wall.",
+    "policy": (
+        "Type a row of actions for each row of the map, with # for a wall. "
+        "Use arrows, ^ > v <, letters or words."
+    ),
 }
 
 

@@ -66,9 +66,9 @@ def entries_under_header(
         keys = _counted_places(keys, world)
     if () in keys:
         raise GridRLError(
-            f"Under its header of actions, the table has {counted(len(rows), 'row')}, not one a "
-            f"{world.names.noun}. If that line is no header, put a colon after each line's state. "
-            f"{HEADER}"
+            f"Under its header of actions, the table has {counted(len(rows), 'row')}, but it "
+            f"needs one for each {world.names.noun}. If the first line is not a header, put a "
+            f"colon after each line's state. {HEADER}"
         )
     is_by_action = of != "values" and tuple(wanted) == actions
     labelled: list[Labelled] = []
@@ -161,8 +161,8 @@ def _with_own_labels(header: _Header, wanted: list[str], rows: RawRows, world: A
     if are_states and not world.places.form_a_map:  # on a map, two numbers may be x and y
         return labelled
     raise GridRLError(
-        f"The column {quote(unknown[0])} may say which {world.names.noun} a row is, but it cannot "
-        f"be read so. Delete it if it does not. {HEADER}"
+        f"The column {quote(unknown[0])} may name each row's {world.names.noun}, but it cannot be "
+        f"read that way. If it holds something else, delete it. {HEADER}"
     )
 
 
@@ -194,8 +194,8 @@ def _are_only_counted(keys: list[Any], header: _Header, world: AnyWorld) -> bool
     leaves_states_out = not set(map(loosely, world.nonterminal)) <= texts
     if are_counts and are_names and leaves_states_out and len(keys) == world.model.n_states:
         raise GridRLError(
-            f"The rows are numbered 0 to {len(keys) - 1}, which could name the states or only "
-            "count them. Give each row its state, or give the numbers as an array."
+            f"The rows are numbered 0 to {len(keys) - 1}, which could be state names or just row "
+            "numbers. Give each row its state, or give the numbers as an array."
         )
     return are_counts and not are_names
 

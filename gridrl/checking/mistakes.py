@@ -75,14 +75,18 @@ def sweep_count(calculation: Calculation) -> Ways:
             yield how, replace(calculation, sweeps=made).result
 
 
-@known(Calculation, "Two arrays read only the sweep before. In place, new values count at once.")
+@known(
+    Calculation,
+    "With two arrays, a sweep uses only the previous sweep's values. In place, it uses each new "
+    "value at once.",
+)
 def in_place(calculation: Calculation) -> Ways:
     if calculation.sweeps:
         how = "with two arrays" if calculation.in_place else "by sweeping in place"
         yield how, replace(calculation, in_place=not calculation.in_place).result
 
 
-@known(Calculation | Reruns, "Multiply what follows a reward by γ.")
+@known(Calculation | Reruns, "Multiply the value that follows a reward by γ.")
 def no_discount(method: Calculation | Reruns) -> Ways:
     if method.world.gamma < 1:
         yield "with no discount", method.under(gamma=1)
@@ -107,7 +111,7 @@ def mean_for_max(calculation: Calculation) -> Ways:
         yield how, replace(calculation, policy=uniform).result
 
 
-@known(Calculation, "A backup reads the value of where the action leads.")
+@known(Calculation, "A backup uses the value of the next state, V(s′).")
 def own_value(calculation: Calculation) -> Ways:
     how = "with V(s) in place of V(s′)"
     model = calculation.world.model
@@ -132,7 +136,7 @@ def reward_outside(calculation: Calculation) -> Ways:
         yield how, calculation.backing_up(outcomes._replace(reward=unweighted_reward))
 
 
-@known(Calculation, "Add the outcomes up, with += where you have =.")
+@known(Calculation, "Add up all the outcomes. In code, use += instead of =.")
 def last_outcome(calculation: Calculation) -> Ways:
     how = "if only an action's last outcome is counted"
     listed = calculation.world.model.listed()
@@ -151,7 +155,10 @@ def no_alpha(reruns: Reruns) -> Ways:
         yield "with α left out", reruns.changed(settings={"alpha": 1})
 
 
-@known(Reruns, "Q-learning takes the next state's best action, and SARSA the next one taken.")
+@known(
+    Reruns,
+    "Q-learning uses the best action in the next state. SARSA uses the action that is taken there.",
+)
 def same_action(reruns: Reruns) -> Ways:
     if reruns.run.learner.name in ONE_STEP_CONTROL and reruns.world.model.allowed.all():
         how = "with Q(s′, a) of the same action in the target"
@@ -205,7 +212,7 @@ def _is_terminal_step(world: AnyWorld, step: GivenStep) -> bool:
     return step.next_state not in world.places.state_index and step.reward is not None
 
 
-@known(Reruns, "Going backwards, the first visit is the last one that you meet.")
+@known(Reruns, "Use the first visit. If your loop goes backwards, it reaches that visit last.")
 def last_visit(reruns: Reruns) -> Ways:
     def last_visits(steps: list[Step]) -> list[int]:
         time_of = {}
@@ -214,16 +221,19 @@ def last_visit(reruns: Reruns) -> Ways:
         return list(time_of.values())
 
     if is_plain_monte_carlo(reruns.run):
-        yield "if an episode's last visit to each is counted", reruns.monte_carlo(last_visits)
+        yield (
+            "if an episode's last visit is counted, and not its first",
+            reruns.monte_carlo(last_visits),
+        )
 
 
-@known(Reruns, "Every state of the episode has a return.")
+@known(Reruns, "Update every state of the episode, each with its own return.")
 def first_state_only(reruns: Reruns) -> Ways:
     if is_plain_monte_carlo(reruns.run):
         yield "if only an episode's first state is updated", reruns.monte_carlo(lambda steps: [0])
 
 
-@known(Reruns, "A first visit is to a state and an action together.")
+@known(Reruns, "Count first visits for each pair of a state and an action.")
 def first_visit_by_state(reruns: Reruns) -> Ways:
     def first_visits(steps: list[Step]) -> list[int]:
         time_of = {}

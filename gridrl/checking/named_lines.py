@@ -108,7 +108,7 @@ class _Reader:
             words = _BETWEEN_HEADINGS.split(line)
             if self._of == "q" and any(word in world.names.actions for word in words):
                 raise GridRLError(
-                    f"The line {quote(line)} names neither a state nor every action once. "
+                    f"The line {quote(line)} must start with a state, or list each action once. "
                     f"The actions are {', '.join(world.names.actions[:12])}."
                 )
             last_word = _AFTER_LABEL.sub(" ", line).rpartition(" ")[-1]
@@ -123,8 +123,8 @@ class _Reader:
             f"a {names.noun} and one of its actions" if self._of == "q" else f"a {names.noun}"
         )
         return GridRLError(
-            f"The line {quote(line)} does not give {beginning}, and then an entry. "
-            f"The {names.noun}s are {states}."
+            f"The line {quote(line)} must give {beginning}, and then your answer for it. The "
+            f"{names.noun}s are {states}."
         )
 
     # Labels
@@ -220,7 +220,7 @@ class _Reader:
             end, next_start = self._next_item(line, start)
             self._found.append(self._item(start, line[start.position : end]))
             if len(self._found) > self._most_items:
-                raise GridRLError("The answer has more entries than the world has.")
+                raise GridRLError("The answer has too many entries for this world.")
             start = next_start
 
     def _next_item(self, line: str, start: _Start) -> tuple[int, _Start | None]:

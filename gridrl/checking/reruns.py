@@ -203,9 +203,9 @@ def _difference_in(episode: int, run: Run, rival: Run) -> str:
             update = our_update or theirs[step]
             name = episode_name(run.experience, episode)
             return (
-                f"The first update that differs is of {_estimate_name(run.world, update)}, at step "
-                f"{step + 1} of episode {name}: {title(run)} {_working(our_update)}, "
-                f"and {title(rival)} {_working(their_update)}."
+                f"The first update that differs is for {_estimate_name(run.world, update)}, at "
+                f"step {step + 1} of episode {name}: {title(run)} {_working(our_update)}, and "
+                f"{title(rival)} {_working(their_update)}."
             )
     return ""
 

@@ -34,7 +34,10 @@ ACTIONS_NAMED = 9
 POSSIBILITIES_NAMED = 3
 EXAMPLE_DIGITS = 7
 TERMINAL_VALUE = "A terminal state is worth 0. Its reward counts in the step that arrives there."
-NEVER_ARRIVES = "Each action ties for the best alone, but from there the policy may never arrive."
+NEVER_ARRIVES = (
+    "Each of your actions ties for the best, but together they can loop, so the agent may never "
+    "arrive."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -258,7 +261,7 @@ def _hint(found: list[Mistake], of: str) -> str:
     if of != "policy":
         return f"This is the answer {found[0].how}. {found[0].advice}".strip()
     ways = ", or ".join(mistake.how for mistake in found[:POSSIBILITIES_NAMED])
-    return f"Many errors give the same policy. Possibly this is the answer {ways}."
+    return f"Many errors give the same policy. This may be the answer {ways}."
 
 
 def _marked_against(result: Result, of: str) -> str:

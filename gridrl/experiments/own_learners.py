@@ -42,7 +42,9 @@ class OwnFile(NamedTuple):
         except OSError as error:
             raise GridRLError(f"{path} cannot be read: {error.strerror}.") from None
         except (SyntaxError, UnicodeError):
-            raise GridRLError(f"{path} is not text in UTF-8. Save it as that.") from None
+            raise GridRLError(
+                f"{path} is not text in UTF-8. Save it with the UTF-8 encoding."
+            ) from None
 
     @property
     def is_outdated(self) -> bool:

@@ -40,7 +40,7 @@ TOLERANCE = Tolerance(
     "tolerance",
     label="Tolerance",
     default=1e-6,
-    help="Stop once a sweep changes no value by more.",
+    help="Stop when no value changes by more than this in a sweep.",
     high=1e6,
     step=1e-6,
     symbol="θ",
@@ -49,7 +49,7 @@ MAX_SWEEPS = Count(
     "max_sweeps",
     label="Sweep cap",
     default=2000,
-    help="Stop here even if values still move.",
+    help="Stop after this many sweeps, even if the values still change.",
     low=0,
     step=100,
 )
@@ -58,7 +58,8 @@ IN_PLACE = Flag(
     "in_place",
     label="In place",
     default=False,
-    help="Use each new value at once, in reading order. Off, a sweep keeps two arrays.",
+    help="Use each new value at once, in reading order. If this is off, a sweep uses only the "
+    "previous sweep's values.",
     off="each sweep uses the values of the one before",
 )
 

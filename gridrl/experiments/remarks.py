@@ -163,8 +163,8 @@ def _caution_remark(run: Run, optimal_policy: Array) -> str:
         return ""
     return (
         f"For an agent that keeps exploring at ε {epsilon:g}, this policy is near the best: it "
-        f"earns {number(own, 3)} of a possible {number(best, 3)}, and the optimal one "
-        f"{number(rival, 3)}."
+        f"earns {number(own, 3)} of a possible {number(best, 3)}. With the same exploration, the "
+        f"optimal policy earns {number(rival, 3)}."
     )
 
 

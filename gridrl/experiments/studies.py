@@ -105,7 +105,7 @@ def planned_study(
     if lines is None:
         lines = {}
     if not isinstance(lines, Mapping) or parameter in lines:
-        raise GridRLError('lines names another setting and its values, such as {"n": [1, 4]}.')
+        raise GridRLError('lines must give a second setting and its values, such as {"n": [1, 4]}.')
     for line_parameter, line_values in lines.items():
         varied = _with_values(varied, line_parameter, line_values)
     varied = _with_values(varied, parameter, values)

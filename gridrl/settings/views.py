@@ -134,7 +134,13 @@ class PlanningView(View):
     )
     phase = Setting[str](_PHASE)
     by_sweeps = Setting[bool](
-        Flag("", "Evaluate by sweeps", False, "As the book does. Off, it is a linear solve.")
+        Flag(
+            "",
+            "Evaluate by sweeps",
+            False,
+            "Evaluate each policy by sweeps, as the book does. If this is off, a linear system "
+            "is solved instead.",
+        )
     )
     in_place = Setting[bool](IN_PLACE)
     tolerance = Setting[float](TOLERANCE)
@@ -142,7 +148,7 @@ class PlanningView(View):
     seed = Setting[int](replace(SEED, help="Draws the random arrows."))
     cell = Setting[State](_CELL)
     sweep = Setting[int | None](
-        _count("Sweep", "Left empty, the exact answer is shown.", 1, "converged")
+        _count("Sweep", "Leave this empty to see the exact answer.", 1, "converged")
     )
     expanded = Setting[str | None](
         replace(ACTION, label="Expand", default=None, options={None: "", **ACTION.options})

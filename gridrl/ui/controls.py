@@ -32,7 +32,12 @@ class _Decay(NamedTuple):
 
 _ENDS = {"start": Number("From", label="From"), "end": Number("To", label="To")}
 _COUNT_POWER = Number("Power", label="Power")
-_RUN_POWER = Number("Power", label="Power", help="Of the share of the run left.", high=MAX_POWER)
+_RUN_POWER = Number(
+    "Power",
+    label="Power",
+    help="A higher power makes the value fall sooner in the run.",
+    high=MAX_POWER,
+)
 _FACTOR = Number("Factor", label="Factor")
 _DECAYS = {
     "constant": _Decay("Constant", 0.1, {}),

@@ -78,7 +78,7 @@ def test_for_a_policy_a_mistake_is_only_a_possibility():
     policy = iterate(P, 0.9, "mean_for_max")[1].argmax(axis=1)
     report = gridrl.check(policy, gridrl.solve(lake), "policy", LAKE_ORDER)
     assert report.mistake in (None, "mean_for_max")
-    assert "Possibly" in str(report) and "mean of the actions" in str(report)
+    assert "This may be" in str(report) and "mean of the actions" in str(report)
 
 
 WORLD = gridrl.preset("aima").replace(gamma=0.9)

@@ -95,7 +95,7 @@ def test_a_column_of_states_decides_whatever_it_is_called():
     assert not gridrl.check(pd.DataFrame({"name": ["warm", "cool"], "value": [3.5, 2.5]}), CAR)
     values = GAMBLER.values[1:100]
     assert gridrl.check(pd.DataFrame({"capital": range(1, 100), "value": values}), GAMBLER)
-    with pytest.raises(GridRLError, match="could name the states or only count"):
+    with pytest.raises(GridRLError, match="could be state names or just row numbers"):
         gridrl.check(pd.Series(values), GAMBLER)
     hands = pd.DataFrame(BLACKJACK.world.states, columns=["sum", "dealer", "ace"])
     hands = hands.assign(value=BLACKJACK.values).sort_values("ace").reset_index(drop=True)

@@ -115,7 +115,7 @@ a,bet,end,0.5,-2
         (CAR + 'painted = { cool = "slwo" }', "does not allow 'slwo'"),
         (
             BETS + HEAD + 'page = "planning"\nworld = "bets"\nvary.rewards."a, bet" = [3]',
-            "would all pay the same",
+            "give them all the same reward",
         ),
     ],
 )

@@ -53,4 +53,4 @@ def test_the_headline_and_the_footnote(name):
 def test_a_backup_says_when_it_leaves_actions_out(cell, said):
     app = opened("planning", settings_for("planning", "gambler", tab="backup", cell=cell))
     assert ("9 of 50 actions" in text_of(app)) == said
-    assert ("highest of the rest" in text_of(app)) == said
+    assert ("best of the others" in text_of(app)) == said

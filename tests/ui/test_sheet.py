@@ -96,7 +96,7 @@ def test_a_corrected_id_may_take_its_answers_along_and_is_told_of_new_numbers(st
         {"slipping": "0.1", "off-policy": "“Q-learning”"} if is_copied else {}
     )
     button(student, "Hand in").click().run()
-    assert text_of(student).count("not as it was") == (1 if is_copied else 0)
+    assert text_of(student).count("has changed since you") == (1 if is_copied else 0)
 
 
 def test_answers_too_long_for_an_address_leave_the_sheet_and_the_id_in_it(student):
@@ -167,10 +167,10 @@ def test_an_edit_is_pointed_out_until_the_student_has_looked(monkeypatch, tmp_pa
     path.write_text(EDITED.replace("0.5", "0.9").replace('"red", "blue"', '"blue", "red"'))
     os.utime(path, (0, 0))
     app = opened("environment", query=dict(app.query_params))
-    assert app.radio[0].value == "red" and "not as it was" not in text_of(app)
+    assert app.radio[0].value == "red" and "has changed since you" not in text_of(app)
     button(app, "Hand in").click().run()
     assert app.subheader[0].value == "1 still to do"
-    assert text_of(app).count("not as it was") == 1
+    assert text_of(app).count("has changed since you") == 1
     button(app, "1 ⚠").click().run()
     button(app, "My answer still holds").click().run()
     assert "Saved." in text_of(app) and answers_in(app)["one"] == "3.5"

@@ -35,7 +35,7 @@ def legend_of(world: World) -> list[LegendEntry]:
     for role, text in list(kinds)[:MOST_KINDS]:
         entries.append(LegendEntry(palette.ROLES[role], text, palette.ICONS[role], _ink(role)))
     if world.model.walls.any():
-        entries.append(LegendEntry(palette.WALL, "Wall: a move into it stays put"))
+        entries.append(LegendEntry(palette.WALL, "Wall: it blocks a move"))
     if world.wind:
         text = "Wind: pushes a move from here"
         entries.append(LegendEntry(palette.FLOOR, text, palette.ICONS["wind"], palette.WIND))

@@ -106,7 +106,7 @@ class GraphScene(ListableScene):
         entries = [LegendEntry(palette.FLOOR, "The agent", dot, palette.ACCENT)]
         if self.world.model.has_choice.any():
             entries.append(LegendEntry(palette.FLOOR, "An action", dot))
-        edge = "An outcome: its probability unless that is 1, and its reward"
+        edge = "An outcome: its probability (if below 1) and its reward"
         entries.append(LegendEntry(palette.FLOOR, edge, palette.ICONS["head"]))
         if self.world.model.can_end:
             entries.append(LegendEntry(palette.WALL, "A terminal state"))

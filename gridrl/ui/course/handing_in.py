@@ -82,6 +82,6 @@ def _offer_to_forget(desk: Desk) -> None:
     with st.popover("On a shared computer?"):
         st.markdown(
             "Download your answers first: forgetting cannot be undone. Then close this tab, and "
-            "clear the browser's history, whose addresses hold answers too."
+            "clear the browser's history, because the page's address holds your answers too."
         )
         st.button("Forget my answers", on_click=setattr, args=(desk, "forgetting", True))

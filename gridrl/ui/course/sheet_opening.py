@@ -47,11 +47,10 @@ def ask_for_id(session: Session, desk: Desk, sheet: Sheet, work: Homework) -> No
 
     st.header(show.plain(sheet.name), anchor=False)
     st.markdown(
-        f"It has {counted(len(sheet.lessons), 'question')}. Your id chooses their numbers, so "
-        "type it exactly, with any leading zeros. At the end you download one file, and hand that "
-        "in.\n\n"
-        "This browser keeps your answers under your id. On a shared computer, have it forget "
-        "them on the **Hand in** screen."
+        f"It has {counted(len(sheet.lessons), 'question')}. The numbers in them depend on your "
+        "id, so type it exactly, with any leading zeros. At the end you download one file, and "
+        "hand that in.\n\nThis browser keeps your answers under your id. On a shared computer, "
+        "press **Forget my answers** on the **Hand in** screen when you finish."
     )
     with st.form("sheet.opening", border=False, width=420):
         st.text_input("Your student id", key="sheet.student", autocomplete="off")

@@ -17,7 +17,7 @@ from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels.environment.legend import legend_html
 from gridrl.wording import number
 
-CHANGED = "This question is not as it was when you answered. Check your answer."
+CHANGED = "This question has changed since you answered it. Check your answer."
 
 
 class OnSheet(NamedTuple):

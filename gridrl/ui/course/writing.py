@@ -32,7 +32,10 @@ _ON_A_SHEET = (
     "Paste it into your course file. To add a second question to this sheet, write it with the "
     "same heading and another title, and paste it directly below."
 )
-_AS_PRACTICE = "Paste it into your course file, above any sheet, which it would otherwise join."
+_AS_PRACTICE = (
+    "Paste it into your course file, above any homework sheet. Below a sheet, it would become "
+    "part of that sheet."
+)
 
 
 def panel(session: Session, question: Question) -> None:
@@ -136,8 +139,9 @@ def _policy_menu(question: Question, source: Source) -> None:
     if not isinstance(chosen, str):
         chosen = _OF_THE_PAGE
     about = (
-        "Values and Q are then this policy's, and arrows are one improvement of it. For a policy "
-        "of your own, paint it under Your policy on Planning, and write the question from there."
+        "The question then asks for this policy's values or Q, or for the policy after one "
+        "improvement step. For a policy of your own, paint it under Your policy on Planning, and "
+        "write the question from there."
     )
     menu = Choice("policy", label="Given policy", help=about, options=options)
     widget(menu, question.key(Question.policy), chosen, choose, width=WIDTH)

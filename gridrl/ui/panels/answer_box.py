@@ -114,7 +114,7 @@ def _answer(scope: str, world: AnyWorld, kind: str) -> str | dict[Box, str]:
         with boxes_slot:
             entries = entry_boxes.for_checking(f"{scope}.check", world, kind, is_pasted)
         if is_pasted:
-            st.caption("The pasted text is marked. Clear it to use the boxes.")
+            st.caption("Your pasted text is being checked. Clear it to use the boxes.")
     is_pressed = st.button("Check", key=f"{scope}.check.go")  # leaving a box sends its text
     note_if_too_long(text, MAX_CHARACTERS)
     if is_pasted:

@@ -11,7 +11,10 @@ _oddities = cached(oddities)
 def first_map_note(world: AnyWorld) -> str:
     if world.timeline.changes_at is None:
         return ""
-    return f"This is the first map. A learner's changes after {world.timeline.changes_at:,} steps."
+    return (
+        f"This is the first map. In training, the map changes after {world.timeline.changes_at:,} "
+        "steps."
+    )
 
 
 def footnote(world: AnyWorld, settings: str = "") -> None:

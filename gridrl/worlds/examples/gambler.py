@@ -111,7 +111,10 @@ class GamblerRules(ExampleRules):
 
     @property
     def conventions(self) -> str:
-        return "A stake is at least 1, and at most the capital or what the goal still lacks."
+        return (
+            "A stake is at least 1. It cannot be more than the capital, or more than is needed "
+            "to reach the goal."
+        )
 
     @property
     def terminal_values(self) -> Mapping[State, Sequence[float]]:

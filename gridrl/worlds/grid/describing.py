@@ -91,19 +91,26 @@ def first_move_sentence(world: "World") -> str:
 
 def conventions_sentence(world: "World") -> str:
     if world.wind or world.moves > 5:
-        sentences = ["A wall cancels a move, and an edge cuts it short."]
+        sentences = [
+            "A move into a wall leaves the agent where it is. A move past an edge stops at the "
+            "edge."
+        ]
     else:
         sentences = ["A move into a wall or an edge leaves the agent where it is."]
     has_ends = any(kind.to == "end" for kind in kinds_in_use(world).values())
     if has_ends and world.reward_on == "leave":
-        sentences.append("A goal or pit pays on one more step, which ends the episode.")
+        sentences.append(
+            "A goal or pit pays on the step after the agent enters it. That step ends the episode."
+        )
     elif has_ends:
         sentences.append("A goal or pit pays on entering, and is then worth 0.")
     if world.wind:
         strengths = ", ".join(map(str, world.wind))
-        sentences.append(f"From each column in turn, the wind adds {strengths} cells upward.")
+        sentences.append(
+            f"From left to right, the columns' winds push a move {strengths} cells upward."
+        )
     if world.gusts:
-        sentences.append("A wind is one less, the same or one more, with equal chances.")
+        sentences.append("A wind varies by −1, 0 or +1, with equal chances.")
     return " ".join(sentences)
 
 

@@ -18,13 +18,18 @@ if TYPE_CHECKING:
 RULES: dict[str, Parameter] = {
     rule.name: rule
     for rule in (
-        reward_parameter("step_reward", "Step reward", "The reward of every cell that names none."),
+        reward_parameter(
+            "step_reward",
+            "Step reward",
+            "The reward for a step, unless the cell has its own reward.",
+        ),
         GAMMA,
         Choice(
             "reward_on",
             label="Reward timing",
             default="enter",
-            help="Whether a cell's reward and jump come on arrival, or on its next action.",
+            help="Whether the agent gets a cell's reward, and any jump, when it enters the cell "
+            "or when it leaves.",
             options={"enter": "On entering", "leave": "On leaving"},
         ),
         Number(
@@ -34,7 +39,7 @@ RULES: dict[str, Parameter] = {
             "slip",
             label="Slip",
             default="sideways",
-            help="Where a stray move goes: to a right angle, or to any other move.",
+            help="Where the agent goes when it slips: sideways, or in any other direction.",
             options={"sideways": "Sideways", "any": "Any other way"},
         ),
         Choice(
@@ -54,10 +59,13 @@ RULES: dict[str, Parameter] = {
             "gusts",
             label="Gusts",
             default=False,
-            help="The wind's push varies by −1, 0 or +1, a third each.",
+            help="The wind's push varies by −1, 0 or +1, with equal chances.",
         ),
         reward_parameter(
-            "bump_reward", "Bump reward", "Replaces the reward of a move that goes nowhere.", "none"
+            "bump_reward",
+            "Bump reward",
+            "The reward for a move that ends where it began. It replaces the usual reward.",
+            "none",
         ),
     )
 }

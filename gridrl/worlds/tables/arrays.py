@@ -18,12 +18,12 @@ MAX_GENERATED_ACTIONS = 10_000
 MAX_DENSE_ENTRIES = 1_000_000_000
 _SHAPES = {
     "action": (
-        "P must be (actions, states, states), and R that, (states, actions) or (states,). "
-        'For P[s, a, s′], as in QuantEcon, pass first="state".'
+        "P must be (actions, states, states). R must have the same shape, or be (states, "
+        'actions) or (states,). For P[s, a, s′], as in QuantEcon, pass first="state".'
     ),
     "state": (
-        "P must be (states, actions, states), and R that, (states, actions) or (states,). "
-        'For P[a, s, s′], as in pymdptoolbox, pass first="action".'
+        "P must be (states, actions, states). R must have the same shape, or be (states, "
+        'actions) or (states,). For P[a, s, s′], as in pymdptoolbox, pass first="action".'
     ),
 }
 FIRST = Choice("first", default="action", options=dict.fromkeys(_SHAPES, ""))

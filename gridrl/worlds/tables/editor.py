@@ -43,13 +43,13 @@ class TableEditor(Editor):
             rows.append([state, action, to, probability, paid, *deviation])
         if not replaced:
             raise GridRLError(
-                'No row is called that. Write "state, action" or "state, action, next state".'
+                'No row has that name. Write "state, action" or "state, action, next state".'
             )
         if len(replaced) > 1:
             rewards = listed([number(paid) for paid in sorted(replaced)[:5]])
             raise Unfair(
-                f"Its outcomes pay {rewards}, and would all pay the same. Name one outcome, as "
-                '"state, action, next state".'
+                f"Its outcomes pay {rewards}, and this would give them all the same reward. Name "
+                'one outcome, as "state, action, next state".'
             )
         return world.replace(rows=numbered_rows(rows, world.states, world.actions))
 

@@ -275,7 +275,7 @@ def _checked_number(entry: object, column: str) -> float:
         if number is not None:
             return number
     problem = "is missing" if entry in ("", None) else f"{quote(entry)} is not a number"
-    raise GridRLError(f"The {column} {problem}. Write one such as 0.5 or 1/2.")
+    raise GridRLError(f"The {column} {problem}. Write numbers like 0.5 or 1/2.")
 
 
 def any_size(states: int, actions: int, rows: int) -> None:

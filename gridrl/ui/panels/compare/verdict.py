@@ -72,7 +72,7 @@ def _start_error_finding(result: Comparison) -> str:
 
 def _steps_finding(result: Comparison) -> str:
     if result.by_steps:
-        return f"the same number of steps makes {_range(result, 'episodes')} episodes"
+        return f"the same number of steps gives {_range(result, 'episodes')} episodes"
     if not shorter_is_better(result.world):
         return f"learning takes {_range(result, 'steps')} steps in all"
     return _ranking(result, _STEPS, "learning takes {} steps in all")
@@ -246,7 +246,7 @@ def study_verdict(result: Study, measure: str) -> str:
     is_whole = points["mean"].notna() & (points.left_out == 0) & (points.diverged == 0)
     sentences = _best_values(result, points[is_whole], measure in ("steps", *ERRORS))
     if not is_whole.all():
-        sentences += " Values with a run that diverged or has no finite result are not ranked."
+        sentences += " A value is not ranked if one of its runs diverged or has no finite result."
     if diverged := int(points.diverged.sum()):
         sentences += f" The estimates **diverged** in {counted(diverged, 'run')}."
     return sentences

@@ -68,7 +68,9 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     if steps := session.settings.world.timeline.changes_at:
         which_map = f" This is the map **{view.phase}** the change at {steps:,} steps."
     if view.tool == "text":
-        return f"Type the map, a character a cell. It changes when you leave the box.{which_map}"
+        return (
+            f"Type one character for each cell. The map changes when you leave the box.{which_map}"
+        )
     if brushes.waiting_cells(session, view.brush):
         return "Now click the **teleport's destination**."
     return f"Click a cell, or drag a rectangle, to paint it as **{view.brush}**.{which_map}"

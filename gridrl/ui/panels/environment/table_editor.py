@@ -43,7 +43,7 @@ def sentence(session: Session, view: EnvironmentView) -> str:
     if endings:
         terminal = f"Here: **{show.plain(endings)}**."
     else:
-        terminal = "A next state of None ends too."
+        terminal = "A next state of None also ends the episode."
     return f"Type a row for each outcome. A state with no rows is terminal. {terminal}"
 
 

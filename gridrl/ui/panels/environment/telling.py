@@ -46,9 +46,9 @@ def _is_of_pulls(world: AnyWorld, driven: Drive) -> bool:
 
 def _before_moving(world: AnyWorld, driven: Drive) -> str:
     if driven.blindfolded and world.rules.is_bandit:
-        known = "You know what a learner does: only what each pull pays."
+        known = "Like a learner, you see only what each pull pays."
     elif driven.blindfolded:
-        known = "You know what a learner does: where you are, and each reward."
+        known = "Like a learner, you see only where you are and each reward."
     else:
         known = show.plain(world.describe_briefly())
         if world.timeline.changes_at:

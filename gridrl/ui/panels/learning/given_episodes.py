@@ -55,8 +55,8 @@ def _use_walk(session: Session) -> None:
 def editor(session: Session) -> None:
     settings = session.settings
     st.markdown(
-        f"**Your episodes.** Type or paste a step a row. {settings.named_world.names.note} "
-        "A next state of `terminal` ends an episode."
+        "**Your episodes.** Type or paste one step in each row. "
+        f"{settings.named_world.names.note} A next state of `terminal` ends an episode."
     )
     left, right = st.columns([5, 2], gap="medium")
     with left:
@@ -74,7 +74,9 @@ def editor(session: Session) -> None:
                 _text_box(session, Settings.experience, "Steps")
         if folded := show.folded("Starting table", "given.start"):
             with folded:
-                _text_box(session, Settings.starting_table, "V or Q, as Check my answer takes it")
+                _text_box(
+                    session, Settings.starting_table, "V or Q, written as for Check my answer"
+                )
 
 
 def _store(session: Session, setting: Setting[str], text: str) -> None:

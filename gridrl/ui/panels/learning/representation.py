@@ -120,7 +120,7 @@ def _features_content(request: RunRequest, state: State, feature: int) -> Conten
         f"{name} has **{active_count:,} of {counted(matrix.shape[1], 'feature')}** active, so an "
         f"update there moves **{counted(moved_count, noun)}**. Click another {noun}."
     )
-    changes_title = f"Each {noun}'s move when {name} moves by 1"
+    changes_title = f"Each {noun}'s change if {name} rises by 1"
     figures = [
         representation.around(world, state, value_changes, changes_title),
         representation.around(world, state, feature_values, f"Feature {feature + 1}"),

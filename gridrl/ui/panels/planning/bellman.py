@@ -70,7 +70,7 @@ def panel(request: PlanRequest, view: PlanningView) -> None:
     action_count = len(world.model.actions[world.places.state_index[state]])
     if grids.bar_count(action_count) < action_count:
         share = f"{grids.MOST_BARS} of {action_count:,} actions"
-        bars_place.caption(f"{share}: the chosen one, and the highest of the rest.")
+        bars_place.caption(f"{share}: the chosen action, and the best of the others.")
     with left:
         picking.state_picker(view, grid, world, PlanningView.expanded)
     notes.one_map_footnote(world, _settings_caption(request))

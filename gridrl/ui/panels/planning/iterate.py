@@ -194,12 +194,12 @@ def _ties(plan: Plan, exact: Result) -> str:
     arrows = plan.by_state.arrows
     has_tie = arrows.sum(axis=1) > 1
     if world.gamma == 0 and has_tie.any():
-        return "At γ 0 only the next reward counts, so arrows tie wherever it is the same."
+        return "At γ 0 only the next reward counts, so actions with the same reward tie."
     has_wrong_arrow = (arrows > exact.by_state.arrows).any(axis=1)
     count = int((has_tie & has_wrong_arrow).sum())
     if not count:
         return ""
     return (
-        f"Arrows still tie in {counted(count, world.names.noun)}, where a useless action can look "
-        f"as good as the way on: at γ {world.gamma:g}, distant rewards fade below the tolerance."
+        f"Arrows still tie in {counted(count, world.names.noun)}. At γ {world.gamma:g}, distant "
+        "rewards fade below the tolerance, so a useless action can look as good as the best."
     )

@@ -42,7 +42,9 @@ def panel(session: Session, view: PlanningView) -> None:
     show.headline(shown.sentence, shown.exports)
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        advice = f"Choose an action. Then click each {world.names.noun} that is to take it."
+        advice = (
+            f"Choose an action. Then click each {world.names.noun} where the agent should take it."
+        )
         st.markdown(device.worded(advice))
         picking.action_control(view, PlanningView.action, world, None)
         with st.container(horizontal=True):
