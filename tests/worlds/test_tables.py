@@ -186,7 +186,11 @@ def test_arrays_in_each_form():
         assert gridrl.solve(forest).values == approx([26.244, 29.484, 33.484])
     assert forest.actions == (0, 1)
     assert gridrl.evaluate(forest, [1, 1, 1]).values == approx([0, 1, 2])
-    for bad, message in ((P / 2, R), "add up to 0.5"), ((P, R.T), "R that"), ((0 * P, R), "to 0"):
+    for bad, message in (
+        ((P / 2, R), "add up to 0.5"),
+        ((P, R.T), "R must have the same shape"),
+        ((0 * P, R), "to 0"),
+    ):
         with pytest.raises(GridRLError, match=message):
             MDP.from_arrays(*bad)
 
