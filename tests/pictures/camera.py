@@ -13,6 +13,10 @@ STILL_TIME = 400  # milliseconds without a change, after which the page counts a
 # Each side's direction from an element's centre, as (across, down).
 SIDES = {"left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
+HIDE_THE_REST = """
+  #root *:not(.kept, .kept *) { visibility: hidden !important }
+  .kept { visibility: visible }"""
+
 ADD_OVERLAY = """shapes => document.body.insertAdjacentHTML("beforeend",
   `<svg width="100%" height="100%" style="position: fixed; inset: 0; z-index: 9999999"
     >${shapes}</svg>`)"""
@@ -62,9 +66,9 @@ def cropped(image, box):
 
 def show_only(page, elements):
     """Keeps pieces of the neighbouring elements out of a cropped picture."""
-    page.add_style_tag(content="#root { visibility: hidden }")
+    page.add_style_tag(content=HIDE_THE_REST)
     for element in elements:
-        element.evaluate("element => element.style.visibility = 'visible'")
+        element.evaluate("element => element.classList.add('kept')")
 
 
 def wait_until_still(visitor):

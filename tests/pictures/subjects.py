@@ -89,7 +89,7 @@ def drive(you):
 def solve(you):
     you.open("planning")
     badges = [
-        Badge(you.link_to("Planning"), "right", 4),
+        Badge(you.link_to("Planning"), "below", 8),
         Badge(you.label("0.745"), "right", 22),
         Badge(you.button("Play"), "above", 14),
         Badge(you.sidebar.get_by_text("Step reward", exact=True), "right"),
@@ -196,9 +196,13 @@ def comparison(you):
         Badge(you.headline, "left", 18),
         Badge(you.label("the optimum"), "left"),
         Badge(you.label("best route"), "left"),
-        Badge(you.keyed("compare-shown_seed"), "above", 18),
+        Badge(you.keyed("compare-shown_seed"), "right"),
     ]
-    controls = [you.keyed("compare-layer"), you.keyed("compare-shown_seed")]
+    controls = [
+        you.keyed("compare-layer"),
+        you.page.get_by_text("Seed", exact=True).last,
+        you.keyed("compare-shown_seed"),
+    ]
     return annotated(you, badges, crop_to=[you.headline, *you.charts.all(), *controls])
 
 
