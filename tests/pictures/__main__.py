@@ -14,10 +14,10 @@ FOLDER = ROOT / "docs/pictures"
 PROJECTOR = {"width": 1366, "height": 650}
 
 
-def make(name, browser, address):
+def make(name, context, address):
     path = FOLDER / name
-    with browser.new_context(viewport=PROJECTOR) as context:
-        picture = PICTURES[name](Reader(context.new_page(), address))
+    with context.new_page() as page:
+        picture = PICTURES[name](Reader(page, address))
     if path.suffix == ".gif":
         camera.save_animation(picture, path)
     else:
@@ -31,8 +31,9 @@ def main(names):
             sys.exit(f"There is no picture {name}. Choose from {', '.join(PICTURES)}.")
     # With no workers, a page never shows a partial result.
     with server(env={"GRIDRL_WORKERS": "0"}) as (address, _), chromium() as browser:
+        context = browser.new_context(viewport=PROJECTOR)
         for name in names:
-            make(name, browser, address)
+            make(name, context, address)
 
 
 if __name__ == "__main__":
