@@ -274,13 +274,13 @@ def question(
     path: Sequence[Move] = (),
     tables: Mapping[str, ArrayLike] = {},
     decimals: int | None = None,
-    tag: tuple[State, str, str] | None = None,
+    tags: Sequence[tuple[State, str, str]] = (),
     blind: bool = False,
 ) -> Figure:
     """The world with only what a question gives, and later with the question's answer.
 
-    `tables` may hold "values", "q" and "policy".
-    `tag` is a state, an action or "", and the number to write there.
+    `tables` may hold "values", "q", "policy" and "probabilities".
+    Each tag is a state, an action or "", and the number to write there.
     """
     seen = {*asked, *_touched(path)} if blind else None
     scene = scene_of(world, title, seen)
@@ -294,18 +294,27 @@ def question(
         scene.outline(state)
     for state in dotted:
         scene.shade(state)
-    if tag:
+    for tag in tags:
         scene.answer(*tag)
     return _outlined(scene, wrong)
 
 
 def _draw_table(scene: Scene, kind: str, table: Array) -> None:
-    """Draws "values", "q" or a "policy", from a table that has a row for each state."""
+    """Draws one kind of table. The table has a row for each state."""
     span = value_span(scene.world, table.astype(float))
     if kind == "values":
         scene.values([table[:, 0]], span)
     elif kind == "q":
         all_known = np.ones(len(table), bool)
         scene.estimates(estimate_rows(scene.world, table, all_known), span, "Q")
+    elif kind == "probabilities":
+        scene.probabilities([table])
     else:
         scene.arrows([table > 0])
+
+
+def route(result: Result, title: str, colour: str) -> Figure:
+    """A learned policy and where it leads, with no values and no verdict."""
+    scene = scene_of(result.world, title)
+    scene.policy([result.by_state.policy], [result.by_state.arrows], colour)
+    return scene.figure()

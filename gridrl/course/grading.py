@@ -99,7 +99,7 @@ class Examiner:
             most=Question(**lesson.question).points,
             changes=tuple(seen.changes(record, now)),
             rescaled=tuple(seen.rescalings(record, lesson.question)),
-            why=lesson.why,
+            why="\n".join(filter(None, [lesson.explanation, lesson.why])),
         )
         try:
             posed, flag = self._to_mark_against(lesson, picks, record, marked.changes)

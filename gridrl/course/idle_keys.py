@@ -64,6 +64,7 @@ def _idle(lesson: Lesson) -> Idle:
     if lesson.starting_table and not lesson.experience:
         yield "starting_table", "It goes with given episodes. Add experience, or leave it out."
     if settings.exercise is None:
+        yield "explanation", "It explains the answer to a question. Add a question, or use why."
         return
     source = Source(settings.exercise.question, settings)
     yield from _of_question(lesson, source)

@@ -120,6 +120,13 @@ class Lesson:
         assert settings.exercise
         return Posed(source(settings.exercise.question, settings, budget), self.shows_world)
 
+    def explains(self, question: Question) -> bool:
+        """Whether it has an explanation, and this is the question that it was written for."""
+        if not self.explanation:
+            return False
+        exercise = self.asking().exercise
+        return exercise is not None and exercise.question.plain == question.plain
+
     def controlled(self, settings: Settings) -> tuple[Parameter, object] | None:
         """Its control and the value now, unless the algorithm now chosen has no such setting."""
         return self.controls(settings).get(self.control)

@@ -14,9 +14,11 @@ from gridrl.course.working import working
 from gridrl.errors import GridRLError
 from gridrl.lazy import lazy
 
-_ROUNDED = "Yours follows from the rounded numbers that were shown."
-_BACKED_UP = "Yours gave the sweep its values, which is right too."
-_OTHER_ARROWS = "That looks one step ahead from the sweep's values. What gave those values"
+_ROUNDED = "Your answer follows from the rounded numbers that were shown."
+_BACKED_UP = "You chose the action that gave this sweep its values. That is right too."
+_OTHER_ARROWS = (
+    "This answer looks one step ahead from the sweep's values. Some courses use the sweep before"
+)
 
 
 def bare_drawing(source: Source) -> Drawing:
@@ -93,10 +95,22 @@ class Posed:
         if self._arrows_have_two_readings:
             other = _form_of(self.source.as_backed_up()).key()
             if other.table != key.table:
-                remarks.append(f"{_OTHER_ARROWS} is right too.")
+                remarks.append(f"{_OTHER_ARROWS}, and that is right too.")
             elif other.answer != key.answer:
-                remarks.append(f"{_OTHER_ARROWS}, {other.answer}, is right too.")
+                remarks.append(f"{_OTHER_ARROWS}, so {other.answer} is right too.")
         return key._replace(remark=" ".join(filter(None, remarks)))
+
+    @lazy
+    def answer_drawing(self) -> Drawing:
+        """The question's figure, with the answer and the evidence for it."""
+        drawing = self.drawing
+        if self.quantity.evidence:
+            drawing = self.quantity.evidence(drawing)
+        return self.form.with_answer(drawing)
+
+    @property
+    def is_about_comparison(self) -> bool:
+        return self.question.page == "compare" and "measure" in self.source.reads
 
     @property
     def _arrows_have_two_readings(self) -> bool:
@@ -109,7 +123,7 @@ class Posed:
         return self.source.plan.method == "value_iteration"
 
     def _other_readings(self) -> Iterator[tuple[Source, str]]:
-        """Each with what a student who has read the question in that way is told."""
+        """Each other way to read the question, with a remark for a student who read it so."""
         source = self.source
         if self.quantity.given or (shows_values(self.question) and not source.learns):
             yield source.as_shown(), _ROUNDED

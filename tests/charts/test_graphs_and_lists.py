@@ -100,7 +100,7 @@ def test_every_figure_is_drawn_and_names_stay_out_of_its_code(world):
         grids.backup(best, "", start, 0, 2),
         grids.path(world, moves, None),
         grids.path(world, moves[:1], start, blind=True),
-        grids.question(world, asked=[start], dotted=[start], tag=(start, "", "1"), path=moves),
+        grids.question(world, asked=[start], dotted=[start], tags=[(start, "", "1")], path=moves),
         representation.transitions(world, start, representation.true_chances(runs[0], start), ""),
         playback.sweeps(gridrl.policy_iteration(world)),
         playback.flips(gridrl.policy_flips(world, "gamma", 0.1, 0.9), "gamma"),

@@ -47,7 +47,7 @@ def test_every_figure_is_drawn_with_the_results_numbers(name):
         grids.backup(best, "", start, action, 2),
         grids.path(world, moves, None),
         grids.path(world, moves[:1], start, blind=True),
-        grids.question(world, asked=[start], dotted=[start], tag=(start, "", "1"), path=moves),
+        grids.question(world, asked=[start], dotted=[start], tags=[(start, "", "1")], path=moves),
         representation.transitions(world, start, representation.true_chances(runs[0], start), ""),
         playback.sweeps(gridrl.value_iteration(world, max_sweeps=3)),
         *(playback.training(run, exact=best) for run in runs),

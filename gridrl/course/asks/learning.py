@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 import numpy as np
 
+from gridrl.course import evidence
 from gridrl.course.asks import ask
 from gridrl.course.forms.choices import OneOf
 from gridrl.course.forms.numbers import OneNumber
@@ -16,8 +16,6 @@ from gridrl.course.source import LEARNING, Source
 from gridrl.errors import GridRLError
 from gridrl.experiments import arithmetic, scoring
 from gridrl.experiments.solving import linear_fit
-from gridrl.parameters import Choice
-from gridrl.settings.exercises import Question
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.episodes import episode_name
@@ -25,7 +23,14 @@ from gridrl.worlds.episodes import episode_name
 MOST_COUNTED = 100_000
 # The settings that decide how many updates a given path makes.
 _UPDATE_COUNT = ("first_visit", "n", "planning_steps", "threshold", "trace_decay", "traces")
-_MEASURES = cast(Choice, Question.measure.parameter).options
+# Each measure, as a sentence names it.
+MEASURES = {
+    "policy_value": "value of the learned policy",
+    "late_return": "return late in training",
+    "cumulative_reward": "total reward",
+    "value_error": "final RMS error",
+    "steps": "number of steps",
+}
 
 
 @ask("The result of one update", OneNumber, LEARNING, "episode", "update", "entry")
@@ -53,7 +58,13 @@ def update(of: Source) -> Quantity:
 def updates(of: Source) -> Quantity:
     steps = counted(len(of.replay.moves), "step")
     subject = f"The number of updates that {of.learner} makes in these {steps}"
-    return Quantity(subject, lambda: len(of.replay), path=of.replay.moves, depends_on=_UPDATE_COUNT)
+    return Quantity(
+        subject,
+        lambda: len(of.replay),
+        path=of.replay.moves,
+        depends_on=_UPDATE_COUNT,
+        evidence=partial(evidence.updated_states, of),
+    )
 
 
 @ask("The cells that an episode changes", States, LEARNING, "episode", "entry")
@@ -113,7 +124,12 @@ def counted_reward(of: Source) -> Quantity:
 @ask("An action's probability", OneNumber, LEARNING, "cell", "action", "entry", needs="policy")
 def action_probability(of: Source) -> Quantity:
     subject = f"The learned policy's probability of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.policy[of.s, of.a], at=of.pair)
+    return Quantity(
+        subject,
+        lambda: of.result.by_state.policy[of.s, of.a],
+        at=of.pair,
+        evidence=partial(evidence.probabilities, of),
+    )
 
 
 @ask("TD's error beyond the best fit's", OneNumber, LEARNING, "entry", needs="fit")
@@ -123,7 +139,7 @@ def fit_gap(of: Source) -> Quantity:
         fit = partial(linear_fit, of.world, chosen["policy"], features=chosen["features"])
         return fit(method="td").error - fit(method="best").error
 
-    subject = "The error of TD's fixed point less that of the best fit"
+    subject = "The error of TD's fixed point minus the error of the best fit"
     return Quantity(subject, right, depends_on=("policy", "features"))
 
 
@@ -137,11 +153,14 @@ def score(of: Source) -> Quantity:
         totals = {"steps": of.run.steps.sum(), "cumulative_reward": of.run.returns.sum()}
         return totals[measure] if measure in totals else getattr(scoring.score(of.run), measure)
 
-    return Quantity(f"“{_MEASURES[measure]}” for {of.learner}", right)
+    if of.question.page == "compare":
+        return Quantity(f"The mean {MEASURES[measure]} for {of.learner}", right)
+    subject = f"The {MEASURES[measure]} for {of.learner}"
+    return Quantity(subject, right, evidence=partial(evidence.values, of))
 
 
 def _extreme(of: Source, end: str) -> Quantity:
-    """Any entry is right that Compare's own verdict does not name as behind or as trailing."""
+    """An entry is right unless Compare's own verdict says that it is behind or trails."""
     options = {str(place): entry.label for place, entry in enumerate(of.entries, 1)}
     measure = of.question.measure
     is_lowest = end == "lowest"
@@ -157,9 +176,10 @@ def _extreme(of: Source, end: str) -> Quantity:
 
     def remark() -> str:
         means = of.comparison.summary[measure].items()
-        return f"The means are {listed([f'{number(m, 3)} ({label})' for label, m in means])}."
+        told = [f"{number(mean, 3)} for {label}" for label, mean in means]
+        return f"The mean over the seeds is {listed(told)}."
 
-    subject = f"The entry with the {end} mean of “{_MEASURES[measure]}”"
+    subject = f"The learner with the {end} {MEASURES[measure]}"
     return Quantity(subject, right, options, remark=remark)
 
 

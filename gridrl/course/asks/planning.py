@@ -4,7 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from gridrl.course import evidence
 from gridrl.course.asks import ANY, ask
+from gridrl.course.drawing import Drawing
 from gridrl.course.forms.numbers import OneNumber
 from gridrl.course.forms.states import States
 from gridrl.course.quantity import Quantity
@@ -18,7 +20,7 @@ from gridrl.worlds.walking import running_returns
 
 
 def _landings(of: Source) -> list[tuple[State, float]]:
-    """Where the agent ends up, which after a jump is not where its move arrived."""
+    """Where the agent ends up, with each probability. After a jump, that is where it lands."""
     rows = of.world.transitions(of.state, of.a)
     return [(arrival if to is None else to, p) for p, arrival, _, to in rows]
 
@@ -33,7 +35,13 @@ def probability(of: Source) -> Quantity:
         f"The probability that {of.move} leaves the agent in {of.world.names.of(of.next_state)}"
     )
     chance = sum(p for to, p in _landings(of) if to == of.next_state)
-    return Quantity(subject, lambda: chance, at=(of.next_state, ""), working=partial(_chances, of))
+    return Quantity(
+        subject,
+        lambda: chance,
+        at=(of.next_state, ""),
+        working=partial(_chances, of),
+        evidence=partial(evidence.outcomes, _landings(of)),
+    )
 
 
 @ask("The cells where an action can lead", States, ANY, "cell", "action")
@@ -43,6 +51,7 @@ def landings(of: Source) -> Quantity:
         subject,
         lambda: {to for to, _ in _landings(of) if to is not None},
         working=partial(_chances, of),
+        evidence=partial(evidence.outcomes, _landings(of)),
     )
 
 
@@ -64,7 +73,11 @@ def _iterations(request: PlanRequest) -> float:
 @ask("The sweeps or rounds to converge", OneNumber, ["planning"])
 def iterations(of: Source) -> Quantity:
     unit = "rounds" if of.plan.method == "policy_iteration" else "sweeps"
-    return Quantity(f"The number of {unit} to converge", lambda: of.planned(_iterations))
+    return Quantity(
+        f"The number of {unit} to converge",
+        lambda: of.planned(_iterations),
+        evidence=partial(evidence.values_and_policy, of),
+    )
 
 
 def _sweeps(request: PlanRequest) -> float:
@@ -77,7 +90,11 @@ def _sweeps(request: PlanRequest) -> float:
 def sweeps(of: Source) -> Quantity:
     if "max_sweeps" not in of.plan.settings:
         raise GridRLError("A linear solve makes no sweeps. Switch on Evaluate by sweeps.")
-    return Quantity("The number of sweeps in all to converge", lambda: of.planned(_sweeps))
+    return Quantity(
+        "The number of sweeps in all to converge",
+        lambda: of.planned(_sweeps),
+        evidence=partial(evidence.values_and_policy, of),
+    )
 
 
 def _first_change(request: PlanRequest, s: int) -> float:
@@ -90,8 +107,14 @@ def _first_change(request: PlanRequest, s: int) -> float:
 
 @ask("The first sweep to change a cell", OneNumber, ["planning"], "cell")
 def first_sweep(of: Source) -> Quantity:
+    def right() -> float:
+        return of.planned(_first_change, of.s)
+
+    def values_then(drawing: Drawing) -> Drawing:
+        return evidence.values_after(of, right(), drawing)
+
     subject = f"The first sweep that changes the value of {of.place}"
-    return Quantity(subject, lambda: of.planned(_first_change, of.s), at=(of.state, ""))
+    return Quantity(subject, right, at=(of.state, ""), evidence=values_then)
 
 
 @ask("The number of policy flips", OneNumber, ["planning"])

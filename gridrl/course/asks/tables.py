@@ -1,8 +1,11 @@
 """Asking for a result's values, Q or arrows: one entry, or all."""
 
+from functools import partial
+
 import numpy as np
 
 from gridrl.checking.marking import best_actions, right_tables
+from gridrl.course import evidence
 from gridrl.course.asks import ANY, ask
 from gridrl.course.forms.choices import OneAction
 from gridrl.course.forms.numbers import OneEntry
@@ -17,13 +20,20 @@ from gridrl.worlds.numbering import allowed_in
 # The settings that say which result is meant. Q and arrows can be worked from values on show.
 _OF_VALUES = ("sweep", "entry", "policy")
 _OF_ACTIONS = (*_OF_VALUES, "show_values")
-_OTHER_Q = "That looks one step ahead from the sweep's values. The Q that gave those values"
+_OTHER_Q = (
+    "This answer looks one step ahead from the sweep's values. Some courses use the sweep before"
+)
 
 
 @ask("A cell's value", OneEntry, ANY, "cell", *_OF_VALUES, needs="values")
 def value(of: Source) -> Quantity:
     subject = f"The value of {of.place} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.values[of.s], at=(of.state, ""))
+    return Quantity(
+        subject,
+        lambda: of.result.by_state.values[of.s],
+        at=(of.state, ""),
+        evidence=partial(evidence.values, of),
+    )
 
 
 @ask("An action's value", OneEntry, ANY, "cell", "action", *_OF_ACTIONS, needs="q")
@@ -32,10 +42,16 @@ def q(of: Source) -> Quantity:
         readings = [number(table[of.s, of.a]) for table in right_tables(of.result, "q")]
         if readings[-1] == readings[0]:
             return ""
-        return f"{_OTHER_Q}, {readings[-1]}, is right too."
+        return f"{_OTHER_Q}, so {readings[-1]} is right too."
 
     subject = f"The value of {of.move} {of.when}"
-    return Quantity(subject, lambda: of.result.by_state.q[of.s, of.a], remark=remark, at=of.pair)
+    return Quantity(
+        subject,
+        lambda: of.result.by_state.q[of.s, of.a],
+        remark=remark,
+        at=of.pair,
+        evidence=partial(evidence.values, of),
+    )
 
 
 @ask("A cell's best action", OneAction, ANY, "cell", *_OF_ACTIONS, needs="policy")
@@ -48,7 +64,8 @@ def action(of: Source) -> Quantity:
     if of.state in of.world.places.state_index:  # otherwise it is a state only on the later map
         names = allowed_in(of.world, of.state)
     options = {name: name[0].upper() + name[1:] for name in names}
-    return Quantity(f"The greedy action in {of.place} {of.when}", right, options)
+    subject = f"The greedy action in {of.place} {of.when}"
+    return Quantity(subject, right, options, evidence=partial(evidence.values, of))
 
 
 @ask("Every value", Values, ANY, *_OF_VALUES, needs="values")
@@ -62,7 +79,7 @@ def q_table(of: Source) -> Quantity:
         readings = right_tables(of.result, "q")
         if np.allclose(readings[-1], readings[0], equal_nan=True):
             return ""
-        return f"{_OTHER_Q} is right too."
+        return f"{_OTHER_Q}, and that is right too."
 
     return Quantity(f"Every action's value {of.when}", lambda: of.result, remark=remark)
 

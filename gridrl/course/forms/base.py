@@ -20,7 +20,7 @@ class Mark(NamedTuple):
     correct: bool
     hint: str = ""  # about a wrong answer. It does not give the right answer away.
     mistake: str = ""  # a known mistake, in a sentence
-    share: float = 0.0  # of a wrong table's entries that take work, the share that is right
+    share: float = 0.0  # the share of a table that is right, among entries that take work
     wrong: Sequence[State] = ()
     wrong_actions: Collection[tuple[State, str]] = ()  # of a table of Q
     too_coarse: bool = False  # whether the answer is wrong only for having too few digits
@@ -33,11 +33,12 @@ class Key(NamedTuple):
     solution: str  # in a sentence
     answer: str = ""  # as a student could type it, on one line
     table: str = ""  # a line for each state, where the answer is a table
-    remark: str = ""  # follows the solution, as on another answer that is right too
+    remark: str = ""  # follows the solution. It may name another answer that is right too.
+    brief: str = ""  # ends the sentence "The answer is …". Empty if the answer is too long.
 
 
 class Inputs(Protocol):
-    """The places for an answer that a form can ask for. A screen has these, and so has paper."""
+    """The kinds of input that a form can ask for, on a screen or on paper."""
 
     def line(self, text: str, store: Store) -> None: ...
 
@@ -83,8 +84,8 @@ class Form(ABC):
         if not self.takes_tolerance:
             return ""
         if self.question.tolerance is not None:
-            return f"A number must be within {self.question.tolerance:g}."
-        return "A number must be right to three significant digits, and to any more that you give."
+            return f"A number must be within {self.question.tolerance:g} of the right value."
+        return "Give at least three significant digits. Every digit that you give must be right."
 
     @abstractmethod
     def read(self, answer: str) -> object:

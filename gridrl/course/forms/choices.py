@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from gridrl.checking.marking import best_actions
 from gridrl.course.drawing import Drawing
 from gridrl.course.forms.base import Form, Inputs, Key, Mark, Store
@@ -45,8 +43,8 @@ class OneOf(Form):
         if not self.right:
             raise self.undefined()
         names = [written_name(name) for name in self.quantity.options if name in self.right]
-        solution = f"{self.quantity.subject} is {' or '.join(self.labels(self.right))}."
-        return Key(solution, "/".join(names))
+        told = " or ".join(self.labels(self.right))
+        return Key(f"{self.quantity.subject} is {told}.", "/".join(names), brief=told)
 
     def mark(self, answer: str) -> Mark:
         return Mark(self.read(answer) <= self.right)
@@ -57,9 +55,9 @@ class OneOf(Form):
 
 class OneAction(OneOf):
     def with_answer(self, drawing: Drawing) -> Drawing:
-        best = best_actions(self.source.result)
-        arrows = np.zeros_like(best)
-        arrows[self.source.s] = best[self.source.s]
+        result = self.source.result
+        arrows = result.by_state.arrows.copy()
+        arrows[self.source.s] = best_actions(result)[self.source.s]
         return super().with_answer(drawing.with_table("policy", arrows))
 
 
@@ -96,8 +94,8 @@ class OwnChoices(OneOf):
 
     def key(self) -> Key:
         subject = "The right choices are" if len(self.right) > 1 else "The right choice is"
-        solution = f"{subject} {listed(self.labels(self.right))}."
-        return Key(solution, ", ".join(map(str, self.question.correct)))
+        told = listed(self.labels(self.right))
+        return Key(f"{subject} {told}.", ", ".join(map(str, self.question.correct)), brief=told)
 
     def mark(self, answer: str) -> Mark:
         return Mark(set(self.labels(self.read(answer))) == set(self.labels(self.right)))

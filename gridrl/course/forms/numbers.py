@@ -7,7 +7,7 @@ import numpy as np
 from gridrl.checking.answers import read_number
 from gridrl.checking.marking import Precision, agrees
 from gridrl.checking.verdict import Report, check_entry
-from gridrl.course.drawing import Drawing
+from gridrl.course.drawing import Drawing, Tag
 from gridrl.course.forms.base import Form, Inputs, Key, Mark, Store
 from gridrl.errors import GridRLError
 from gridrl.wording import number
@@ -46,7 +46,7 @@ class Numeric(Form):
 
     @abstractmethod
     def mark_within(self, precision: Precision, answer: str, explains: bool) -> Mark:
-        """Only with `explains` is a known mistake looked for."""
+        """With `explains`, it also looks for a known mistake."""
 
 
 class OneNumber(Numeric):
@@ -60,7 +60,8 @@ class OneNumber(Numeric):
     def key(self) -> Key:
         if np.isnan(self.right):
             raise self.undefined()
-        return Key(f"{self.quantity.subject} is {number(self.right)}.", in_full(self.right))
+        told = number(self.right)
+        return Key(f"{self.quantity.subject} is {told}.", in_full(self.right), brief=told)
 
     def mark_within(self, precision: Precision, answer: str, explains: bool) -> Mark:
         given, rounding = self.read(answer)
@@ -72,7 +73,9 @@ class OneNumber(Numeric):
     def with_answer(self, drawing: Drawing) -> Drawing:
         told = number(self.right)
         if self.quantity.at:
-            drawing = drawing._replace(tag=(*self.quantity.at, told))
+            tag = Tag(*self.quantity.at, told)
+            others = [other for other in drawing.tags if other.state != tag.state]
+            drawing = drawing._replace(tags=[*others, tag])
         return drawing.telling(told)
 
 
@@ -94,10 +97,11 @@ class OwnNumber(OneNumber):
     is_authors_own = True
 
     def key(self) -> Key:
-        return Key(f"The answer is {number(self.right, 10)}.", in_full(self.right))
+        told = number(self.right, 10)
+        return Key(f"The answer is {told}.", in_full(self.right), brief=told)
 
     def read(self, answer: str) -> tuple[float, float]:
-        """So that 0.3162 is right where the author wrote 0.316, the coarser rounding counts."""
+        """Uses the coarser of the two roundings, so 0.3162 is right if the author wrote 0.316."""
         given, rounding = super().read(answer)
         _, authors_rounding = read_number(in_full(self.right))
         return given, max(rounding, authors_rounding)

@@ -49,7 +49,7 @@ class States(Form):
         world = self.source.shown_world
         states = world.places.ordered(self.right)
         names = world.names.list_of(states, STATES_NAMED) or NO_STATE
-        return Key(f"{self.quantity.subject}: {names}.", self.answer_of(states))
+        return Key(f"{self.quantity.subject}: {names}.", self.answer_of(states), brief=names)
 
     def mark(self, answer: str) -> Mark:
         world = self.source.shown_world

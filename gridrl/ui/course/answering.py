@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from gridrl.course.course_file import practice
 from gridrl.course.forms.base import Mark
 from gridrl.course.forms.goal import Goal
 from gridrl.course.forms.numbers import OneNumber
@@ -16,7 +17,7 @@ from gridrl.settings.exercises import Exercise
 from gridrl.ui import device, show
 from gridrl.ui.browser.pickers import Stroke
 from gridrl.ui.controls import widget
-from gridrl.ui.course import lesson_control, posed_view
+from gridrl.ui.course import compared, lesson_control, posed_view
 from gridrl.ui.course.screen_inputs import ScreenInputs
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
@@ -58,9 +59,11 @@ def _pose(session: Session, exercise: Exercise, shows_world: bool) -> None:
         st.rerun()  # so that the link holds it
 
     if exercise.is_over and marked:
-        session.practice.verdict = _verdict(session, exercise, posed, marked)
+        session.practice.verdict = _card_verdict(session, exercise, posed, marked)
         if exercise.hides_page:
-            session.on_show.in_place_of_tab = partial(_answer_screen, session, exercise, posed)
+            session.on_show.in_place_of_tab = partial(
+                _answer_screen, session, exercise, posed, marked
+            )
     elif isinstance(posed.form, Goal):
         _seeking(session, exercise, posed.form, _feedback(marked, problem))
         if problem:
@@ -102,29 +105,58 @@ def _feedback(marked: Mark | None, problem: str) -> str:
     return f"{NOT_RIGHT} {show.plain(marked.hint)}"
 
 
-def _verdict(session: Session, exercise: Exercise, posed: Posed, marked: Mark) -> str:
-    question = exercise.question
+def _explanation(session: Session, exercise: Exercise) -> str:
+    """The lesson's own explanation, as Markdown. A link may hold a question that it is not for."""
+    lesson = practice().get(session.settings.lesson or "")
+    if not lesson or not lesson.explains(exercise.question):
+        return ""
+    return show.with_maths(lesson.explanation)
+
+
+def _opening(exercise: Exercise, marked: Mark) -> str:
     if exercise.stage == "shown":
         # Unless a lesson has moved its control to the answer, there is only the present setting.
-        is_unmet = question.seeks_setting and not marked.correct
-        opening = "**As it stands:**" if is_unmet else "**Answer shown.**"
-    elif marked.correct:
-        opening = ":green[**✓ Right.**]"
-    else:
-        opening = f"{NOT_RIGHT} {show.plain(marked.hint)}"
+        is_unmet = exercise.question.seeks_setting and not marked.correct
+        return "**As it stands:**" if is_unmet else "**Answer shown.**"
+    if marked.correct:
+        return ":green[**✓ Right.**]"
+    return f"{NOT_RIGHT} {show.plain(marked.hint)}"
 
-    parts = [opening]
-    if question.seeks_setting:
-        parts.append(show.plain(lesson_control.stated(session.settings)))
-    elif exercise.stage != "shown" and isinstance(posed.form, OneNumber):
-        parts.append(show.plain(f"You answered {exercise.answer.strip()}."))
+
+def _typed(exercise: Exercise, posed: Posed) -> str:
+    """A marker who opens the student's link sees the number that the student typed."""
+    if exercise.stage == "shown" or not isinstance(posed.form, OneNumber):
+        return ""
+    return show.plain(f"You answered {exercise.answer.strip()}.")
+
+
+def _brief_answer(posed: Posed) -> str:
+    if not posed.key.brief:
+        return ""
+    return posed_view.as_markdown(posed)(f"The answer is {posed.key.brief}.")
+
+
+def _full_answer(posed: Posed) -> str:
     key = posed.key
     solution = f"{posed.quantity.subject} is drawn in the figure." if key.table else key.solution
-    parts.append(posed_view.as_markdown(posed)(solution))
-    parts.append(show.plain(f"{key.remark} {marked.remark}"))
-    if exercise.variant:
-        parts.append(f"Variant {exercise.variant}.")
-    return " ".join(filter(None, parts))
+    return f"{posed_view.as_markdown(posed)(solution)} {show.plain(key.remark)}".strip()
+
+
+def _sentences(exercise: Exercise, *sentences: str) -> str:
+    """Joins the sentences that are not empty, and names the variant."""
+    variant = f"Variant {exercise.variant}." if exercise.variant else ""
+    return " ".join(filter(None, [*sentences, variant]))
+
+
+def _card_verdict(session: Session, exercise: Exercise, posed: Posed, marked: Mark) -> str:
+    """What the card says while the student explores the page."""
+    opening = _opening(exercise, marked)
+    if not exercise.question.seeks_setting:
+        return _sentences(exercise, opening, _typed(exercise, posed), _brief_answer(posed))
+    # A task of finding a setting has no answer screen, so the card explains the answer.
+    setting = show.plain(lesson_control.stated(session.settings))
+    explanation = _explanation(session, exercise) if marked.correct else ""
+    return _sentences(exercise, opening, setting, explanation or _full_answer(posed))
 
 
 def _buttons(session: Session, exercise: Exercise, can_check: bool = True) -> None:
@@ -207,16 +239,27 @@ def _question_screen(
             show.chart(posed_view.figure(drawing))
 
 
-def _answer_screen(session: Session, exercise: Exercise, posed: Posed) -> None:
+def _answer_screen(session: Session, exercise: Exercise, posed: Posed, marked: Mark) -> None:
+    explanation = _explanation(session, exercise)
+    answer = _brief_answer(posed) if explanation else _full_answer(posed)
+    opening = _opening(exercise, marked)
+    remark = show.plain(marked.remark)
+    verdict = _sentences(exercise, opening, _typed(exercise, posed), answer, remark)
     left, right = _columns(session, posed)
     with right:
-        st.markdown(f"{show.plain(posed.quantity.given)}\n\n{session.practice.verdict}")
+        # The key gives these lines the same large type as the question.
+        with st.container(key="asked-answer"):
+            st.markdown(f"{verdict}\n\n{explanation}")
+        if posed.quantity.given:
+            st.markdown(show.plain(posed.quantity.given))
         leave = partial(setattr, exercise, "reviewing", False)
         st.button("Explore the page", type="primary", on_click=leave)
         posed_view.tables(posed)
         _rules(session, posed)
-    if posed.shows_world:
-        show.chart(posed_view.figure(posed.form.with_answer(posed.drawing)), left)
+    if posed.is_about_comparison:
+        compared.draw(posed.source.settings, posed.question.measure, left)
+    elif posed.shows_world:
+        show.chart(posed_view.figure(posed.answer_drawing), left)
 
 
 def _rules(session: Session, posed: Posed) -> None:
