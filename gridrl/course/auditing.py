@@ -17,7 +17,8 @@ from gridrl.wording import counted
 FigureFlaws = Callable[[Posed], Iterator[Flaw]]
 Found = list[tuple[Picks, Flaw]]  # one flaw, in each version that has it
 
-_MISPAID = "Only some students get a given step's reward as you typed it. Type the world's own."
+_MISPAID = "Only some students get a given step's reward as you typed it."
+    " Type the reward that the world pays."
 
 
 @dataclass
@@ -66,7 +67,7 @@ def audit(lesson: Lesson, budget: int | None, figure_flaws: FigureFlaws) -> Audi
     report.remarks = _in_words(remarks, len(versions))
     if lesson.question.get("ask") == "number" and lesson.shows_world and len(versions) > 1:
         report.remarks.append(
-            "Its world varies by student, but its answer is fixed. See that it holds for all."
+            "Its world varies by student, but its answer is fixed. Check it for every version."
         )
     return report
 

@@ -25,6 +25,24 @@ def values(source: Source, drawing: Drawing) -> Drawing:
     return _with_values(drawing, source.result)
 
 
+def values_ahead(source: Source, drawing: Drawing) -> Drawing:
+    """A plot has no numbers, so this also writes the values of the states that come next."""
+    drawing = values(source, drawing)
+    result = source.result
+    world = result.world
+    actions = np.flatnonzero(result.by_state.policy[source.s])
+    if world.layout.has_routes or world.places.form_a_map or len(actions) != 1:
+        return drawing
+    tags = []
+    for _, _, _, next_state in world.transitions(source.state, int(actions[0])):
+        if next_state in world.places.state_index:
+            value = result.by_state.values[world.places.state_index[next_state]]
+            tags.append(Tag(next_state, "", number(value)))
+    if len(tags) > MOST_TAGS:
+        return drawing
+    return drawing._replace(tags=tags, dotted=[tag.state for tag in tags])
+
+
 def values_and_policy(source: Source, drawing: Drawing) -> Drawing:
     return values(source, drawing).with_table("policy", source.result.by_state.arrows)
 

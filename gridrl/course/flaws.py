@@ -77,7 +77,9 @@ def _guesses(posed: Posed) -> Iterator[Flaw]:
         if in_full(form.right) == "0":
             yield Flaw("The answer is 0, which a student may guess.", is_fault=False)
         elif _is_a_right_entry(posed, 0):
-            yield Flaw("0 is right too, as the Q that gave the sweep its values.", is_fault=False)
+            yield Flaw(
+                "0 is right too, because Q may be read from the sweep before.", is_fault=False
+            )
         else:
             detail = f"the answer is {number(form.right)}"
             yield Flaw("0 is marked right. Set a smaller tolerance.", detail=detail)

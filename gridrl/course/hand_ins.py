@@ -27,7 +27,7 @@ class HandIn(NamedTuple):
     def read(cls, content: bytes) -> "HandIn":
         """Anything else that the file holds is ignored."""
         if len(content) > MAX_HAND_IN_BYTES:
-            raise GridRLError(f"It is over {MAX_HAND_IN_BYTES:,} bytes, so it is no hand-in.")
+            raise GridRLError(f"It is over {MAX_HAND_IN_BYTES:,} bytes, so it is not a hand-in.")
         if not content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             raise GridRLError("It is not the file that Hand in downloads.")
         fields = read_json(decode(content).lstrip("\ufeff"))

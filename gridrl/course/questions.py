@@ -105,7 +105,7 @@ def _check_names(source: Source) -> None:
         raise GridRLError(f"The agent is never in the question's cell, {quote(source.state)}.")
     if "next_cell" in used and source.next_state not in world.places:
         raise GridRLError(
-            f"The question's next_cell, {quote(source.next_state)}, is no {world.names.noun}."
+            f"The question's next_cell, {quote(source.next_state)}, is not a {world.names.noun}."
         )
     actions = [question.action] if "action" in used else []
     if question.wanted:
@@ -131,7 +131,7 @@ def check_markable(source: Source) -> None:
     if source.learns and "entry" in source.reads:
         _check_learner(source, ASKS[question.ask].needs)
     elif "cell" in source.reads and source.state not in source.world.places.state_index:
-        raise GridRLError(f"{source.place} is not a state of the map in force.")
+        raise GridRLError(f"{source.place} is not a state of the current map.")
 
 
 def _check_learner(source: Source, needs: str) -> None:

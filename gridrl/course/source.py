@@ -196,7 +196,7 @@ class Source:
         """The question's state, as its result numbers it."""
         world = self.run.world if self.learns else self.world
         if self.state not in world.places.state_index:
-            raise GridRLError(f"{self.place} is not a state of the map in force at the end.")
+            raise GridRLError(f"{self.place} is not a state of the map that the run ends on.")
         return world.places.state_index[self.state]
 
     @property

@@ -87,7 +87,8 @@ def _planner(source: Source) -> list[str]:
     ]
     if "tolerance" in settings:
         stops = TOLERANCE.describe(settings["tolerance"])
-        sentences.append(f"Evaluation sweeps on from the last values, at first 0, and {stops}.")
+        sentences.append("Evaluation starts from the last round's values, or from 0 in round 1.")
+        sentences.append(f"It {stops}.")
         sentences.append(_order_of_sweeps(source))
     if ask in _COUNTS:
         sentences.append("The rounds end with the first policy that cannot be improved.")
@@ -114,7 +115,7 @@ def _policy(source: Source) -> list[str]:
         return [f"{name} takes each allowed action equally often."]
     if is_told_by_name(policy):
         return [f"{name} is “{policy_names(source.world)[str(policy)].lower()}”."]
-    return ["The given policy is the first."] if _has_rounds(source) else []
+    return ["It starts from the given policy."] if _has_rounds(source) else []
 
 
 def is_told_by_name(policy: object) -> bool:
@@ -127,11 +128,15 @@ def _greedy(source: Source) -> list[str]:
         return []
     sentences = []
     if _has_rounds(source):
-        sentences.append("A round's actions are those of the policy that it evaluates.")
+        sentences.append("Give the actions of the policy that this round evaluates.")
     elif shows_values(source.question):
-        sentences.append("Greedy means best by one step ahead of the values that are shown.")
+        sentences.append(
+            "A greedy action is best when you look one step ahead to the values shown."
+        )
     elif source.plan.method == "evaluation":
-        sentences.append("Greedy means best by one step ahead of that policy's values.")
+        sentences.append(
+            "A greedy action is best when you look one step ahead to that policy's values."
+        )
     if source.question.ask == "cells":
         sentences.append("An action that ties for the best is greedy.")
     else:
@@ -167,13 +172,13 @@ def _learner(source: Source, quantity: Quantity) -> list[str]:
     else:
         sentences.append(f"Every estimate starts at {number(initial_value)}.")
     if str(settings.get("alpha")).startswith(("1/n", "n^")) and not is_linear(settings):
-        sentences.append("In α, n counts the updates of that estimate, with the present one.")
+        sentences.append("In α, n counts the updates of that estimate, including this one.")
     learns_q = not (learner.predicts or learner.learns_policy)
     if learns_q and ASKS[source.question.ask].needs == "values":
         sentences.append("A state's value is its greatest Q.")
     uses_returns = learner.family == "monte_carlo" or "n" in settings
     if source.is_given and uses_returns and _is_cut_short(source):
-        sentences.append("Where an episode is cut short, an estimate stands for the rest.")
+        sentences.append("If an episode is cut short, an estimate replaces the rest of its return.")
     return sentences
 
 
@@ -204,7 +209,7 @@ def _settings_that_matter(source: Source, quantity: Quantity) -> Values:
 
 
 def _updates_use_exploration(source: Source) -> bool:
-    """As Expected SARSA's do. Trying another ε tells it for any algorithm."""
+    """Expected SARSA's updates do. To find out for any algorithm, it tries another ε."""
     algorithm, settings = source.training
     changes = {EXPLORATION.name: EXPLORATION.default, "epsilon": _ANOTHER_EPSILON}
     other = source.trained(algorithm, settings | changes)

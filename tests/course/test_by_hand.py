@@ -50,9 +50,9 @@ def test_a_long_id_that_excel_rounded_is_known_by_its_fingerprint(desk):
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"points": "good"}, "'good', are no number"),
-        ({"points": "1/2"}, "'1/2', are no number"),
-        ({"points": "-1"}, "'-1', are no number"),
+        ({"points": "good"}, "'good', must be a number"),
+        ({"points": "1/2"}, "'1/2', must be a number"),
+        ({"points": "-1"}, "'-1', must be a number"),
         ({"points": "2.5"}, "value has at most 2"),
         ({"points": "1"}, "Row 2 gives '007100' other points"),
         ({"question": "valeu"}, "no question 'valeu'"),

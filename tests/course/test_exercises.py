@@ -54,7 +54,8 @@ def test_every_ask_can_be_written_and_shown(ask):
     button(app, "Show the answer").click().run()
     assert "Answer shown" in text_of(app) and not app.error and not app.exception
     [chart] = app.get("vega_lite_chart")
-    assert "Answer: " in chart.proto.spec and not app.main.text_input
+    title = "What the greedy policy earns" if "measure" in ASKS[ask].reads else "Answer: "
+    assert title in chart.proto.spec and not app.main.text_input
 
 
 def drawn_answer(monkeypatch, **question):
@@ -101,6 +102,7 @@ def test_the_app_gives_the_solution_that_is_worked_out_without_it(name):
     question, settings = released(name)
     settings.exercise.stage = "shown"
     told = key(question, settings).solution.removesuffix(":").split(", for ")[0]
+    settings.exercise.reviewing = True
     assert told in text_of(opened(question.page, settings))
 
 
@@ -288,7 +290,7 @@ def test_a_question_has_the_librarys_rule_of_precision_and_needs_three_digits(de
         has_three_digits = abs(float(typed) - best.values[2, 0]) <= 0.0005
         text = marked("planning", typed)
         assert ("✓ Right" in text) == (right and has_three_digits)
-        assert ("too coarse" in text) == (right and not has_three_digits)
+        assert ("That is close" in text) == (right and not has_three_digits)
         assert ("Not right" in text) == (not right)
 
 

@@ -144,7 +144,7 @@ def test_q_after_a_sweep_is_right_by_either_reading():
     marks = [mark(question, settings, answer) for answer in ("0.792", "0.8672", "0.83")]
     assert [marked.correct for marked in marks] == [True, True, False]
     told = solution(question, settings)
-    assert "is 0.8672." in told and "0.792, is right too" in told
+    assert "is 0.8672." in told and "so 0.792 is right too" in told
     question.sweep = 200
     assert "right too" not in solution(question, settings)
 

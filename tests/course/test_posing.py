@@ -226,7 +226,7 @@ def test_an_action_after_a_sweep_is_right_by_either_reading():
         assert accepted(ask=ask, sweep=1, show_values=True) == ["later"]
         assert accepted(ask=ask, sweep=2) == accepted(ask=ask) == ["later"]
     assert (
-        "now, is right too"
+        "so now is right too"
         in key(Question(page="planning", ask="action", sweep=1), settings).remark
     )
 

@@ -176,8 +176,7 @@ def _extreme(of: Source, end: str) -> Quantity:
 
     def remark() -> str:
         means = of.comparison.summary[measure].items()
-        told = [f"{number(mean, 3)} for {label}" for label, mean in means]
-        return f"The mean over the seeds is {listed(told)}."
+        return " ".join(f"{label} averages {number(mean, 3)}." for label, mean in means)
 
     subject = f"The learner with the {end} {MEASURES[measure]}"
     return Quantity(subject, right, options, remark=remark)

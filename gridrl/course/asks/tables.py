@@ -32,7 +32,7 @@ def value(of: Source) -> Quantity:
         subject,
         lambda: of.result.by_state.values[of.s],
         at=(of.state, ""),
-        evidence=partial(evidence.values, of),
+        evidence=partial(evidence.values_ahead, of),
     )
 
 

@@ -12,7 +12,7 @@ from gridrl.course.forms.base import Form, Inputs, Key, Mark, Store
 from gridrl.errors import GridRLError
 from gridrl.wording import number
 
-MORE_DIGITS = "That is near, but too coarse. Give at least three significant digits."
+MORE_DIGITS = "That is close. Give at least three significant digits."
 
 
 def in_full(value: float) -> str:

@@ -145,7 +145,7 @@ class ByHand:
         entry["question"] = question
         entry["student"] = student
         if entry["points"] and entry.points is None:
-            raise GridRLError(f"The points, {quote(entry['points'])}, are no number from 0 up.")
+            raise GridRLError(f"The points, {quote(entry['points'])}, must be a number, 0 or more.")
 
         reason = self._why_not_counted(entry)
         if reason:
@@ -213,7 +213,7 @@ class ByHand:
             return ""
         if present:
             return f"{_NEW_ANSWER} The new answer has its own row."
-        return "Its hand-in is gone. To count it all the same, empty its fingerprint."
+        return "Its hand-in is gone. To count it anyway, empty its fingerprint."
 
     def _settled(self, student: str, marked: Marked) -> Marked:
         """The mark that counts. It gets a row if it has an entry, or needs one."""

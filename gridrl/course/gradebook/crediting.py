@@ -96,7 +96,7 @@ def _choice(student: str, submissions: list[Submission]) -> tuple[Submission | N
         submission, outcome = _choice(student, own)
         if len(own) == 1:
             return submission, f"Only {own[0].file} has their id, so it is marked."
-        return submission, f"Only those with their id count. {outcome}"
+        return submission, f"Only files with their id count. {outcome}"
     # Among equals, a file from the site is best, as feedback can go back under its name.
     newest = max(submissions, key=lambda each: (_attachment(each), each.uploader is not None))
     work = (newest.typed_id, newest.hand_in.answers)
@@ -130,7 +130,7 @@ def doubtful_ids(chosen: dict[str, Submission], roster: Roster | None) -> list[s
             else:
                 reason = "but its uploader is not on the roster"
             line = f"{typed}, {reason}. It is marked apart, as {quote(student)}."
-            lines.append(f"{line} The site's present table, as --roster, says whose it is.")
+            lines.append(f"{line} To find its student, give the site's latest table as --roster.")
         elif has_ids or is_shared:
             line = f"{typed}, but {quote(student)} uploaded it, and gets its marks."
             lines.append(line + _twins(submission, chosen))

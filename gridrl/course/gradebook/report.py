@@ -1,4 +1,4 @@
-"""What `mark` tells of the class as a whole."""
+"""What `mark` reports about the whole class."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -48,7 +48,7 @@ def changed_questions(papers: list[list[Marked]], as_seen: bool) -> list[str]:
         if others > 0:
             lines.append(f"    and {counted(others, 'other change')}")
     if lines and as_seen:
-        lines.append("They are marked as each hand-in recorded them. by-hand.csv has any other.")
+        lines.append("They are marked as each hand-in recorded them. The rest are in by-hand.csv.")
     elif lines:
         lines.append("They are marked against the present file, and listed in by-hand.csv.")
         lines.append("If these edits are yours, --as-seen marks each question as it was seen.")

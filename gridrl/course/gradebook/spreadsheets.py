@@ -19,7 +19,7 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
         raise GridRLError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise GridRLError(
-            f'{path} is not CSV in UTF-8. Save it so, which in Excel is "CSV UTF-8".'
+            f'{path} is not CSV in UTF-8. In Excel, save it as "CSV UTF-8".'
         ) from None
     text = re.sub(r"\Asep=.\s*", "", text)
     separator = _separator(text)
@@ -49,7 +49,7 @@ def csv_file(rows: list[Row], separator: str = ",") -> bytes:
 
 
 def guarded(row: Row) -> Row:
-    """So that a spreadsheet runs no cell as a formula."""
+    """Stops a spreadsheet from running a cell as a formula."""
     return [str(as_text(cell)) for cell in row]
 
 

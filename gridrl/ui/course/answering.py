@@ -117,7 +117,7 @@ def _opening(exercise: Exercise, marked: Mark) -> str:
     if exercise.stage == "shown":
         # Unless a lesson has moved its control to the answer, there is only the present setting.
         is_unmet = exercise.question.seeks_setting and not marked.correct
-        return "**As it stands:**" if is_unmet else "**Answer shown.**"
+        return "**With these settings:**" if is_unmet else "**Answer shown.**"
     if marked.correct:
         return ":green[**✓ Right.**]"
     return f"{NOT_RIGHT} {show.plain(marked.hint)}"
@@ -216,7 +216,7 @@ def _question_screen(
     with right:
         _variant(session, exercise)
         posed_view.task(posed)
-        posed_view.tables(posed)
+        _short_tables(posed)
         if is_clicked:
             noun = posed.source.world.names.noun
             advice = device.worded(f"Click each {noun} to choose it.")
@@ -237,6 +237,7 @@ def _question_screen(
             picking.clickable(posed_view.figure(drawing._replace(dotted=exercise.cells)), _toggle)
         else:
             show.chart(posed_view.figure(drawing))
+        _long_tables(posed)
 
 
 def _answer_screen(session: Session, exercise: Exercise, posed: Posed, marked: Mark) -> None:
@@ -254,12 +255,25 @@ def _answer_screen(session: Session, exercise: Exercise, posed: Posed, marked: M
             st.markdown(show.plain(posed.quantity.given))
         leave = partial(setattr, exercise, "reviewing", False)
         st.button("Explore the page", type="primary", on_click=leave)
-        posed_view.tables(posed)
+        _short_tables(posed)
         _rules(session, posed)
     if posed.is_about_comparison:
         compared.draw(posed.source.settings, posed.question.measure, left)
     elif posed.shows_world:
         show.chart(posed_view.figure(posed.answer_drawing), left)
+    with left:
+        _long_tables(posed)
+
+
+def _short_tables(posed: Posed) -> None:
+    if not posed_view.has_long_tables(posed):
+        posed_view.tables(posed)
+
+
+def _long_tables(posed: Posed) -> None:
+    """They go under the figure, so that the answer stays on the first screen."""
+    if posed_view.has_long_tables(posed):
+        posed_view.tables_in_parts(posed)
 
 
 def _rules(session: Session, posed: Posed) -> None:

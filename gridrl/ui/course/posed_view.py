@@ -11,6 +11,11 @@ from gridrl.course.given import GivenTable
 from gridrl.course.posed import Posed
 from gridrl.ui import show
 
+# Rows of tables that fit between the question and its answer box, on a projector.
+ROWS_BESIDE = 9
+GIVEN_ROWS_BESIDE = 16  # Given steps must stay in view, even if the answer box then does not.
+ROWS_IN_A_PART = 10
+
 _figure = show.cached_figure(grids.question)
 
 
@@ -36,7 +41,32 @@ def task(posed: Posed) -> None:
 
 def tables(posed: Posed) -> None:
     """The given tables that the figure does not show."""
-    written = [_html(table) for table in posed.tables if not table.is_drawn]
+    _write(_not_drawn(posed))
+
+
+def has_long_tables(posed: Posed) -> bool:
+    """Whether the tables would push the answer box off the screen."""
+    rows = sum(len(table.rows) for table in _not_drawn(posed))
+    return rows > (GIVEN_ROWS_BESIDE if posed.source.is_given else ROWS_BESIDE)
+
+
+def tables_in_parts(posed: Posed) -> None:
+    """As `tables`, but a long table is cut into parts that stand side by side."""
+    parts = []
+    for table in _not_drawn(posed):
+        for start in range(0, len(table.rows), ROWS_IN_A_PART):
+            title = f"Continued from row {start + 1}" if start else table.title
+            rows = table.rows[start : start + ROWS_IN_A_PART]
+            parts.append(table._replace(title=title, rows=rows))
+    _write(parts)
+
+
+def _not_drawn(posed: Posed) -> list[GivenTable]:
+    return [table for table in posed.tables if not table.is_drawn]
+
+
+def _write(given: list[GivenTable]) -> None:
+    written = [_html(table) for table in given]
     if written:
         st.html(f'<div class="given-tables">{"".join(written)}</div>')
 
