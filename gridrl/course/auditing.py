@@ -17,8 +17,10 @@ from gridrl.wording import counted
 FigureFlaws = Callable[[Posed], Iterator[Flaw]]
 Found = list[tuple[Picks, Flaw]]  # one flaw, in each version that has it
 
-_MISPAID = "Only some students get a given step's reward as you typed it."
-    " Type the reward that the world pays."
+_MISPAID = (
+    "Only some students get a given step's reward as you typed it. "
+    "Type the reward that the world pays."
+)
 
 
 @dataclass

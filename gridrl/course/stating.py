@@ -9,6 +9,7 @@ from gridrl.course.source import Source
 from gridrl.declaring import EXPLORATION, RULE_SETTINGS, in_effect, is_linear, settings_caption
 from gridrl.experiments.planning import TOLERANCE
 from gridrl.parameters import Values
+from gridrl.settings.learners import SHARED
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import policy_names
@@ -148,9 +149,21 @@ def _greedy(source: Source) -> list[str]:
 
 
 def _entries(source: Source) -> list[str]:
+    """The settings that Compare gives to all its entries are stated once."""
+    first = source.entries[0]
+    shared = {}
+    for name in SHARED:
+        values = [entry.settings.get(name) for entry in source.entries]
+        if name in first.settings and values.count(values[0]) == len(values):
+            shared[name] = values[0]
+
     sentences = []
     for entry in source.entries:
-        sentences.append(f"{entry.label}: {settings_caption(entry.learner, entry.settings)}.")
+        own = {name: value for name, value in entry.settings.items() if name not in shared}
+        if caption := settings_caption(entry.learner, own):
+            sentences.append(f"{entry.label}: {caption}.")
+    if caption := settings_caption(first.learner, shared):
+        sentences.append(f"For all: {caption}.")
     return [*sentences, f"Each runs on {counted(source.settings.compare.seeds, 'seed')}."]
 
 

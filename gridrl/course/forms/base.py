@@ -85,7 +85,7 @@ class Form(ABC):
             return ""
         if self.question.tolerance is not None:
             return f"A number must be within {self.question.tolerance:g} of the right value."
-        return "Give at least three significant digits. Every digit that you give must be right."
+        return "Give the exact number, or round it to at least three significant digits."
 
     @abstractmethod
     def read(self, answer: str) -> object:

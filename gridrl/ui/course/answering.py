@@ -154,9 +154,13 @@ def _card_verdict(session: Session, exercise: Exercise, posed: Posed, marked: Ma
     if not exercise.question.seeks_setting:
         return _sentences(exercise, opening, _typed(exercise, posed), _brief_answer(posed))
     # A task of finding a setting has no answer screen, so the card explains the answer.
-    setting = show.plain(lesson_control.stated(session.settings))
-    explanation = _explanation(session, exercise) if marked.correct else ""
-    return _sentences(exercise, opening, setting, explanation or _full_answer(posed))
+    setting = lesson_control.stated(session.settings)
+    explanation = _explanation(session, exercise)
+    if not (marked.correct and explanation):
+        return _sentences(exercise, opening, show.plain(setting), _full_answer(posed))
+    if setting:
+        setting = f"{setting.removesuffix(':')}, the goal is met."
+    return _sentences(exercise, opening, show.plain(setting), explanation)
 
 
 def _buttons(session: Session, exercise: Exercise, can_check: bool = True) -> None:
