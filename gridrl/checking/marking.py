@@ -43,7 +43,7 @@ def typical_size(values: Array) -> float:
 def agrees(
     given: Array, rounding: Array, right: Array, precision: Precision, limit: bool = False
 ) -> Array:
-    """The one rule of precision: a given number is right if a right value rounds to it.
+    """The one rule of precision: an answer may be the exact value, rounded.
 
     `rounding` is how far rounding may have moved each given number. A tolerance takes its place.
     `limit` says that the right values are a limit, which an iteration only comes near.

@@ -97,6 +97,7 @@ class GraphScene(ListableScene):
         super().__init__(world, title, seen)
         self._graph: Graph = GraphLayout.of(world).graph
         self._overlay = Overlay(_TABLES)
+        self._labels_edges = seen is None  # a blindfold hides the probabilities
         self._place_index[None] = len(world.places)  # the end with no name
         self._travelled: set[Edge] = set()
         self._tagged: list[int] = []  # the places that have a tag where a value would go
@@ -193,6 +194,8 @@ class GraphScene(ListableScene):
         self, state: State, action: str, outcomes: Sequence[Outcome], among_numbers: bool
     ) -> None:
         """Bands that are as wide as they are likely."""
+        if not action:  # These may be counted chances, which the true ones would contradict.
+            self._labels_edges = False
         for probability, arrival, next_state in outcomes:
             for edge in self._edges_to(state, action, arrival):
                 self._draw_band(edge, ALWAYS, width=0.08 + 0.14 * probability)
@@ -298,7 +301,7 @@ class GraphScene(ListableScene):
         }
         if edge.curve != STEM:
             row["head"] = _polygon_path(arrowhead(points).tolist())
-            if self._seen is None:  # a blindfold hides the probabilities
+            if self._labels_edges:
                 row["label"], _ = edge.choice.texts[edge.curve]
         return row
 

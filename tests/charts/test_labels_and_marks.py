@@ -1,9 +1,12 @@
-"""A bandit's rewards and numbers, and actions with long names."""
+"""A bandit's rewards and numbers, actions with long names, and counted probabilities."""
+
+import re
 
 import pytest
+import vl_convert
 
 import gridrl
-from gridrl.charts import grids, palette
+from gridrl.charts import grids, palette, representation
 from gridrl.charts.scenes import scene_of
 from gridrl.worlds.base import Move
 from tests.charts.test_plots_readable import BANDIT, best, drawn, words
@@ -38,3 +41,11 @@ def test_long_action_names_are_wrapped_and_whole(tmp_path):
     assert [label.replace("\n", " ") for label in bars.data["bars"].action] == LONG
     assert all("\n" in label for label in bars.data["bars"].action)
     assert "\n" in grids.values(plan, "").data["states"]["b0"][0]
+
+
+def test_a_counted_model_is_not_labelled_with_the_true_probabilities():
+    car = gridrl.preset("racing-car")
+    figure = representation.transitions(car, "cool", {"cool": 0.25, "warm": 0.75}, "Counted")
+    svg = vl_convert.vegalite_to_svg(figure.standalone().to_dict())
+    texts = re.findall(r">([^<>]+)</(?:text|tspan)>", svg)
+    assert "0.75" in texts and not any("0.5" in text for text in texts)
