@@ -36,6 +36,7 @@ def start_session() -> None:
     session = state.session()
     session.go_to = page
     session.opened_with = {name: query[name] for name in ("state", "v", "unsaved") if name in query}
+    session.practice.lacks_ticks = "lesson" in query and not session.opened_with
     if "unsaved" in query:
         session.notice = "That world was too large for a link. Import its file."
 

@@ -66,6 +66,10 @@ def run() -> None:
     if token := st.query_params.get("author"):
         with unseen:
             components.recognise_author(token, session.settings.is_writing, Session.resume_writing)
+    if not st.context.is_embedded:
+        with unseen:
+            navigation.keep_ticks(session)
+            navigation.fold_sidebar(session)
 
     if session.settings.homework:
         _draw_sheet(session, session.settings.homework)

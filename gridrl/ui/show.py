@@ -30,7 +30,7 @@ P = ParamSpec("P")
 # Heights in pixels.
 ABOVE = 170  # the navigation, the tabs and the sentence above a figure
 ABOVE_EMBEDDED = 22
-LESSON_CARD = 112
+LESSON_CARD = 112  # where it stands above the figure
 CARD_LINE = 24  # a question adds a line to the card, and so does a lesson's control
 PLAYER = 50
 SHORTEST_ALONE = 260  # of a figure, however small the window
@@ -38,6 +38,8 @@ SHORTEST_IN_ROWS = 150
 TALLEST = 760
 TABLE_HEADER = 38
 TABLE_ROW = 35
+
+WIDE_WINDOW = 1100  # pixels. From this width on, style.css puts a lesson's card beside the figure.
 
 JOINER = "\u2060"  # an invisible character
 _LINK_POINTS = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", re.IGNORECASE)  # after : @ and www
@@ -110,21 +112,24 @@ def chart(
 
 def _room_in_window(spare: int, rows: int, played: bool) -> str:
     """A Vega expression for a figure's height, as only the browser knows the window's size."""
-    taken = spare + _height_above_figure()
+    taken = spare + (ABOVE_EMBEDDED if st.context.is_embedded else ABOVE)
     if played:
         taken += PLAYER
+    card = str(_height_of_card())
+    if state.settings().lesson:
+        card = f"(windowSize()[0] < {WIDE_WINDOW} ? {card} : 0)"
     shortest = SHORTEST_ALONE if rows == 1 else SHORTEST_IN_ROWS
-    return f"clamp((windowSize()[1] - {taken}) / {rows}, {shortest}, {TALLEST})"
+    return f"clamp((windowSize()[1] - {taken} - {card}) / {rows}, {shortest}, {TALLEST})"
 
 
-def _height_above_figure() -> int:
+def _height_of_card() -> int:
     if st.context.is_embedded:
-        return ABOVE_EMBEDDED
+        return 0
     if state.session().on_show.in_place_of_tab:
-        return ABOVE  # the card is short, and there are no tabs or sentence
+        return 0  # the card is short, and takes the room of the tabs and the sentence
     settings = state.settings()
     lesson = course().get(settings.lesson or "")
-    height = ABOVE
+    height = 0
     if settings.lesson or settings.exercise:
         height += LESSON_CARD
     if settings.exercise:

@@ -185,6 +185,18 @@ def keep_work(
         mount("work", f"work.{name.encode().hex()}", data=data)
 
 
+def keep_ticks(ticks: Sequence[str], hear: Handler, asked: bool) -> None:
+    """Has the tab remember the ticks. When `asked`, it reports its other ticks to `hear`."""
+    listen("ticks", hear)
+    mount("ticks", "ticks", data={"ticks": ticks, "asked": asked})
+
+
+def fold_sidebar_for(lesson: str) -> None:
+    """Folds the sidebar once for each lesson. With no lesson, the sidebar is as it was before."""
+    st.set_page_config(initial_sidebar_state="collapsed" if lesson else "auto")
+    mount("sidebar", "sidebar", data={"lesson": lesson})
+
+
 def recognise_author(token: str, is_writing: bool, resume: Callable[[Session], None]) -> None:
     """Calls `resume` if this tab once wrote a question under this token, and is not writing now."""
     listen("author", lambda session, _: resume(session))

@@ -20,6 +20,30 @@ function onReconnect(act, signal) {
   observe(page, { attributeFilter: ["data-test-connection-state"] }, onChange, signal);
 }
 
+// The sidebar
+
+const sidebarCoversPage = () => innerWidth <= 768;
+
+function foldSidebar(shouldFold) {
+  const sidebar = document.querySelector("[data-testid=stSidebar]");
+  if (!sidebar) return;
+  const isFolded = sidebar.ariaExpanded === "false";
+  if (isFolded === shouldFold) return;
+  sidebar.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+}
+
+// Streamlit stores how the visitor last left the sidebar. This is null if they never moved it.
+function sidebarChoice() {
+  const key = Object.keys(localStorage).find(name => name.startsWith("stSidebarCollapsed-"));
+  return key ? { key, isFolded: localStorage.getItem(key) === "true" } : null;
+}
+
+function storeSidebarChoice(choice) {
+  const stored = sidebarChoice();
+  if (stored) localStorage.removeItem(stored.key);
+  if (choice) localStorage.setItem(choice.key, choice.isFolded);
+}
+
 // Charts
 
 function charts() {

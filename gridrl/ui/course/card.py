@@ -1,4 +1,4 @@
-"""The card above the page: the open lesson or question, and how its answer was marked."""
+"""The card beside or above the page: the open lesson or question, and how its answer was marked."""
 
 from functools import partial
 
@@ -23,7 +23,10 @@ def card(session: Session) -> None:
     exercise = session.settings.exercise
     if not exercise and (not lesson or st.context.is_embedded):
         return
-    with st.container(border=True, key="lesson"):
+    # In a wide window, style.css moves a lesson's card to the side of the page.
+    may_stand_aside = lesson and not session.settings.is_writing and not st.context.is_embedded
+    place = st.container(key="lesson-column" if may_stand_aside else "lesson-row")
+    with place.container(border=True, key="lesson"):
         if exercise and exercise.stage == "writing":
             _writing_heading(session)
             session.on_show.in_place_of_tab = partial(writing.panel, session, exercise.question)
@@ -43,17 +46,19 @@ def _writing_heading(session: Session) -> None:
 
 
 def _heading(session: Session, lesson: Lesson | None) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="lesson-heading", horizontal=True, vertical_alignment="center"):
         opening = "**Question** · To hand it in, copy this page's link."
-        st.markdown(_title(session, lesson.name) if lesson else opening, width="stretch")
+        title = _title(session, lesson.name) if lesson else opening
+        st.container(key="lesson-title").markdown(title)
         _restore_button(session.settings)
         exercise = session.settings.exercise
         if exercise and not (exercise.hides_page or exercise.question.seeks_setting):
             review = partial(setattr, exercise, "reviewing", True)
             st.button("Back to the answer", type="tertiary", on_click=review)
-        if lesson:
-            _neighbours(session, lesson.name)
-        st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
+        with st.container(key="lesson-steps", horizontal=True, width="content"):
+            if lesson:
+                _neighbours(session, lesson.name)
+            st.button("Close", type="tertiary", on_click=navigation.close, args=(session,))
 
 
 def _restore_button(settings: Settings) -> None:
@@ -110,7 +115,8 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
         elif lesson:
             text = f"**Predict.** {text}"
         line.container(key="asked").markdown(text)
-    if explored:
+    # A lesson's prediction had its verdict on the answer's screen, which is one click away.
+    if explored and (question.seeks_setting or not lesson):
         st.markdown(session.practice.verdict)
     return exercise.is_over and not session.on_show.in_place_of_tab
 
@@ -121,8 +127,9 @@ def _explanation(session: Session, lesson: Lesson) -> None:
         st.button(back, type="tertiary", on_click=setattr, args=(session, "go_to", lesson.page))
         return
     parts = {"Try": device.worded(lesson.attempt), "Look for": lesson.look_for, "Why": lesson.why}
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(key="lesson-notes", horizontal=True):
         lesson_control.draw(session)
-        for column, (heading, text) in zip(st.columns(3), parts.items(), strict=True):
+        for heading, text in parts.items():
             if text:
-                column.markdown(f"**{heading}.** {show.plain(text)}")
+                st.markdown(f"**{heading}.** {show.plain(text)}", width="stretch")
+    st.caption("The other settings are in the sidebar. Open it with » at the top left.")

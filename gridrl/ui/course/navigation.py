@@ -9,6 +9,7 @@ from gridrl.errors import GridRLError, quote
 from gridrl.settings.homework import Homework, checked_id
 from gridrl.settings.whole import Place, Settings
 from gridrl.ui import show
+from gridrl.ui.browser import components
 from gridrl.ui.session.state import Session
 
 
@@ -58,6 +59,29 @@ def close(session: Session) -> None:
         settings.exercise = None
         settings.homework = None
         session.history.keep_outside_course()  # the lesson's world is now the visitor's own
+
+
+def keep_ticks(session: Session) -> None:
+    components.keep_ticks(session.settings.ticks, _add_ticks, asked=session.practice.lacks_ticks)
+
+
+def _add_ticks(session: Session, names: list[object]) -> None:
+    settings = session.settings
+    earned = [name for name in practice() if name in names and name not in settings.ticks]
+    settings.ticks = [*earned, *settings.ticks]
+    session.practice.lacks_ticks = False
+
+
+def fold_sidebar(session: Session) -> None:
+    """A lesson's card takes the sidebar's room, unless its question needs the sidebar."""
+    settings = session.settings
+    lesson = practice().get(settings.lesson or "")
+    if not lesson or settings.is_writing:
+        components.fold_sidebar_for("")
+        return
+    seeks_setting = settings.exercise and settings.exercise.question.seeks_setting
+    needs_sidebar = seeks_setting and not lesson.control
+    components.fold_sidebar_for("" if needs_sidebar else lesson.name)
 
 
 def title(name: str) -> str:

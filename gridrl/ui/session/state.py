@@ -38,6 +38,7 @@ class Practice:
 
     verdict: str = ""  # on a finished question. The verdict stands while the student explores.
     variant: int = 0  # of the last lesson that had variants, for the next such lesson
+    lacks_ticks: bool = False  # a lesson's short link holds no ticks, so the tab is asked for them
 
 
 class Session:
