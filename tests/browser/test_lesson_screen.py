@@ -14,7 +14,7 @@ def explored(address, name):
 
 
 def expect_sidebar(you, is_open):
-    expect(you.sidebar).to_have_attribute("aria-expanded", "true" if is_open else "false")
+    expect(you.sidebar).to_have_attribute("data-collapsed", "false" if is_open else "true")
 
 
 def test_the_figure_of_an_explored_lesson_has_the_screen(address, visit):

@@ -27,9 +27,12 @@ const sidebarCoversPage = () => innerWidth <= 768;
 function foldSidebar(shouldFold) {
   const sidebar = document.querySelector("[data-testid=stSidebar]");
   if (!sidebar) return;
-  const isFolded = sidebar.ariaExpanded === "false";
+  const isFolded = sidebar.dataset.collapsed === "true";
   if (isFolded === shouldFold) return;
-  sidebar.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  const foldButton = sidebar.querySelector("[data-testid=stSidebarCollapseButton] button");
+  const openButton = document.querySelector("[data-testid=stExpandSidebarButton]");
+  const button = shouldFold ? foldButton : openButton;
+  button?.click();
 }
 
 // Streamlit stores how the visitor last left the sidebar. This is null if they never moved it.
