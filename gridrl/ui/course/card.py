@@ -115,8 +115,7 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
         elif lesson:
             text = f"**Predict.** {text}"
         line.container(key="asked").markdown(text)
-    # A lesson's prediction had its verdict on the answer's screen, which is one click away.
-    if explored and (question.seeks_setting or not lesson):
+    if explored:
         st.markdown(session.practice.verdict)
     return exercise.is_over and not session.on_show.in_place_of_tab
 
