@@ -20,6 +20,33 @@ function onReconnect(act, signal) {
   observe(page, { attributeFilter: ["data-test-connection-state"] }, onChange, signal);
 }
 
+// The sidebar
+
+const sidebarCoversPage = () => innerWidth <= 768;
+
+function foldSidebar(shouldFold) {
+  const sidebar = document.querySelector("[data-testid=stSidebar]");
+  if (!sidebar) return;
+  const isFolded = sidebar.dataset.collapsed === "true";
+  if (isFolded === shouldFold) return;
+  const foldButton = sidebar.querySelector("[data-testid=stSidebarCollapseButton] button");
+  const openButton = document.querySelector("[data-testid=stExpandSidebarButton]");
+  const button = shouldFold ? foldButton : openButton;
+  button?.click();
+}
+
+// Streamlit stores how the visitor last left the sidebar. This is null if they never moved it.
+function sidebarChoice() {
+  const key = Object.keys(localStorage).find(name => name.startsWith("stSidebarCollapsed-"));
+  return key ? { key, isFolded: localStorage.getItem(key) === "true" } : null;
+}
+
+function storeSidebarChoice(choice) {
+  const stored = sidebarChoice();
+  if (stored) localStorage.removeItem(stored.key);
+  if (choice) localStorage.setItem(choice.key, choice.isFolded);
+}
+
 // Charts
 
 function charts() {
