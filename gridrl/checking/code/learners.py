@@ -244,7 +244,8 @@ class LearnerCheck:
 
     def _mistake(self, sample: Sample) -> tuple[Reading, Mistake] | None:
         for reading in self._readings[:READINGS_WITH_MISTAKES]:
-            for mistake in self._mistakes_that_fit(sample, reading):
+            mistake = next(self._mistakes_that_fit(sample, reading), None)
+            if mistake is not None:
                 return reading, mistake
         return None
 
