@@ -3,14 +3,14 @@
 import re
 
 import pytest
-import vl_convert
 
 import gridrl
 from gridrl.charts import grids, palette, representation
 from gridrl.charts.scenes import scene_of
 from gridrl.worlds.base import Move
-from tests.charts.test_plots_readable import BANDIT, best, drawn, words
+from tests.charts.drawing import best, drawn, vl_convert, words
 
+BANDIT = gridrl.preset("bandit")
 [START] = BANDIT.nonterminal
 LONG = [f"continue the current treatment {how}" for how in ("conservatively", "aggressively")]
 

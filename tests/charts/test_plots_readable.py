@@ -1,42 +1,18 @@
 """The plots of the book's examples, drawn in the room that the app gives them."""
 
-import json
-from functools import cache
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 import gridrl
 from gridrl.charts import grids, palette, playback
-from gridrl.charts.figure import with_params
 from gridrl.charts.named.graph_spec import HINT
 from gridrl.charts.scenes import scene_of
 from gridrl.worlds.walking import drive
-from tests.charts.test_rendered import Drawing
+from tests.charts.drawing import ALONE, best, drawn, words
 
 BESIDE_ANOTHER = (360, 366)
 IN_A_LESSON = (360, 260)
-ALONE = (593, 430)
 BANDIT = gridrl.preset("bandit")
-
-
-def drawn(figure, room=ALONE):
-    """With the text's colour left to the page, as it is on either theme."""
-    width, height = room
-    tables = {name: table.to_json(orient="records") for name, table in figure.data.items()}
-    spec = with_params(figure.spec, tallest=height, text_colour=palette.TEXT)
-    spec |= {"width": width, "datasets": {name: json.loads(rows) for name, rows in tables.items()}}
-    return Drawing(SimpleNamespace(to_dict=lambda validate: spec))
-
-
-@cache
-def best(name):
-    return gridrl.solve(gridrl.preset(name))
-
-
-def words(drawing):
-    return [mark["text"] for mark in drawing.all("text")]
 
 
 @pytest.mark.parametrize("room", [BESIDE_ANOTHER, IN_A_LESSON, ALONE])

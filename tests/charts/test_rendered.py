@@ -8,8 +8,7 @@ import pytest
 import gridrl
 from gridrl import charts
 from gridrl.charts import palette
-
-vl_convert = pytest.importorskip("vl_convert")
+from tests.charts.drawing import Drawing
 
 AIMA = gridrl.preset("aima")
 WAYS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
@@ -19,41 +18,6 @@ NAMES = {
     "line": list(range(20)),
     "panels": [(a, b) for a in range(4) for b in range(5)],
 }
-
-
-def visible_items(node):
-    if node.get("marktype", "group") == "group":
-        for child in node.get("items", ()):
-            yield from visible_items(child)
-        return
-    for item in node["items"]:
-        if item.get("opacity") != 0 and item.get("text") != "":
-            yield item | {"kind": node["marktype"], "role": node["role"]}
-
-
-class Drawing:
-    """A chart's marks, each with its centre as x and y."""
-
-    def __init__(self, chart):
-        scenegraph = vl_convert.vegalite_to_scenegraph(chart.to_dict(validate=False))
-        self.marks = list(visible_items(scenegraph["scenegraph"]))
-        for mark in self.marks:
-            mark["x"] = mark.get("x", 0) + mark.get("width", 0) / 2
-            mark["y"] = mark.get("y", 0) + mark.get("height", 0) / 2
-            if isinstance(mark.get("text"), list):
-                mark["text"] = " ".join(mark["text"])
-
-    def all(self, kind, **look):
-        wanted = look | {"kind": kind}
-        return [mark for mark in self.marks if wanted.items() <= mark.items()]
-
-    def one(self, kind, **look):
-        [mark] = self.all(kind, **look)
-        return mark
-
-    def shaded(self, kind):
-        """The marks whose colour stands for a number."""
-        return [mark for mark in self.all(kind) if mark.get("fill", "").startswith("rgb")]
 
 
 def inside(shape, marks):

@@ -9,8 +9,8 @@ from gridrl.charts.figure import with_params
 from gridrl.charts.named import together
 from gridrl.charts.standalone import _records
 from gridrl.worlds.tables.layout import ArmLayout, GraphLayout, ListLayout
+from tests.charts.drawing import visible_items, vl_convert
 from tests.charts.tables import corridor, exam
-from tests.charts.test_rendered import visible_items, vl_convert
 from tests.worlds.samples import DEPOT, QUIZ, ROAD
 
 LONG_NAMES = corridor([f"the waiting room at the far end of corridor {n}" for n in range(4)])
