@@ -40,7 +40,7 @@ def return_levels(
     is_shared = len(epsilons) == len(settings) and len(set(epsilons)) == 1
     is_constant = isinstance(epsilon, float)  # and not a schedule
     if is_shared and is_constant and epsilon > 0:
-        levels.append(_level("at this ε", best_return(world.model, cap, epsilon)))
+        levels.append(_level(f"Best with ε {epsilon:g}", best_return(world.model, cap, epsilon)))
     return levels
 
 

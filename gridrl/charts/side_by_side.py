@@ -82,7 +82,7 @@ def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
         # Its wrong choices are in states that it never reaches.
         return "✓ best route" if has_best_route(result.world) else "✓ best return"
     if not trial.score.arrives and should_arrive(result.world):
-        return "may never arrive"
+        return "can loop for ever"
     costly = int(found.costly.sum())
     if costly:
         return counted(costly, "costly mistake")

@@ -55,7 +55,9 @@ def caption(run: Run, replay: Replay, frame: Frame, effect: str, what_if: WhatIf
 def _name(world: AnyWorld, state: State, action: str | None = None) -> str:
     if state is None:
         return "a terminal state"
-    name = arithmetic.entry_name(world, state, action)
+    name = world.names.of(state)
+    if action:
+        name = f"{world.names.of_action(action)} from {name}"
     if state not in world.places.state_index:
         return f"{name} (now blocked)"
     return name

@@ -34,10 +34,7 @@ ACTIONS_NAMED = 9
 POSSIBILITIES_NAMED = 3
 EXAMPLE_DIGITS = 7
 TERMINAL_VALUE = "A terminal state is worth 0. Its reward counts in the step that arrives there."
-NEVER_ARRIVES = (
-    "Each of your actions ties for the best, but together they can loop, so the agent may never "
-    "arrive."
-)
+NEVER_ARRIVES = "Each of your actions ties for the best, but together they can loop for ever."
 
 
 @dataclass(frozen=True, eq=False, repr=False)

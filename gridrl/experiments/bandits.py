@@ -1,13 +1,20 @@
-"""A comparison on a bandit, in the words of the book's chapter 2."""
+"""A bandit's controls and results, in the words of the book's chapter 2."""
+
+from dataclasses import replace
 
 from gridrl.experiments.solving import solve
 from gridrl.experiments.trials import Entry, labelled
+from gridrl.parameters import Parameter
 from gridrl.worlds.base import AnyWorld
 
 # A bandit's action is an arm, and its episode is one pull.
 _WORDS = {
     # Controls
     "Episodes": "Pulls",
+    "How many episodes to learn from.": "How many pulls to learn from.",
+    "Episode": "Pull",
+    "Your episodes": "Your pulls",
+    "Seed and step cap": "Seed",
     "Training return": "Reward per pull",
     "Best action": "Best arm",
     # Figures
@@ -39,6 +46,20 @@ def worded(world: AnyWorld, phrase: str) -> str:
     if world.rules.is_bandit:
         return _WORDS.get(phrase, phrase)
     return phrase
+
+
+def worded_parameter(world: AnyWorld, parameter: Parameter) -> Parameter:
+    label = worded(world, parameter.label)
+    return replace(parameter, label=label, help=worded(world, parameter.help))
+
+
+def idle_limits(world: AnyWorld, total_steps: object) -> list[str]:
+    """A pull is one step, so a bandit needs no control for a limit on steps, unless one is set."""
+    if not world.rules.is_bandit:
+        return []
+    if total_steps:
+        return ["max_steps"]
+    return ["max_steps", "total_steps"]
 
 
 def with_book_names(world: AnyWorld, entries: list[Entry]) -> list[Entry]:

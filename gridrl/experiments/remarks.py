@@ -116,7 +116,7 @@ def run_remark(run: Run) -> str:
 
     if seeks_an_end and falls_short and not scored.arrives:
         kind = "learned" if run.learner.learns_policy else "greedy"
-        return f"The {kind} policy loops, and may never arrive."
+        return f"The {kind} policy can loop for ever."
     if falls_short:
         return _caution_remark(run, optimum(model).policy)
     return ""

@@ -92,6 +92,7 @@ def among(
     style: str = "",
     *,
     usual: object = None,
+    label: str = "",
     **widget_args: Any,
 ) -> Any:
     """A setting that is limited to the options that fit just now.
@@ -102,12 +103,19 @@ def among(
     if value not in offered:
         value = usual if usual in offered else next(iter(offered))
     declared = setting.parameter
-    fitting = Choice(declared.name, label=declared.label, help=declared.help, options=offered)
+    label = label or declared.label
+    fitting = Choice(declared.name, label=label, help=declared.help, options=offered)
     return control(section, setting, style, shown=value, parameter=fitting, **widget_args)
 
 
 def within(
-    section: Section, setting: Setting[Any], low: int, high: int, usual: int, **widget_args: Any
+    section: Section,
+    setting: Setting[Any],
+    low: int,
+    high: int,
+    usual: int,
+    label: str = "",
+    **widget_args: Any,
 ) -> int:
     """A whole number, brought into the range that exists just now."""
     value = setting.__get__(section)
@@ -115,7 +123,8 @@ def within(
         value = usual
     value = min(max(value, low), high)
     declared = setting.parameter
-    fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
+    label = label or declared.label
+    fitting = Number(declared.name, label=label, low=low, high=high, step=1, whole=True)
     return control(section, setting, shown=value, parameter=fitting, **widget_args)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from gridrl.declaring import FAMILY, RULE_SETTINGS, in_effect
+from gridrl.experiments.bandits import idle_limits, worded_parameter
 from gridrl.parameters import Choice, Number, Parameter
 from gridrl.settings.learners import SHARED, Chosen, algorithm_choice, learner_parameters
 from gridrl.settings.requests import fitted
@@ -188,7 +189,8 @@ def learner(
 def _names_with_a_control(
     values: Mapping[str, object], world: AnyWorld, is_entry: bool
 ) -> list[str]:
-    names = list(values)
+    idle = idle_limits(world, values.get("total_steps"))
+    names = [name for name in values if name not in idle]
     if is_entry:  # the comparison has one control for each setting that its entries share
         names = [name for name in names if name not in SHARED]
     if "features" in names and not world.rules.offer_features:  # there is nothing to choose
@@ -214,4 +216,4 @@ def _learner_parameter(chosen: Chosen, world: AnyWorld, name: str) -> Parameter:
         return replace(parameter, options=world.rules.feature_sets)
     if name == "exploration":  # ε's own label is Exploration
         return replace(parameter, label="Exploration rule")
-    return parameter
+    return worded_parameter(world, parameter)

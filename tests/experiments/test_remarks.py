@@ -64,7 +64,7 @@ def kind_if_true(run):
         capped = sum(len(m) == cap and m[-1].next_state is not None for m in moves_of(run))
         assert remark.startswith(f"{capped} of {len(run.steps)} ") and 2 * capped > len(run.steps)
         return "truncated"
-    if "loops" in remark:
+    if "loop for ever" in remark:
         assert may_never_arrive(world, run.by_state.policy)
         return "loops"
     if "keeps exploring" in remark:

@@ -56,7 +56,9 @@ def test_the_sentence_names_every_entry_that_a_question_marks_wrong():
     assert result.behind("late_return") == ["Monte Carlo control"]
     assert result.trailing("late_return") == ["Expected SARSA"]
     sentence = verdict(result, "return")
-    assert "control** is clearly behind" in sentence and "**Expected SARSA** trails" in sentence
+    assert (
+        "control** is clearly behind" in sentence and "**Expected SARSA** looks worse" in sentence
+    )
 
 
 def test_where_all_end_optimal_the_first_to_get_there_is_named():
@@ -74,8 +76,8 @@ def test_where_all_end_optimal_the_first_to_get_there_is_named():
 def test_never_arriving_is_no_fault_where_the_optimum_never_arrives(world):
     result = compared(world, ["q_learning"], episodes=30, max_steps=20)
     figure = side_by_side.learned(result.entries[0], result.trials[0][0], palette.INK, (0, 1), True)
-    assert "never arrive" not in verdict(result) + str(figure.spec["params"])
-    assert ("Never arrive" in _table(result)) == (
+    assert "loop for ever" not in verdict(result) + str(figure.spec["params"])
+    assert ("Can loop for ever" in _table(result)) == (
         world is SAMPLES["quiz"] and not world.rules.is_bandit
     )
 

@@ -10,7 +10,7 @@ AIMA = gridrl.preset("aima")
 def test_diverged_runs_are_said():
     settings = {"seeds": 3, "episodes": 50, "trace_decay": 1, "alpha": 1}
     result = gridrl.compare(gridrl.preset("random-walk-19"), ["td_lambda"], **settings)
-    assert "**diverged** for 3 seeds" in verdict(result)
+    assert "**diverged** in 3 runs" in verdict(result)
 
 
 def test_fewer_steps_count_only_where_every_episode_ends_well():

@@ -10,7 +10,10 @@ from gridrl.experiments import training
 from gridrl.experiments.scoring import Scorer
 from gridrl.settings.exercises import Question
 from gridrl.settings.requests import training_of
+from gridrl.ui.panels.learning.representation import _model_content
+from gridrl.ui.panels.learning.runs import RunRequest
 from gridrl.ui.panels.learning.sentences import found_by
+from gridrl.ui.server.cache import Ready
 from gridrl.worlds.episodes import episode_labels, named_rows, read_episodes
 from gridrl.worlds.presets import PRESETS
 from tests.course.asking import posed
@@ -42,13 +45,13 @@ def test_no_sentence_invents_a_start_or_a_need_to_arrive(preset):
         assert "averaged over" in said
         assert "the start " not in said and "route" not in said
     if not Chain(world.model, gridrl.solve(world).by_state.policy).arrives():
-        assert "arrive" not in said and "route" not in said
+        assert "loop" not in said and "route" not in said
     if world.rules.is_bandit:
         assert "episode" not in said and "start" not in said and "action" not in said
 
 
 def test_a_policy_that_ought_to_arrive_is_still_said_not_to():
-    assert "may never arrive" in sentences(gridrl.preset("cliff"), "sarsa")
+    assert "can loop for ever" in sentences(gridrl.preset("cliff"), "sarsa")
 
 
 def test_every_curve_of_a_stopped_run_says_so():
@@ -128,3 +131,21 @@ def test_a_question_and_its_table_name_an_episode_alike():
     [steps] = [table for table in asked.tables if "episode" in table.header]
     assert [row[0] for row in steps.rows] == ["1", "1", "2"]
     assert "episode 2 of" in asked.quantity.subject
+
+
+@pytest.mark.parametrize("page", ["monte_carlo", "td", "compare"])
+def test_a_bandits_controls_speak_of_pulls(page):
+    app = opened(page, settings_for(page, "bandit"))
+    app.session_state[f"{page}.more"] = True
+    app.run()
+    labels = [box.label for box in [*app.selectbox, *app.number_input]]
+    assert "Pulls" in labels and {"Seed", "First seed"} & set(labels)
+    assert not {"Episodes", "Step cap", "Total steps"} & set(labels)
+
+
+def test_the_counted_model_of_a_stopped_run_says_so():
+    world = gridrl.preset("aima")
+    run = gridrl.train(world, "dyna_q", budget=300)
+    request = RunRequest(world, "dyna_q", run.settings, 300, Ready(run, run.work))
+    counted, true = _model_content(request, world.layout.first_state).figures
+    assert "partial" in counted.title and "partial" not in true.title

@@ -70,7 +70,7 @@ class LineScene(PlotScene):
         """The board whose y axis has the actions."""
         has_estimates = len(self._estimates) > 0
         if has_estimates:
-            title = f"{estimate_title} of each action"
+            title = f"{estimate_title} of each {self.world.names.action_noun}"
         elif self._has_policy:
             title = "Policy"
         else:

@@ -97,6 +97,7 @@ LARGEST_GOAL_IN_APP = 201  # which has 100 stakes, the most actions that the app
 
 
 class GamblerNames(WordedNames):
+    action_noun = "stake"
     episode = "game"
 
     def in_words(self, place: State) -> str:

@@ -17,6 +17,7 @@ class Names:
     """Places go by the names that their user gave them. A grid makes up names for its cells."""
 
     noun = "state"  # what a sentence calls a place
+    action_noun = "action"  # what a figure's title calls an action
     episode = "episode"  # what Play calls an episode
     key = "name"  # completes "States are named by ..."
     not_a_place = "is not a state"  # what an error says of a name that the world lacks

@@ -1,11 +1,11 @@
 """Compare's sidebar: the entries, and what they share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from gridrl.experiments.bandits import with_book_names, worded
+from gridrl.experiments.bandits import idle_limits, with_book_names, worded, worded_parameter
 from gridrl.experiments.trials import make_entries
 from gridrl.settings.learners import MAX_ENTRIES, Chosen
 from gridrl.settings.views import CompareView
@@ -44,16 +44,17 @@ def _shared_controls(world: AnyWorld, view: CompareView) -> None:
         if view.total_steps:
             control(view, CompareView.total_steps)
         else:
-            episodes = CompareView.episodes.parameter
-            episodes = replace(episodes, label=worded(world, episodes.label))
+            episodes = worded_parameter(world, CompareView.episodes.parameter)
             control(view, CompareView.episodes, parameter=episodes)
     with right:
         control(view, CompareView.seeds)
-    if folded := show.folded("Seed and step cap", "compare.more"):
+    idle = idle_limits(world, view.total_steps)
+    if folded := show.folded(worded(world, "Seed and step cap"), "compare.more"):
         with folded:
             control(view, CompareView.seed)
-            control(view, CompareView.max_steps)
-            if not view.total_steps:
+            if "max_steps" not in idle:
+                control(view, CompareView.max_steps)
+            if "total_steps" not in idle and not view.total_steps:
                 control(view, CompareView.total_steps)
 
 

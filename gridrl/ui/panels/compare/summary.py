@@ -124,7 +124,7 @@ def _table(result: Comparison) -> str:
     ]
     counts_arrivals = should_arrive(world) and not world.rules.is_bandit
     if counts_arrivals:
-        headings.append("Never arrive")
+        headings.append("Can loop for ever")
     lines = [f"| {' | '.join(headings)} |", "|:-|" + "-:|" * (len(headings) - 1)]
     for entry, (_, means) in zip(result.entries, result.summary.iterrows(), strict=True):
         name = entry.label if world.rules.is_bandit else entry.learner.title

@@ -178,8 +178,8 @@ def _losers(result: Comparison, contest: Contest) -> str:
         verb = "is" if len(behind) == 1 else "are"
         ending += f". {_names(behind)} {verb} clearly behind"
     if trailing := result.trailing(contest.column, contest.lower_is_better):
-        verb = "trails" if len(trailing) == 1 else "trail"
-        ending += f". {_names(trailing)} {verb} on average, with results that vary more by seed"
+        verb = "looks" if len(trailing) == 1 else "look"
+        ending += f". {_names(trailing)} {verb} worse, but that may be luck"
     if not ending and len(result.entries) > 1:
         return ", with no clear winner"
     return ending
@@ -222,21 +222,21 @@ def _never_arriving(result: Comparison) -> str:
     for entry, trials in zip(result.entries, result.trials, strict=True):
         count = sum(not trial.score.arrives and not trial.is_optimal for trial in trials)
         if count and not entry.learner.predicts:
-            stuck.append(f"{counted(count, 'seed')} of {plain(entry.label)}")
+            stuck.append(f"{counted(count, 'run')} of {plain(entry.label)}")
     if not stuck:
         return ""
-    return f" The {policy_kind(result.entries)} policy may never arrive for {listed(stuck)}."
+    return f" The {policy_kind(result.entries)} policy can loop for ever in {listed(stuck)}."
 
 
 def _diverging(result: Comparison) -> str:
     diverged = [
-        f"{counted(count, 'seed')} of {plain(str(label))}"
+        f"{counted(count, 'run')} of {plain(str(label))}"
         for label, count in result.summary.diverged.items()
         if count
     ]
     if not diverged:
         return ""
-    return f" The estimates **diverged** for {listed(diverged)}, which ended those runs."
+    return f" The estimates **diverged** in {listed(diverged)}. Those runs stopped there."
 
 
 def study_verdict(result: Study, measure: str) -> str:

@@ -10,6 +10,7 @@ from gridrl.charts import updates
 from gridrl.charts.frames import frames_of, window
 from gridrl.charts.scenes import shared_span
 from gridrl.charts.working import WhatIf
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.replay import Replay, Skip, Update
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import experience_frame, updates_frame
@@ -44,7 +45,9 @@ def panel(request: RunRequest, view: LearningView) -> None:
         ready = recorded(request, early.run(), episode)
         replay = ready.result
         _require_recorded_updates(early.run(), replay, episode)
-        step = _step_control(view, replay)
+        step = None
+        if not request.world.rules.is_bandit:  # a pull has only one step
+            step = _step_control(view, replay)
         what_if = _what_if_controls(request, view, replay)
         st.caption(_length(early.run(), replay, episode))
     shown = shown_by(_content, request, early, ready, step, what_if)
@@ -92,10 +95,12 @@ def _episode_control(request: RunRequest, view: LearningView, beginning: Run) ->
     usual = _telling_episode(beginning)
     labels = episode_labels(beginning.experience)
     count = _episode_count(request, beginning)
+    setting = LearningView.episode
+    label = worded(request.world, "Episode")
     if labels:  # the setting is still a position, whatever the episode is called
         offered = dict(enumerate(labels[:count]))
-        return among(view, LearningView.episode, offered, usual=usual, then=forget_step, help=None)
-    return within(view, LearningView.episode, 0, count - 1, usual, then=forget_step)
+        return among(view, setting, offered, usual=usual, label=label, then=forget_step, help=None)
+    return within(view, setting, 0, count - 1, usual, label=label, then=forget_step)
 
 
 def _episode_count(request: RunRequest, beginning: Run) -> int:
@@ -151,11 +156,14 @@ def _spare(what_if: WhatIf) -> int:
 
 
 def _length(run: Run, replay: Replay, episode: int) -> str:
-    move = "pull" if run.world.rules.is_bandit else "step"
-    text = f"{counted(len(replay.moves), move)} and {counted(len(replay), 'update')}"
+    name = show.plain(episode_name(run.experience, episode))
+    update_count = counted(len(replay), "update")
+    if run.world.rules.is_bandit:
+        return f"Pull {name} makes {update_count}."
+    text = f"{counted(len(replay.moves), 'step')} and {update_count}"
     if not replay.complete:
         text += " before the recording stops"
-    return f"Episode {show.plain(episode_name(run.experience, episode))} has {text}."
+    return f"Episode {name} has {text}."
 
 
 def _content(

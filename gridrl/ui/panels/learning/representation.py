@@ -70,7 +70,7 @@ def _model_content(request: RunRequest, state: State) -> Content:
         f"{_model_sentence(world, state, steps, largest_gap)} Click another {world.names.noun}."
     )
     figures = [
-        representation.transitions(world, state, seen, "Counted P(s′ | s)"),
+        representation.transitions(world, state, seen, noting_partial(run, "Counted P(s′ | s)")),
         representation.transitions(world, state, true, "True P(s′ | s)"),
     ]
     chosen = f"state, next_states = {state!r}, {next_states!r}"
@@ -107,6 +107,7 @@ def _active_features(request: RunRequest, state: State) -> list[int]:
 
 
 def _features_content(request: RunRequest, state: State, feature: int) -> Content:
+    """The features do not depend on how far the run has got, so these figures are never partial."""
     run = request.run()
     world = run.world
     name = world.names.of(state)

@@ -11,6 +11,7 @@ from gridrl.charts import playback
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import shared_span
 from gridrl.declaring import Learner, settings_caption
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.remarks import run_remark
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import episodes_frame, experience_frame
@@ -20,7 +21,7 @@ from gridrl.settings.views import LearningView
 from gridrl.settings.whole import Settings
 from gridrl.ui import show, sidebar, snippets
 from gridrl.ui.content import Shown
-from gridrl.ui.controls import control
+from gridrl.ui.controls import among
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, cached, key_of
 from gridrl.ui.session import state
@@ -126,7 +127,8 @@ def controls(settings: Settings, view: LearningView) -> None:
     page = view.scope
     chosen = settings.learners.on(page)
     is_given = view.source == "given"
-    source_control = partial(control, view, LearningView.source, "buttons")
+    sources = {"sampled": "Sampled", "given": worded(settings.world, "Your episodes")}
+    source_control = partial(among, view, LearningView.source, sources, "buttons")
     sidebar.learner(chosen, page, page, is_given, more=source_control)
 
 
@@ -140,6 +142,7 @@ def share_settings(request: RunRequest, *facts: str, without: str = "") -> None:
     """Gives Share the settings in force, `without` a setting that the view varies."""
     stated = {name: value for name, value in request.settings.items() if name != without}
     caption = settings_caption(request.learner, stated)
+    caption = caption.replace("episodes", worded(request.world, "episodes"))
     parts = [request.learner.title, caption, *facts, request.world.rules.caption()]
     session = state.session()
     session.on_show.settings_line = " · ".join(parts)

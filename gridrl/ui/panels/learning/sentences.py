@@ -115,7 +115,7 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
         and should_arrive(world)
         and not Chain(world.model, snapshot.policy).arrives()
     ):
-        comparison += ", and it may never arrive"
+        comparison += ", and it can loop for ever"
     kind = "stochastic" if is_stochastic else "greedy"
     return f"the {kind} policy's expected return{_averaged(world)} is {comparison}."
 

@@ -206,10 +206,14 @@ def _greatest_sentence(backup: Backup, state: State) -> str:
     world = result.world
     greatest = np.nanmax(result.by_state.q[world.places.state_index[state]])
     actions = [world.names.actions[a] for a in np.flatnonzero(backup.best)]
+    value = fixed(greatest, _decimals(result))
+    if world.rules.is_bandit:
+        arms = show.plain(listed([f"arm {action}" for action in actions]))
+        return f"The backup takes the greatest mean reward: **{value}**, for **{arms}**."
     best = listed([world.names.of_action(action) for action in actions])
     return (
         f"The backup of **{show.plain(world.names.of(state))}** takes its greatest action value: "
-        f"**{fixed(greatest, _decimals(result))}**, for **{show.plain(best)}**. "
+        f"**{value}**, for **{show.plain(best)}**. "
         f"Click any {world.names.noun} to see its backup."
     )
 
