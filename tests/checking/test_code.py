@@ -91,6 +91,30 @@ BUGS = [
         "s = (env.reset(), locals().get('s', 0))[1]",
         "updates_terminal",
     ),
+    (right.q_plain, "np.max(Q[s2])", "max(0, *Q[s2])", "max_from_zero"),
+    (right.q_plain, "randint(env.action_space.n)", "randint(3)", "misses_an_action"),
+    (right.q_old_gym, "choose(Q[s], e)", "choose(Q[s][:3], e)", "misses_an_action"),
+    (
+        right.q_old_gym,
+        "defaultdict(lambda: np.zeros(env.nA))",
+        "[[0] * env.nA] * env.nS",
+        "shared_row",
+    ),
+    (
+        right.q_in_place,
+        "epsilon * np.exp(-epsilon_decay * episode)",
+        "1 - epsilon * np.exp(-epsilon_decay * episode)",
+        "not_greedy",
+    ),
+    (right.sarsa_plain, "a2 = choose(Q[s2]", "a2 = choose(Q[s]", "not_greedy"),
+    (right.expected_plain, "[np.argmax(Q[s2])]", "[Q[s2] == Q[s2].max()]", None),
+    (
+        right.td_plain,
+        "np.random.choice(env.action_space.n, p=policy[s])",
+        "np.argmax(policy[s])",
+        "ignores_policy",
+    ),
+    (right.mc_control_constant, "alpha * (G - Q", "alpha * (G + (episode > 0) - Q", None),
     (right.q_old_gym, "(1 - lr) * Q[s][a] + lr", "lr * Q[s][a] + (1 - lr)", "weights_swapped"),
     (right.q_optimistic, " * (not terminated)", "", "past_the_end"),
     (right.q_own_numbers, "GAMMA * max", "GAMMA * min", "min_for_max"),
@@ -236,6 +260,27 @@ def test_an_unstated_schedule_is_unsure_and_a_stated_one_passes():
     report = gridrl.check_code(mine, "q_learning")
     assert not report.correct and not report.conclusive and "decays" in str(report)
     assert gridrl.check_code(mine, "q_learning", alpha=f"0.3 to 0, rate {2 ** (-1 / 50)}").correct
+
+
+STEP_SIZES = [
+    "alpha / next(clock) ** 0.2",
+    "alpha * 0.9999 ** (3 * next(clock))",
+    "alpha / (1 + 0.1 * visits[s, a])",
+    "max(alpha / 9, 1 / visits[s, a])",
+    "alpha * (1 - _ / num_episodes)",
+]
+
+
+@pytest.mark.parametrize("step_size", STEP_SIZES)
+@pytest.mark.parametrize("function", [right.q_plain, right.sarsa_plain, right.expected_plain])
+def test_no_decay_of_alpha_makes_a_right_learner_fail(function, step_size):
+    source = inspect.getsource(function).replace("s, _ =", "s, info =").replace(", _", ", info")
+    source = source.replace("    for _", "    clock, visits = count(1), 0 * Q\n    for _")
+    source = source.replace("Q[s, a] += alpha", f"visits[s, a] += 1; Q[s, a] += {step_size}")
+    names = dict(vars(right))
+    exec(source, names)
+    report = gridrl.check_code(names[function.__name__], ALGORITHM_OF[function])
+    assert not report.conclusive and "decays" in report, report
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Checking the actions that a learner chose. Right updates alone do not make a right learner."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,33 @@ from gridrl.checking.code.report import CodeReport, wrong
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.experiments.training import Run, run_of
 from gridrl.mdp.model import Array
+from gridrl.worlds.base import State
 
 FEWEST_CHOICES = 60  # to judge by
 # With ε = 0.2, 15% of choices are not greedy. With ε the wrong way round, 60% are not.
 TOO_OFTEN = 0.4
+HIGH_EPSILON = 0.9
+EPISODES_AT_HIGH_EPSILON = 150
 FULL_EPSILON_EPISODES = 3
 SEEDS = 20
+# An action that is expected so often, and is never taken, is not missed by chance.
+SURELY_EXPECTED = 15
+GREEDY_ADVICE = "Take a random action with probability ε, and otherwise the state's best action."
 
 # Calls the function with a probe, the episodes, a seed and ε, and replays its steps.
 Call = Callable[[Probe, int, int, float], Run | None]
+
+
+class Choice(NamedTuple):
+    """An action that was taken in a state whose estimates were not all equal."""
+
+    action: int
+    is_worse: Array  # True for each action that was not greedy there
+    opens_episode: bool
+
+    @property
+    def explores(self) -> bool:
+        return bool(self.is_worse[self.action])
 
 
 def of_prediction(student: Student, attempt: Attempt, passed: CodeReport) -> CodeReport:
@@ -26,76 +45,148 @@ def of_prediction(student: Student, attempt: Attempt, passed: CodeReport) -> Cod
     if not student.signature.has("policy"):
         return passed
     places = attempt.probe.world.places
+    taken = np.zeros(attempt.policy.shape)
     for steps in attempt.env.episodes:
         for state, action, _, _ in steps:
-            s = places.index(state)
-            a = attempt.probe.actions.index(str(action))
-            if attempt.policy[s, a] == 0:
-                why = f"In state {s} it took action {a}, which the given policy never takes there."
-                return wrong(f"{why} Draw each action from the policy.", "ignores_policy")
-    return passed
+            taken[places.index(state), attempt.probe.actions.index(str(action))] += 1
+    expected = attempt.policy * taken.sum(axis=1, keepdims=True)
+
+    forbidden = np.argwhere((taken > 0) & (expected == 0))
+    missed = np.argwhere((taken == 0) & (expected > SURELY_EXPECTED))
+    if len(forbidden):
+        s, a = forbidden[0]
+        why = f"In state {s} it took action {a}, which the given policy never takes there."
+    elif len(missed):
+        s, a = missed[0]
+        chance = attempt.policy[s, a]
+        why = f"In state {s} it never took action {a}, whose probability there is {chance:g}."
+    else:
+        return passed
+    return wrong(f"{why} Draw each action from the policy.", "ignores_policy")
 
 
 def of_control(
     student: Student, attempt: Attempt, run: Run, call: Call, passed: CodeReport
 ) -> CodeReport:
     """As `of_prediction`. Its choices should be greedy, but not always."""
-    explored = _first_actions_that_explore(run)
-    if len(explored) < FEWEST_CHOICES:
+    choices = _choices(run)
+    if len(choices) < FEWEST_CHOICES:
         return passed
     signature = student.signature
     takes_epsilon = signature.has("epsilon")
-    may_decay = signature.guesses_a_decay or bool(student.constants.decay_rates)
-    late_share = explored[-max(FEWEST_CHOICES, len(explored) // 3) :].mean()
+    can_be_rerun = takes_epsilon and signature.has("episodes")
 
-    if not explored.any():
-        if takes_epsilon and signature.has("episodes") and not _explores_at_all(attempt, call):
-            return wrong(
-                "Its updates are right, but it never explores, whatever ε is.", "no_exploration"
-            )
-        return passed.with_lines(
-            ["Remark: it was not seen to explore. If ε decays, that may be why."]
-        )
+    if not any(choice.explores for choice in choices):
+        if can_be_rerun and not _explores_at_all(attempt, call):
+            why = "Its updates are right, but it never explores, whatever ε is."
+            return wrong(why, "no_exploration")
+        remark = "Remark: it was not seen to explore. If ε decays, that may be why."
+        return passed.with_lines([remark])
 
-    if late_share > TOO_OFTEN:
-        seen = f"With ε = {EPSILON}, {late_share:.0%} of its choices were not greedy"
-        default = signature.default_of("epsilon")
-        # A few courses give ε as the probability of being greedy, and then its default is high.
-        may_be_greediness = isinstance(default, float) and 0.5 < default < 1 and late_share < 0.7
-        if takes_epsilon and not may_decay and not may_be_greediness:
-            advice = "Take a random action with probability ε, and otherwise the greatest Q."
-            return wrong(
-                f"Its updates are right, but not its choices. {seen}. {advice}", "not_greedy"
-            )
-        if not takes_epsilon:
-            seen = f"{late_share:.0%} of its late choices were not greedy"
-        return passed.with_lines([f"Remark: {seen}. See that this is what you mean."])
+    # Code often chooses an episode's first action on one line, and the others on another.
+    first_share = _late_share([choice for choice in choices if choice.opens_episode])
+    later_share = _late_share([choice for choice in choices if not choice.opens_episode])
+    if run.learner.family == "monte_carlo":  # with exploring starts, the first action is random
+        first_share = 0.0
+    if max(first_share, later_share) > TOO_OFTEN:
+        return _too_seldom_greedy(student, attempt, call, passed, first_share, later_share)
 
-    taken = {step.action for steps in attempt.env.episodes for step in steps}
-    for a, action in enumerate(attempt.probe.actions):
-        if action not in taken and takes_epsilon and not may_decay:
-            why = f"Its updates are right, but it never tries action {a}."
-            return wrong(f"{why} Explore among all {N_ACTIONS} actions.", "misses_an_action")
+    missed = _never_explored(choices)
+    if takes_epsilon and missed is not None:
+        a = attempt.probe.actions.index(run.world.names.actions[missed])
+        why = f"Its updates are right, but it never explores action {a}."
+        return wrong(f"{why} Explore among all {N_ACTIONS} actions.", "misses_an_action")
     return passed
 
 
-def _first_actions_that_explore(run: Run) -> Array:
-    """For each episode that began with a real choice, whether its first action was not greedy."""
-    n_episodes = len(run.steps)
-    explores = []
-    for snapshot in run_of(run.setup, snapshots=min(n_episodes + 1, 1000)).snapshots:
-        if snapshot.episodes < n_episodes:
-            s, a = run.openings[snapshot.episodes]
-            estimates = snapshot.table[s]
-            if estimates.max() > estimates.min():
-                explores.append(estimates[a] < estimates.max() - 1e-4)
-    return np.array(explores)
+def _too_seldom_greedy(
+    student: Student,
+    attempt: Attempt,
+    call: Call,
+    passed: CodeReport,
+    first_share: float,
+    later_share: float,
+) -> CodeReport:
+    """The shares are of the choices that were not greedy: at an episode's start, and later."""
+    signature = student.signature
+    share = max(first_share, later_share)
+    if not signature.has("epsilon"):
+        remark = f"Remark: {share:.0%} of its late choices were not greedy."
+        return passed.with_lines([f"{remark} See that this is what you mean."])
+
+    if 0 < first_share < later_share / 2:
+        why = (
+            "Its updates are right, but not its choices. After an episode's first step, "
+            f"{later_share:.0%} of them were not greedy."
+        )
+        return wrong(f"{why} Choose from the estimates of the new state.", "not_greedy")
+
+    seen = f"With ε = {EPSILON}, {share:.0%} of its choices were not greedy."
+    default = signature.default_of("epsilon")
+    # A few courses give ε as the probability of being greedy, and then its default is high.
+    is_excused = isinstance(default, float) and 0.5 < default < 1 and share < 0.7
+    may_decay = signature.guesses_a_decay or bool(student.constants.decay_rates)
+    if may_decay and not is_excused:  # a schedule of its own may start above the ε that it is given
+        is_excused = not _is_greedy_at_high_epsilon(student, attempt, call)
+    if is_excused:
+        return passed.with_lines([f"Remark: {seen} See that this is what you mean."])
+    why = f"Its updates are right, but not its choices. {seen}"
+    return wrong(f"{why} {GREEDY_ADVICE}", "not_greedy")
+
+
+def _choices(run: Run) -> list[Choice]:
+    """Each episode's first choice in each state. Until then, its estimates are the snapshot's."""
+    episodes = run.experience or []
+    world = run.world
+    choices = []
+    for snapshot in run_of(run.setup, snapshots=min(len(episodes) + 1, 1000)).snapshots:
+        if snapshot.episodes == len(episodes):
+            continue
+        seen: set[State] = set()
+        for step in episodes[snapshot.episodes]:
+            estimates = snapshot.table[world.places.state_index[step.state]]
+            is_worse = estimates < estimates.max() - 1e-4
+            is_taken = step.reward is not None  # SARSA's unfinished episode ends with a mere guess
+            if is_taken and step.state not in seen and is_worse.any():
+                action = world.names.actions.index(str(step.action))
+                choices.append(Choice(action, is_worse, opens_episode=not seen))
+            seen.add(step.state)
+    return choices
+
+
+def _late_share(choices: list[Choice]) -> float:
+    """The share of the last third that were not greedy. It is 0 if they are too few to judge."""
+    if len(choices) < FEWEST_CHOICES:
+        return 0.0
+    late = choices[-max(FEWEST_CHOICES, len(choices) // 3) :]
+    return float(np.mean([choice.explores for choice in late]))
+
+
+def _never_explored(choices: list[Choice]) -> int | None:
+    """An action that exploration passes over, if there is one."""
+    exploring = [choice for choice in choices if choice.explores]
+    taken = {choice.action for choice in exploring}
+    expected = np.zeros(N_ACTIONS)
+    for choice in exploring:
+        expected += choice.is_worse / choice.is_worse.sum()
+    for a in range(N_ACTIONS):
+        if a not in taken and expected[a] > SURELY_EXPECTED:
+            return a
+    return None
+
+
+def _is_greedy_at_high_epsilon(student: Student, attempt: Attempt, call: Call) -> bool:
+    """If a higher ε makes it greedier, it has ε the wrong way round, whatever its schedule."""
+    if not student.signature.has("episodes"):
+        return False
+    run = call(attempt.probe, EPISODES_AT_HIGH_EPSILON, 0, HIGH_EPSILON)
+    return run is not None and 0 < _late_share(_choices(run)) < TOO_OFTEN / 2
 
 
 def _explores_at_all(attempt: Attempt, call: Call) -> bool:
     """With ε = 1, the first few episodes are nearly random, however fast ε then decays."""
     for seed in range(SEEDS):
         run = call(attempt.probe, FULL_EPSILON_EPISODES, seed, 1.0)
-        if run is not None and _first_actions_that_explore(run).any():
+        if run is not None and any(choice.explores for choice in _choices(run)):
             return True
     return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridrl.algorithms import LEARNERS
 from gridrl.checking import reruns
-from gridrl.checking.code import exploring, probes, slips
+from gridrl.checking.code import exploring, probes, slips, step_sizes
 from gridrl.checking.code.probes import END, N_ACTIONS, UNREACHABLE, Probe
 from gridrl.checking.code.readings import (
     ALPHA,
@@ -43,6 +43,8 @@ from gridrl.worlds.episodes import Episodes, GivenStep
 from gridrl.worlds.roles.rules import Mistake
 
 EPISODES = 400
+LEVEL_EPISODES = 100  # in the world where estimates tie
+GROWING_RUNS = 16  # of 1 episode, of 2, and so on, which show the step sizes
 STEP_CAP = 200  # no episode of a probe is nearly so long
 FEWEST_EPISODES = 5  # a function may stop once it has converged, but not so soon
 SHORTEST_CAP = 5  # a function that leaves an episode sooner has no step cap, but a bug
@@ -80,6 +82,10 @@ class LearnerCheck:
         fit = self._fit(sample, self._readings)
         if fit is None:
             return self._failure(sample)
+
+        level = self._sample(self._attempt(probes.level_for_learners(), LEVEL_EPISODES))
+        if level.episodes and self._fit(level, self._readings) is None:
+            return self._failure(level)
 
         reading, run = fit
         steps = counted(int(run.steps.sum()), "step")
@@ -137,6 +143,11 @@ class LearnerCheck:
             name = "V" if self._predicts else "Q"
             raise Stopped(unsure(f"It returns no table of estimates. Return {name}."))
         self._table_at = min(paths, key=unlikeliness)
+
+        if _has_one_row(tables[self._table_at]):
+            why = "Every state has the same row of Q, so an update changes them all."
+            advice = "[[0] * nA] * nS repeats one list. Make a new row for each state."
+            raise Stopped(wrong(f"{why} {advice}", "shared_row"))
 
         untouched = np.unique(np.nan_to_num(tables[self._table_at][UNREACHABLE]))
         is_constant = len(untouched) == 1 and untouched[0] == round(untouched[0], 4)
@@ -220,12 +231,8 @@ class LearnerCheck:
                 "from the state that reset returns.",
                 "updates_terminal",
             )
-        elif may_have_schedule(self._student) and self._is_right_in_one_episode():
-            return unsure(
-                "It is right for one episode, but not for many. If α or ε decays, say how, as in "
-                'check_code(..., alpha="0.5 to 0.01, rate 0.99"). If not, see what it carries over '
-                "from one episode to the next."
-            )
+        elif doubt := self._doubt_of_a_schedule(sample):
+            return unsure(doubt)
         elif self._algorithm == "sarsa" and self._has_other_next_actions(smallest):
             report = wrong(
                 "Its targets use a next action that it does not then take. Choose the next action "
@@ -266,6 +273,53 @@ class LearnerCheck:
             return "It plays more episodes than it is asked for. Leave out any that only test it."
         return ""
 
+    def _doubt_of_a_schedule(self, sample: Sample) -> str:
+        """Why the function may be right, with an α or an ε that decays in a way of its own."""
+        if (
+            not may_have_schedule(self._student)
+            or sample.attempt.probe != probes.large_for_learners()
+        ):
+            return ""
+        how_to_state = 'say how, as in check_code(..., alpha="0.5 to 0.01, rate 0.99").'
+        cause = step_sizes.explanation(self._last_changes())
+        if cause == "schedule":
+            return (
+                "Each update moves toward the right target, but not always by α. "
+                f"If α decays, {how_to_state} If not, look at your step size."
+            )
+        has_epsilon_in_target = self._algorithm == "expected_sarsa"
+        if (cause == "unknown" or has_epsilon_in_target) and self._is_right_in_one_episode():
+            return (
+                f"It is right for one episode, but not for many. If α or ε decays, {how_to_state} "
+                "If not, see what it carries over from one episode to the next."
+            )
+        return ""
+
+    def _last_changes(self) -> list[step_sizes.Change]:
+        """What the last episode changes in ever longer runs. Empty if that cannot be seen."""
+        if not self._takes_episodes:
+            return []
+        probe = probes.one_way_for_learners()
+        try:
+            samples = [self._sample(self._attempt(probe, n + 1)) for n in range(GROWING_RUNS)]
+        except Stopped:
+            return []
+        if [len(sample.episodes) for sample in samples] != list(range(1, GROWING_RUNS + 1)):
+            return []
+
+        likeliest = self._readings[0]
+        whole_steps = likeliest._replace(settings=likeliest.settings | {"alpha": 1.0})
+        changes = []
+        before = _starting_table(samples[0])
+        for sample in samples:
+            after = np.where(np.isnan(sample.yours), before, sample.yours)
+            initial = probe.world.places.view(before.squeeze()).tolist()
+            last = sample._replace(episodes=sample.episodes[-1:], initial=initial)
+            targets = _table_of(next(self._replays(last, whole_steps)), last)
+            changes.append(step_sizes.Change(before, after, targets, _visited(last)))
+            before = after
+        return changes
+
     def _samples(self, probe: Probe, episodes: int) -> Iterator[Sample]:
         """A call for each seed. A call that fails in some other way is passed over."""
         for seed in range(1, SEEDS + 1):
@@ -291,7 +345,15 @@ class LearnerCheck:
         longest = max(self._single_episodes, key=_length, default=None)
         if longest is None or self._fit(longest, self._readings):
             return None
-        return self._mistake(longest)
+        named = self._mistake(longest)
+        if named is None:
+            return None
+        # A table forgets its early updates, so short episodes must fit the mistake too.
+        reading, mistake = named
+        for sample in self._single_episodes:
+            if mistake not in self._mistakes_that_fit(sample, reading):
+                return None
+        return named
 
     def _small_failures(self, readings: list[Reading]) -> Iterator[Sample]:
         """From the shortest."""
@@ -359,6 +421,10 @@ def _with_next_actions(run: Run, actions: Iterator[int]) -> Run:
     return reruns.Reruns(run).one_step(lambda Q, s, a, s_next: Q[s_next][next(actions)])
 
 
+def _has_one_row(table: Array) -> bool:
+    return table.ndim == 2 and len(np.unique(table[0])) > 1 and bool((table == table[0]).all())
+
+
 def _has_ended(steps: list[GivenStep]) -> bool:
     return steps[-1].next_state is None
 
@@ -396,15 +462,27 @@ def _table_of(run: Run, sample: Sample) -> Array:
 
 def _wrong_entries(sample: Sample, run: Run) -> Array:
     """Only the entries that the steps could change count, since a table may leave others out."""
-    world = run.world
+    is_near = np.isclose(sample.yours, _table_of(run, sample), rtol=TOLERANCE / 10, atol=TOLERANCE)
+    return _visited(sample) & ~is_near
+
+
+def _starting_table(sample: Sample) -> Array:
+    if isinstance(sample.initial, float):
+        return np.full(sample.yours.shape, sample.initial)
+    places = sample.attempt.probe.world.places
+    return places.by_state(np.array(sample.initial)).reshape(sample.yours.shape)
+
+
+def _visited(sample: Sample) -> Array:
+    """True for each entry of the table that a step was taken from."""
+    world = sample.attempt.probe.world
     is_q = sample.yours.shape[1] > 1
     is_visited = np.zeros(sample.yours.shape, bool)
     visits = {(step.state, step.action) for steps in sample.episodes for step in steps}
     for state, action in visits:
         a = world.names.actions.index(action) if is_q else 0
         is_visited[world.places.state_index[state], a] = True
-    is_near = np.isclose(sample.yours, _table_of(run, sample), rtol=TOLERANCE / 10, atol=TOLERANCE)
-    return is_visited & ~is_near
+    return is_visited
 
 
 def _entry(probe: Probe, state: object, action: str | None) -> str:

@@ -119,6 +119,34 @@ def long_for_learners() -> Probe:
     return Probe(tangle(0, ending=0.03))
 
 
+@cache
+def level_for_learners() -> Probe:
+    """Every step pays −1 and moves one state on, so estimates tie, and all are negative."""
+    rows = []
+    for state in range(UNREACHABLE + 1):
+        next_state = state + 1 if state + 1 < N_REACHABLE else END
+        for action in range(N_ACTIONS):
+            rows.append((state, action, next_state, 1, -1.0))
+    return Probe(MDP(rows, start=0))
+
+
+@cache
+def one_way_for_learners() -> Probe:
+    """No episode visits a state twice, so an episode changes each estimate at most once."""
+    random = Random(0)
+    rows = []
+    for state in range(UNREACHABLE + 1):
+        next_state = state + 1 if state + 1 < N_REACHABLE else END
+        for action in range(N_ACTIONS):
+            for reward in random.sample([-6, -4, -3, -1, 2, 3, 5, 7, 9], 2):
+                rows.append((state, action, next_state, 0.5, reward))
+    return Probe(MDP(rows, start=0))
+
+
 def small_for_learners() -> list[Probe]:
     """Moves slip so often that any policy soon ends the episode."""
-    return [Probe(corridor("SG", 2, noise=0.5)), Probe(corridor("S.G", -1, noise=0.5))]
+    return [
+        Probe(corridor("SG", 2, noise=0.5)),
+        Probe(corridor("S.G", -1, noise=0.5)),
+        Probe(corridor("SG", -1, goal=-2, noise=0.5)),
+    ]

@@ -86,6 +86,8 @@ def _alphas(student: Student, is_monte_carlo: bool) -> Iterator[Rate]:
     yield from starts
     yield "1/n"
     yield from _decays(student, starts[:1])
+    if not takes_alpha:
+        yield from (f"n^-{power:g}" for power in student.constants.named("") if 0.5 <= power < 1)
 
 
 def _epsilons(student: Student) -> Iterator[Rate]:

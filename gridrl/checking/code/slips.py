@@ -156,6 +156,12 @@ _UPDATES: list[tuple[str, str, str, Callable[[Terms], float]]] = [
         lambda t: t.toward(t.gamma * (t.r + t.ahead)),
     ),
     ("no_reward", "with the reward left out", _RULE, lambda t: t.toward(t.gamma * t.ahead)),
+    (
+        "max_from_zero",
+        "if the next estimate is never below 0",
+        "Start the search for the greatest estimate from −∞, as all of them may be negative.",
+        lambda t: t.toward(t.r + t.gamma * max(0, t.ahead)),
+    ),
     ("no_future", "with the next estimate left out", _RULE, lambda t: t.toward(t.r)),
     (
         "last_step_skipped",
