@@ -126,7 +126,6 @@ def _or_uniform(world: AnyWorld, weights: Array) -> Array:
 def _read(world: AnyWorld, given: object, of: str, order: list[int] | None) -> Array:
     """A row for each state, with the actions in the world's order."""
     with errors_at(of):
-        _refuse_the_other_table(world, given, of)
         answer = read_answer(given, world, of, has_order=order is not None)
         if order is not None:
             answer = answer.in_order(order)
