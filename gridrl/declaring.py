@@ -282,6 +282,8 @@ def learner(
     An algorithm with the parameter POLICY predicts. An algorithm with EPSILON explores, and so
     takes the settings of the other rules of exploration too.
     """
+    if not isinstance(title, str):
+        raise GridRLError('A learner needs a title. Write @gridrl.learner("Its title").')
 
     def declare(learn: Algorithm) -> Learner:
         return Learner(

@@ -176,12 +176,9 @@ def parameter_study(study: Study, measure: str = "return") -> Figure:
     title = _title(measure, study.world, study.entries)
     title += ", on average" if _is_averaged(study, measure) else ", at the end"
     title += _partial(study.seeds, study.complete)
-    algorithms = {entry.learner.title for entry in study.entries}
-    if len(algorithms) == 1 and rows.entry.str.startswith(tuple(algorithms)).all():
-        # The title names the algorithm, so the legend needs only what tells the lines apart.
-        [algorithm] = algorithms
-        title = f"{algorithm}: {title[0].lower()}{title[1:]}"
-        rows = rows.assign(entry=rows.entry.str.removeprefix(f"{algorithm}, "))
+    if study.only_algorithm:
+        title = f"{study.only_algorithm}: {title[0].lower()}{title[1:]}"
+        rows = rows.assign(entry=rows.entry.map(study.short_label))
 
     varied = study.parameter
     log = _needs_log_axis(measure, rows["mean"])

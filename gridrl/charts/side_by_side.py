@@ -84,6 +84,9 @@ def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
     if not trial.score.arrives and should_arrive(result.world):
         return "can loop for ever"
     costly = int(found.costly.sum())
+    wrong = int(found.wrong.any(axis=1).sum())
+    if 0 < costly < wrong:
+        return f"{wrong:,} mistakes, {costly:,} costly"
     if costly:
         return counted(costly, "costly mistake")
     return f"{number(trial.score.gap, 2)} short"

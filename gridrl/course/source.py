@@ -25,6 +25,7 @@ from gridrl.settings.exercises import Question
 from gridrl.settings.requests import comparison_of, plan_of, training_of
 from gridrl.settings.views import in_phase
 from gridrl.settings.whole import Settings
+from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.episodes import Episodes, read_episodes
 from gridrl.worlds.names import loosely
@@ -187,8 +188,8 @@ class Source:
     def check_episode(self, episodes: int) -> None:
         if self.question.episode >= episodes:
             raise GridRLError(
-                f"The run ends before episode {self.question.episode:,}. "
-                f"Its episodes are 0 to {episodes - 1:,}."
+                f"The run has only {counted(episodes, 'episode')}. A course file numbers them "
+                f"0 to {episodes - 1:,}."
             )
 
     @property

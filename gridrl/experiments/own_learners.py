@@ -126,7 +126,8 @@ def _refuse_undeclared_arguments(learner: Learner) -> None:
         is_required = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
         if is_required and argument.name not in learner.parameters:
             raise GridRLError(
-                f"{learner.name} takes {quote(argument.name)}, which is not among its parameters."
+                f"{learner.name} takes {quote(argument.name)}, which is not among its parameters. "
+                "A learner takes an agent, which holds the world and γ, and then its parameters."
             )
 
 
@@ -196,6 +197,8 @@ def _located(error: BaseException, file: OwnFile, otherwise: str) -> GridRLError
     cause = f"{type(error).__name__}: {error}".removesuffix(": ")
     if isinstance(error, GridRLError):
         cause = str(error)
+    elif isinstance(error, ModuleNotFoundError):
+        cause += ". The file can import only installed packages, and not the files beside it"
     for frame in reversed(extract_tb(error.__traceback__)):
         if frame.filename == filename and frame.lineno:
             place = file.at(frame.lineno)

@@ -51,6 +51,19 @@ class Study:
         by_label = {entry.label: entry for entry in batch.entries}
         return cls(batch.world, declared, list(by_label.values()), table, seeds, complete, average)
 
+    @property
+    def only_algorithm(self) -> str:
+        """The title that every line's label begins with. Empty if the algorithms differ."""
+        title = self.entries[0].learner.title
+        for entry in self.entries:
+            if entry.learner.title != title or not entry.label.startswith(title):
+                return ""
+        return title
+
+    def short_label(self, label: str) -> str:
+        """Only what tells a line from the others."""
+        return label.removeprefix(f"{self.only_algorithm}, ")
+
     def __repr__(self) -> str:
         """Every number, in plain ASCII and within 80 columns."""
         columns = [self.parameter.name, "measure", "mean", "low", "high", "left_out"]

@@ -72,7 +72,7 @@ def stacked(frames: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
 def episodes_frame(run: Run) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "episode": range(len(run.steps)),
+            "episode": range(1, len(run.steps) + 1),
             "return": run.returns,
             "steps": run.steps,
             "largest_change": run.changes,
@@ -121,7 +121,7 @@ def result_frame(result: Result) -> pd.DataFrame:
     return pd.DataFrame(columns, index)
 
 
-def experience_frame(world: AnyWorld, episodes: Episodes, first: int = 0) -> pd.DataFrame:
+def experience_frame(world: AnyWorld, episodes: Episodes, first: int = 1) -> pd.DataFrame:
     """A row for each step. The episodes are numbered from `first`."""
     return pd.DataFrame(named_rows(world, episodes, first), columns=list(COLUMNS))
 

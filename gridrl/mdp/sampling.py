@@ -120,7 +120,7 @@ class Given(NamedTuple):
 
     episodes: list[list[Step]]
     single_action: set[int]
-    labels: Sequence[str] = ()  # what the episodes are called, if they do not count from 0
+    labels: Sequence[str] = ()  # what the episodes are called, if they are not just numbered from 1
 
 
 class GivenExperience(Sampler):
@@ -137,7 +137,7 @@ class GivenExperience(Sampler):
         steps = self.given[number]
         *_, last_state, last_action = steps[-1]
         if look_ahead and last_action is None:
-            name = self.labels[number] if self.labels else number
+            name = self.labels[number] if self.labels else number + 1
             raise GridRLError(
                 f"This algorithm needs the next action, and episode {name} stops before it. End "
                 "the episode, or add a last step with only that state and action."

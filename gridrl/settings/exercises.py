@@ -19,6 +19,7 @@ LONGEST_LINE = 400  # of a lesson, such as its title
 MOST_CHOICES = 10
 MAX_LESSONS = 200
 MOST_VARIANTS = 10**12
+MOST_EPISODES = 1_000_000
 MAX_GIVEN_TEXT = 30_000
 GIVEN_TEXT = long_text("Given episodes and tables are", MAX_GIVEN_TEXT)
 UNTITLED = "A question"
@@ -86,7 +87,7 @@ class Question(Section):
     next_cell = Setting[State](_CELL)
     action = Setting[str](ACTION)
     sweep = Setting[int | None](_whole("After sweep or round", None, 1, 1000, "exact"))
-    episode = Setting[int](_whole("Episode", 0, 0, 999_999))
+    episode = Setting[int](_whole("Episode", 0, 0, MOST_EPISODES - 1))
     update = Setting[int](_whole("Update", 1, 1, 60_000))
     entry = Setting[int](_whole("Entry", 1, 1, MAX_ENTRIES))
     measure = Setting[str](

@@ -187,7 +187,7 @@ class LearningView(View):
     )
     source = Setting[str](choice("Experience", sampled="Sampled", given="Your episodes"))
     cell = Setting[State](_CELL)
-    episode = Setting[int | None](_count("Episode", "Episodes count from 0.", 0, "first"))
+    episode = Setting[int | None](_count("Episode", "", 0, "first"))
     step = Setting[int | None](_count("Go to step", "", 1, "any"))
     what_if_alpha = Setting[float | None](
         Number("", label="What if", symbol="α", unset="as trained")

@@ -109,13 +109,7 @@ def among(
 
 
 def within(
-    section: Section,
-    setting: Setting[Any],
-    low: int,
-    high: int,
-    usual: int,
-    label: str = "",
-    **widget_args: Any,
+    section: Section, setting: Setting[Any], low: int, high: int, usual: int, **widget_args: Any
 ) -> int:
     """A whole number, brought into the range that exists just now."""
     value = setting.__get__(section)
@@ -123,9 +117,32 @@ def within(
         value = usual
     value = min(max(value, low), high)
     declared = setting.parameter
-    label = label or declared.label
-    fitting = Number(declared.name, label=label, low=low, high=high, step=1, whole=True)
+    fitting = Number(declared.name, label=declared.label, low=low, high=high, step=1, whole=True)
     return control(section, setting, shown=value, parameter=fitting, **widget_args)
+
+
+def position(
+    section: Section,
+    setting: Setting[Any],
+    count: int,
+    usual: int,
+    label: str,
+    then: Callable[[], object] = _nothing,
+    **widget_args: object,
+) -> int:
+    """One of `count` things. The setting counts them from 0, and its box counts them from 1."""
+    value = setting.__get__(section)
+    if value is None:
+        value = usual
+    value = min(value, count - 1)
+
+    def store(number: int) -> None:
+        setting.__set__(section, number - 1)
+        then()
+
+    box = Number("position", label=label, low=1, high=count, step=1, whole=True)
+    widget(box, section.key(setting), value + 1, store, "", **widget_args)
+    return value
 
 
 def widget(

@@ -193,5 +193,7 @@ class AnyWorld(ABC):
 def as_world(world: object) -> AnyWorld:
     """Each public function checks its first argument with this."""
     if not isinstance(world, AnyWorld):
-        raise GridRLError(f"{quote(world)} is not a world. Make one with preset, load or parse.")
+        raise GridRLError(
+            f"{quote(world)} is not a world. Make one with preset, load, parse or from_gymnasium."
+        )
     return world

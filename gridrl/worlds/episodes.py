@@ -39,16 +39,20 @@ class LabelledEpisode(list[GivenStep]):
 
 
 def episode_labels(episodes: Episodes | None) -> list[str]:
-    """What each episode is called. Empty if the episodes only count from 0."""
+    """What each episode is called. Empty if the episodes are just numbered from 1."""
     return [steps.label for steps in episodes or [] if isinstance(steps, LabelledEpisode)]
 
 
 def episode_name(episodes: Episodes | None, position: int) -> str:
-    """What follows the word "episode". The position counts from 0."""
+    """What follows the word "episode". A position counts from 0, but people count from 1."""
     labels = episode_labels(episodes)
     if position < len(labels):
         return labels[position]
-    return f"{position:,}"
+    return f"{position + 1:,}"
+
+
+def _numbers(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
 
 
 def _labelled(episodes: Episodes, written: list[str]) -> Episodes:
@@ -56,15 +60,15 @@ def _labelled(episodes: Episodes, written: list[str]) -> Episodes:
     labels = []
     repeats: Counter[str] = Counter()
     taken = set()
-    for position, text in enumerate(written):
-        stem = text or str(position)
+    for number, text in enumerate(written, 1):
+        stem = text or str(number)
         label = stem
         while label in taken:
             repeats[stem] += 1
             label = f"{stem} ({repeats[stem] + 1})"
         taken.add(label)
         labels.append(label)
-    if labels == [str(position) for position in range(len(episodes))]:
+    if labels == _numbers(len(episodes)):
         return episodes
     return [LabelledEpisode(label, steps) for label, steps in zip(labels, episodes, strict=True)]
 
@@ -96,11 +100,11 @@ def checked_episodes(
 
     checker = _StepChecker(world, actions)
     if len(labels) != len(unchecked):
-        labels = [str(position) for position in range(len(unchecked))]
+        labels = _numbers(len(unchecked))
     checked = []
     for label, steps in zip(labels, unchecked, strict=True):
         episode: list[GivenStep] = []
-        for t, step in enumerate(steps):
+        for t, step in enumerate(steps, 1):
             with errors_at(f"Episode {label}, step {t}"):
                 episode.append(checker.checked(step, earlier=episode))
         checked.append(episode)
@@ -332,7 +336,7 @@ def episodes_of(world: AnyWorld, moves: Iterable[Move]) -> Episodes:
 
 
 def named_rows(
-    world: AnyWorld, episodes: Episodes, first: int = 0
+    world: AnyWorld, episodes: Episodes, first: int = 1
 ) -> list[tuple[int | str, str, str | None, float | None, str]]:
     """The rows that `read_episodes` reads, where episodes with no label count from `first`."""
     rows = []

@@ -25,6 +25,9 @@ BUGS = [
     (right.vi_plain, "gamma * V[s2]", "V[s2]", "no_discount"),
     (right.vi_plain, "V[s2] * (not done))", "V[s2]) * (not done)", "last_reward_lost"),
     (right.vi_plain, "V[s2]", "V[s]", "own_value"),
+    (right.vi_plain, "gamma * V[s2]", "0.9 * V[s2]", "own_gamma"),
+    (right.vi_plain, "V = np.zeros(nS)", "V = np.full(nS, 0)", "whole_numbers"),
+    (right.sarsa_plain, "gamma * Q[s2, a2]", "gamma * Q[s2, a2] * bool(s2)", None),
     (
         right.vi_plain,
         "(r + gamma * V[s2] * (not done))",

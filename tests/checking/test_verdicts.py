@@ -161,7 +161,7 @@ def test_a_sarsa_with_a_max_is_shown_its_first_wrong_update():
     back = [((0, 0), "right", 0, (0, 1)), ((0, 1), "left", 0, None)]
     run = gridrl.train(world, "sarsa", experience=[there, back], alpha=0.5)
     words = str(check("0 2 0 0\n0 4 0 0", run, "q"))
-    assert "Q-learning learns" in words and "step 1 of episode 1" in words
+    assert "Q-learning learns" in words and "step 1 of episode 2" in words
     assert "SARSA gets 0 from the target 0, and Q-learning gets 2 from the target 4" in words
 
 

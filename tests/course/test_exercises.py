@@ -203,7 +203,7 @@ def test_a_question_follows_a_map_that_changes(tmp_path):
     assert "✓ Right" in text_of(opened("td", opened_cell))
     assert "not a state of the map" in text_of(opened("td", question_on("0", cell=[0, 1])))
     late = opened("td", question_on("0", ask="updates", episode=1999))
-    assert "ends before episode 1" in late.error[0].value
+    assert "The run has only 55 episodes" in late.error[0].value
 
 
 def test_variants_differ_repeat_and_keep_signs():

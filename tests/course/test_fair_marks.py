@@ -208,7 +208,7 @@ PREDICTS = 'training = { algorithm = "td_prediction", episodes = 500 }'
 UNMARKABLE = [
     *((f'ask = "{name}"', "no arrows") for name in ASKS if ASKS[name].needs in ("q", "policy")),
     *(
-        (f'ask = "{name}", episode = 900', "are 0 to 499")
+        (f'ask = "{name}", episode = 900', "them 0 to 499")
         for name in ASKS
         if "episode" in ASKS[name].reads
     ),

@@ -127,7 +127,7 @@ def test_a_frame_holds_cells_as_python_does():
     [
         ("sarsa", [STEPS[0][:1]], "needs the next action"),
         ("q_learning", [[((2, 0), None, 1, None)]], "give one in every step"),
-        ("q_learning", [[STEPS[0][0], STEPS[0][0]]], "Episode 0, step 1.*Start a new episode"),
+        ("q_learning", [[STEPS[0][0], STEPS[0][0]]], "Episode 1, step 2.*Start a new episode"),
         ("q_learning", [[((1, 1), "up", 1, None)]], "not a state"),
         ("q_learning", [[((2, 0), 0, 1, None)]], "not an action"),
         ("q_learning", STEPS[0], "list of episodes"),

@@ -112,7 +112,7 @@ def compare(you):
     you.open("compare")
     badges = [
         Badge(you.link_to("Compare"), "right"),
-        Badge(you.label("costly mistake"), "left"),
+        Badge(you.label("costly"), "left"),
         Badge(you.page.get_by_role("tab", name="Curves"), "above", 8),
         Badge(you.sidebar.get_by_text("Add an entry"), "right"),
     ]

@@ -25,7 +25,7 @@ def test_a_driven_walk_can_be_taught():
     settings = given("")
     settings.environment.walk = drive(settings.world, [0, 0, 1], 0)[0]
     app = button(opened("td", settings), "Use the walk that I drove").click().run()
-    assert settings_of(app).experience.startswith('0,"(1, 1)",up,-0.04,') and not app.error
+    assert settings_of(app).experience.startswith('1,"(1, 1)",up,-0.04,') and not app.error
 
 
 def test_a_given_step_is_explained_like_a_sampled_one():

@@ -65,7 +65,7 @@ def test_a_run_limited_by_steps_counts_steps_and_its_own_episodes():
     run = gridrl.train(request.world, request.algorithm, **request.settings)
     view = {"tab": "update", "episode": 3999}
     app, _ = page("dyna_q_plus", "shortcut-maze", view, **SHORTCUT)
-    assert f"Episode {len(run.steps) - 1} has" in text_of(app)
+    assert f"Episode {len(run.steps)} has" in text_of(app)
 
 
 def test_a_stochastic_policy_is_given_its_own_exact_value():
@@ -79,7 +79,7 @@ def test_divergence_is_drawn_and_explained():
     chosen = {"features": "plane", "alpha": 1, "epsilon": 0.5, "episodes": 2000}
     assert "have diverged" in text_of(page("q_learning", "cliff", **chosen)[0])
     app, _ = page("q_learning", "cliff", {"tab": "update", "episode": 1999}, **chosen)
-    assert "Episode 1,999" not in text_of(app)
+    assert "Episode 2,000" not in text_of(app)
 
 
 @pytest.mark.parametrize(

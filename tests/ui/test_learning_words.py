@@ -28,7 +28,7 @@ from tests.ui.apps import (
 
 CAR = gridrl.preset("racing-car")
 BANDIT = gridrl.preset("bandit")
-TYPED = "1,cool,fast,2,warm\n1,warm,fast,-10,overheated\n2,cool,slow,1,cool"
+TYPED = "0,cool,fast,2,warm\n0,warm,fast,-10,overheated\n2,cool,slow,1,cool"
 
 
 def sentences(world, algorithm):
@@ -65,18 +65,18 @@ def test_every_curve_of_a_stopped_run_says_so():
 @pytest.mark.parametrize(
     ("typed", "labels"),
     [
-        (["1", "2"], ["1", "2"]),
+        (["0", "1"], ["0", "1"]),
         (["B", "A", "B"], ["B", "A", "B (2)"]),
         (["7", "", "7 (2)"], ["7", "7 (2)", "7 (2) (2)"]),
-        (["", "0"], ["0", "0 (2)"]),
-        (["0", "1"], []),
+        (["", "1"], ["1", "1 (2)"]),
+        (["1", "2"], []),
         (["", ""], []),
     ],
 )
 def test_episodes_keep_their_labels_and_stay_apart(typed, labels):
     episodes = read_episodes(CAR, "\n".join(f"{label},warm,fast,-10,overheated" for label in typed))
     assert len(episodes) == len(typed) and episode_labels(episodes) == labels
-    assert [row[0] for row in named_rows(CAR, episodes)] == (labels or [0, 1])
+    assert [row[0] for row in named_rows(CAR, episodes)] == (labels or [1, 2])
 
 
 def test_a_typed_episode_goes_by_its_label_and_a_link_by_its_position():
@@ -84,8 +84,8 @@ def test_a_typed_episode_goes_by_its_label_and_a_link_by_its_position():
     settings.experience = TYPED
     app = opened("td", settings)
     assert "Episode 2 has 1 step" in text_of(app)
-    assert app.selectbox(key="td.episode").options == ["1", "2"]
-    assert "Episode 1 has 2 steps" in text_of(app.selectbox(key="td.episode").set_value(0).run())
+    assert app.selectbox(key="td.episode").options == ["0", "2"]
+    assert "Episode 0 has 2 steps" in text_of(app.selectbox(key="td.episode").set_value(0).run())
     _, given = training_of(settings, "td")
     with pytest.raises(gridrl.GridRLError, match="episode 2 stops before"):
         gridrl.train(CAR, "sarsa", **given)
@@ -149,3 +149,11 @@ def test_the_counted_model_of_a_stopped_run_says_so():
     request = RunRequest(world, "dyna_q", run.settings, 300, Ready(run, run.work))
     counted, true = _model_content(request, world.layout.first_state).figures
     assert "partial" in counted.title and "partial" not in true.title
+
+
+@pytest.mark.parametrize(("preset", "noun"), [("aima", "Episode"), ("bandit", "Pull")])
+def test_one_update_counts_as_the_playback_does(preset, noun):
+    app = opened("td", settings_for("td", preset, tab="update", episode=0))
+    box = app.number_input(key="td.episode")
+    assert (box.label, box.value) == (noun, 1) and f"{noun} 1 " in text_of(app)
+    assert settings_of(box.set_value(7).run()).td.episode == 6

@@ -18,10 +18,16 @@ class Constants:
     def __init__(self, function: Callable[..., object], is_planner: bool) -> None:
         self._named: dict[str, list[float]] = {}  # by role
         self.all: list[float] = []  # each from 0 to 1, without 0
+        self.powers: set[float] = set()  # that could lower α by the count, as in n ** -0.7
         for name, value in _held_by(function, seen=set()):
-            if isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) <= 1:
-                self.all.append(float(value))
-                self._named.setdefault(role_of(name, is_planner) or "", []).append(float(value))
+            if not isinstance(value, Real) or isinstance(value, bool):
+                continue
+            number = float(value)
+            if 0.5 <= abs(number) < 1:
+                self.powers.add(abs(number))
+            if 0 < number <= 1:
+                self.all.append(number)
+                self._named.setdefault(role_of(name, is_planner) or "", []).append(number)
         self.all = list(dict.fromkeys(self.all))
 
     def named(self, role: str) -> list[float]:

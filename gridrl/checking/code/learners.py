@@ -306,6 +306,8 @@ class LearnerCheck:
             return []
         if [len(sample.episodes) for sample in samples] != list(range(1, GROWING_RUNS + 1)):
             return []
+        if self._fit(samples[-1], self._readings):  # whatever goes wrong does not show here
+            return []
 
         likeliest = self._readings[0]
         whole_steps = likeliest._replace(settings=likeliest.settings | {"alpha": 1.0})

@@ -27,6 +27,7 @@ from gridrl.wording import counted, number
 from gridrl.worlds.roles.rules import Mistake
 
 GAMMA = 0.9
+OTHER_GAMMA = 0.7  # shows a γ of 0.9 that the function holds, and uses in place of its parameter
 THETA = 1e-6
 ITERATIONS = 400  # 0.9 to this power is far below θ
 # How far off a value may be. A function with a θ of its own may stop sooner, at up to 0.01.
@@ -53,6 +54,16 @@ _UNDISCOUNTED_CHOICE = Mistake(
     "undiscounted_choice",
     "if γ is left out when the best action is chosen",
     "Compare the actions by r + γ V(s′) there too.",
+)
+_OWN_GAMMA = Mistake(
+    "own_gamma",
+    "for γ = 0.9, but not for another γ",
+    "Pass gamma on to every function that needs it.",
+)
+_WHOLE_NUMBERS = Mistake(
+    "whole_numbers",
+    "in whole numbers",
+    "An array of integers drops every fraction. Make V with np.zeros, or from 0.0.",
 )
 _STOPS_IMPROVING = Mistake(
     "stops_improving",
@@ -89,15 +100,20 @@ class PlannerCheck:
             self._gamma = self._own_gamma(attempt)
         for probe in [first, *others]:
             if fault := self._fault_on(probe):
-                return self._failure(fault)
+                return self._failure(fault, self._mistake(fault))
+        gamma = self._gamma
+        if self._student.signature.has("gamma"):
+            self._gamma = OTHER_GAMMA
+            if fault := self._fault_on(first):
+                return self._failure(fault, _OWN_GAMMA)
         checked = "values" if self._policy_at is None else "values and policy"
         if self._values_at is None:
             checked = "policy"
         worlds = counted(1 + len(others), "world")
-        return right(f"Its {checked} held on {worlds}, at γ = {self._gamma:g}.")
+        return right(f"Its {checked} held on {worlds}, at γ = {gamma:g}.")
 
     def _attempt(self, probe: Probe) -> Attempt:
-        return self._student.attempt(probe, gamma=GAMMA, theta=THETA, iterations=ITERATIONS)
+        return self._student.attempt(probe, gamma=self._gamma, theta=THETA, iterations=ITERATIONS)
 
     def _find_tables(self, attempt: Attempt) -> None:
         tables = tables_in(attempt)
@@ -168,9 +184,7 @@ class PlannerCheck:
 
     # The report on a function that is wrong
 
-    def _failure(self, fault: Fault) -> CodeReport:
-        """Small cases match a mistake by chance, so a large case names it."""
-        mistake = self._mistake(fault)
+    def _failure(self, fault: Fault, mistake: Mistake | None) -> CodeReport:
         if mistake:
             report = wrong(f"It gives the answer {mistake.how}. {mistake.advice}", mistake.name)
         elif fault.kind == "policy" and self._values_at is not None:
@@ -190,6 +204,7 @@ class PlannerCheck:
                 yield fault
 
     def _mistake(self, fault: Fault) -> Mistake | None:
+        """Small cases match a mistake by chance, so a large case names it."""
         probe = fault.attempt.probe
         if probe.live_ends and not self._fault_on(Probe(probe.world)):
             return _IGNORES_TERMINATED
@@ -199,6 +214,8 @@ class PlannerCheck:
             return _UNDISCOUNTED_CHOICE
         if fault.kind == "policy" or not np.isfinite(fault.yours).all():
             return None
+        if fault.yours.any() and not (fault.yours % 1).any():
+            return _WHOLE_NUMBERS
         if self._stops_when_values_fall(fault):
             return _NO_ABS
         for mistake, values in slips.of_planner(fault.exact):
@@ -256,7 +273,8 @@ class PlannerCheck:
         if attempt.probe.live_ends:
             terminal = len(world.places) - 1
             outcome = _outcome_text(attempt.env.P[terminal][0][0])
-            lines.append(f"  P[{terminal}][a] = [{outcome}], but an episode never goes on there.")
+            lines.append(f"State {terminal} is terminal. As in Taxi, it has rows all the same:")
+            lines.append(f"  P[{terminal}][a] = [{outcome}]. They must not count.")
 
         if fault.kind == "policy":
             taken = [world.names.actions[a] for a in np.flatnonzero(fault.yours[s])]

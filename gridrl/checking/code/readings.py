@@ -87,7 +87,7 @@ def _alphas(student: Student, is_monte_carlo: bool) -> Iterator[Rate]:
     yield "1/n"
     yield from _decays(student, starts[:1])
     if not takes_alpha:
-        yield from (f"n^-{power:g}" for power in student.constants.named("") if 0.5 <= power < 1)
+        yield from (f"n^-{power:g}" for power in sorted(student.constants.powers))
 
 
 def _epsilons(student: Student) -> Iterator[Rate]:

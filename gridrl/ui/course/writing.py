@@ -11,11 +11,11 @@ from gridrl.course.source import Source
 from gridrl.course.toml_text import lesson_text
 from gridrl.errors import GridRLError
 from gridrl.parameters import Choice
-from gridrl.settings.exercises import FIRST_SHEET, LONGEST_TEXT, Exercise, Question
+from gridrl.settings.exercises import FIRST_SHEET, LONGEST_TEXT, MOST_EPISODES, Exercise, Question
 from gridrl.settings.whole import Settings
 from gridrl.ui import device, sharing, show
 from gridrl.ui.browser.pickers import Stroke
-from gridrl.ui.controls import among, control, widget
+from gridrl.ui.controls import among, control, position, widget
 from gridrl.ui.course import posed_view
 from gridrl.ui.course.source import AppSource
 from gridrl.ui.panels import picking
@@ -26,7 +26,7 @@ from gridrl.worlds.policies import policy_names
 WIDTH = 170  # of a control that shares its row
 RIGHT_OPTION = "* "
 # The keys whose declaration is all that their control needs.
-_PLAIN_KEYS = ("sweep", "episode", "update", "entry", "measure", "answer", "show_values")
+_PLAIN_KEYS = ("sweep", "update", "entry", "measure", "answer", "show_values")
 _OF_THE_PAGE = ""  # in the menu of policies, where the question names none
 _ON_A_SHEET = (
     "Paste it into your course file. To add a second question to this sheet, write it with the "
@@ -92,6 +92,8 @@ def _controls(settings: Settings, question: Question) -> None:
             question.action = among(question, Question.action, allowed, width=WIDTH)
         if "policy" in keys:
             _policy_menu(question, source)
+        if "episode" in keys:
+            position(question, Question.episode, MOST_EPISODES, 0, "Episode", width=WIDTH)
         for name in _PLAIN_KEYS:
             if name in keys:
                 control(question, getattr(Question, name), width=WIDTH)

@@ -178,6 +178,7 @@ def _card_in_words(card: int) -> str:
 
 class BlackjackNames(WordedNames):
     episode = "game"
+    typed_as = "A hand is typed as (your sum, the dealer's card, whether you have a usable ace)."
 
     def in_words(self, place: State) -> str:
         total, dealer_card, usable_ace = place

@@ -22,6 +22,7 @@ class Names:
     key = "name"  # completes "States are named by ..."
     not_a_place = "is not a state"  # what an error says of a name that the world lacks
     scheme = ""  # the way of naming that is in use, if there are several
+    typed_as = ""  # a sentence on how to type a place, if that differs from how it is read
     symbols = ""  # marks that an answer may copy from the world, in place of a blank
 
     def __init__(self, actions: Iterable[Name], axes: tuple[str, ...] = ()) -> None:

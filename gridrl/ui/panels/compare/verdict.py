@@ -89,8 +89,9 @@ def _policy_finding(result: Comparison, with_training: bool) -> str:
         finding = _all_optimal_finding(result)
         sentences = [finding, _first_to_be_optimal(result), _winners(result, training)]
         return ". ".join(sentence for sentence in sentences if sentence)
-    if winners := _winners(result, [best_policy, *training]):
-        return winners
+    # The tab draws the policies, so a winner in training alone would seem to have the best one.
+    if result.leader(best_policy.column):
+        return _winners(result, [best_policy, *training])
     return (
         f"the {kind} policies earn {_range(result, 'policy_value')} on average "
         f"(optimum {_optima(result)}){_losers(result, best_policy)}"
@@ -167,7 +168,9 @@ def _winners(result: Comparison, contests: list[Contest]) -> str:
         named.add(winner)
         mean = result.summary[contest.column][winner]
         claim = worded(result.world, contest.claim)
-        claims.append(f"{subject} {claim} (mean {number(mean, 3)})")
+        is_of_training = contest in (_LATE_RETURN, _CUMULATIVE_REWARD)
+        note = ", not discounted" if is_of_training and result.world.gamma < 1 else ""
+        claims.append(f"{subject} {claim} (mean {number(mean, 3)}{note})")
     return listed(claims)
 
 
@@ -262,11 +265,12 @@ def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> 
         if len(best) < len(group) and best.entry.nunique() == 1:
             values = best[result.parameter.name]
             described = " or ".join(f"**{result.parameter.describe(value)}**" for value in values)
-            findings.append(f"{described} for {plain(best.entry.iloc[0])}")
+            line = result.short_label(best.entry.iloc[0])
+            findings.append(f"at {described} for {plain(line)}")
     extreme = "lowest" if lower_is_better else "highest"
     if not findings:
         return f"no value is clearly the {extreme}."
-    sentences = f"the mean is {extreme} at {listed(findings)}."
+    sentences = f"the mean is {extreme} {'; '.join(findings)}."
     if len(findings) < len(groups):
         sentences += " Elsewhere no value is clearly best."
     return sentences

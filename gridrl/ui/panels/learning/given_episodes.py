@@ -54,9 +54,10 @@ def _use_walk(session: Session) -> None:
 
 def editor(session: Session) -> None:
     settings = session.settings
+    names = settings.named_world.names
     st.markdown(
         "**Your episodes.** Type or paste one step in each row. "
-        f"{settings.named_world.names.note} A next state of `terminal` ends an episode."
+        f"{names.typed_as or names.note} A next state of `terminal` ends an episode."
     )
     left, right = st.columns([5, 2], gap="medium")
     with left:

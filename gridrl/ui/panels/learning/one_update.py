@@ -19,7 +19,7 @@ from gridrl.settings.views import LearningView
 from gridrl.ui import show, snippets
 from gridrl.ui.browser import components
 from gridrl.ui.content import Content, shown_by
-from gridrl.ui.controls import among, control, within
+from gridrl.ui.controls import among, control, position
 from gridrl.ui.panels import notes
 from gridrl.ui.panels.learning.runs import RunRequest, share_settings
 from gridrl.ui.server import jobs
@@ -100,7 +100,7 @@ def _episode_control(request: RunRequest, view: LearningView, beginning: Run) ->
     if labels:  # the setting is still a position, whatever the episode is called
         offered = dict(enumerate(labels[:count]))
         return among(view, setting, offered, usual=usual, label=label, then=forget_step, help=None)
-    return within(view, setting, 0, count - 1, usual, label=label, then=forget_step)
+    return position(view, setting, count, usual, label, then=forget_step)
 
 
 def _episode_count(request: RunRequest, beginning: Run) -> int:
@@ -183,7 +183,7 @@ def _content(
         episodes = [LabelledEpisode(labels[episode], steps) for steps in episodes]
     tables = {
         "Updates": partial(updates_frame, replay),
-        "This episode": partial(experience_frame, request.world, episodes, episode),
+        "This episode": partial(experience_frame, request.world, episodes, episode + 1),
     }
     return Content(_length(run, replay, episode), [figure], code, tables)
 

@@ -11,6 +11,7 @@ from gridrl.charts import playback, run_curves
 from gridrl.charts.figure import Figure
 from gridrl.charts.named import together
 from gridrl.checking.verdict import OF
+from gridrl.experiments.bandits import worded
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
@@ -26,7 +27,9 @@ from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
 from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.ui.session.on_show import Frame
+from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.episodes import episode_labels
 from gridrl.worlds.tables.layout import LineLayout
 
 # Pixels of height.
@@ -71,10 +74,17 @@ def _at_frame(request: RunRequest, shown: Shown, frame: int, curve_name: str) ->
         snapshot = snapshots[max(frame, 1)]  # no run stops before its first episode
         request = request._replace(budget=snapshot.work, ready=None).trained()
         shown = shown_by(_content, request, curve_name)
-    steps = request.run().steps
-    name = f"step {steps.sum():,}" if request.settings["total_steps"] else f"episode {len(steps):,}"
-    on_screen(shown, Frame(name, is_last))
+    on_screen(shown, Frame(_last_frame_name(request.run()), is_last))
     return shown
+
+
+def _last_frame_name(run: Run) -> str:
+    if run.settings["total_steps"]:
+        return f"step {run.steps.sum():,}"
+    count = len(run.steps)
+    if episode_labels(run.experience):  # "episode 1" could be the name of another episode
+        return f"the first {counted(count, 'episode')}"
+    return f"{worded(run.world, 'episode')} {count:,}"
 
 
 def _curve_menu(run: Run, view: LearningView) -> str:
