@@ -115,7 +115,7 @@ def _round(plan: Plan, k: int, flipped: Array) -> _Iteration:
     if k == 0:
         note = "the starting policy"
     else:
-        note = f"{counted(int(flipped.sum()), 'choice')} changed"
+        note = f"a new action in {counted(int(flipped.sum()), f'marked {plan.world.names.noun}')}"
     return _Iteration(title, note, plan.state_history[k], _change(plan, k), plan.round_policies[k])
 
 
@@ -140,9 +140,9 @@ def flips(found: Flips, rule: str) -> Figure:
     varied = found.intervals[0].optimum.world.rules.variable[rule].lower()
     captions = []
     for index, (low, high, optimum) in enumerate(found.intervals, 1):
-        extent = f"{varied} from {number(low)} to {number(high)}"
-        valued = f"valued at {number(optimum.world.rules.value_of(rule))}"
-        captions.append([[f"Policy {index} of {len(optima)}: {extent}, {valued}"]])
+        extent = f"best for a {varied} from {number(low)} to {number(high)}"
+        drawn = f"drawn at {number(optimum.world.rules.value_of(rule))}"
+        captions.append([[f"Policy {index} of {len(optima)}: {extent} ({drawn})"]])
     return scene.figure(captions=captions, opening=0)
 
 

@@ -49,8 +49,6 @@ def caption(run: Run, replay: Replay, frame: Frame, effect: str, what_if: WhatIf
         gamma = world.gamma if what_if.gamma is None else what_if.gamma
         if redone:
             lines.append(["What if: ", *_numbers(run, replay, redone, gamma)])
-        else:
-            lines.append(["What if: this target cannot be worked out again for another γ."])
     return lines
 
 

@@ -1,4 +1,4 @@
-"""The tables that a question gives: its world's, a policy, steps, and first estimates."""
+"""The tables that a question gives: its world's, a policy, settings, steps, and first estimates."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,12 @@ import numpy as np
 
 from gridrl.course.quantity import Quantity
 from gridrl.course.source import Source
-from gridrl.course.stating import is_told_by_name, uses_a_policy
+from gridrl.course.stating import compares_entries, is_told_by_name, uses_a_policy
+from gridrl.declaring import settings_caption
+from gridrl.experiments.bandits import idle_limits, worded
 from gridrl.mdp.model import Array
 from gridrl.reading import table_rows
+from gridrl.settings.learners import SHARED
 from gridrl.wording import number
 from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.episodes import COLUMNS, named_rows, read_episodes
@@ -34,6 +37,8 @@ def given_tables(source: Source, quantity: Quantity) -> list[GivenTable]:
     policy = given_policy(source)
     if policy is not None:
         tables.append(_policy(world, policy))
+    if compares_entries(source):
+        tables.append(_entries(source))
     if source.is_given:
         tables += [_episodes(source), _first_estimates(source)]
     elif quantity.path and not quantity.given:
@@ -80,6 +85,26 @@ def _policy(world: AnyWorld, policy: Array) -> GivenTable:
         rows.append([world.names.of(world.nonterminal[s]), ", ".join(taken)])
     header = [world.names.noun, "takes"]
     return GivenTable("The policy", header, rows, is_drawn_as_arrows(world, policy))
+
+
+def _entries(source: Source) -> GivenTable:
+    """The settings that Compare gives to all its entries are stated once."""
+    first = source.entries[0]
+    shared = {}
+    for name in SHARED:
+        values = [entry.settings.get(name) for entry in source.entries]
+        if name in first.settings and values.count(values[0]) == len(values):
+            shared[name] = values[0]
+
+    rows = []
+    for entry in source.entries:
+        own = {name: value for name, value in entry.settings.items() if name not in shared}
+        rows.append([entry.label, settings_caption(entry.learner, own)])
+    for name in idle_limits(source.world, shared.get("total_steps")):
+        shared.pop(name, None)
+    caption = settings_caption(first.learner, shared).replace("seed ", "first seed ")
+    rows.append(["All", caption.replace("episodes", worded(source.world, "episodes"))])
+    return GivenTable("The agents", ["agent", "settings"], rows)
 
 
 def _episodes(source: Source) -> GivenTable:

@@ -9,7 +9,6 @@ from gridrl.course.source import Source
 from gridrl.declaring import EXPLORATION, RULE_SETTINGS, in_effect, is_linear, settings_caption
 from gridrl.experiments.planning import TOLERANCE
 from gridrl.parameters import Values
-from gridrl.settings.learners import SHARED
 from gridrl.wording import counted, listed, number
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.policies import policy_names
@@ -30,8 +29,8 @@ def about_method(source: Source, quantity: Quantity) -> list[str]:
     form = ASKS[source.question.ask].form
     if form.is_authors_own:
         return _learner(source, quantity) if source.is_given else []
-    if "measure" in source.reads and "entry" not in source.reads:
-        return _entries(source)
+    if compares_entries(source):
+        return [_runs(source)]
     if source.learns:
         return _learner(source, quantity) if "entry" in source.reads else []
     return [*_planner(source), *_policy(source), *_greedy(source)]
@@ -148,23 +147,17 @@ def _greedy(source: Source) -> list[str]:
 # Learning
 
 
-def _entries(source: Source) -> list[str]:
-    """The settings that Compare gives to all its entries are stated once."""
-    first = source.entries[0]
-    shared = {}
-    for name in SHARED:
-        values = [entry.settings.get(name) for entry in source.entries]
-        if name in first.settings and values.count(values[0]) == len(values):
-            shared[name] = values[0]
+def compares_entries(source: Source) -> bool:
+    if ASKS[source.question.ask].form.is_authors_own:
+        return False
+    return "measure" in source.reads and "entry" not in source.reads
 
-    sentences = []
-    for entry in source.entries:
-        own = {name: value for name, value in entry.settings.items() if name not in shared}
-        if caption := settings_caption(entry.learner, own):
-            sentences.append(f"{entry.label}: {caption}.")
-    if caption := settings_caption(first.learner, shared):
-        sentences.append(f"For all: {caption}.")
-    return [*sentences, f"Each runs on {counted(source.settings.compare.seeds, 'seed')}."]
+
+def _runs(source: Source) -> str:
+    seeds = source.settings.compare.seeds
+    if seeds == 1:
+        return "Each agent is trained once."
+    return f"Each agent is trained {seeds:,} times, and its results are averaged."
 
 
 def _learner(source: Source, quantity: Quantity) -> list[str]:

@@ -52,8 +52,8 @@ def oddities(world: AnyWorld) -> list[str]:
     found += _out_of_reach(world)
     # Without an end, discounted rewards that go on for ever are the point, and no oddity.
     if (model.can_end or world.gamma == 1) and pays_for_ever(model):
-        effect = "values are +∞" if world.gamma == 1 else "only the discount keeps values finite"
-        found.append(f"A reward here can be collected for ever, so {effect}.")
+        effect = "So values are +∞." if world.gamma == 1 else "The discount keeps values finite."
+        found.append(f"In this world, an agent can go on earning for ever. {effect}")
     for later_world in world.timeline.worlds[1:]:
         new = [sentence for sentence in oddities(later_world) if sentence not in found]
         found += [f"After the change: {sentence}" for sentence in new]

@@ -26,8 +26,8 @@ BUGS = [
     (right.vi_plain, "V[s2] * (not done))", "V[s2]) * (not done)", "last_reward_lost"),
     (right.vi_plain, "V[s2]", "V[s]", "own_value"),
     (right.vi_plain, "gamma * V[s2]", "0.9 * V[s2]", "own_gamma"),
-    (right.vi_plain, "V = np.zeros(nS)", "V = np.full(nS, 0)", "whole_numbers"),
-    (right.sarsa_plain, "gamma * Q[s2, a2]", "gamma * Q[s2, a2] * bool(s2)", None),
+    (right.vi_arrays, "Q.max(1)", "Q.max(1).astype(int)", "whole_numbers"),
+    (right.q_plain, "np.max(Q[s2])", "np.max(Q[s2]) * bool(s2)", None),
     (
         right.vi_plain,
         "(r + gamma * V[s2] * (not done))",
@@ -270,6 +270,7 @@ STEP_SIZES = [
     "alpha * 0.9999 ** (3 * next(clock))",
     "alpha / (1 + 0.1 * visits[s, a])",
     "max(alpha / 9, 1 / visits[s, a])",
+    "min(alpha, 6 / visits[s, a])",
     "alpha * (1 - _ / num_episodes)",
 ]
 

@@ -94,7 +94,7 @@ def test_the_answer_is_drawn_where_it_was_asked(monkeypatch):
 def test_a_question_says_what_is_meant_unless_its_author_does(question, restated):
     text = marked("planning", "", stage="open", **question)
     assert ("The value of (1, 1)" in text) == restated
-    assert "reward replaces the step reward" in text
+    assert "reward is paid in place of the step reward" in text
 
 
 @pytest.mark.parametrize("name", RELEASED)

@@ -129,7 +129,7 @@ def test_a_question_and_its_table_name_an_episode_alike():
     settings.experience = TYPED
     asked = posed(Question(page="td", ask="changed", episode=1), settings)
     [steps] = [table for table in asked.tables if "episode" in table.header]
-    assert [row[0] for row in steps.rows] == ["1", "1", "2"]
+    assert [row[0] for row in steps.rows] == ["0", "0", "2"]
     assert "episode 2 of" in asked.quantity.subject
 
 

@@ -195,7 +195,13 @@ def test_your_policy_and_the_experiments(view_of, world):
         assert_grid_draws(view, 0, table, frame)
         best = gridrl.solve(world.replace(step_reward=at))
         assert_allclose(table.value, best.by_state.values, atol=1e-9)
-        stated = view.figures[0].captions[frame][0][0].split("valued at ")[1].replace("−", "-")
+        stated = (
+            view.figures[0]
+            .captions[frame][0][0]
+            .split("drawn at ")[1]
+            .rstrip(")")
+            .replace("−", "-")
+        )
         assert float(stated) == pytest.approx(at, rel=1e-3)
     assert "step reward" not in view.app.main.caption[-1].value
 

@@ -97,7 +97,7 @@ def with_mine(page="td", **view):
         ('"Mine"', '"Mine", family="x"', "mine.py, line 4: family is 'x'"),
         ("def mine", "def q_learning", "line 4: There is already a learner 'q_learning'"),
         ('"Mine"', '"SARSA"', "line 4: sarsa already has the title 'SARSA'"),
-        ('learner("Mine")', "learner", "mine.py declares no learner"),
+        ('learner("Mine")', "learner", "line 4: A learner needs a title"),
     ],
 )
 def test_a_mistake_in_the_file_stops_the_command_with_its_line(old, new, complaint, path, capsys):

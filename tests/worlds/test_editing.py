@@ -71,7 +71,7 @@ def test_a_random_world_can_always_be_solved():
     [
         (world_of("S.#G"), "The goal at (0, 3) cannot be reached"),
         (world_of("SG#."), "(0, 3) is cut off"),
-        (world_of("S.G", step_reward=0.1), "collected for ever"),
+        (world_of("S.G", step_reward=0.1), "earning for ever"),
         (world_of("S.."), "no terminal state"),
     ],
 )

@@ -235,8 +235,8 @@ class LearnerCheck:
             return unsure(doubt)
         elif self._algorithm == "sarsa" and self._has_other_next_actions(smallest):
             report = wrong(
-                "Its targets use a next action that it does not then take. Choose the next action "
-                "once, and use it both in the target and for the next step.",
+                "Its numbers fit a target with another next action than the one that it takes. "
+                "Choose the next action once, and use it both in the target and for the next step.",
                 "other_next_action",
             )
         else:
@@ -305,8 +305,6 @@ class LearnerCheck:
         except Stopped:
             return []
         if [len(sample.episodes) for sample in samples] != list(range(1, GROWING_RUNS + 1)):
-            return []
-        if self._fit(samples[-1], self._readings):  # whatever goes wrong does not show here
             return []
 
         likeliest = self._readings[0]

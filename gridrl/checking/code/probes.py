@@ -136,11 +136,11 @@ def one_way_for_learners() -> Probe:
     random = Random(0)
     rows = []
     for state in range(UNREACHABLE + 1):
-        next_state = state + 1 if state + 1 < N_REACHABLE else END
+        next_state = state - 1 if state > 0 else END  # so that a step leads to state 0 too
         for action in range(N_ACTIONS):
             for reward in random.sample([-6, -4, -3, -1, 2, 3, 5, 7, 9], 2):
                 rows.append((state, action, next_state, 0.5, reward))
-    return Probe(MDP(rows, start=0))
+    return Probe(MDP(rows, start=N_REACHABLE - 1))
 
 
 def small_for_learners() -> list[Probe]:

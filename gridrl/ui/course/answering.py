@@ -157,9 +157,10 @@ def _card_verdict(session: Session, exercise: Exercise, posed: Posed, marked: Ma
     setting = lesson_control.stated(session.settings)
     explanation = _explanation(session, exercise)
     if not (marked.correct and explanation):
-        return _sentences(exercise, opening, show.plain(setting), _full_answer(posed))
+        lead = f"With {setting}:" if setting else ""
+        return _sentences(exercise, opening, show.plain(lead), _full_answer(posed))
     if setting:
-        setting = f"{setting.removesuffix(':')}, the goal is met."
+        setting = f"One answer is {setting}."
     return _sentences(exercise, opening, show.plain(setting), explanation)
 
 

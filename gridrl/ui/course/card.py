@@ -121,13 +121,15 @@ def _question(session: Session, exercise: Exercise, lesson: Lesson | None) -> bo
 
 
 def _explanation(session: Session, lesson: Lesson) -> None:
-    if session.page != lesson.page:
+    """The notes stay on every page, as some of them send the student to another page."""
+    is_on_its_page = session.page == lesson.page
+    if not is_on_its_page:
         back = f"Back to the lesson, on {PAGES[lesson.page]}"
         st.button(back, type="tertiary", on_click=setattr, args=(session, "go_to", lesson.page))
-        return
     parts = {"Try": device.worded(lesson.attempt), "Look for": lesson.look_for, "Why": lesson.why}
     with st.container(key="lesson-notes", horizontal=True):
-        lesson_control.draw(session)
+        if is_on_its_page:
+            lesson_control.draw(session)
         for heading, text in parts.items():
             if text:
                 st.markdown(f"**{heading}.** {show.plain(text)}", width="stretch")

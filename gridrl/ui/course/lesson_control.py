@@ -28,7 +28,7 @@ def stated(settings: Settings) -> str:
     """Where the control stood when the question was marked."""
     lesson = practice().get(settings.lesson or "")
     found = lesson and lesson.controlled(settings.of_question())
-    return f"With {found[0].describe(found[1])}:" if found else ""
+    return found[0].describe(found[1]) if found else ""
 
 
 def solve(session: Session) -> None:

@@ -141,6 +141,7 @@ class CarRentalRules(ExampleRules):
     @property
     def conventions(self) -> str:
         return (
-            f"Each place holds up to {MOST_CARS} cars. Requests are Poisson with means 3 and 4, "
-            "and returns with means 3 and 2. A returned car can be rented the next day."
+            f"Each place holds up to {MOST_CARS} cars. On an average day, the first place gets 3 "
+            "requests and 3 cars back. The second gets 4 requests and 2 cars back. Each count has "
+            "a Poisson distribution. A car that comes back can be rented the next day."
         )

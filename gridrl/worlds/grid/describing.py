@@ -71,7 +71,7 @@ def rules_sentence(world: "World") -> str:
     if paying and world.step_reward:
         distinct_roles = dict.fromkeys(role(world, symbol) for symbol in paying)
         whose = " or ".join(f"{name}'s" for name in distinct_roles)
-        sentences.append(f"A {whose} reward replaces the step reward, and is not added to it.")
+        sentences.append(f"A {whose} reward is paid in place of the step reward.")
     if world.change:
         sentences.append(f"The map changes after {world.change.after_steps:,} steps.")
     return " ".join(sentences)
@@ -97,13 +97,16 @@ def conventions_sentence(world: "World") -> str:
         ]
     else:
         sentences = ["A move into a wall or an edge leaves the agent where it is."]
-    has_ends = any(kind.to == "end" for kind in kinds_in_use(world).values())
-    if has_ends and world.reward_on == "leave":
+    roles = {role(world, symbol) for symbol in kinds_in_use(world)}
+    ends = " or ".join(name for name in ("goal", "pit") if name in roles)
+    if ends and world.reward_on == "leave":
         sentences.append(
-            "A goal or pit pays on the step after the agent enters it. That step ends the episode."
+            f"A {ends} pays on the step after the agent enters it. That step ends the episode."
         )
-    elif has_ends:
-        sentences.append("A goal or pit pays on entering, and is then worth 0.")
+    elif ends:
+        sentences.append(f"The step into a {ends} pays its reward, and ends the episode.")
+    if "cliff" in roles:
+        sentences.append("A cliff sends the agent back to the start.")
     if world.wind:
         strengths = ", ".join(map(str, world.wind))
         sentences.append(
