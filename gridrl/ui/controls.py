@@ -299,7 +299,7 @@ def _schedule(rate: Rate, key: str, schedule: Schedule, store: Store) -> None:
         kind = "average"
     labels = {name: decay.label for name, decay in _DECAYS.items()}
     kinds = Choice("kind", label=f"Schedule of {rate.symbol}", help=rate.help, options=labels)
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, width="content", key=f"schedule-{key}"):
         widget(kinds, kind_key, kind, store_kind, width=_KIND_WIDTH)
         for name, number in _DECAYS[kind].fields.items():
             value = getattr(schedule, name)
