@@ -89,21 +89,21 @@ def _links(settings: Settings) -> None:
 def _files(world: AnyWorld, exports: Exports | None, frame: Frame | None) -> None:
     tables = exports.tables if exports else {}
     download = partial(st.download_button, on_click="ignore")
+    ending = _name_ending(frame)
     st.markdown(_heading("Files", frame))
     with st.container(horizontal=True, gap="xsmall", width=WIDTH):
         download("World file", world.to_json(), "world.json", "application/json")
         for name, make_table in tables.items():
-            file_name = _file_name(name, frame)
+            file_name = name.lower().replace(" ", "-") + ending + ".csv"
             download(f"{name} CSV", partial(_csv, make_table), file_name, "text/csv")
-    components.figure_downloads()
+    components.figure_downloads(ending)
 
 
-def _file_name(table_name: str, frame: Frame | None) -> str:
+def _name_ending(frame: Frame | None) -> str:
     """An earlier frame's file says which frame it is, as in values-sweep-2.csv."""
-    name = table_name
-    if frame and not frame.is_last:
-        name += f" {frame.name}"
-    return name.lower().replace(",", "").replace(" ", "-") + ".csv"
+    if frame is None or frame.is_last:
+        return ""
+    return "-" + frame.name.lower().replace(",", "").replace(" ", "-")
 
 
 def _csv(make_table: Callable[[], pd.DataFrame]) -> bytes:

@@ -19,6 +19,10 @@ def test_share_and_check_follow_the_player(open_page):
         you.page.get_by_role("button", name="Values CSV").click()
     assert download.value.suggested_filename == "values-sweep-2.csv"
     assert "-0.08" in Path(download.value.path()).read_text()
+    with you.page.expect_download() as download:
+        you.button("SVG").first.click()
+    assert download.value.suggested_filename == "grid-sweep-2.svg"
+    assert "@font-face" in Path(download.value.path()).read_text(encoding="utf-8")
     you.press("Escape")
 
     you.page.get_by_text("Check my answer").click()

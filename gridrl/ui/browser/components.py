@@ -221,8 +221,9 @@ def print_button() -> None:
     mount("print", "print", width="content")
 
 
-def figure_downloads() -> None:
-    mount("downloads", "downloads")
+def figure_downloads(name_ending: str) -> None:
+    """Each file is named by its figure's title, followed by `name_ending`."""
+    mount("downloads", "downloads", data={"ending": name_ending})
 
 
 def public_address() -> str:

@@ -12,6 +12,22 @@ const pageStyle = () => getComputedStyle(app());
 const scriptIsRunning = () => app().dataset.testScriptState !== "notRunning";
 const isLoadingIn = key => allIn(key, "[data-testid=stSkeleton]").length > 0;
 
+// The family and the file of the page's upright font, or null if Streamlit does not serve it.
+function pageFont() {
+  const [family] = pageStyle().fontFamily.split(",");
+  const ownSheets = [...document.styleSheets].filter(sheet => sheet.href?.startsWith(origin));
+  for (const sheet of ownSheets) {
+    for (const rule of sheet.cssRules) {
+      if (!(rule instanceof CSSFontFaceRule)) continue;
+      const property = name => rule.style.getPropertyValue(name);
+      if (property("font-family") !== family || property("font-style") !== "normal") continue;
+      const [, path] = property("src").match(/url\("(.+?)"\)/);
+      return { family, url: new URL(path, sheet.href) };
+    }
+  }
+  return null;
+}
+
 function onReconnect(act, signal) {
   const page = app();
   function onChange() {
