@@ -10,7 +10,6 @@ from gridrl.charts.expressions import area, cases, quoted, when
 from gridrl.charts.figure import Scope, Spec, expression
 
 INFINITE = 1e300  # stands for ∞, which JSON cannot hold
-SMALLEST_TEXT = 8.5  # px
 NUMBER_CELL = 31  # the smallest cell that shows a number, in px
 
 CHANGE = "format(datum.change, '+.2~g')"  # a value's change, as text

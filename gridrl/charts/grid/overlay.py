@@ -17,6 +17,11 @@ _TABLES: dict[str, Row] = MARKS_AND_LABELS | {
 }
 
 
+def text_width(text: str) -> float:
+    """About how many pixels a label needs in the smallest type."""
+    return 5.5 * len(text)
+
+
 def copy_of(point: Point) -> int:
     """Which copy of the map the point is on."""
     return int(point[2]) if len(point) > 2 else 0

@@ -9,7 +9,7 @@ import pandas as pd
 from gridrl.charts import palette, template
 from gridrl.charts.figure import Caption, Figure
 from gridrl.charts.grid import tables, travel
-from gridrl.charts.grid.overlay import GridOverlay, Point, copy_of, shifted
+from gridrl.charts.grid.overlay import GridOverlay, Point, copy_of, shifted, text_width
 from gridrl.charts.grid.spec import CANVAS_CELLS, VALUES, WEDGES
 from gridrl.charts.grid.terrain import Terrain, legend_of
 from gridrl.charts.layers import NUMBER_CELL
@@ -26,6 +26,7 @@ from gridrl.worlds.grid.world import World
 
 CROWDED = 400  # with more cells, a policy is drawn as its route over the values
 SMALL = 30  # with more cells, a grid that stands beside others draws less
+MOST_WITH_AXES = 2  # copies of the map. More copies have only their titles between them.
 AXIS_HEIGHT = 22  # px, for the labels of the columns
 LINE_HEIGHT = 20  # px, for a further line under a map: the wind, or the title of a copy
 OVER_EDGE = (0.33, 0.36)  # the gaps of an arrow that only crosses the edge between two cells
@@ -38,10 +39,7 @@ def _ahead(move: Move) -> Point:
 
 
 class _BareTerrain(Terrain):
-    """A map with no axes and no written rewards, for use beside a map that has them."""
-
-    def _draw_axes(self) -> None:
-        pass
+    """A map with no written rewards, for use beside a map that has them."""
 
     def _draw_landmark(self, landmark: Landmark) -> None:
         super()._draw_landmark(landmark)
@@ -61,11 +59,8 @@ class GridScene(Scene):
         super().__init__(world, title, seen)
         self._overlay = GridOverlay()
         self._walked_to: Position | None = None
-        self._terrain_kind = Terrain
+        self._keeps_labels = True
         self._fades_off_route = False
-        self.params["bottom"] = AXIS_HEIGHT
-        if self.world.wind and seen is None:
-            self.params["bottom"] += LINE_HEIGHT
 
     def legend(self) -> list[LegendEntry]:
         return legend_of(self.world)
@@ -78,8 +73,7 @@ class GridScene(Scene):
         if len(self.world.places) <= SMALL:
             return
         self._fades_off_route = True
-        if not keeps_labels:
-            self._terrain_kind = _BareTerrain
+        self._keeps_labels = keeps_labels
 
     def _is_crowded(self) -> bool:
         return len(self.world.places) > CROWDED
@@ -110,7 +104,8 @@ class GridScene(Scene):
             self._overlay.arrow(state, neighbour, during, gaps=OVER_EDGE, width=0.05)
         size = min(0.3, 1.1 / len(tag.text))
         self._overlay.mark(at, during, shape=palette.ICONS["tag"], size=0.66, fill=tag.fill)
-        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=24)
+        least = max(24, text_width(tag.text) / 0.8)  # the tag is this share of a cell wide
+        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=least)
 
     def _draw_reward(self, move: Move, tag: Tag, during: During) -> None:
         """On the edge that the move crossed, on the other side from the arrow of the move."""
@@ -119,7 +114,8 @@ class GridScene(Scene):
         at = shifted(edge, -right * 0.36, down * 0.42)
         size = min(0.18, 0.75 / len(tag.text))
         self._overlay.mark(at, during, shape=palette.ICONS["tag"], size=0.42, fill=tag.fill)
-        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=40)
+        least = max(40, text_width(tag.text) / 0.65)  # dark text may overhang its tag a little
+        self._overlay.label(at, tag.text, during, size=size, colour=tag.ink, least=least)
 
     def _draw_waiting(self, state: Point, action: str, tag: Tag, during: During) -> None:
         """A dot beside the action's estimate."""
@@ -128,7 +124,7 @@ class GridScene(Scene):
         at = shifted(estimate, 0.26 * right, -0.3 * down)
         if tag.text:
             self._overlay.mark(at, during, size=0.3, fill=tag.fill)
-            self._overlay.label(at, tag.text, during, size=0.2, colour=tag.ink, least=30)
+            self._overlay.label(at, tag.text, during, size=0.2, colour=tag.ink, least=36)
         else:
             self._overlay.mark(at, during, size=0.12, fill=tag.fill)
 
@@ -164,7 +160,7 @@ class GridScene(Scene):
         probability, arrival, _ = outcome
         self._overlay.arrow(state, arrival, gaps=(0.3, 0.3), width=0.025 + 0.09 * probability)
         self._overlay.mark(arrival, size=0.5, fill=palette.PAPER, stroke=palette.ACCENT)
-        self._overlay.label(arrival, number(probability, 2), size=0.22, least=36)
+        self._overlay.label(arrival, number(probability, 2), size=0.22, least=42)
 
     def _draw_short_outcome(self, state: Point, outcome: Outcome) -> None:
         """An arrow halfway to the arrival, and an outline around the next state."""
@@ -191,6 +187,10 @@ class GridScene(Scene):
         cell_count = len(copies) * prod(self.world.size)
         rows = rows[:cell_count]
         columns = columns[:cell_count]
+
+        self.params["bottom"] = AXIS_HEIGHT if len(copies) <= MOST_WITH_AXES else 0
+        if self.world.wind and self._seen is None:
+            self.params["bottom"] += LINE_HEIGHT
 
         terrains = self._terrains(self.world, copies)
         cells: ColumnTable = {"row": rows, "column": columns}
@@ -276,8 +276,17 @@ class GridScene(Scene):
     def _terrains(self, world: World, copies: Sequence[int]) -> list[Terrain]:
         has_values = len(self._values) > 0 or len(self._estimates) > 0
         has_marks = bool(self._overlay.rows["marks"]) or len(self._arrows) > 0
-        kind = self._terrain_kind
-        return [kind(world, taken, self._seen, has_values, has_marks) for taken in copies]
+        kind = Terrain if self._keeps_labels else _BareTerrain
+        terrains = []
+        for taken in copies:
+            terrain = kind(world, taken, self._seen, has_values, has_marks)
+            if self._keeps_labels and len(copies) <= MOST_WITH_AXES:
+                terrain.draw_axes()
+            if self._seen is None:
+                terrain.draw_wind(drop=self.params["bottom"] - LINE_HEIGHT + 9)
+            terrain.set_all(copy=taken)
+            terrains.append(terrain)
+        return terrains
 
     def _terrain_columns(self, terrains: Sequence[Terrain], prefix: str = "") -> ColumnTable:
         """Each cell's tooltip and fill. A cell with no fill takes the colour of its value."""
@@ -307,10 +316,11 @@ class GridScene(Scene):
         world = self.world
         rows, columns = world.size
         drop = self.params["bottom"] + 9
+        size = 15 if world.n_copies <= MOST_WITH_AXES else 12  # px
         for taken in range(len(world.layout.origins)):
             # A place's name is its cell's name, followed by the words for what is taken.
             words = world.names.of((0, 0, taken)).removeprefix(world.names.of((0, 0))).strip()
             title = (words or "nothing taken").capitalize()
             at = (rows - 0.5, columns / 2 - 0.5, taken)
-            self._overlay.label(at, title, size=-15, dy=drop, colour="")
+            self._overlay.label(at, title, size=-size, dy=drop, colour="")
         self.params["bottom"] += LINE_HEIGHT

@@ -17,7 +17,6 @@ from gridrl.charts.layers import (
     NUMBER_CELL,
     PLAIN_FILL,
     SHOWS_CHANGE,
-    SMALLEST_TEXT,
     VALUE_TIP,
     at,
     current,
@@ -42,6 +41,9 @@ ARROW_CELL = 11
 TIE_CELL = 17
 HINT_CELL = 48  # the right arrow behind a mistake that is not costly
 CHANGE_CELL = 64
+
+SMALLEST_TEXT = 11  # px. Text that has no room at this size is left out.
+WEDGE_ROOM = 8.5  # px, the least `room` in which a wedge shows its number
 
 _BITS = {direction: 1 << index for index, direction in enumerate(DIRECTIONS)}
 _ARROWS = f"datum.mask % {MARK_BIT}"  # the cell's arrows
@@ -263,10 +265,11 @@ def _number_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     rows = rows.transform_calculate(text=number_text(p, "datum.value", decimals))
     down = cases({"datum.shares": 0.83, _ARROWS: 0.77}, otherwise=0.53)
     largest_font = when(f"{p.cell} < 60", 0.33, 0.26)  # in cells
+    size = f"{p.cell} * min({largest_font}, 1.6 / length(datum.text))"
     return rows.mark_text(
         **at(p, _CENTRE_X, f"datum.row + {down}"),
         text=expression("datum.text"),
-        fontSize=expression(f"{p.cell} * min({largest_font}, 1.6 / length(datum.text))"),
+        fontSize=expression(f"max({SMALLEST_TEXT}, {size})"),
         fontWeight=600,
         fill=palette.INK,
     )
@@ -278,7 +281,7 @@ def _change_layer(p: Scope, cells: alt.Chart) -> alt.Chart:
     return changed.mark_text(
         **at(p, "datum.column + 0.96", "datum.row + 0.04"),
         text=expression(when(f"abs(datum.change) >= {INFINITE}", "''", CHANGE)),
-        fontSize=expression(f"max(10, {p.cell} * 0.13)"),
+        fontSize=expression(f"max({SMALLEST_TEXT}, {p.cell} * 0.13)"),
         align="right",
         baseline="top",
         fill=palette.INK,
@@ -340,11 +343,11 @@ def _wedge_number_layer(p: Scope, wedges: alt.Chart) -> alt.Chart:
     share_of_room = when(
         is_roomy, "min(0.9, 3.6 / length(datum.text))", "min(1.2, 4 / length(datum.text))"
     )
-    rows = wedges.transform_filter(f"{room} >= {SMALLEST_TEXT} && isValid(datum.q)")
+    rows = wedges.transform_filter(f"{room} >= {WEDGE_ROOM} && isValid(datum.q)")
     return rows.transform_calculate(text=text).mark_text(
         **at(p, "datum.x + datum.dx", "datum.y + datum.dy"),
         text=expression("datum.text"),
-        fontSize=expression(f"{room} * {share_of_room}"),
+        fontSize=expression(f"max({SMALLEST_TEXT}, {room} * {share_of_room})"),
         fontWeight=expression("datum.best ? 800 : 400"),
         fill=palette.INK,
     )
@@ -402,6 +405,7 @@ def _layers_with_wedges(p: Scope) -> list[alt.Chart]:
 _SETTINGS: Spec = {
     "later_from": 1e9,  # the first frame that shows a later map
     "arrow_cell": ARROW_CELL,  # a crowded grid raises this
+    "least_text": SMALLEST_TEXT,
 }
 VALUES = Template("Grid", _layers_with_values, _SETTINGS)
 WEDGES = Template("Grid", _layers_with_wedges, _SETTINGS)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gridrl.charts import palette
-from gridrl.charts.grid.overlay import GridOverlay, Point
+from gridrl.charts.grid.overlay import GridOverlay, Point, text_width
 from gridrl.charts.grid.spec import ARROW_CELL
-from gridrl.charts.layers import NUMBER_CELL
 from gridrl.charts.palette import LegendEntry
 from gridrl.mdp.model import Array
 from gridrl.wording import number
@@ -18,6 +17,8 @@ LARGE_CELLS = 5  # with no more rows or columns, a badge can grow with its cell
 SMALL_CELLS = 16  # with more rows or columns, a badge in a corner is too small to see
 CORNER = 0.33  # from a cell's centre to a badge in its corner
 MOST_GUSTS = 3  # wind icons in a cell
+REWARD_CELL = 26  # px, the smallest cell that has a reward under its icon
+WORDED_CELL = 56  # px, the smallest cell whose column is labelled in words, such as "right end"
 
 
 def bare_floor(rows: int, columns: int) -> World:
@@ -69,6 +70,7 @@ class Terrain(GridOverlay):
         super().__init__()
         self._layout = world.layout
         self._has_values = has_values
+        self._numbers_pickups = len(world.pickups) > 1  # the names give a lone pick-up no number
         self._seen = None if seen is None else {place[:2] for place in seen}
         self._gone = [cell for bit, cell in enumerate(world.pickups) if taken & (1 << bit)]
 
@@ -85,14 +87,11 @@ class Terrain(GridOverlay):
             self._draw_landmark(landmark)
         rows, columns = world.size
         has_large_cells = max(rows, columns) <= SMALL_CELLS or rows == 1
-        self._number_pickups(world.pickups)
+        if self._numbers_pickups:
+            self._number_pickups(world.pickups)
         self._draw_starts(in_corner=has_large_cells and (has_values or has_marks))
-        self._draw_axes()
-        if self._seen is None:
-            self._draw_wind()
-        else:
+        if self._seen is not None:
             self._hide_all_but(self._seen)
-        self.set_all(copy=taken)
 
     def _visible(self, cells: list[Position]) -> list[Position]:
         present = [cell for cell in cells if cell not in self._gone]
@@ -115,6 +114,9 @@ class Terrain(GridOverlay):
         if self._has_values:  # so that the reward is not read as the cell's value
             reward = f"r {reward}"
         size = min(0.27, 1.7 / len(reward))
+        least = max(REWARD_CELL, text_width(reward))
+        is_numbered = landmark.role == "pick-up" and self._numbers_pickups
+        aside = 0.15 if is_numbered else 0  # the icon makes way for the number
         shows_jumps = not self._has_values and self._seen is None
 
         for cell in self._visible(landmark.cells):
@@ -125,26 +127,28 @@ class Terrain(GridOverlay):
                 continue
             self.shows_value[cell] = False
             self.fills[cell] = colour
-            self.mark((row - 0.16, column), shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
-            self.label((row + 0.27, column), reward, size=size, colour=ink, least=NUMBER_CELL - 6)
+            at = (row - 0.16, column - aside)
+            self.mark(at, shape=icon, size=0.38, fill=ink, least=ARROW_CELL)
+            self.label((row + 0.27, column), reward, size=size, colour=ink, least=least)
             if shows_jumps and isinstance(landmark.to, tuple):
                 self.arrow(
                     cell, landmark.to, gaps=(0.5, 0), width=0.025, colour=colour, opacity=0.6
                 )
 
     def _number_pickups(self, pickups: list[Position]) -> None:
-        """As in the name "(0, 1) taken 1+3". The names give a lone pick-up no number."""
-        if len(pickups) == 1:
-            return
+        """As in the name "(0, 1) taken 1+3", on a cell of any size."""
         # A negative size is in pixels. Any other is in cells.
-        size = 0.2 if max(self._layout.shape) <= LARGE_CELLS and not self._has_values else -13
+        size = 0.2 if max(self._layout.shape) <= LARGE_CELLS and not self._has_values else -12
         for cell in self._visible(pickups):
             text = str(pickups.index(cell) + 1)
             row, column = cell
             self.tooltips[cell] += f" · pick-up {text}"
             # Among values, the pick-up's icon has the corner, and its number stands beside it.
-            at = (row - CORNER, column + (0.1 if self.shows_value[cell] else CORNER))
-            self.label(at, text, size=size, colour=palette.INK, least=NUMBER_CELL)
+            if self.shows_value[cell]:
+                at = (row - CORNER, column + 0.1)
+            else:
+                at = (row - 0.18, column + 0.3)
+            self.label(at, text, size=size, colour=palette.INK)
 
     def _draw_starts(self, in_corner: bool) -> None:
         offset = CORNER if in_corner else 0
@@ -157,16 +161,17 @@ class Terrain(GridOverlay):
         for row, column in self._visible(self._layout.starts):
             at = (row - offset, column - offset)
             self.mark(at, size=size, fill=palette.INK)
-            self.label(at, "S", size=size * 0.7, colour=palette.PAPER, least=9 / size)
+            self.label(at, "S", size=size * 0.7, colour=palette.PAPER, least=12 / size)
             self.tooltips[row, column] += " · start"
 
-    def _draw_wind(self) -> None:
+    def draw_wind(self, drop: float) -> None:
+        """Each column's push is written `drop` pixels under the map."""
         rows, _ = self._layout.shape
         for column, push in enumerate(self._layout.wind or ()):
             if push == 0:
                 continue
             sign = "▲" if push > 0 else "▼"
-            self._label_outside((rows - 0.5, column), f"{sign}{abs(push)}", dy=31, least=24)
+            self._label_outside((rows - 0.5, column), f"{sign}{abs(push)}", dy=drop, least=24)
             if self._has_values:
                 continue
             for row in range(rows):
@@ -179,7 +184,7 @@ class Terrain(GridOverlay):
             at = (row + 0.12 - 0.16 * gust, column)
             self.mark(at, shape=palette.ICONS["wind"], angle=angle, fill=palette.WIND, opacity=0.4)
 
-    def _draw_axes(self) -> None:
+    def draw_axes(self) -> None:
         layout = self._layout
         rows, columns = layout.shape
         edge = -0.5  # the map's top, and its left
@@ -192,10 +197,11 @@ class Terrain(GridOverlay):
             least = _smallest_labelled_cell(row, first=30, usual=18)
             self._label_outside((row, edge), layout.names.row_label(row), dx=-13, least=least)
         for column in range(columns):
+            text = layout.names.column_label(column)
             least = _smallest_labelled_cell(column, first=14, usual=20)
-            self._label_outside(
-                (bottom, column), layout.names.column_label(column), dy=12, least=least
-            )
+            if " " in text:
+                least = WORDED_CELL
+            self._label_outside((bottom, column), text, dy=12, least=least)
 
     def _label_outside(self, at: Point, text: str, **fields: float) -> None:
         """A label with no colour of its own takes the colour of the page's text."""

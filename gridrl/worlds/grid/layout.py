@@ -109,7 +109,9 @@ def _origins(world: "World") -> list[Position]:
     """Where each copy of the map has its top left cell."""
     rows, columns = world.size
     copies_across = 4 if world.n_copies == 8 and columns < 2 * rows else 2
-    room_for_title = 2 + rows // 3  # below each copy
+    room_for_title = 1 + rows // 4  # below each copy
+    if world.wind:
+        room_for_title += 1
     origins = []
     for copy in range(world.n_copies):
         down, across = divmod(copy, copies_across)

@@ -27,6 +27,7 @@ from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.ui.session.on_show import Frame
 from gridrl.worlds.base import AnyWorld
+from gridrl.worlds.grid.layout import GridLayout
 from gridrl.worlds.tables.layout import LineLayout
 
 # Pixels of height.
@@ -40,6 +41,8 @@ LEGEND_WIDTH = 350
 # The pixels of width and height that each of the two drawings has on a projector.
 ROOM_IN_ROW = (350, 320)
 ROOM_IN_COLUMN = (610, 140)
+
+MOST_COPIES = 4  # of a map with pick-ups, if the exact values are to fit beside the estimates
 
 EVALUATE_CODE = "gridrl.evaluate(run.world, run.policy)"
 
@@ -102,6 +105,13 @@ def _is_one_list(world: AnyWorld) -> bool:
     return together.needs_one_list(world, *room)
 
 
+def _shows_exact(world: AnyWorld) -> bool:
+    """Whether the exact values get a figure. A bandit's arms show their true means already."""
+    if isinstance(world.layout, GridLayout):
+        return len(world.layout.origins) <= MOST_COPIES
+    return not world.rules.is_bandit
+
+
 def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
     played = st.container(key="played")
     if _is_one_list(world):
@@ -110,7 +120,7 @@ def _lay_out(world: AnyWorld, figures: list[show.Packed], spare: int) -> None:
         return
 
     learned, exact, curve = figures
-    if world.rules.is_bandit:  # the arms show their true means already
+    if not _shows_exact(world):
         left, right = played.columns([5, 2])
         show.chart(learned, left, spare=spare, played=True)
         show.chart(curve, right, spare=spare, played=True)
