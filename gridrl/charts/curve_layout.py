@@ -111,6 +111,9 @@ class _Layers:
         colours = alt.Scale(domain=list(names), range=palette.line_colours(names))
         self.colour = alt.Color("entry:N", scale=colours, legend=None)
         self.series = p.source("series").encode(x=self.x, color=self.colour)
+        # In a chart that is played, the lines and their dots stop at the cursor.
+        is_reached = f"!length({p.cursor}) || datum.x <= {p.cursor}[{p.frame}]"
+        self.reached = self.series.transform_filter(is_reached)
         self.name_tip = alt.Tooltip("entry:N", title="Line")
         self.x_tip = alt.Tooltip("x:Q", title=axes.x or "Entry", format=",.6~g")
         self.y_tip = alt.Tooltip("mean:Q", title=axes.y, format=",.4~g")
@@ -143,13 +146,10 @@ class _Layers:
         return bounded.mark_area(opacity=0.16, clip=True)
 
     def _lines(self) -> alt.Chart:
-        """In a chart that is played, the lines stop at the cursor."""
-        p = self.p
-        legend = _legend(p, self.axes, self.names)
+        legend = _legend(self.p, self.axes, self.names)
         dashes = [_dash(index) for index in range(len(self.names))]
         dash_scale = alt.Scale(domain=list(self.names), range=dashes)
-        is_reached = f"!length({p.cursor}) || datum.x <= {p.cursor}[{p.frame}]"
-        lines = self.series.transform_filter(is_reached).mark_line(strokeWidth=2.5, clip=True)
+        lines = self.reached.mark_line(strokeWidth=2.5, clip=True)
         return lines.encode(
             y=self.y,
             color=self.colour.legend(legend),
@@ -169,7 +169,7 @@ class _Layers:
     def _points(self) -> alt.Chart:
         """A dot on each mean. An unseen dot still carries its tooltip."""
         opacity = expression(when(self.p.show_points, 1, 0))
-        points = self.series.mark_circle(size=60, opacity=opacity, clip=True)
+        points = self.reached.mark_circle(size=60, opacity=opacity, clip=True)
         y_tip = self.y_tip
         if self.axes.y_ticks:
             is_zero = f"datum.mean == {self.axes.y_ticks[0]}"
@@ -190,8 +190,13 @@ class _Layers:
         rules = levels.mark_rule(
             strokeDash=[5, 4], color=palette.MUTED, strokeWidth=1.5, aria=False
         )
-        dy = -15 if self.axes.x_names else -8  # to clear the seeds' dots, which gather on a level
-        labels = levels.mark_text(x=4, align="left", dy=dy, fontSize=13, color=self.p.ink)
+        look: Spec = {"x": 4, "align": "left", "fontSize": 13, "color": self.p.ink}
+        if self.axes.x_names:  # the seeds' dots gather on a level, so its label is a key on top
+            keys = self.p.source("levels").transform_window(line="row_number()")
+            keys = keys.transform_calculate(label="'- - ' + datum.label")
+            labels = keys.mark_text(y=expression("6 - 15 * datum.line"), **look)
+        else:
+            labels = levels.mark_text(dy=-8, **look)
         return [rules, labels.encode(text="label:N")]
 
     def _vertical_lines(self) -> list[alt.Chart]:

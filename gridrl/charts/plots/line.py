@@ -36,6 +36,22 @@ class LineScene(PlotScene):
     def legend(self) -> list[LegendEntry]:
         return [*super().legend(), LegendEntry(palette.UPDATED, "An action that is allowed")]
 
+    def answer(self, state: State, action: str, text: str) -> None:
+        """A state's tag keeps its value, as the axis of values is not yet known."""
+        look: Row = {"text": text, "fill": palette.ACCENT, "ink": palette.PAPER}
+        s = self.world.places.state_index.get(state)
+        if self._shows_values and not action and s is not None:
+            look["value"] = self._values[-1][s]
+        self._put("tags", state, action, **look)
+
+    def _move_tags_to_the_curve(self) -> None:
+        low = self.params["low"]
+        high = self.params["high"]
+        for tag in self._overlay.rows["tags"]:
+            value = float(tag.get("value", np.nan))
+            if low <= value <= high:
+                tag["y"] = (high - value) / (high - low)
+
     def _action_fields(self, action: str) -> Row:
         if not self.world.model.has_choice.any():
             return {}
@@ -49,6 +65,7 @@ class LineScene(PlotScene):
         has_value_board = self._shows_values or self._shows_state_estimates
         if has_value_board:
             self._add_value_board(title, estimates.q, *self._values)
+            self._move_tags_to_the_curve()
         if self._has_policy or not has_value_board:
             self._add_action_board(title, subplot=1 if has_value_board else 0)
         self._add_x_ticks(self._state_axis.tick_texts, self._state_axis.tick_positions)

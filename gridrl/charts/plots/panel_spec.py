@@ -34,6 +34,7 @@ LETTER_WIDTH = 8  # px, with enough space to keep neighbours apart
 MOST_MARKED = 40  # more wrong actions than these would bury the policy, so they are counted
 MOST_IN_KEY = 64  # actions
 CHIP_HEIGHT = 18  # px
+THINNEST_STRIP = 3  # px. Thinner strips make a moiré.
 NAME_WIDTH = 20  # the least room for a name in the key, in px
 
 
@@ -65,8 +66,10 @@ def _look(p: Scope) -> str:
     return f"{p.actions}[datum.a]"
 
 
-def _action_rects(p: Scope, rows: alt.Chart, width: str, height: str | float) -> alt.Chart:
-    return rects(rows, width, height, fill=expression(f"{_look(p)}.fill"))
+def _action_rects(
+    p: Scope, rows: alt.Chart, width: str, height: str | float, **look: object
+) -> alt.Chart:
+    return rects(rows, width, height, fill=expression(f"{_look(p)}.fill"), **look)
 
 
 def _corner_numbers(p: Scope, values: alt.Chart) -> list[alt.Chart]:
@@ -93,15 +96,21 @@ def _corner_numbers(p: Scope, values: alt.Chart) -> list[alt.Chart]:
 
 
 def _policy_strips(p: Scope, chosen: alt.Chart) -> alt.Chart:
-    """A cell is shared among its chosen actions, from left to right."""
+    """A cell is shared among its chosen actions, from left to right.
+
+    If three or more strips would be too thin, their colours are mixed over the whole cell.
+    """
+    is_mixed = f"(datum.ways > 2 && {p.cell} < {THINNEST_STRIP} * datum.ways)"
     middle = "(datum.upto - datum.share / 2) / datum.whole"  # of the strip, from 0 to 1
     strips = (
         chosen.transform_window(upto="sum(share)", groupby=["px", "py"], sort=[alt.SortField("a")])
-        .transform_joinaggregate(whole="sum(share)", groupby=["px", "py"])
-        .transform_calculate(px=f"datum.px + ({middle} - 0.5) * {p.cell}")
+        .transform_joinaggregate(whole="sum(share)", ways="count()", groupby=["px", "py"])
+        .transform_calculate(px=f"datum.px + ({when(is_mixed, 0.5, middle)} - 0.5) * {p.cell}")
     )
-    width = f"{p.cell} * datum.share / datum.whole"
-    return _action_rects(p, strips, width, p.cell)
+    width = when(is_mixed, p.cell, f"{p.cell} * datum.share / datum.whole")
+    # Each colour covers those before it by its share of them all, which gives their mean.
+    opacity = when(is_mixed, "datum.share / datum.upto", 1)
+    return _action_rects(p, strips, width, p.cell, opacity=expression(opacity))
 
 
 def _with_mistakes_counted(p: Scope, chosen: alt.Chart) -> alt.Chart:

@@ -94,6 +94,11 @@ class PanelScene(PlotScene):
             phrases.append(f"{axis}: {word}" if axis else word)
         return ", ".join(phrases)
 
+    def answer(self, state: State, action: str, text: str) -> None:
+        """On its cell. Above the cell, it would seem to belong to the next row."""
+        look: Row = {"text": text, "fill": palette.ACCENT, "ink": palette.PAPER}
+        self._put("tags", state, action, centred=True, **look)
+
     def _action_fields(self, action: str) -> Row:
         """The mark belongs on its action's subplot if Q is drawn, which is not yet known."""
         return {"action": self.world.names.actions.index(action)}

@@ -33,14 +33,15 @@ CANVAS_STATES = 300
 CENTRE = 0.5 + 0.5j  # of a board
 
 # A dot's size is in cells. A tick is drawn if its side of the board has `least` pixels.
-# A tag with no ink has the colour of the page's text.
+# A tag with no ink has the colour of the page's text. A tag with a fill stands above its position,
+# unless it is `centred`.
 _BOARD: Row = {"subplot": 0, "panel": 0}
 _TABLES: dict[str, Row] = {
     "boards": _BOARD | {"text": "", "subject": "", "panel_title": ""},
     "ticks": _BOARD | {"text": "", "upright": False, "least": 0.0},
     "boxes": _BOARD | {"w": 0.0, "h": 0.0, "fill": "", "stroke": "", "opacity": 1.0},
     "dots": _BOARD | {"size": 0.5, "fill": palette.ACCENT, "opacity": 1.0},
-    "tags": _BOARD | {"text": "", "fill": "", "ink": palette.INK, "least": 0.0},
+    "tags": _BOARD | {"text": "", "fill": "", "ink": palette.INK, "least": 0.0, "centred": False},
 }
 
 

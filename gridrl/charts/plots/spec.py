@@ -191,11 +191,11 @@ def _mark_layers(p: Scope) -> list[alt.Chart]:
 
 
 def _placed_tags(p: Scope) -> alt.Chart:
-    """A tag is drawn on one subplot only. With a fill, it stands above its state."""
+    """A tag is drawn on one subplot only."""
     is_first_copy = f"(datum.subplot != {EVERY_SUBPLOT} || !datum.on)"
     tags = on_subplots(p, current(p, "tags"))
     return tags.transform_filter(f"{p.cell} >= datum.least && {is_first_copy}").transform_calculate(
-        py=f"datum.py - (datum.fill ? min({p.cell}, 24) / 2 + 11 : 0)",
+        py=f"datum.py - (datum.fill && !datum.centred ? min({p.cell}, 24) / 2 + 11 : 0)",
         px=f"min(datum.px, {p.width} - 6 - 4 * length(datum.text))",
     )
 
