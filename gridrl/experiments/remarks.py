@@ -77,8 +77,7 @@ def _out_of_reach(world: AnyWorld) -> list[str]:
     cut_off = [state for state in unreached if state not in goals and state not in touched]
     if cut_off:
         names = world.names.list_of(cut_off, STATES_NAMED)
-        verb = "is" if len(cut_off) == 1 else "are"
-        found.append(f"{names} {verb} cut off: no way leads there from the start.")
+        found.append(f"No way leads from the start to {names}.")
     return found
 
 

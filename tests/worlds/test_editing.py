@@ -70,7 +70,7 @@ def test_a_random_world_can_always_be_solved():
     ("world", "sentence"),
     [
         (world_of("S.#G"), "The goal at (0, 3) cannot be reached"),
-        (world_of("SG#."), "(0, 3) is cut off"),
+        (world_of("SG#."), "from the start to (0, 3)"),
         (world_of("S.G", step_reward=0.1), "earning for ever"),
         (world_of("S.."), "no terminal state"),
     ],

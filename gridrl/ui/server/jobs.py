@@ -30,7 +30,8 @@ from gridrl.wording import counted
 T = TypeVar("T")
 
 LIGHT_STEPS = 100_000  # this much work is done at once, with no queue
-UNASKED_STEPS = 15_000_000  # a comparison goes this far, and then waits for Run
+# A comparison goes this far, and then waits for Run. The usual one takes 15 million steps at most.
+UNASKED_STEPS = 16_000_000
 LARGE_STATES = 400  # with more states, no training counts as light
 LARGE_PAIRS = 1600  # with more pairs of a state and an action, every page waits for a turn
 PATIENCE = 0.5  # seconds; a job that takes less is drawn only once

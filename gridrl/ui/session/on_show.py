@@ -20,7 +20,7 @@ class Frame(NamedTuple):
     """The frame that a player shows."""
 
     name: str  # such as "sweep 2"
-    is_last: bool
+    is_last: bool  # of a finished run
 
 
 @dataclass

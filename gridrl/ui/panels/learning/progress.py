@@ -77,7 +77,8 @@ def _at_frame(request: RunRequest, shown: Shown, frame: int, curve_name: str) ->
         snapshot = snapshots[max(frame, 1)]  # no run stops before its first episode
         request = request._replace(budget=snapshot.work, ready=None).trained()
         shown = shown_by(_content, request, curve_name)
-    on_screen(shown, Frame(_last_frame_name(request.run()), is_last))
+    run = request.run()
+    on_screen(shown, Frame(_last_frame_name(run), is_last and run.complete))
     return shown
 
 
