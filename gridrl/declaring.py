@@ -31,11 +31,7 @@ class Policy(Parameter):
     """A setting that reaches the algorithm as probabilities, `policy[s][a]`."""
 
     def describe(self, value: object) -> str:
-        if not isinstance(value, str):
-            return super().describe("given")
-        if value.lstrip("+-−").isdigit():  # a bare number would look like the policy's number
-            return super().describe(f"“always {value}”")
-        return super().describe(value)
+        return super().describe(value if isinstance(value, str) else "given")
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,9 @@ def convergence(plan: Plan, shown: Sequence[int] = ()) -> Figure:
         first = 0
     lines = {"Largest change": _thinned_line(plan.changes, first + 1)}
     if not np.isinf(plan.errors).all():
-        errors = np.where(plan.errors > ROUNDING_ERROR, plan.errors, 0)
+        values = plan.state_history[-1]
+        size = np.abs(values[np.isfinite(values)]).max(initial=1)  # rounding grows with the values
+        errors = np.where(plan.errors > ROUNDING_ERROR * size, plan.errors, 0)
         lines["True error"] = _thinned_line(errors, first)
     axes = Axes("Convergence", x_title, "Value (log scale)", log_y=True, height=400)
     axes, series = with_zero(axes, lines_table(lines))

@@ -33,7 +33,10 @@ def given_tables(source: Source, quantity: Quantity) -> list[GivenTable]:
     world = source.shown_world
     tables = []
     if not world.places.form_a_map and not is_blindfolded(source):
-        tables.append(_outcomes(world))
+        outcomes = _outcomes(world)
+        if world.rules.is_bandit and compares_entries(source):  # nobody works with the exact means
+            outcomes = outcomes._replace(is_drawn=True)
+        tables.append(outcomes)
     policy = given_policy(source)
     if policy is not None:
         tables.append(_policy(world, policy))

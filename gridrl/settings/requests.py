@@ -10,7 +10,7 @@ from gridrl.settings.views import PlanningView, in_phase
 from gridrl.settings.whole import Settings
 from gridrl.worlds.base import AnyWorld, Move
 from gridrl.worlds.episodes import Episodes, episode_labels, read_episodes
-from gridrl.worlds.policies import behaviour_table, fitting_policy
+from gridrl.worlds.policies import behaviour_table, fitting_policy, policy_names
 from gridrl.worlds.walking import last_episode, trajectory, walk_on
 
 
@@ -30,7 +30,10 @@ def plan_caption(request: PlanRequest) -> str:
     for name, value in request.settings.items():
         if name == "seed" and request.settings["policy"] != "random":
             continue  # only a random policy uses the seed
-        phrases.append(declared[name].describe(value))
+        if name == "policy" and isinstance(value, str):
+            phrases.append(f"policy: {policy_names(request.world).get(value, value).lower()}")
+        else:
+            phrases.append(declared[name].describe(value))
     return " · ".join(phrases)
 
 

@@ -191,7 +191,7 @@ class Terrain(GridOverlay):
         bottom = rows - 0.5
         if not layout.names.lettered:
             is_xy = layout.names.are_xy
-            self._label_outside((edge, edge), "y" if is_xy else "row", dx=-14, dy=-1)
+            self._label_outside((edge, edge), "y" if is_xy else "row", dx=-14, dy=3)
             self._label_outside((bottom, edge), "x" if is_xy else "col", dx=-8, dy=12)
         for row in range(rows):
             least = _smallest_labelled_cell(row, first=30, usual=18)
