@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from textwrap import fill
 
 import numpy as np
@@ -11,13 +12,14 @@ import pandas as pd
 
 from gridrl.charts import template
 from gridrl.charts.figure import Caption, Figure, Spec, with_params
+from gridrl.charts.layers import INFINITE
 from gridrl.charts.marks import CLEAR
 from gridrl.charts.named import list_sizes as sizes
 from gridrl.charts.named.list_spec import LIST
 from gridrl.charts.overlay import Column, ColumnTable
+from gridrl.mdp.model import Array
 
-TITLE_LETTERS = 20  # in a line of a header
-CHIP_WIDTH = 52  # px, at least
+TITLE_LETTERS = 16  # in a line of a header
 
 Notes = Sequence[dict[str, list[str]]]  # for each frame, a colour and a text by the row's index
 
@@ -27,7 +29,7 @@ class Part:
     """What one figure says of each state.
 
     `states` is as in scene.py, with the name's `label`, and with `b` and `c` as short forms of the
-    columns `a` and `r`.
+    columns `a` and `r`. The columns `k` say whose mistakes are costly.
     """
 
     title: str
@@ -35,6 +37,7 @@ class Part:
     states: ColumnTable
     chips: ColumnTable
     row_height: int
+    action_letters: int  # in the longest name of an action
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +55,31 @@ def list_figure(
     notes = notes or [{} for _ in range(len(captions) or 1)]
     headers = _headers(parts)
     letters = sizes.ACTION_LETTERS if len(parts) <= 2 else sizes.CROWDED_ACTION_LETTERS
-    states = _with_wrapped_actions(_stacked([part.states for part in parts]), letters)
-    data = {
-        "states": states,
-        "estimates": _stacked([part.chips for part in parts]),
-        "headers": headers,
-    }
+    states = _stacked([part.states for part in parts])
+    wrap_name = partial(sizes.action_label, letters=letters)
+    if len(parts) == 1:
+        states = _with_wrapped_actions(states, wrap_name)
+    else:
+        # The optimum's part has the right actions, so mistakes need no correction.
+        states = {name: states[name] for name in states if not re.fullmatch(r"c\d+", name)}
+        wrap_narrowly = partial(sizes.narrow_label, letters=letters, least=first.action_letters)
+        states = _with_wrapped_actions(states, wrap_narrowly)
+    chips = _stacked([part.chips for part in parts])
+    chips["label"] = _wrapped(chips["action"], wrap_name)
+
     settings = _shared_settings(parts)
+    numbers = _numbers(states, chips)
+    settings["decimals"] = _decimals(settings, numbers)
+    number_width = _number_width(numbers, settings["decimals"])
+    slot_widths = _slot_widths(chips, number_width)
+    chips |= _chip_shares(chips, slot_widths)
+    del chips["slot"], chips["slots"]
+    row_height = max(first.row_height, _action_height(states))
+    chips_width = 0
+    if len(slot_widths) and not settings["of_states"]:
+        chips_width = int(slot_widths.sum())
+        row_height = max(row_height, _chip_height(chips))
+
     title = first.title if len(parts) == 1 else ""
     head = _header_height(headers)
     settings |= {
@@ -68,9 +89,10 @@ def list_figure(
         "title_height": template.title_height(title, settings.get("verdict", ())),
         "head": head,
         "bottom": head + sizes.FOOT,
-        "row_height": max(first.row_height, _action_height(states)),
+        "row_height": row_height,
     }
-    settings |= _widths(settings, data["states"], data["estimates"], headers)
+    settings |= _widths(settings, states, headers, number_width, chips_width)
+    data = {"states": states, "estimates": chips, "headers": headers}
     figure = template.filled(LIST, title, settings, data, captions, opening)
     described = ", beside ".join(part.title for part in parts if part.title)
     spec = with_params(figure.spec, **_scroll_inputs(settings))
@@ -139,15 +161,18 @@ def _column_of(table: ColumnTable, name: str, example: Column) -> Column:
     return np.full(len(table["state"]), "" if dtype.kind == "O" else 0, dtype)
 
 
-def _with_wrapped_actions(states: ColumnTable, letters: int) -> ColumnTable:
+def _with_wrapped_actions(states: ColumnTable, wrap: Callable[[str], str]) -> ColumnTable:
     wrapped = dict(states)
     for name, column in states.items():
         if re.fullmatch(r"[bc]\d+", name):
-            codes, texts = pd.factorize(column)
-            labels = [sizes.action_label(text, letters) for text in texts]
-            if labels != list(texts):
-                wrapped[name] = pd.Categorical(np.array(labels, object)[codes])
+            wrapped[name] = _wrapped(column, wrap)
     return wrapped
+
+
+def _wrapped(actions: Column, wrap: Callable[[str], str]) -> Column:
+    codes, texts = pd.factorize(actions)
+    labels = [wrap(text) for text in texts]
+    return pd.Categorical(labels)[codes]
 
 
 def _headers(parts: Sequence[Part]) -> ColumnTable:
@@ -165,7 +190,57 @@ def _headers(parts: Sequence[Part]) -> ColumnTable:
     }
 
 
+# Numbers
+
+
+def _numbers(states: ColumnTable, chips: ColumnTable) -> Array:
+    """The finite values and estimates of all the frames."""
+    values = [column for name, column in states.items() if re.fullmatch(r"v\d+", name)]
+    numbers = np.concatenate([*values, chips["q"]])
+    return numbers[abs(numbers) < INFINITE]
+
+
+def _decimals(settings: Spec, numbers: Array) -> int:
+    """One precision for the whole list, which gives its largest number up to four digits."""
+    if "decimals" in settings:
+        return settings["decimals"]
+    largest = abs(numbers).max(initial=0)
+    if settings.get("whole") or largest >= 1000:
+        return 0
+    return 1 if largest >= 100 else 2
+
+
+def _number_width(numbers: Array, decimals: int) -> int:
+    in_full = numbers.clip(-9999, 9999)  # a larger number is shortened, as in 12k
+    ends = in_full.min(initial=0), in_full.max(initial=0)
+    texts = [f"{end:.{decimals}f}".replace("-", "−") for end in ends]
+    return max(sizes.NUMBER_WIDTH, sizes.column_width(texts, sizes.LARGE_TEXT) - sizes.PADDING)
+
+
 # Sizes
+
+
+def _slot_widths(chips: ColumnTable, number_width: int) -> Array:
+    """Each column of chips is as wide as its own names and numbers need."""
+    widths = []
+    for slot in range(np.max(chips["slots"], initial=0)):
+        labels = pd.unique(chips["label"][chips["slot"] == slot])
+        name_width = sizes.column_width(labels, sizes.CHIP_TEXT) - sizes.PADDING
+        widths.append(max(name_width, number_width))
+    return np.array(widths, int)
+
+
+def _chip_shares(chips: ColumnTable, slot_widths: Array) -> ColumnTable:
+    """Where each chip starts and stops, from 0 to 1 across its part."""
+    edges = np.append(0, slot_widths.cumsum()).astype(np.float32)
+    slot = np.asarray(chips["slot"])
+    whole = edges[np.asarray(chips["slots"])]
+    return {"starts": edges[slot] / whole, "stops": edges[slot + 1] / whole}
+
+
+def _chip_height(chips: ColumnTable) -> int:
+    more_lines = sizes.line_count(pd.unique(chips["label"])) - 1
+    return sizes.ROW + more_lines * sizes.LINE
 
 
 def _header_height(headers: ColumnTable) -> int:
@@ -204,17 +279,17 @@ def _action_texts(states: ColumnTable) -> set[str]:
     return texts
 
 
-def _widths(settings: Spec, states: ColumnTable, chips: ColumnTable, headers: ColumnTable) -> Spec:
+def _widths(
+    settings: Spec, states: ColumnTable, headers: ColumnTable, number_width: int, chips_width: int
+) -> Spec:
     has_values = "v0" in states and settings.get("numbers", True)
-    value_width = sizes.VALUE_WIDTH if has_values or settings["of_states"] else 0
+    value_width = number_width if has_values or settings["of_states"] else 0
     actions = _action_texts(states)
     part_widths = [
         value_width + sizes.column_width(actions, sizes.SMALL_TEXT),
         sizes.column_width([*headers["title"], *headers["verdict"]], sizes.SMALL_TEXT),
+        chips_width,
     ]
-    if len(chips["state"]) and not settings["of_states"]:
-        chip_width = sizes.ems(pd.unique(chips["action"])) * sizes.CHIP_TEXT + 4
-        part_widths.append(round(max(chip_width, CHIP_WIDTH) * np.max(chips["slots"])))
 
     # The column of notes also holds the changes of the values.
     note_texts = {text for notes in settings["notes"] for _, text in notes.values() if text}
@@ -226,6 +301,7 @@ def _widths(settings: Spec, states: ColumnTable, chips: ColumnTable, headers: Co
     return {
         "name_width": name_width,
         "value_width": value_width,
+        "number_width": number_width,
         "action_ems": sizes.ems(actions),
         "note_width": note_width,
         "least_width": name_width + settings["parts"] * max(part_widths) + note_width,

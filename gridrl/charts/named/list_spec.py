@@ -12,10 +12,11 @@ from typing import Any
 import altair as alt
 
 from gridrl.charts import palette
-from gridrl.charts.expressions import Code, joined, quoted, text_if, when
+from gridrl.charts.expressions import Code, cases, joined, quoted, text_if, when
 from gridrl.charts.figure import Scope, Spec, expression
 from gridrl.charts.layers import CHANGE, current, in_frame, one_row
 from gridrl.charts.named.list_sizes import (
+    CHIP_LINE,
     CHIP_TEXT,
     FOOT,
     LARGE_TEXT,
@@ -129,7 +130,24 @@ def _row_in_view(p: Scope) -> Edges:
     return p.left, f"({p.left} + {p.columns} * {p.cell})"
 
 
-# The two kinds of mark
+def _uncut(p: Scope, rows: alt.Chart, edges: Edges) -> alt.Chart:
+    """The rows whose text between these edges is wholly in view, as half a number would mislead.
+
+    A column that is wider than the view can be read only by scrolling, so its text stays.
+    """
+    start, stop = edges
+    _, view_start = _names(p)
+    is_whole = f"{start} + {PADDING} >= {view_start} && {stop} - {PADDING} <= {p.width}"
+    never_fits = f"{stop} - {start} > {p.width} - {view_start}"
+    return rows.transform_filter(f"({is_whole}) || {never_fits}")
+
+
+def _middle(edges: Edges, width: str) -> Edges:
+    start, stop = edges
+    return f"(({start} + {stop} - {width}) / 2)", f"(({start} + {stop} + {width}) / 2)"
+
+
+# The kinds of mark
 
 
 def _bar(p: Scope, rows: alt.Chart, edges: Edges, height: str = "", **look: Any) -> alt.Chart:
@@ -150,9 +168,12 @@ def _text(
     edges: Edges,
     size: Code = LARGE_TEXT,
     drop: Code = 1,
+    scrolls: bool = True,
     **look: Any,
 ) -> alt.Chart:
     """One line, or several smaller ones, `drop` pixels below the middle of the row."""
+    if scrolls:
+        rows = _uncut(p, rows, edges)
     look = _TEXT | look
     start, stop = edges
     if look["align"] == "left":
@@ -160,13 +181,19 @@ def _text(
     else:
         x = f"({start} + {stop}) / 2"
     more_lines = "(length(datum.lines) - 1)"
+    half_line = look["lineHeight"] / 2
     return rows.transform_calculate(lines=f"split({text}, '\\n')").mark_text(
         x=expression(x),
-        y=expression(f"datum.y + {p.cell} / 2 + {drop} - {more_lines} * {LINE / 2}"),
+        y=expression(f"datum.y + {p.cell} / 2 + {drop} - {more_lines} * {half_line}"),
         text=expression("datum.lines"),
         fontSize=expression(when(more_lines, f"min({size}, {SMALL_TEXT})", size)),
         **look,
     )
+
+
+def _number(p: Scope, rows: alt.Chart, edges: Edges, **look: Any) -> alt.Chart:
+    padded = _middle(edges, f"({p.number_width} + {PADDING})")
+    return _text(p, rows, "datum.text", padded, align="center", **look)
 
 
 # States
@@ -181,14 +208,19 @@ def _value_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     return [
         _bar(p, states, _part(p), fill=_row_fill()),
         _bar(p, numbered, _values(p), fill=expression("datum.shade")),
-        _text(p, numbered, "datum.text", _values(p), align="center", fontWeight=700),
+        _number(p, numbered, _values(p), fontWeight=700),
     ]
 
 
 def _action_layer(p: Scope, states: alt.Chart) -> alt.Chart:
-    """The policy's actions, or else the actions on offer. A mistake is red, and is corrected."""
+    """The policy's actions, or else the actions on offer. A mistake is red, and is corrected.
+
+    A mistake that costs little is paler.
+    """
     chosen = f"datum['b' + min({p.frame}, {p.settled})]"
-    correction = text_if("datum.right", "'\\nbest: ' + " + in_frame(p, "c"))
+    right = in_frame(p, "c")
+    correction = text_if(right, f"'\\nbest: ' + {right}")
+    is_cheap = f"datum.right && !{in_frame(p, 'k')}"
     unknown = text_if("datum.valued && !datum.numbered && !isValid(datum.value)", "'unknown'")
     actions = joined(f"({chosen} || datum.offered || {unknown})", correction)
     start, stop = _actions(p)
@@ -199,15 +231,17 @@ def _action_layer(p: Scope, states: alt.Chart) -> alt.Chart:
         when("datum.terminal", "'terminal'", actions),
         _actions(p),
         size=f"clamp({fitting_size}, {SMALL_TEXT}, {LARGE_TEXT})",
-        fontWeight=expression(when("datum.chosen", 600, 400)),
+        fontWeight=expression(cases({is_cheap: 400, "datum.chosen": 600}, otherwise=400)),
+        opacity=expression(when(is_cheap, 0.8, 1)),
         fill=expression(when("datum.right", quoted(palette.MARKED), "datum.ink")),
     )
 
 
 def _name_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
+    ink = expression("datum.ink")
     return [
         _bar(p, states, _names(p), fill=_row_fill()),
-        _text(p, states, "datum.label", _names(p), fill=expression("datum.ink"), fontWeight=600),
+        _text(p, states, "datum.label", _names(p), scrolls=False, fill=ink, fontWeight=600),
     ]
 
 
@@ -245,11 +279,12 @@ def _header_layers(p: Scope) -> list[alt.Chart]:
     headers = p.source("headers").transform_calculate(y=p.top)
     corner = one_row().transform_filter(p.head).transform_calculate(y=p.top)
     start, _ = _part(p)
+    to_middle = f"({p.head} - {p.cell}) / 2"
     # On a phone, the player can cover the foot, which says the same.
     hint = text_if(f"{_goes_on(p)} && {p.name_width} >= {HINT_WIDTH}", "'More to\\nthe right'")
 
     def lines(text: str, below: Code, **look: Any) -> alt.Chart:
-        return headers.mark_text(
+        return _uncut(p, headers, _part(p)).mark_text(
             x=expression(f"{start} + {PADDING}"),
             y=expression(f"datum.y + {LINE} * (1 + {below})"),
             text=expression(f"split({text}, '\\n')"),
@@ -263,7 +298,7 @@ def _header_layers(p: Scope) -> list[alt.Chart]:
         lines("datum.title", 0, fontWeight=700),
         lines("datum.verdict", "datum.title_lines"),
         _bar(p, corner, _names(p), p.head, fill=palette.FLOOR),
-        _text(p, corner, hint, _names(p), SMALL_TEXT, drop=f"({p.head} - {p.cell}) / 2"),
+        _text(p, corner, hint, _names(p), SMALL_TEXT, drop=to_middle, scrolls=False),
     ]
 
 
@@ -292,15 +327,15 @@ def _foot_layers(p: Scope) -> list[alt.Chart]:
     ]
 
 
-# Estimates. Each is a chip in one of its row's `slots`. A chip with a `colour` is a highlight.
+# Estimates. Each is a chip in its state's row. A chip with a `colour` is a highlight.
 
 
 def _chip_edges(p: Scope) -> Edges:
     """A state's estimate fills the column of values, and action values share the whole part."""
     start, part_stop = _part(p)
     _, value_stop = _values(p)
-    width = f"({when(p.of_states, value_stop, part_stop)} - {start}) / datum.slots"
-    return f"({start} + datum.slot * {width})", f"({start} + (datum.slot + 1) * {width})"
+    width = f"({when(p.of_states, value_stop, part_stop)} - {start})"
+    return f"({start} + datum.starts * {width})", f"({start} + datum.stops * {width})"
 
 
 def _action_chips(p: Scope, chips: alt.Chart) -> alt.Chart:
@@ -312,14 +347,17 @@ def _chip_layers(p: Scope, chips: alt.Chart) -> list[alt.Chart]:
     edges = _chip_edges(p)
     boxes = _bar(p, chips, edges, fill=expression("datum.colour || datum.shade"))
     of_actions = _action_chips(p, chips)
-    names = _text(p, of_actions, "datum.action", edges, CHIP_TEXT, drop=-8, align="center")
-    numbers = _text(
+    start, stop = edges
+    padded = _middle(edges, f"({stop} - {start} + {PADDING})")  # a chip has half the padding
+    names = _text(
+        p, of_actions, "datum.label", padded, CHIP_TEXT, -8, align="center", lineHeight=CHIP_LINE
+    )
+    under_name = f"1 + length(split(datum.label, '\\n')) * {CHIP_LINE / 2}"
+    numbers = _number(
         p,
         chips.transform_filter("!datum.colour"),
-        "datum.text",
         edges,
-        drop=when(p.of_states, 1, 7),
-        align="center",
+        drop=when(p.of_states, 1, under_name),
         fontWeight=expression("datum.best ? 800 : 400"),
     )
     return [boxes, names, numbers]
@@ -359,7 +397,8 @@ _SETTINGS: Spec = {
     "head": 0,  # the height of the parts' headers. `bottom` counts it too.
     "row_height": ROW,
     "name_width": 0,
-    "value_width": 0,
+    "value_width": 0,  # 0 if the list has no column of values
+    "number_width": 0,
     "action_ems": 0,  # the width of the longest text of actions
     "note_width": 0,
     "least_width": 0,  # in less room, the list scrolls sideways

@@ -1,5 +1,6 @@
 """A scene's results as one part of a list: short texts of actions, and chips of estimates."""
 
+from collections.abc import Mapping
 from textwrap import wrap
 
 import numpy as np
@@ -11,6 +12,7 @@ from gridrl.charts.named.scene import NamedScene, settled_frame
 from gridrl.charts.overlay import ColumnTable
 from gridrl.mdp.model import Array
 from gridrl.wording import counted
+from gridrl.worlds.base import State
 
 MOST_CHIPS = 6  # in a row. A chip is a small box with an estimate.
 CHIP_BUDGET = 16_000  # for the whole list
@@ -20,6 +22,26 @@ OFFER_LETTERS = 40  # in each of the two lines of a state's actions
 
 class ListableScene(NamedScene):
     """A scene whose results can be one part of a list."""
+
+    def chances(
+        self, state: State, chances: Mapping[State, float], action: int | None = None
+    ) -> None:
+        """A counted model lumps all ends together. If only one end is near, it gets their share."""
+        rest = 1 - sum(chances.values())
+        if action is None and chances and rest > 1e-9:
+            ends = self._ends_after(state)
+            if len(ends) == 1:
+                chances = {**chances, ends.pop(): rest}
+        super().chances(state, chances, action)
+
+    def _ends_after(self, state: State) -> set[State]:
+        """The terminal states that are one step away."""
+        ends = set()
+        for action in self.world.model.actions[self.world.places.state_index[state]]:
+            for transition in self.world.transitions(state, action):
+                if transition.next_state is None:
+                    ends.add(transition.arrival)
+        return ends
 
     def _listable(self, figure: Figure) -> Figure:
         return ListableFigure(**vars(figure), part=self._part)
@@ -34,7 +56,8 @@ class ListableScene(NamedScene):
         if self.world.model.has_choice.any():
             states |= self._action_columns()
         row_height = list_sizes.row_height(self.world)
-        return Part(self.title, self._settings(), states, self._chips(), row_height)
+        action_letters = max(map(len, self.world.names.actions))
+        return Part(self.title, self._settings(), states, self._chips(), row_height, action_letters)
 
     def _action_columns(self) -> ColumnTable:
         columns: ColumnTable = {}
@@ -42,6 +65,7 @@ class ListableScene(NamedScene):
             columns[f"b{frame}"] = self._in_words(weights, self._choice_in_brief)
         for frame, mistakes in enumerate(self._mistakes):
             columns[f"c{frame}"] = self._in_words(mistakes.right, self._choice_in_brief)
+            columns[f"k{frame}"] = self.world.places.view(mistakes.costly)
         if len(self._weights) == 0 and len(self._estimates) == 0:
             is_visible = self._visible[self.world.places.slots]
             offered = self.world.model.allowed & is_visible[:, None]

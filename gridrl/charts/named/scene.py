@@ -25,6 +25,7 @@ from gridrl.charts import template
 from gridrl.charts.figure import Caption, Figure, Spec
 from gridrl.charts.layers import INFINITE
 from gridrl.charts.mistakes import ALMOST_ONE
+from gridrl.charts.named.list_sizes import marked_starts
 from gridrl.charts.overlay import Column, ColumnTable, frames_shown
 from gridrl.charts.scene import Scene
 from gridrl.exact.chains import Chain
@@ -58,10 +59,7 @@ class NamedScene(Scene):
         # These three arrays are by place.
         self._names = np.array(list(map(world.names.of, world.places)), object)
         self._visible = np.array([seen is None or place in seen for place in world.places])
-        self._is_start = world.places.view(world.model.start > 0)
-        starts_anywhere = (world.model.start > 0).all()
-        if starts_anywhere and world.model.n_states > 1:  # then no start is worth a mark
-            self._is_start[:] = False
+        self._is_start = marked_starts(world)
 
     @property
     def _weights(self) -> Sequence[Array]:
