@@ -80,9 +80,8 @@ def _with_unnamed_end(states: ColumnTable) -> ColumnTable:
     return longer
 
 
-def _name_sizes(labels: Sequence[str], has_number: Array, is_terminal: Array) -> Array:
+def _name_sizes(extents: Array, has_number: Array, is_terminal: Array) -> Array:
     """The size of text at which each name fits in its state."""
-    extents = np.array([extent(label) for label in labels])
     # A name above a number has a shorter chord of the circle, and so has a name of three lines.
     width = np.where(has_number, 0.76, 0.86)
     height = np.where(has_number, 0.34, 0.5)
@@ -250,9 +249,12 @@ class GraphScene(ListableScene):
             has_number = ~is_terminal
         has_number[self._tagged] = True
         labels = [wrapped(name or "end", STATE_LINE) for name in np.asarray(states["state"])]
+        extents = np.array([extent(label) for label in labels])
         return states | {
             "label": np.array(labels),
-            "size": _name_sizes(labels, has_number, is_terminal),
+            "size": _name_sizes(extents, has_number, is_terminal),
+            "name_width": extents.real,
+            "name_height": extents.imag,
             "raised": np.where(has_number, 0.17, 0.0),
             "x": centres.real,
             "y": centres.imag,

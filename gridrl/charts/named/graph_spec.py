@@ -218,13 +218,34 @@ def _fill_layers(p: Scope, states: alt.Chart, estimates: alt.Chart) -> list[alt.
     ]
 
 
+def _name_y(p: Scope) -> str:
+    """An enlarged name grows upward, away from its state's number."""
+    half_height = f"datum.name_height * {p.least_text} / {p.cell} / 2"
+    return f"(datum.y - {when('datum.raised', f'max(datum.raised, {half_height})', 0)})"
+
+
+def _plate_layer(p: Scope, states: alt.Chart) -> alt.Chart:
+    """In little room a name outgrows its state. A plate keeps the rim and the edges out of it."""
+    width = f"datum.name_width * {p.least_text}"
+    height = f"datum.name_height * {p.least_text}"
+    outgrown = states.transform_filter(f"{width} > {p.cell} || {height} > 0.42 * {p.cell}")
+    x = f"{p.left} + datum.x * {p.cell}"
+    y = f"{p.top} + {_name_y(p)} * {p.cell}"
+    return outgrown.mark_rect(fill=expression("datum.fill"), cornerRadius=4, aria=False).encode(
+        x=alt.value(expression(f"{x} - {width} / 2")),
+        x2=alt.value(expression(f"{x} + {width} / 2")),
+        y=alt.value(expression(f"{y} - {height} / 2")),
+        y2=alt.value(expression(f"{y} + {height} / 2")),
+    )
+
+
 def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     """From top to bottom in a state's disc: the name, the value, and the value's change."""
     names = _text(
         p,
         states,
         "datum.label",
-        y="datum.y - datum.raised",
+        y=_name_y(p),
         size="datum.size",
         smallest=0,
         fill=expression("datum.ink"),
@@ -242,7 +263,7 @@ def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     has_room = f"{p.cell} >= max(64, {p.least_text} / 0.13)"
     changed = states.transform_filter(f"datum.numbered && {has_room} && {HAS_CHANGE}")
     changes = _text(p, changed, CHANGE, y="datum.y + 0.37", size=0.13, fill=palette.INK)
-    return [names, values, changes]
+    return [_plate_layer(p, states), names, values, changes]
 
 
 def _estimate_text_layer(p: Scope, estimates: alt.Chart) -> alt.Chart:

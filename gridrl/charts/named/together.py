@@ -6,9 +6,7 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.named.graph import is_from_a_book
 from gridrl.charts.named.list_figure import ListableFigure, list_figure
 from gridrl.worlds.base import AnyWorld
-from gridrl.worlds.tables.layout import GraphLayout, ListLayout
-
-POLICY_CELL = 38  # px. In smaller states, not even a policy's own actions can be named.
+from gridrl.worlds.tables.layout import POLICY_CELL, GraphLayout, ListLayout
 
 
 def needs_one_list(world: AnyWorld, width: float, height: float) -> bool:

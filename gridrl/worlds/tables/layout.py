@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from fractions import Fraction
-from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,11 +21,12 @@ if TYPE_CHECKING:
 MOST_STATES = 12
 MOST_EDGES = 48
 MOST_ROWS = 200
-# A graph must be readable in half a page of a window of 1366 by 650. Sizes are in px.
-ROOM_WIDTH = 490
-ROOM_HEIGHT = 415
+# A figure's width and height in a window of 1366 by 650. Sizes are in px.
+MAIN_ROOM = (700, 415)  # of a figure that has only controls or a curve beside it
+HALF_PAGE = (490, 415)
 LEAST_TEXT = 11
 WHOLE_CELL = 45  # the least diameter of a state at which all the labels have room
+POLICY_CELL = 38  # in smaller states, not even a policy's own actions can be named
 # The limits of a plot
 MOST_ON_LINE = 201
 LONGEST_SIDE = 50
@@ -100,22 +100,25 @@ class GraphLayout(TableLayout):
         self.graph = graph
         labels = [wrapped(world.names.of(state), STATE_LINE) for state in world.states]
         # The least diameter, in px, of a state that holds any of the names.
-        self.cell_for_names = LEAST_TEXT * max(extent(label).real for label in labels)
+        widest = max(extent(label).real for label in labels)
+        tallest = max(extent(label).imag for label in labels)
+        self.cell_for_names = LEAST_TEXT * max(widest, 2 * tallest)  # a value takes the lower half
 
     def cell_in(self, width: float, height: float) -> float:
         """A state's diameter when the graph fills so many pixels."""
         return min(width / self.graph.size.real, height / self.graph.size.imag)
+
+    def is_whole_in(self, width: float, height: float) -> bool:
+        """Whether every name and label has room in so many pixels."""
+        return self.cell_in(width, height) >= max(WHOLE_CELL, self.cell_for_names)
 
 
 def layout_of(world: "MDP") -> Layout:
     states = world.nonterminal
     if world.rules.is_bandit and 1 < len(world.actions) <= MOST_ON_LINE:
         return ArmLayout(world)
-    graph = _clean_graph(world)
-    if graph:
-        layout = GraphLayout(world, graph)
-        if layout.cell_in(ROOM_WIDTH, ROOM_HEIGHT) >= max(WHOLE_CELL, layout.cell_for_names):
-            return layout
+    if layout := _graph_layout(world):
+        return layout
     if world.model.allowed.sum() <= MOST_PAIRS:
         if 1 < len(states) <= MOST_ON_LINE and all(map(is_number, states)):
             return LineLayout(world)
@@ -144,22 +147,25 @@ def _fill_panels(states: list[State]) -> bool:
     return fits and 3 * len(states) >= rows * columns * panels
 
 
-def _clean_graph(world: "MDP") -> Graph | None:
+def _graph_layout(world: "MDP") -> GraphLayout | None:
+    """A graph must be whole as a page's main figure, and show at least a policy in half a page."""
     if len(world.states) > MOST_STATES or world.model.n_outcomes > MOST_ROWS:
-        return None
-    if _cuts_a_name(world):
         return None
     choices = _choices(world)
     if sum(len(choice.outcomes) for choice in choices) > MOST_EDGES:
         return None
-    return graph_of(choices, len(world.states))
 
-
-def _cuts_a_name(world: "MDP") -> bool:
-    """Whether some name needs more than the two lines that a graph gives it."""
-    lines = [wrap(world.names.of(state), STATE_LINE) for state in world.states]
-    lines += [wrap(action, ACTION_LINE) for action in world.names.actions]
-    return max(map(len, lines)) > 2
+    readable = []
+    for is_tight in (False, True):
+        graph = graph_of(choices, len(world.states), is_tight)
+        if graph is None:
+            continue
+        layout = GraphLayout(world, graph)
+        if layout.is_whole_in(*HALF_PAGE):
+            return layout
+        if layout.is_whole_in(*MAIN_ROOM) and layout.cell_in(*HALF_PAGE) >= POLICY_CELL:
+            readable.append(layout)
+    return max(readable, key=lambda layout: layout.cell_in(*HALF_PAGE), default=None)
 
 
 def _choices(world: "MDP") -> tuple[ActionNode, ...]:

@@ -1,8 +1,9 @@
 """The room that text takes, judged without a font. Lengths are in ems."""
 
-from textwrap import wrap
+from textwrap import fill, wrap
 
 LINE_HEIGHT = 1.1
+MOST_LINES = 3  # of a name
 # The width of each Latin character, a little wider than in bold Arial.
 _WIDTHS = {
     **dict.fromkeys(map(chr, range(0x250)), 0.78),  # unless a line below gives another width
@@ -26,8 +27,10 @@ def _line_width(line: str) -> float:
 
 
 def wrapped(name: str, letters: int) -> str:
-    """The name in one or two lines of so many letters, and shortened if it needs more lines."""
-    lines = wrap(name, letters)
-    if len(lines) > 2:
-        lines[1] = lines[1][: letters - 1] + "…"
-    return "\n".join(lines[:2])
+    """The name in lines of so many letters, or longer lines if it would take too many.
+
+    A word is never split.
+    """
+    while len(wrap(name, letters, break_long_words=False)) > MOST_LINES:
+        letters += 1
+    return fill(name, letters, break_long_words=False)

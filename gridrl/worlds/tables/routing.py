@@ -34,8 +34,11 @@ MOST_COMPARED = 3  # routes of one action that have room for their labels
 
 
 @lru_cache(maxsize=64)
-def graph_of(nodes: tuple[ActionNode, ...], named_states: int) -> Graph | None:
-    """None if no clean drawing is found. An end with no name is numbered after the named states."""
+def graph_of(nodes: tuple[ActionNode, ...], named_states: int, is_tight: bool) -> Graph | None:
+    """None if no clean drawing is found. An end with no name is numbered after the named states.
+
+    A tight graph starts from the least spacing, however many edges it has.
+    """
     links = [(node.state, next_state) for node in nodes for next_state, _ in node.outcomes]
     last_reached = max(next_state for _, next_state in links)
     n_states = max(named_states, last_reached + 1)
@@ -45,7 +48,7 @@ def graph_of(nodes: tuple[ActionNode, ...], named_states: int) -> Graph | None:
 
     # An action with many edges has the fewest good routes, so it chooses first.
     queue = sorted(nodes, key=lambda node: len(node.outcomes), reverse=True)
-    for spacing in _spacings(sites, len(links)):
+    for spacing in _spacings(sites, 0 if is_tight else len(links)):
         drawing = Drawing(sites * spacing, is_square=is_terminal)
         routes = _routes(drawing, queue)
         if len(routes) < len(queue):
