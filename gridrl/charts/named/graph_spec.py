@@ -239,8 +239,7 @@ def _plate_layer(p: Scope, states: alt.Chart) -> alt.Chart:
     )
 
 
-def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
-    """From top to bottom in a state's disc: the name, the value, and the value's change."""
+def _name_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     names = _text(
         p,
         states,
@@ -251,6 +250,11 @@ def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
         fill=expression("datum.ink"),
         fontWeight=600,
     )
+    return [_plate_layer(p, states), names]
+
+
+def _value_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
+    """Under a state's name: the value, and then the value's change."""
     values = _text(
         p,
         states.transform_filter("datum.numbered"),
@@ -263,7 +267,7 @@ def _state_text_layers(p: Scope, states: alt.Chart) -> list[alt.Chart]:
     has_room = f"{p.cell} >= max(64, {p.least_text} / 0.13)"
     changed = states.transform_filter(f"datum.numbered && {has_room} && {HAS_CHANGE}")
     changes = _text(p, changed, CHANGE, y="datum.y + 0.37", size=0.13, fill=palette.INK)
-    return [_plate_layer(p, states), names, values, changes]
+    return [values, changes]
 
 
 def _estimate_text_layer(p: Scope, estimates: alt.Chart) -> alt.Chart:
@@ -312,9 +316,10 @@ def _layers(p: Scope) -> list[alt.Chart]:
         *_edge_layers(p, edges),
         *_action_layers(p, actions),
         *_fill_layers(p, states, estimates),
-        *_state_text_layers(p, states),
+        *_value_layers(p, states),
         _estimate_text_layer(p, estimates),
         *overlay_layers(p),
+        *_name_layers(p, states),  # last, so that no outline runs through a long name
         *_pointer_layers(p, states, actions, estimates),
     ]
 

@@ -24,6 +24,7 @@ MOST_ROWS = 200
 # A figure's width and height in a window of 1366 by 650. Sizes are in px.
 MAIN_ROOM = (700, 415)  # of a figure that has only controls or a curve beside it
 HALF_PAGE = (490, 415)
+HALF_HEIGHT = (1010, 180)
 LEAST_TEXT = 11
 WHOLE_CELL = 45  # the least diameter of a state at which all the labels have room
 POLICY_CELL = 38  # in smaller states, not even a policy's own actions can be named
@@ -103,6 +104,11 @@ class GraphLayout(TableLayout):
         widest = max(extent(label).real for label in labels)
         tallest = max(extent(label).imag for label in labels)
         self.cell_for_names = LEAST_TEXT * max(widest, 2 * tallest)  # a value takes the lower half
+
+    @property
+    def is_wide(self) -> bool:
+        """Only if two such graphs are larger one above the other than side by side."""
+        return super().is_wide and self.cell_in(*HALF_HEIGHT) > self.cell_in(*HALF_PAGE)
 
     def cell_in(self, width: float, height: float) -> float:
         """A state's diameter when the graph fills so many pixels."""
