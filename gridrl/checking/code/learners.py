@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import chain, product
-from typing import NamedTuple
 
 import numpy as np
 
 from gridrl.algorithms import LEARNERS
 from gridrl.checking import reruns
 from gridrl.checking.code import exploring, probes, slips, step_sizes
+from gridrl.checking.code.learner_case import LONGEST_SHOWN, with_case
 from gridrl.checking.code.probes import END, N_ACTIONS, UNREACHABLE, Probe
 from gridrl.checking.code.readings import (
     ALPHA,
@@ -21,7 +21,6 @@ from gridrl.checking.code.readings import (
 )
 from gridrl.checking.code.report import (
     UNKNOWN_MISTAKE,
-    Case,
     CodeReport,
     Stopped,
     right,
@@ -29,17 +28,23 @@ from gridrl.checking.code.report import (
     wrong,
 )
 from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
+from gridrl.checking.code.samples import (
+    Sample,
+    completions,
+    has_ended,
+    length,
+    starting_table,
+    table_of,
+    visited,
+    wrong_entries,
+)
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.checking.recognising import known_miscalculations
-from gridrl.experiments import arithmetic
-from gridrl.experiments.replay import Update
 from gridrl.experiments.training import Run, checked_setup, run_of
 from gridrl.lazy import lazy
 from gridrl.mdp.model import Array
 from gridrl.parameters import Values
-from gridrl.wording import counted, number
-from gridrl.worlds.base import Move
-from gridrl.worlds.episodes import Episodes, GivenStep
+from gridrl.wording import counted
 from gridrl.worlds.roles.rules import Mistake
 
 EPISODES = 400
@@ -49,20 +54,9 @@ STEP_CAP = 200  # no episode of a probe is nearly so long
 FEWEST_EPISODES = 5  # a function may stop once it has converged, but not so soon
 SHORTEST_CAP = 5  # a function that leaves an episode sooner has no step cap, but a bug
 SEEDS = 12  # for each size of small case
-LONGEST_SHOWN = 12  # steps
-TOLERANCE = 1e-3  # single precision is good enough
 READINGS_WITH_MISTAKES = 4
 # A prediction may estimate Q. Its updates are then those of this learner.
 _FOR_Q = {"mc_prediction": "mc_control", "td_prediction": "sarsa"}
-
-
-class Sample(NamedTuple):
-    """What the function did in one call, and what it learned."""
-
-    attempt: Attempt
-    episodes: Episodes
-    yours: Array  # by (state, action), or (state, 1) for V
-    initial: object  # where its estimates started, as `train` takes that
 
 
 class LearnerCheck:
@@ -106,9 +100,9 @@ class LearnerCheck:
     def _attempt(
         self, probe: Probe, episodes: int, seed: int = 0, epsilon: float = EPSILON
     ) -> Attempt:
-        length = STEP_CAP if self._student.signature.has("episodes") else episodes
+        limit = STEP_CAP if self._student.signature.has("episodes") else episodes
         return self._student.attempt(
-            probe, seed, alpha=ALPHA, gamma=GAMMA, epsilon=epsilon, episodes=episodes, length=length
+            probe, seed, alpha=ALPHA, gamma=GAMMA, epsilon=epsilon, episodes=episodes, length=limit
         )
 
     @property
@@ -124,7 +118,7 @@ class LearnerCheck:
             if attempt.env.steps_past_the_end:
                 raise Stopped(wrong(f"{why} Reset the environment before each.", "no_reset"))
             raise Stopped(wrong(f"{why} See where it returns.", "too_few_episodes"))
-        left = [len(steps) for steps in episodes[:-1] if not _has_ended(steps)]
+        left = [len(steps) for steps in episodes[:-1] if not has_ended(steps)]
         if left and min(left) < SHORTEST_CAP:
             why = f"It left an episode after {counted(min(left), 'step')}, before its end."
             raise Stopped(wrong(f"{why} Go on until it is terminated.", "leaves_early"))
@@ -196,7 +190,7 @@ class LearnerCheck:
             algorithm = _FOR_Q.get(algorithm, algorithm)
         world = sample.attempt.probe.at(reading.gamma).world
         settings = reading.settings | {"initial_value": sample.initial}
-        for episodes in _completions(sample, algorithm):
+        for episodes in completions(sample, algorithm):
             run = run_of(checked_setup(world, LEARNERS[algorithm], settings, episodes))
             yield run
             yield from reruns.equally_right(run)
@@ -204,7 +198,7 @@ class LearnerCheck:
     def _fit(self, sample: Sample, readings: list[Reading]) -> tuple[Reading, Run] | None:
         for reading in readings:
             for run in self._replays(sample, reading):
-                if not _wrong_entries(sample, run).any():
+                if not wrong_entries(sample, run).any():
                     return reading, run
         return None
 
@@ -260,14 +254,14 @@ class LearnerCheck:
         run = next(self._replays(sample, reading))
         for mistake, made in chain(known_miscalculations(run), slips.of_learner(run)):
             assert isinstance(made, Run)
-            if not _wrong_entries(sample, made).any():
+            if not wrong_entries(sample, made).any():
                 yield mistake
 
     def _doubt(self, sample: Sample) -> str:
         """Why the function may be right, though it fits no reading."""
         if not knows_every_setting(self._student, self._algorithm):
             return "Its α, γ or ε is unknown. Have it take them, as alpha, gamma and epsilon."
-        if not all(map(_has_ended, sample.episodes[:-1])):
+        if not all(map(has_ended, sample.episodes[:-1])):
             return "Its own step cap cut episodes short. Have it take the cap, as max_steps."
         if len(sample.attempt.env.episodes) > len(sample.episodes):
             return "It plays more episodes than it is asked for. Leave out any that only test it."
@@ -310,13 +304,13 @@ class LearnerCheck:
         likeliest = self._readings[0]
         whole_steps = likeliest._replace(settings=likeliest.settings | {"alpha": 1.0})
         changes = []
-        before = _starting_table(samples[0])
+        before = starting_table(samples[0])
         for sample in samples:
             after = np.where(np.isnan(sample.yours), before, sample.yours)
             initial = probe.world.places.view(before.squeeze()).tolist()
             last = sample._replace(episodes=sample.episodes[-1:], initial=initial)
-            targets = _table_of(next(self._replays(last, whole_steps)), last)
-            changes.append(step_sizes.Change(before, after, targets, _visited(last)))
+            targets = table_of(next(self._replays(last, whole_steps)), last)
+            changes.append(step_sizes.Change(before, after, targets, visited(last)))
             before = after
         return changes
 
@@ -342,7 +336,7 @@ class LearnerCheck:
         return bool(samples) and all(self._fit(sample, self._readings) for sample in samples)
 
     def _mistake_in_one_episode(self) -> tuple[Reading, Mistake] | None:
-        longest = max(self._single_episodes, key=_length, default=None)
+        longest = max(self._single_episodes, key=length, default=None)
         if longest is None or self._fit(longest, self._readings):
             return None
         named = self._mistake(longest)
@@ -362,8 +356,8 @@ class LearnerCheck:
         samples: list[Sample] = []
         for probe, episodes in product(probes.small_for_learners(), (1, 2, 4)):
             samples += self._samples(probe, episodes)
-        short = [sample for sample in samples if _length(sample) <= LONGEST_SHOWN]
-        for sample in sorted(short, key=_length):
+        short = [sample for sample in samples if length(sample) <= LONGEST_SHOWN]
+        for sample in sorted(short, key=length):
             if self._fit(sample, readings) is None:
                 yield sample
 
@@ -371,7 +365,7 @@ class LearnerCheck:
         """The reading under which the fewest entries are wrong."""
 
         def count_wrong(reading: Reading) -> float:
-            counts = [_wrong_entries(sample, run).sum() for run in self._replays(sample, reading)]
+            counts = [wrong_entries(sample, run).sum() for run in self._replays(sample, reading)]
             return min(counts, default=np.inf)
 
         return min(self._readings[:READINGS_WITH_MISTAKES], key=count_wrong)
@@ -386,35 +380,12 @@ class LearnerCheck:
         run = next(self._replays(sample, self._readings[0]))
         for choices in product(range(N_ACTIONS), repeat=len(steps)):
             made = _with_next_actions(run, iter(choices))
-            if not _wrong_entries(sample, made).any():
+            if not wrong_entries(sample, made).any():
                 return True
         return False
 
     def _with_case(self, report: CodeReport, sample: Sample, reading: Reading) -> CodeReport:
-        run = next(self._replays(sample, reading))
-        is_wrong = _wrong_entries(sample, run)
-        expected = _table_of(run, sample)
-        s, a = np.argwhere(is_wrong)[0].tolist()
-        world = run.world
-        action = world.names.actions[a] if expected.shape[1] > 1 else None
-        entry = _entry(sample.attempt.probe, world.nonterminal[s], action)
-        yours = "not a number" if np.isnan(sample.yours[s, a]) else number(sample.yours[s, a])
-        ending = f"{entry} should be {number(expected[s, a])}, and yours is {yours}."
-
-        steps = counted(_length(sample), "step")
-        if _length(sample) > LONGEST_SHOWN:
-            return report.with_lines([f"After {steps}, with {reading.describe()}, {ending}"])
-        start = "Every estimate starts at " + (
-            number(self._initial) if self._initial is not None else "random"
-        )
-        lines = [f"The smallest case that fails has {steps}, with {reading.describe()}. {start}."]
-        if run.learner.family == "monte_carlo":
-            lines.append("An episode's updates are shown from its last step backwards.")
-        lines += _working(sample.attempt.probe, run)
-        kind = "q" if action else "values"
-        wrong_states = world.places.where(is_wrong.sum(axis=1) > 0)
-        case = Case(world, kind, sample.yours, expected, wrong_states)
-        return report.with_lines([*lines, f"So {ending}"], case)
+        return with_case(report, sample, reading, next(self._replays(sample, reading)))
 
 
 def _with_next_actions(run: Run, actions: Iterator[int]) -> Run:
@@ -423,93 +394,3 @@ def _with_next_actions(run: Run, actions: Iterator[int]) -> Run:
 
 def _has_one_row(table: Array) -> bool:
     return table.ndim == 2 and len(np.unique(table[0])) > 1 and bool((table == table[0]).all())
-
-
-def _has_ended(steps: list[GivenStep]) -> bool:
-    return steps[-1].next_state is None
-
-
-def _length(sample: Sample) -> int:
-    return sum(map(len, sample.episodes))
-
-
-def _completions(sample: Sample, algorithm: str) -> Iterator[Episodes]:
-    """The episodes as our learner can take them, where the function has left some unfinished."""
-    episodes = sample.episodes
-    ended = [steps for steps in episodes if _has_ended(steps)]
-    if ended == episodes or algorithm not in ("sarsa", "mc_control", "mc_prediction"):
-        yield episodes
-    elif algorithm == "sarsa":  # the next action was chosen, but never taken
-        for action in sample.attempt.probe.actions:
-            yield [
-                steps
-                if _has_ended(steps)
-                else [*steps, GivenStep(steps[-1].next_state, action, None, None)]
-                for steps in episodes
-            ]
-    else:  # an unfinished return is left out, or is taken as it stands
-        if ended:
-            yield ended
-        yield [[*steps[:-1], steps[-1]._replace(next_state=None)] for steps in episodes]
-
-
-def _table_of(run: Run, sample: Sample) -> Array:
-    """Q or V, whichever the function returned."""
-    if sample.yours.shape[1] > 1:
-        return run.by_state.q
-    return run.by_state.values[:, None]
-
-
-def _wrong_entries(sample: Sample, run: Run) -> Array:
-    """Only the entries that the steps could change count, since a table may leave others out."""
-    is_near = np.isclose(sample.yours, _table_of(run, sample), rtol=TOLERANCE / 10, atol=TOLERANCE)
-    return _visited(sample) & ~is_near
-
-
-def _starting_table(sample: Sample) -> Array:
-    if isinstance(sample.initial, float):
-        return np.full(sample.yours.shape, sample.initial)
-    places = sample.attempt.probe.world.places
-    return places.by_state(np.array(sample.initial)).reshape(sample.yours.shape)
-
-
-def _visited(sample: Sample) -> Array:
-    """True for each entry of the table that a step was taken from."""
-    world = sample.attempt.probe.world
-    is_q = sample.yours.shape[1] > 1
-    is_visited = np.zeros(sample.yours.shape, bool)
-    visits = {(step.state, step.action) for steps in sample.episodes for step in steps}
-    for state, action in visits:
-        a = world.names.actions.index(action) if is_q else 0
-        is_visited[world.places.state_index[state], a] = True
-    return is_visited
-
-
-def _entry(probe: Probe, state: object, action: str | None) -> str:
-    """As the function's own code would index it."""
-    observation = probe.world.places.index(state)
-    if action is None:
-        return f"V[{observation}]"
-    return f"Q[{observation}][{probe.actions.index(action)}]"
-
-
-def _working(probe: Probe, run: Run) -> list[str]:
-    """Each step, and the arithmetic of each right update."""
-    places = probe.world.places
-    lines = []
-    for episode in range(len(run.steps)):
-        if len(run.steps) > 1:
-            lines.append(f"Episode {episode + 1}:")
-        replay = run.replay(episode)
-        for event in replay.events:
-            if isinstance(event, Move):
-                where = "the episode ends"
-                if event.next_state is not None:
-                    where = f"leads to state {places.index(event.next_state)}"
-                action = probe.actions.index(event.action)
-                step = f"In state {places.index(event.state)}, action {action}"
-                lines.append(f"  {step} pays {number(event.reward)}, and {where}.")
-            elif isinstance(event, Update):
-                entry = _entry(probe, event.state, event.action)
-                lines.append(f"      {entry} = {arithmetic.update_as_text(replay, event)}")
-    return lines
