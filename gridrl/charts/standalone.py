@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from hashlib import sha256
+from inspect import signature
 from typing import Any, ParamSpec
 
 import altair as alt
@@ -11,6 +12,7 @@ import pandas as pd
 
 from gridrl.charts import palette
 from gridrl.charts.figure import Datasets, Figure, Scope, Spec
+from gridrl.errors import GridRLError, quote
 
 P = ParamSpec("P")
 FRAME_MS = 250
@@ -81,9 +83,15 @@ def _add_play_box(spec: Spec, frame: Spec) -> None:
 
 def as_altair(draw: Callable[P, Figure]) -> Callable[P, alt.LayerChart]:
     """The same function, but returning an Altair chart in place of a figure."""
+    first, *_ = signature(draw).parameters.values()
+    kind = first.annotation
 
     @wraps(draw)
     def chart(*args: P.args, **kwargs: P.kwargs) -> alt.LayerChart:
+        if args and isinstance(kind, type) and not isinstance(args[0], kind):
+            raise GridRLError(
+                f"{draw.__name__} draws a gridrl {kind.__name__}, and not {quote(args[0])}."
+            )
         figure = draw(*args, **kwargs)
         assert figure.standalone
         return figure.standalone()

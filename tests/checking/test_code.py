@@ -68,6 +68,7 @@ BUGS = [
     (right.q_plain, "np.max(Q[s2]) - Q[s, a])", "np.max(Q[s2])) - Q[s, a]", "misplaced_bracket"),
     (right.q_plain, " - Q[s, a])", ")", "old_not_subtracted"),
     (right.q_plain, "Q[s, a] +=", "Q[s, a] =", "overwritten"),
+    (right.q_plain, "env.action_space.n))", "env.action_space.n), int)", "whole_numbers"),
     (right.q_plain, "+= alpha *", "+=", "no_alpha"),
     (right.q_plain, "gamma * np.max", "np.max", "no_discount"),
     (right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])", "argmax_for_max"),
@@ -229,6 +230,28 @@ def test_a_failed_assert_shows_the_whole_case():
     assert all(line.strip() in str(failure.value) for line in report.text.splitlines())
 
 
+@pytest.mark.parametrize("pack", [lambda **tables: tables, lambda **tables: [*tables.values()]])
+def test_sums_and_counts_beside_q_are_not_taken_for_it(pack):
+    def mine(env, episodes, gamma, epsilon):
+        sums, counts, Q = np.zeros((3, env.nS, env.nA))
+        for _ in range(episodes):
+            G = 0
+            for s, a, r in reversed(right.play(env, lambda s: right.choose(Q[s], epsilon))):
+                G = r + gamma * G
+                sums[s, a] += G
+                counts[s, a] += 1
+                Q[s, a] = sums[s, a] / counts[s, a]
+        return pack(shares=counts / 1e4 + 0.01, sums=sums, counts=counts, estimates=Q)
+
+    assert gridrl.check_code(mine, "mc_control").correct
+
+
+def test_a_reset_that_is_not_unpacked_gets_gymnasiums_own_error():
+    bug = planted(right.q_plain, "s, _ = env.reset()", "s = env.reset()")
+    report = gridrl.check_code(bug, "q_learning")
+    assert "IndexError" in report and "state, info = env.reset()" in report
+
+
 def test_an_error_is_told_with_its_line():
     def mine(env, gamma):
         return env.unwrapped.transitions
@@ -285,6 +308,16 @@ def test_no_decay_of_alpha_makes_a_right_learner_fail(function, step_size):
     exec(source, names)
     report = gridrl.check_code(names[function.__name__], ALGORITHM_OF[function])
     assert not report.conclusive and "decays" in report, report
+
+
+@pytest.mark.parametrize(("last", "passes"), [(0, True), (0.07, False)])
+def test_control_that_lowers_alpha_and_returns_only_v_never_fails(last, passes):
+    source = inspect.getsource(right.q_plain).replace("return Q", "return Q.max(axis=1)")
+    loop = f"for alpha in np.linspace(alpha, {last}, num_episodes)"
+    names = dict(vars(right))
+    exec(source.replace("for _ in range(num_episodes)", loop), names)
+    report = gridrl.check_code(names["q_plain"], "q_learning")
+    assert report.correct == report.conclusive == passes, report
 
 
 @pytest.mark.parametrize(

@@ -112,3 +112,10 @@ def test_a_long_list_of_states_is_drawn_beside_the_optimum():
         mine = gridrl.result(world, values=np.zeros(60))
         assert "hconcat" in (charts.values(mine) | charts.action_values(mine)).to_dict()
     assert charts.values(mine).to_dict()["usermeta"]["embedOptions"]["renderer"] == "svg"
+
+
+@pytest.mark.parametrize("name", ["returns", "visits", "training", "sweeps", "world"])
+def test_a_chart_that_needs_more_than_a_table_says_so(name):
+    world = gridrl.preset("aima")
+    with pytest.raises(gridrl.GridRLError, match=f"{name} draws a gridrl"):
+        getattr(gridrl.charts, name)(gridrl.result(world, values=gridrl.solve(world).values))

@@ -1,6 +1,7 @@
 """Checking a learner: its steps are recorded, and our own learner replays them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, product
 
 import numpy as np
@@ -55,6 +56,7 @@ FEWEST_EPISODES = 5  # a function may stop once it has converged, but not so soo
 SHORTEST_CAP = 5  # a function that leaves an episode sooner has no step cap, but a bug
 SEEDS = 12  # for each size of small case
 READINGS_WITH_MISTAKES = 4
+WHOLE_NUMBERS = "Its estimates are all whole numbers. A table of integers drops every fraction."
 # A prediction may estimate Q. Its updates are then those of this learner.
 _FOR_Q = {"mc_prediction": "mc_control", "td_prediction": "sarsa"}
 
@@ -124,26 +126,36 @@ class LearnerCheck:
             raise Stopped(wrong(f"{why} Go on until it is terminated.", "leaves_early"))
 
     def _find_table(self, attempt: Attempt) -> None:
-        """Its estimates, and not its policy or its counts."""
+        """Its estimates, and not its policy, counts or sums. If several could be, any may fit."""
         tables = tables_in(attempt)
+        name = "V" if self._predicts else "Q"
         usual_axes = 1 if self._predicts else 2
 
-        def unlikeliness(path: Path) -> tuple[bool, bool]:
+        def unlikeliness(path: Path) -> tuple[bool, bool, bool, float]:
             table = np.nan_to_num(tables[path])
-            return not (table % 1).any(), table.ndim != usual_axes
+            is_unnamed = str(path[-1]).upper() != name
+            is_whole = not (table % 1).any()
+            return is_unnamed, is_whole, table.ndim != usual_axes, abs(table).max()
 
         paths = [path for path, table in tables.items() if not is_policy(table)]
         if not paths:
-            name = "V" if self._predicts else "Q"
             raise Stopped(unsure(f"It returns no table of estimates. Return {name}."))
-        self._table_at = min(paths, key=unlikeliness)
+        paths.sort(key=unlikeliness)
+        if len(paths) > 1:
+            for path in paths:
+                with suppress(Stopped):
+                    self._choose_table(path, tables[path])
+                    if self._fit(self._sample(attempt), self._readings):
+                        return
+        self._choose_table(paths[0], tables[paths[0]])
 
-        if _has_one_row(tables[self._table_at]):
+    def _choose_table(self, path: Path, table: Array) -> None:
+        if _has_one_row(table):
             why = "Every state has the same row of Q, so an update changes them all."
             advice = "[[0] * nA] * nS repeats one list. Make a new row for each state."
             raise Stopped(wrong(f"{why} {advice}", "shared_row"))
-
-        untouched = np.unique(np.nan_to_num(tables[self._table_at][UNREACHABLE]))
+        self._table_at = path
+        untouched = np.unique(np.nan_to_num(table[UNREACHABLE]))
         is_constant = len(untouched) == 1 and untouched[0] == round(untouched[0], 4)
         self._initial = float(untouched[0]) if is_constant else None
 
@@ -219,7 +231,9 @@ class LearnerCheck:
         if doubt := self._doubt(sample):
             return unsure(doubt)
         smallest = next(self._small_failures(self._readings), sample)
-        if self._updates_the_end(sample):
+        if not (sample.yours % 1 > 0).any() and np.nan_to_num(sample.yours).any():
+            report = wrong(WHOLE_NUMBERS, "whole_numbers")
+        elif self._updates_the_end(sample):
             report = wrong(
                 "It updates the terminal state, from which no step is taken. Begin each episode "
                 "from the state that reset returns.",
@@ -299,6 +313,8 @@ class LearnerCheck:
         except Stopped:
             return []
         if [len(sample.episodes) for sample in samples] != list(range(1, GROWING_RUNS + 1)):
+            return []
+        if not self._predicts and samples[0].yours.shape[1] == 1:  # V does not show Q's changes
             return []
 
         likeliest = self._readings[0]

@@ -146,7 +146,7 @@ def one_way_for_learners() -> Probe:
 def small_for_learners() -> list[Probe]:
     """Moves slip so often that any policy soon ends the episode."""
     return [
-        Probe(corridor("SG", 2, noise=0.5)),
+        Probe(corridor("SG", 1, noise=0.5)),
         Probe(corridor("S.G", -1, noise=0.5)),
         Probe(corridor("SG", -1, goal=-2, noise=0.5)),
     ]

@@ -101,8 +101,13 @@ def _epsilons(student: Student) -> Iterator[Rate]:
 
 
 def _decays(student: Student, starts: list[float]) -> Iterator[str]:
-    """A factor that the function holds, applied after each episode or before it, to a floor."""
+    """A straight line to 0, or a factor that the function holds.
+
+    The factor is applied after each episode or before it, down to a floor.
+    """
     constants = student.constants
+    for start in starts:
+        yield f"{start:.12g} to 0, power 1"
     for start, rate in product(starts, constants.decay_rates):
         floors = [value for value in constants.all if value < start][:MOST_FLOORS]
         for first, floor in product([start, start * rate], [0, *floors]):

@@ -12,7 +12,7 @@ from gridrl.checking.code.calling import Outcome, call
 from gridrl.checking.code.constants import Constants
 from gridrl.checking.code.environment import RecordingEnv
 from gridrl.checking.code.probes import N_ACTIONS, Probe
-from gridrl.checking.code.report import Stopped
+from gridrl.checking.code.report import CodeReport, Stopped
 from gridrl.mdp.model import Array
 
 # A policy's probabilities. They move along from state to state, and one action is never taken.
@@ -36,6 +36,27 @@ class Attempt(NamedTuple):
     policy: Array  # that it was given, by (observation, the function's number for the action)
 
 
+class Failed(NamedTuple):
+    """A call that raised an error, and how far it got."""
+
+    dialect: Dialect
+    steps: int
+    lines: int
+    report: CodeReport
+
+
+def _real_failure(failed: list[Failed]) -> CodeReport:
+    """The error under the function's own dialect, which is the one that got furthest.
+
+    The older Gym counts only if a whole step worked there. Otherwise the function mixes the two.
+    """
+    real = max(failed, key=lambda each: (each.steps > 1, not each.dialect.is_old_gym, each.lines))
+    if real.steps == 0 and any(each.dialect.is_old_gym and each.steps for each in failed):
+        advice = "Gymnasium's reset returns two things, so write: state, info = env.reset()"
+        return real.report.with_lines([advice])
+    return real.report
+
+
 class Student:
     def __init__(self, function: Callable[..., object], algorithm: str, is_planner: bool) -> None:
         self.signature = Signature(function, algorithm, is_planner)
@@ -56,11 +77,8 @@ class Student:
                 return attempt
             if not outcome.has_raised:
                 raise Stopped(outcome.failure)
-            failed.append(outcome)
-        # The dialect that got furthest is the function's own, so its error is the real one.
-        furthest = max(failed, key=lambda outcome: outcome.lines)
-        assert furthest.failure is not None
-        raise Stopped(furthest.failure)
+            failed.append(Failed(dialect, attempt.env.steps, outcome.lines, outcome.failure))
+        raise Stopped(_real_failure(failed))
 
     def _call(
         self, probe: Probe, dialect: Dialect, seed: int, settings: dict[str, object]
