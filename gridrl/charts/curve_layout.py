@@ -122,8 +122,8 @@ class _Layers:
         return [
             self._samples(),
             self._intervals(),
-            self._lines(),
             self._cursor(),
+            self._lines(),
             self._points(),
             self._left_out(),
             *self._levels(),

@@ -54,6 +54,6 @@ def shared_span(world: AnyWorld, exact: Sequence[Array], learned: Sequence[Array
     exact_low, exact_high = value_span(world, *exact)
     lowest, highest = value_span(world, *exact, *learned)
     stretch = abs(exact_low) + abs(exact_high)
-    if stretch == 0:
-        return lowest, highest
+    if exact_low == exact_high:  # from 0, or the least error would get the opposite colour
+        return min(lowest, 0.0), max(highest, 0.0)
     return max(lowest, exact_low - stretch), min(highest, exact_high + stretch)

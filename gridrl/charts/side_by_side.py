@@ -1,5 +1,7 @@
 """The panels of a comparison. Each title carries a verdict on the one run that its panel draws."""
 
+import numpy as np
+
 from gridrl.charts import palette
 from gridrl.charts.figure import Figure
 from gridrl.charts.grid.scene import GridScene
@@ -79,6 +81,8 @@ def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
     if trial.is_optimal:
         if not found.wrong.any():
             return "✓ optimal"
+        if trial.score.policy_value == np.inf:  # which a policy can earn with any mistakes
+            return counted(int(found.wrong.any(axis=1).sum()), "mistake")
         # Its wrong choices are in states that it never reaches.
         return "✓ best route" if has_best_route(result.world) else "✓ best return"
     if not trial.score.arrives and should_arrive(result.world):

@@ -32,9 +32,11 @@ def _title_text(p: Scope, parts: str, separator: str, size: int, y: str, **look:
     one_line = f"join({parts}, '{separator}')"
     # A letter is about half as wide as the font is high.
     fitting_size = f"min({size}, 2.05 * {p.width} / max(1, length({one_line})))"
-    from_left = when(p.aside, -32, f"{_drawn_width(p)} / 2")
+    half_text = f"length({one_line}) * {fitting_size} / 4.1"
+    # Axis labels push a drawing to the right, and its title must not follow it off the edge.
+    centre = f"min({p.left} + {_drawn_width(p)} / 2, {p.width} - {half_text})"
     return one_row().mark_text(
-        x=expression(f"{p.left} + {from_left}"),
+        x=expression(when(p.aside, f"{p.left} - 32", centre)),
         y=expression(y),
         align=expression(when(p.aside, "'right'", "'center'")),
         text=expression(when(p.aside, parts, one_line)),

@@ -34,6 +34,12 @@ def should_arrive(world: AnyWorld) -> bool:
     return Chain(model, optimum(model).policy).arrives()
 
 
+def earns_without_limit(world: AnyWorld) -> bool:
+    """Whether the optimum earns +∞. Then no curve can show how near a policy or an estimate is."""
+    model = world.model
+    return world.gamma == 1 and model.start_value(optimum(model).exact.values) == np.inf
+
+
 def noting_partial(run: Run, title: str) -> str:
     """The title of a run's figure, which may be saved and shown without the page's sentence."""
     if run.complete:

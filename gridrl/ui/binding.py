@@ -18,11 +18,12 @@ Draw = Callable[..., object]
 LONGEST_KEPT = 2_000_000  # characters of refused text, which the session must hold
 
 
-def bind(key: str, value: object, accept: Store, draw: Draw) -> None:
+def bind(key: str, value: object, accept: Store, draw: Draw, may_be_empty: bool = False) -> None:
     """Makes a widget show `value`, and passes the visitor's changes to `accept`.
 
-    The value reaches the widget through the session's state, so the default that `draw` gets is
-    None. Only a page that is resuming passes the value as the default, which overwrites nothing.
+    A new value is sent once, through the session's state. A slow browser can miss that, and then
+    shows the default and reports it as a change. So the value is the default too.
+    A box that `may_be_empty` cannot have a default, so it is sent its value until it is first used.
     """
     echoes = state.session().echoes
 
@@ -39,9 +40,13 @@ def bind(key: str, value: object, accept: Store, draw: Draw) -> None:
         return
     in_browser = st.session_state.get(key, value)
     is_outdated = echoes.shown(key, in_browser, value)
-    if is_outdated or key not in st.session_state:
+    is_new = key not in st.session_state
+    if is_new:
+        echoes.used.discard(key)
+    may_be_missed = may_be_empty and value is not None and key not in echoes.used
+    if is_outdated or is_new or may_be_missed:
         st.session_state[key] = value
-    draw(None, key=key, on_change=on_change)
+    draw(None if may_be_empty else value, key=key, on_change=on_change)
 
 
 def bind_text(key: str, text: str, store: Store, longest: int, draw: Draw) -> None:
@@ -60,11 +65,7 @@ def bind_text(key: str, text: str, store: Store, longest: int, draw: Draw) -> No
         refused = None
     shown = refused.typed if refused else text
 
-    def draw_with_text(_default: object, **binding: object) -> object:
-        # The browser shows the default in a box that is new to it, such as on another page.
-        return draw(shown, **binding)
-
-    bind(key, shown, accept, draw_with_text)
+    bind(key, shown, accept, draw)
     if refused:
         st.error(f"**Not used yet.** {show.plain(refused.reason)}")
 

@@ -171,7 +171,8 @@ def widget(
         assert isinstance(parameter, Choice)
         draw = partial(_choice, parameter, style)
     widget_args.setdefault("help", parameter.help or None)
-    bind(key, value, accept, partial(draw, **widget_args))
+    may_be_empty = isinstance(parameter, Number) and bool(parameter.unset)
+    bind(key, value, accept, partial(draw, **widget_args), may_be_empty)
 
 
 def _check_and_store(

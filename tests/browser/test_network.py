@@ -1,5 +1,6 @@
 """Input keeps its meaning and counts once, whatever the network does."""
 
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -212,3 +213,35 @@ def test_numbers_presses_and_the_link_in_a_stall(open_through, network):
         expect(link.first).to_have_css("pointer-events", "none")
     link.first.click()
     assert link.first.inner_text() == you.page.url and you.settings.world.gamma == 0.5
+
+
+@pytest.mark.parametrize(
+    ("page", "view"), [("td", {"grid": "visits"}), ("planning", {"tab": "backup", "sweep": 2})]
+)
+def test_a_control_that_loads_late_keeps_its_setting(context, address, page, view):
+    settings = Settings.fresh("cliff")
+    settings.view(page).plain.update(view)
+    settings.planning.in_place = True
+    held = []
+    with context.new_page() as tab:
+        tab.route(
+            re.compile(r"/(Selectbox|NumberInput|Checkbox|ButtonGroup)\."),
+            lambda route: held.append(route),
+        )
+        tab.goto(serving.link(address, page, settings))
+        you = Visitor(tab)
+        share = tab.get_by_role("button", name="Share")
+        share.click()  # the page is drawn again before the controls are there
+        tab.get_by_text("World file").wait_for()
+        you.settle()
+        before = you.settings.to_dict()
+        for request in held:
+            request.continue_()
+        tab.unroute_all()
+        you.sidebar.get_by_role("combobox", name="Algorithm").wait_for()
+        tab.wait_for_timeout(500)
+        share.click()  # this message holds every control's value
+        tab.get_by_text("World file").wait_for(state="hidden")
+        tab.wait_for_timeout(1000)
+        you.settle()
+        assert held and you.settings.to_dict() == before

@@ -157,3 +157,18 @@ def test_one_update_counts_as_the_playback_does(preset, noun):
     box = app.number_input(key="td.episode")
     assert (box.label, box.value) == (noun, 1) and f"{noun} 1 " in text_of(app)
     assert settings_of(box.set_value(7).run()).td.episode == 6
+
+
+@pytest.mark.parametrize("preset", ["racing-car", "recycling-robot"])
+def test_earning_infinity_is_not_called_optimal_and_gets_no_curve(preset):
+    world = gridrl.preset(preset).replace(gamma=1)
+    assert gridrl.solve(world).start_value == float("inf")
+    said = sentences(world, "q_learning")
+    assert "+∞" in said and "optimal policy" not in said and "never goes" not in said
+    for page in ("td", "compare"):
+        settings = settings_for(page, preset)
+        settings.world = world
+        settings.compare.tab = "curves"
+        app = opened(page, settings)
+        offered = [box.options for box in [*app.selectbox, *app.get("button_group")]]
+        assert "Policy value" not in str(offered) and "Training return" in str(offered)

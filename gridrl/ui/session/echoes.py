@@ -13,6 +13,7 @@ class Echoes:
     def __init__(self) -> None:
         self.replaced: dict[str, list[object]] = {}  # by widget: values the browser may still show
         self.latest: dict[str, object] = {}  # by widget: the value last shown or heard
+        self.used: set[str] = set()  # the widgets that have reported a change
         self.doubtful: list[Callable[[], object]] = []  # each applies a change that may be an echo
         self.other_news = False  # whether the message also brought an event
 
@@ -30,6 +31,7 @@ class Echoes:
         """Applies a change that Streamlit reports. A possible echo waits for `settle`."""
         if key in self.latest and new == self.latest[key]:
             return
+        self.used.add(key)
         self.latest[key] = new
         if new in self.replaced.get(key, ()):
             self.doubtful.append(apply)

@@ -9,7 +9,7 @@ from gridrl.declaring import in_effect, settings_caption
 from gridrl.experiments.bandits import worded
 from gridrl.experiments.batches import KEPT_SEEDS
 from gridrl.experiments.comparing import ERRORS, MEASURE, Comparison
-from gridrl.experiments.remarks import should_arrive
+from gridrl.experiments.remarks import earns_without_limit, should_arrive
 from gridrl.experiments.trials import Entry, policy_kind
 from gridrl.settings.learners import SHARED
 from gridrl.ui import show
@@ -60,6 +60,8 @@ def offered_measures(world: AnyWorld, entries: list[Entry]) -> dict[str, str]:
         left_out.add("steps")
     else:
         left_out.add("best_action")
+    if earns_without_limit(world):
+        left_out |= {"policy_value", "value_error"}
     # REINFORCE without a baseline estimates no values.
     if all(entry.settings.get("baseline") is False for entry in entries):
         left_out.add("value_error")

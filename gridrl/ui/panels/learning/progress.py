@@ -12,6 +12,7 @@ from gridrl.charts.figure import Figure
 from gridrl.charts.named import together
 from gridrl.checking.verdict import OF
 from gridrl.experiments.bandits import worded
+from gridrl.experiments.remarks import earns_without_limit
 from gridrl.experiments.results import Result
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.solving import evaluated
@@ -27,7 +28,6 @@ from gridrl.ui.panels.learning.runs import RunRequest, headline, run_summary
 from gridrl.ui.panels.learning.sentences import found_by
 from gridrl.ui.session import state
 from gridrl.ui.session.on_show import Frame
-from gridrl.wording import counted
 from gridrl.worlds.base import AnyWorld
 from gridrl.worlds.episodes import episode_labels
 from gridrl.worlds.grid.layout import GridLayout
@@ -87,7 +87,7 @@ def _last_frame_name(run: Run) -> str:
         return f"step {run.steps.sum():,}"
     count = len(run.steps)
     if episode_labels(run.experience):  # "episode 1" could be the name of another episode
-        return f"the first {counted(count, 'episode')}"
+        return "the first episode" if count == 1 else f"the first {count:,} episodes"
     return f"{worded(run.world, 'episode')} {count:,}"
 
 
@@ -100,10 +100,11 @@ def _curve_labels(run: Run) -> dict[str, str]:
     """The label of each curve that says something about this run."""
     returns_matter = not (run.learner.predicts or run.diverged)
     estimates_values = not np.isnan(run.snapshots[-1].values).all()  # not so without a critic
+    is_finite = not earns_without_limit(run.world)
     applies = {
-        "usual": returns_matter,
+        "usual": returns_matter and is_finite,
         "rewards": returns_matter or run.learner.learns_policy,
-        "errors": estimates_values,
+        "errors": estimates_values and (is_finite or run.learner.predicts),
     }
     labels = picking.options_that_apply(LearningView.curve, applies)
     if "rewards" in labels and run_curves.is_cumulative(run):

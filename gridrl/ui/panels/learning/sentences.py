@@ -100,6 +100,9 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
     scale = abs(best) if np.isfinite(best) else 0
     is_optimal = gap <= OPTIMAL_WITHIN * scale
     is_stochastic = scorer.run.learner.learns_policy
+    kind = "stochastic" if is_stochastic else "greedy"
+    if value == np.inf:  # many policies earn that, so it does not show that this one is optimal
+        return f"the {kind} policy earns **+∞**, as the optimum does. Lower γ to tell them apart."
     if is_optimal and not is_stochastic:
         return _optimal_policy(scorer, snapshot)
 
@@ -116,7 +119,6 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
         and not Chain(world.model, snapshot.policy).arrives()
     ):
         comparison += ", and it can loop for ever"
-    kind = "stochastic" if is_stochastic else "greedy"
     return f"the {kind} policy's expected return{_averaged(world)} is {comparison}."
 
 

@@ -21,7 +21,7 @@ from gridrl.ui.controls import among, control
 from gridrl.ui.panels import notes
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import Ready, key_of
-from gridrl.wording import counted, fixed, listed, number
+from gridrl.wording import fixed, listed, number
 from gridrl.worlds.base import AnyWorld
 
 MOST_NAMED = 8  # flips in the sentence
@@ -68,17 +68,19 @@ def _content(request: FlipsRequest, ready: Ready[Flips]) -> Content:
         "Policy": partial(_by_interval, flips, request.rule, policy_frame),
     }
     figure = playback.flips(flips, request.rule)
-    return Content(_sentence(flips), [figure], _code(request), tables)
+    return Content(_sentence(flips, request.rule), [figure], _code(request), tables)
 
 
-def _sentence(flips: Flips) -> str:
+def _sentence(flips: Flips, rule: str) -> str:
     points = [fixed(point, 4) for point in flips.points]
     if len(points) <= MOST_NAMED:
         where = listed(points)
     else:
         where = ", ".join(points[: MOST_NAMED - 1]) + " and so on"
     if points:
-        sentence = f"The optimal policy flips **{counted(len(points), 'time')}**, at {where}."
+        varied = flips.intervals[0].optimum.world.rules.variable[rule].lower()
+        times = "once" if len(points) == 1 else f"{len(points)} times"
+        sentence = f"The optimal policy flips **{times}**, at a {varied} of {where}."
     else:
         sentence = "One policy is optimal over this whole range."
     if not flips.complete:
