@@ -19,7 +19,7 @@ EQUATIONS = {
 
 
 def policy_evaluation(sweeps: Sweeps, pi: Array) -> None:
-    """Back each state up under a fixed policy, pi[a, s], until its values stop changing.
+    """Update each state's value under a fixed policy, pi[a, s], until the values stop changing.
 
     Section 4.1. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
     """
@@ -46,7 +46,7 @@ def policy_iteration(steps: PolicyImprovement, pi: Array) -> Iterator[tuple[Arra
 
 
 def value_iteration(sweeps: Sweeps) -> None:
-    """Back each state up under its best action, until the values stop changing.
+    """Update each state's value from its best action, until the values stop changing.
 
     Section 4.4. The book's box sweeps in place, and this uses two arrays unless `in_place` is set.
     """

@@ -82,7 +82,7 @@ def curve(
 
     notes = [note] if note else []
     if "left_out" in series and series.left_out.any():
-        notes.append("Means leave out the runs whose value is ±∞")
+        notes.append("Runs with an infinite value are left out of the mean")
     if y_range != whole_range:
         notes.append("Some values lie beyond the axis")
     subtitle = ". ".join(notes)

@@ -95,7 +95,11 @@ def policy_values(scorer: Scorer) -> Figure:
     values = np.array([scorer.policy_value(shot) for shot in run.snapshots])
     floor = _lowest_drawn(run, exact, values[-1])
     heights = np.maximum(values, floor)
-    note = f"At the foot: {number(floor, 3)} or worse" if values.min() < floor else ""
+    note = (
+        f"Values under {number(floor, 3)} are drawn at {number(floor, 3)}"
+        if values.min() < floor
+        else ""
+    )
 
     kind = "learned" if run.learner.learns_policy else "greedy"
     title = TITLES["policy_value"].replace("greedy", kind)

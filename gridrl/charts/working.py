@@ -139,7 +139,8 @@ def _outcome_remark(run: Run, update: Update) -> list[arithmetic.Piece]:
 def _factors_remark(replay: Replay, update: Update) -> str:
     """The numbers besides α that scale this update."""
     factors = {"W": update.weight, "mean W": update.mean_weight}
-    if replay.features is not None:  # weights move along x, which moves the estimate x · x as far
+    # Weights move along x, which moves the estimate x · x as far.
+    if replay.features is not None and number(update.length or 1) != "1":
         factors["the step includes ‖x‖²"] = update.length
     stated = [f"{name} = {number(value)}" for name, value in factors.items() if value is not None]
     return f"{rules.APART}where {listed(stated)}" if stated else ""

@@ -196,6 +196,8 @@ def first_difference(run: Run, rival: Run) -> str:
 def _difference_in(episode: int, run: Run, rival: Run) -> str:
     ours = _real_updates(run, episode)
     theirs = _real_updates(rival, episode)
+    if not ours or not theirs:  # a learner that only solves a model has no update to compare
+        return ""
     for step in ours | theirs:
         our_update = ours.get(step)
         their_update = theirs.get(step)

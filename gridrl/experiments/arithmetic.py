@@ -159,7 +159,7 @@ def update_by_hand(
     step_size = tell("the step size is", update.step_size)
     if update.kind == "preference":
         gradient = tell("the gradient of ln π is", update.trace or 0)
-        multiplier = tell("its multiplier is", update.error)
+        multiplier = tell("the error that multiplies it is", update.error)
         change = gradient * multiplier
     elif update.trace is not None:
         error = tell("the TD error is", update.error)

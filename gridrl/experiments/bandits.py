@@ -33,6 +33,7 @@ _WORDS = {
     "episode": "pull",
     "step": "pull",
     "episodes": "pulls",
+    "earns the most in its last episodes": "earns the most in its last pulls",
     "the late training return is {}": "a pull late in training earns {}",
     "the late share of best actions is {}": "the best arm's share of the late pulls is {}",
     "takes a best action most often late in training": (

@@ -81,9 +81,10 @@ def _out_of_reach(world: AnyWorld) -> list[str]:
 
     unreached = world.places.where(~reached)
     cut_off = [state for state in unreached if state not in goals and state not in touched]
-    if cut_off:
-        names = world.names.list_of(cut_off, STATES_NAMED)
-        found.append(f"No way leads from the start to {names}.")
+    if len(cut_off) > STATES_NAMED:
+        found.append(f"{counted(len(cut_off), world.names.noun)} cannot be reached from the start.")
+    elif cut_off:
+        found.append(f"No way leads from the start to {world.names.list_of(cut_off)}.")
     return found
 
 

@@ -96,7 +96,7 @@ def test_a_mean_that_leaves_runs_out_says_so():
     figure = curves.parameter_study(found, "policy_value")
     assert (
         figure.data["series"].left_out.iloc[0] > 0
-        and "leave out" in figure.spec["title"]["subtitle"][0]
+        and "left out" in figure.spec["title"]["subtitle"][0]
     )
 
 

@@ -47,7 +47,7 @@ def test_a_study_does_not_name_a_bad_value_for_its_wide_interval(measure, sign):
     margins = np.array([0.1, 0.1, 0.1, 20])
     rows = result.table[result.table.measure == measure]
     rows = rows.assign(mean=means, low=means - margins, high=means + margins)
-    assert "at **α 0.1** or **α 0.2** for" in study_verdict(replace(result, table=rows), measure)
+    assert "at **α 0.1** or **α 0.2**." in study_verdict(replace(result, table=rows), measure)
 
 
 def test_the_sentence_names_every_entry_that_a_question_marks_wrong():

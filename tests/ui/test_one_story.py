@@ -218,7 +218,7 @@ def assert_curve_draws_its_table(view):
     table, drawn = view.tables["Curve"].to_numpy(), view.data(2, "series")[["x", "mean"]].to_numpy()
     foot = drawn[:, 1].min()
     assert_allclose(drawn, np.maximum(table, [0, foot]))
-    assert (table[:, 1].min() < foot) == ("or worse" in str(view.figures[2].spec["title"]))
+    assert (table[:, 1].min() < foot) == ("are drawn at" in str(view.figures[2].spec["title"]))
 
 
 @pytest.mark.parametrize("curve", ["rewards", "errors", "changes"])

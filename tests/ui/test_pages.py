@@ -400,7 +400,7 @@ def test_a_study_draws_a_line_for_each_value_of_a_second_setting():
     text = text_of(
         opened("compare", settings_for("compare", "random-walk-19", tab="study", **view))
     )
-    assert "**α 0.4** for n 1" in text and "n 4" in text
+    assert "for n 1 is lowest at **α 0.4**" in text and "n 4" in text
 
 
 def test_a_study_offers_only_settings_in_effect():

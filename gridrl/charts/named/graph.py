@@ -196,8 +196,9 @@ class GraphScene(ListableScene):
         if not action:  # These may be counted chances, which the true ones would contradict.
             self._labels_edges = False
         for probability, arrival, next_state in outcomes:
-            for edge in self._edges_to(state, action, arrival):
-                self._draw_band(edge, ALWAYS, width=0.08 + 0.14 * probability)
+            if action:  # a policy's chances do not say which action led there
+                for edge in self._edges_to(state, action, arrival):
+                    self._draw_band(edge, ALWAYS, width=0.08 + 0.14 * probability)
             if not among_numbers:
                 self._draw_tag(arrival, "", Tag(number(probability, 2), palette.ACCENT), ALWAYS)
             elif next_state is not None:

@@ -47,7 +47,7 @@ def update(of: Source) -> Quantity:
         f"{made.table}({entry}) after this update by {of.learner}",
         lambda: by_hand if of.rounded else made.new,
         path=path,
-        given=f"It was {number(made.old)}. Here {listed(ingredients)}.",
+        given=f"The old value is {number(made.old)}. Here {listed(ingredients)}.",
         at=(made.state, "" if path else made.action or ""),  # a path shows its action already
         working=lambda: arithmetic.update_as_text(replay, made),
         depends_on=(),  # every number is given

@@ -14,6 +14,7 @@ from gridrl.worlds.base import State
 
 STATES_NAMED = 8
 Store = Callable[[str], None]  # is given the whole of a changed answer
+_COUNTS = ("first_sweep", "flips", "iterations", "sweeps", "updates", "visits")  # names of asks
 
 
 class Mark(NamedTuple):
@@ -85,6 +86,8 @@ class Form(ABC):
             return ""
         if self.question.tolerance is not None:
             return f"A number must be within {self.question.tolerance:g} of the right value."
+        if self.question.ask in _COUNTS:
+            return "Give a whole number."
         return "Give the exact number, or round it to at least three significant digits."
 
     @abstractmethod

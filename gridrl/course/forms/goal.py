@@ -49,4 +49,4 @@ class Goal(Form):
         return Key(f"{self.quantity.subject} is {self._now}, and the aim was {self.aim}.")
 
     def mark(self, answer: str) -> Mark:
-        return Mark(self.is_met, f"It is now {self._now}.")
+        return Mark(self.is_met, f"{self.quantity.subject} is now {self._now}.")

@@ -24,6 +24,7 @@ from gridrl.ui.panels import picking
 from gridrl.ui.server import jobs
 from gridrl.ui.server.cache import key_of
 from gridrl.ui.session.state import Session
+from gridrl.wording import counted
 
 NOT_RIGHT = ":red[**✗ Not right.**]"
 
@@ -225,7 +226,7 @@ def _question_screen(
         if is_clicked:
             noun = posed.source.world.names.noun
             advice = device.worded(f"Click each {noun} to choose it.")
-            st.markdown(f"{advice} You have chosen {len(exercise.cells)}.")
+            st.markdown(f"{advice} So far, you have chosen {counted(len(exercise.cells), noun)}.")
         else:
             _inputs(exercise, posed)
         if posed.form.how_near:

@@ -190,8 +190,8 @@ class BlackjackRules(ExampleRules):
     @property
     def conventions(self) -> str:
         return (
-            "The deck is endless: each card is one of 13 kinds, of which four count 10. A draw "
-            "pays 0, and a natural is an ordinary 21."
+            "The deck is endless: each card is one of 13 kinds, of which four count 10. A tie "
+            "pays 0. A 21 from the first two cards gets no bonus."
         )
 
     def leaves_out(self, label: object) -> bool:

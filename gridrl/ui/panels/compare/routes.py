@@ -40,8 +40,8 @@ PLOT_LEGEND = "**Red** marks or counts the actions that are not optimal."
 LINE_LEGEND = "**Bold red** marks a costly mistake, and green the best actions there."
 BANDIT_LEGEND = "**Red** marks a chosen arm that is not the best."
 ROUTES_LEGEND = (
-    "The band is where the agent travels, and gold is every optimal route.  \n**Red** marks a "
-    "costly mistake. Pale red costs almost nothing."
+    "The coloured band is the agent's route. Gold cells are on an optimal route.  \n"
+    "**Red** marks a costly mistake. A pale red mistake is small, or is seldom met."
 )
 
 

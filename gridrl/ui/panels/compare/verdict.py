@@ -32,7 +32,7 @@ _VALUE_ERROR = Contest("value_error", "ends with the lowest RMS error", lower_is
 _STEPS = Contest("steps", "takes the fewest steps in all", lower_is_better=True)
 _BEST_ACTION = Contest("best_action", "takes a best action most often late in training")
 _CUMULATIVE_REWARD = Contest("cumulative_reward", "collects the most reward")
-_LATE_RETURN = Contest("late_return", "earns most late in training")
+_LATE_RETURN = Contest("late_return", "earns the most in its last episodes")
 
 
 def verdict(result: Comparison, measure: str | None = None) -> str:
@@ -182,7 +182,7 @@ def _losers(result: Comparison, contest: Contest) -> str:
         ending += f". {_names(behind)} {verb} clearly behind"
     if trailing := result.trailing(contest.column, contest.lower_is_better):
         verb = "looks" if len(trailing) == 1 else "look"
-        ending += f". {_names(trailing)} {verb} worse, but that may be luck"
+        ending += f". {_names(trailing)} {verb} worse than the best, but that may be luck"
     if not ending and len(result.entries) > 1:
         return ", with no clear winner"
     return ending
@@ -266,11 +266,14 @@ def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> 
             values = best[result.parameter.name]
             described = " or ".join(f"**{result.parameter.describe(value)}**" for value in values)
             line = result.short_label(best.entry.iloc[0])
-            findings.append(f"at {described} for {plain(line)}")
+            findings.append((plain(line), described))
     extreme = "lowest" if lower_is_better else "highest"
     if not findings:
         return f"no value is clearly the {extreme}."
-    sentences = f"the mean is {extreme} {'; '.join(findings)}."
+    (line, described), *others = findings
+    sentences = f"the mean for {line} is {extreme} at {described}."
+    for line, described in others:
+        sentences += f" For {line}, it is {extreme} at {described}."
     if len(findings) < len(groups):
         sentences += " Elsewhere no value is clearly best."
     return sentences

@@ -61,7 +61,10 @@ def _after_step(world: AnyWorld, driven: Drive) -> str:
     last = episode[-1]
     what_happened = _last_event(world, driven)
     if not what_happened:
-        chose = f"You chose {show.plain(world.names.of_action(last.action))}"
+        action = world.names.of_action(last.action)
+        if world.places.form_a_map:  # as on its button, and so that "right" does not mean correctly
+            action = action.capitalize()
+        chose = f"You chose {show.plain(action)}"
         if last.direction != last.action and not driven.blindfolded:
             chose += f" and slipped {last.direction}"
         what_happened = f"{chose}, for a reward of {number(last.reward, sign='+')}."

@@ -35,7 +35,7 @@ def _content(request: RunRequest) -> Content:
     steps = int(run.visits.sum())
     unvisited = int((run.world.places.by_state(run.visits) == 0).sum())
     sentence = (
-        f"The agent took **{counted(steps, 'step')}**. Each {noun} shows how many began there. "
+        f"The agent took **{counted(steps, 'step')}**. Each {noun} shows its number of visits. "
         f"The agent left {counted(unvisited, noun)} unvisited."
     )
     code = request.snippet("print(run.visits.sum())", snippets.printed(visits="run.visits"))
