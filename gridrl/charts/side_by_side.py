@@ -65,6 +65,8 @@ def learned(entry: Entry, trial: Trial, colour: str, span: Span, routes: bool) -
 
 def _earnings(trial: Trial, optimum: Result) -> str:
     value = trial.score.policy_value
+    if np.isnan(value):  # it earns +∞ from some states, and −∞ from others
+        return f"Seed {trial.seed} has no defined return"
     is_tiny = 0 < abs(value) < 1e-3 * abs(optimum.start_value)
     amount = "about 0" if is_tiny else number(value, 3)
     return f"Seed {trial.seed} earns {amount}"
@@ -78,17 +80,17 @@ def has_best_route(world: AnyWorld) -> bool:
 def _judgement(trial: Trial, result: Result, optimum: Result) -> str:
     """That the policy is optimal, or else the worst that can be said of it."""
     found = mistakes(result.world, result.by_state.policy, result.by_state.arrows, optimum)
+    wrong = int(found.wrong.any(axis=1).sum())
+    if wrong and optimum.start_value == np.inf:  # then a mistake's cost cannot be measured
+        return counted(wrong, "mistake")
     if trial.is_optimal:
-        if not found.wrong.any():
+        if not wrong:
             return "✓ optimal"
-        if trial.score.policy_value == np.inf:  # which a policy can earn with any mistakes
-            return counted(int(found.wrong.any(axis=1).sum()), "mistake")
         # Its wrong choices are in states that it never reaches.
         return "✓ best route" if has_best_route(result.world) else "✓ best return"
     if not trial.score.arrives and should_arrive(result.world):
         return "can loop for ever"
     costly = int(found.costly.sum())
-    wrong = int(found.wrong.any(axis=1).sum())
     if 0 < costly < wrong:
         return f"{wrong:,} mistakes, {costly:,} costly"
     if costly:

@@ -60,6 +60,9 @@ def find_mistakes(
     for mistake, made in _miscalculations(answer, result, is_whole_table):
         if not _reproduces(made, answer, precision):
             continue
+        # This mistake gives round numbers, which a guess at one value often hits by chance.
+        if mistake.name == "own_value" and not is_whole_table:
+            continue
         if isinstance(made, Run) and isinstance(result, Run) and not mistake.advice:
             mistake = mistake._replace(advice=reruns.first_difference(result, made))
         if answer.of != "policy":

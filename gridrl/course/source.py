@@ -30,6 +30,8 @@ from gridrl.worlds.base import AnyWorld, State
 from gridrl.worlds.episodes import Episodes, read_episodes
 from gridrl.worlds.names import loosely
 
+UNDER_THE_OPTIMUM = "under the optimal policy"
+
 LEARNING = ("monte_carlo", "td", "compare")
 T = TypeVar("T")
 Work = TypeVar("Work", Run, Replay, Comparison, Flips)
@@ -232,6 +234,8 @@ class Source:
         plan = self.plan
         sweep = self.question.sweep
         policy = plan.settings["policy"] if plan.method == "evaluation" else "optimal"
+        if policy == "optimal" and sweep is None:
+            return UNDER_THE_OPTIMUM
         if policy == "optimal":
             name = "the optimal policy"
         elif isinstance(policy, str | int):

@@ -234,12 +234,17 @@ class Learners(Section):
             if chosen.algorithm != usual.on(page).algorithm:
                 given = _own_changes(chosen, old) | _suited(chosen.algorithm, new)
                 carried.plain[page] = Chosen.of(chosen.algorithm, **given)
-        if self.entries != usual.entries:
+        if self._has_own_entries(old):
             carried.entries = []
             for entry in self.entries:
                 given = _suited(entry.algorithm, new) | entry.changes(old)
                 carried.entries.append(Chosen.of(entry.algorithm, **given))
         return carried
+
+    def _has_own_entries(self, preset: str | None) -> bool:
+        """A world of the visitor's own keeps the entries of whichever preset came before it."""
+        presets = [preset] if preset else PRESETS
+        return all(self.entries != self.suited_to(name).entries for name in presets)
 
 
 def _own_changes(chosen: Chosen, preset: str | None) -> Values:

@@ -69,6 +69,9 @@ BUGS = [
     (right.q_plain, " - Q[s, a])", ")", "old_not_subtracted"),
     (right.q_plain, "Q[s, a] +=", "Q[s, a] =", "overwritten"),
     (right.q_plain, "env.action_space.n))", "env.action_space.n), int)", "whole_numbers"),
+    (right.q_plain, "+= alpha *", "+= Q[s, a] + alpha *", None),
+    (right.q_plain, "Q[s, a] +=", "Q[s, a] ==", "no_update"),
+    (right.q_old_gym, "choose(Q[s], e)", "np.argmin(Q[s])", "not_greedy"),
     (right.q_plain, "+= alpha *", "+=", "no_alpha"),
     (right.q_plain, "gamma * np.max", "np.max", "no_discount"),
     (right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])", "argmax_for_max"),
@@ -244,6 +247,28 @@ def test_sums_and_counts_beside_q_are_not_taken_for_it(pack):
         return pack(shares=counts / 1e4 + 0.01, sums=sums, counts=counts, estimates=Q)
 
     assert gridrl.check_code(mine, "mc_control").correct
+
+
+def test_code_may_read_the_environments_spec():
+    capped = planted(right.q_old_gym, "count()", "range(env.spec.max_episode_steps)")
+    assert gridrl.check_code(capped, "q_learning").correct
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new", "told"),
+    [
+        (right.q_plain, "env.observation_space.n", "16", "take its size from the environment"),
+        (right.q_old_gym, "choose(Q[s], e)", "choose(Q[s], 1)", "look at its choices"),
+    ],
+)
+def test_doubtful_code_does_not_pass_and_is_told_why(function, old, new, told):
+    report = gridrl.check_code(planted(function, old, new), "q_learning")
+    assert not report.correct and not report.conclusive and told in report, report
+
+
+def test_argmax_for_max_gets_a_small_case():
+    bug = planted(right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])")
+    assert "The smallest case" in gridrl.check_code(bug, "q_learning")
 
 
 def test_a_reset_that_is_not_unpacked_gets_gymnasiums_own_error():

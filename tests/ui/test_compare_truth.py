@@ -12,6 +12,7 @@ from gridrl.experiments.comparing import Comparison, planned_comparison
 from gridrl.experiments.ranking import rank
 from gridrl.experiments.studies import Study, planned_study
 from gridrl.experiments.trials import make_entries
+from gridrl.settings.learners import Learners
 from gridrl.settings.requests import comparison_of
 from gridrl.settings.whole import Settings
 from gridrl.ui.panels.compare.summary import _clearest, _table, offered_measures
@@ -161,3 +162,17 @@ def test_larger_grids_fade_what_is_off_the_route_and_repeat_no_labels(name):
     if not is_small:
         row, column = world.layout.starts[0][:2]
         assert not exact.data["cells"]["off_route"][row * world.size[1] + column]
+
+
+@pytest.mark.parametrize("before", ["racing-car", "cliff", "blackjack"])
+def test_a_world_of_your_own_does_not_cost_the_next_preset_its_entries(before):
+    carried = Learners.suited_to(before).carried_over(None, "bandit")
+    assert carried.entries == Learners.suited_to("bandit").entries
+
+
+def test_policies_are_not_ranked_against_an_infinite_optimum():
+    rows = [("A", "up", "A", 1, 1), ("A", "down", "A", 1, -1), ("B", "up", "B", 1, -1)]
+    rows += [("B", "down", "B", 1, 1)]
+    world = gridrl.MDP(rows, gamma=1)
+    result = gridrl.compare(world, ["sarsa", "mc_control"], seeds=6, episodes=1, max_steps=1)
+    assert "not ranked" in verdict(result)

@@ -178,7 +178,7 @@ def test_a_cache_key_refuses_an_array():
 def test_the_backup_shows_the_books_numbers():
     for action, value in {"up": 0.7453, "right": 0.6709, "down": 0.7003, "left": 0.7109}.items():
         text = text_of(opened("planning", settings_for("planning", tab="backup", expanded=action)))
-        assert "**0.7453**, for **up**" in text and f"Q({action}) = {value}" in text
+        assert "**up**, which is **0.7453**" in text and f"Q({action}) = {value}" in text
 
 
 @pytest.mark.parametrize(("in_place", "value"), [(False, "−1.00"), (True, "−1.25")])

@@ -124,7 +124,10 @@ def _where(error: BaseException) -> list[str]:
 
 def _raised(error: BaseException) -> CodeReport:
     report = wrong(f"It raised {type(error).__name__}: {error}", mistake="raises")
-    return report.with_lines(_where(error))
+    lines = _where(error)
+    if "cannot reshape" in str(error):
+        lines.append("The test worlds are not square, so reshape the table outside the function.")
+    return report.with_lines(lines)
 
 
 def _endless(stop: Endless, env: RecordingEnv) -> CodeReport:

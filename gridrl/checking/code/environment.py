@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from gridrl.checking.code.probes import N_ACTIONS, Probe
 from gridrl.errors import quote
@@ -11,6 +12,7 @@ from gridrl.lazy import lazy
 from gridrl.worlds.episodes import Episodes, GivenStep
 from gridrl.worlds.gymnasium_env import GridEnv, GymOutcome
 
+STEP_CAP = 200  # hardly any episode of a probe is so long
 MOST_STEPS = 300_000
 MOST_STEPS_PAST_THE_END = 20_000  # in a row
 LIVE_REWARD = 7.0
@@ -35,6 +37,9 @@ class RecordingEnv(GridEnv):
         self.np_random = np.random.default_rng(seed)
         self.action_space.seed(seed)
         self.observation_space.seed(seed)
+        # Code may read the environment's name, or its cap on an episode's steps.
+        self.spec = EnvSpec("Probe-v0", max_episode_steps=STEP_CAP)
+        self._max_episode_steps = STEP_CAP
         self.steps = 0
         self.steps_past_the_end = 0  # since the last reset
         self._episodes: Episodes = [[]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridrl.checking.code.probes import N_ACTIONS, Probe
 from gridrl.checking.code.readings import EPSILON
-from gridrl.checking.code.report import CodeReport, wrong
+from gridrl.checking.code.report import CodeReport, unsure, wrong
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.experiments.training import Run, run_of
 from gridrl.mdp.model import Array
@@ -16,6 +16,7 @@ from gridrl.worlds.base import State
 FEWEST_CHOICES = 60  # to judge by
 # With ε = 0.2, 15% of choices are not greedy. With ε the wrong way round, 60% are not.
 TOO_OFTEN = 0.4
+WORSE_THAN_RANDOM = 0.92  # of random choices, 75% are not greedy
 HIGH_EPSILON = 0.9
 EPISODES_AT_HIGH_EPSILON = 150
 FULL_EPSILON_EPISODES = 3
@@ -110,28 +111,30 @@ def _too_seldom_greedy(
     """The shares are of the choices that were not greedy: at an episode's start, and later."""
     signature = student.signature
     share = max(first_share, later_share)
+    not_its_choices = "Its updates are right, but not its choices."
+    if share > WORSE_THAN_RANDOM:
+        why = f"{not_its_choices} {share:.0%} of them were not greedy."
+        return wrong(f"{why} {GREEDY_ADVICE}", "not_greedy")
     if not signature.has("epsilon"):
         remark = f"Remark: {share:.0%} of its late choices were not greedy."
         return passed.with_lines([f"{remark} See that this is what you mean."])
-
     if 0 < first_share < later_share / 2:
-        why = (
-            "Its updates are right, but not its choices. After an episode's first step, "
-            f"{later_share:.0%} of them were not greedy."
-        )
-        return wrong(f"{why} Choose from the estimates of the new state.", "not_greedy")
+        why = f"After an episode's first step, {later_share:.0%} of them were not greedy."
+        advice = "Choose from the estimates of the new state."
+        return wrong(f"{not_its_choices} {why} {advice}", "not_greedy")
 
     seen = f"With ε = {EPSILON}, {share:.0%} of its choices were not greedy."
     default = signature.default_of("epsilon")
     # A few courses give ε as the probability of being greedy, and then its default is high.
-    is_excused = isinstance(default, float) and 0.5 < default < 1 and share < 0.7
-    may_decay = signature.guesses_a_decay or bool(student.constants.decay_rates)
-    if may_decay and not is_excused:  # a schedule of its own may start above the ε that it is given
-        is_excused = not _is_greedy_at_high_epsilon(student, attempt, call)
-    if is_excused:
+    if isinstance(default, float) and 0.5 < default < 1 and share < 0.7:
         return passed.with_lines([f"Remark: {seen} See that this is what you mean."])
-    why = f"Its updates are right, but not its choices. {seen}"
-    return wrong(f"{why} {GREEDY_ADVICE}", "not_greedy")
+    may_decay = signature.guesses_a_decay or bool(student.constants.decay_rates)
+    if may_decay and not _is_greedy_at_high_epsilon(student, attempt, call):
+        return unsure(
+            f"Its updates are right. {seen} If its own ε starts higher, have it start from "
+            f"the ε that it is given. If not, look at its choices. {GREEDY_ADVICE}"
+        )
+    return wrong(f"{not_its_choices} {seen} {GREEDY_ADVICE}", "not_greedy")
 
 
 def _choices(run: Run) -> list[Choice]:

@@ -9,6 +9,7 @@ import numpy as np
 from gridrl.algorithms import LEARNERS
 from gridrl.checking import reruns
 from gridrl.checking.code import exploring, probes, slips, step_sizes
+from gridrl.checking.code.environment import STEP_CAP
 from gridrl.checking.code.learner_case import LONGEST_SHOWN, with_case
 from gridrl.checking.code.probes import END, N_ACTIONS, UNREACHABLE, Probe
 from gridrl.checking.code.readings import (
@@ -28,7 +29,15 @@ from gridrl.checking.code.report import (
     unsure,
     wrong,
 )
-from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
+from gridrl.checking.code.returned import (
+    Path,
+    are_whole_numbers,
+    by_state,
+    is_policy,
+    no_table,
+    table_at,
+    tables_in,
+)
 from gridrl.checking.code.samples import (
     Sample,
     completions,
@@ -51,7 +60,6 @@ from gridrl.worlds.roles.rules import Mistake
 EPISODES = 400
 LEVEL_EPISODES = 100  # in the world where estimates tie
 GROWING_RUNS = 16  # of 1 episode, of 2, and so on, which show the step sizes
-STEP_CAP = 200  # no episode of a probe is nearly so long
 FEWEST_EPISODES = 5  # a function may stop once it has converged, but not so soon
 SHORTEST_CAP = 5  # a function that leaves an episode sooner has no step cap, but a bug
 SEEDS = 12  # for each size of small case
@@ -139,7 +147,7 @@ class LearnerCheck:
 
         paths = [path for path, table in tables.items() if not is_policy(table)]
         if not paths:
-            raise Stopped(unsure(f"It returns no table of estimates. Return {name}."))
+            raise Stopped(no_table(attempt, name))
         paths.sort(key=unlikeliness)
         if len(paths) > 1:
             for path in paths:
@@ -218,25 +226,30 @@ class LearnerCheck:
 
     def _failure(self, sample: Sample) -> CodeReport:
         """Short runs match a mistake by chance, so the long run names it."""
+        if not np.nan_to_num(sample.yours).any():
+            why = "Its estimates stay at 0. See that the update uses the reward, and is stored."
+            return wrong(why, "no_update")
         # In a long run, a mistake may make the estimates overflow.
         named = self._mistake(sample) or self._mistake_in_one_episode()
         if named:
             reading, mistake = named
             report = wrong(f"It gives the answer {mistake.how}. {mistake.advice}", mistake.name)
+            failures = []
             for small in self._small_failures([reading]):
                 if mistake in self._mistakes_that_fit(small, reading):
                     return self._with_case(report, small, reading)
-            return self._with_case(report, sample, reading)
+                failures.append(small)
+            return self._with_case(report, failures[0] if failures else sample, reading)
 
         if doubt := self._doubt(sample):
             return unsure(doubt)
         smallest = next(self._small_failures(self._readings), sample)
-        if not (sample.yours % 1 > 0).any() and np.nan_to_num(sample.yours).any():
+        if are_whole_numbers(sample.yours):
             report = wrong(WHOLE_NUMBERS, "whole_numbers")
         elif self._updates_the_end(sample):
             report = wrong(
-                "It updates the terminal state, from which no step is taken. Begin each episode "
-                "from the state that reset returns.",
+                "It updates the terminal state, from which no step is taken. Update the state "
+                "that the step was taken from. An episode's first is the one that reset returns.",
                 "updates_terminal",
             )
         elif doubt := self._doubt_of_a_schedule(sample):

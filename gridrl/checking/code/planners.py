@@ -16,7 +16,15 @@ from gridrl.checking.code.report import (
     unsure,
     wrong,
 )
-from gridrl.checking.code.returned import Path, by_state, is_policy, table_at, tables_in
+from gridrl.checking.code.returned import (
+    Path,
+    are_whole_numbers,
+    by_state,
+    is_policy,
+    no_table,
+    table_at,
+    tables_in,
+)
 from gridrl.checking.code.student import Attempt, Student
 from gridrl.checking.verdict import check
 from gridrl.experiments import arithmetic
@@ -128,7 +136,7 @@ class PlannerCheck:
         if not self._evaluates:
             self._policy_at = next(iter(policies), None)
         if self._values_at is None and self._policy_at is None:
-            raise Stopped(unsure("It returns no table with an entry for each state. Return V."))
+            raise Stopped(no_table(attempt, "V"))
 
     def _own_gamma(self, attempt: Attempt) -> float:
         """Of the numbers that the function holds, the one under which it is right."""
@@ -214,7 +222,7 @@ class PlannerCheck:
             return _UNDISCOUNTED_CHOICE
         if fault.kind == "policy" or not np.isfinite(fault.yours).all():
             return None
-        if fault.yours.any() and not (fault.yours % 1).any():
+        if are_whole_numbers(fault.yours):
             return _WHOLE_NUMBERS
         if self._stops_when_values_fall(fault):
             return _NO_ABS

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridrl.checking.code.probes import N_ACTIONS
+from gridrl.checking.code.report import CodeReport, unsure
 from gridrl.checking.code.student import Attempt
 from gridrl.mdp.model import Array
 
@@ -94,6 +95,20 @@ def is_policy(table: Array) -> bool:
     sums = filled.sum(axis=1)
     is_shared_out = np.isclose(sums, 1) | (sums == 0)
     return bool(((filled >= 0).all() and is_shared_out.all()) or np.isin(filled, (0, 1)).all())
+
+
+def are_whole_numbers(table: Array) -> bool:
+    """A table of zeros does not count. Nor does a diverged table, as a huge float is whole."""
+    filled = np.nan_to_num(table)
+    return bool(0 < abs(filled).max() < 1e6 and not (filled % 1).any())
+
+
+def no_table(attempt: Attempt, name: str) -> CodeReport:
+    n_states = len(attempt.probe.world.places)
+    return unsure(
+        f"It returns no table with an entry for each of this world's {n_states} states. "
+        f"Return {name}, and take its size from the environment."
+    )
 
 
 def by_state(table: Array, attempt: Attempt) -> Array:

@@ -80,7 +80,7 @@ def changed(of: Source) -> Quantity:
 
 @ask("A cell's visits", OneNumber, LEARNING, "cell", "entry")
 def visits(of: Source) -> Quantity:
-    subject = f"The number of steps that {of.learner} takes from {of.place}"
+    subject = f"The number of visits that {of.learner} makes to {of.place}"
     # Visits are kept by place, since a state that a change of map removes has had its own.
     place = of.world.places.index(of.state)
     return _of_steps(of, subject, lambda: of.run.visits.flat[place], of.state)

@@ -12,7 +12,7 @@ from gridrl.course.forms.numbers import OneEntry
 from gridrl.course.forms.states import States
 from gridrl.course.forms.tables import ActionValues, Policy, Values
 from gridrl.course.quantity import Quantity
-from gridrl.course.source import Source
+from gridrl.course.source import UNDER_THE_OPTIMUM, Source
 from gridrl.wording import number
 from gridrl.worlds.base import State
 from gridrl.worlds.numbering import allowed_in
@@ -65,6 +65,8 @@ def action(of: Source) -> Quantity:
         names = allowed_in(of.world, of.state)
     options = {name: name[0].upper() + name[1:] for name in names}
     subject = f"The greedy action in {of.place} {of.when}"
+    if of.when == UNDER_THE_OPTIMUM:
+        subject = f"The best action in the {of.world.names.noun} {of.place}"
     return Quantity(subject, right, options, evidence=partial(evidence.values, of))
 
 

@@ -161,7 +161,7 @@ def _card_verdict(session: Session, exercise: Exercise, posed: Posed, marked: Ma
         lead = f"With {setting}:" if setting else ""
         return _sentences(exercise, opening, show.plain(lead), _full_answer(posed))
     if setting:
-        setting = f"One answer is {setting}."
+        setting = f"It works with {setting}."
     return _sentences(exercise, opening, show.plain(setting), explanation)
 
 

@@ -9,7 +9,7 @@ from gridrl.charts.side_by_side import has_best_route
 from gridrl.experiments.bandits import worded
 from gridrl.experiments.comparing import ERRORS, Comparison
 from gridrl.experiments.ranking import rank
-from gridrl.experiments.remarks import from_where, should_arrive
+from gridrl.experiments.remarks import earns_without_limit, from_where, should_arrive
 from gridrl.experiments.solving import solve
 from gridrl.experiments.studies import Study
 from gridrl.experiments.trials import policy_kind
@@ -74,12 +74,14 @@ def _steps_finding(result: Comparison) -> str:
     if result.by_steps:
         return f"the same number of steps gives {_range(result, 'episodes')} episodes"
     if not shorter_is_better(result.world):
-        return f"learning takes {_range(result, 'steps')} steps in all"
+        return f"learning takes {_named_range(result, 'steps')} steps in all"
     return _ranking(result, _STEPS, "learning takes {} steps in all")
 
 
 def _policy_finding(result: Comparison, with_training: bool) -> str:
     """Which entry finds the best policy, and `with_training`, which earns most while it learns."""
+    if any(map(earns_without_limit, result.final_worlds)):
+        return "the policies are not ranked, as the optimum earns **+∞**. Lower γ to rank them"
     kind = policy_kind(result.entries)
     best_policy = Contest("policy_value", f"finds the best {kind} policy")
     training = []
@@ -153,7 +155,7 @@ def _ranking(result: Comparison, contest: Contest, template: str) -> str:
     if winner := _winners(result, [contest]):
         return winner
     template = worded(result.world, template)
-    return template.format(_range(result, contest.column)) + _losers(result, contest)
+    return template.format(_named_range(result, contest.column)) + _losers(result, contest)
 
 
 def _winners(result: Comparison, contests: list[Contest]) -> str:
@@ -199,6 +201,16 @@ def _range(result: Comparison, column: str) -> str:
     if lowest == highest:
         return f"**{lowest}**"
     return f"**{lowest}** to **{highest}**"
+
+
+def _named_range(result: Comparison, column: str) -> str:
+    """As `_range`, naming the entries at its ends, so that it is not read as a range of seeds."""
+    means = result.summary[column].dropna()
+    if means.empty or number(means.min(), 3) == number(means.max(), 3):
+        return _range(result, column)
+    lowest = f"**{number(means.min(), 3)}** ({plain(str(means.idxmin()))})"
+    highest = f"**{number(means.max(), 3)}** ({plain(str(means.idxmax()))})"
+    return f"{lowest} to {highest}"
 
 
 def shorter_is_better(world: AnyWorld) -> bool:

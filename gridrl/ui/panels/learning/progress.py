@@ -163,7 +163,7 @@ def _legend(request: RunRequest) -> str:
         return "Red: a wrong action. Grey: unknown."
     if request.learner.learns_policy:
         return "Band: the route. Arrow's area: its probability."
-    return "Band: the route. Red: a wrong action. Grey: unknown."
+    return "Band: the route. Red: a wrong action. Grey cell: unknown."
 
 
 def _remark(request: RunRequest) -> str:

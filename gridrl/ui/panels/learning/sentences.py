@@ -101,6 +101,8 @@ def _policy(scorer: Scorer, snapshot: Snapshot) -> str:
     is_optimal = gap <= OPTIMAL_WITHIN * scale
     is_stochastic = scorer.run.learner.learns_policy
     kind = "stochastic" if is_stochastic else "greedy"
+    if np.isnan(value):
+        return f"the {kind} policy has no expected return, as it can earn both +∞ and −∞."
     if value == np.inf:  # many policies earn that, so it does not show that this one is optimal
         return f"the {kind} policy earns **+∞**, as the optimum does. Lower γ to tell them apart."
     if is_optimal and not is_stochastic:

@@ -210,10 +210,10 @@ def _greatest_sentence(backup: Backup, state: State) -> str:
     if world.rules.is_bandit:
         arms = show.plain(listed([f"arm {action}" for action in actions]))
         return f"The backup takes the greatest mean reward: **{value}**, for **{arms}**."
-    best = listed([world.names.of_action(action) for action in actions])
+    best = " or ".join(world.names.of_action(action) for action in actions)
     return (
-        f"The backup of **{show.plain(world.names.of(state))}** takes its greatest action value: "
-        f"**{value}**, for **{show.plain(best)}**. "
+        f"The {world.names.noun} **{show.plain(world.names.of(state))}** gets the value of its "
+        f"best action, **{show.plain(best)}**, which is **{value}**. "
         f"Click any {world.names.noun} to see its backup."
     )
 
