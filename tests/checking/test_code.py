@@ -25,6 +25,7 @@ BUGS = [
     (right.vi_plain, "gamma * V[s2]", "V[s2]", "no_discount"),
     (right.vi_plain, "V[s2] * (not done))", "V[s2]) * (not done)", "last_reward_lost"),
     (right.vi_plain, "V[s2]", "V[s]", "own_value"),
+    (right.vi_plain, "for s in range(nS):", "for s in range(nS - 1):", "skips_last_state"),
     (right.vi_plain, "gamma * V[s2]", "0.9 * V[s2]", "own_gamma"),
     (right.vi_arrays, "Q.max(1)", "Q.max(1).astype(int)", "whole_numbers"),
     (right.q_plain, "np.max(Q[s2])", "np.max(Q[s2]) * bool(s2)", None),
@@ -249,6 +250,10 @@ def test_sums_and_counts_beside_q_are_not_taken_for_it(pack):
     assert gridrl.check_code(mine, "mc_control").correct
 
 
+def test_a_rounded_table_passes():
+    assert gridrl.check_code(planted(right.q_plain, "return Q", "return Q.round(2)"), "q_learning")
+
+
 def test_code_may_read_the_environments_spec():
     capped = planted(right.q_old_gym, "count()", "range(env.spec.max_episode_steps)")
     assert gridrl.check_code(capped, "q_learning").correct
@@ -258,6 +263,7 @@ def test_code_may_read_the_environments_spec():
     ("function", "old", "new", "told"),
     [
         (right.q_plain, "env.observation_space.n", "16", "take its size from the environment"),
+        (right.q_plain, "< epsilon", "< max(epsilon, 1 - Q.size / 5000)", "starts higher"),
         (right.q_old_gym, "choose(Q[s], e)", "choose(Q[s], 1)", "look at its choices"),
     ],
 )

@@ -11,6 +11,9 @@ from types import CodeType
 from gridrl.checking.code.arguments import role_of
 from gridrl.checking.code.calling import is_library
 
+SHORTEST_HORIZON = 200  # episodes. A shorter schedule is over before a check judges the choices.
+_RUN_LENGTHS = ("episodes", "length")
+
 Named = tuple[str, object]  # a name, or "" for a bare number, with its value
 
 
@@ -19,10 +22,13 @@ class Constants:
         self._named: dict[str, list[float]] = {}  # by role
         self.all: list[float] = []  # each from 0 to 1, without 0
         self.powers: set[float] = set()  # that could lower α by the count, as in n ** -0.7
+        self.has_horizon = False  # whether some number could be the length of a schedule
         for name, value in _held_by(function, seen=set()):
             if not isinstance(value, Real) or isinstance(value, bool):
                 continue
             number = float(value)
+            if number >= SHORTEST_HORIZON and role_of(name, is_planner) not in _RUN_LENGTHS:
+                self.has_horizon = True
             if 0.5 <= abs(number) < 1:
                 self.powers.add(abs(number))
             if 0 < number <= 1:

@@ -68,6 +68,11 @@ _OWN_GAMMA = Mistake(
     "for γ = 0.9, but not for another γ",
     "Pass gamma on to every function that needs it.",
 )
+_SKIPS_LAST_STATE = Mistake(
+    "skips_last_state",
+    "if the last state is left out",
+    "The last state is terminal on the frozen lake, but not in Taxi. Loop over range(nS).",
+)
 _WHOLE_NUMBERS = Mistake(
     "whole_numbers",
     "in whole numbers",
@@ -220,6 +225,8 @@ class PlannerCheck:
             return _DROPS_REPEATS
         if probe == probes.now_or_later() and fault.wrong[0]:
             return _UNDISCOUNTED_CHOICE
+        if probe == probes.end_first() and fault.wrong[-1] and fault.wrong.sum() == 1:
+            return _SKIPS_LAST_STATE
         if fault.kind == "policy" or not np.isfinite(fault.yours).all():
             return None
         if are_whole_numbers(fault.yours):

@@ -81,6 +81,16 @@ def now_or_later() -> Probe:
     return Probe(MDP(rows, start=0))
 
 
+@cache
+def end_first() -> Probe:
+    """The terminal state is 0, so the last state has a value, as in Taxi."""
+    rows = []
+    for state in range(1, END + 1):
+        for action in range(N_ACTIONS):
+            rows.append((state, action, state - 1, 1, 2.5 + (state + action) % N_ACTIONS))
+    return Probe(MDP(rows, start=END))
+
+
 def large_for_planners() -> list[Probe]:
     """The first is the plainest, and is where a mistake is named."""
     return [
@@ -92,6 +102,7 @@ def large_for_planners() -> list[Probe]:
         # More worlds give more choices to get wrong, for a function that returns only a policy.
         *(Probe(tangle(seed, lowest=-9, highest=6)) for seed in range(6, 12)),
         now_or_later(),
+        end_first(),
     ]
 
 
@@ -101,6 +112,7 @@ def small_for_planners() -> list[Probe]:
         Probe(corridor("SG", -1)),
         Probe(corridor("SG", -1), live_ends=True),
         Probe(corridor("SG", -1), split_rows=True),
+        Probe(corridor("GS", -1)),
         Probe(corridor("S.G", -1)),
         Probe(corridor("SG", -1, noise=0.3)),
         Probe(corridor("S.G", -2, goal=-4)),

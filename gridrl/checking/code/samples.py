@@ -10,7 +10,8 @@ from gridrl.experiments.training import Run
 from gridrl.mdp.model import Array
 from gridrl.worlds.episodes import Episodes, GivenStep
 
-TOLERANCE = 1e-3  # single precision is good enough
+TOLERANCE = 0.0051  # a table may be rounded to two decimals
+RELATIVE_TOLERANCE = 1e-4  # single precision is good enough
 
 
 class Sample(NamedTuple):
@@ -78,5 +79,7 @@ def table_of(run: Run, sample: Sample) -> Array:
 
 def wrong_entries(sample: Sample, run: Run) -> Array:
     """Only the entries that the steps could change count, since a table may leave others out."""
-    is_near = np.isclose(sample.yours, table_of(run, sample), rtol=TOLERANCE / 10, atol=TOLERANCE)
+    is_near = np.isclose(
+        sample.yours, table_of(run, sample), rtol=RELATIVE_TOLERANCE, atol=TOLERANCE
+    )
     return visited(sample) & ~is_near
