@@ -40,7 +40,7 @@ TITLES = {
     "return": "Return earned while training",
     "steps": "Length of an episode",
     "policy_value": "What the greedy policy earns",
-    "value_error": "Distance from the exact values",
+    "value_error": "Error of the values",
     "cumulative_reward": "Reward collected while training",
     "best_action": "How often the first action is a best one",
     "start_error": "Error of the start's estimate",

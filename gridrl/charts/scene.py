@@ -69,6 +69,15 @@ class Scene(ABC):
         self._values = [values.clip(-INFINITE, INFINITE) for values in frames]
         self.params["whole"] = all(map(_are_whole, frames))
         self.params |= _colour_scale(span, title)
+        self._note_values_off_the_scale(span)
+
+    def _note_values_off_the_scale(self, span: Span) -> None:
+        """Early sweeps and estimates can lie beyond the scale, whose key must then say so."""
+        values = np.concatenate([[], *self._values])  # a map that changes has frames of two sizes
+        low, high = span
+        unseen = (high - low) / 100  # too small a difference to show in a colour
+        self.params["passes_low"] = bool((values < low - unseen).any())
+        self.params["passes_high"] = bool((values > high + unseen).any())
 
     def changes(self, frames: Sequence[Array]) -> None:
         self._changes = [change.clip(-INFINITE, INFINITE) for change in frames]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -99,3 +100,10 @@ def test_a_level_among_the_seeds_is_named_above_their_dots():
     drawing = Drawing(curve(axes, SERIES, raw=SERIES, levels=[("Optimum: 2", 2)]).standalone())
     [label] = [mark for mark in drawing.all("text") if "Optimum" in mark["text"]]
     assert label["y"] < min(dot["y"] for dot in drawing.all("symbol"))
+
+
+def test_a_grids_key_says_when_estimates_pass_its_end():
+    world = gridrl.preset("dyna-maze")
+    huge = np.full(world.model.n_states, 1e11)
+    said = words(drawn(grids.numbers(world, huge, "Diverged", (0.0, 3.0)), (240, 300)))
+    assert "3 or more" in said

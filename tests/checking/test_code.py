@@ -73,6 +73,12 @@ BUGS = [
     (right.q_plain, "+= alpha *", "+= Q[s, a] + alpha *", None),
     (right.q_plain, "Q[s, a] +=", "Q[s, a] ==", "no_update"),
     (right.q_old_gym, "choose(Q[s], e)", "np.argmin(Q[s])", "not_greedy"),
+    (
+        right.q_plain,
+        "(r + gamma * np.max(Q[s2])",
+        "((r + gamma * np.max(Q[s2])) * (not done)",
+        "last_reward_lost",
+    ),
     (right.q_plain, "+= alpha *", "+=", "no_alpha"),
     (right.q_plain, "gamma * np.max", "np.max", "no_discount"),
     (right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])", "argmax_for_max"),
@@ -263,6 +269,7 @@ def test_code_may_read_the_environments_spec():
     ("function", "old", "new", "told"),
     [
         (right.q_plain, "env.observation_space.n", "16", "take its size from the environment"),
+        (right.q_old_gym, "Q, returns", "Q, np.reshape(returns, (-1, 1000))", "its own 2,000"),
         (right.q_plain, "< epsilon", "< max(epsilon, 1 - Q.size / 5000)", "starts higher"),
         (right.q_old_gym, "choose(Q[s], e)", "choose(Q[s], 1)", "look at its choices"),
     ],

@@ -234,7 +234,6 @@ class PlotScene(NamedScene):
 
     def figure(self, *, captions: Sequence[Caption] = (), opening: int = -1) -> Figure:
         data = self._draw_boards()
-        self._note_values_off_the_scale()
         data["states"] = self._placed_states()
         data |= self._overlay.tables()
         self.params["subplots"] = len({board["subplot"] for board in self._overlay.rows["boards"]})
@@ -245,17 +244,6 @@ class PlotScene(NamedScene):
         needs_svg = self.may_be_clicked and not captions
         on_canvas = len(self._estimates) > CANVAS_MARKS or bool(is_large and not needs_svg)
         return self._filled(self.kind, data, captions, opening, on_canvas)
-
-    def _note_values_off_the_scale(self) -> None:
-        """Early sweeps and estimates can lie beyond the scale, whose key must then say so."""
-        if not self._values:
-            return
-        values = np.array(self._values)
-        low = self.params["span_low"]
-        high = self.params["span_high"]
-        unseen = (high - low) / 100  # too small a difference to show in a colour
-        self.params["passes_low"] = bool((values < low - unseen).any())
-        self.params["passes_high"] = bool((values > high + unseen).any())
 
     def _positions(self, places: Array) -> ColumnTable:
         at = self._centres[places]

@@ -79,7 +79,7 @@ class LearnerCheck:
         self._initial: float | None = 0.0  # None if the estimates start at random
 
     def report(self) -> CodeReport:
-        attempt = self._attempt(probes.large_for_learners(), EPISODES)
+        attempt = self._deciding_attempt(probes.large_for_learners(), EPISODES)
         self._check_episodes(attempt)
         self._find_table(attempt)
         sample = self._sample(attempt)
@@ -87,7 +87,7 @@ class LearnerCheck:
         if fit is None:
             return self._failure(sample)
 
-        level = self._sample(self._attempt(probes.level_for_learners(), LEVEL_EPISODES))
+        level = self._sample(self._deciding_attempt(probes.level_for_learners(), LEVEL_EPISODES))
         if level.episodes and self._fit(level, self._readings) is None:
             return self._failure(level)
 
@@ -114,6 +114,30 @@ class LearnerCheck:
         return self._student.attempt(
             probe, seed, alpha=ALPHA, gamma=GAMMA, epsilon=epsilon, episodes=episodes, length=limit
         )
+
+    def _deciding_attempt(self, probe: Probe, episodes: int) -> Attempt:
+        """An error counts against the function only if its own number of episodes raises it too."""
+        try:
+            return self._attempt(probe, episodes)
+        except Stopped as stop:
+            own = self._student.signature.default_of("episodes")
+            if stop.report.mistake != "raises" or not isinstance(own, int):
+                raise
+            if self._raises_with(probe, own):
+                raise
+            error = stop.report.text.removeprefix("Not correct. ")
+            report = unsure(
+                f"It runs with its own {own:,} episodes, but not with the check's {episodes}. "
+                "Move any code that needs that number out of the function."
+            )
+            raise Stopped(report.with_lines([error])) from None
+
+    def _raises_with(self, probe: Probe, episodes: int) -> bool:
+        try:
+            self._attempt(probe, episodes)
+        except Stopped as stop:
+            return stop.report.mistake == "raises"
+        return False
 
     @property
     def _takes_episodes(self) -> bool:

@@ -170,6 +170,12 @@ _UPDATES: list[tuple[str, str, str, Callable[[Terms], float]]] = [
         lambda t: t.old if t.is_last else t.toward(t.target),
     ),
     (
+        "last_reward_lost",
+        "if the last reward is lost",
+        "Terminated takes away the next estimate, and leaves the reward.",
+        lambda t: t.toward(0 if t.is_last else t.target),
+    ),
+    (
         "argmax_for_max",
         "with argmax in place of max",
         "argmax is the best action's number, and max is its value.",

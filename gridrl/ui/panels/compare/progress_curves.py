@@ -55,7 +55,7 @@ def panel(request: CompareRequest, view: CompareView) -> None:
         for column, figure in zip(st.columns([5, 3]), shown.figures, strict=True):
             show.chart(figure, column, spare=CONTROL_ROW)
     if measure in AFFECTED_BY_EXPLORING and not summary.explore_alike:
-        show.footnote("These entries explore in different ways, which affects this measure.")
+        show.footnote("These agents explore in different ways, and the curves include that.")
     notes.settings_footnote(
         request.world, f"Bands and bars are 95% intervals of the mean · {summary.caption}"
     )

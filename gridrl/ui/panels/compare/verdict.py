@@ -184,7 +184,7 @@ def _losers(result: Comparison, contest: Contest) -> str:
         ending += f". {_names(behind)} {verb} clearly behind"
     if trailing := result.trailing(contest.column, contest.lower_is_better):
         verb = "looks" if len(trailing) == 1 else "look"
-        ending += f". {_names(trailing)} {verb} worse than the best, but that may be luck"
+        ending += f". {_names(trailing)} {verb} worse than the leader, but that may be luck"
     if not ending and len(result.entries) > 1:
         return ", with no clear winner"
     return ending
@@ -259,7 +259,7 @@ def study_verdict(result: Study, measure: str) -> str:
     points = result.table[result.table.measure == measure]
     # A mean that lacks some runs, or has runs that were cut short, cannot be ranked fairly.
     is_whole = points["mean"].notna() & (points.left_out == 0) & (points.diverged == 0)
-    sentences = _best_values(result, points[is_whole], measure in ("steps", *ERRORS))
+    sentences = _best_values(result, points[is_whole], measure)
     if not is_whole.all():
         sentences += " A value is not ranked if one of its runs diverged or has no finite result."
     if diverged := int(points.diverged.sum()):
@@ -267,7 +267,8 @@ def study_verdict(result: Study, measure: str) -> str:
     return sentences
 
 
-def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> str:
+def _best_values(result: Study, points: pd.DataFrame, measure: str) -> str:
+    lower_is_better = measure in ("steps", *ERRORS)
     groups = [line for _, line in points.groupby("entry", sort=False)]
     if len(groups) > MOST_NAMED:
         groups = [points]
@@ -283,7 +284,8 @@ def _best_values(result: Study, points: pd.DataFrame, lower_is_better: bool) -> 
     if not findings:
         return f"no value is clearly the {extreme}."
     (line, described), *others = findings
-    sentences = f"the mean for {line} is {extreme} at {described}."
+    subject = "the error" if measure in ERRORS else "the mean"
+    sentences = f"{subject} for {line} is {extreme} at {described}."
     for line, described in others:
         sentences += f" For {line}, it is {extreme} at {described}."
     if len(findings) < len(groups):

@@ -35,8 +35,8 @@ def _content(request: RunRequest) -> Content:
     steps = int(run.visits.sum())
     unvisited = int((run.world.places.by_state(run.visits) == 0).sum())
     sentence = (
-        f"The agent took **{counted(steps, 'step')}**. Each {noun} shows its number of visits. "
-        f"The agent left {counted(unvisited, noun)} unvisited."
+        f"The agent took **{counted(steps, 'step')}**. The figure shows its visits to each "
+        f"{noun}. The agent left {counted(unvisited, noun)} unvisited."
     )
     code = request.snippet("print(run.visits.sum())", snippets.printed(visits="run.visits"))
     figure = grids.visits(run, noting_partial(run, ""))
@@ -108,8 +108,8 @@ def _two_epsilons_content(low: RunRequest, high: RunRequest) -> Content:
         sentence = f"The mean reward of a pull is {listed(means)}."
     else:
         sentence = (
-            f"The mean return is {listed(means)}. Numbers count steps, and colour shows each "
-            f"{low.world.names.noun}'s share of them."
+            f"The mean return is {listed(means)}. Each number counts the visits to that "
+            f"{low.world.names.noun}. A darker colour is a larger share of the visits."
         )
     code = snippets.snippet(
         low.world,
