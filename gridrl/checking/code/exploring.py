@@ -113,11 +113,14 @@ def _too_seldom_greedy(
     share = max(first_share, later_share)
     not_its_choices = "Its updates are right, but not its choices."
     if share > WORSE_THAN_RANDOM:
-        why = f"{not_its_choices} {share:.0%} of them were not greedy."
+        which = "them" if later_share >= first_share else "its episodes' first choices"
+        why = f"{not_its_choices} {share:.0%} of {which} were not greedy."
         return wrong(f"{why} {GREEDY_ADVICE}", "not_greedy")
     if not signature.has("epsilon"):
-        remark = f"Remark: {share:.0%} of its late choices were not greedy."
-        return passed.with_lines([f"{remark} See that this is what you mean."])
+        return unsure(
+            f"Its updates are right, but {share:.0%} of its late choices were not greedy. "
+            f"Have it take ε, as epsilon. {GREEDY_ADVICE}"
+        )
     if 0 < first_share < later_share / 2:
         why = f"After an episode's first step, {later_share:.0%} of them were not greedy."
         advice = "Choose from the estimates of the new state."
