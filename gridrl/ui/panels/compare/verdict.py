@@ -237,10 +237,11 @@ def _never_arriving(result: Comparison) -> str:
     for entry, trials in zip(result.entries, result.trials, strict=True):
         count = sum(not trial.score.arrives and not trial.is_optimal for trial in trials)
         if count and not entry.learner.predicts:
-            stuck.append(f"{counted(count, 'run')} of {plain(entry.label)}")
+            stuck.append(f"{plain(entry.label)} (on {counted(count, 'seed')})")
     if not stuck:
         return ""
-    return f" The {policy_kind(result.entries)} policy can loop for ever in {listed(stuck)}."
+    verb = "ends" if len(stuck) == 1 else "end"
+    return f" {listed(stuck)} {verb} with a policy that can loop for ever."
 
 
 def _diverging(result: Comparison) -> str:
