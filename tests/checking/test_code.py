@@ -79,6 +79,7 @@ BUGS = [
         "((r + gamma * np.max(Q[s2])) * (not done)",
         "last_reward_lost",
     ),
+    (right.q_plain, "s, _ = env.reset()", "s = 0 * env.reset()[0]", None),
     (right.q_plain, "+= alpha *", "+=", "no_alpha"),
     (right.q_plain, "gamma * np.max", "np.max", "no_discount"),
     (right.q_plain, "np.max(Q[s2])", "np.argmax(Q[s2])", "argmax_for_max"),

@@ -151,7 +151,8 @@ class LearnerCheck:
             why = f"It played {counted(len(episodes), 'episode')}, where {EPISODES} were asked for."
             if attempt.env.steps_past_the_end:
                 raise Stopped(wrong(f"{why} Reset the environment before each.", "no_reset"))
-            raise Stopped(wrong(f"{why} See where it returns.", "too_few_episodes"))
+            advice = "See where it returns, and that done is False again in each episode."
+            raise Stopped(wrong(f"{why} {advice}", "too_few_episodes"))
         left = [len(steps) for steps in episodes[:-1] if not has_ended(steps)]
         if left and min(left) < SHORTEST_CAP:
             why = f"It left an episode after {counted(min(left), 'step')}, before its end."

@@ -139,7 +139,7 @@ def level_for_learners() -> Probe:
         next_state = state + 1 if state + 1 < N_REACHABLE else END
         for action in range(N_ACTIONS):
             rows.append((state, action, next_state, 1, -1.0))
-    return Probe(MDP(rows, start=0))
+    return Probe(MDP(rows, start={0: 0.5, 1: 0.5}))  # as in Taxi, not every episode starts in 0
 
 
 @cache
@@ -161,4 +161,5 @@ def small_for_learners() -> list[Probe]:
         Probe(corridor("SG", 1, noise=0.5)),
         Probe(corridor("S.G", -1, noise=0.5)),
         Probe(corridor("SG", -1, goal=-2, noise=0.5)),
+        Probe(corridor("GS", 1, noise=0.5)),
     ]

@@ -6,7 +6,7 @@ from gridrl.mdp.model import Array
 from gridrl.wording import in_ascii
 from gridrl.worlds.base import AnyWorld, State
 
-UNKNOWN_MISTAKE = "It makes none of the usual mistakes, so follow this case through your code."
+UNKNOWN_MISTAKE = "This check cannot name the mistake, so follow this case through your code."
 
 
 class Case(NamedTuple):
