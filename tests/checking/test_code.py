@@ -272,6 +272,8 @@ def test_code_may_read_the_environments_spec():
         (right.q_plain, "env.observation_space.n", "16", "take its size from the environment"),
         (right.q_old_gym, "Q, returns", "Q, np.reshape(returns, (-1, 1000))", "its own 2,000"),
         (right.q_own_numbers, "], epsilon)", "], 1 - epsilon)", "Have it take ε"),
+        (right.q_in_place, "epsilon * np.exp", "np.exp", "starts higher"),
+        (right.q_plain, "< epsilon", "< 1 / (1 + 0.001 * Q.size)", "starts higher"),
         (right.q_plain, "< epsilon", "< max(epsilon, 1 - Q.size / 5000)", "starts higher"),
         (right.q_old_gym, "choose(Q[s], e)", "choose(Q[s], 1)", "look at its choices"),
     ],

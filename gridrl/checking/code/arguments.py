@@ -103,11 +103,6 @@ class Signature:
                 return default
         return None
 
-    @property
-    def guesses_a_decay(self) -> bool:
-        """With no default, nothing tells a factor from an amount to subtract."""
-        return self.has("decay") and self.default_of("decay") is None
-
     def bound(self, values: Mapping[str, object]) -> inspect.BoundArguments:
         """`values` has what to pass for each role."""
         arguments = inspect.Signature(list(self.parameters.values())).bind_partial()

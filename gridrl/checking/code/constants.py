@@ -22,12 +22,15 @@ class Constants:
         self._named: dict[str, list[float]] = {}  # by role
         self.all: list[float] = []  # each from 0 to 1, without 0
         self.powers: set[float] = set()  # that could lower α by the count, as in n ** -0.7
-        self.has_horizon = False  # whether some number could be the length of a schedule
+        self.has_horizon = (
+            False  # whether some number could be a slow schedule's length, or its rate
+        )
         for name, value in _held_by(function, seen=set()):
             if not isinstance(value, Real) or isinstance(value, bool):
                 continue
             number = float(value)
-            if number >= SHORTEST_HORIZON and role_of(name, is_planner) not in _RUN_LENGTHS:
+            is_slow = abs(number) >= SHORTEST_HORIZON or 0 < abs(number) <= 1 / SHORTEST_HORIZON
+            if is_slow and role_of(name, is_planner) not in _RUN_LENGTHS:
                 self.has_horizon = True
             if 0.5 <= abs(number) < 1:
                 self.powers.add(abs(number))

@@ -132,7 +132,7 @@ def _too_seldom_greedy(
     if isinstance(default, float) and 0.5 < default < 1 and share < 0.7:
         return passed.with_lines([f"Remark: {seen} See that this is what you mean."])
     constants = student.constants
-    may_decay = signature.guesses_a_decay or bool(constants.decay_rates) or constants.has_horizon
+    may_decay = signature.has("decay") or bool(constants.decay_rates) or constants.has_horizon
     if may_decay and not _is_greedy_at_high_epsilon(student, attempt, call):
         return unsure(
             f"Its updates are right. {seen} If its own ε starts higher, have it start from "
