@@ -257,6 +257,20 @@ def test_sums_and_counts_beside_q_are_not_taken_for_it(pack):
     assert gridrl.check_code(mine, "mc_control").correct
 
 
+def test_a_policy_of_values_does_not_pass():
+    def mine(P, nS, nA, gamma, tol):
+        V, _ = right.vi_plain(P, nS, nA, gamma, tol)
+        return V, V.copy()
+
+    report = gridrl.check_code(mine, "value_iteration")
+    assert not report.correct and "argmax" in report
+
+
+def test_a_case_is_worked_with_the_epsilon_that_was_given():
+    bug = planted(right.expected_plain, "+= 1 - epsilon", "= 1 - epsilon")
+    assert "ε = 0.2." in gridrl.check_code(bug, "expected_sarsa").text
+
+
 def test_a_rounded_table_passes():
     assert gridrl.check_code(planted(right.q_plain, "return Q", "return Q.round(2)"), "q_learning")
 

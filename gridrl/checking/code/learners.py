@@ -422,7 +422,11 @@ class LearnerCheck:
             counts = [wrong_entries(sample, run).sum() for run in self._replays(sample, reading)]
             return min(counts, default=np.inf)
 
-        return min(self._readings[:READINGS_WITH_MISTAKES], key=count_wrong)
+        # A case is worked with the ε that the function was given, even if another ε comes nearer.
+        epsilon = self._readings[0].settings.get("epsilon")
+        likely = self._readings[:READINGS_WITH_MISTAKES]
+        alike = [reading for reading in likely if reading.settings.get("epsilon") == epsilon]
+        return min(alike, key=count_wrong)
 
     def _has_other_next_actions(self, sample: Sample) -> bool:
         """Whether some choice of next actions, other than those taken, gives its very table."""

@@ -137,6 +137,9 @@ class PlannerCheck:
             # A policy that always takes action 0 looks like values that are all 0.
             policies = [path for path in values[1:] + values[:1] if not tables[path].any()][:1]
             values = [path for path in values if path not in policies]
+        if not self._evaluates and len(values) > 1 and not policies:
+            why = "Beside V it returns a number for each state, and those are not actions."
+            raise Stopped(unsure(f"{why} If that is the policy, take each state's argmax."))
         self._values_at = next(iter(values or others), None)  # Q will do, if there is no V
         if not self._evaluates:
             self._policy_at = next(iter(policies), None)
