@@ -8,7 +8,7 @@ from gridrl.course.quantity import Quantity
 from gridrl.course.source import Source
 from gridrl.course.stating import compares_entries, is_told_by_name, uses_a_policy
 from gridrl.declaring import settings_caption
-from gridrl.experiments.bandits import idle_limits, worded
+from gridrl.experiments.bandits import idle_limits, worded_caption
 from gridrl.mdp.model import Array
 from gridrl.reading import table_rows
 from gridrl.settings.learners import SHARED
@@ -106,7 +106,7 @@ def _entries(source: Source) -> GivenTable:
     for name in idle_limits(source.world, shared.get("total_steps")):
         shared.pop(name, None)
     caption = settings_caption(first.learner, shared).replace("seed ", "first seed ")
-    rows.append(["All", caption.replace("episodes", worded(source.world, "episodes"))])
+    rows.append(["All", worded_caption(source.world, caption)])
     return GivenTable("The agents", ["agent", "settings"], rows)
 
 

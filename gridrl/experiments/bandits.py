@@ -49,6 +49,11 @@ def worded(world: AnyWorld, phrase: str) -> str:
     return phrase
 
 
+def worded_caption(world: AnyWorld, caption: str) -> str:
+    """A caption of settings, which on a bandit counts pulls."""
+    return caption.replace("episodes", worded(world, "episodes"))
+
+
 def worded_parameter(world: AnyWorld, parameter: Parameter) -> Parameter:
     label = worded(world, parameter.label)
     return replace(parameter, label=label, help=worded(world, parameter.help))

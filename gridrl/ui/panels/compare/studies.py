@@ -7,7 +7,7 @@ import streamlit as st
 from gridrl.charts import curves
 from gridrl.declaring import in_effect
 from gridrl.errors import GridRLError
-from gridrl.experiments.bandits import worded
+from gridrl.experiments.bandits import worded_caption
 from gridrl.experiments.batches import Batch
 from gridrl.experiments.comparing import ERRORS
 from gridrl.experiments.studies import Study, planned_study
@@ -135,7 +135,7 @@ def _run_length(world: AnyWorld, view: CompareView) -> str:
     if view.total_steps:
         return CompareView.total_steps.parameter.describe(view.total_steps)
     length = CompareView.episodes.parameter.describe(view.episodes)
-    return length.replace("episodes", worded(world, "episodes"))
+    return worded_caption(world, length)
 
 
 def _started(request: CompareRequest, varied: Varied) -> CompareRequest:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gridrl.declaring import in_effect, settings_caption
-from gridrl.experiments.bandits import worded
+from gridrl.experiments.bandits import worded, worded_caption
 from gridrl.experiments.batches import KEPT_SEEDS
 from gridrl.experiments.comparing import ERRORS, MEASURE, Comparison
 from gridrl.experiments.remarks import earns_without_limit, should_arrive
@@ -100,7 +100,7 @@ def _common_caption(world: AnyWorld, entries: list[Entry]) -> str:
         if all(name in other and other[name] == value for other in others):
             common[name] = value
     caption = settings_caption(entries[0].learner, common).replace("seed ", "first seed ")
-    return caption.replace("episodes", worded(world, "episodes"))
+    return worded_caption(world, caption)
 
 
 def _clearest(result: Comparison, measures: list[str]) -> str:

@@ -11,7 +11,7 @@ from gridrl.charts import playback
 from gridrl.charts.palette import Span
 from gridrl.charts.scenes import shared_span
 from gridrl.declaring import Learner, settings_caption
-from gridrl.experiments.bandits import worded
+from gridrl.experiments.bandits import worded, worded_caption
 from gridrl.experiments.remarks import run_remark
 from gridrl.experiments.scoring import Scorer
 from gridrl.experiments.tables import episodes_frame, experience_frame
@@ -142,7 +142,7 @@ def share_settings(request: RunRequest, *facts: str, without: str = "") -> None:
     """Gives Share the settings in force, `without` a setting that the view varies."""
     stated = {name: value for name, value in request.settings.items() if name != without}
     caption = settings_caption(request.learner, stated)
-    caption = caption.replace("episodes", worded(request.world, "episodes"))
+    caption = worded_caption(request.world, caption)
     parts = [request.learner.title, caption, *facts, request.world.rules.caption()]
     session = state.session()
     session.on_show.settings_line = " · ".join(parts)
